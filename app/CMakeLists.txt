@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+
+# CLI11 is slow to compile, so one file holds all that uses it.
+add_library(cltare_app STATIC arguments.cpp terminal.cpp)
+target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
+
+add_executable(cltare cli_main.cpp devices_command.cpp run_command.cpp report_command.cpp)
+target_link_libraries(cltare PRIVATE cltare_app cltare_engine)
+
+if(CLTARE_GUI)
+  add_executable(cltare-gui gui_main.cpp export_png_command.cpp)
+  target_link_libraries(cltare-gui PRIVATE cltare_app cltare_ui)
+  add_dependencies(cltare-gui cltare)  # It starts `cltare engine`.
+endif()

@@ -1,0 +1,32 @@
+// Both programs' command lines.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/model/job_options.h"
+
+namespace cltare {
+
+struct Arguments {
+  /// `none` after --help or --version, which are already answered.
+  enum class Command : std::uint8_t { none, devices, run, report, engine, window };
+
+  Command command = Command::none;
+  JobOptions job;
+  bool has_job_flags = false;
+  Nanos listing_timeout = 0;
+  std::optional<std::string> input;
+  std::optional<std::string> output;
+  std::optional<std::string> png_folder;
+  bool json = false;
+};
+
+// Both throw Failure (bad_argument).
+
+Arguments parse_cli_arguments(std::span<char*> words);
+Arguments parse_gui_arguments(std::span<char*> words);
+
+}  // namespace cltare

@@ -1,0 +1,24 @@
+#include <algorithm>
+
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "core/engine/server.h"
+
+int main(int argc, char** argv) {
+  using namespace cltare;
+  const std::span words(argv, argc);
+  // Looked for here because a script expects JSON even when the rest of the line doesn't parse.
+  const bool json = std::ranges::find(words, std::string_view("--json")) != words.end();
+  return guarded(json, [&] {
+    const Arguments arguments = parse_cli_arguments(words);
+    switch (arguments.command) {
+      case Arguments::Command::devices: return devices_command(arguments);
+      case Arguments::Command::run: return run_command(arguments);
+      case Arguments::Command::report: return report_command(arguments);
+      case Arguments::Command::engine:
+        serve_requests();
+        throw Failure(ErrorCode::bad_argument, "`cltare engine` is private. Use `cltare run`.");
+      default: return 0;
+    }
+  });
+}

@@ -1,0 +1,16 @@
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
+#include "core/session/listing.h"
+
+namespace cltare {
+
+int devices_command(const Arguments& arguments) {
+  catch_signals();
+  const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
+  print_result(arguments.json ? devices_json(list) : devices_text(list));
+  return 0;
+}
+
+}  // namespace cltare

@@ -1,0 +1,91 @@
+#include "app/terminal.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "core/io/descriptor.h"
+#include "core/model/text.h"
+#include "core/report/json_report.h"
+#include "core/session/listing.h"
+
+namespace cltare {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+bool write_to(std::FILE* stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+int report_failure(const Error& error, bool json) {
+  print_message(error.message);
+  if (json) write_to(stdout, error_json(error));
+  return exit_status(&error);
+}
+
+}  // namespace
+
+void catch_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto earlier = std::signal(signal, [](int) { interrupted = true; });
+    if (signal == SIGHUP && earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // Under nohup.
+  }
+  // Handled, not ignored, because the engine would inherit "ignored".
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+}
+
+bool is_interrupted() {
+  return interrupted;
+}
+
+void print_result(std::string_view text) {
+  if (!write_to(stdout, text)) {
+    throw Failure(ErrorCode::write_failed, "Can't write to standard output: " + system_error_text() + ".");
+  }
+}
+
+void print_message(std::string_view text) {
+  write_to(stderr, "cltare: " + printable_lines(text) + "\n");
+}
+
+int exit_status(const Error* error) {
+  if (error == nullptr) return 0;
+  switch (error->code) {
+    case ErrorCode::bad_argument:
+    case ErrorCode::unreadable_file: return 2;
+    case ErrorCode::interrupted: return 130;
+    default: return 1;
+  }
+}
+
+int guarded(bool json, const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const Failure& failure) {
+    return report_failure(failure.error(), json);
+  } catch (const std::bad_alloc&) {
+    return report_failure({ErrorCode::out_of_memory, "Ran out of memory."}, json);
+  } catch (const std::exception& error) {
+    return report_failure({ErrorCode::internal, error.what()}, json);
+  }
+}
+
+Plan plan_job(const Arguments& arguments) {
+  check_options(arguments.job);
+  const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
+  for (const std::string& problem : list.problems) print_message("note: " + problem);
+  return make_plan(arguments.job, list.devices);
+}
+
+Trace record_job(const Plan& plan, const Session::BatchSink& observer) {
+  Trace trace;
+  const auto sink = [&](const Trace& batch) {
+    trace.append(batch);
+    if (observer) observer(batch);
+  };
+  Session().run(plan, sink, [] { return is_interrupted() ? Interruption::stop : Interruption::none; });
+  return trace;
+}
+
+}  // namespace cltare

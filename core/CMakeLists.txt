@@ -1,0 +1,33 @@
+# One target a folder. docs/architecture.md says which may use which, and .ci/check-includes holds them to it.
+find_package(ZLIB REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED openblas)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
+
+function(add_core_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(cltare_${folder} STATIC ${sources})
+  target_link_libraries(cltare_${folder} ${ARGN})
+endfunction()
+
+add_core_library(model)
+set_source_files_properties(model/version.cpp PROPERTIES COMPILE_DEFINITIONS CLTARE_VERSION="${PROJECT_VERSION}")
+
+add_core_library(io PUBLIC cltare_model PRIVATE fmt::fmt ZLIB::ZLIB)
+target_include_directories(cltare_io SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+
+add_core_library(analysis PUBLIC cltare_model PRIVATE fmt::fmt)
+add_core_library(report PUBLIC cltare_analysis PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
+
+# OpenCL 1.2 calls only, so that every driver and loader has them.
+add_core_library(record PUBLIC cltare_io OpenCL::OpenCL Threads::Threads)
+target_compile_definitions(cltare_record PUBLIC CL_TARGET_OPENCL_VERSION=120)
+
+# OpenBLAS is not linked: loading it starts threads, so only an engine that uses it may load it.
+add_core_library(engine PUBLIC cltare_record PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
+target_include_directories(cltare_engine SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS} ${CLHPP_INCLUDE_DIR})

@@ -1,0 +1,86 @@
+#include "core/analysis/analysis.h"
+
+#include <algorithm>
+
+namespace cltare {
+namespace {
+
+void extend(Window& window, const Window& more) {
+  window.overall += more.overall;
+  for (std::size_t device = 0; device < more.devices.size(); ++device) window.devices[device] += more.devices[device];
+  window.last_device = more.last_device;
+  window.span = hull(window.span, more.span);
+}
+
+template <class Test>
+Window window_where(const Analysis& analysis, Test is_included) {
+  Window window{.devices = std::vector<Budget>(analysis.devices.size())};
+  for (const Step& step : analysis.steps) {
+    if (is_included(step.phase)) extend(window, window_of(analysis, step));
+  }
+  return window;
+}
+
+std::optional<Steady> find_steady(const Analysis& analysis) {
+  const auto counts = [](const Step& step) { return step.phase == Phase::iteration && step.finished; };
+  Steady steady;
+  for (const Step& step : analysis.steps) {
+    if (counts(step)) steady.walls.push_back(step.span.length());
+  }
+  if (steady.walls.empty()) return std::nullopt;
+  steady.spread = spread_of(steady.walls);
+  steady.window = window_of(analysis, *std::ranges::find_if(analysis.steps, [&](const Step& step) {
+    return counts(step) && step.span.length() == steady.spread.median;
+  }));
+  return steady;
+}
+
+std::optional<double> gflops(const Shape& shape, Nanos time) {
+  if (time <= 0) return std::nullopt;
+  return shape.flops() / static_cast<double>(time);
+}
+
+}  // namespace
+
+Window window_of(const Analysis& analysis, const Step& step) {
+  Window window{.devices = std::vector<Budget>(analysis.devices.size()), .last_device = step.last_device, .span = step.span};
+  for (const Stint& stint : step.stints) {
+    Budget& budget = window.devices[stint.device];
+    budget.add(Category::host, stint.span.begin - step.span.begin);
+    budget.add(analysis.devices[stint.device].slices, stint.span, Category::host);
+  }
+  if (step.last_device != no_device) window.overall = window.devices[step.last_device];
+  window.overall.add(Category::host, step.span.length() - window.overall.wall());
+  for (Budget& budget : window.devices) budget.add(Category::idle, step.span.length() - budget.wall());
+  return window;
+}
+
+Analysis analyse(const Trace& trace) {
+  Analysis analysis{.steps = find_steps(trace)};
+  std::vector<DeviceLog> logs = make_device_logs(trace);
+  analysis.calls = total_calls(trace, logs);
+  analysis.kernels = total_kernels(trace, logs);
+  for (DeviceLog& log : logs) {
+    std::vector<CallPart> parts = classify_calls(trace, log);
+    Slices slices = resolve_device(log, parts);
+    analysis.devices.push_back({std::move(log), std::move(parts), std::move(slices)});
+  }
+
+  analysis.total = window_where(analysis, is_measured);
+  if (std::ranges::find(analysis.steps, Phase::verify, &Step::phase) != analysis.steps.end()) {
+    analysis.first = window_where(analysis, [](Phase phase) { return phase == Phase::first; });
+  }
+  analysis.steady = find_steady(analysis);
+  return analysis;
+}
+
+std::optional<double> job_gflops(const Plan& plan, const Analysis& analysis) {
+  return analysis.steady ? gflops(plan.shape, analysis.steady->spread.median) : std::nullopt;
+}
+
+std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
+  if (!analysis.steady) return std::nullopt;
+  return gflops(plan.shape_of(plan.shares[device]), analysis.steady->window.devices[device][Category::compute]);
+}
+
+}  // namespace cltare

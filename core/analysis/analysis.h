@@ -1,0 +1,58 @@
+// All that is derived from a trace. Live, saved and cut-off runs take this one path. O(n log n).
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/analysis/activities.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/steps.h"
+#include "core/analysis/totals.h"
+
+namespace cltare {
+
+/// The budgets of some steps. Each adds up to the same wall time.
+struct Window {
+  /// In each step, that of the device that finished last: otherwise one device's compute would hide
+  /// another's stall.
+  Budget overall;
+  std::vector<Budget> devices;
+  DeviceIndex last_device = no_device;  ///< In the last step.
+  Interval span;                        ///< From the first step to the last, with what is cut out between.
+};
+
+struct Steady {
+  Window window;  ///< The iteration with the median wall time.
+  std::vector<Nanos> walls;  ///< Of all iterations, in order.
+  Spread spread;
+};
+
+struct DeviceAnalysis {
+  DeviceLog log;
+  std::vector<CallPart> call_parts;
+  Slices slices;
+};
+
+struct Analysis {
+  std::vector<Step> steps;
+  std::vector<DeviceAnalysis> devices;  ///< One for each of the plan's.
+  Window total;
+  std::optional<Window> first;   ///< None until there is a first result.
+  std::optional<Steady> steady;  ///< None until an iteration has finished.
+  std::vector<CallTotal> calls;
+  std::vector<KernelTotal> kernels;
+};
+
+Analysis analyse(const Trace& trace);
+
+/// The window of one step.
+Window window_of(const Analysis& analysis, const Step& step);
+
+// In the steady state. None where there is none, or no time to divide by.
+
+/// The whole job's rate, overhead included.
+std::optional<double> job_gflops(const Plan& plan, const Analysis& analysis);
+/// A device's rate while its kernels run.
+std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device);
+
+}  // namespace cltare

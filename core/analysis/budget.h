@@ -1,0 +1,62 @@
+// Gives every nanosecond of a window to exactly one category. It sweeps over intervals and never adds up
+// durations, because a blocking call contains device time. O(n log n) to resolve, O(log n + hits) a window.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/analysis/category.h"
+#include "core/model/time.h"
+
+namespace cltare {
+
+struct Activity {
+  Interval span;
+  Category category = Category::unexplained;
+  bool inferred = false;
+
+  bool operator==(const Activity&) const = default;
+};
+
+/// Activities in time order, none overlapping.
+using Slices = std::vector<Activity>;
+
+/// Keeps the winning activity at each moment. Within a category, a measured one beats an inferred one.
+Slices resolve(const std::vector<Activity>& activities);
+
+/// A category's measured or inferred part: one segment of a bar.
+struct Segment {
+  Category category = Category::compute;
+  bool inferred = false;
+  Nanos time = 0;
+};
+
+/// "compile", or "compile at launch (inferred)".
+std::string segment_name(Category category, bool inferred);
+
+class Budget {
+ public:
+  /// Adds `window`, with `otherwise` for the time that no slice covers.
+  void add(const Slices& slices, Interval window, Category otherwise);
+  void add(Category category, Nanos time, bool inferred = false);
+  Budget& operator+=(const Budget& other);
+
+  [[nodiscard]] Nanos operator[](Category category) const { return times_[static_cast<std::size_t>(category)]; }
+  /// The part of the category's time that was inferred.
+  [[nodiscard]] Nanos inferred(Category category) const { return inferred_[static_cast<std::size_t>(category)]; }
+
+  [[nodiscard]] Nanos wall() const;
+  [[nodiscard]] Nanos overhead() const;
+  [[nodiscard]] std::optional<Category> largest_overhead() const;
+  /// Those that have any time, in the categories' order.
+  [[nodiscard]] std::vector<Segment> segments() const;
+
+  bool operator==(const Budget&) const = default;
+
+ private:
+  std::array<Nanos, category_count> times_{};
+  std::array<Nanos, category_count> inferred_{};
+};
+
+}  // namespace cltare

@@ -1,0 +1,119 @@
+#include "core/analysis/device_log.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace cltare {
+namespace {
+
+using CommandsById = std::unordered_map<CommandId, const Command*>;
+
+struct Joined {
+  std::vector<Witnessed> witnessed;
+  std::vector<const Command*> records;
+  std::vector<Nanos> flushed;  ///< When the call that waited for it began.
+};
+
+/// Pairs each command with the call that enqueued it and the call that waited for it.
+Joined join_commands(const Trace& trace, const std::vector<Call>& calls, const CommandsById& commands,
+                     bool runs_inside_call) {
+  Joined joined;
+  for (const Call& call : calls) {
+    const auto found = commands.find(call.command);
+    const bool enqueues = found != commands.end();
+    if (enqueues) {
+      joined.witnessed.push_back({found->second->stamps, call.span()});
+      joined.records.push_back(found->second);
+    }
+    if (enqueues ? runs_inside_call : is_wait(trace, call)) {
+      for (std::size_t index = joined.flushed.size(); index < joined.witnessed.size(); ++index) {
+        joined.witnessed[index].done_by = call.end;
+        joined.flushed.push_back(call.begin);
+      }
+    }
+  }
+  joined.witnessed.resize(joined.flushed.size());
+  return joined;
+}
+
+std::string first_fault(const std::vector<Witnessed>& commands, const DeviceInfo& device) {
+  StampCheck check(device.timer_resolution_ns);
+  for (const Witnessed& command : commands) {
+    if (auto fault = check.fault(command)) return std::move(*fault);
+  }
+  return "";
+}
+
+std::vector<HostStamps> by_host_clock(const std::vector<Witnessed>& commands) {
+  std::vector<HostStamps> stamps;
+  stamps.reserve(commands.size());
+  for (const Witnessed& command : commands) {
+    stamps.push_back({command.enqueue.begin, command.enqueue.begin, command.enqueue.begin, command.done_by});
+  }
+  return stamps;
+}
+
+void place_commands(DeviceLog& log, const Trace& trace, const Share& share, const CommandsById& commands) {
+  const bool is_host = share.device.type == DeviceType::host;
+  const Joined joined = join_commands(trace, log.calls, commands, is_host);
+  if (is_host) {
+    log.timer = Timer::host;
+  } else if (!joined.witnessed.empty()) {
+    log.timer_fault = first_fault(joined.witnessed, share.device);
+    log.timer = log.timer_fault.empty() ? Timer::device : Timer::none;
+  }
+  if (log.timer == Timer::none) return;
+
+  const auto stamps = log.timer == Timer::host ? by_host_clock(joined.witnessed) : map_to_host_clock(joined.witnessed);
+  log.commands.reserve(stamps.size());
+  Nanos previous_end = 0;
+  for (std::size_t index = 0; index < stamps.size(); ++index) {
+    const HostStamps& at = stamps[index];
+    const Nanos handed_over = std::max(at.queued, std::min(at.submit, joined.flushed[index]));
+    log.commands.push_back({*joined.records[index], at, joined.witnessed[index].enqueue, previous_end,
+                            std::min(std::max(previous_end, handed_over), at.start)});
+    previous_end = std::max(previous_end, at.end);
+  }
+}
+
+}  // namespace
+
+std::vector<DeviceLog> make_device_logs(const Trace& trace) {
+  std::vector<DeviceLog> logs(trace.plan().shares.size());
+  trace.for_each_call([&](Call call) {
+    const DeviceIndex device = trace.device_of(call.thread);
+    if (device == no_device) return;
+    // One thread's calls follow each other. Holding a damaged file to that keeps every sum in range.
+    std::vector<Call>& calls = logs[device].calls;
+    if (!calls.empty()) call.begin = std::max(call.begin, calls.back().end);
+    call.end = std::max(call.end, call.begin);
+    calls.push_back(call);
+  });
+  CommandsById commands;
+  commands.reserve(trace.commands.size());
+  for (const Command& command : trace.commands) commands.emplace(command.id, &command);
+  commands.erase(CommandId{});
+  for (std::size_t device = 0; device < logs.size(); ++device) {
+    place_commands(logs[device], trace, trace.plan().shares[device], commands);
+  }
+  return logs;
+}
+
+Category category_of(CommandKind kind) {
+  switch (kind) {
+    case CommandKind::kernel: return Category::compute;
+    case CommandKind::write: return Category::upload;
+    case CommandKind::read: return Category::download;
+    case CommandKind::fill: return Category::copy;
+    case CommandKind::first_touch:
+    case CommandKind::pin:
+    case CommandKind::unpin: return Category::allocate;
+    default: return Category::unexplained;
+  }
+}
+
+bool is_wait(const Trace& trace, const Call& call) {
+  return call.queue != QueueId{} && trace.name(call.name) == "clFinish";
+}
+
+}  // namespace cltare

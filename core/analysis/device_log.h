@@ -1,0 +1,45 @@
+// One device's calls and commands, joined up and on the host's clock.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/category.h"
+#include "core/analysis/clock_fit.h"
+#include "core/model/trace.h"
+
+namespace cltare {
+
+/// Which clock timed a device's commands.
+enum class Timer : std::uint8_t { device, host, none };
+constexpr auto words_of(Timer /*tag*/) {
+  return word_list("device", "host", "none");
+}
+
+struct PlacedCommand {
+  Command record;
+  HostStamps at;
+  Interval enqueue;
+  Nanos previous_end = 0;  ///< Of the command before it in its queue.
+  /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
+  Nanos ready = 0;
+
+  [[nodiscard]] Interval running() const { return {at.start, at.end}; }
+};
+
+struct DeviceLog {
+  Timer timer = Timer::none;
+  std::string timer_fault;  ///< Why the device's own stamps were not believed, or empty.
+  std::vector<Call> calls;  ///< In order. The last may not have returned.
+  std::vector<PlacedCommand> commands;  ///< In order. Empty if the timer is `none`.
+};
+
+/// One for each of the plan's devices.
+std::vector<DeviceLog> make_device_logs(const Trace& trace);
+
+Category category_of(CommandKind kind);
+
+/// Whether the call blocks until its queue is empty.
+bool is_wait(const Trace& trace, const Call& call);
+
+}  // namespace cltare

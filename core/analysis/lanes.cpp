@@ -1,0 +1,93 @@
+#include "core/analysis/lanes.h"
+
+#include <algorithm>
+
+namespace cltare {
+namespace {
+
+void append(Row& row, Item item) {
+  Interval& span = item.activity.span;
+  if (!row.empty()) span.begin = std::max(span.begin, row.back().activity.span.end);
+  if (!span.empty()) row.push_back(item);
+}
+
+Lane steps_lane(const std::vector<Step>& steps) {
+  Lane lane{Lane::Kind::steps, no_device, {{}}};
+  for (std::uint32_t index = 0; index < steps.size(); ++index) append(lane.rows[0], {{steps[index].span}, index});
+  return lane;
+}
+
+Lane calls_lane(DeviceIndex device, const std::vector<CallPart>& parts) {
+  Lane lane{Lane::Kind::calls, device, {{}}};
+  for (const CallPart& part : parts) append(lane.rows[0], {part.activity, part.call, part.is_blocked});
+  return lane;
+}
+
+Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+  // As many as one multiply has in its queue. Past that, a wait is drawn from when a row comes free.
+  constexpr std::size_t row_count = 5;
+  Lane lane{Lane::Kind::waiting, device, std::vector<Row>(row_count)};
+  for (std::uint32_t index = 0; index < commands.size(); ++index) {
+    const PlacedCommand& command = commands[index];
+    Row& row = *std::ranges::min_element(lane.rows, {}, [&](const Row& candidate) {
+      return std::max(candidate.empty() ? 0 : candidate.back().activity.span.end, command.at.queued);
+    });
+    const Activity free_wait = wait_on_free_device(command);
+    append(row, {{{command.at.queued, free_wait.span.begin}}, index, true});
+    append(row, {free_wait, index});
+  }
+  return lane;
+}
+
+Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+  Lane lane{Lane::Kind::running, device, {{}}};
+  for (std::uint32_t index = 0; index < commands.size(); ++index) {
+    append(lane.rows[0], {{commands[index].running(), category_of(commands[index].record.kind)}, index});
+  }
+  return lane;
+}
+
+Row::const_iterator first_ending_after(Row::const_iterator from, const Row& row, Nanos time) {
+  return std::partition_point(from, row.end(), [&](const Item& item) { return item.activity.span.end <= time; });
+}
+
+}  // namespace
+
+std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
+  std::vector<Lane> lanes{steps_lane(analysis.steps)};
+  for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
+    if (plan.shares[index].rows == 0) continue;
+    const DeviceAnalysis& device = analysis.devices[index];
+    lanes.push_back(calls_lane(index, device.call_parts));
+    if (plan.shares[index].device.type == DeviceType::host) continue;  // It has no queue.
+    lanes.push_back(waiting_lane(index, device.log.commands));
+    lanes.push_back(running_lane(index, device.log.commands));
+  }
+  return lanes;
+}
+
+std::vector<const Item*> visible_items(const Row& row, Interval view, Nanos pixel) {
+  constexpr std::ptrdiff_t candidates_a_pixel = 64;
+  const auto length = [](const Item& item) { return item.activity.span.length(); };
+  std::vector<const Item*> items;
+  auto item = first_ending_after(row.begin(), row, view.begin);
+  while (item != row.end() && item->activity.span.begin < view.end) {
+    const auto next = length(*item) >= pixel ? item + 1 : first_ending_after(item, row, item->activity.span.begin + pixel);
+    items.push_back(&*std::ranges::max_element(item, item + std::min(next - item, candidates_a_pixel), {}, length));
+    item = next;
+  }
+  return items;
+}
+
+const Item* item_near(const Row& row, Nanos time, Nanos reach) {
+  const auto after = first_ending_after(row.begin(), row, time);
+  const Item* nearest = nullptr;
+  if (after != row.end() && after->activity.span.begin - time <= reach) {
+    nearest = &*after;
+    reach = after->activity.span.begin - time;
+  }
+  if (after != row.begin() && time - (after - 1)->activity.span.end < reach) nearest = &*(after - 1);
+  return nearest;
+}
+
+}  // namespace cltare

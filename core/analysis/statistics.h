@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/time.h"
+
+namespace cltare {
+
+/// Each figure is one of the samples, so it is a time that really occurred.
+struct Spread {
+  std::size_t count = 0;
+  Nanos low = 0;
+  Nanos lower_quartile = 0;
+  Nanos median = 0;  ///< The lower one of an even count.
+  Nanos upper_quartile = 0;
+  Nanos high = 0;
+};
+
+/// All zero for no samples.
+Spread spread_of(std::vector<Nanos> samples);
+
+}  // namespace cltare

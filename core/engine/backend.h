@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "core/engine/matrices.h"
+#include "core/model/plan.h"
+#include "core/record/track.h"
+
+namespace cltare {
+
+/// One device's part of a plan. The plan and the memory stay valid until `release`.
+struct Assignment {
+  const Plan* plan = nullptr;
+  Shape shape;
+  Operands operands;
+};
+
+/// Runs multiplies on one device, and keeps what is costly to make from one plan to the next. It is
+/// used from one thread, in the order of its functions here. All throw Failure.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Gets the device ready, with any host memory of its own that `stage_inputs` will fill.
+  virtual void open(const Assignment& assignment) = 0;
+  /// Not timed.
+  virtual void stage_inputs() {}
+  /// Builds the kernels and makes the buffers.
+  virtual void prepare() {}
+  /// From inputs on the host to the result on the host.
+  virtual void multiply() = 0;
+  /// Not timed. Records the commands that have finished.
+  virtual void collect() {}
+  /// Not timed. Leaves the result in the assignment's C, and poisons every other copy of it.
+  virtual void hand_over_result() {}
+  virtual void release() {}
+};
+
+std::unique_ptr<Backend> make_host_backend(Track& track);
+std::unique_ptr<Backend> make_opencl_backend(const DeviceInfo& device, Track& track);
+
+}  // namespace cltare

@@ -1,0 +1,102 @@
+#include "core/engine/cl_queue.h"
+
+#include <fmt/core.h>
+
+#include "core/engine/matrices.h"
+#include "core/model/result_code.h"
+#include "core/record/event_stamps.h"
+
+namespace cltare {
+namespace {
+
+NotedCommand command_on(const Buffer& buffer, CommandKind kind) {
+  return {{.bytes = buffer.bytes, .kind = kind}, buffer.name};
+}
+
+}  // namespace
+
+CommandQueue::CommandQueue(const Caller& caller, const Context& context)
+    : caller_(caller), queue_(context.make_queue(CL_QUEUE_PROFILING_ENABLE)) {
+  pending_.reserve(64);
+}
+
+template <class Function>
+void CommandQueue::enqueue(const char* name, NotedCommand command, Function function) {
+  cl_event event = nullptr;
+  const Call call = caller_.track().call(name, [&] { return function(&event); }, QueueUse::enqueues);
+  caller_.check(name, call.result);
+  command.record.id = call.command;
+  command.record.queue = call.queue;
+  pending_.push_back({command, {event, {&caller_.track(), CLTARE_CL(clReleaseEvent)}}});
+}
+
+void CommandQueue::write(const Buffer& buffer, const std::byte* from) {
+  enqueue("clEnqueueWriteBuffer", command_on(buffer, CommandKind::write), [&](cl_event* event) {
+    return clEnqueueWriteBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, 0, buffer.bytes, from, 0, nullptr, event);
+  });
+}
+
+void CommandQueue::read(const Buffer& buffer, std::byte* to) {
+  enqueue("clEnqueueReadBuffer", command_on(buffer, CommandKind::read), [&](cl_event* event) {
+    return clEnqueueReadBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, 0, buffer.bytes, to, 0, nullptr, event);
+  });
+}
+
+void CommandQueue::poison(const Buffer& buffer, CommandKind kind) {
+  static constexpr std::array pattern{poison_byte, poison_byte, poison_byte, poison_byte};
+  enqueue("clEnqueueFillBuffer", command_on(buffer, kind), [&](cl_event* event) {
+    return clEnqueueFillBuffer(queue_.get(), buffer.handle.get(), pattern.data(), pattern.size(), 0, buffer.bytes, 0,
+                               nullptr, event);
+  });
+}
+
+std::span<std::byte> CommandQueue::pin(const Buffer& buffer) {
+  void* memory = nullptr;
+  enqueue("clEnqueueMapBuffer", command_on(buffer, CommandKind::pin), [&](cl_event* event) {
+    cl_int result = CL_SUCCESS;
+    memory = clEnqueueMapBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                buffer.bytes, 0, nullptr, event, &result);
+    return result;
+  });
+  return {static_cast<std::byte*>(memory), buffer.bytes};
+}
+
+void CommandQueue::unpin(const Buffer& buffer, std::byte* memory) {
+  enqueue("clEnqueueUnmapMemObject", command_on(buffer, CommandKind::unpin), [&](cl_event* event) {
+    return clEnqueueUnmapMemObject(queue_.get(), buffer.handle.get(), memory, 0, nullptr, event);
+  });
+}
+
+void CommandQueue::launch(const BuiltKernel& kernel, const Grid& grid) {
+  enqueue("clEnqueueNDRangeKernel", {{.kind = CommandKind::kernel}, kernel.name.c_str(), grid}, [&](cl_event* event) {
+    return clEnqueueNDRangeKernel(queue_.get(), kernel.handle.get(), grid.global[1] == 0 ? 1 : 2, nullptr,
+                                  grid.global.data(), grid.local[0] == 0 ? nullptr : grid.local.data(), 0, nullptr,
+                                  event);
+  });
+}
+
+void CommandQueue::finish() {
+  const auto wait = [&] { return clFinish(queue_.get()); };
+  caller_.check("clFinish", caller_.track().call("clFinish", wait, QueueUse::waits_or_flushes).result);
+}
+
+void CommandQueue::collect() {
+  for (auto& [command, event] : pending_) {
+    // clFinish can succeed though a command failed.
+    cl_int status = CL_COMPLETE;
+    caller_.call(CLTARE_CL(clGetEventInfo), event.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
+                 sizeof status, &status, nullptr);
+    if (status < 0) {
+      throw Failure({ErrorCode::driver_error,
+                     fmt::format("The {} '{}' failed on {} with {}.", word(command.record.kind), command.name,
+                                 label(caller_.device()), describe_result(status)),
+                     caller_.device().id, "clFinish"});
+    }
+    command.record.stamps = read_stamps(caller_.track(), event.get());
+    caller_.track().add(command);
+    caller_.release(event);
+  }
+  pending_.clear();
+}
+
+}  // namespace cltare

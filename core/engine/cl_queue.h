@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/engine/cl_context.h"
+
+namespace cltare {
+
+struct Buffer {
+  const char* name = "";
+  std::size_t bytes = 0;
+  Owned<cl_mem> handle;
+};
+
+/// An in-order queue that keeps an event for each command until `collect` records it. No command blocks.
+class CommandQueue {
+ public:
+  CommandQueue(const Caller& caller, const Context& context);
+
+  void write(const Buffer& buffer, const std::byte* from);
+  void read(const Buffer& buffer, std::byte* to);
+  /// Fills it with NaN. `kind` says what for.
+  void poison(const Buffer& buffer, CommandKind kind);
+  /// Maps a buffer that was made in host memory. It may be used after `finish`.
+  std::span<std::byte> pin(const Buffer& buffer);
+  void unpin(const Buffer& buffer, std::byte* memory);
+  void launch(const BuiltKernel& kernel, const Grid& grid);
+  void finish();
+
+  /// Records the commands and lets their events go. Call it after `finish`, outside timed intervals.
+  void collect();
+
+ private:
+  struct Pending {
+    NotedCommand command;
+    Owned<cl_event> event;
+  };
+
+  /// `function` takes the place for the event, and returns the result code.
+  template <class Function>
+  void enqueue(const char* name, NotedCommand command, Function function);
+
+  const Caller& caller_;
+  Owned<cl_command_queue> queue_;
+  std::vector<Pending> pending_;
+};
+
+}  // namespace cltare

@@ -1,0 +1,119 @@
+#include "core/engine/engine.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <random>
+
+#include "core/engine/log.h"
+#include "core/model/text.h"
+#include "core/record/recorder.h"
+
+namespace cltare {
+namespace {
+
+std::string describe_shares(const Plan& plan) {
+  std::vector<std::string> parts;
+  parts.reserve(plan.shares.size());
+  for (const Share& share : plan.shares) parts.push_back(format_count(share.rows, "row") + " on " + label(share.device));
+  return join(parts, ", ");
+}
+
+Error wrong_result(const Plan& plan, const WrongElement& wrong) {
+  std::int64_t row_in_share = wrong.row;
+  const Share* share = plan.shares.data();
+  for (; row_in_share >= share->rows; ++share) row_in_share -= share->rows;
+  return {ErrorCode::wrong_result,
+          fmt::format("The result from {} is wrong: C[{}][{}] is {} and should be {:.9g}. {} of {} {} wrong.",
+                      label(share->device), wrong.row, wrong.column,
+                      std::isnan(wrong.found) ? "NaN, as if never written," : fmt::format("{:.9g}", wrong.found),
+                      wrong.expected, wrong.wrong_rows, format_count(plan.shape.m, "row"),
+                      wrong.wrong_rows == 1 ? "is" : "are"),
+          share->device.id};
+}
+
+}  // namespace
+
+Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
+  log_progress(fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
+  std::vector<Worker*> workers;
+  std::vector<Track*> tracks;
+  for (const Share& share : plan.shares) {
+    Worker* worker = share.rows > 0 ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
+    workers.push_back(worker);
+    tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
+  }
+  Recorder recorder(stream, own_track_, tracks);
+  Team team(workers, own_track_);
+  Outcome outcome;
+  try {
+    outcome = run_steps(plan, team, should_stop);
+  } catch (const Failure& failure) {
+    outcome.error = failure.error();
+    if (failure.error().code == ErrorCode::wrong_result) outcome.verified = false;
+  } catch (const std::bad_alloc&) {
+    outcome.error = {ErrorCode::out_of_memory, "The host ran out of memory. Use a smaller size."};
+  }
+  log_detail(outcome.error ? outcome.error->message : "finished and verified");
+  recorder.finish(outcome);
+  return outcome;
+}
+
+Outcome Engine::run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+  team.own_step(Phase::inputs, [&] { make_inputs(plan); });
+  run_first(plan, team);
+  verify(plan, team);
+  log_detail("the first result is right");
+
+  std::uint32_t iterations = 0;
+  for (; iterations < plan.repeat && !should_stop(); ++iterations) {
+    team.step(Phase::iteration, [](Backend& backend, DeviceIndex /*device*/) { backend.multiply(); });
+  }
+  const bool is_whole = iterations == plan.repeat;
+  if (is_whole && iterations > 0) verify(plan, team);
+  team.step(Phase::release, [](Backend& backend, DeviceIndex /*device*/) { backend.release(); });
+  return is_whole ? Outcome{.verified = true} : Outcome{.error = stopped_run()};
+}
+
+void Engine::make_inputs(const Plan& plan) {
+  if (!matrices_ || matrices_->shape() != plan.shape || matrices_->precision() != plan.precision) {
+    verifier_.reset();
+    matrices_.reset();  // First, so that both sets never need room together.
+    std::random_device seeds;
+    matrices_ = std::make_unique<Matrices>(plan.shape, plan.precision, seeds());
+    verifier_ = std::make_unique<Verifier>(*matrices_, seeds());
+  }
+  poison(matrices_->all().c);
+}
+
+Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
+  std::int64_t first_row = 0;
+  for (DeviceIndex earlier = 0; earlier < device; ++earlier) first_row += plan.shares[earlier].rows;
+  const Share& share = plan.shares[device];
+  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows)};
+}
+
+void Engine::run_first(const Plan& plan, Team& team) {
+  // Pinned memory exists only once a context does, and filling it is making inputs, which is not timed.
+  // Otherwise nothing makes one device wait for another before its first result.
+  const bool pauses = plan.transfer == Transfer::pinned;
+  if (pauses) {
+    team.step(Phase::first, [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
+    team.step(Phase::inputs, [](Backend& backend, DeviceIndex /*device*/) { backend.stage_inputs(); });
+  }
+  team.step(Phase::first, [&](Backend& backend, DeviceIndex device) {
+    if (!pauses) backend.open(assignment(plan, device));
+    backend.prepare();
+    backend.multiply();
+  });
+}
+
+void Engine::verify(const Plan& plan, Team& team) {
+  team.step(Phase::verify, [](Backend& backend, DeviceIndex /*device*/) { backend.hand_over_result(); });
+  team.own_step(Phase::verify, [&] {
+    if (const auto wrong = verifier_->check()) throw Failure(wrong_result(plan, *wrong));
+    poison(matrices_->all().c);
+  });
+}
+
+}  // namespace cltare

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/engine/team.h"
+#include "core/engine/verifier.h"
+#include "core/io/descriptor.h"
+
+namespace cltare {
+
+/// Runs plans. It keeps its workers, their contexts and programs, and the last inputs, so that a plan
+/// which differs only in its split starts at once.
+class Engine {
+ public:
+  /// Streams the records, the outcome last. `should_stop` is asked between steps. After a failure,
+  /// commands may still be using the matrices, so the process must end without destroying the engine.
+  Outcome run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop);
+
+ private:
+  Outcome run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
+  void make_inputs(const Plan& plan);
+  void run_first(const Plan& plan, Team& team);
+  void verify(const Plan& plan, Team& team);
+  [[nodiscard]] Assignment assignment(const Plan& plan, DeviceIndex device) const;
+
+  Track own_track_;
+  std::unique_ptr<Matrices> matrices_;
+  std::unique_ptr<Verifier> verifier_;
+  std::map<std::string, Worker> workers_;  ///< By device id.
+};
+
+}  // namespace cltare

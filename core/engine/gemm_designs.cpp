@@ -1,0 +1,80 @@
+#include "core/engine/gemm_designs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/capacity.h"
+#include "kernels/sources.h"
+
+namespace cltare {
+namespace {
+
+GemmDesign design_from(std::string name, std::string_view source, Precision precision, std::string_view defines) {
+  const char* real = precision == Precision::f64 ? "-D REAL=double -D USES_DOUBLE" : "-D REAL=float";
+  return {std::move(name), std::string(kernels::prelude).append(source), fmt::format("-w {}{}", real, defines)};
+}
+
+GemmDesign with_square_groups(GemmDesign design, std::int64_t side, std::int64_t elements_an_item) {
+  design.group_side = side;
+  design.tile_rows = design.tile_columns = side * elements_an_item;
+  return design;
+}
+
+GemmDesign naive(const Plan& plan, std::int64_t side) {
+  return with_square_groups(design_from("gemm_naive", kernels::gemm_naive, plan.precision, ""), side, 1);
+}
+
+GemmDesign tiled(const Plan& plan, std::int64_t side) {
+  GemmDesign design = design_from("gemm_tiled", kernels::gemm_tiled, plan.precision, fmt::format(" -D SIDE={}", side));
+  design.local_memory_bytes = 2 * side * side * element_bytes(plan.precision);
+  return with_square_groups(design, side, 1);
+}
+
+GemmDesign tuned_for_gpu(const Plan& plan, std::int64_t side) {
+  // As in gemm_gpu.cl.
+  constexpr std::int64_t depth = 8;
+  constexpr std::int64_t elements_an_item = 8;
+  const bool is_aligned = plan.shape.n % 4 == 0 && plan.shape.k % depth == 0;
+  GemmDesign design = design_from("gemm_gpu", kernels::gemm_gpu, plan.precision,
+                                  fmt::format(" -D SIDE={}{}", side, is_aligned ? " -D ALIGNED" : ""));
+  design.local_memory_bytes = 2 * depth * (2 * side * elements_an_item + 4) * element_bytes(plan.precision);
+  return with_square_groups(design, side, elements_an_item);
+}
+
+GemmDesign tuned_for_cpu(const Plan& plan, const DeviceInfo& device) {
+  // A strip's sums, two vectors a row, must fit the registers: 16 with AVX2 and 32 with AVX-512.
+  const std::int64_t strip = device.float_lanes >= 16 ? 12 : 6;
+  const std::int64_t panel = panel_width(device, plan.precision);
+  constexpr std::int64_t tile_rows = 48;
+  constexpr std::int64_t tile_columns = 256;
+  GemmDesign design =
+      design_from("gemm_cpu", kernels::gemm_cpu, plan.precision,
+                  fmt::format(" -D LANES={} -D STRIP={} -D TILE_ROWS={} -D TILE_COLUMNS={} -D PACK_ROWS={}", panel / 2,
+                              strip, tile_rows, tile_columns, rows_a_packing_item));
+  design.tile_rows = tile_rows;
+  design.tile_columns = tile_columns;
+  design.panel_width = panel;
+  return design;
+}
+
+bool fits(const GemmDesign& design, const DeviceInfo& device) {
+  const auto& sides = device.largest_group_sides;
+  return design.group_side * design.group_side <= device.largest_group && sides.size() >= 2 &&
+         design.group_side <= std::min(sides[0], sides[1]) && design.local_memory_bytes <= device.local_memory_bytes;
+}
+
+}  // namespace
+
+std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, const DeviceInfo& device) {
+  if (kernel == Kernel::tuned && device.type == DeviceType::cpu) return {tuned_for_cpu(plan, device)};
+  const auto design_for = kernel == Kernel::naive ? naive : kernel == Kernel::tiled ? tiled : tuned_for_gpu;
+  std::vector<GemmDesign> designs;
+  for (const std::int64_t side : {16, 8, 4, 1}) {
+    GemmDesign design = design_for(plan, side);
+    if (side == 1 || fits(design, device)) designs.push_back(std::move(design));
+  }
+  return designs;
+}
+
+}  // namespace cltare

@@ -1,0 +1,98 @@
+#include "core/engine/openblas.h"
+
+#include <cblas.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "core/engine/free_memory.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+struct Library {
+  decltype(&cblas_sgemm) sgemm;
+  decltype(&cblas_dgemm) dgemm;
+  decltype(&openblas_get_config) config;
+  decltype(&openblas_get_corename) core_name;
+  decltype(&openblas_get_num_threads) threads;
+};
+
+[[noreturn]] void reject_library() {
+  throw Failure({ErrorCode::driver_error,
+                 fmt::format("The host device needs OpenBLAS, which didn't load ({}). On Debian and Ubuntu, "
+                             "install libopenblas0.",
+                             dlerror()),
+                 "host", "dlopen"});
+}
+
+template <class Function>
+void find(void* handle, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(handle, name));
+  if (function == nullptr) reject_library();
+}
+
+const Library& library() {
+  static const Library loaded = [] {
+    void* handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    if (handle == nullptr) reject_library();
+    Library found{};
+    find(handle, "cblas_sgemm", found.sgemm);
+    find(handle, "cblas_dgemm", found.dgemm);
+    find(handle, "openblas_get_config", found.config);
+    find(handle, "openblas_get_corename", found.core_name);
+    find(handle, "openblas_get_num_threads", found.threads);
+    return found;
+  }();
+  return loaded;
+}
+
+template <class Real, class Gemm>
+void multiply_with(Gemm gemm, const Shape& shape, const Operands& operands) {
+  const auto m = static_cast<int>(shape.m);
+  const auto n = static_cast<int>(shape.n);
+  const auto k = static_cast<int>(shape.k);
+  gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, Real{1}, reinterpret_cast<const Real*>(operands.a.data()),
+       k, reinterpret_cast<const Real*>(operands.b.data()), n, Real{0}, reinterpret_cast<Real*>(operands.c.data()), n);
+}
+
+}  // namespace
+
+void configure_openblas() {
+  // By default its idle threads spin for a tenth of a second, on cores that another device is measured on.
+  setenv("OPENBLAS_THREAD_TIMEOUT", "4", 0);
+}
+
+void load_openblas() {
+  library();
+}
+
+DeviceInfo describe_host_device() {
+  // "OpenBLAS 0.3.21 NO_LAPACKE DYNAMIC_ARCH ..."
+  const auto config = split(library().config(), ' ');
+  const std::uint64_t memory = free_memory_bytes();
+  return {.id = "host",
+          .name = "Host CPU",
+          .type = DeviceType::host,
+          .platform = "OpenBLAS",
+          .platform_version = std::string(config.size() > 1 ? config[1] : ""),
+          .driver_version = library().core_name(),
+          .compute_units = static_cast<std::uint32_t>(library().threads()),
+          .memory_bytes = memory,
+          .largest_buffer_bytes = memory,
+          .has_f64 = true,
+          .shares_host_memory = true};
+}
+
+void openblas_multiply(const Shape& shape, Precision precision, const Operands& operands) {
+  if (precision == Precision::f64) {
+    multiply_with<double>(library().dgemm, shape, operands);
+  } else {
+    multiply_with<float>(library().sgemm, shape, operands);
+  }
+}
+
+}  // namespace cltare

@@ -1,0 +1,145 @@
+#include "core/engine/opencl_listing.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#include <CL/opencl.hpp>
+#include <algorithm>
+
+#include "core/model/error.h"
+#include "core/model/result_code.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+void check(cl_int result, std::string_view call) {
+  if (result == CL_SUCCESS) return;
+  throw Failure(ErrorCode::driver_error, fmt::format("{} returned {}", call, describe_result(result)));
+}
+
+template <class Value, class Object>
+Value query(const Object& object, cl_uint what) {
+  Value value{};
+  check(object.getInfo(what, &value), std::is_same_v<Object, cl::Device> ? "clGetDeviceInfo" : "clGetPlatformInfo");
+  return value;
+}
+
+template <class Object>
+std::string query_text(const Object& object, cl_uint what) {
+  return std::string(trimmed(query<std::string>(object, what)));
+}
+
+/// For what a driver may lack.
+template <class Value, class Object>
+Value query_or(const Object& object, cl_uint what, const Value& fallback) {
+  Value value{};
+  return object.getInfo(what, &value) == CL_SUCCESS ? value : fallback;
+}
+
+/// Lower-case letters and digits, with a hyphen for each run of anything else.
+std::string slug(std::string_view text) {
+  std::string result;
+  for (const char letter : lower_case(text)) {
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
+      result += letter;
+    } else if (!result.empty() && result.back() != '-') {
+      result += '-';
+    }
+  }
+  if (result.ends_with('-')) result.pop_back();
+  return result.empty() ? "unnamed" : result;
+}
+
+DeviceType type_of(cl_device_type bits) {
+  if ((bits & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  return (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
+}
+
+DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, const std::string& library) {
+  const std::string name = query_text(device, CL_DEVICE_NAME);
+  const std::string platform_name = query_text(platform, CL_PLATFORM_NAME);
+  const auto type = type_of(query<cl_device_type>(device, CL_DEVICE_TYPE));
+  const auto sides = query<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  return {
+      .id = slug(query_or(platform, CL_PLATFORM_ICD_SUFFIX_KHR, platform_name)) + "/" + slug(name),
+      .name = name,
+      .type = type,
+      .platform = platform_name,
+      .platform_version = query_text(platform, CL_PLATFORM_VERSION),
+      .driver_version = query_text(device, CL_DRIVER_VERSION),
+      .library = library,
+      .vendor_id = query<cl_uint>(device, CL_DEVICE_VENDOR_ID),
+      .compute_units = query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+      .clock_mhz = query_or<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, 0),
+      .float_lanes = query_or<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1),
+      .memory_bytes = query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .largest_buffer_bytes = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .local_memory_bytes = query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .largest_group_sides = {sides.begin(), sides.end()},
+      .largest_group = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      .timer_resolution_ns = query_or<std::size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0),
+      .has_f64 = query_or<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0) != 0,
+      .shares_host_memory =
+          type == DeviceType::cpu || query_or<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) != CL_FALSE,
+      // Only NVIDIA says whether a watchdog runs, so every other GPU is taken to have one.
+      .may_drive_display =
+          type == DeviceType::gpu && query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
+  };
+}
+
+void add_devices(const cl::Platform& platform, const std::string& library, DeviceList& list) {
+  const std::string name = in_quotes(query_text(platform, CL_PLATFORM_NAME));
+  std::vector<cl::Device> devices;
+  const cl_int result = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  if (result != CL_DEVICE_NOT_FOUND) check(result, "clGetDeviceIDs");
+  if (devices.empty()) list.problems.push_back(fmt::format("The platform {} has no devices, so it was skipped.", name));
+  for (const cl::Device& device : devices) {
+    try {
+      DeviceInfo info = describe(platform, device, library);
+      info.twin = static_cast<std::uint32_t>(std::ranges::count_if(list.devices, [&](const DeviceInfo& earlier) {
+        return earlier.name == info.name && earlier.platform == info.platform;
+      }));
+      if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
+        throw Failure(ErrorCode::driver_error, "its driver says that " + label(info) + " is not available");
+      }
+      list.devices.push_back(std::move(info));
+    } catch (const Failure& failure) {
+      list.problems.push_back(fmt::format("A device of the platform {} was skipped: {}.", name, failure.what()));
+    }
+  }
+}
+
+/// The loader skips a driver in silence, so this finds out why.
+std::string reason_for_no_platform(const std::string& library) {
+  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return "it offers no platform on this machine";
+  return fmt::format("it doesn't load ({}). Install it again, or remove its .icd file", printable(dlerror()));
+}
+
+}  // namespace
+
+DeviceList list_opencl_devices(const std::string& library) {
+  DeviceList list;
+  const auto skip = [&](std::string_view reason) {
+    list.problems.push_back(fmt::format("The driver {} was skipped: {}.", in_quotes(library), reason));
+  };
+  std::vector<cl::Platform> platforms;
+  const cl_int result = cl::Platform::get(&platforms);
+  if (result != CL_SUCCESS && result != CL_PLATFORM_NOT_FOUND_KHR) {
+    skip("clGetPlatformIDs returned " + describe_result(result));
+  } else if (platforms.empty()) {
+    skip(reason_for_no_platform(library));
+  }
+  for (const cl::Platform& platform : platforms) {
+    try {
+      add_devices(platform, library, list);
+    } catch (const Failure& failure) {
+      skip(failure.what());
+    }
+  }
+  return list;
+}
+
+}  // namespace cltare

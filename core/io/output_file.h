@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/io/descriptor.h"
+
+namespace cltare {
+
+/// A file being written that never harms an earlier one of the same name: until `finish`, the bytes go
+/// to a file beside it. With no earlier file they go straight to the path, so a kill loses nothing.
+class OutputFile {
+ public:
+  /// Throws Failure (bad_argument) if the path can't be written.
+  explicit OutputFile(const std::filesystem::path& path);
+
+  /// Both throw Failure (write_failed).
+  void write(std::string_view bytes);
+  void finish();
+
+  /// Removes what was written.
+  void discard();
+
+  /// False for a device or a pipe.
+  [[nodiscard]] bool is_regular() const { return is_regular_; }
+  /// Where the bytes are until `finish`.
+  [[nodiscard]] const std::filesystem::path& working_path() const { return working_path_; }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path working_path_;
+  Descriptor descriptor_;
+  bool is_regular_ = true;
+};
+
+/// Writes all of it or nothing. Throws Failure.
+void save_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace cltare

@@ -1,0 +1,163 @@
+// Every record's fields with their numbers on the wire. Stored files depend on these numbers: add new
+// ones, and never reuse one.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "core/model/request.h"
+#include "core/model/trace.h"
+
+namespace cltare::wire {
+
+/// `Record`, const or not, so that one table serves both writing and reading.
+template <class Candidate, class Record>
+concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
+
+/// The numerous records, whose fields are all integers. A list of them is stored column by column.
+template <class Record>
+concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark>;
+
+void fields(Is<DeviceInfo> auto& device, auto&& field) {
+  field(1, device.id);
+  field(2, device.name);
+  field(3, device.type);
+  field(4, device.platform);
+  field(5, device.platform_version);
+  field(6, device.driver_version);
+  field(7, device.library);
+  field(8, device.twin);
+  field(9, device.compute_units);
+  field(10, device.clock_mhz);
+  field(11, device.float_lanes);
+  field(12, device.memory_bytes);
+  field(13, device.largest_buffer_bytes);
+  field(14, device.local_memory_bytes);
+  field(15, device.largest_group_sides);
+  field(16, device.largest_group);
+  field(17, device.timer_resolution_ns);
+  field(18, device.has_f64);
+  field(19, device.shares_host_memory);
+  field(20, device.may_drive_display);
+  field(21, device.vendor_id);
+}
+
+void fields(Is<Share> auto& share, auto&& field) {
+  field(1, share.device);
+  field(2, share.percent);
+  field(3, share.rows);
+}
+
+void fields(Is<Plan> auto& plan, auto&& field) {
+  field(1, plan.shares);
+  field(2, plan.shape.m);
+  field(3, plan.shape.n);
+  field(4, plan.shape.k);
+  field(5, plan.precision);
+  field(6, plan.kernel);
+  field(7, plan.transfer);
+  field(8, plan.repeat);
+  field(9, plan.cold);
+  field(10, plan.timeout);
+}
+
+void fields(Is<RunInfo> auto& run, auto&& field) {
+  field(1, run.plan);
+  field(2, run.start);
+  field(3, run.version);
+  field(4, run.unix_time);
+}
+
+void fields(Is<WorkSize> auto& size, auto&& field) {
+  field(1, size.global);
+  field(2, size.local);
+}
+
+void fields(Is<Thread> auto& thread, auto&& field) {
+  field(1, thread.id);
+  field(2, thread.process);
+  field(3, thread.device);
+}
+
+void fields(Is<Queue> auto& queue, auto&& field) {
+  field(1, queue.id);
+  field(2, queue.device);
+}
+
+void fields(Is<Call> auto& call, auto&& field) {
+  field(1, call.begin);
+  field(2, call.end);
+  field(3, call.thread);
+  field(4, call.name);
+  field(5, call.queue);
+  field(6, call.command);
+  field(7, call.result);
+}
+
+void fields(Is<Command> auto& command, auto&& field) {
+  field(1, command.id);
+  field(2, command.queue);
+  field(3, command.kind);
+  field(4, command.name);
+  field(5, command.work_size);
+  field(6, command.bytes);
+  field(7, command.stamps.queued);
+  field(8, command.stamps.submit);
+  field(9, command.stamps.start);
+  field(10, command.stamps.end);
+}
+
+void fields(Is<Mark> auto& mark, auto&& field) {
+  field(1, mark.time);
+  field(2, mark.thread_cpu_time);
+  field(3, mark.step);
+  field(4, mark.device);
+  field(5, mark.phase);
+  field(6, mark.is_end);
+}
+
+void fields(Is<Pulse> auto& pulse, auto&& field) {
+  field(1, pulse.time);
+  field(2, pulse.open_calls);
+  field(3, pulse.crashed_thread);
+}
+
+void fields(Is<Error> auto& error, auto&& field) {
+  field(1, error.code);
+  field(2, error.message);
+  field(3, error.device);
+  field(4, error.call);
+}
+
+void fields(Is<Outcome> auto& outcome, auto&& field) {
+  field(1, outcome.verified);
+  field(2, outcome.error);
+}
+
+void fields(Is<Trace> auto& batch, auto&& field) {
+  field(1, batch.run);
+  field(2, batch.names);
+  field(3, batch.work_sizes);
+  field(4, batch.threads);
+  field(5, batch.queues);
+  field(6, batch.calls);
+  field(7, batch.commands);
+  field(8, batch.marks);
+  field(9, batch.pulse);
+  field(10, batch.outcome);
+}
+
+// These two pass only between a session and its engine.
+
+void fields(Is<Request> auto& request, auto&& field) {
+  field(1, request.kind);
+  field(2, request.plan);
+  field(3, request.library);
+}
+
+void fields(Is<DeviceList> auto& list, auto&& field) {
+  field(1, list.devices);
+  field(2, list.problems);
+}
+
+}  // namespace cltare::wire

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/words.h"
+
+namespace cltare {
+
+enum class DeviceType : std::uint8_t { other, gpu, cpu, host };
+constexpr auto words_of(DeviceType /*tag*/) {
+  return word_list("other", "gpu", "cpu", "host");
+}
+
+struct DeviceInfo {
+  std::string id;  ///< Unique on this machine, and the same from one listing to the next.
+  std::string name;
+  DeviceType type = DeviceType::other;
+  std::string platform;
+  std::string platform_version;
+  std::string driver_version;  ///< For the host device, the family of kernels that OpenBLAS chose.
+  std::string library;         ///< The driver as its .icd file names it. Empty for the host device.
+  std::uint32_t twin = 0;      ///< How many earlier devices of its platform have the same name.
+  std::uint32_t vendor_id = 0;
+  std::uint32_t compute_units = 0;
+  std::uint32_t clock_mhz = 0;
+  std::uint32_t float_lanes = 0;  ///< Floats in one native vector.
+  std::uint64_t memory_bytes = 0;  ///< For the host device, what was free when it was listed.
+  std::uint64_t largest_buffer_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;
+  std::vector<std::uint64_t> largest_group_sides;
+  std::uint64_t largest_group = 0;
+  std::uint64_t timer_resolution_ns = 0;
+  bool has_f64 = false;
+  bool shares_host_memory = false;
+  bool may_drive_display = false;
+
+  /// Whether it computes on the machine's own cores.
+  [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }
+  bool operator==(const DeviceInfo&) const = default;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;
+  std::vector<std::string> problems;  ///< Each says what is missing or broken, and what to do about it.
+};
+
+/// The printable name, numbered if the platform has several devices of that name.
+std::string label(const DeviceInfo& device);
+
+/// "name (type, platform)".
+std::string full_label(const DeviceInfo& device);
+
+/// The device that `--device selector` means. Throws Failure if none or several fit.
+const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::string_view selector);
+
+/// The first GPU and the CPU, or the closest pair that this machine has.
+std::vector<DeviceInfo> default_devices(const std::vector<DeviceInfo>& devices);
+
+}  // namespace cltare

@@ -1,0 +1,157 @@
+#include "core/model/job_options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "core/model/capacity.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+[[noreturn]] void reject(std::string_view option, std::string_view value, const std::string& allowed) {
+  throw Failure(ErrorCode::bad_argument,
+                "The " + std::string(option) + " " + in_quotes(value) + " is not allowed: " + allowed + ".");
+}
+
+template <class Number>
+std::optional<Number> number_between(std::string_view text, Number least, Number most) {
+  text = trimmed(text);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end() && value >= least && value <= most) return value;
+  return std::nullopt;
+}
+
+template <class Enum>
+Enum parse_word(std::string_view option, std::string_view text) {
+  if (const auto value = from_word<Enum>(lower_case(trimmed(text)))) return *value;
+  const auto words = words_of(Enum{});
+  reject(option, text, "use " + list_of_choices({words.begin(), words.end()}));
+}
+
+/// Whole numbers with an x between them, or nothing if one is out of range. The multiplication sign is
+/// accepted because reports print it.
+std::vector<std::int64_t> parse_sides(std::string_view text) {
+  std::string plain = lower_case(text);
+  constexpr std::string_view times = "×";
+  for (auto at = plain.find(times); at != std::string::npos; at = plain.find(times)) {
+    plain.replace(at, times.size(), 1, 'x');
+  }
+  std::vector<std::int64_t> sides;
+  for (const std::string_view part : split(plain, 'x')) {
+    const auto side = number_between<std::int64_t>(part, 1, largest_side);
+    if (!side) return {};
+    sides.push_back(*side);
+  }
+  return sides;
+}
+
+std::vector<double> parse_percents(std::string_view text) {
+  std::vector<double> percents;
+  for (std::string_view part : split(text, ',')) {
+    part = trimmed(part);
+    const bool has_sign = part.ends_with('%');
+    if (has_sign) part.remove_suffix(1);
+    const auto percent = number_between(part, 0.0, 100.0);
+    if (!percent) {
+      reject("split", text, "use a percentage from 0 to 100, such as 70, or one a device, such as 60,30,10");
+    }
+    if (!has_sign && *percent > 0 && *percent < 1) {
+      reject("split", text,
+             std::string(part) + " could mean two things, so write " + std::string(part) + "% or " +
+                 format_number(*percent * 100) + "%");
+    }
+    percents.push_back(std::abs(*percent));  // "-0" is a number in range.
+  }
+  return percents;
+}
+
+std::uint32_t parse_repeat(std::string_view text) {
+  if (const auto repeat = number_between<std::uint32_t>(text, 0, most_repeats)) return *repeat;
+  reject("repeat count", text, "use a whole number from 0 to " + std::to_string(most_repeats));
+}
+
+Plan plan_without_devices(const JobOptions& options) {
+  if (lower_case(trimmed(options.workload)) != "gemm") reject("workload", options.workload, "use gemm");
+  return {.shape = parse_size(options.size),
+          .precision = parse_word<Precision>("precision", options.precision),
+          .kernel = parse_word<Kernel>("kernel", options.kernel),
+          .transfer = parse_word<Transfer>("transfer", options.transfer),
+          .repeat = parse_repeat(options.repeat),
+          .cold = options.cold,
+          .timeout = parse_timeout(options.timeout)};
+}
+
+std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
+  std::vector<DeviceInfo> chosen = options.devices.empty() ? default_devices(devices) : std::vector<DeviceInfo>{};
+  for (const auto& selector : options.devices) {
+    const DeviceInfo& device = select_device(devices, selector);
+    if (std::ranges::find(chosen, device) != chosen.end()) {
+      reject("device", selector, label(device) + " is already in the job, so choose another or leave it out");
+    }
+    chosen.push_back(device);
+  }
+  if (chosen.empty()) {
+    throw Failure(ErrorCode::bad_argument,
+                  "There is no device to run on. Install an OpenCL driver or OpenBLAS; `cltare devices` says more.");
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Shape parse_size(std::string_view text) {
+  const auto sides = parse_sides(text);
+  if (sides.size() == 1) return {sides[0], sides[0], sides[0]};
+  if (sides.size() == 3) return {sides[0], sides[1], sides[2]};
+  reject("size", text, "use N or MxNxK, with whole numbers from 1 to " + std::to_string(largest_side));
+}
+
+Nanos parse_timeout(std::string_view text) {
+  if (const auto seconds = number_between(text, 0.1, 1e6)) return std::llround(*seconds * second);
+  reject("timeout", text, "use a number of seconds from 0.1 to 1000000");
+}
+
+std::vector<double> parse_split(std::string_view text, std::size_t device_count) {
+  std::vector<double> percents = parse_percents(text);
+  if (percents.size() == 1 && device_count > 1) {
+    percents.resize(device_count, (100 - percents[0]) / static_cast<double>(device_count - 1));
+  }
+  if (percents.size() != device_count) {
+    reject("split", text,
+           "it has " + format_count(std::ssize(percents), "share") + " and the job has " +
+               format_count(static_cast<std::int64_t>(device_count), "device") + ", so give one share a device");
+  }
+  const double total = std::accumulate(percents.begin(), percents.end(), 0.0);
+  constexpr double slack_for_thirds = 0.11;  // 33.3,33.3,33.3
+  if (std::abs(total - 100) > slack_for_thirds) {
+    reject("split", text,
+           device_count == 1 ? "the job's only device takes 100, so add a second device to split it"
+                             : "the shares add up to " + format_number(total) + " and must add up to 100");
+  }
+  return percents;
+}
+
+void check_options(const JobOptions& options) {
+  plan_without_devices(options);
+  if (options.split) parse_percents(*options.split);
+}
+
+Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
+  Plan plan = plan_without_devices(options);
+  const auto chosen = choose_devices(options, devices);
+  const auto percents = options.split ? parse_split(*options.split, chosen.size())
+                                      : std::vector(chosen.size(), 100.0 / static_cast<double>(chosen.size()));
+  const auto rows = share_rows(plan.shape.m, percents);
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    plan.shares.push_back({chosen[index], percents[index], rows[index]});
+  }
+  check_capacity(plan, devices);
+  return plan;
+}
+
+}  // namespace cltare

@@ -1,0 +1,45 @@
+#include "core/model/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/model/text.h"
+
+namespace cltare {
+
+std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> percents) {
+  // Rounding the boundaries, not the shares, keeps the sum exact.
+  const double total = std::accumulate(percents.begin(), percents.end(), 0.0);
+  std::vector<std::int64_t> result;
+  double percent_so_far = 0;
+  std::int64_t rows_so_far = 0;
+  for (const double percent : percents) {
+    percent_so_far += percent;
+    const std::int64_t boundary = std::llround(static_cast<double>(rows) * percent_so_far / total);
+    result.push_back(boundary - rows_so_far);
+    rows_so_far = boundary;
+  }
+  return result;
+}
+
+bool shares_one_processor(const Plan& plan) {
+  const auto uses_cores = [](const Share& share) { return share.rows > 0 && share.device.is_processor(); };
+  return std::ranges::count_if(plan.shares, uses_cores) > 1;
+}
+
+std::string format_shape(const Shape& shape) {
+  return join({std::to_string(shape.m), std::to_string(shape.n), std::to_string(shape.k)}, "×");
+}
+
+std::string describe_job(const Plan& plan) {
+  std::vector<std::string> parts{format_shape(plan.shape) + " multiply", std::string(word(plan.precision))};
+  const auto uses_opencl = [](const Share& share) { return share.device.type != DeviceType::host; };
+  if (std::ranges::any_of(plan.shares, uses_opencl)) {
+    parts.push_back(std::string(word(plan.kernel)) + " kernel");
+    parts.push_back(std::string(word(plan.transfer)) + " transfers");
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace cltare

@@ -1,0 +1,39 @@
+// Small text helpers. None depends on the locale, which Qt changes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/time.h"
+
+namespace cltare {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "a, b or c".
+std::string list_of_choices(std::vector<std::string> choices);
+
+/// Valid UTF-8 that cannot steer a terminal: control characters, direction overrides and broken bytes
+/// become U+FFFD.
+std::string printable(std::string_view text);
+/// The same, but keeping line breaks and tabs.
+std::string printable_lines(std::string_view text);
+/// In single quotes, printable, and cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+std::string format_fixed(double value, int decimals);
+/// Three significant digits, or all whole digits if there are more: "1.23", "45.6", "7890".
+std::string format_number(double value);
+std::string format_duration(Nanos time);
+std::string format_bytes(double bytes);
+/// "37%" for 0.37. Only nothing reads "0%", and only everything "100%".
+std::string format_percent(double share);
+/// "1 row", "2 rows".
+std::string format_count(std::int64_t count, std::string_view noun);
+
+}  // namespace cltare

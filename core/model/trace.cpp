@@ -1,0 +1,62 @@
+#include "core/model/trace.h"
+
+#include <algorithm>
+
+namespace cltare {
+namespace {
+
+template <class Record>
+void extend(std::vector<Record>& records, const std::vector<Record>& more) {
+  records.insert(records.end(), more.begin(), more.end());
+}
+
+/// Ids count up in the order of their records, so a look-up is an index.
+template <class Record, class Id>
+const Record* entry(const std::vector<Record>& table, Id id) {
+  const auto number = static_cast<std::size_t>(id);
+  return number >= 1 && number <= table.size() ? &table[number - 1] : nullptr;
+}
+
+template <class Record>
+DeviceIndex device_in_plan(const Record* record, const Plan& plan) {
+  return record != nullptr && record->device < plan.shares.size() ? record->device : no_device;
+}
+
+}  // namespace
+
+void Trace::append(const Trace& batch) {
+  if (batch.run) *this = Trace{.run = batch.run};
+  extend(names, batch.names);
+  extend(work_sizes, batch.work_sizes);
+  extend(threads, batch.threads);
+  extend(queues, batch.queues);
+  extend(calls, batch.calls);
+  extend(commands, batch.commands);
+  extend(marks, batch.marks);
+  if (batch.pulse) pulse = batch.pulse;
+  if (batch.outcome) outcome = batch.outcome;
+}
+
+const Plan& Trace::plan() const {
+  static const Plan none;
+  return run ? run->plan : none;
+}
+
+std::string_view Trace::name(NameId id) const {
+  const std::string* text = entry(names, id);
+  return text != nullptr ? std::string_view(*text) : std::string_view();
+}
+
+const WorkSize* Trace::work_size(WorkSizeId id) const {
+  return entry(work_sizes, id);
+}
+
+DeviceIndex Trace::device_of(ThreadId id) const {
+  return device_in_plan(entry(threads, id), plan());
+}
+
+DeviceIndex Trace::device_of(QueueId id) const {
+  return device_in_plan(entry(queues, id), plan());
+}
+
+}  // namespace cltare

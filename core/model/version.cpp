@@ -1,0 +1,9 @@
+#include "core/model/version.h"
+
+namespace cltare {
+
+std::string_view version() {
+  return CLTARE_VERSION;
+}
+
+}  // namespace cltare

@@ -1,0 +1,145 @@
+#include "core/record/recorder.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "core/io/codec.h"
+
+namespace cltare {
+namespace {
+
+constexpr int batch_period_ms = 50;
+
+// Shared with the signal handler, which can use only atomics and system calls.
+std::atomic<bool> is_streaming = false;
+std::atomic<bool> is_dying = false;
+std::atomic<bool> sent_last_words = false;
+std::atomic<ThreadId> crashed_thread{};
+
+int wake_descriptor() {
+  static const int descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  return descriptor;
+}
+
+void send_last_words() {
+  if (!is_streaming) return;
+  crashed_thread = Track::current_thread();
+  is_dying = true;
+  eventfd_write(wake_descriptor(), 1);
+  // Bounded, because the crash may have left a lock that the streamer needs.
+  for (int waited_ms = 0; waited_ms < 500 && !sent_last_words; ++waited_ms) poll(nullptr, 0, 1);
+}
+
+void on_fatal_signal(int signal) {
+  send_last_words();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+std::vector<std::uint64_t> present_sides(const std::array<std::size_t, 2>& sides) {
+  return {sides.begin(), std::ranges::find(sides, 0)};
+}
+
+}  // namespace
+
+void Recorder::install_last_words() {
+  wake_descriptor();
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) std::signal(signal, on_fatal_signal);
+  std::atexit(send_last_words);
+}
+
+Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks)
+    : stream_(stream) {
+  const auto add = [&](Track& track, DeviceIndex device) {
+    const ThreadId thread{static_cast<std::uint32_t>(batch_.threads.size() + 1)};
+    batch_.threads.push_back({thread, static_cast<std::uint32_t>(getpid()), device});
+    QueueId queue{};
+    if (device != no_device) {
+      queue = QueueId{static_cast<std::uint32_t>(batch_.queues.size() + 1)};
+      batch_.queues.push_back({queue, device});
+    }
+    track.assign(thread, queue, device);
+    tracks_.push_back(&track);
+  };
+  add(own_track, no_device);
+  for (DeviceIndex device = 0; device < tracks.size(); ++device) {
+    if (tracks[device] != nullptr) add(*tracks[device], device);
+  }
+  is_streaming = true;
+  streamer_ = std::thread([this] { stream_until_finished(); });
+}
+
+Recorder::~Recorder() {
+  stop_streaming();
+}
+
+void Recorder::finish(const Outcome& outcome) {
+  stop_streaming();
+  send_batch(outcome);
+}
+
+void Recorder::stop_streaming() {
+  if (finished_.exchange(true)) return;
+  eventfd_write(wake_descriptor(), 1);
+  streamer_.join();
+  is_streaming = false;
+}
+
+void Recorder::stream_until_finished() {
+  while (!finished_ && !sent_last_words) {
+    pollfd wake{.fd = wake_descriptor(), .events = POLLIN};
+    eventfd_t ignored = 0;
+    if (poll(&wake, 1, batch_period_ms) > 0) eventfd_read(wake.fd, &ignored);
+    const bool is_last = is_dying;
+    send_batch(std::nullopt);
+    sent_last_words = is_last;
+  }
+}
+
+void Recorder::send_batch(const std::optional<Outcome>& outcome) {
+  Pulse pulse{.crashed_thread = crashed_thread};
+  const auto with_name = [&](auto named) {
+    named.record.name = id_of(named.name);
+    return named.record;
+  };
+  // Read first, so that no open call is said to last past the moment at which it was seen open.
+  pulse.time = host_time();
+  for (Track* track : tracks_) {
+    const Track::Records records = track->take();
+    for (const auto& call : records.calls) batch_.calls.push_back(with_name(call));
+    for (const auto& command : records.commands) {
+      batch_.commands.push_back(with_name(command));
+      batch_.commands.back().work_size = id_of(command.grid);
+    }
+    batch_.marks.insert(batch_.marks.end(), records.marks.begin(), records.marks.end());
+    if (records.open_call) {
+      Call& call = pulse.open_calls.emplace_back(with_name(*records.open_call));
+      call.end = std::max(call.begin, pulse.time);
+    }
+  }
+  batch_.pulse = std::move(pulse);
+  batch_.outcome = outcome;
+  // With nobody reading there is nobody to tell, and the engine is about to see its input close.
+  std::ignore = stream_.write_all(encode(batch_));
+  batch_ = {};
+}
+
+NameId Recorder::id_of(const char* name) {
+  if (const auto known = names_.find(std::string_view(name)); known != names_.end()) return known->second;
+  batch_.names.emplace_back(name);
+  return names_.emplace(name, NameId{static_cast<std::uint32_t>(names_.size() + 1)}).first->second;
+}
+
+WorkSizeId Recorder::id_of(const Grid& grid) {
+  if (grid == Grid{}) return {};
+  const auto [entry, is_new] =
+      work_sizes_.emplace(grid, WorkSizeId{static_cast<std::uint32_t>(work_sizes_.size() + 1)});
+  if (is_new) batch_.work_sizes.push_back({present_sides(grid.global), present_sides(grid.local)});
+  return entry->second;
+}
+
+}  // namespace cltare

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "core/io/descriptor.h"
+#include "core/record/track.h"
+
+namespace cltare {
+
+/// Streams one run's records in batches, from a thread of its own, so that no timed thread encodes or writes.
+class Recorder {
+ public:
+  /// `tracks` has one for each of the plan's devices, null where it has no rows. They and `own_track`
+  /// must outlive the recorder.
+  Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks);
+  ~Recorder();
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  /// Sends the last batch.
+  void finish(const Outcome& outcome);
+
+  /// Makes a fatal signal, or a driver's call to exit, send the records so far before the process ends.
+  static void install_last_words();
+
+ private:
+  void stream_until_finished();
+  void stop_streaming();
+  void send_batch(const std::optional<Outcome>& outcome);
+  NameId id_of(const char* name);
+  WorkSizeId id_of(const Grid& grid);
+
+  const Descriptor& stream_;
+  std::vector<Track*> tracks_;
+  Trace batch_;
+  std::map<std::string, NameId, std::less<>> names_;
+  std::map<Grid, WorkSizeId> work_sizes_;
+  std::atomic<bool> finished_ = false;
+  std::thread streamer_;
+};
+
+}  // namespace cltare

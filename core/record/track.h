@@ -1,0 +1,78 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "core/model/trace.h"
+#include "core/record/clock.h"
+
+namespace cltare {
+
+/// What a call has to do with its track's queue.
+enum class QueueUse : std::uint8_t { none, enqueues, waits_or_flushes };
+
+/// Names are kept as pointers to text that outlives the run, so that timing a call copies no string.
+template <class Record>
+struct Named {
+  Record record;
+  const char* name = "";
+};
+
+/// Up to two sides, each 0 if absent.
+struct Grid {
+  std::array<std::size_t, 2> global{};
+  std::array<std::size_t, 2> local{};
+
+  auto operator<=>(const Grid&) const = default;
+};
+
+struct NotedCommand {
+  Command record;
+  const char* name = "";
+  Grid grid;
+};
+
+/// The records of one thread, which feeds at most one queue. That thread writes, and a Recorder takes.
+class Track {
+ public:
+  struct Records {
+    std::vector<Named<Call>> calls;
+    std::vector<NotedCommand> commands;
+    std::vector<Mark> marks;
+    std::optional<Named<Call>> open_call;
+  };
+
+  /// Between runs only.
+  void assign(ThreadId thread, QueueId queue, DeviceIndex device);
+
+  /// Times `function`, which returns an OpenCL result code.
+  template <class Function>
+  Call call(const char* name, Function&& function, QueueUse use = QueueUse::none) {
+    open(name, use);
+    const std::int32_t result = function();
+    return close(host_time(), result);
+  }
+
+  void add(const NotedCommand& command);
+  void begin_step(std::uint32_t step, Phase phase);
+  void end_step();
+
+  /// Leaves the track empty but for its open call.
+  Records take();
+
+  /// The thread on which this is called, if it has begun a step. Safe in a signal handler.
+  static ThreadId current_thread();
+
+ private:
+  void open(const char* name, QueueUse use);
+  Call close(Nanos end, std::int32_t result);
+
+  ThreadId thread_{};
+  QueueId queue_{};
+  Mark step_;
+  std::mutex mutex_;  ///< `take` holds it only for a swap.
+  Records records_;
+};
+
+}  // namespace cltare

@@ -1,0 +1,172 @@
+#include "core/report/json_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/text.h"
+#include "core/report/summary.h"
+
+namespace cltare {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+/// ASCII only, so that no control character in a name reaches a terminal. Broken UTF-8 is replaced.
+std::string dump(const Json& document) {
+  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json device_id(const Plan& plan, DeviceIndex device) {
+  return device < plan.shares.size() ? Json(plan.shares[device].device.id) : Json();
+}
+
+Json to_json(const Error& error) {
+  return {{"code", word(error.code)},
+          {"message", error.message},
+          {"device", or_null(error.device)},
+          {"call", or_null(error.call)}};
+}
+
+Json to_json(const Budget& budget) {
+  Json times;
+  Json inferred;
+  for (const Category category : all_categories) {
+    times[std::string(word(category))] = budget[category];
+    inferred[std::string(word(category))] = budget.inferred(category);
+  }
+  return {{"wall_ns", budget.wall()}, {"budget_ns", times}, {"inferred_ns", inferred}};
+}
+
+Json to_json(const Plan& plan) {
+  Json devices = Json::array();
+  Json split = Json::array();
+  for (const Share& share : plan.shares) {
+    devices.push_back(share.device.id);
+    split.push_back(share.percent);
+  }
+  return {{"workload", "gemm"},
+          {"m", plan.shape.m},
+          {"n", plan.shape.n},
+          {"k", plan.shape.k},
+          {"precision", word(plan.precision)},
+          {"kernel", word(plan.kernel)},
+          {"transfer", word(plan.transfer)},
+          {"devices", devices},
+          {"split", split},
+          {"repeat", plan.repeat},
+          {"cold", plan.cold},
+          {"timeout_ns", plan.timeout}};
+}
+
+Json window_json(const Plan& plan, const Window& window) {
+  Json json = to_json(window.overall);
+  json["last_device"] = device_id(plan, window.last_device);
+  return json;
+}
+
+Json steady_json(const Plan& plan, const Analysis& analysis) {
+  if (!analysis.steady) return {};
+  const Spread& spread = analysis.steady->spread;
+  Json json = window_json(plan, analysis.steady->window);
+  json.update({{"iterations", spread.count},
+               {"low_ns", spread.low},
+               {"high_ns", spread.high},
+               {"gflops", or_null(job_gflops(plan, analysis))}});
+  return json;
+}
+
+Json run_devices_json(const Plan& plan, const Analysis& analysis) {
+  Json devices = Json::array();
+  for (DeviceIndex index = 0; index < plan.shares.size(); ++index) {
+    const Share& share = plan.shares[index];
+    devices.push_back({{"id", share.device.id},
+                       {"name", share.device.name},
+                       {"type", word(share.device.type)},
+                       {"platform", share.device.platform},
+                       {"rows", share.rows},
+                       {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
+                       {"timer", word(analysis.devices[index].log.timer)},
+                       {"total", to_json(analysis.total.devices[index])},
+                       {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
+                       {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()}});
+  }
+  return devices;
+}
+
+Json calls_json(const std::vector<CallTotal>& totals) {
+  Json calls = Json::array();
+  for (const CallTotal& call : totals) {
+    calls.push_back({{"name", call.name}, {"count", call.count}, {"total_ns", call.time}, {"failed", call.failed}});
+  }
+  return calls;
+}
+
+Json kernels_json(const Plan& plan, const std::vector<KernelTotal>& totals) {
+  Json kernels = Json::array();
+  for (const KernelTotal& kernel : totals) {
+    kernels.push_back({{"name", kernel.name},
+                       {"device", device_id(plan, kernel.device)},
+                       {"count", kernel.count},
+                       {"total_ns", or_null(kernel.time)}});
+  }
+  return kernels;
+}
+
+}  // namespace
+
+std::string devices_json(const DeviceList& list) {
+  Json devices = Json::array();
+  for (const DeviceInfo& device : list.devices) {
+    devices.push_back({{"id", device.id},
+                       {"index", devices.size()},
+                       {"name", device.name},
+                       {"type", word(device.type)},
+                       {"platform", device.platform},
+                       {"platform_version", or_null(device.platform_version)},
+                       {"driver_version", or_null(device.driver_version)},
+                       {"compute_units", device.compute_units},
+                       {"memory_bytes", device.memory_bytes},
+                       {"largest_buffer_bytes", device.largest_buffer_bytes},
+                       {"f64", device.has_f64},
+                       {"shares_host_memory", device.shares_host_memory}});
+  }
+  return dump({{"schema", schema}, {"devices", devices}, {"problems", list.problems}});
+}
+
+std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error) {
+  const Plan& plan = trace.plan();
+  std::int64_t calls = 0;
+  for (const CallTotal& total : analysis.calls) calls += total.count;
+  Json report{{"schema", schema},
+              {"headline", headline(trace, analysis)},
+              {"job", trace.run ? to_json(plan) : Json()},
+              {"start", trace.run ? Json(word(trace.run->start)) : Json()},
+              {"complete", trace.complete()},
+              {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
+              {"total", to_json(analysis.total.overall)},
+              {"first", analysis.first ? window_json(plan, *analysis.first) : Json()},
+              {"steady", steady_json(plan, analysis)},
+              {"devices", run_devices_json(plan, analysis)},
+              {"calls", calls_json(analysis.calls)},
+              {"kernels", kernels_json(plan, analysis.kernels)},
+              // The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
+              {"counts", {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", trace.outcome ? Json(0) : Json()}}}};
+  if (error != nullptr) report["error"] = to_json(*error);
+  return dump(report);
+}
+
+std::string error_json(const Error& error) {
+  return dump({{"schema", schema}, {"complete", false}, {"error", to_json(error)}});
+}
+
+}  // namespace cltare

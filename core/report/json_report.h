@@ -1,0 +1,18 @@
+// The JSON that scripts rely on, as docs/command-line.md describes it. Fields may be added, never changed.
+#pragma once
+
+#include <string>
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+std::string devices_json(const DeviceList& list);
+
+/// `error` is the run's own unless something else failed, such as writing its file. It may be null.
+std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error);
+
+/// For a failure before there was anything to report.
+std::string error_json(const Error& error);
+
+}  // namespace cltare

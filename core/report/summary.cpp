@@ -1,0 +1,78 @@
+#include "core/report/summary.h"
+
+#include <fmt/core.h>
+
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+/// "19.2 ms, of which 17.7 ms (92%) is compute and the largest overhead is upload (801 µs)".
+std::string breakdown(const Budget& budget, std::string_view verb) {
+  const Nanos compute = budget[Category::compute];
+  std::string text = fmt::format("{}, of which {} ({}) {} compute", format_duration(budget.wall()),
+                                 format_duration(compute), format_percent(fraction(compute, budget.wall())), verb);
+  if (budget[Category::wait] > compute) {
+    text = fmt::format("{}, of which {} {} spent on a device that gave no usable times", format_duration(budget.wall()),
+                       format_duration(budget[Category::wait]), verb);
+  }
+  const auto largest = budget.largest_overhead();
+  if (!largest) return text + ", with no OpenCL overhead";
+  return text + fmt::format(" and the largest overhead {} {} ({})", verb, word(*largest), format_duration(budget[*largest]));
+}
+
+std::string ending(const Plan& plan, const Window& window, std::string_view verb) {
+  if (window.last_device == no_device) return ".";
+  const Share& last = plan.shares[window.last_device];
+  if (last.rows == plan.shape.m) return fmt::format(", all on {}.", label(last.device));
+  return fmt::format("; {} {} last.", label(last.device), verb);
+}
+
+}  // namespace
+
+std::string headline(const Trace& trace, const Analysis& analysis) {
+  const Plan& plan = trace.plan();
+  if (!analysis.first) {
+    const Budget& so_far = analysis.total.overall;
+    if (so_far.wall() == 0) return "Nothing was timed.";
+    return "There was no result after " + breakdown(so_far, "was") + ".";
+  }
+  const std::string first = "The first result took " + breakdown(analysis.first->overall, "was");
+  if (!analysis.steady) return first + ending(plan, *analysis.first, "finished");
+  const Window& steady = analysis.steady->window;
+  const std::string later = breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
+  if (trace.run && trace.run->start == Start::warm) return "Each multiply takes " + later;
+  return first + "; each later one takes " + later;
+}
+
+std::string describe_start(Start start) {
+  switch (start) {
+    case Start::cold: return "cold start: a new process with empty driver caches";
+    case Start::new_process: return "new process, with the driver's caches as they were";
+    case Start::warm: return "warm start: the engine was already running";
+  }
+  return "unknown start";
+}
+
+std::string format_share(double percent) {
+  return fmt::format("{:.4g}%", percent);
+}
+
+std::string describe_share(const Share& share) {
+  return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent), format_count(share.rows, "row"));
+}
+
+std::string describe_steady(const Steady& steady) {
+  const Spread& spread = steady.spread;
+  if (spread.count == 1) return "the only iteration";
+  return fmt::format("median of {} iterations, which took {} to {}", spread.count, format_duration(spread.low),
+                     format_duration(spread.high));
+}
+
+std::string describe_outcome(const Trace& trace) {
+  if (const Error* error = trace.error()) return printable_lines(error->message);
+  if (!trace.outcome) return "The recording is cut off, so its last result was not verified.";
+  return trace.outcome->verified == true ? "The result was verified." : "The result was not verified.";
+}
+
+}  // namespace cltare

@@ -1,0 +1,28 @@
+// The sentences that the window, the text report and the exported pictures share. All are printable.
+#pragma once
+
+#include <string>
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+/// The result in one sentence: wall time, compute, the largest overhead, and the device that finished last.
+std::string headline(const Trace& trace, const Analysis& analysis);
+
+/// "cold start: a new process with empty driver caches".
+std::string describe_start(Start start);
+
+/// "Host CPU (host, OpenBLAS): 50%, 512 rows".
+std::string describe_share(const Share& share);
+
+/// "12.5%".
+std::string format_share(double percent);
+
+/// "median of 10 iterations, which took 18.1 ms to 20.4 ms".
+std::string describe_steady(const Steady& steady);
+
+/// Whether the result was checked, and how the run ended.
+std::string describe_outcome(const Trace& trace);
+
+}  // namespace cltare

@@ -1,0 +1,55 @@
+#include "core/report/table.h"
+
+#include <algorithm>
+
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+std::size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string format_table(const std::vector<TableRow>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const TableRow& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], characters_in(row[column]));
+    }
+  }
+  std::string text;
+  for (const TableRow& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - characters_in(row[column]), ' ');
+      line += "  " + (alignment[column] == 'r' ? padding + row[column] : row[column] + padding);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string wrapped(std::string_view paragraph, std::size_t indent) {
+  constexpr std::size_t width = 100;
+  std::string text;
+  std::size_t column = indent;
+  std::string_view previous;
+  for (const std::string_view piece : split(paragraph, ' ')) {
+    // A figure stays with its unit.
+    const bool follows_figure = !previous.empty() && previous.back() >= '0' && previous.back() <= '9';
+    if (!text.empty()) {
+      const bool breaks = column + 1 + characters_in(piece) > width && !follows_figure;
+      text += breaks ? "\n" + std::string(indent, ' ') : " ";
+      column = breaks ? indent : column + 1;
+    }
+    text += piece;
+    column += characters_in(piece);
+    previous = piece;
+  }
+  return text + "\n";
+}
+
+}  // namespace cltare

@@ -1,0 +1,110 @@
+#include "core/report/text_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/text.h"
+#include "core/report/summary.h"
+#include "core/report/table.h"
+
+namespace cltare {
+namespace {
+
+struct Column {
+  std::string title;
+  const Budget* budget;
+};
+
+std::string budget_table(const std::vector<Column>& columns, bool explains) {
+  std::vector<TableRow> rows{{""}};
+  std::string alignment = "l";
+  for (const Column& column : columns) {
+    rows[0].insert(rows[0].end(), {column.title, ""});
+    alignment += "rr";
+  }
+  const auto add_row = [&](const std::string& name, std::string_view note, auto time_of) {
+    if (std::ranges::all_of(columns, [&](const Column& column) { return time_of(*column.budget) == 0; })) return;
+    TableRow& row = rows.emplace_back(TableRow{name});
+    for (const Column& column : columns) {
+      const Nanos time = time_of(*column.budget);
+      row.push_back(time > 0 ? format_duration(time) : "-");
+      row.push_back(time > 0 ? format_percent(fraction(time, column.budget->wall())) : "");
+    }
+    if (explains) row.emplace_back(note);
+  };
+  for (const Category category : all_categories) {
+    add_row(segment_name(category, false), meaning(category),
+            [&](const Budget& budget) { return budget[category] - budget.inferred(category); });
+    add_row(segment_name(category, true), "hidden in a kernel's first launch",
+            [&](const Budget& budget) { return budget.inferred(category); });
+  }
+  add_row("wall time", "", [](const Budget& budget) { return budget.wall(); });
+  add_row("of which overhead", "", [](const Budget& budget) { return budget.overhead(); });
+  return format_table(rows, alignment + "l");
+}
+
+/// `pick` takes one budget from a window.
+template <class Pick>
+std::vector<Column> columns_of(const Analysis& analysis, Pick pick) {
+  std::vector<Column> columns;
+  if (analysis.first) columns.push_back({"first run", &pick(*analysis.first)});
+  if (analysis.steady) columns.push_back({"steady", &pick(analysis.steady->window)});
+  if (columns.empty()) columns.push_back({"recorded", &pick(analysis.total)});
+  return columns;
+}
+
+std::string job_table(const Trace& trace, const Analysis& analysis) {
+  const Plan& plan = trace.plan();
+  std::vector<TableRow> rows{{"Job", describe_job(plan)}};
+  for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(share)});
+  if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
+  if (const auto rate = job_gflops(plan, analysis); rate && analysis.steady) {
+    rows.push_back({"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
+  }
+  return format_table(rows, "ll");
+}
+
+std::string device_section(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
+  const Share& share = plan.shares[device];
+  std::string title = fmt::format("{}: {}", label(share.device), format_count(share.rows, "row"));
+  if (const auto rate = compute_gflops(plan, analysis, device)) {
+    title += fmt::format(", {} GFLOP/s while computing", format_number(*rate));
+  }
+  if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
+  const bool is_the_whole_job = share.rows == plan.shape.m;
+  if (share.rows == 0 || is_the_whole_job) return "\n" + title + "\n";
+  const auto pick = [&](const Window& window) -> const Budget& { return window.devices[device]; };
+  return "\n" + title + "\n" + budget_table(columns_of(analysis, pick), false);
+}
+
+}  // namespace
+
+std::string devices_text(const DeviceList& list) {
+  std::vector<TableRow> rows{{"index", "id", "name", "type", "platform", "units", "memory", "f64"}};
+  for (const DeviceInfo& device : list.devices) {
+    rows.push_back({std::to_string(rows.size() - 1), device.id, label(device), std::string(word(device.type)),
+                    printable(device.platform), std::to_string(device.compute_units),
+                    format_bytes(static_cast<double>(device.memory_bytes)), device.has_f64 ? "yes" : "no"});
+  }
+  std::string text = format_table(rows, "rllllrrl");
+  for (const std::string& problem : list.problems) text += "\n" + wrapped("Note: " + printable(problem));
+  return text;
+}
+
+std::string run_text(const Trace& trace, const Analysis& analysis) {
+  std::string text = trace.complete() ? "" : "INCOMPLETE. " + describe_outcome(trace) + "\n\n";
+  text += wrapped(headline(trace, analysis) + (trace.complete() ? " " + describe_outcome(trace) : ""));
+  if (!trace.run) return text;
+  text += "\n" + job_table(trace, analysis);
+  if (analysis.total.overall.wall() == 0) return text;
+
+  const auto overall = [](const Window& window) -> const Budget& { return window.overall; };
+  text += "\nWhere the time went\n" + budget_table(columns_of(analysis, overall), true);
+  for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
+    text += device_section(trace.plan(), analysis, device);
+  }
+  return text;
+}
+
+}  // namespace cltare

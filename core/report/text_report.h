@@ -1,0 +1,13 @@
+// Reports for a terminal. Names from drivers and files are made printable.
+#pragma once
+
+#include <string>
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+std::string devices_text(const DeviceList& list);
+std::string run_text(const Trace& trace, const Analysis& analysis);
+
+}  // namespace cltare

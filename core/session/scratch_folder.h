@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/session/child_process.h"
+
+namespace cltare {
+
+/// A private temporary folder that goes away with its owner, even if that process is killed.
+class ScratchFolder {
+ public:
+  /// Throws Failure.
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  ChildProcess sweeper_;
+};
+
+}  // namespace cltare

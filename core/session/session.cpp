@@ -1,0 +1,100 @@
+#include "core/session/session.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/io/codec.h"
+#include "core/model/version.h"
+#include "core/session/engine_process.h"
+#include "core/session/watchdog.h"
+
+namespace cltare {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Devices without rows count too, so that the slider can leave its end without a new engine.
+Libraries libraries_of(const Plan& plan) {
+  Libraries libraries;
+  for (const Share& share : plan.shares) {
+    if (!share.device.library.empty()) libraries.insert(share.device.library);
+  }
+  return libraries;
+}
+
+/// Asks the engine to stop, which it does between steps, and says when asking has taken too long.
+class Stopper {
+ public:
+  bool must_kill(const EngineProcess& engine, Interruption interruption) {
+    if (interruption == Interruption::none) return false;
+    if (deadline_ == Clock::time_point::max()) engine.send({.kind = Request::Kind::stop});
+    deadline_ = std::min(deadline_, Clock::now() + (interruption == Interruption::stop ? 250ms : 5000ms));
+    return Clock::now() >= deadline_;
+  }
+
+ private:
+  Clock::time_point deadline_ = Clock::time_point::max();
+};
+
+}  // namespace
+
+Session::Session() = default;
+Session::~Session() = default;
+
+Start Session::start_for(const Plan& plan) {
+  if (engine_) engine_->receive(0ms);  // Notices an engine that died while it rested.
+  if (engine_ && (plan.cold || engine_->has_ended() || !std::ranges::includes(engine_->libraries(), libraries_of(plan)))) {
+    engine_.reset();
+  }
+  if (engine_) return Start::warm;
+  return plan.cold ? Start::cold : Start::new_process;
+}
+
+void Session::run(const Plan& plan, const BatchSink& sink, const InterruptionSource& interruption) {
+  const RunInfo run{plan, start_for(plan), std::string(version()), std::time(nullptr)};
+  sink({.run = run});
+  Outcome outcome;
+  try {
+    outcome = follow(run, sink, interruption);
+  } catch (...) {
+    engine_.reset();
+    throw;
+  }
+  // After a failure, nothing in the driver can be trusted.
+  if (outcome.error && outcome.error->code != ErrorCode::interrupted) engine_.reset();
+  sink({.outcome = outcome});
+}
+
+Outcome Session::follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption) {
+  try {
+    if (!engine_) {
+      engine_ = std::make_unique<EngineProcess>(libraries_of(run.plan), run.plan.cold ? Caches::empty : Caches::users_own);
+    }
+  } catch (const Failure& failure) {
+    return {.error = failure.error()};
+  }
+  engine_->send({.kind = Request::Kind::run, .plan = run.plan});
+
+  Watchdog watchdog(run);
+  Stopper stopper;
+  while (true) {
+    const auto payload = engine_->receive(20ms);
+    if (payload) {
+      Trace batch = decode_batch(*payload);
+      const auto outcome = std::exchange(batch.outcome, std::nullopt);
+      sink(batch);
+      if (outcome) return *outcome;
+      watchdog.observe(batch);
+    }
+    if (engine_->has_ended()) return {.error = watchdog.crash(engine_->end())};
+    // Only with nothing left to read: this process may be the one that stood still.
+    if (!payload && watchdog.has_hung()) return {.error = watchdog.hang()};
+    if (stopper.must_kill(*engine_, interruption())) {
+      engine_.reset();
+      return {.error = stopped_run()};
+    }
+  }
+}
+
+}  // namespace cltare
