@@ -14,7 +14,6 @@
 // With ALIGNED, n is a multiple of 4 and k of DEPTH, and global memory is read in whole vectors.
 
 #define TILE (SIDE * 8)
-#define DEPTH 8
 #define ITEMS (SIDE * SIDE)
 #define FETCHES (TILE * DEPTH / 4 / ITEMS)
 // In vectors. The spare one spreads A's transposing stores over the banks.

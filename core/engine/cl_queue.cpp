@@ -30,15 +30,15 @@ void CommandQueue::enqueue(const char* name, NotedCommand command, Function func
   pending_.push_back({command, {event, {&caller_.track(), CLTARE_CL(clReleaseEvent)}}});
 }
 
-void CommandQueue::write(const Buffer& buffer, const std::byte* from) {
+void CommandQueue::write(const Buffer& buffer, const std::byte* from, cl_bool blocks) {
   enqueue("clEnqueueWriteBuffer", command_on(buffer, CommandKind::write), [&](cl_event* event) {
-    return clEnqueueWriteBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, 0, buffer.bytes, from, 0, nullptr, event);
+    return clEnqueueWriteBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, from, 0, nullptr, event);
   });
 }
 
-void CommandQueue::read(const Buffer& buffer, std::byte* to) {
+void CommandQueue::read(const Buffer& buffer, std::byte* to, cl_bool blocks) {
   enqueue("clEnqueueReadBuffer", command_on(buffer, CommandKind::read), [&](cl_event* event) {
-    return clEnqueueReadBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, 0, buffer.bytes, to, 0, nullptr, event);
+    return clEnqueueReadBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, to, 0, nullptr, event);
   });
 }
 

@@ -13,13 +13,13 @@ struct Buffer {
   Owned<cl_mem> handle;
 };
 
-/// An in-order queue that keeps an event for each command until `collect` records it. No command blocks.
+/// An in-order queue that keeps an event for each command until `collect` records it.
 class CommandQueue {
  public:
   CommandQueue(const Caller& caller, const Context& context);
 
-  void write(const Buffer& buffer, const std::byte* from);
-  void read(const Buffer& buffer, std::byte* to);
+  void write(const Buffer& buffer, const std::byte* from, cl_bool blocks);
+  void read(const Buffer& buffer, std::byte* to, cl_bool blocks);
   /// Fills it with NaN. `kind` says what for.
   void poison(const Buffer& buffer, CommandKind kind);
   /// Maps a buffer that was made in host memory. It may be used after `finish`.

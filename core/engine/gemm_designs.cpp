@@ -31,13 +31,11 @@ GemmDesign tiled(const Plan& plan, std::int64_t side) {
   return with_square_groups(design, side, 1);
 }
 
-GemmDesign tuned_for_gpu(const Plan& plan, std::int64_t side) {
-  // As in gemm_gpu.cl.
-  constexpr std::int64_t depth = 8;
-  constexpr std::int64_t elements_an_item = 8;
+GemmDesign tuned_for_gpu(const Plan& plan, std::int64_t side, std::int64_t depth) {
+  constexpr std::int64_t elements_an_item = 8;  // As in gemm_gpu.cl.
   const bool is_aligned = plan.shape.n % 4 == 0 && plan.shape.k % depth == 0;
   GemmDesign design = design_from("gemm_gpu", kernels::gemm_gpu, plan.precision,
-                                  fmt::format(" -D SIDE={}{}", side, is_aligned ? " -D ALIGNED" : ""));
+                                  fmt::format(" -D SIDE={} -D DEPTH={}{}", side, depth, is_aligned ? " -D ALIGNED" : ""));
   design.local_memory_bytes = 2 * depth * (2 * side * elements_an_item + 4) * element_bytes(plan.precision);
   return with_square_groups(design, side, elements_an_item);
 }
@@ -68,12 +66,19 @@ bool fits(const GemmDesign& design, const DeviceInfo& device) {
 
 std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, const DeviceInfo& device) {
   if (kernel == Kernel::tuned && device.type == DeviceType::cpu) return {tuned_for_cpu(plan, device)};
-  const auto design_for = kernel == Kernel::naive ? naive : kernel == Kernel::tiled ? tiled : tuned_for_gpu;
   std::vector<GemmDesign> designs;
   for (const std::int64_t side : {16, 8, 4, 1}) {
-    GemmDesign design = design_for(plan, side);
-    if (side == 1 || fits(design, device)) designs.push_back(std::move(design));
+    if (kernel == Kernel::naive) {
+      designs.push_back(naive(plan, side));
+    } else if (kernel == Kernel::tiled) {
+      designs.push_back(tiled(plan, side));
+    } else {
+      // Deeper slices need fewer barriers, but in double precision too many registers.
+      if (side == 16 && plan.precision == Precision::f32) designs.push_back(tuned_for_gpu(plan, side, 16));
+      designs.push_back(tuned_for_gpu(plan, side, 8));
+    }
   }
+  std::erase_if(designs, [&](const GemmDesign& design) { return design.group_side > 1 && !fits(design, device); });
   return designs;
 }
 

@@ -65,10 +65,13 @@ class OpenclBackend final : public Backend {
   }
 
   void multiply() override {
-    queue_->write(buffers_.a, transferred_.a.data());
-    queue_->write(buffers_.b, transferred_.b.data());
+    // A driver stages pageable memory before START and after END. Only a blocking call shows that time as
+    // the transfer's.
+    const cl_bool blocks = !pinned_ && !caller_.device().shares_host_memory ? CL_TRUE : CL_FALSE;
+    queue_->write(buffers_.a, transferred_.a.data(), blocks);
+    queue_->write(buffers_.b, transferred_.b.data(), blocks);
     launcher_->enqueue(*queue_, buffers_, pacer_);
-    queue_->read(buffers_.c, transferred_.c.data());
+    queue_->read(buffers_.c, transferred_.c.data(), blocks);
     queue_->finish();
   }
 

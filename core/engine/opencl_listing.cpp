@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 #include <CL/opencl.hpp>
 #include <algorithm>
+#include <filesystem>
 
 #include "core/model/error.h"
 #include "core/model/result_code.h"
@@ -112,6 +114,16 @@ void add_devices(const cl::Platform& platform, const std::string& library, Devic
   }
 }
 
+/// The file behind a loaded library's name, since one driver is often installed under two names.
+std::string real_path(const std::string& library) {
+  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  const link_map* loaded = nullptr;
+  if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return library;
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::canonical(loaded->l_name, error);
+  return error ? library : path.string();
+}
+
 /// The loader skips a driver in silence, so this finds out why.
 std::string reason_for_no_platform(const std::string& library) {
   if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return "it offers no platform on this machine";
@@ -134,7 +146,7 @@ DeviceList list_opencl_devices(const std::string& library) {
   }
   for (const cl::Platform& platform : platforms) {
     try {
-      add_devices(platform, library, list);
+      add_devices(platform, real_path(library), list);
     } catch (const Failure& failure) {
       skip(failure.what());
     }

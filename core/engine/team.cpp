@@ -4,6 +4,19 @@
 #include <atomic>
 
 namespace cltare {
+namespace {
+
+/// Waking a thread can take longer than a small multiply, so the clock starts once all are awake. This
+/// spins, since a thread that yields tends to land behind the other worker, on the same core.
+void meet(std::atomic<std::ptrdiff_t>& asleep) {
+  const Nanos give_way_from = host_time() + 20 * millisecond;
+  for (--asleep; asleep > 0;) {
+    if (host_time() > give_way_from) std::this_thread::yield();
+  }
+}
+
+}  // namespace
+
 
 void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
   const std::uint32_t step = steps_++;
@@ -13,8 +26,7 @@ void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& t
     Worker* worker = workers_[device];
     if (worker == nullptr) continue;
     results.push_back(worker->post([&, worker, device](Backend& backend) {
-      // Waking a thread can take longer than a small multiply, so the clock starts once all are awake.
-      for (--asleep; asleep > 0;) std::this_thread::yield();
+      meet(asleep);
       worker->track().begin_step(step, phase);
       task(backend, device);
       worker->track().end_step();

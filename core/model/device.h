@@ -21,7 +21,7 @@ struct DeviceInfo {
   std::string platform;
   std::string platform_version;
   std::string driver_version;  ///< For the host device, the family of kernels that OpenBLAS chose.
-  std::string library;         ///< The driver as its .icd file names it. Empty for the host device.
+  std::string library;         ///< The driver's file. Empty for the host device.
   std::uint32_t twin = 0;      ///< How many earlier devices of its platform have the same name.
   std::uint32_t vendor_id = 0;
   std::uint32_t compute_units = 0;

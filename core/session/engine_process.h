@@ -10,7 +10,7 @@
 
 namespace cltare {
 
-/// The drivers that an engine loads, as their .icd files name them.
+/// The drivers that an engine loads, by file or by name.
 using Libraries = std::set<std::string>;
 
 enum class Caches : std::uint8_t { users_own, empty };

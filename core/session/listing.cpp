@@ -64,6 +64,9 @@ DeviceList list_devices(Nanos timeout, const std::function<bool()>& should_stop)
   const Clock::time_point begin = Clock::now();
   for (EngineProcess& engine : engines) {
     DeviceList part = await_list(engine, begin, timeout, should_stop);
+    const bool is_listed_already = !part.devices.empty() &&
+        std::ranges::find(all.devices, part.devices[0].library, &DeviceInfo::library) != all.devices.end();
+    if (is_listed_already) continue;
     for (DeviceInfo& device : part.devices) add_with_unique_id(all.devices, std::move(device));
     std::ranges::move(part.problems, std::back_inserter(all.problems));
   }
