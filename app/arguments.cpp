@@ -16,7 +16,9 @@ using Command = Arguments::Command;
 
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help) {
-  return app.add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help)
+  return app
+      .add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
       ->type_name(type);
 }
 
@@ -24,17 +26,20 @@ CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<
 CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   JobOptions& job = arguments.job;
   CLI::App* flags = app.add_option_group("Job");
-  const auto add = [&](const std::string& name, std::string& value, const std::string& type, const std::string& help) {
+  const auto add = [&](const std::string& name, std::string& value, const std::string& type,
+                       const std::string& help) {
     return flags->add_option(name, value, help + " (default: " + value + ")")->type_name(type);
   };
   flags
-      ->add_option("--device", job.devices,
-                   "An id or index from `cltare devices`, gpu, cpu, host, or part of a name. Repeat it to split the "
-                   "job (default: the first GPU and the CPU)")
+      ->add_option(
+          "--device", job.devices,
+          "An id or index from `cltare devices`, gpu, cpu, host, or part of a name. Repeat it to split the "
+          "job (default: the first GPU and the CPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
-  add_optional(*flags, "--split", job.split, "PERCENT",
-               "The first device's share of the rows, such as 70, or one a device, such as 60,30,10 (default: equal)");
+  add_optional(
+      *flags, "--split", job.split, "PERCENT",
+      "The first device's share of the rows, such as 70, or one a device, such as 60,30,10 (default: equal)");
   add("--size", job.size, "N|MxNxK", "C is MxN, A is MxK and B is KxN");
   add("--workload", job.workload, "NAME", "gemm, a matrix multiply");
   add("--precision", job.precision, "NAME", "f32 or f64");
@@ -70,8 +75,10 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App app("Shows where an OpenCL program's time goes.", "cltare");
   app.footer("Start with `cltare run --cold`. The window is cltare-gui.");
   app.require_subcommand(0, 1);
-  const auto add_command = [&](const std::string& name, Command command, const std::string& help) -> CLI::App& {
-    CLI::App* added = app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
+  const auto add_command = [&](const std::string& name, Command command,
+                               const std::string& help) -> CLI::App& {
+    CLI::App* added =
+        app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
     added->add_flag("--json", arguments.json, "Print one JSON document");
     return *added->footer("");
   };
@@ -79,13 +86,14 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   add_command("devices", Command::devices, "List the devices, and what is missing or broken")
       .add_option_function<std::string>(
           "--timeout", [&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); },
-          "Time before a driver counts as hung (default: " + std::to_string(default_listing_timeout / second) + ")")
+          "Time before a driver counts as hung (default: " +
+              std::to_string(default_listing_timeout / second) + ")")
       ->type_name("SECONDS");
   CLI::App& run = add_command("run", Command::run, "Multiply two matrices, and report where the time went");
   add_optional(run, "-o,--output", arguments.output, "FILE", "Save the recording as a .cltare file");
   add_job_flags(run, arguments);
-  add_optional(add_command("report", Command::report, "Report on a saved recording"), "FILE", arguments.input, "",
-               "A .cltare file")
+  add_optional(add_command("report", Command::report, "Report on a saved recording"), "FILE", arguments.input,
+               "", "A .cltare file")
       ->required();
   add_command("engine", Command::engine, "Private: the process that talks to drivers").group("");
 

@@ -24,7 +24,8 @@ class Recording {
     } catch (const Failure& failure) {
       error_ = failure.error();
       if (has_frames_ && file_.is_regular()) {
-        error_->message += " What was written before that opens from " + in_quotes(file_.working_path().string()) + ".";
+        error_->message +=
+            " What was written before that opens from " + in_quotes(file_.working_path().string()) + ".";
       } else {
         file_.discard();
       }

@@ -57,9 +57,11 @@ void store_c(global real* c, int m, int n, int row, int column, real4 value) {
 #endif
 }
 
-kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm_gpu(
-    int m, int n, int k, global const real* restrict a, global const real* restrict b, global real* restrict c,
-    int first_row, int first_column) {
+kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm_gpu(int m, int n, int k,
+                                                                          global const real* restrict a,
+                                                                          global const real* restrict b,
+                                                                          global real* restrict c,
+                                                                          int first_row, int first_column) {
   local real4 a_slices[2][DEPTH * A_PITCH];
   local real4 b_slices[2][DEPTH * B_PITCH];
   const int x = get_local_id(0);

@@ -25,7 +25,8 @@ Category category_by_name(std::string_view name) {
       {"load OpenBLAS", startup},
       {"wait for drivers to load", startup},
   });
-  const auto* const found = std::ranges::find_if(by_prefix, [&](const auto& row) { return name.starts_with(row.first); });
+  const auto* const found =
+      std::ranges::find_if(by_prefix, [&](const auto& row) { return name.starts_with(row.first); });
   return found != by_prefix.end() ? found->second : api;
 }
 

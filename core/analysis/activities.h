@@ -11,7 +11,7 @@ namespace cltare {
 /// A call is cut into parts where its meaning changes, as when clFinish outlasts the last command.
 struct CallPart {
   Activity activity;
-  std::uint32_t call = 0;  ///< Its index in the log.
+  std::uint32_t call = 0;   ///< Its index in the log.
   bool is_blocked = false;  ///< The thread only waits for the device, whose work accounts for the time.
 };
 

@@ -7,7 +7,8 @@ namespace {
 
 void extend(Window& window, const Window& more) {
   window.overall += more.overall;
-  for (std::size_t device = 0; device < more.devices.size(); ++device) window.devices[device] += more.devices[device];
+  for (std::size_t device = 0; device < more.devices.size(); ++device)
+    window.devices[device] += more.devices[device];
   window.last_device = more.last_device;
   window.span = hull(window.span, more.span);
 }
@@ -30,8 +31,8 @@ std::optional<Steady> find_steady(const Analysis& analysis) {
   if (steady.walls.empty()) return std::nullopt;
   steady.spread = spread_of(steady.walls);
   steady.window = window_of(analysis, *std::ranges::find_if(analysis.steps, [&](const Step& step) {
-    return counts(step) && step.span.length() == steady.spread.median;
-  }));
+                              return counts(step) && step.span.length() == steady.spread.median;
+                            }));
   return steady;
 }
 
@@ -43,7 +44,9 @@ std::optional<double> gflops(const Shape& shape, Nanos time) {
 }  // namespace
 
 Window window_of(const Analysis& analysis, const Step& step) {
-  Window window{.devices = std::vector<Budget>(analysis.devices.size()), .last_device = step.last_device, .span = step.span};
+  Window window{.devices = std::vector<Budget>(analysis.devices.size()),
+                .last_device = step.last_device,
+                .span = step.span};
   for (const Stint& stint : step.stints) {
     Budget& budget = window.devices[stint.device];
     budget.add(Category::host, stint.span.begin - step.span.begin);
@@ -80,7 +83,8 @@ std::optional<double> job_gflops(const Plan& plan, const Analysis& analysis) {
 
 std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
   if (!analysis.steady) return std::nullopt;
-  return gflops(plan.shape_of(plan.shares[device]), analysis.steady->window.devices[device][Category::compute]);
+  return gflops(plan.shape_of(plan.shares[device]),
+                analysis.steady->window.devices[device][Category::compute]);
 }
 
 }  // namespace cltare

@@ -22,7 +22,7 @@ struct Window {
 };
 
 struct Steady {
-  Window window;  ///< The iteration with the median wall time.
+  Window window;             ///< The iteration with the median wall time.
   std::vector<Nanos> walls;  ///< Of all iterations, in order.
   Spread spread;
 };

@@ -15,7 +15,8 @@ Slices resolve(const std::vector<Activity>& activities) {
   edges.reserve(2 * activities.size());
   for (const Activity& activity : activities) {
     if (activity.span.empty()) continue;
-    const auto rank = static_cast<std::uint8_t>(2 * static_cast<int>(activity.category) + (activity.inferred ? 1 : 0));
+    const auto rank =
+        static_cast<std::uint8_t>(2 * static_cast<int>(activity.category) + (activity.inferred ? 1 : 0));
     edges.push_back({activity.span.begin, rank, 1});
     edges.push_back({activity.span.end, rank, -1});
   }
@@ -26,7 +27,8 @@ Slices resolve(const std::vector<Activity>& activities) {
   for (std::size_t index = 0; index + 1 < edges.size(); ++index) {
     under_way[edges[index].rank] += edges[index].change;
     const Interval span{edges[index].time, edges[index + 1].time};
-    const auto rank = std::ranges::find_if(under_way, [](std::int64_t count) { return count > 0; }) - under_way.begin();
+    const auto rank =
+        std::ranges::find_if(under_way, [](std::int64_t count) { return count > 0; }) - under_way.begin();
     if (span.empty() || rank == std::ssize(under_way)) continue;
     const Activity winner{span, static_cast<Category>(rank / 2), rank % 2 == 1};
     Activity* last = slices.empty() ? nullptr : &slices.back();
@@ -48,7 +50,8 @@ std::string segment_name(Category category, bool inferred) {
 
 void Budget::add(const Slices& slices, Interval window, Category otherwise) {
   Nanos uncovered = window.length();
-  auto slice = std::ranges::partition_point(slices, [&](const Activity& one) { return one.span.end <= window.begin; });
+  auto slice =
+      std::ranges::partition_point(slices, [&](const Activity& one) { return one.span.end <= window.begin; });
   for (; slice != slices.end() && slice->span.begin < window.end; ++slice) {
     const Nanos time = overlap(slice->span, window).length();
     add(slice->category, time, slice->inferred);

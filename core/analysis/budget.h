@@ -42,9 +42,13 @@ class Budget {
   void add(Category category, Nanos time, bool inferred = false);
   Budget& operator+=(const Budget& other);
 
-  [[nodiscard]] Nanos operator[](Category category) const { return times_[static_cast<std::size_t>(category)]; }
+  [[nodiscard]] Nanos operator[](Category category) const {
+    return times_[static_cast<std::size_t>(category)];
+  }
   /// The part of the category's time that was inferred.
-  [[nodiscard]] Nanos inferred(Category category) const { return inferred_[static_cast<std::size_t>(category)]; }
+  [[nodiscard]] Nanos inferred(Category category) const {
+    return inferred_[static_cast<std::size_t>(category)];
+  }
 
   [[nodiscard]] Nanos wall() const;
   [[nodiscard]] Nanos overhead() const;

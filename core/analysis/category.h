@@ -26,8 +26,8 @@ enum class Category : std::uint8_t {
   unexplained,
 };
 constexpr auto words_of(Category /*tag*/) {
-  return word_list("compute", "upload", "download", "copy", "compile", "startup", "allocate", "launch", "sync",
-                   "api", "wait", "idle", "host", "unexplained");
+  return word_list("compute", "upload", "download", "copy", "compile", "startup", "allocate", "launch",
+                   "sync", "api", "wait", "idle", "host", "unexplained");
 }
 
 constexpr std::size_t category_count = words_of(Category{}).size();
@@ -46,11 +46,11 @@ constexpr bool is_overhead(Category category) {
 /// What it is, in a newcomer's words.
 constexpr std::string_view meaning(Category category) {
   constexpr auto meanings = word_list(
-      "the multiply itself", "copying inputs to the device", "copying results back", "moving data on the device",
-      "compiling kernels", "loading drivers, making contexts", "making and first touching buffers",
-      "handing commands to the device", "noticing that the device has finished", "other OpenCL calls",
-      "blocked on a device, with no stamps", "waiting for another device", "the program's own code",
-      "OpenCL activity of no known kind");
+      "the multiply itself", "copying inputs to the device", "copying results back",
+      "moving data on the device", "compiling kernels", "loading drivers, making contexts",
+      "making and first touching buffers", "handing commands to the device",
+      "noticing that the device has finished", "other OpenCL calls", "blocked on a device, with no stamps",
+      "waiting for another device", "the program's own code", "OpenCL activity of no known kind");
   static_assert(meanings.size() == category_count);
   return meanings[static_cast<std::size_t>(category)];
 }

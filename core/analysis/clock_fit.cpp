@@ -22,7 +22,8 @@ Bounds bounds_from(const Witnessed& command, std::uint64_t origin) {
 HostStamps shifted(const Witnessed& command, std::uint64_t origin, Nanos origin_on_host) {
   const auto place = [&](std::uint64_t stamp, Nanos least, Nanos most) {
     // Bounded before the sum, because SUBMIT may be anything.
-    return origin_on_host + std::clamp(stamp_distance(origin, stamp), least - origin_on_host, most - origin_on_host);
+    return origin_on_host +
+           std::clamp(stamp_distance(origin, stamp), least - origin_on_host, most - origin_on_host);
   };
   HostStamps stamps;
   stamps.queued = place(command.stamps.queued, command.enqueue.begin, command.done_by);

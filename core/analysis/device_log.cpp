@@ -64,7 +64,8 @@ void place_commands(DeviceLog& log, const Trace& trace, const Share& share, cons
   }
   if (log.timer == Timer::none) return;
 
-  const auto stamps = log.timer == Timer::host ? by_host_clock(joined.witnessed) : map_to_host_clock(joined.witnessed);
+  const auto stamps =
+      log.timer == Timer::host ? by_host_clock(joined.witnessed) : map_to_host_clock(joined.witnessed);
   log.commands.reserve(stamps.size());
   Nanos previous_end = 0;
   for (std::size_t index = 0; index < stamps.size(); ++index) {

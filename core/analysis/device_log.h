@@ -29,8 +29,8 @@ struct PlacedCommand {
 
 struct DeviceLog {
   Timer timer = Timer::none;
-  std::string timer_fault;  ///< Why the device's own stamps were not believed, or empty.
-  std::vector<Call> calls;  ///< In order. The last may not have returned.
+  std::string timer_fault;              ///< Why the device's own stamps were not believed, or empty.
+  std::vector<Call> calls;              ///< In order. The last may not have returned.
   std::vector<PlacedCommand> commands;  ///< In order. Empty if the timer is `none`.
 };
 

@@ -13,7 +13,8 @@ void append(Row& row, Item item) {
 
 Lane steps_lane(const std::vector<Step>& steps) {
   Lane lane{Lane::Kind::steps, no_device, {{}}};
-  for (std::uint32_t index = 0; index < steps.size(); ++index) append(lane.rows[0], {{steps[index].span}, index});
+  for (std::uint32_t index = 0; index < steps.size(); ++index)
+    append(lane.rows[0], {{steps[index].span}, index});
   return lane;
 }
 
@@ -48,7 +49,8 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
 }
 
 Row::const_iterator first_ending_after(Row::const_iterator from, const Row& row, Nanos time) {
-  return std::partition_point(from, row.end(), [&](const Item& item) { return item.activity.span.end <= time; });
+  return std::partition_point(from, row.end(),
+                              [&](const Item& item) { return item.activity.span.end <= time; });
 }
 
 }  // namespace
@@ -72,8 +74,10 @@ std::vector<const Item*> visible_items(const Row& row, Interval view, Nanos pixe
   std::vector<const Item*> items;
   auto item = first_ending_after(row.begin(), row, view.begin);
   while (item != row.end() && item->activity.span.begin < view.end) {
-    const auto next = length(*item) >= pixel ? item + 1 : first_ending_after(item, row, item->activity.span.begin + pixel);
-    items.push_back(&*std::ranges::max_element(item, item + std::min(next - item, candidates_a_pixel), {}, length));
+    const auto next =
+        length(*item) >= pixel ? item + 1 : first_ending_after(item, row, item->activity.span.begin + pixel);
+    items.push_back(
+        &*std::ranges::max_element(item, item + std::min(next - item, candidates_a_pixel), {}, length));
     item = next;
   }
   return items;

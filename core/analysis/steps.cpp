@@ -37,13 +37,15 @@ Nanos end_of_records(const Trace& trace) {
 
 std::vector<Step> find_steps(const Trace& trace) {
   std::vector<Mark> marks = trace.marks;
-  std::ranges::sort(marks, {}, [](const Mark& mark) { return std::tuple(mark.step, mark.device, mark.is_end); });
+  std::ranges::sort(marks, {},
+                    [](const Mark& mark) { return std::tuple(mark.step, mark.device, mark.is_end); });
 
   std::vector<Step> steps;
   Interval room{0, end_of_records(trace)};
   std::uint32_t iterations = 0;
   for (auto first = marks.begin(); first != marks.end();) {
-    const auto last = std::find_if(first, marks.end(), [&](const Mark& mark) { return mark.step != first->step; });
+    const auto last =
+        std::find_if(first, marks.end(), [&](const Mark& mark) { return mark.step != first->step; });
     Step step = step_from({first, last}, room, trace.plan().shares.size());
     step.finished = last != marks.end() || trace.complete();
     if (step.phase == Phase::iteration) step.iteration = ++iterations;

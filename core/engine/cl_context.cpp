@@ -51,15 +51,16 @@ Place find_device(const Caller& caller) {
         platform_text(CL_PLATFORM_VERSION) != wanted.platform_version) {
       continue;
     }
-    for (cl_device_id device :
-         query_ids<cl_device_id>(caller, CLTARE_CL(clGetDeviceIDs), platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
-      const std::string name = caller.query_text(CLTARE_CL(clGetDeviceInfo), device, cl_device_info{CL_DEVICE_NAME});
+    for (cl_device_id device : query_ids<cl_device_id>(caller, CLTARE_CL(clGetDeviceIDs), platform,
+                                                       cl_device_type{CL_DEVICE_TYPE_ALL})) {
+      const std::string name =
+          caller.query_text(CLTARE_CL(clGetDeviceInfo), device, cl_device_info{CL_DEVICE_NAME});
       if (name == wanted.name && twins_seen++ == wanted.twin) return {platform, device};
     }
   }
   throw Failure({ErrorCode::driver_error,
-                 fmt::format("The driver no longer offers {}. List the devices again.", label(wanted)), wanted.id,
-                 "clGetDeviceIDs"});
+                 fmt::format("The driver no longer offers {}. List the devices again.", label(wanted)),
+                 wanted.id, "clGetDeviceIDs"});
 }
 
 }  // namespace
@@ -69,38 +70,40 @@ Context::Context(const Caller& caller) : caller_(caller) {
   device_ = place.device;
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(place.platform), 0};
-  context_ = caller.create(CLTARE_CL(clReleaseContext), CLTARE_CL(clCreateContext), properties.data(), 1U, &device_,
-                           nullptr, nullptr);
+  context_ = caller.create(CLTARE_CL(clReleaseContext), CLTARE_CL(clCreateContext), properties.data(), 1U,
+                           &device_, nullptr, nullptr);
 }
 
 Owned<cl_program> Context::build(const std::string& source, const std::string& options) const {
   const char* text = source.c_str();
   const std::size_t length = source.size();
-  auto program = caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithSource), context_.get(),
-                                1U, &text, &length);
-  const cl_int result =
-      caller_.attempt(CLTARE_CL(clBuildProgram), program.get(), 1U, &device_, options.c_str(), nullptr, nullptr);
+  auto program = caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithSource),
+                                context_.get(), 1U, &text, &length);
+  const cl_int result = caller_.attempt(CLTARE_CL(clBuildProgram), program.get(), 1U, &device_,
+                                        options.c_str(), nullptr, nullptr);
   if (result == CL_BUILD_PROGRAM_FAILURE) {
     constexpr std::size_t longest_log = std::size_t{64} << 10;
     const std::string log = caller_.query_text(CLTARE_CL(clGetProgramBuildInfo), program.get(), device_,
                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG});
-    throw Failure({ErrorCode::build_failed,
-                   fmt::format("clBuildProgram failed on {} with {}. The driver's log:\n{}", label(caller_.device()),
-                               describe_result(result), log.empty() ? "(empty)" : log.substr(0, longest_log)),
-                   caller_.device().id, "clBuildProgram"});
+    throw Failure(
+        {ErrorCode::build_failed,
+         fmt::format("clBuildProgram failed on {} with {}. The driver's log:\n{}", label(caller_.device()),
+                     describe_result(result), log.empty() ? "(empty)" : log.substr(0, longest_log)),
+         caller_.device().id, "clBuildProgram"});
   }
   caller_.check("clBuildProgram", result);
   return program;
 }
 
-const BuiltKernel& Context::kernel(const std::string& source, const std::string& options, const std::string& name) {
+const BuiltKernel& Context::kernel(const std::string& source, const std::string& options,
+                                   const std::string& name) {
   Program& program = programs_[{source, options}];
   if (!program.handle) program.handle = build(source, options);
   BuiltKernel& built = program.kernels[name];
   if (!built.handle) {
     built.name = name;
-    built.handle =
-        caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program.handle.get(), name.c_str());
+    built.handle = caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program.handle.get(),
+                                  name.c_str());
     caller_.call(CLTARE_CL(clGetKernelWorkGroupInfo), built.handle.get(), device_,
                  cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}, sizeof built.largest_group,
                  &built.largest_group, nullptr);
@@ -109,13 +112,13 @@ const BuiltKernel& Context::kernel(const std::string& source, const std::string&
 }
 
 Owned<cl_mem> Context::make_buffer(cl_mem_flags flags, std::size_t bytes) const {
-  return caller_.create(CLTARE_CL(clReleaseMemObject), CLTARE_CL(clCreateBuffer), context_.get(), flags, bytes,
-                        nullptr);
+  return caller_.create(CLTARE_CL(clReleaseMemObject), CLTARE_CL(clCreateBuffer), context_.get(), flags,
+                        bytes, nullptr);
 }
 
 Owned<cl_command_queue> Context::make_queue(cl_command_queue_properties properties) const {
-  return caller_.create(CLTARE_CL(clReleaseCommandQueue), CLTARE_CL(clCreateCommandQueue), context_.get(), device_,
-                        properties);
+  return caller_.create(CLTARE_CL(clReleaseCommandQueue), CLTARE_CL(clCreateCommandQueue), context_.get(),
+                        device_, properties);
 }
 
 }  // namespace cltare

@@ -32,21 +32,23 @@ void CommandQueue::enqueue(const char* name, NotedCommand command, Function func
 
 void CommandQueue::write(const Buffer& buffer, const std::byte* from, cl_bool blocks) {
   enqueue("clEnqueueWriteBuffer", command_on(buffer, CommandKind::write), [&](cl_event* event) {
-    return clEnqueueWriteBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, from, 0, nullptr, event);
+    return clEnqueueWriteBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, from, 0, nullptr,
+                                event);
   });
 }
 
 void CommandQueue::read(const Buffer& buffer, std::byte* to, cl_bool blocks) {
   enqueue("clEnqueueReadBuffer", command_on(buffer, CommandKind::read), [&](cl_event* event) {
-    return clEnqueueReadBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, to, 0, nullptr, event);
+    return clEnqueueReadBuffer(queue_.get(), buffer.handle.get(), blocks, 0, buffer.bytes, to, 0, nullptr,
+                               event);
   });
 }
 
 void CommandQueue::poison(const Buffer& buffer, CommandKind kind) {
   static constexpr std::array pattern{poison_byte, poison_byte, poison_byte, poison_byte};
   enqueue("clEnqueueFillBuffer", command_on(buffer, kind), [&](cl_event* event) {
-    return clEnqueueFillBuffer(queue_.get(), buffer.handle.get(), pattern.data(), pattern.size(), 0, buffer.bytes, 0,
-                               nullptr, event);
+    return clEnqueueFillBuffer(queue_.get(), buffer.handle.get(), pattern.data(), pattern.size(), 0,
+                               buffer.bytes, 0, nullptr, event);
   });
 }
 
@@ -68,11 +70,12 @@ void CommandQueue::unpin(const Buffer& buffer, std::byte* memory) {
 }
 
 void CommandQueue::launch(const BuiltKernel& kernel, const Grid& grid) {
-  enqueue("clEnqueueNDRangeKernel", {{.kind = CommandKind::kernel}, kernel.name.c_str(), grid}, [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(queue_.get(), kernel.handle.get(), grid.global[1] == 0 ? 1 : 2, nullptr,
-                                  grid.global.data(), grid.local[0] == 0 ? nullptr : grid.local.data(), 0, nullptr,
-                                  event);
-  });
+  enqueue("clEnqueueNDRangeKernel", {{.kind = CommandKind::kernel}, kernel.name.c_str(), grid},
+          [&](cl_event* event) {
+            return clEnqueueNDRangeKernel(
+                queue_.get(), kernel.handle.get(), grid.global[1] == 0 ? 1 : 2, nullptr, grid.global.data(),
+                grid.local[0] == 0 ? nullptr : grid.local.data(), 0, nullptr, event);
+          });
 }
 
 void CommandQueue::finish() {

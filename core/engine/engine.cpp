@@ -15,7 +15,8 @@ namespace {
 std::string describe_shares(const Plan& plan) {
   std::vector<std::string> parts;
   parts.reserve(plan.shares.size());
-  for (const Share& share : plan.shares) parts.push_back(format_count(share.rows, "row") + " on " + label(share.device));
+  for (const Share& share : plan.shares)
+    parts.push_back(format_count(share.rows, "row") + " on " + label(share.device));
   return join(parts, ", ");
 }
 
@@ -23,13 +24,14 @@ Error wrong_result(const Plan& plan, const WrongElement& wrong) {
   std::int64_t row_in_share = wrong.row;
   const Share* share = plan.shares.data();
   for (; row_in_share >= share->rows; ++share) row_in_share -= share->rows;
-  return {ErrorCode::wrong_result,
-          fmt::format("The result from {} is wrong: C[{}][{}] is {} and should be {:.9g}. {} of {} {} wrong.",
-                      label(share->device), wrong.row, wrong.column,
-                      std::isnan(wrong.found) ? "NaN, as if never written," : fmt::format("{:.9g}", wrong.found),
-                      wrong.expected, wrong.wrong_rows, format_count(plan.shape.m, "row"),
-                      wrong.wrong_rows == 1 ? "is" : "are"),
-          share->device.id};
+  return {
+      ErrorCode::wrong_result,
+      fmt::format("The result from {} is wrong: C[{}][{}] is {} and should be {:.9g}. {} of {} {} wrong.",
+                  label(share->device), wrong.row, wrong.column,
+                  std::isnan(wrong.found) ? "NaN, as if never written," : fmt::format("{:.9g}", wrong.found),
+                  wrong.expected, wrong.wrong_rows, format_count(plan.shape.m, "row"),
+                  wrong.wrong_rows == 1 ? "is" : "are"),
+      share->device.id};
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
   std::vector<Worker*> workers;
   std::vector<Track*> tracks;
   for (const Share& share : plan.shares) {
-    Worker* worker = share.rows > 0 ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
+    Worker* worker =
+        share.rows > 0 ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
     workers.push_back(worker);
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
@@ -98,7 +101,8 @@ void Engine::run_first(const Plan& plan, Team& team) {
   // Otherwise nothing makes one device wait for another before its first result.
   const bool pauses = plan.transfer == Transfer::pinned;
   if (pauses) {
-    team.step(Phase::first, [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
+    team.step(Phase::first,
+              [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
     team.step(Phase::inputs, [](Backend& backend, DeviceIndex /*device*/) { backend.stage_inputs(); });
   }
   team.step(Phase::first, [&](Backend& backend, DeviceIndex device) {

@@ -21,7 +21,8 @@ std::uint64_t free_memory_bytes() {
     if (std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
   }
   rlimit address_space{};
-  if (getrlimit(RLIMIT_AS, &address_space) == 0) bytes = std::min<std::uint64_t>(bytes, address_space.rlim_cur);
+  if (getrlimit(RLIMIT_AS, &address_space) == 0)
+    bytes = std::min<std::uint64_t>(bytes, address_space.rlim_cur);
   return bytes;
 }
 

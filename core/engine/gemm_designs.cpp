@@ -10,9 +10,11 @@
 namespace cltare {
 namespace {
 
-GemmDesign design_from(std::string name, std::string_view source, Precision precision, std::string_view defines) {
+GemmDesign design_from(std::string name, std::string_view source, Precision precision,
+                       std::string_view defines) {
   const char* real = precision == Precision::f64 ? "-D REAL=double -D USES_DOUBLE" : "-D REAL=float";
-  return {std::move(name), std::string(kernels::prelude).append(source), fmt::format("-w {}{}", real, defines)};
+  return {std::move(name), std::string(kernels::prelude).append(source),
+          fmt::format("-w {}{}", real, defines)};
 }
 
 GemmDesign with_square_groups(GemmDesign design, std::int64_t side, std::int64_t elements_an_item) {
@@ -26,7 +28,8 @@ GemmDesign naive(const Plan& plan, std::int64_t side) {
 }
 
 GemmDesign tiled(const Plan& plan, std::int64_t side) {
-  GemmDesign design = design_from("gemm_tiled", kernels::gemm_tiled, plan.precision, fmt::format(" -D SIDE={}", side));
+  GemmDesign design =
+      design_from("gemm_tiled", kernels::gemm_tiled, plan.precision, fmt::format(" -D SIDE={}", side));
   design.local_memory_bytes = 2 * side * side * element_bytes(plan.precision);
   return with_square_groups(design, side, 1);
 }
@@ -34,8 +37,9 @@ GemmDesign tiled(const Plan& plan, std::int64_t side) {
 GemmDesign tuned_for_gpu(const Plan& plan, std::int64_t side, std::int64_t depth) {
   constexpr std::int64_t elements_an_item = 8;  // As in gemm_gpu.cl.
   const bool is_aligned = plan.shape.n % 4 == 0 && plan.shape.k % depth == 0;
-  GemmDesign design = design_from("gemm_gpu", kernels::gemm_gpu, plan.precision,
-                                  fmt::format(" -D SIDE={} -D DEPTH={}{}", side, depth, is_aligned ? " -D ALIGNED" : ""));
+  GemmDesign design =
+      design_from("gemm_gpu", kernels::gemm_gpu, plan.precision,
+                  fmt::format(" -D SIDE={} -D DEPTH={}{}", side, depth, is_aligned ? " -D ALIGNED" : ""));
   design.local_memory_bytes = 2 * depth * (2 * side * elements_an_item + 4) * element_bytes(plan.precision);
   return with_square_groups(design, side, elements_an_item);
 }
@@ -48,8 +52,8 @@ GemmDesign tuned_for_cpu(const Plan& plan, const DeviceInfo& device) {
   constexpr std::int64_t tile_columns = 256;
   GemmDesign design =
       design_from("gemm_cpu", kernels::gemm_cpu, plan.precision,
-                  fmt::format(" -D LANES={} -D STRIP={} -D TILE_ROWS={} -D TILE_COLUMNS={} -D PACK_ROWS={}", panel / 2,
-                              strip, tile_rows, tile_columns, rows_a_packing_item));
+                  fmt::format(" -D LANES={} -D STRIP={} -D TILE_ROWS={} -D TILE_COLUMNS={} -D PACK_ROWS={}",
+                              panel / 2, strip, tile_rows, tile_columns, rows_a_packing_item));
   design.tile_rows = tile_rows;
   design.tile_columns = tile_columns;
   design.panel_width = panel;
@@ -59,7 +63,8 @@ GemmDesign tuned_for_cpu(const Plan& plan, const DeviceInfo& device) {
 bool fits(const GemmDesign& design, const DeviceInfo& device) {
   const auto& sides = device.largest_group_sides;
   return design.group_side * design.group_side <= device.largest_group && sides.size() >= 2 &&
-         design.group_side <= std::min(sides[0], sides[1]) && design.local_memory_bytes <= device.local_memory_bytes;
+         design.group_side <= std::min(sides[0], sides[1]) &&
+         design.local_memory_bytes <= device.local_memory_bytes;
 }
 
 }  // namespace
@@ -78,7 +83,8 @@ std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, const Devi
       designs.push_back(tuned_for_gpu(plan, side, 8));
     }
   }
-  std::erase_if(designs, [&](const GemmDesign& design) { return design.group_side > 1 && !fits(design, device); });
+  std::erase_if(designs,
+                [&](const GemmDesign& design) { return design.group_side > 1 && !fits(design, device); });
   return designs;
 }
 

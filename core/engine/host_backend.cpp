@@ -20,7 +20,8 @@ class HostBackend final : public Backend {
     });
   }
 
-  /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited for.
+  /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited
+  /// for.
   void multiply() override {
     const Precision precision = assignment_.plan->precision;
     const char* name = precision == Precision::f64 ? "cblas_dgemm" : "cblas_sgemm";

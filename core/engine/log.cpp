@@ -34,7 +34,8 @@ void start_log() {
   try {
     constexpr std::size_t file_bytes = std::size_t{1} << 20;
     constexpr std::size_t older_files = 3;
-    const auto file = std::make_shared<spdlog::sinks::rotating_file_sink_st>(log_path(), file_bytes, older_files);
+    const auto file =
+        std::make_shared<spdlog::sinks::rotating_file_sink_st>(log_path(), file_bytes, older_files);
     file->set_pattern("%Y-%m-%d %H:%M:%S.%e [%P] %l: %v");
     logger->sinks().push_back(file);
   } catch (const spdlog::spdlog_ex& error) {

@@ -17,8 +17,9 @@ template <class Real>
 void fill_evenly(std::byte* memory, std::int64_t count, std::mt19937_64& random) {
   constexpr int bits = std::numeric_limits<Real>::digits;
   constexpr Real step = Real{1} / static_cast<Real>(std::int64_t{1} << bits);
-  std::generate_n(reinterpret_cast<Real*>(memory), count,
-                  [&] { return static_cast<Real>(static_cast<std::int64_t>(random()) >> (63 - bits)) * step; });
+  std::generate_n(reinterpret_cast<Real*>(memory), count, [&] {
+    return static_cast<Real>(static_cast<std::int64_t>(random()) >> (63 - bits)) * step;
+  });
 }
 
 }  // namespace
@@ -55,8 +56,8 @@ Matrices::Memory Matrices::allocate(std::int64_t rows, std::int64_t columns) con
   Memory memory(static_cast<std::byte*>(std::aligned_alloc(page, (size + page - 1) / page * page)));
   if (!memory) {
     throw Failure(ErrorCode::out_of_memory,
-                  fmt::format("The host has no room for a {}×{} matrix of {}. Use a smaller size.", rows, columns,
-                              format_bytes(static_cast<double>(size))));
+                  fmt::format("The host has no room for a {}×{} matrix of {}. Use a smaller size.", rows,
+                              columns, format_bytes(static_cast<double>(size))));
   }
   return memory;
 }

@@ -35,8 +35,8 @@ class OpenclBackend final : public Backend {
       queue_ = std::make_unique<CommandQueue>(caller_, *context_);
     }
     if (assignment.plan->transfer != Transfer::pinned) return;
-    pinned_ = std::make_unique<PinnedMemory>(
-        PinnedMemory{make_buffers(*context_, assignment.operands, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)});
+    pinned_ = std::make_unique<PinnedMemory>(PinnedMemory{
+        make_buffers(*context_, assignment.operands, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)});
     pinned_->a = queue_->pin(pinned_->buffers.a);
     pinned_->b = queue_->pin(pinned_->buffers.b);
     pinned_->c = queue_->pin(pinned_->buffers.c);
@@ -102,7 +102,9 @@ class OpenclBackend final : public Backend {
   }
 
  private:
-  std::array<Buffer*, 4> device_buffers() { return {&buffers_.a, &buffers_.b, &buffers_.c, &launcher_->scratch()}; }
+  std::array<Buffer*, 4> device_buffers() {
+    return {&buffers_.a, &buffers_.b, &buffers_.c, &launcher_->scratch()};
+  }
 
   Caller caller_;
   std::unique_ptr<Context> context_;

@@ -25,7 +25,8 @@ void check(cl_int result, std::string_view call) {
 template <class Value, class Object>
 Value query(const Object& object, cl_uint what) {
   Value value{};
-  check(object.getInfo(what, &value), std::is_same_v<Object, cl::Device> ? "clGetDeviceInfo" : "clGetPlatformInfo");
+  check(object.getInfo(what, &value),
+        std::is_same_v<Object, cl::Device> ? "clGetDeviceInfo" : "clGetPlatformInfo");
   return value;
 }
 
@@ -84,11 +85,11 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
       .largest_group = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
       .timer_resolution_ns = query_or<std::size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0),
       .has_f64 = query_or<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0) != 0,
-      .shares_host_memory =
-          type == DeviceType::cpu || query_or<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) != CL_FALSE,
+      .shares_host_memory = type == DeviceType::cpu ||
+                            query_or<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) != CL_FALSE,
       // Only NVIDIA says whether a watchdog runs, so every other GPU is taken to have one.
-      .may_drive_display =
-          type == DeviceType::gpu && query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
+      .may_drive_display = type == DeviceType::gpu &&
+                           query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
   };
 }
 
@@ -97,19 +98,22 @@ void add_devices(const cl::Platform& platform, const std::string& library, Devic
   std::vector<cl::Device> devices;
   const cl_int result = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
   if (result != CL_DEVICE_NOT_FOUND) check(result, "clGetDeviceIDs");
-  if (devices.empty()) list.problems.push_back(fmt::format("The platform {} has no devices, so it was skipped.", name));
+  if (devices.empty())
+    list.problems.push_back(fmt::format("The platform {} has no devices, so it was skipped.", name));
   for (const cl::Device& device : devices) {
     try {
       DeviceInfo info = describe(platform, device, library);
-      info.twin = static_cast<std::uint32_t>(std::ranges::count_if(list.devices, [&](const DeviceInfo& earlier) {
-        return earlier.name == info.name && earlier.platform == info.platform;
-      }));
+      info.twin =
+          static_cast<std::uint32_t>(std::ranges::count_if(list.devices, [&](const DeviceInfo& earlier) {
+            return earlier.name == info.name && earlier.platform == info.platform;
+          }));
       if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
         throw Failure(ErrorCode::driver_error, "its driver says that " + label(info) + " is not available");
       }
       list.devices.push_back(std::move(info));
     } catch (const Failure& failure) {
-      list.problems.push_back(fmt::format("A device of the platform {} was skipped: {}.", name, failure.what()));
+      list.problems.push_back(
+          fmt::format("A device of the platform {} was skipped: {}.", name, failure.what()));
     }
   }
 }
@@ -126,7 +130,8 @@ std::string real_path(const std::string& library) {
 
 /// The loader skips a driver in silence, so this finds out why.
 std::string reason_for_no_platform(const std::string& library) {
-  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return "it offers no platform on this machine";
+  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr)
+    return "it offers no platform on this machine";
   return fmt::format("it doesn't load ({}). Install it again, or remove its .icd file", printable(dlerror()));
 }
 

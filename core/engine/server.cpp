@@ -50,8 +50,9 @@ DeviceList list_host_device() {
 }
 
 bool has_session() {
-  struct stat stream {};
-  return fstat(engine_stream_descriptor, &stream) == 0 && (S_ISSOCK(stream.st_mode) || S_ISFIFO(stream.st_mode));
+  struct stat stream{};
+  return fstat(engine_stream_descriptor, &stream) == 0 &&
+         (S_ISSOCK(stream.st_mode) || S_ISFIFO(stream.st_mode));
 }
 
 }  // namespace
@@ -80,7 +81,8 @@ void serve_requests() {
       if (outcome.error && outcome.error->code != ErrorCode::interrupted) break;
     } else {
       const bool is_host = request.kind == Request::Kind::list_host;
-      is_heard = stream.write_all(encode(is_host ? list_host_device() : list_opencl_devices(request.library)));
+      is_heard =
+          stream.write_all(encode(is_host ? list_host_device() : list_opencl_devices(request.library)));
     }
   }
   end_process();

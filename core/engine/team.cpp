@@ -17,10 +17,10 @@ void meet(std::atomic<std::ptrdiff_t>& asleep) {
 
 }  // namespace
 
-
 void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
   const std::uint32_t step = steps_++;
-  std::atomic asleep = std::ranges::count_if(workers_, [](const Worker* worker) { return worker != nullptr; });
+  std::atomic asleep =
+      std::ranges::count_if(workers_, [](const Worker* worker) { return worker != nullptr; });
   std::vector<std::future<void>> results;
   for (DeviceIndex device = 0; device < workers_.size(); ++device) {
     Worker* worker = workers_[device];

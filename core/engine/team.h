@@ -11,7 +11,8 @@ namespace cltare {
 class Team {
  public:
   /// `workers` has one for each of the plan's devices, null where it has no rows.
-  Team(std::vector<Worker*> workers, Track& own_track) : workers_(std::move(workers)), own_track_(own_track) {}
+  Team(std::vector<Worker*> workers, Track& own_track)
+      : workers_(std::move(workers)), own_track_(own_track) {}
 
   /// Runs `task` on all workers at once, waits for them, and then throws the first failure.
   void step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task);

@@ -3,7 +3,8 @@
 namespace cltare {
 
 Worker::Worker(const DeviceInfo& device)
-    : backend_(device.type == DeviceType::host ? make_host_backend(track_) : make_opencl_backend(device, track_)),
+    : backend_(device.type == DeviceType::host ? make_host_backend(track_)
+                                               : make_opencl_backend(device, track_)),
       thread_([this] {
         for (auto task = tasks_.take(); task.valid(); task = tasks_.take()) task(*backend_);
       }) {}

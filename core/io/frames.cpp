@@ -9,7 +9,9 @@ namespace cltare {
 namespace {
 
 // The high bit and the line feed show up a transfer that treated the file as text.
-constexpr std::string_view magic = "\x89" "CLTARE\n";
+constexpr std::string_view magic =
+    "\x89"
+    "CLTARE\n";
 constexpr std::size_t word_bytes = 4;
 constexpr std::size_t header_bytes = magic.size() + word_bytes;
 constexpr std::size_t frame_head_bytes = 3 * word_bytes;
@@ -40,7 +42,8 @@ std::string stream_header() {
 
 std::string frame(std::string_view payload) {
   if (payload.size() > largest_frame_payload) {
-    throw Failure(ErrorCode::internal, fmt::format("A frame of {} bytes is too large to write.", payload.size()));
+    throw Failure(ErrorCode::internal,
+                  fmt::format("A frame of {} bytes is too large to write.", payload.size()));
   }
   std::string bytes;
   append_word(bytes, static_cast<std::uint32_t>(payload.size()));

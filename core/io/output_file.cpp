@@ -33,7 +33,7 @@ fs::path free_name_beside(const fs::path& path) {
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), working_path_(path) {
-  struct stat earlier {};
+  struct stat earlier{};
   if (::stat(path.c_str(), &earlier) != 0) {
     descriptor_ = open_to_write(path, O_CREAT);
   } else if (!S_ISREG(earlier.st_mode)) {
@@ -47,9 +47,10 @@ OutputFile::OutputFile(const fs::path& path) : path_(path), working_path_(path) 
   }
   if (!descriptor_) {
     const std::string reason = system_error_text();
-    throw Failure(ErrorCode::bad_argument,
-                  fmt::format("Can't create {}: {}. Name a file in a folder that exists and that you may write to.",
-                              in_quotes(path.string()), reason));
+    throw Failure(
+        ErrorCode::bad_argument,
+        fmt::format("Can't create {}: {}. Name a file in a folder that exists and that you may write to.",
+                    in_quotes(path.string()), reason));
   }
 }
 
@@ -69,8 +70,9 @@ void OutputFile::discard() {
 
 void OutputFile::fail() const {
   const std::string reason = system_error_text();
-  throw Failure(ErrorCode::write_failed, fmt::format("Can't write {}: {}.{}", in_quotes(path_.string()), reason,
-                                                     working_path_ != path_ ? " The earlier file is unchanged." : ""));
+  throw Failure(ErrorCode::write_failed,
+                fmt::format("Can't write {}: {}.{}", in_quotes(path_.string()), reason,
+                            working_path_ != path_ ? " The earlier file is unchanged." : ""));
 }
 
 void save_file(const fs::path& path, std::string_view bytes) {

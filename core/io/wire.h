@@ -93,7 +93,8 @@ void write_field(protozero::pbf_writer& writer, protozero::pbf_tag_type number, 
 
 template <class Record>
 void write_record(protozero::pbf_writer& writer, const Record& record) {
-  fields(record, [&](protozero::pbf_tag_type number, const auto& value) { write_field(writer, number, value); });
+  fields(record,
+         [&](protozero::pbf_tag_type number, const auto& value) { write_field(writer, number, value); });
 }
 
 inline void require_type(const protozero::pbf_reader& reader, protozero::pbf_wire_type type) {

@@ -41,9 +41,10 @@ void require_room(const Plan& plan, double needed, std::uint64_t limit, const st
                   const std::string& device_id) {
   if (needed <= static_cast<double>(limit)) return;
   throw Failure({ErrorCode::bad_argument,
-                 "The size " + format_shape(plan.shape) + " is too large in " + std::string(word(plan.precision)) +
-                     ": it needs " + format_bytes(needed) + " " + what + ", and the limit is " +
-                     format_bytes(static_cast<double>(limit)) + ". Use a smaller size.",
+                 "The size " + format_shape(plan.shape) + " is too large in " +
+                     std::string(word(plan.precision)) + ": it needs " + format_bytes(needed) + " " + what +
+                     ", and the limit is " + format_bytes(static_cast<double>(limit)) +
+                     ". Use a smaller size.",
                  device_id});
 }
 
@@ -77,7 +78,8 @@ void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
     if (plan.transfer == Transfer::pinned) host_bytes += need.matrices;
   }
   const auto host = std::ranges::find(devices, DeviceType::host, &DeviceInfo::type);
-  if (host != devices.end()) require_room(plan, host_bytes, host->memory_bytes, "of the host's free memory", "");
+  if (host != devices.end())
+    require_room(plan, host_bytes, host->memory_bytes, "of the host's free memory", "");
 }
 
 }  // namespace cltare

@@ -26,7 +26,7 @@ struct DeviceInfo {
   std::uint32_t vendor_id = 0;
   std::uint32_t compute_units = 0;
   std::uint32_t clock_mhz = 0;
-  std::uint32_t float_lanes = 0;  ///< Floats in one native vector.
+  std::uint32_t float_lanes = 0;   ///< Floats in one native vector.
   std::uint64_t memory_bytes = 0;  ///< For the host device, what was free when it was listed.
   std::uint64_t largest_buffer_bytes = 0;
   std::uint64_t local_memory_bytes = 0;

@@ -86,22 +86,6 @@ Plan plan_without_devices(const JobOptions& options) {
           .timeout = parse_timeout(options.timeout)};
 }
 
-std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
-  std::vector<DeviceInfo> chosen = options.devices.empty() ? default_devices(devices) : std::vector<DeviceInfo>{};
-  for (const auto& selector : options.devices) {
-    const DeviceInfo& device = select_device(devices, selector);
-    if (std::ranges::find(chosen, device) != chosen.end()) {
-      reject("device", selector, label(device) + " is already in the job, so choose another or leave it out");
-    }
-    chosen.push_back(device);
-  }
-  if (chosen.empty()) {
-    throw Failure(ErrorCode::bad_argument,
-                  "There is no device to run on. Install an OpenCL driver or OpenBLAS; `cltare devices` says more.");
-  }
-  return chosen;
-}
-
 }  // namespace
 
 Shape parse_size(std::string_view text) {
@@ -124,7 +108,8 @@ std::vector<double> parse_split(std::string_view text, std::size_t device_count)
   if (percents.size() != device_count) {
     reject("split", text,
            "it has " + format_count(std::ssize(percents), "share") + " and the job has " +
-               format_count(static_cast<std::int64_t>(device_count), "device") + ", so give one share a device");
+               format_count(static_cast<std::int64_t>(device_count), "device") +
+               ", so give one share a device");
   }
   const double total = std::accumulate(percents.begin(), percents.end(), 0.0);
   constexpr double slack_for_thirds = 0.11;  // 33.3,33.3,33.3
@@ -136,6 +121,24 @@ std::vector<double> parse_split(std::string_view text, std::size_t device_count)
   return percents;
 }
 
+std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
+  std::vector<DeviceInfo> chosen =
+      options.devices.empty() ? default_devices(devices) : std::vector<DeviceInfo>{};
+  for (const auto& selector : options.devices) {
+    const DeviceInfo& device = select_device(devices, selector);
+    if (std::ranges::find(chosen, device) != chosen.end()) {
+      reject("device", selector, label(device) + " is already in the job, so choose another or leave it out");
+    }
+    chosen.push_back(device);
+  }
+  if (chosen.empty()) {
+    throw Failure(
+        ErrorCode::bad_argument,
+        "There is no device to run on. Install an OpenCL driver or OpenBLAS; `cltare devices` says more.");
+  }
+  return chosen;
+}
+
 void check_options(const JobOptions& options) {
   plan_without_devices(options);
   if (options.split) parse_percents(*options.split);
@@ -144,8 +147,9 @@ void check_options(const JobOptions& options) {
 Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
   Plan plan = plan_without_devices(options);
   const auto chosen = choose_devices(options, devices);
-  const auto percents = options.split ? parse_split(*options.split, chosen.size())
-                                      : std::vector(chosen.size(), 100.0 / static_cast<double>(chosen.size()));
+  const auto percents = options.split
+                            ? parse_split(*options.split, chosen.size())
+                            : std::vector(chosen.size(), 100.0 / static_cast<double>(chosen.size()));
   const auto rows = share_rows(plan.shape.m, percents);
   for (std::size_t index = 0; index < chosen.size(); ++index) {
     plan.shares.push_back({chosen[index], percents[index], rows[index]});

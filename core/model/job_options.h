@@ -38,6 +38,8 @@ Nanos parse_timeout(std::string_view text);
 /// One percentage for each device.
 std::vector<double> parse_split(std::string_view text, std::size_t device_count);
 
+std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices);
+
 /// The checks that need no devices, so that a typing error is reported before any driver loads.
 void check_options(const JobOptions& options);
 

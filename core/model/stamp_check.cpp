@@ -34,7 +34,8 @@ std::optional<std::string> StampCheck::pace_fault(const Witnessed& earlier, cons
 
 std::optional<std::string> StampCheck::fault(const Witnessed& command) {
   const Stamps& stamps = command.stamps;
-  if (stamps.queued == 0 || stamps.start == 0 || stamps.end == 0) return "a command's stamps are zero or missing";
+  if (stamps.queued == 0 || stamps.start == 0 || stamps.end == 0)
+    return "a command's stamps are zero or missing";
 
   // SUBMIT is not checked: some drivers put it after START, and no time in the budget rests on it alone.
   const Nanos waited = stamp_distance(stamps.queued, stamps.start);

@@ -11,7 +11,7 @@ namespace cltare {
 /// A command's stamps, with what the host saw of it.
 struct Witnessed {
   Stamps stamps;
-  Interval enqueue;  ///< The call that enqueued it. QUEUED lies inside.
+  Interval enqueue;   ///< The call that enqueued it. QUEUED lies inside.
   Nanos done_by = 0;  ///< When a call that waited for it returned. END lies before.
 };
 

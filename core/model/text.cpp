@@ -41,7 +41,8 @@ std::string printable_except(std::string_view text, std::string_view kept) {
   while (!text.empty()) {
     const auto point = first_code_point(text);
     const std::size_t length = point ? point->length : 1;
-    const bool safe = (point && !steers_display(point->value)) || kept.find(text[0]) != std::string_view::npos;
+    const bool safe =
+        (point && !steers_display(point->value)) || kept.find(text[0]) != std::string_view::npos;
     result += safe ? text.substr(0, length) : "\uFFFD";
     text.remove_prefix(length);
   }

@@ -127,7 +127,7 @@ struct Mark {
 struct Pulse {
   Nanos time = 0;
   std::vector<Call> open_calls;  ///< Each ends when it was last seen open.
-  ThreadId crashed_thread{};  ///< None unless one of the recorded threads took a fatal signal.
+  ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
 
   bool operator==(const Pulse&) const = default;
 };

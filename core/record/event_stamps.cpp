@@ -8,9 +8,9 @@ Stamps read_stamps(Track& track, cl_event event) {
     const auto query = [&] { return clGetEventProfilingInfo(event, which, sizeof stamp, &stamp, nullptr); };
     return track.call("clGetEventProfilingInfo", query).result == CL_SUCCESS;
   };
-  const bool has_all = read(CL_PROFILING_COMMAND_QUEUED, stamps.queued) &&
-                       read(CL_PROFILING_COMMAND_SUBMIT, stamps.submit) &&
-                       read(CL_PROFILING_COMMAND_START, stamps.start) && read(CL_PROFILING_COMMAND_END, stamps.end);
+  const bool has_all =
+      read(CL_PROFILING_COMMAND_QUEUED, stamps.queued) && read(CL_PROFILING_COMMAND_SUBMIT, stamps.submit) &&
+      read(CL_PROFILING_COMMAND_START, stamps.start) && read(CL_PROFILING_COMMAND_END, stamps.end);
   return has_all ? stamps : Stamps{};
 }
 

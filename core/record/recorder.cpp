@@ -48,7 +48,8 @@ std::vector<std::uint64_t> present_sides(const std::array<std::size_t, 2>& sides
 
 void Recorder::install_last_words() {
   wake_descriptor();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) std::signal(signal, on_fatal_signal);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
+    std::signal(signal, on_fatal_signal);
   std::atexit(send_last_words);
 }
 

@@ -89,16 +89,17 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
   Json devices = Json::array();
   for (DeviceIndex index = 0; index < plan.shares.size(); ++index) {
     const Share& share = plan.shares[index];
-    devices.push_back({{"id", share.device.id},
-                       {"name", share.device.name},
-                       {"type", word(share.device.type)},
-                       {"platform", share.device.platform},
-                       {"rows", share.rows},
-                       {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
-                       {"timer", word(analysis.devices[index].log.timer)},
-                       {"total", to_json(analysis.total.devices[index])},
-                       {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
-                       {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()}});
+    devices.push_back(
+        {{"id", share.device.id},
+         {"name", share.device.name},
+         {"type", word(share.device.type)},
+         {"platform", share.device.platform},
+         {"rows", share.rows},
+         {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
+         {"timer", word(analysis.devices[index].log.timer)},
+         {"total", to_json(analysis.total.devices[index])},
+         {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
+         {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()}});
   }
   return devices;
 }
@@ -106,7 +107,8 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
 Json calls_json(const std::vector<CallTotal>& totals) {
   Json calls = Json::array();
   for (const CallTotal& call : totals) {
-    calls.push_back({{"name", call.name}, {"count", call.count}, {"total_ns", call.time}, {"failed", call.failed}});
+    calls.push_back(
+        {{"name", call.name}, {"count", call.count}, {"total_ns", call.time}, {"failed", call.failed}});
   }
   return calls;
 }
@@ -147,20 +149,22 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
   const Plan& plan = trace.plan();
   std::int64_t calls = 0;
   for (const CallTotal& total : analysis.calls) calls += total.count;
-  Json report{{"schema", schema},
-              {"headline", headline(trace, analysis)},
-              {"job", trace.run ? to_json(plan) : Json()},
-              {"start", trace.run ? Json(word(trace.run->start)) : Json()},
-              {"complete", trace.complete()},
-              {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
-              {"total", to_json(analysis.total.overall)},
-              {"first", analysis.first ? window_json(plan, *analysis.first) : Json()},
-              {"steady", steady_json(plan, analysis)},
-              {"devices", run_devices_json(plan, analysis)},
-              {"calls", calls_json(analysis.calls)},
-              {"kernels", kernels_json(plan, analysis.kernels)},
-              // The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
-              {"counts", {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", trace.outcome ? Json(0) : Json()}}}};
+  Json report{
+      {"schema", schema},
+      {"headline", headline(trace, analysis)},
+      {"job", trace.run ? to_json(plan) : Json()},
+      {"start", trace.run ? Json(word(trace.run->start)) : Json()},
+      {"complete", trace.complete()},
+      {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
+      {"total", to_json(analysis.total.overall)},
+      {"first", analysis.first ? window_json(plan, *analysis.first) : Json()},
+      {"steady", steady_json(plan, analysis)},
+      {"devices", run_devices_json(plan, analysis)},
+      {"calls", calls_json(analysis.calls)},
+      {"kernels", kernels_json(plan, analysis.kernels)},
+      // The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
+      {"counts",
+       {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", trace.outcome ? Json(0) : Json()}}}};
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);
 }

@@ -10,15 +10,17 @@ namespace {
 /// "19.2 ms, of which 17.7 ms (92%) is compute and the largest overhead is upload (801 µs)".
 std::string breakdown(const Budget& budget, std::string_view verb) {
   const Nanos compute = budget[Category::compute];
-  std::string text = fmt::format("{}, of which {} ({}) {} compute", format_duration(budget.wall()),
-                                 format_duration(compute), format_percent(fraction(compute, budget.wall())), verb);
+  std::string text =
+      fmt::format("{}, of which {} ({}) {} compute", format_duration(budget.wall()), format_duration(compute),
+                  format_percent(fraction(compute, budget.wall())), verb);
   if (budget[Category::wait] > compute) {
-    text = fmt::format("{}, of which {} {} spent on a device that gave no usable times", format_duration(budget.wall()),
-                       format_duration(budget[Category::wait]), verb);
+    text = fmt::format("{}, of which {} {} spent on a device that gave no usable times",
+                       format_duration(budget.wall()), format_duration(budget[Category::wait]), verb);
   }
   const auto largest = budget.largest_overhead();
   if (!largest) return text + ", with no OpenCL overhead";
-  return text + fmt::format(" and the largest overhead {} {} ({})", verb, word(*largest), format_duration(budget[*largest]));
+  return text + fmt::format(" and the largest overhead {} {} ({})", verb, word(*largest),
+                            format_duration(budget[*largest]));
 }
 
 std::string ending(const Plan& plan, const Window& window, std::string_view verb) {
@@ -59,14 +61,15 @@ std::string format_share(double percent) {
 }
 
 std::string describe_share(const Share& share) {
-  return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent), format_count(share.rows, "row"));
+  return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent),
+                     format_count(share.rows, "row"));
 }
 
 std::string describe_steady(const Steady& steady) {
   const Spread& spread = steady.spread;
   if (spread.count == 1) return "the only iteration";
-  return fmt::format("median of {} iterations, which took {} to {}", spread.count, format_duration(spread.low),
-                     format_duration(spread.high));
+  return fmt::format("median of {} iterations, which took {} to {}", spread.count,
+                     format_duration(spread.low), format_duration(spread.high));
 }
 
 std::string describe_outcome(const Trace& trace) {

@@ -24,7 +24,8 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
     alignment += "rr";
   }
   const auto add_row = [&](const std::string& name, std::string_view note, auto time_of) {
-    if (std::ranges::all_of(columns, [&](const Column& column) { return time_of(*column.budget) == 0; })) return;
+    if (std::ranges::all_of(columns, [&](const Column& column) { return time_of(*column.budget) == 0; }))
+      return;
     TableRow& row = rows.emplace_back(TableRow{name});
     for (const Column& column : columns) {
       const Nanos time = time_of(*column.budget);
@@ -60,7 +61,8 @@ std::string job_table(const Trace& trace, const Analysis& analysis) {
   for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(share)});
   if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
   if (const auto rate = job_gflops(plan, analysis); rate && analysis.steady) {
-    rows.push_back({"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
+    rows.push_back(
+        {"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
   }
   return format_table(rows, "ll");
 }

@@ -49,8 +49,8 @@ int spawn(pid_t& id, std::vector<std::string> command, std::vector<std::string> 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int result = posix_spawn(&id, command.front().c_str(), &actions, &attributes, pointers_to(command).data(),
-                                 pointers_to(environment).data());
+  const int result = posix_spawn(&id, command.front().c_str(), &actions, &attributes,
+                                 pointers_to(command).data(), pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return result;
@@ -66,7 +66,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const Enviro
   if (has_channel) errno = spawn(id_, command, changed_environment(changes), far_end.number());
   if (errno != 0) {
     const std::string reason = system_error_text();
-    throw Failure(ErrorCode::internal, fmt::format("Can't start {}: {}.", in_quotes(command.front()), reason));
+    throw Failure(ErrorCode::internal,
+                  fmt::format("Can't start {}: {}.", in_quotes(command.front()), reason));
   }
 }
 

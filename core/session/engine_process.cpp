@@ -12,18 +12,21 @@ namespace {
 namespace fs = std::filesystem;
 
 // Where each driver keeps compiled kernels. The last also covers drivers that have no variable of their own.
-constexpr std::array cache_variables{"POCL_CACHE_DIR",      "CUDA_CACHE_PATH",       "NEO_CACHE_DIR", "cl_cache_dir",
-                                     "AMD_COMGR_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME"};
+constexpr std::array cache_variables{"POCL_CACHE_DIR", "CUDA_CACHE_PATH",     "NEO_CACHE_DIR",
+                                     "cl_cache_dir",   "AMD_COMGR_CACHE_DIR", "MESA_SHADER_CACHE_DIR",
+                                     "XDG_CACHE_HOME"};
 
 fs::path make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directory(path, error);
-  if (error) throw Failure(ErrorCode::write_failed, "Can't make " + path.string() + ": " + error.message() + ".");
+  if (error)
+    throw Failure(ErrorCode::write_failed, "Can't make " + path.string() + ": " + error.message() + ".");
   return path;
 }
 
 EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries& libraries, Caches caches) {
-  // A folder of .icd files is the one way of choosing drivers that every loader knows. Older ones need the slash.
+  // A folder of .icd files is the one way of choosing drivers that every loader knows. Older ones need the
+  // slash.
   const fs::path vendors = make_folder(scratch / "vendors");
   int number = 0;
   for (const std::string& library : libraries) {
@@ -35,7 +38,8 @@ EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries&
                              // A killed compiler leaves its temporary files behind.
                              {"TMPDIR", make_folder(scratch / "tmp")}};
   if (caches == Caches::empty) {
-    for (const char* variable : cache_variables) changes[variable] = make_folder(scratch / lower_case(variable));
+    for (const char* variable : cache_variables)
+      changes[variable] = make_folder(scratch / lower_case(variable));
   }
   return changes;
 }

@@ -68,7 +68,8 @@ InstalledDrivers find_installed_drivers() {
   if (fs::is_directory(chosen, ignored)) {
     add_folder(drivers, chosen);
   } else if (chosen.extension() == ".icd") {
-    add_icd_file(drivers, !chosen.has_parent_path() && fs::exists(folder / chosen, ignored) ? folder / chosen : chosen);
+    add_icd_file(drivers, !chosen.has_parent_path() && fs::exists(folder / chosen, ignored) ? folder / chosen
+                                                                                            : chosen);
   } else {
     add_library(drivers, chosen.string());
   }

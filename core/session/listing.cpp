@@ -21,9 +21,11 @@ DeviceList await_list(EngineProcess& engine, Clock::time_point begin, Nanos time
   const std::string who =
       engine.libraries().empty() ? "OpenBLAS" : "The driver " + in_quotes(*engine.libraries().begin());
   while (!should_stop()) {
-    if (const auto payload = engine.receive(std::chrono::milliseconds(20))) return decode_device_list(*payload);
+    if (const auto payload = engine.receive(std::chrono::milliseconds(20)))
+      return decode_device_list(*payload);
     if (engine.has_ended()) {
-      return {.problems = {fmt::format("{} was skipped: it {} while its devices were listed.", who, engine.end())}};
+      return {.problems = {
+                  fmt::format("{} was skipped: it {} while its devices were listed.", who, engine.end())}};
     }
     if (Clock::now() - begin > std::chrono::nanoseconds(timeout)) {
       return {.problems = {fmt::format("{} was skipped: it hung for {} while its devices were listed.", who,
@@ -43,9 +45,11 @@ void add_with_unique_id(std::vector<DeviceInfo>& devices, DeviceInfo device) {
 
 std::string advice_without_driver(const InstalledDrivers& drivers) {
   std::string advice =
-      "No OpenCL device was found, so only the host device can run the job. For the CPU, install PoCL (on Debian "
+      "No OpenCL device was found, so only the host device can run the job. For the CPU, install PoCL (on "
+      "Debian "
       "and Ubuntu: sudo apt install pocl-opencl-icd); for a GPU, its maker's OpenCL driver.";
-  if (!drivers.narrowed_by.empty()) advice += " " + drivers.narrowed_by + " is set, which hides all other drivers.";
+  if (!drivers.narrowed_by.empty())
+    advice += " " + drivers.narrowed_by + " is set, which hides all other drivers.";
   return advice;
 }
 
@@ -56,7 +60,8 @@ DeviceList list_devices(Nanos timeout, const std::function<bool()>& should_stop)
   // Drivers create their cache folders as they load, and a cold run must not touch the user's.
   std::list<EngineProcess> engines;
   for (const std::string& library : drivers.libraries) {
-    engines.emplace_back(Libraries{library}, Caches::empty).send({.kind = Request::Kind::list_opencl, .library = library});
+    engines.emplace_back(Libraries{library}, Caches::empty)
+        .send({.kind = Request::Kind::list_opencl, .library = library});
   }
   engines.emplace_back(Libraries{}, Caches::empty).send({.kind = Request::Kind::list_host});
 
@@ -64,13 +69,15 @@ DeviceList list_devices(Nanos timeout, const std::function<bool()>& should_stop)
   const Clock::time_point begin = Clock::now();
   for (EngineProcess& engine : engines) {
     DeviceList part = await_list(engine, begin, timeout, should_stop);
-    const bool is_listed_already = !part.devices.empty() &&
+    const bool is_listed_already =
+        !part.devices.empty() &&
         std::ranges::find(all.devices, part.devices[0].library, &DeviceInfo::library) != all.devices.end();
     if (is_listed_already) continue;
     for (DeviceInfo& device : part.devices) add_with_unique_id(all.devices, std::move(device));
     std::ranges::move(part.problems, std::back_inserter(all.problems));
   }
-  if (std::ranges::all_of(all.devices, [](const DeviceInfo& device) { return device.type == DeviceType::host; })) {
+  if (std::ranges::all_of(all.devices,
+                          [](const DeviceInfo& device) { return device.type == DeviceType::host; })) {
     all.problems.push_back(advice_without_driver(drivers));
   }
   std::ranges::move(describe_unused_gpus(all.devices), std::back_inserter(all.problems));

@@ -21,8 +21,9 @@ fs::path make_folder() {
   std::string name = parent / "cltare-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {
     const std::string reason = system_error_text();
-    throw Failure(ErrorCode::write_failed, "Can't make a temporary folder in " + in_quotes(parent.string()) + ": " +
-                                               reason + ". Set TMPDIR to a folder that you may write to.");
+    throw Failure(ErrorCode::write_failed, "Can't make a temporary folder in " + in_quotes(parent.string()) +
+                                               ": " + reason +
+                                               ". Set TMPDIR to a folder that you may write to.");
   }
   return name;
 }

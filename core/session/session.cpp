@@ -44,7 +44,8 @@ Session::~Session() = default;
 
 Start Session::start_for(const Plan& plan) {
   if (engine_) engine_->receive(0ms);  // Notices an engine that died while it rested.
-  if (engine_ && (plan.cold || engine_->has_ended() || !std::ranges::includes(engine_->libraries(), libraries_of(plan)))) {
+  if (engine_ && (plan.cold || engine_->has_ended() ||
+                  !std::ranges::includes(engine_->libraries(), libraries_of(plan)))) {
     engine_.reset();
   }
   if (engine_) return Start::warm;
@@ -69,7 +70,8 @@ void Session::run(const Plan& plan, const BatchSink& sink, const InterruptionSou
 Outcome Session::follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption) {
   try {
     if (!engine_) {
-      engine_ = std::make_unique<EngineProcess>(libraries_of(run.plan), run.plan.cold ? Caches::empty : Caches::users_own);
+      engine_ = std::make_unique<EngineProcess>(libraries_of(run.plan),
+                                                run.plan.cold ? Caches::empty : Caches::users_own);
     }
   } catch (const Failure& failure) {
     return {.error = failure.error()};

@@ -26,7 +26,8 @@ constexpr std::array makers{
     Maker{0x10de, "NVIDIA", "nvidiactl",
           "NVIDIA's driver with its OpenCL part (Debian: nvidia-driver and nvidia-opencl-icd, from non-free; "
           "Ubuntu: run ubuntu-drivers install)"},
-    Maker{0x1002, "AMD", "kfd", "mesa-opencl-icd (and set RUSTICL_ENABLE=radeonsi), or ROCm's rocm-opencl-icd"},
+    Maker{0x1002, "AMD", "kfd",
+          "mesa-opencl-icd (and set RUSTICL_ENABLE=radeonsi), or ROCm's rocm-opencl-icd"},
     Maker{0x8086, "Intel", nullptr, "intel-opencl-icd"},
 };
 
@@ -51,7 +52,8 @@ std::string model_name(const fs::path& root, std::uint32_t maker, std::uint32_t 
     std::ifstream file(root / table);
     bool is_under_maker = false;
     for (std::string line; std::getline(file, line);) {
-      if (is_under_maker && line.starts_with(model_prefix)) return printable(line.substr(model_prefix.size()));
+      if (is_under_maker && line.starts_with(model_prefix))
+        return printable(line.substr(model_prefix.size()));
       if (!line.empty() && line[0] != '\t' && line[0] != '#') is_under_maker = line.starts_with(maker_prefix);
     }
   }
@@ -90,17 +92,20 @@ std::vector<std::string> describe_unused_gpus(const std::vector<DeviceInfo>& lis
     std::vector<std::string> names;
     std::string remedy = fmt::format("Install {}.", maker.packages);
     for (const fs::path& gpu : gpus) {
-      names.push_back(fmt::format("{} {} at {}", maker.name, model_name(root, maker.id, read_hex(gpu / "device")),
+      names.push_back(fmt::format("{} {} at {}", maker.name,
+                                  model_name(root, maker.id, read_hex(gpu / "device")),
                                   gpu.filename().string()));
       if (const fs::path node = forbidden_node(root, maker, gpu); !node.empty()) {
-        remedy = fmt::format("You may not open {}: run `sudo usermod -aG render,video $USER`, and log in again.",
-                             node.string());
+        remedy =
+            fmt::format("You may not open {}: run `sudo usermod -aG render,video $USER`, and log in again.",
+                        node.string());
       }
     }
-    const std::string exposure = exposed > 0        ? fmt::format("OpenCL drivers expose only {} of them", exposed)
+    const std::string exposure = exposed > 0 ? fmt::format("OpenCL drivers expose only {} of them", exposed)
                                  : gpus.size() == 1 ? "no OpenCL driver exposes it"
                                                     : "no OpenCL driver exposes them";
-    sentences.push_back(fmt::format("This machine has {}, but {}. {}", join(names, " and "), exposure, remedy));
+    sentences.push_back(
+        fmt::format("This machine has {}, but {}. {}", join(names, " and "), exposure, remedy));
   }
   return sentences;
 }

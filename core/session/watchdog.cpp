@@ -20,7 +20,8 @@ bool Watchdog::has_hung() const {
 }
 
 Error Watchdog::hang() const {
-  return blame(ErrorCode::hang, "The run hung, with no progress for " + format_duration(trace_.plan().timeout) + ",",
+  return blame(ErrorCode::hang,
+               "The run hung, with no progress for " + format_duration(trace_.plan().timeout) + ",",
                " If it is only slow, use a smaller size or a longer --timeout.");
 }
 
@@ -60,7 +61,8 @@ Error Watchdog::blame(ErrorCode code, const std::string& what, const std::string
     }
     places.push_back("in " + std::string(trace_.name(call.name)) + " on " + label(device));
   }
-  error.message = what + " " + (places.empty() ? "outside any OpenCL call" : list_of_choices(places)) + "." + advice;
+  error.message =
+      what + " " + (places.empty() ? "outside any OpenCL call" : list_of_choices(places)) + "." + advice;
   return error;
 }
 

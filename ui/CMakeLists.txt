@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(cltare_ui STATIC ${sources})
+set_target_properties(cltare_ui PROPERTIES AUTOMOC ON)
+target_compile_definitions(cltare_ui PUBLIC QT_NO_KEYWORDS)
+target_link_libraries(cltare_ui PUBLIC cltare_session cltare_report Qt6::Widgets Qt6::Charts)

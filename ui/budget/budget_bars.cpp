@@ -1,0 +1,54 @@
+#include "ui/budget/budget_bars.h"
+
+#include "core/model/text.h"
+#include "core/report/summary.h"
+
+namespace cltare {
+namespace {
+
+/// ", split 70% / 30%".
+std::string split_text(const Plan& plan) {
+  std::vector<std::string> shares;
+  shares.reserve(plan.shares.size());
+  for (const Share& share : plan.shares) shares.push_back(format_share(share.percent));
+  return shares.size() > 1 ? ", split " + join(shares, " / ") : "";
+}
+
+BarGroup bars_of(const std::string& name, const Plan& plan, const Window& window) {
+  const Budget& overall = window.overall;
+  const auto part = [&](Nanos time) {
+    return format_duration(time) + " (" + format_percent(fraction(time, overall.wall())) + ")";
+  };
+  BarGroup group{name + split_text(plan) + ": " + format_duration(overall.wall()),
+                 "compute " + part(overall[Category::compute]) + ", overhead " + part(overall.overhead()),
+                 {{"Whole job", overall}}};
+  for (std::size_t device = 0; plan.shares.size() > 1 && device < plan.shares.size(); ++device) {
+    group.bars.push_back({label(plan.shares[device].device), window.devices[device]});
+  }
+  return group;
+}
+
+}  // namespace
+
+BarGroup first_run_bars(const Shown& shown) {
+  const Trace& trace = shown.first->trace;
+  const Analysis& analysis = shown.first->analysis;
+  if (!trace.run || analysis.total.overall.wall() == 0) return {"First run", "Set-up and the first result."};
+  const std::string name = "First run (" + std::string(word(trace.run->start)) + ")";
+  if (analysis.first) return bars_of(name, trace.plan(), *analysis.first);
+  return bars_of(name + (shown.is_running ? " so far" : ", unfinished"), trace.plan(), analysis.total);
+}
+
+BarGroup steady_bars(const Shown& shown) {
+  const Plan& plan = shown.current->trace.plan();
+  const auto& steady = shown.current->analysis.steady;
+  if (!steady) {
+    const bool has_none = shown.current->trace.complete();
+    return {"Steady state", has_none ? "This job has no repeats." : "A typical later iteration."};
+  }
+  BarGroup group = bars_of("Steady state", plan, steady->window);
+  group.subtitle += ", median of " + std::to_string(steady->spread.count);
+  return group;
+}
+
+}  // namespace cltare

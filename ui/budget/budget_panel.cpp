@@ -1,0 +1,33 @@
+#include "ui/budget/budget_panel.h"
+
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QPushButton>
+
+#include "ui/common/panel_header.h"
+
+namespace cltare {
+
+BudgetPanel::BudgetPanel() : charts_(new BudgetCharts) {
+  const PanelHeader header = make_panel_header("Overhead against compute", {"Time", "Percent"}, nullptr);
+  header.choices->button(static_cast<int>(scale_))->setChecked(true);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(3);
+  column->addLayout(header.row);
+  column->addWidget(charts_, 1);
+
+  export_button_ = header.export_button;
+  connect(header.choices, &QButtonGroup::idClicked, this, [this](int id) {
+    scale_ = static_cast<Scale>(id);
+    charts_->show_run(shown_, scale_);
+  });
+  show_run({});
+}
+
+void BudgetPanel::show_run(const Shown& shown) {
+  shown_ = shown;
+  charts_->show_run(shown_, scale_);
+}
+
+}  // namespace cltare

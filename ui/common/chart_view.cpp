@@ -1,0 +1,56 @@
+#include "ui/common/chart_view.h"
+
+#include <QGraphicsLayout>
+#include <QValueAxis>
+
+namespace cltare {
+
+ChartView::ChartView() {
+  setRenderHint(QPainter::Antialiasing);
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setFocusPolicy(Qt::NoFocus);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  setMinimumSize(220, 110);
+  chart()->legend()->hide();
+  chart()->setBackgroundVisible(false);
+  chart()->setLocalizeNumbers(false);
+  chart()->setMargins({2, 4, 8, 0});
+  chart()->layout()->setContentsMargins(0, 0, 0, 0);
+}
+
+void ChartView::clear() {
+  chart()->removeAllSeries();
+  for (QAbstractAxis* axis : chart()->axes()) {
+    chart()->removeAxis(axis);
+    delete axis;
+  }
+}
+
+void ChartView::show_series(QAbstractSeries* series, QAbstractAxis* across, QAbstractAxis* up) {
+  clear();
+  chart()->addSeries(series);
+  chart()->addAxis(across, Qt::AlignBottom);
+  chart()->addAxis(up, Qt::AlignLeft);
+  for (QAbstractAxis* axis : {across, up}) {
+    series->attachAxis(axis);
+    axis->setLabelsFont(font());
+    axis->setLabelsColor(palette().color(QPalette::Text));
+    axis->setTitleFont(font());
+    axis->setTitleBrush(palette().text());
+    axis->setTruncateLabels(false);
+    axis->setGridLineVisible(axis->type() == QAbstractAxis::AxisTypeValue);
+  }
+}
+
+QValueAxis* ChartView::value_axis(double top, double step, const QString& format) {
+  auto* axis = new QValueAxis;
+  axis->setRange(0, top);
+  axis->setTickType(QValueAxis::TicksDynamic);
+  axis->setTickAnchor(0);
+  axis->setTickInterval(step);
+  axis->setLabelFormat(format);
+  return axis;
+}
+
+}  // namespace cltare

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QChartView>
+
+#include "core/model/time.h"
+
+class QAbstractAxis;
+class QValueAxis;
+
+namespace cltare {
+
+/// A chart in the palette's colours, with no title or legend of its own.
+class ChartView : public QChartView {
+ public:
+  ChartView();
+
+  void clear();
+
+  /// Takes the series and the axes, and shows them.
+  void show_series(QAbstractSeries* series, QAbstractAxis* across, QAbstractAxis* up);
+
+  /// From 0 to `top`, with a line each `step`. `format` is printf's.
+  static QValueAxis* value_axis(double top, double step, const QString& format);
+};
+
+}  // namespace cltare

@@ -1,0 +1,78 @@
+#include "ui/common/legend.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include "ui/common/plain_text.h"
+
+namespace cltare {
+namespace {
+
+constexpr int swatch_side = 12;
+constexpr int text_offset = swatch_side + 5;
+constexpr int entry_gap = 14;
+
+}  // namespace
+
+Legend::Legend(int least_lines) : least_lines_(least_lines) {
+  QSizePolicy policy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+  policy.setHeightForWidth(true);
+  setSizePolicy(policy);
+  setMinimumHeight(least_lines * line_height());
+}
+
+void Legend::set_entries(std::vector<LegendEntry> entries) {
+  entries_ = std::move(entries);
+  setMinimumHeight(isVisible() ? heightForWidth(width()) : least_lines_ * line_height());
+  updateGeometry();
+  update();
+}
+
+int Legend::line_height() const {
+  return fontMetrics().height() + 3;
+}
+
+std::vector<QRect> Legend::places(int width) const {
+  std::vector<QRect> result;
+  QPoint next(0, 0);
+  for (const LegendEntry& entry : entries_) {
+    const QSize size(text_offset + fontMetrics().horizontalAdvance(entry.text) + 1, line_height());
+    if (next.x() > 0 && next.x() + size.width() > width) next = {0, next.y() + line_height()};
+    result.emplace_back(next, size);
+    next.rx() += size.width() + entry_gap;
+  }
+  return result;
+}
+
+int Legend::heightForWidth(int width) const {
+  const std::vector<QRect> all = places(width);
+  return std::max(least_lines_ * line_height(), all.empty() ? 0 : all.back().bottom() + 1);
+}
+
+bool Legend::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QWidget::event(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const std::vector<QRect> all = places(width());
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (all[index].contains(help->pos())) {
+      QToolTip::showText(help->globalPos(), as_markup(entries_[index].tip), this, all[index]);
+    }
+  }
+  return true;
+}
+
+void Legend::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  const std::vector<QRect> all = places(width());
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const QRect& place = all[index];
+    painter.setPen(palette().color(QPalette::Mid));
+    painter.setBrush(entries_[index].brush);
+    painter.drawRect(place.left(), place.center().y() - swatch_side / 2, swatch_side, swatch_side);
+    painter.setPen(palette().color(QPalette::WindowText));
+    painter.drawText(place.adjusted(text_offset, 0, 0, 0), Qt::AlignVCenter, entries_[index].text);
+  }
+}
+
+}  // namespace cltare

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QBrush>
+#include <QWidget>
+#include <vector>
+
+namespace cltare {
+
+struct LegendEntry {
+  QBrush brush;
+  QString text;
+  QString tip;
+};
+
+/// Swatches with their text, flowing over as many lines as they need. Qt Charts' legend cuts them short.
+class Legend : public QWidget {
+ public:
+  /// It keeps room for `least_lines`, so that the chart above doesn't jump as entries come and go.
+  explicit Legend(int least_lines);
+
+  void set_entries(std::vector<LegendEntry> entries);
+  [[nodiscard]] const std::vector<LegendEntry>& entries() const { return entries_; }
+
+  [[nodiscard]] int heightForWidth(int width) const override;
+
+ protected:
+  bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  [[nodiscard]] std::vector<QRect> places(int width) const;
+  [[nodiscard]] int line_height() const;
+
+  int least_lines_;
+  std::vector<LegendEntry> entries_;
+};
+
+}  // namespace cltare

@@ -1,0 +1,32 @@
+#include "ui/export/png_file.h"
+
+#include <QBuffer>
+
+#include "core/io/output_file.h"
+#include "core/model/text.h"
+
+namespace cltare {
+
+void save_png(const std::filesystem::path& path, const QImage& image) {
+  QBuffer png;
+  if (!image.save(&png, "PNG")) {
+    throw Failure(ErrorCode::write_failed, "Can't make the picture " + in_quotes(path.string()) + ".");
+  }
+  save_file(path, {png.data().data(), static_cast<std::size_t>(png.data().size())});
+}
+
+void prepare_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw Failure(ErrorCode::bad_argument, "Can't make the folder " + in_quotes(folder.string()) + ": " +
+                                               error.message() + ". Name a folder that you may write to.");
+  }
+  OutputFile(folder / "budget.png").discard();
+}
+
+void save_pngs(const std::filesystem::path& folder, const std::vector<Picture>& pictures) {
+  for (const Picture& picture : pictures) save_png(folder / picture.file_name.toStdString(), picture.image);
+}
+
+}  // namespace cltare

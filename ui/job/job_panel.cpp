@@ -1,0 +1,147 @@
+#include "ui/job/job_panel.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSpinBox>
+
+#include "core/model/text.h"
+#include "ui/common/plain_text.h"
+#include "ui/job/split_control.h"
+#include "ui/run/snapshot.h"
+
+namespace cltare {
+namespace {
+
+template <class Enum>
+QComboBox* word_dropdown(const std::string& chosen, Enum otherwise) {
+  auto* dropdown = new QComboBox;
+  for (const std::string_view one : words_of(Enum{})) dropdown->addItem(to_qt(one));
+  dropdown->setCurrentIndex(
+      static_cast<int>(from_word<Enum>(lower_case(trimmed(chosen))).value_or(otherwise)));
+  return dropdown;
+}
+
+/// The progress bar's text.
+std::string activity(const Snapshot& run) {
+  if (run.analysis.steps.empty()) return "starting";
+  const Step& step = run.analysis.steps.back();
+  if (step.phase != Phase::iteration) return std::string(word(step.phase));
+  return "iteration " + std::to_string(step.iteration) + " of " + std::to_string(run.trace.plan().repeat);
+}
+
+}  // namespace
+
+JobPanel::JobPanel(const JobOptions& options)
+    : given_(options),
+      split_(new SplitControl),
+      size_(new QLineEdit(to_qt(options.size))),
+      precision_(word_dropdown(options.precision, Precision::f32)),
+      kernel_(word_dropdown(options.kernel, Kernel::tuned)),
+      transfer_(word_dropdown(options.transfer, Transfer::pageable)),
+      repeat_(new QSpinBox),
+      cold_(new QCheckBox("&Cold start")),
+      run_(new QPushButton("&Run")),
+      stop_(new QPushButton("St&op")),
+      progress_(new QProgressBar) {
+  repeat_->setRange(0, most_repeats);
+  repeat_->setValue(to_qt(options.repeat).toInt());
+  cold_->setChecked(options.cold);
+  lay_out();
+  show_rows();
+  show_progress({});
+
+  connect(size_, &QLineEdit::textChanged, this, &JobPanel::show_rows);
+  connect(size_, &QLineEdit::returnPressed, run_, &QPushButton::click);
+  connect(run_, &QPushButton::clicked, this, &JobPanel::run_asked);
+  connect(stop_, &QPushButton::clicked, this, &JobPanel::stop_asked);
+  connect(split_, &SplitControl::moved, this, &JobPanel::split_moved);
+}
+
+void JobPanel::lay_out() {
+  auto* row = new QHBoxLayout;
+  const auto add = [&](const QString& caption, QWidget* field, const QString& tip) {
+    QLabel* label = plain_label(caption);
+    label->setBuddy(field);
+    field->setObjectName(QString(caption).remove('&'));
+    field->setToolTip(tip);
+    row->addWidget(label);
+    row->addWidget(field);
+    row->addSpacing(6);
+  };
+  add("Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N");
+  add("&Precision", precision_, "f32 is float, and f64 is double");
+  add("&Kernel", kernel_,
+      "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
+  add("&Transfer", transfer_,
+      "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster");
+  add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
+  size_->setFixedWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
+  cold_->setObjectName("Cold start");
+  cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
+  run_->setObjectName("Run");
+  stop_->setObjectName("Stop");
+  progress_->setObjectName("Progress");
+  progress_->setAlignment(Qt::AlignCenter);
+  for (QWidget* widget : std::initializer_list<QWidget*>{cold_, run_, stop_}) row->addWidget(widget);
+  row->addWidget(progress_, 1);
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->addWidget(split_);
+  column->addLayout(row);
+}
+
+void JobPanel::set_devices(const std::vector<DeviceInfo>& devices) {
+  split_->set_devices(devices);
+  has_devices_ = !devices.empty();
+  run_->setEnabled(has_devices_);
+  run_->setFocus();
+}
+
+void JobPanel::choose_devices(const JobOptions& options) {
+  split_->choose(options);
+}
+
+JobOptions JobPanel::options() const {
+  JobOptions options = given_;
+  split_->write_to(options);
+  options.size = size_->text().toStdString();
+  options.precision = precision_->currentText().toStdString();
+  options.kernel = kernel_->currentText().toStdString();
+  options.transfer = transfer_->currentText().toStdString();
+  options.repeat = std::to_string(repeat_->value());
+  options.cold = cold_->isChecked();
+  return options;
+}
+
+void JobPanel::show_progress(const Shown& shown) {
+  const Snapshot& run = *shown.current;
+  run_->setEnabled(has_devices_ && !shown.is_running);
+  stop_->setEnabled(shown.is_running);
+  const std::size_t results =
+      (run.analysis.first ? 1 : 0) + (run.analysis.steady ? run.analysis.steady->spread.count : 0);
+  progress_->setRange(0, static_cast<int>(std::min(run.trace.plan().repeat, most_repeats)) + 1);
+  progress_->setValue(static_cast<int>(results));
+  if (shown.is_running) {
+    progress_->setFormat(to_qt(activity(run)));
+  } else if (run.trace.complete()) {
+    progress_->setFormat("verified");
+  } else {
+    progress_->setFormat(run.trace.run ? "incomplete" : "");
+  }
+}
+
+void JobPanel::show_rows() {
+  try {
+    split_->set_rows(parse_size(size_->text().toStdString()).m);
+  } catch (const Failure&) {
+    split_->set_rows(0);  // Still being typed. Run says what is wrong.
+  }
+}
+
+}  // namespace cltare

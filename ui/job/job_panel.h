@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/model/job_options.h"
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+class QProgressBar;
+class QPushButton;
+class QSpinBox;
+
+namespace cltare {
+
+class SplitControl;
+struct Shown;
+
+/// All that sets up, starts and stops a job.
+class JobPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// Takes all but the devices and the split from `options`. Run stays off until `set_devices`.
+  explicit JobPanel(const JobOptions& options);
+
+  void set_devices(const std::vector<DeviceInfo>& devices);
+  /// Throws Failure, and changes nothing, if the devices or the split can't be shown.
+  void choose_devices(const JobOptions& options);
+  [[nodiscard]] JobOptions options() const;
+
+  void show_progress(const Shown& shown);
+
+ Q_SIGNALS:
+  void run_asked();
+  void stop_asked();
+  void split_moved();
+
+ private:
+  void lay_out();
+  void show_rows();
+
+  JobOptions given_;  ///< For the options that have no field.
+  bool has_devices_ = false;
+  SplitControl* split_;
+  QLineEdit* size_;
+  QComboBox* precision_;
+  QComboBox* kernel_;
+  QComboBox* transfer_;
+  QSpinBox* repeat_;
+  QCheckBox* cold_;
+  QPushButton* run_;
+  QPushButton* stop_;
+  QProgressBar* progress_;
+};
+
+}  // namespace cltare

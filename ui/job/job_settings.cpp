@@ -1,0 +1,47 @@
+#include "ui/job/job_settings.h"
+
+#include <QSettings>
+#include <array>
+
+namespace cltare {
+namespace {
+
+constexpr auto text_settings = std::to_array<std::pair<const char*, std::string JobOptions::*>>({
+    {"job/size", &JobOptions::size},
+    {"job/precision", &JobOptions::precision},
+    {"job/kernel", &JobOptions::kernel},
+    {"job/transfer", &JobOptions::transfer},
+    {"job/repeat", &JobOptions::repeat},
+});
+
+QSettings open_settings() {
+  return {QSettings::IniFormat, QSettings::UserScope, "cltare", "cltare"};
+}
+
+}  // namespace
+
+JobOptions load_job_settings() {
+  const QSettings settings = open_settings();
+  JobOptions options;
+  for (const auto& [key, field] : text_settings) {
+    if (settings.contains(key)) options.*field = settings.value(key).toString().toStdString();
+  }
+  for (const QString& id : settings.value("job/devices").toStringList())
+    options.devices.push_back(id.toStdString());
+  if (settings.contains("job/split")) options.split = settings.value("job/split").toString().toStdString();
+  options.cold = settings.value("job/cold").toBool();
+  return options;
+}
+
+void save_job_settings(const JobOptions& options) {
+  QSettings settings = open_settings();
+  for (const auto& [key, field] : text_settings)
+    settings.setValue(key, QString::fromStdString(options.*field));
+  QStringList ids;
+  for (const std::string& id : options.devices) ids.push_back(QString::fromStdString(id));
+  settings.setValue("job/devices", ids);
+  if (options.split) settings.setValue("job/split", QString::fromStdString(*options.split));
+  settings.setValue("job/cold", options.cold);
+}
+
+}  // namespace cltare

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QWidget>
+#include <vector>
+
+#include "core/model/job_options.h"
+
+class QComboBox;
+class QLabel;
+class QSlider;
+
+namespace cltare {
+
+/// Two device dropdowns, and between them the slider that shares the rows.
+class SplitControl : public QWidget {
+  Q_OBJECT
+
+ public:
+  SplitControl();
+
+  /// Fills the dropdowns with the default devices chosen.
+  void set_devices(std::vector<DeviceInfo> devices);
+  /// Takes the devices and the split. Throws Failure, and changes nothing, if they can't be shown.
+  void choose(const JobOptions& options);
+  void write_to(JobOptions& options) const;
+
+  /// The rows of C, or 0 while the size is not valid.
+  void set_rows(std::int64_t rows);
+
+ Q_SIGNALS:
+  /// By the user, with the mouse or the keys.
+  void moved();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  [[nodiscard]] std::vector<DeviceInfo> chosen() const;
+  void show_choice(const std::vector<DeviceInfo>& devices, double percent);
+  void keep_devices_apart(QComboBox* changed);
+  void refresh();
+
+  std::vector<DeviceInfo> devices_;
+  QString earlier_first_;  ///< The ids before the last change, for swapping.
+  QString earlier_second_;
+  double percent_ = 50;  ///< Of the first device. It can be finer than the slider's steps.
+  std::int64_t rows_ = 0;
+  QComboBox* first_;
+  QComboBox* second_;
+  QSlider* slider_;
+  QLabel* first_share_;
+  QLabel* second_share_;
+  QLabel* note_;
+};
+
+}  // namespace cltare

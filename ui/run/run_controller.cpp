@@ -1,0 +1,77 @@
+#include "ui/run/run_controller.h"
+
+#include <chrono>
+
+namespace cltare {
+
+RunController::RunController() {
+  thread_.setMaxThreadCount(1);
+}
+
+RunController::~RunController() {
+  abandon();
+}
+
+void RunController::run(const Plan& plan) {
+  const std::uint64_t request = ++newest_;
+  has_started_cold_ = has_started_cold_ || plan.cold;
+  // The earlier results go at once, though the run that they belong to may take a while to end.
+  deliver(request, make_snapshot({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}}));
+  thread_.start([this, plan, request] {
+    // A cold run goes ahead though superseded: the plans after it count on the engine that it starts.
+    if (request != newest_ && !plan.cold) return;
+    try {
+      if (request <= stopped_up_to_) throw Failure(stopped_run());
+      record(plan, request);
+    } catch (const Failure& failure) {
+      publish(request, make_snapshot({.outcome = Outcome{.error = failure.error()}}));
+    } catch (const std::exception& error) {
+      publish(request,
+              make_snapshot({.outcome = Outcome{.error = Error{ErrorCode::internal, error.what()}}}));
+    }
+  });
+}
+
+void RunController::stop() {
+  stopped_up_to_ = newest_.load();
+}
+
+void RunController::abandon() {
+  stopped_up_to_ = ++newest_;
+}
+
+void RunController::record(const Plan& plan, std::uint64_t request) {
+  using Clock = std::chrono::steady_clock;
+  Trace trace;
+  Clock::time_point next_update;
+  const auto sink = [&](const Trace& batch) {
+    trace.append(batch);
+    const Clock::time_point now = Clock::now();
+    const bool is_wanted =
+        request == newest_ ? batch.outcome || now >= next_update : batch.outcome && plan.cold;
+    if (!is_wanted) return;
+    publish(request, make_snapshot(trace));
+    // Analysing and painting use the cores that a CPU device is measured on, so they get a small share.
+    next_update = now + std::max<Clock::duration>(std::chrono::milliseconds(140), 10 * (Clock::now() - now));
+  };
+  session_.run(plan, sink, [&] {
+    if (request <= stopped_up_to_) return Interruption::stop;
+    return request == newest_ ? Interruption::none : Interruption::superseded;
+  });
+}
+
+void RunController::publish(std::uint64_t request, const SnapshotPointer& snapshot) {
+  QMetaObject::invokeMethod(
+      this, [this, request, snapshot] { deliver(request, snapshot); }, Qt::QueuedConnection);
+}
+
+void RunController::deliver(std::uint64_t request, const SnapshotPointer& snapshot) {
+  const Plan& plan = snapshot->trace.plan();
+  // Even from a superseded run: the slider may have moved while it was still compiling.
+  if (plan.cold && snapshot->analysis.first) cold_run_ = snapshot;
+  if (request != newest_) return;
+  const bool keeps_cold = !plan.cold && cold_run_ && is_same_job(cold_run_->trace.plan(), plan);
+  Q_EMIT updated({snapshot, keeps_cold ? cold_run_ : snapshot, !snapshot->trace.outcome});
+}
+
+}  // namespace cltare

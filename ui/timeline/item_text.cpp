@@ -1,0 +1,81 @@
+#include "ui/timeline/item_text.h"
+
+#include "core/model/result_code.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+const DeviceLog& log_of(const Snapshot& run, const Lane& lane) {
+  return run.analysis.devices[lane.device].log;
+}
+
+std::string command_name(const Trace& trace, const Command& command) {
+  const std::string name(trace.name(command.name));
+  return command.kind == CommandKind::kernel ? name : std::string(word(command.kind)) + " " + name;
+}
+
+std::string sides_text(const std::vector<std::uint64_t>& sides) {
+  Lines parts;
+  for (const std::uint64_t side : sides) parts.push_back(std::to_string(side));
+  return parts.empty() ? "the driver's choice" : join(parts, "×");
+}
+
+void add_command_lines(Lines& lines, const Trace& trace, const PlacedCommand& command) {
+  const Nanos ran = command.running().length();
+  lines.push_back("Waited " + format_duration(command.at.start - command.at.queued) +
+                  " in the queue, and ran " + format_duration(ran));
+  if (const WorkSize* size = trace.work_size(command.record.work_size)) {
+    lines.push_back("Global size " + sides_text(size->global) + ", local size " + sides_text(size->local));
+  }
+  if (command.record.bytes > 0) lines.push_back(format_bytes(static_cast<double>(command.record.bytes)));
+}
+
+}  // namespace
+
+std::string lane_name(const Snapshot& run, const Lane& lane) {
+  switch (lane.kind) {
+    case Lane::Kind::steps: return "steps";
+    case Lane::Kind::waiting: return "queue: waiting";
+    case Lane::Kind::running: return "queue: running";
+    case Lane::Kind::calls: break;
+  }
+  return run.trace.plan().shares[lane.device].device.type == DeviceType::host ? "thread" : "host thread";
+}
+
+std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
+  if (lane.kind == Lane::Kind::steps) {
+    const Step& step = run.analysis.steps[item.source];
+    return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
+  }
+  if (lane.kind == Lane::Kind::calls)
+    return printable(run.trace.name(log_of(run, lane).calls[item.source].name));
+  return printable(command_name(run.trace, log_of(run, lane).commands[item.source].record));
+}
+
+std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {
+  const Activity& activity = item.activity;
+  const std::string length = format_duration(activity.span.length());
+  Lines lines{item_name(run, lane, item)};
+  if (lane.kind == Lane::Kind::steps) {
+    lines.push_back(length +
+                    (is_measured(run.analysis.steps[item.source].phase) ? "" : ", left out of every budget"));
+    return join(lines, "\n");
+  }
+  lines.push_back(item.is_blocked ? length + " waiting for earlier work"
+                                  : length + " of " + segment_name(activity.category, activity.inferred) +
+                                        ": " + std::string(meaning(activity.category)));
+  if (lane.kind == Lane::Kind::calls) {
+    const Call& call = log_of(run, lane).calls[item.source];
+    if (call.span() != activity.span)
+      lines.push_back("The whole call took " + format_duration(call.span().length()));
+    if (call.result != 0) lines.push_back("It failed with " + describe_result(call.result));
+  } else {
+    add_command_lines(lines, run.trace, log_of(run, lane).commands[item.source]);
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace cltare

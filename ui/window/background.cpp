@@ -1,0 +1,19 @@
+#include "ui/window/background.h"
+
+#include "ui/common/plain_text.h"
+
+namespace cltare {
+
+void Background::start(std::function<Continuation()> work) {
+  threads_.start([this, work = std::move(work)] {
+    Continuation then;
+    try {
+      then = work();
+    } catch (const std::exception& error) {
+      then = [this, message = to_qt(error.what())] { Q_EMIT failed(message); };
+    }
+    QMetaObject::invokeMethod(this, then, Qt::QueuedConnection);
+  });
+}
+
+}  // namespace cltare

@@ -1,0 +1,70 @@
+#include "ui/window/file_actions.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <algorithm>
+
+#include "core/io/trace_file.h"
+#include "ui/export/png_file.h"
+
+namespace cltare {
+namespace {
+
+constexpr const char* recording_filter = "cltare recordings (*.cltare);;All files (*)";
+
+std::filesystem::path native(const QString& path) {
+  return QFile::encodeName(path).toStdString();
+}
+
+}  // namespace
+
+void FileActions::ask_and_open() {
+  const QString path = QFileDialog::getOpenFileName(&window_, "Open a recording", {}, recording_filter);
+  if (!path.isEmpty()) open(path);
+}
+
+void FileActions::open(const QString& path) {
+  background_.start([this, path] {
+    return [this, path, run = make_snapshot(load_trace(native(path)))] { Q_EMIT opened(run, path); };
+  });
+}
+
+void FileActions::save(const SnapshotPointer& run) {
+  const QString path = ask_where_to_save("Save the recording", "run.cltare", recording_filter);
+  write_in_background(path, [path, run] { save_trace(native(path), run->trace); });
+}
+
+void FileActions::export_picture(const Picture& picture) {
+  const QString path = ask_where_to_save("Export the chart", picture.file_name, "PNG pictures (*.png)");
+  write_in_background(path, [path, image = picture.image] { save_png(native(path), image); });
+}
+
+void FileActions::export_all(const Shown& shown) {
+  const std::vector<Picture> pictures = all_pictures(shown);
+  const QString folder = QFileDialog::getExistingDirectory(&window_, "Export all charts to a folder");
+  const auto exists = [&](const Picture& picture) { return QDir(folder).exists(picture.file_name); };
+  if (!folder.isEmpty() && std::ranges::any_of(pictures, exists) &&
+      QMessageBox::question(&window_, "Export all charts", "That folder already has charts. Replace them?") !=
+          QMessageBox::Yes) {
+    return;
+  }
+  write_in_background(folder, [folder, pictures] { save_pngs(native(folder), pictures); });
+}
+
+QString FileActions::ask_where_to_save(const QString& title, const QString& name, const QString& filter) {
+  QFileDialog dialog(&window_, title, {}, filter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(QFileInfo(name).suffix());
+  dialog.selectFile(name);
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void FileActions::write_in_background(const QString& path, std::function<void()> write) {
+  if (path.isEmpty()) return;
+  background_.start([this, path, write = std::move(write)] {
+    write();
+    return [this, path] { Q_EMIT saved(path); };
+  });
+}
+
+}  // namespace cltare

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QMainWindow>
+#include <optional>
+
+#include "core/model/job_options.h"
+#include "ui/run/run_controller.h"
+#include "ui/window/file_actions.h"
+
+class QLabel;
+
+namespace cltare {
+
+class BudgetPanel;
+class JobPanel;
+class Notice;
+class TimelinePanel;
+
+/// Joins the job's controls, the runs and the views.
+class MainWindow : public QMainWindow {
+ public:
+  /// With no `given` job it shows the one that was last used.
+  MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout);
+
+  void open(const QString& path) { files_.open(path); }
+  [[nodiscard]] const Shown& shown() const { return shown_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  enum class Trigger : std::uint8_t { button, slider };
+
+  void lay_out();
+  void add_menus();
+  void connect_parts();
+  void take_devices(const DeviceList& list, bool was_job_given);
+  void start_run(Trigger trigger);
+  void show_run(const Shown& shown);
+
+  JobOptions initial_job_;
+  std::vector<DeviceInfo> devices_;
+  Shown shown_;
+  QLabel* headline_;
+  JobPanel* job_;
+  Notice* notes_;
+  Notice* error_;
+  TimelinePanel* timeline_;
+  BudgetPanel* budget_;
+  QList<QAction*> actions_on_results_;
+  RunController runs_;
+  Background background_;
+  FileActions files_{*this, background_};
+};
+
+}  // namespace cltare
