@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)
+include(GoogleTest)
+
+add_compile_options(-O0)  # The tests spend their time in the product, and compile twice as fast.
+
+foreach(fake fault_layer broken_driver)
+  add_library(${fake} MODULE fakes/${fake}.cpp)
+  target_compile_definitions(${fake} PRIVATE CL_TARGET_OPENCL_VERSION=300)
+endforeach()
+
+add_library(test_support STATIC support/main.cpp support/program.cpp support/traces.cpp)
+target_link_libraries(test_support PUBLIC cltare_model GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}")
+add_dependencies(test_support fault_layer broken_driver)
+
+function(add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+add_suite(unit cltare_engine cltare_report cltare_session rapidcheck)
+add_suite(cli cltare_io cltare_analysis)
+add_dependencies(cli_tests cltare)
+if(CLTARE_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  add_suite(gui cltare_ui Qt6::Test)
+  add_dependencies(gui_tests cltare-gui)
+endif()

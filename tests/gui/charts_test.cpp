@@ -1,0 +1,151 @@
+#include <QtTest/qtest_widgets.h>
+#include <QtTest/qtestmouse.h>
+#include <gmock/gmock.h>
+
+#include <QChartView>
+#include <QStatusBar>
+#include <QToolTip>
+#include <QValueAxis>
+
+#include "core/io/trace_file.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/common/category_style.h"
+#include "ui/common/time_axis.h"
+#include "ui/timeline/timeline_painter.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace cltare {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+constexpr const char* recording = SOURCE_FOLDER "/tests/fixtures/format-1.cltare";
+
+class ChartsTest : public WindowTest {
+ protected:
+  void SetUp() override {
+    open_window();
+    window->open(recording);
+    wait_until([&] { return trace().complete(); });
+    timeline = part<TimelineView>("Timeline");
+  }
+
+  [[nodiscard]] Viewport viewport() const {
+    return TimelinePainter(*timeline->run(), timeline->view(), *timeline).viewport();
+  }
+
+  TimelineView* timeline = nullptr;
+};
+
+int pixels_of(const QImage& image, Category category) {
+  const QRgb colour = category_colour(category).rgb();
+  int count = 0;
+  for (int y = 0; y < image.height(); y += 2) {
+    for (int x = 0; x < image.width(); x += 2) count += image.pixel(x, y) == colour ? 1 : 0;
+  }
+  return count;
+}
+
+TEST(TimeAxis, HasRoundSteps) {
+  EXPECT_EQ(round_step(1'990'000'000, 10), 200 * millisecond);
+  EXPECT_EQ(round_step(1, 10), 1);
+  EXPECT_EQ(format_tick(1'200'000'000, 200 * millisecond, unit_for(2 * second)), "1.2 s");
+}
+
+TEST_F(ChartsTest, OneClickShowsEachPart) {
+  const Analysis& analysis = window->shown().current->analysis;
+  click("One iteration");
+  EXPECT_EQ(timeline->view(), padded(analysis.steady->window.span));
+  click("First run");
+  EXPECT_EQ(timeline->view(), padded(analysis.first->span));
+  click("Everything");
+  EXPECT_EQ(timeline->view(), padded(whole_span(*timeline->run())));
+}
+
+TEST_F(ChartsTest, TheWheelZoomsAroundTheMouseAndDraggingPans) {
+  const Viewport before = viewport();
+  QWheelEvent wheel({500, 60}, {}, {}, {0, 360}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
+  QCoreApplication::sendEvent(timeline, &wheel);
+  EXPECT_LT(timeline->view().length(), before.view.length() / 2);
+  EXPECT_NEAR(viewport().x_of(before.time_at(500)), 500, 0.01);
+  drag(timeline, {{500, 60}, {450, 60}, {400, 60}});
+  EXPECT_NEAR(viewport().x_of(before.time_at(500)), 400, 0.01);
+}
+
+TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
+  click("One iteration");
+  const PlacedCommand* kernel = nullptr;
+  for (const PlacedCommand& command : window->shown().current->analysis.devices[1].log.commands) {
+    if (command.record.kind == CommandKind::kernel && timeline->view().contains(command.at.start))
+      kernel = &command;
+  }
+  ASSERT_NE(kernel, nullptr);
+  const auto x = static_cast<int>(viewport().x_of((kernel->at.start + kernel->at.end) / 2));
+  std::string tips;
+  for (int y = 0; y < timeline->height(); y += 3) {
+    QMouseEvent move(QEvent::MouseMove, QPointF(x, y), timeline->mapToGlobal(QPointF(x, y)), Qt::NoButton, {},
+                     {});
+    QCoreApplication::sendEvent(timeline, &move);
+    tips += QToolTip::text().toStdString();
+  }
+  EXPECT_THAT(tips, AllOf(HasSubstr("clFinish"), HasSubstr("gemm_cpu"), HasSubstr("of compute"),
+                          HasSubstr("local size 1×1")));
+}
+
+TEST_F(ChartsTest, BarsHaveAnAxisEachInTimeOrPercent) {
+  const auto axis_of = [&](const char* chart) {
+    return dynamic_cast<QValueAxis*>(
+        part(chart)->findChild<QChartView*>()->chart()->axes(Qt::Horizontal).at(0));
+  };
+  EXPECT_EQ(axis_of("First run chart")->titleText(), "wall time (s)");
+  EXPECT_EQ(axis_of("Steady state chart")->titleText(), "wall time (ms)");
+  click("Percent");
+  EXPECT_DOUBLE_EQ(axis_of("Steady state chart")->max(), 100);
+}
+
+TEST_F(ChartsTest, SavesOpensAndExports) {
+  const TestFolder folder;
+  const auto in_folder = [&](const char* name) { return QString::fromStdString(folder / name); };
+  const auto wait_for_saved = [&](const char* name) {
+    wait_until(
+        [&] { return window->findChild<QStatusBar*>()->currentMessage() == "Saved to " + in_folder(name); });
+  };
+  answer_file_dialog(in_folder("copy"), [&] { press_shortcut(Qt::Key_S); });
+  wait_for_saved("copy.cltare");
+  EXPECT_TRUE(load_trace(folder / "copy.cltare") == load_trace(recording));
+
+  answer_file_dialog(in_folder("bars.png"), [&] { click("Export Overhead against compute"); });
+  wait_for_saved("bars.png");
+  EXPECT_GT(pixels_of(QImage(in_folder("bars.png")), Category::compute), 2000);
+
+  std::filesystem::create_directory(folder / "all");
+  answer_file_dialog(in_folder("all"), [&] { press_shortcut(Qt::Key_E); });
+  wait_for_saved("all");
+  EXPECT_EQ(QImage(in_folder("all/timeline.png")).width(), 2200);
+
+  write_file(folder / "foreign.cltare", "<b>text");
+  answer_file_dialog(in_folder("foreign.cltare"), [&] { press_shortcut(Qt::Key_O); });
+  wait_until([&] { return part("Error")->isVisible(); });
+  EXPECT_THAT(text_of("Error"), HasSubstr("not a cltare file"));
+  EXPECT_TRUE(trace().complete());
+}
+
+TEST_F(WindowTest, ExportsWithoutADisplay) {
+  const TestFolder folder;
+  const Ran ran =
+      shell("env -u DISPLAY -u QT_QPA_PLATFORM cltare-gui --cold --size 200 --export-png " + folder / "new");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("was verified"));
+  for (const std::string name : {"timeline.png", "budget.png"}) {
+    EXPECT_GT(pixels_of(QImage(QString::fromStdString(folder / ("new/" + name))), Category::compile), 1000)
+        << name;
+  }
+  const Ran unwritable = shell("cltare-gui --export-png /etc/passwd/charts");
+  EXPECT_EQ(unwritable.status, 2);
+  EXPECT_THAT(unwritable.err, testing::Not(HasSubstr("running")));
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,114 @@
+#include <QtTest/qtest_widgets.h>
+#include <QtTest/qtestkeyboard.h>
+#include <gmock/gmock.h>
+
+#include <QComboBox>
+#include <QSlider>
+
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/budget/budget_chart.h"
+
+namespace cltare {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+TEST_F(WindowTest, DraggingRerunsWarmAndKeepsTheColdBar) {
+  open_window();
+  EXPECT_THAT(text_of("Split note"), HasSubstr("share one processor"));
+  run();
+  EXPECT_EQ(trace().run->start, Start::cold);
+  EXPECT_THAT(text_of("Headline"),
+              AllOf(HasSubstr("first result took"), HasSubstr("compute"), HasSubstr("last")));
+  const auto* first_chart = dynamic_cast<BudgetChart*>(part("First run chart"));
+  const BarGroup cold_bars = first_chart->group();
+  EXPECT_THAT(cold_bars.title, HasSubstr("(cold), split 50% / 50%"));
+
+  auto* slider = part<QSlider>("Split");
+  std::vector<QPoint> path;
+  for (int percent = 50; percent <= 80; ++percent) path.emplace_back(slider->width() * percent / 100, 8);
+  drag(slider, path);
+  wait_until([&] {
+    EXPECT_EQ(trace().plan().shares[0].percent, slider->value()) << "a stale result is showing";
+    return !window->shown().is_running;
+  });
+  EXPECT_NEAR(slider->value(), 80, 1);
+  EXPECT_EQ(trace().run->start, Start::warm);
+  EXPECT_TRUE(trace().complete());
+  EXPECT_EQ(std::ranges::count(trace().names, "clBuildProgram"), 0);
+  EXPECT_EQ(first_chart->group(), cold_bars);
+  EXPECT_THAT(text_of("First share"), HasSubstr(std::to_string(trace().plan().shares[0].rows) + " rows"));
+
+  QTest::keyClick(slider, Qt::Key_Home);
+  wait_for_run();
+  EXPECT_EQ(trace().plan().shares[1].rows, 96);
+  EXPECT_TRUE(trace().complete());
+}
+
+TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
+  open_window();
+  click("Run");
+  QTest::keyClick(part("Split"), Qt::Key_Right);
+  wait_for_run();
+  EXPECT_EQ(trace().plan().shares[0].percent, 51);
+  EXPECT_EQ(window->shown().first->trace.run->start, Start::cold);
+}
+
+TEST_F(WindowTest, OnlyTheSwitchMakesALaterRunCold) {
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  run();
+  run();
+  EXPECT_EQ(trace().run->start, Start::warm);
+  click("Cold start");
+  run();
+  EXPECT_EQ(trace().run->start, Start::cold);
+}
+
+TEST_F(WindowTest, RemembersTheSettings) {
+  open_window();
+  QTest::keyClick(part("First device"), Qt::Key_Down);
+  EXPECT_THAT(part<QComboBox>("Second device")->currentText().toStdString(), HasSubstr("(cpu, Portable"))
+      << "swapped";
+  QTest::keyClick(part("Second device"), Qt::Key_End);
+  EXPECT_FALSE(part("Split")->isEnabled());
+  type("Size", "5x6x7");
+  QTest::keyClick(part("Precision"), Qt::Key_Down);
+  window->close();
+
+  open_window(std::nullopt);
+  run();
+  EXPECT_EQ(describe_job(trace().plan()), "5×6×7 multiply, f64");
+  EXPECT_EQ(trace().plan().shares.at(0).device.id, "host");
+}
+
+TEST_F(WindowTest, BadInputIsNamedAndTheResultsStay) {
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  run();
+  type("Size", "<b>0");
+  QTest::keyClick(part("Size"), Qt::Key_Return);
+  EXPECT_THAT(text_of("Error"), HasSubstr("The size '<b>0' is not allowed"));
+  EXPECT_TRUE(trace().complete());
+}
+
+TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
+  set_variable("OPENCL_LAYERS", fault_layer);
+  set_variable("FAULT_KERNEL_MS", "600000");
+  open_window();
+  click("Run");
+  wait_until([&] { return std::ranges::count(trace().names, "clEnqueueReadBuffer") > 0; });
+  EXPECT_TRUE(window->shown().is_running);
+  EXPECT_FALSE(window->shown().current->lanes.at(1).rows[0].empty());
+  click("Stop");
+  wait_for_run();
+  EXPECT_THAT(text_of("Error"), HasSubstr("stopped"));
+
+  set_variable("FAULT_KERNEL_MS", "0");
+  run();
+  EXPECT_TRUE(trace().complete());
+  EXPECT_FALSE(part("Error")->isVisible());
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,93 @@
+#include "tests/gui/window_fixture.h"
+
+#include <QtTest/qtest_widgets.h>
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+
+#include <QApplication>
+#include <QLineEdit>
+#include <QTimer>
+
+namespace cltare {
+
+void WindowTest::SetUpTestSuite() {
+  static int count = 1;
+  static std::string name = "gui_tests";
+  static char* words = name.data();
+  if (qApp == nullptr) new QApplication(count, &words);
+}
+
+void WindowTest::TearDown() {
+  window.reset();
+  for (const char* name : variables_) qunsetenv(name);
+}
+
+void WindowTest::open_window(const std::optional<JobOptions>& job) {
+  window = std::make_unique<MainWindow>(job, 20 * second);
+  window->show();
+  window->activateWindow();
+  wait_until([&] { return part("Run")->isEnabled(); });
+}
+
+void WindowTest::set_variable(const char* name, const char* value) {
+  qputenv(name, value);
+  variables_.push_back(name);
+}
+
+void WindowTest::click(const QString& name) const {
+  QWidget* widget = part(name);
+  QTest::mouseClick(widget, Qt::LeftButton, {}, {10, widget->height() / 2});
+}
+
+void WindowTest::type(const QString& name, const QString& text) const {
+  QTest::keyClick(part(name), Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClicks(part(name), text);
+}
+
+void WindowTest::drag(QWidget* widget, const std::vector<QPoint>& path) {
+  QTest::mousePress(widget, Qt::LeftButton, {}, path.front());
+  for (const QPoint& point : path) {
+    QTest::mouseMove(widget, point);
+    QTest::qWait(5);
+  }
+  QTest::mouseRelease(widget, Qt::LeftButton, {}, path.back());
+}
+
+void WindowTest::answer_file_dialog(const QString& path, const std::function<void()>& trigger) const {
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [&] {
+    QWidget* dialog = QApplication::activeModalWidget();
+    if (dialog == nullptr) return;
+    auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(path);
+    QTest::keyClick(name, Qt::Key_Return);
+  });
+  timer.start(20);
+  trigger();
+}
+
+void WindowTest::press_shortcut(Qt::Key key) const {
+  window->activateWindow();
+  wait_until([&] { return window->isActiveWindow(); });
+  QTest::keyClick(window.get(), key, Qt::ControlModifier);
+}
+
+void WindowTest::wait_until(const std::function<bool()>& condition) {
+  if (!QTest::qWaitFor(condition, 60'000)) throw std::runtime_error("The window never got there.");
+}
+
+void WindowTest::wait_for_run() const {
+  wait_until([&] { return !window->shown().is_running; });
+}
+
+void WindowTest::run() const {
+  click("Run");
+  wait_for_run();
+}
+
+std::string WindowTest::text_of(const QString& name) const {
+  const QVariant text = part(name)->property("text");
+  return (text.isValid() ? text : part(name)->property("plainText")).toString().toStdString();
+}
+
+}  // namespace cltare

@@ -1,0 +1,141 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "core/analysis/lanes.h"
+#include "core/report/summary.h"
+#include "tests/support/traces.h"
+
+namespace cltare {
+namespace {
+
+constexpr Nanos ms = millisecond;
+const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
+const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
+
+Nanos any_time(Nanos least, Nanos most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most));
+}
+
+RC_GTEST_PROP(Budget, AgreesWithCountingEachNanosecond, ()) {
+  std::vector<Activity> activities(any_time(0, 25));
+  for (Activity& activity : activities) {
+    activity = {{any_time(0, 200), any_time(0, 200)},
+                all_categories[any_time(0, category_count)],
+                any_time(0, 2) == 1};
+  }
+  const Interval window{any_time(-10, 210), any_time(-10, 210)};
+  Budget expected;
+  for (Nanos time = window.begin; time < window.end; ++time) {
+    std::vector<std::pair<Category, bool>> under_way;
+    for (const Activity& one : activities) {
+      if (one.span.contains(time)) under_way.emplace_back(one.category, one.inferred);
+    }
+    const auto winner = under_way.empty() ? std::pair(Category::host, false) : std::ranges::min(under_way);
+    expected.add(winner.first, 1, winner.second);
+  }
+  Budget swept;
+  swept.add(resolve(activities), window, Category::host);
+  RC_ASSERT(swept == expected);
+  RC_ASSERT(swept.wall() == window.length());
+}
+
+RC_GTEST_PROP(Budget, RecoversEveryCostAndAddsUp, ()) {
+  const auto any_costs = [] {
+    const auto any = [] { return any_time(3 * microsecond, 9 * ms); };
+    return Costs{any(), any(), any(), any(), any(), any()};
+  };
+  const std::vector costs{any_costs(), any_costs()};
+  const Window first = analyse(TraceMaker({gpu, cpu}).step(Phase::first, costs).finished()).first.value();
+  for (std::size_t device = 0; device < costs.size(); ++device) {
+    const Budget& budget = first.devices[device];
+    RC_ASSERT(budget[Category::compile] == costs[device].build);
+    RC_ASSERT(budget[Category::upload] == costs[device].upload);
+    RC_ASSERT(budget[Category::launch] == costs[device].launch);
+    RC_ASSERT(budget[Category::compute] == costs[device].compute);
+    RC_ASSERT(budget[Category::download] == costs[device].download);
+    RC_ASSERT(budget[Category::sync] == costs[device].sync);
+    RC_ASSERT(budget.wall() == first.overall.wall());
+  }
+  RC_ASSERT(first.overall == first.devices[first.last_device]);
+  RC_ASSERT(first.overall[Category::idle] == 0);
+}
+
+TEST(Budget, FollowsTheStalledDeviceAndCutsOutVerifying) {
+  const Costs busy{.upload = ms, .compute = 90 * ms};
+  const Costs stalled{.build = 98 * ms, .upload = ms, .compute = ms};
+  const Trace trace = TraceMaker({gpu, cpu})
+                          .step(Phase::first, {busy, stalled})
+                          .iterations(1, {busy, {.upload = ms}})
+                          .finished();
+  const Analysis analysis = analyse(trace);
+  EXPECT_EQ(analysis.first->overall[Category::compute], ms);
+  EXPECT_EQ(analysis.first->devices[0][Category::idle], 9 * ms);
+  EXPECT_EQ(analysis.total.overall.wall(), 191 * ms);
+  EXPECT_EQ(
+      headline(trace, analysis),
+      "The first result took 100 ms, of which 1.00 ms (1%) was compute and the largest overhead was compile "
+      "(98.0 ms); each later one takes 91.0 ms, of which 90.0 ms (99%) is compute and the largest overhead "
+      "is "
+      "upload (1.00 ms); G finishes last.");
+}
+
+TEST(Budget, SteadyIsTheRealIterationAtTheLowerMedian) {
+  TraceMaker maker({gpu});
+  for (const Nanos compute : {40, 10, 30, 20}) maker.iterations(1, {{.upload = ms, .compute = compute * ms}});
+  const Steady steady = analyse(maker.finished()).steady.value();
+  EXPECT_EQ(steady.window.overall[Category::compute], 20 * ms);
+  EXPECT_EQ(steady.spread.low, 11 * ms);
+  EXPECT_EQ(steady.spread.high, 41 * ms);
+  EXPECT_EQ(analyse(maker.trace).steady->spread.count, 3) << "a cut-off run's last step may lack records";
+}
+
+RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
+  const auto origin = *rc::gen::arbitrary<std::uint64_t>() - 50 * ms;  // Some wrap around.
+  const Nanos parts_per_million = any_time(-200, 200);
+  const auto stamp = [&](Nanos time) { return origin + time + time * parts_per_million / 1'000'000; };
+  constexpr Nanos call = 4 * microsecond;
+  std::vector<Witnessed> commands;
+  std::vector<Nanos> starts;
+  for (Nanos begin = ms; begin < second; begin += any_time(ms, 20 * ms)) {
+    const Nanos queued = begin + any_time(0, call);
+    starts.push_back(queued + 50 * microsecond);
+    commands.push_back(
+        {{stamp(queued), stamp(queued), stamp(starts.back()), stamp(starts.back() + 100 * microsecond)},
+         {begin, begin + call},
+         begin + 200 * microsecond});
+  }
+  StampCheck check(1);
+  const std::vector<HostStamps> mapped = map_to_host_clock(commands);
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    RC_ASSERT(!check.fault(commands[index]));
+    RC_ASSERT(std::abs(mapped[index].start - starts[index]) <= call + 50);
+  }
+}
+
+TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
+  Trace trace = TraceMaker({gpu}).step(Phase::first, {{.upload = ms, .compute = 5 * ms}}).finished();
+  std::swap(trace.commands[1].stamps.start, trace.commands[1].stamps.end);
+  const Analysis analysis = analyse(trace);
+  EXPECT_EQ(analysis.devices[0].log.timer, Timer::none);
+  EXPECT_EQ(analysis.first->overall[Category::wait], 6 * ms);
+  EXPECT_EQ(analysis.kernels.at(0).time, std::nullopt);
+}
+
+RC_GTEST_PROP(Lanes, ShowEveryItemThatIsAPixelWide, ()) {
+  Row row;
+  for (Nanos time = 0; time < 5000; time = row.back().activity.span.end + any_time(0, 3)) {
+    row.push_back({{{time, time + (any_time(0, 20) == 0 ? any_time(1, 300) : 1)}}});
+  }
+  const Interval view{any_time(0, 2000), any_time(2000, 6000)};
+  const Nanos pixel = any_time(1, 100);
+  const std::vector<const Item*> visible = visible_items(row, view, pixel);
+  RC_ASSERT(std::ssize(visible) <= 2 * (view.length() / pixel + 2));
+  for (const Item& item : row) {
+    if (item.activity.span.length() < pixel || overlap(item.activity.span, view).empty()) continue;
+    RC_ASSERT(std::ranges::count(visible, &item) == 1);
+    RC_ASSERT(item_near(row, item.activity.span.begin, 0) == &item);
+  }
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,127 @@
+#include "core/model/job_options.h"
+
+#include <gmock/gmock.h>
+
+#include "core/model/text.h"
+#include "core/session/unused_gpus.h"
+#include "tests/support/program.h"
+#include "tests/support/traces.h"
+
+namespace cltare {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const DeviceInfo gpu = fake_device(DeviceType::gpu, "geforce rtx 3060");
+const DeviceInfo cpu = fake_device(DeviceType::cpu, "Ryzen cpu");
+const DeviceInfo host = fake_device(DeviceType::host, "Host CPU");
+const std::vector<DeviceInfo> machine{cpu, gpu, host};
+
+std::string rejection(const JobOptions& options, const std::vector<DeviceInfo>& devices = machine) {
+  return failure_of([&] { make_plan(options, devices); });
+}
+
+TEST(JobOptions, ReadsSizesAsPeopleTypeThem) {
+  EXPECT_EQ(parse_size(" 64 "), (Shape{64, 64, 64}));
+  EXPECT_EQ(parse_size("257X129x65"), (Shape{257, 129, 65}));
+  EXPECT_EQ(parse_size("1 × 2 × 3"), (Shape{1, 2, 3}));
+  for (const char* size : {"0", "-4", "ten", "", "2x3", "1x2x3x4", "1.5", "1e3", "99999999999999999999"}) {
+    EXPECT_THAT(rejection({.size = size}), AllOf(HasSubstr(in_quotes(size)), HasSubstr("from 1 to")));
+  }
+}
+
+TEST(JobOptions, ReadsSplits) {
+  EXPECT_THAT(parse_split("70%", 2), ElementsAre(70, 30));
+  EXPECT_THAT(parse_split("0.5%", 2), ElementsAre(0.5, 99.5));
+  EXPECT_THAT(parse_split("60, 30,10", 3), ElementsAre(60, 30, 10));
+  EXPECT_THAT(parse_split("50", 3), ElementsAre(50, 25, 25));
+  for (const char* split : {"150", "-1", "nan", "", "70,"}) {
+    EXPECT_THAT(rejection({.split = split}), AllOf(HasSubstr(in_quotes(split)), HasSubstr("0 to 100")));
+  }
+  EXPECT_THAT(rejection({.split = "0.3"}), HasSubstr("0.3% or 30.0%"));
+  EXPECT_THAT(rejection({.split = "60,30"}), HasSubstr("add up to 90"));
+  EXPECT_THAT(rejection({.split = "60,30,10"}), HasSubstr("3 shares and the job has 2 devices"));
+  EXPECT_THAT(rejection({.devices = {"gpu"}, .split = "70"}), HasSubstr("second device"));
+}
+
+TEST(JobOptions, SharesEveryRowOnce) {
+  EXPECT_THAT(share_rows(1, std::array{50.0, 50.0}), ElementsAre(1, 0));
+  EXPECT_THAT(share_rows(10, std::array{33.3, 33.3, 33.3}), ElementsAre(3, 4, 3));
+  EXPECT_THAT(share_rows(7, std::array{0.0, 100.0, 0.0}), ElementsAre(0, 7, 0));
+}
+
+TEST(JobOptions, SelectsDevices) {
+  EXPECT_EQ(select_device(machine, "GPU"), gpu);
+  EXPECT_EQ(select_device(machine, "cpu"), cpu);
+  EXPECT_EQ(select_device(machine, "2"), host);
+  EXPECT_EQ(select_device(machine, gpu.id), gpu);
+  EXPECT_EQ(select_device(machine, "RYZEN"), cpu);
+  EXPECT_EQ(select_device(machine, "name:3060"), gpu);
+  EXPECT_THAT(rejection({.devices = {"3060"}}), AllOf(HasSubstr("No device fits '3060'"), HasSubstr(gpu.id)));
+  EXPECT_THAT(rejection({.devices = {"name:cpu"}}),
+              AllOf(HasSubstr("Several"), HasSubstr(cpu.id), HasSubstr(host.id)));
+  EXPECT_THAT(rejection({.devices = {"gpu", "1"}}), HasSubstr("already in the job"));
+}
+
+TEST(JobOptions, DefaultsToTheGpuAndTheCpu) {
+  EXPECT_THAT(default_devices(machine), ElementsAre(gpu, cpu));
+  EXPECT_THAT(default_devices({gpu, host}), ElementsAre(gpu, host));
+  EXPECT_THAT(default_devices({cpu, host}), ElementsAre(cpu, host));
+  EXPECT_THAT(default_devices({host}), ElementsAre(host));
+}
+
+TEST(JobOptions, RejectsWhatTheDevicesCannotHold) {
+  EXPECT_THAT(rejection({.devices = {"gpu"}, .size = "24000"}),
+              AllOf(HasSubstr("24000"), HasSubstr("in one buffer on geforce")));
+  EXPECT_THAT(rejection({.devices = {"host"}, .size = "1073741824"}), HasSubstr("host's free memory"));
+  DeviceInfo single_only = gpu;
+  single_only.has_f64 = false;
+  EXPECT_THAT(rejection({.precision = "F64"}, {single_only, host}), HasSubstr("has no double precision"));
+  EXPECT_EQ(rejection({.split = "0", .precision = "f64"}, {single_only, host}), "no failure");
+}
+
+TEST(Text, FormatsTimesAndShares) {
+  EXPECT_EQ(format_duration(999), "999 ns");
+  EXPECT_EQ(format_duration(999'700), "1.00 ms");
+  EXPECT_EQ(format_duration(3'650'000'000), "3.65 s");
+  EXPECT_EQ(format_percent(0.001), "<1%");
+  EXPECT_EQ(format_percent(0.999), ">99%");
+}
+
+TEST(Text, LetsNothingSteerATerminal) {
+  EXPECT_EQ(printable("é\x1b[2J\xc2\x9b\xff\n"), "é\uFFFD[2J\uFFFD\uFFFD\uFFFD");
+  EXPECT_EQ(printable_lines("a\n\tb\r"), "a\n\tb\uFFFD");
+}
+
+TEST(UnusedGpus, AreNamedWithTheirPackageUntilADriverExposesThem) {
+  const TestFolder root;
+  const auto plug_in = [&](const std::string& slot, const char* kind, const char* maker) {
+    write_file(root / ("sys/bus/pci/devices/" + slot + "/class"), kind);
+    write_file(root / ("sys/bus/pci/devices/" + slot + "/vendor"), maker);
+    write_file(root / ("sys/bus/pci/devices/" + slot + "/device"), "0x2503\n");
+  };
+  plug_in("0000:01:00.0", "0x030000\n", "0x10de\n");
+  plug_in("0000:02:00.0", "0x020000\n", "0x8086\n");  // A network card.
+  write_file(root / "usr/share/misc/pci.ids", "1002  Other\n\t2503  Wrong\n10de  NVIDIA\n\t2503  RTX 3060\n");
+  EXPECT_THAT(describe_unused_gpus({cpu}, root.path()),
+              ElementsAre(AllOf(HasSubstr("NVIDIA RTX 3060"), HasSubstr("nvidia-opencl-icd"))));
+  DeviceInfo exposed = gpu;
+  exposed.vendor_id = 0x10de;
+  EXPECT_THAT(describe_unused_gpus({exposed}, root.path()), testing::IsEmpty());
+
+  // Root may open anything, so as root the check is made as nobody.
+  write_file(root / "dev/nvidiactl", "");
+  std::filesystem::permissions(root / "dev/nvidiactl", std::filesystem::perms::none);
+  std::filesystem::permissions(root.path(), std::filesystem::perms::all);
+  const auto names_permission = [&] {
+    if (getuid() == 0 && setuid(65534) != 0) return false;
+    return describe_unused_gpus({}, root.path()).at(0).find("may not open /dev/nvidiactl") !=
+           std::string::npos;
+  };
+  EXPECT_EXIT(_exit(names_permission() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+}  // namespace
+}  // namespace cltare
