@@ -17,7 +17,7 @@ QString to_paragraph(std::string_view text) {
 }
 
 QString as_markup(const QString& text) {
-  return "<span style='white-space:pre'>" + text.toHtmlEscaped() + "</span>";
+  return "<p style='white-space:pre; margin:0'>" + text.toHtmlEscaped() + "</p>";
 }
 
 QLabel* plain_label(const QString& text) {
