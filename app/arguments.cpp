@@ -43,7 +43,11 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   add("--size", job.size, "N|MxNxK", "C is MxN, A is MxK and B is KxN");
   add("--workload", job.workload, "NAME", "gemm, a matrix multiply");
   add("--precision", job.precision, "NAME", "f32 or f64");
-  add("--kernel", job.kernel, "NAME", "naive, tiled or tuned");
+  add("--kernel", job.kernel, "NAME|FILE", "naive, tiled, tuned, or a .cl file that holds your own");
+  add_optional(*flags, "--local", job.local, "WxH",
+               "The local size for a kernel file (default: the driver's choice)");
+  flags->add_flag("--beside-tuned", job.beside_tuned,
+                  "Also run the tuned kernel, and show the two side by side");
   add("--transfer", job.transfer, "NAME", "pageable or pinned");
   add("--repeat", job.repeat, "COUNT", "Iterations after the first");
   flags->add_flag("--cold", job.cold, "Start with empty driver caches. Your own are left alone");

@@ -9,7 +9,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
 function(add_core_library folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cltare_${folder} STATIC ${sources})
   target_link_libraries(cltare_${folder} ${ARGN})
 endfunction()

@@ -59,10 +59,12 @@ class CallClassifier {
   }
 
  private:
-  void add_until(Nanos end, Category category, bool is_blocked = false) {
+  enum class Part : std::uint8_t { plain, blocked, inferred };
+
+  void add_until(Nanos end, Category category, Part part = Part::plain) {
     const Interval span{rest_.begin, std::min(end, rest_.end)};
     if (span.empty()) return;
-    parts_.push_back({{span, category}, call_, is_blocked});
+    parts_.push_back({{span, category, part == Part::inferred}, call_, part == Part::blocked});
     rest_.begin = span.end;
   }
 
@@ -71,7 +73,7 @@ class CallClassifier {
       add_until(rest_.end, Category::wait);
       return;
     }
-    add_until(queue_end_, Category::unexplained, true);
+    add_until(queue_end_, Category::unexplained, Part::blocked);
     add_until(rest_.end, Category::sync);
   }
 
@@ -80,15 +82,15 @@ class CallClassifier {
     if (command.record.kind != CommandKind::kernel) {
       // The driver's staging is part of a transfer, but waiting for the kernel before it is not.
       if (kernel_end_ <= rest_.end) {
-        add_until(kernel_end_, Category::launch, true);
+        add_until(kernel_end_, Category::launch, Part::blocked);
         add_until(rest_.end, category_of(command.record.kind));
       }
     } else {
       kernel_end_ = command.at.end;
-      if (command.at.end <= rest_.end) {
-        add_until(command.at.start, Category::launch);
-        add_until(command.at.end, Category::launch, true);
-      }
+      const Nanos until = command.at.end <= rest_.end ? command.at.start : rest_.end;
+      add_until(until, command.compiled_in_call ? Category::compile : Category::launch,
+                command.compiled_in_call ? Part::inferred : Part::plain);
+      add_until(command.at.end, Category::launch, Part::blocked);
     }
     add_until(rest_.end, Category::launch);
   }
@@ -110,6 +112,7 @@ std::vector<CallPart> classify_calls(const Trace& trace, const DeviceLog& log) {
 }
 
 Activity wait_on_free_device(const PlacedCommand& command) {
+  if (command.compiled_in_queue) return {command.held_up(), Category::compile, true};
   return {{command.ready, command.at.start}, Category::launch};
 }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/analysis.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cltare {
 namespace {
@@ -22,8 +23,8 @@ Window window_where(const Analysis& analysis, Test is_included) {
   return window;
 }
 
-std::optional<Steady> find_steady(const Analysis& analysis) {
-  const auto counts = [](const Step& step) { return step.phase == Phase::iteration && step.finished; };
+std::optional<Steady> find_steady(const Analysis& analysis, Phase phase) {
+  const auto counts = [phase](const Step& step) { return step.phase == phase && step.finished; };
   Steady steady;
   for (const Step& step : analysis.steps) {
     if (counts(step)) steady.walls.push_back(step.span.length());
@@ -34,6 +35,23 @@ std::optional<Steady> find_steady(const Analysis& analysis) {
                               return counts(step) && step.span.length() == steady.spread.median;
                             }));
   return steady;
+}
+
+std::optional<Unprofiled> find_unprofiled(const std::vector<Step>& steps) {
+  std::vector<Nanos> walls;
+  std::vector<Nanos> extras;
+  for (std::size_t index = 0; index + 1 < steps.size(); ++index) {
+    if (steps[index].phase != Phase::unprofiled || !steps[index + 1].finished) continue;
+    walls.push_back(steps[index].span.length());
+    extras.push_back(steps[index + 1].span.length() - walls.back());
+  }
+  if (walls.empty()) return std::nullopt;
+  // A sign test: by chance, half of the pairs would lean each way, give or take √n / 2.
+  const auto pairs = static_cast<double>(extras.size());
+  const auto slower =
+      static_cast<double>(std::ranges::count_if(extras, [](Nanos extra) { return extra > 0; }));
+  const bool is_real = slower - pairs / 2 > 2.5 * std::sqrt(pairs) / 2;
+  return Unprofiled{spread_of(walls), is_real ? std::optional(spread_of(extras).median) : std::nullopt};
 }
 
 std::optional<double> gflops(const Shape& shape, Nanos time) {
@@ -73,12 +91,15 @@ Analysis analyse(const Trace& trace) {
   if (std::ranges::find(analysis.steps, Phase::verify, &Step::phase) != analysis.steps.end()) {
     analysis.first = window_where(analysis, [](Phase phase) { return phase == Phase::first; });
   }
-  analysis.steady = find_steady(analysis);
+  analysis.steady = find_steady(analysis, Phase::iteration);
+  analysis.tuned = find_steady(analysis, Phase::tuned);
+  analysis.unprofiled = find_unprofiled(analysis.steps);
+  analysis.findings = find_findings(trace, analysis);
   return analysis;
 }
 
-std::optional<double> job_gflops(const Plan& plan, const Analysis& analysis) {
-  return analysis.steady ? gflops(plan.shape, analysis.steady->spread.median) : std::nullopt;
+std::optional<double> job_gflops(const Plan& plan, const Steady& steady) {
+  return gflops(plan.shape, steady.spread.median);
 }
 
 std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device) {

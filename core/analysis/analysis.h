@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/activities.h"
+#include "core/analysis/findings/finding.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/steps.h"
 #include "core/analysis/totals.h"
@@ -27,6 +28,13 @@ struct Steady {
   Spread spread;
 };
 
+/// Iterations with no events and no timed calls, each just before a profiled one.
+struct Unprofiled {
+  Spread spread;
+  /// The median of what the profiled neighbour took longer. None if that is within the noise.
+  std::optional<Nanos> profiling_cost;
+};
+
 struct DeviceAnalysis {
   DeviceLog log;
   std::vector<CallPart> call_parts;
@@ -39,8 +47,11 @@ struct Analysis {
   Window total;
   std::optional<Window> first;   ///< None until there is a first result.
   std::optional<Steady> steady;  ///< None until an iteration has finished.
+  std::optional<Unprofiled> unprofiled;
+  std::optional<Steady> tuned;  ///< The same job with the tuned kernel, where that was asked for.
   std::vector<CallTotal> calls;
   std::vector<KernelTotal> kernels;
+  std::vector<Finding> findings;
 };
 
 Analysis analyse(const Trace& trace);
@@ -51,7 +62,7 @@ Window window_of(const Analysis& analysis, const Step& step);
 // In the steady state. None where there is none, or no time to divide by.
 
 /// The whole job's rate, overhead included.
-std::optional<double> job_gflops(const Plan& plan, const Analysis& analysis);
+std::optional<double> job_gflops(const Plan& plan, const Steady& steady);
 /// A device's rate while its kernels run.
 std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/analysis/launch_compile.h"
+
 namespace cltare {
 namespace {
 
@@ -22,7 +24,8 @@ Joined join_commands(const Trace& trace, const std::vector<Call>& calls, const C
     const auto found = commands.find(call.command);
     const bool enqueues = found != commands.end();
     if (enqueues) {
-      joined.witnessed.push_back({found->second->stamps, call.span()});
+      joined.witnessed.push_back(
+          {found->second->stamps, call.span(), 0, found->second->kind == CommandKind::kernel});
       joined.records.push_back(found->second);
     }
     if (enqueues ? runs_inside_call : is_wait(trace, call)) {
@@ -56,8 +59,9 @@ std::vector<HostStamps> by_host_clock(const std::vector<Witnessed>& commands) {
 void place_commands(DeviceLog& log, const Trace& trace, const Share& share, const CommandsById& commands) {
   const bool is_host = share.device.type == DeviceType::host;
   const Joined joined = join_commands(trace, log.calls, commands, is_host);
-  if (is_host) {
+  if (is_host || !share.timer_fault.empty()) {
     log.timer = Timer::host;
+    log.timer_fault = share.timer_fault;
   } else if (!joined.witnessed.empty()) {
     log.timer_fault = first_fault(joined.witnessed, share.device);
     log.timer = log.timer_fault.empty() ? Timer::device : Timer::none;
@@ -75,6 +79,7 @@ void place_commands(DeviceLog& log, const Trace& trace, const Share& share, cons
                             std::min(std::max(previous_end, handed_over), at.start)});
     previous_end = std::max(previous_end, at.end);
   }
+  if (!is_host) infer_launch_compiles(log);
 }
 
 }  // namespace

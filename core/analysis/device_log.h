@@ -23,7 +23,13 @@ struct PlacedCommand {
   Nanos previous_end = 0;  ///< Of the command before it in its queue.
   /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
   Nanos ready = 0;
+  /// Inferred for a first launch: the driver compiled in the enqueue call, or while the device stood free.
+  bool compiled_in_call = false;
+  bool compiled_in_queue = false;
 
+  [[nodiscard]] bool compiled_at_launch() const { return compiled_in_call || compiled_in_queue; }
+  /// From when it was both asked for and first in line, to its start.
+  [[nodiscard]] Interval held_up() const { return {std::max(enqueue.begin, previous_end), at.start}; }
   [[nodiscard]] Interval running() const { return {at.start, at.end}; }
 };
 

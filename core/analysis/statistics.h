@@ -14,6 +14,9 @@ struct Spread {
   Nanos median = 0;  ///< The lower one of an even count.
   Nanos upper_quartile = 0;
   Nanos high = 0;
+
+  /// Whether the middle half of the samples spans more than a tenth of their median.
+  [[nodiscard]] bool is_noisy() const { return 10 * (upper_quartile - lower_quartile) > median; }
 };
 
 /// All zero for no samples.

@@ -8,11 +8,14 @@
 
 namespace cltare {
 
+enum class Profiling : std::uint8_t { on, off };
+
 /// One device's part of a plan. The plan and the memory stay valid until `release`.
 struct Assignment {
   const Plan* plan = nullptr;
   Shape shape;
   Operands operands;
+  bool is_host_timed = false;
 };
 
 /// Runs multiplies on one device, and keeps what is costly to make from one plan to the next. It is
@@ -27,8 +30,12 @@ class Backend {
   virtual void stage_inputs() {}
   /// Builds the kernels and makes the buffers.
   virtual void prepare() {}
+  /// Not timed. Needed once before a multiply without profiling.
+  virtual void prepare_unprofiled() {}
+  /// Not timed. Later multiplies use this kernel instead of the plan's.
+  virtual void switch_to(Kernel /*kernel*/) {}
   /// From inputs on the host to the result on the host.
-  virtual void multiply() = 0;
+  virtual void multiply(Profiling profiling) = 0;
   /// Not timed. Records the commands that have finished.
   virtual void collect() {}
   /// Not timed. Leaves the result in the assignment's C, and poisons every other copy of it.

@@ -95,10 +95,26 @@ Owned<cl_program> Context::build(const std::string& source, const std::string& o
   return program;
 }
 
-const BuiltKernel& Context::kernel(const std::string& source, const std::string& options,
-                                   const std::string& name) {
+Context::Program& Context::program_for(const std::string& source, const std::string& options) {
   Program& program = programs_[{source, options}];
   if (!program.handle) program.handle = build(source, options);
+  return program;
+}
+
+std::vector<std::string> Context::kernel_names(const std::string& source, const std::string& options) {
+  const std::string list =
+      caller_.query_text(CLTARE_CL(clGetProgramInfo), program_for(source, options).handle.get(),
+                         cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+  std::vector<std::string> names;
+  for (const std::string_view name : split(list, ';')) {
+    if (!name.empty()) names.emplace_back(name);
+  }
+  return names;
+}
+
+const BuiltKernel& Context::kernel(const std::string& source, const std::string& options,
+                                   const std::string& name) {
+  Program& program = program_for(source, options);
   BuiltKernel& built = program.kernels[name];
   if (!built.handle) {
     built.name = name;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "core/engine/cl_caller.h"
 
@@ -23,6 +24,9 @@ class Context {
   /// Builds the program and creates the kernel on first use. It lives as long as the context.
   const BuiltKernel& kernel(const std::string& source, const std::string& options, const std::string& name);
 
+  /// Builds the program on first use.
+  std::vector<std::string> kernel_names(const std::string& source, const std::string& options);
+
   [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes) const;
   [[nodiscard]] Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) const;
 
@@ -32,6 +36,7 @@ class Context {
     std::map<std::string, BuiltKernel> kernels;
   };
 
+  Program& program_for(const std::string& source, const std::string& options);
   [[nodiscard]] Owned<cl_program> build(const std::string& source, const std::string& options) const;
 
   const Caller& caller_;

@@ -15,19 +15,31 @@ NotedCommand command_on(const Buffer& buffer, CommandKind kind) {
 
 }  // namespace
 
-CommandQueue::CommandQueue(const Caller& caller, const Context& context)
-    : caller_(caller), queue_(context.make_queue(CL_QUEUE_PROFILING_ENABLE)) {
+CommandQueue::CommandQueue(const Caller& caller, const Context& context, Profiling profiling)
+    : caller_(caller),
+      queue_(context.make_queue(profiling == Profiling::on ? CL_QUEUE_PROFILING_ENABLE : 0)),
+      profiling_(profiling) {
   pending_.reserve(64);
+}
+
+void CommandQueue::begin_plan(bool is_host_timed) {
+  stamp_check_.reset();
+  if (!is_host_timed) stamp_check_.emplace(caller_.device().timer_resolution_ns);
 }
 
 template <class Function>
 void CommandQueue::enqueue(const char* name, NotedCommand command, Function function) {
   cl_event event = nullptr;
-  const Call call = caller_.track().call(name, [&] { return function(&event); }, QueueUse::enqueues);
+  cl_event* place = profiling_ == Profiling::on ? &event : nullptr;
+  const Call call = caller_.track().call(name, [&] { return function(place); }, QueueUse::enqueues);
   caller_.check(name, call.result);
+  if (profiling_ == Profiling::off) return;
   command.record.id = call.command;
   command.record.queue = call.queue;
-  pending_.push_back({command, {event, {&caller_.track(), CLTARE_CL(clReleaseEvent)}}});
+  pending_.push_back({command,
+                      {event, {&caller_.track(), CLTARE_CL(clReleaseEvent)}},
+                      {.enqueue = call.span(), .is_kernel = command.record.kind == CommandKind::kernel}});
+  if (!stamp_check_) finish();
 }
 
 void CommandQueue::write(const Buffer& buffer, const std::byte* from, cl_bool blocks) {
@@ -80,11 +92,14 @@ void CommandQueue::launch(const BuiltKernel& kernel, const Grid& grid) {
 
 void CommandQueue::finish() {
   const auto wait = [&] { return clFinish(queue_.get()); };
-  caller_.check("clFinish", caller_.track().call("clFinish", wait, QueueUse::waits_or_flushes).result);
+  const Call call = caller_.track().call("clFinish", wait, QueueUse::waits_or_flushes);
+  caller_.check("clFinish", call.result);
+  for (auto one = pending_.rbegin(); one != pending_.rend() && one->seen.done_by == 0; ++one)
+    one->seen.done_by = call.end;
 }
 
 void CommandQueue::collect() {
-  for (auto& [command, event] : pending_) {
+  for (auto& [command, event, seen] : pending_) {
     // clFinish can succeed though a command failed.
     cl_int status = CL_COMPLETE;
     caller_.call(CLTARE_CL(clGetEventInfo), event.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
@@ -95,7 +110,11 @@ void CommandQueue::collect() {
                                  label(caller_.device()), describe_result(status)),
                      caller_.device().id, "clFinish"});
     }
-    command.record.stamps = read_stamps(caller_.track(), event.get());
+    if (stamp_check_) {
+      command.record.stamps = seen.stamps = read_stamps(caller_.track(), event.get());
+      if (const auto fault = stamp_check_->fault(seen))
+        throw Failure({ErrorCode::untrusted_timer, *fault, caller_.device().id});
+    }
     caller_.track().add(command);
     caller_.release(event);
   }

@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/backend.h"
 #include "core/engine/cl_context.h"
+#include "core/model/stamp_check.h"
 
 namespace cltare {
 
@@ -13,10 +15,14 @@ struct Buffer {
   Owned<cl_mem> handle;
 };
 
-/// An in-order queue that keeps an event for each command until `collect` records it.
+/// An in-order queue that keeps an event for each command until `collect` records it. Without
+/// profiling it has no events, like the queue of a program that isn't measured.
 class CommandQueue {
  public:
-  CommandQueue(const Caller& caller, const Context& context);
+  CommandQueue(const Caller& caller, const Context& context, Profiling profiling);
+
+  /// With `is_host_timed`, each command is finished before the next, and no stamps are read.
+  void begin_plan(bool is_host_timed);
 
   void write(const Buffer& buffer, const std::byte* from, cl_bool blocks);
   void read(const Buffer& buffer, std::byte* to, cl_bool blocks);
@@ -29,12 +35,14 @@ class CommandQueue {
   void finish();
 
   /// Records the commands and lets their events go. Call it after `finish`, outside timed intervals.
+  /// Throws Failure (untrusted_timer) for stamps that the host's clock contradicts.
   void collect();
 
  private:
   struct Pending {
     NotedCommand command;
     Owned<cl_event> event;
+    Witnessed seen;
   };
 
   /// `function` takes the place for the event, and returns the result code.
@@ -44,6 +52,8 @@ class CommandQueue {
   const Caller& caller_;
   Owned<cl_command_queue> queue_;
   std::vector<Pending> pending_;
+  Profiling profiling_;
+  std::optional<StampCheck> stamp_check_;  ///< None while the host times the commands.
 };
 
 }  // namespace cltare

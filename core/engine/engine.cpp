@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -18,6 +19,11 @@ std::string describe_shares(const Plan& plan) {
   for (const Share& share : plan.shares)
     parts.push_back(format_count(share.rows, "row") + " on " + label(share.device));
   return join(parts, ", ");
+}
+
+void multiply(Team& team, Phase phase) {
+  const Profiling profiling = phase == Phase::unprofiled ? Profiling::off : Profiling::on;
+  team.step(phase, [profiling](Backend& backend, DeviceIndex /*device*/) { backend.multiply(profiling); });
 }
 
 Error wrong_result(const Plan& plan, const WrongElement& wrong) {
@@ -46,6 +52,10 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
     workers.push_back(worker);
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
+  for (const Share& share : plan.shares) {
+    if (!share.timer_fault.empty())
+      log_progress("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
+  }
   Recorder recorder(stream, own_track_, tracks);
   Team team(workers, own_track_);
   Outcome outcome;
@@ -68,12 +78,7 @@ Outcome Engine::run_steps(const Plan& plan, Team& team, const std::function<bool
   verify(plan, team);
   log_detail("the first result is right");
 
-  std::uint32_t iterations = 0;
-  for (; iterations < plan.repeat && !should_stop(); ++iterations) {
-    team.step(Phase::iteration, [](Backend& backend, DeviceIndex /*device*/) { backend.multiply(); });
-  }
-  const bool is_whole = iterations == plan.repeat;
-  if (is_whole && iterations > 0) verify(plan, team);
+  const bool is_whole = run_iterations(plan, team, should_stop) && run_tuned(plan, team, should_stop);
   team.step(Phase::release, [](Backend& backend, DeviceIndex /*device*/) { backend.release(); });
   return is_whole ? Outcome{.verified = true} : Outcome{.error = stopped_run()};
 }
@@ -93,7 +98,7 @@ Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
   std::int64_t first_row = 0;
   for (DeviceIndex earlier = 0; earlier < device; ++earlier) first_row += plan.shares[earlier].rows;
   const Share& share = plan.shares[device];
-  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows)};
+  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows), !share.timer_fault.empty()};
 }
 
 void Engine::run_first(const Plan& plan, Team& team) {
@@ -108,8 +113,44 @@ void Engine::run_first(const Plan& plan, Team& team) {
   team.step(Phase::first, [&](Backend& backend, DeviceIndex device) {
     if (!pauses) backend.open(assignment(plan, device));
     backend.prepare();
-    backend.multiply();
+    backend.multiply(Profiling::on);
   });
+}
+
+bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+  if (plan.repeat == 0) return true;
+  const auto is_profiled = [](const Share& share) {
+    return share.rows > 0 && share.device.type != DeviceType::host;
+  };
+  const bool compares = plan.checks_profiling_cost && std::ranges::any_of(plan.shares, is_profiled);
+  if (compares)
+    team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) { backend.prepare_unprofiled(); });
+
+  // The two kinds alternate so that both meet the same noise. Profiling costs microseconds, so it is not
+  // worth long to measure.
+  constexpr std::uint32_t most_unprofiled = 500;
+  const Nanos compares_until = host_time() + 2 * second;
+  for (std::uint32_t done = 0; done < plan.repeat; ++done) {
+    if (should_stop()) return false;
+    if (compares && done < most_unprofiled && host_time() < compares_until) multiply(team, Phase::unprofiled);
+    multiply(team, Phase::iteration);
+  }
+  verify(plan, team);
+  return true;
+}
+
+bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+  if (!plan.beside_tuned) return true;
+  team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) {
+    backend.switch_to(Kernel::tuned);
+    backend.multiply(Profiling::on);
+  });
+  for (std::uint32_t done = 0; done < std::max(plan.repeat, 1U); ++done) {
+    if (should_stop()) return false;
+    multiply(team, Phase::tuned);
+  }
+  verify(plan, team);
+  return true;
 }
 
 void Engine::verify(const Plan& plan, Team& team) {

@@ -23,6 +23,9 @@ class Engine {
   Outcome run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
   void make_inputs(const Plan& plan);
   void run_first(const Plan& plan, Team& team);
+  /// False if they were stopped.
+  bool run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
+  bool run_tuned(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
   void verify(const Plan& plan, Team& team);
   [[nodiscard]] Assignment assignment(const Plan& plan, DeviceIndex device) const;
 

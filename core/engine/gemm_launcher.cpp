@@ -1,5 +1,7 @@
 #include "core/engine/gemm_launcher.h"
 
+#include "core/engine/users_kernel.h"
+
 namespace cltare {
 namespace {
 
@@ -16,6 +18,11 @@ cl_int narrow(std::int64_t side) {
 GemmLauncher::GemmLauncher(const Caller& caller, Context& context, Kernel kernel, const Plan& plan,
                            const Shape& shape)
     : caller_(caller), shape_(shape) {
+  if (kernel == Kernel::file) {
+    multiply_ = &build_users_kernel(caller, context, plan.kernel_file);
+    users_grid_ = users_grid(plan.kernel_file, shape);
+    return;
+  }
   // A kernel's own limit, which its registers set, is known only once it is built.
   for (GemmDesign& design : gemm_designs(kernel, plan, caller.device())) {
     design_ = std::move(design);
@@ -47,6 +54,12 @@ void GemmLauncher::launch(CommandQueue& queue, const GemmBuffers& buffers, const
 }
 
 void GemmLauncher::enqueue(CommandQueue& queue, const GemmBuffers& buffers, LaunchPacer* pacer) const {
+  if (users_grid_) {
+    set_arguments(*multiply_, narrow(shape_.m), narrow(shape_.n), narrow(shape_.k), buffers.a.handle.get(),
+                  buffers.b.handle.get(), buffers.c.handle.get());
+    queue.launch(*multiply_, *users_grid_);
+    return;
+  }
   if (pack_ != nullptr) {
     set_arguments(*pack_, narrow(shape_.n), narrow(shape_.k), buffers.b.handle.get(), panels_.handle.get());
     queue.launch(*pack_, {{static_cast<std::size_t>(pieces(shape_.k, rows_a_packing_item))}, {1}});

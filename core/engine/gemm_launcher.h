@@ -32,6 +32,7 @@ class GemmLauncher {
   const Caller& caller_;
   Shape shape_;
   GemmDesign design_;
+  std::optional<Grid> users_grid_;  ///< For a kernel file, which has no design.
   const BuiltKernel* multiply_ = nullptr;
   const BuiltKernel* pack_ = nullptr;
   Buffer panels_;

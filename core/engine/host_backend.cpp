@@ -22,7 +22,7 @@ class HostBackend final : public Backend {
 
   /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited
   /// for.
-  void multiply() override {
+  void multiply(Profiling profiling) override {
     const Precision precision = assignment_.plan->precision;
     const char* name = precision == Precision::f64 ? "cblas_dgemm" : "cblas_sgemm";
     const auto routine = [&] {
@@ -30,6 +30,7 @@ class HostBackend final : public Backend {
       return 0;
     };
     const Call call = track_.call(name, routine, QueueUse::enqueues);
+    if (profiling == Profiling::off) return;
     finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel}, name};
   }
 

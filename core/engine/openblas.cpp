@@ -50,6 +50,16 @@ const Library& library() {
   return loaded;
 }
 
+/// 0 where it is not known.
+std::uint32_t processor_float_lanes() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return 16;
+  return __builtin_cpu_supports("avx") ? 8 : 4;
+#else
+  return 0;
+#endif
+}
+
 template <class Real, class Gemm>
 void multiply_with(Gemm gemm, const Shape& shape, const Operands& operands) {
   const auto m = static_cast<int>(shape.m);
@@ -82,6 +92,7 @@ DeviceInfo describe_host_device() {
           .platform_version = std::string(config.size() > 1 ? config[1] : ""),
           .driver_version = library().core_name(),
           .compute_units = static_cast<std::uint32_t>(library().threads()),
+          .float_lanes = processor_float_lanes(),
           .memory_bytes = memory,
           .largest_buffer_bytes = memory,
           .has_f64 = true,

@@ -32,8 +32,9 @@ class OpenclBackend final : public Backend {
     transferred_ = assignment.operands;
     if (!context_) {
       context_ = std::make_unique<Context>(caller_);
-      queue_ = std::make_unique<CommandQueue>(caller_, *context_);
+      queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::on);
     }
+    queue_->begin_plan(assignment.is_host_timed);
     if (assignment.plan->transfer != Transfer::pinned) return;
     pinned_ = std::make_unique<PinnedMemory>(PinnedMemory{
         make_buffers(*context_, assignment.operands, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)});
@@ -52,9 +53,7 @@ class OpenclBackend final : public Backend {
   }
 
   void prepare() override {
-    const Plan& plan = *assignment_.plan;
-    launcher_ = std::make_unique<GemmLauncher>(caller_, *context_, plan.kernel, plan, assignment_.shape);
-    pacer_ = caller_.device().may_drive_display ? &pacers_[{plan.kernel, plan.precision}] : nullptr;
+    switch_to(assignment_.plan->kernel);
     buffers_ = make_buffers(*context_, assignment_.operands, CL_MEM_READ_WRITE);
     // Drivers allocate on first use. Touching each buffer now keeps that cost out of the first upload and
     // the first kernel, and it leaves C poisoned.
@@ -64,15 +63,29 @@ class OpenclBackend final : public Backend {
     queue_->finish();
   }
 
-  void multiply() override {
+  void prepare_unprofiled() override {
+    if (!unprofiled_queue_)
+      unprofiled_queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::off);
+  }
+
+  void switch_to(Kernel kernel) override {
+    const Plan& plan = *assignment_.plan;
+    launcher_ = std::make_unique<GemmLauncher>(caller_, *context_, kernel, plan, assignment_.shape);
+    // A kernel file has no argument for where a part of C begins, so it runs in one launch.
+    const bool is_paced = caller_.device().may_drive_display && kernel != Kernel::file;
+    pacer_ = is_paced ? &pacers_[{kernel, plan.precision}] : nullptr;
+  }
+
+  void multiply(Profiling profiling) override {
+    CommandQueue& queue = profiling == Profiling::on ? *queue_ : *unprofiled_queue_;
     // A driver stages pageable memory before START and after END. Only a blocking call shows that time as
     // the transfer's.
     const cl_bool blocks = !pinned_ && !caller_.device().shares_host_memory ? CL_TRUE : CL_FALSE;
-    queue_->write(buffers_.a, transferred_.a.data(), blocks);
-    queue_->write(buffers_.b, transferred_.b.data(), blocks);
-    launcher_->enqueue(*queue_, buffers_, pacer_);
-    queue_->read(buffers_.c, transferred_.c.data(), blocks);
-    queue_->finish();
+    queue.write(buffers_.a, transferred_.a.data(), blocks);
+    queue.write(buffers_.b, transferred_.b.data(), blocks);
+    launcher_->enqueue(queue, buffers_, pacer_);
+    queue.read(buffers_.c, transferred_.c.data(), blocks);
+    queue.finish();
   }
 
   void collect() override { queue_->collect(); }
@@ -109,6 +122,7 @@ class OpenclBackend final : public Backend {
   Caller caller_;
   std::unique_ptr<Context> context_;
   std::unique_ptr<CommandQueue> queue_;
+  std::unique_ptr<CommandQueue> unprofiled_queue_;
   std::map<std::pair<Kernel, Precision>, LaunchPacer> pacers_;
 
   // For one plan.

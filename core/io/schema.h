@@ -46,6 +46,7 @@ void fields(Is<Share> auto& share, auto&& field) {
   field(1, share.device);
   field(2, share.percent);
   field(3, share.rows);
+  field(4, share.timer_fault);
 }
 
 void fields(Is<Plan> auto& plan, auto&& field) {
@@ -59,6 +60,12 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(8, plan.repeat);
   field(9, plan.cold);
   field(10, plan.timeout);
+  field(11, plan.kernel_file.path);
+  field(12, plan.kernel_file.source);
+  field(13, plan.kernel_file.local_width);
+  field(14, plan.kernel_file.local_height);
+  field(15, plan.beside_tuned);
+  field(16, plan.checks_profiling_cost);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {

@@ -29,7 +29,7 @@ Footprint footprint(const Plan& plan, const Shape& shape) {
 
 Footprint device_footprint(const Plan& plan, const Share& share) {
   Footprint need = footprint(plan, plan.shape_of(share));
-  if (plan.kernel == Kernel::tuned && share.device.type == DeviceType::cpu) {
+  if ((plan.kernel == Kernel::tuned || plan.beside_tuned) && share.device.type == DeviceType::cpu) {
     const std::int64_t width = panel_width(share.device, plan.precision);
     need.packing = matrix_bytes(plan, plan.shape.k, (plan.shape.n + width - 1) / width * width);
     need.largest_buffer = std::max(need.largest_buffer, need.packing);
@@ -46,6 +46,20 @@ void require_room(const Plan& plan, double needed, std::uint64_t limit, const st
                      ", and the limit is " + format_bytes(static_cast<double>(limit)) +
                      ". Use a smaller size.",
                  device_id});
+}
+
+void check_local_size(const KernelFile& file, const DeviceInfo& device) {
+  const auto& sides = device.largest_group_sides;
+  const auto width = static_cast<std::uint64_t>(file.local_width);
+  const auto height = static_cast<std::uint64_t>(file.local_height);
+  if (sides.size() < 2 || (width <= sides[0] && height <= sides[1] && width * height <= device.largest_group))
+    return;
+  throw Failure({ErrorCode::bad_argument,
+                 "The local size '" + std::to_string(width) + "x" + std::to_string(height) +
+                     "' is not allowed: " + label(device) + " takes at most " +
+                     std::to_string(device.largest_group) + " work-items a group, and " +
+                     std::to_string(sides[0]) + "x" + std::to_string(sides[1]) + " along the sides.",
+                 device.id});
 }
 
 }  // namespace
@@ -69,6 +83,7 @@ void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
                          " has no double precision, so use f32 or another device.",
                      device.id});
     }
+    check_local_size(plan.kernel_file, device);
     const Footprint need = device_footprint(plan, share);
     require_room(plan, need.largest_buffer, device.largest_buffer_bytes,
                  "of memory in one buffer on " + label(device), device.id);

@@ -21,10 +21,12 @@ enum class ErrorCode : std::uint8_t {
   crash,
   hang,
   interrupted,
+  untrusted_timer,  ///< Only from an engine to its session, which then repeats the job.
 };
 constexpr auto words_of(ErrorCode /*tag*/) {
   return word_list("internal", "bad-argument", "unreadable-file", "write-failed", "driver-error",
-                   "build-failed", "wrong-result", "out-of-memory", "crash", "hang", "interrupted");
+                   "build-failed", "wrong-result", "out-of-memory", "crash", "hang", "interrupted",
+                   "untrusted-timer");
 }
 
 struct Error {

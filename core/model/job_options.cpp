@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 #include "core/model/capacity.h"
 #include "core/model/error.h"
+#include "core/model/kernel_file.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -75,18 +77,48 @@ std::uint32_t parse_repeat(std::string_view text) {
   reject("repeat count", text, "use a whole number from 0 to " + std::to_string(most_repeats));
 }
 
+KernelFile kernel_file_of(const JobOptions& options) {
+  if (parse_kernel(options.kernel) != Kernel::file) {
+    if (options.local)
+      reject("local size", *options.local,
+             "the built-in kernels fix their own, so give it only with a kernel file");
+    return {};
+  }
+  KernelFile file{options.kernel, read_kernel_source(options.kernel)};
+  if (options.local) {
+    const auto sides = parse_sides(*options.local);
+    if (sides.size() != 2)
+      reject("local size", *options.local, "use WxH with whole numbers from 1 up, such as 16x16");
+    file.local_width = sides[0];
+    file.local_height = sides[1];
+  }
+  return file;
+}
+
 Plan plan_without_devices(const JobOptions& options) {
   if (lower_case(trimmed(options.workload)) != "gemm") reject("workload", options.workload, "use gemm");
   return {.shape = parse_size(options.size),
           .precision = parse_word<Precision>("precision", options.precision),
-          .kernel = parse_word<Kernel>("kernel", options.kernel),
+          .kernel = parse_kernel(options.kernel),
+          .kernel_file = kernel_file_of(options),
+          .beside_tuned = options.beside_tuned && parse_kernel(options.kernel) != Kernel::tuned,
           .transfer = parse_word<Transfer>("transfer", options.transfer),
           .repeat = parse_repeat(options.repeat),
           .cold = options.cold,
-          .timeout = parse_timeout(options.timeout)};
+          .timeout = parse_timeout(options.timeout),
+          .checks_profiling_cost = true};
 }
 
 }  // namespace
+
+Kernel parse_kernel(std::string_view text) {
+  const std::string name = lower_case(trimmed(text));
+  if (const auto kernel = from_word<Kernel>(name); kernel && kernel != Kernel::file) return *kernel;
+  std::error_code ignored;
+  if (name.ends_with(".cl") || name.find('/') != std::string::npos || std::filesystem::exists(text, ignored))
+    return Kernel::file;
+  reject("kernel", text, "use naive, tiled, tuned or the path of a .cl file");
+}
 
 Shape parse_size(std::string_view text) {
   const auto sides = parse_sides(text);
@@ -153,6 +185,10 @@ Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices
   const auto rows = share_rows(plan.shape.m, percents);
   for (std::size_t index = 0; index < chosen.size(); ++index) {
     plan.shares.push_back({chosen[index], percents[index], rows[index]});
+  }
+  if (plan.kernel == Kernel::file && chosen.size() == 1 && chosen[0].type == DeviceType::host) {
+    reject("kernel", options.kernel,
+           "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
   }
   check_capacity(plan, devices);
   return plan;

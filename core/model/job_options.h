@@ -21,7 +21,9 @@ struct JobOptions {
   std::string size = "1024";
   std::string workload = "gemm";
   std::string precision = "f32";
-  std::string kernel = "tuned";
+  std::string kernel = "tuned";  ///< Or a file.
+  std::optional<std::string> local;
+  bool beside_tuned = false;
   std::string transfer = "pageable";
   std::string repeat = "10";
   std::string timeout = "120";
@@ -32,6 +34,8 @@ struct JobOptions {
 
 // Each of these throws a Failure that names the value and what is allowed.
 
+/// Kernel::file for anything that looks like a path.
+Kernel parse_kernel(std::string_view text);
 Shape parse_size(std::string_view text);
 Nanos parse_timeout(std::string_view text);
 

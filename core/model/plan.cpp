@@ -23,20 +23,21 @@ std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> 
   return result;
 }
 
-bool shares_one_processor(const Plan& plan) {
-  const auto uses_cores = [](const Share& share) { return share.rows > 0 && share.device.is_processor(); };
-  return std::ranges::count_if(plan.shares, uses_cores) > 1;
-}
-
 std::string format_shape(const Shape& shape) {
   return join({std::to_string(shape.m), std::to_string(shape.n), std::to_string(shape.k)}, "×");
+}
+
+std::string kernel_label(const Plan& plan) {
+  return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
+                                               : word(plan.kernel));
 }
 
 std::string describe_job(const Plan& plan) {
   std::vector<std::string> parts{format_shape(plan.shape) + " multiply", std::string(word(plan.precision))};
   const auto uses_opencl = [](const Share& share) { return share.device.type != DeviceType::host; };
   if (std::ranges::any_of(plan.shares, uses_opencl)) {
-    parts.push_back(std::string(word(plan.kernel)) + " kernel");
+    parts.push_back(plan.kernel == Kernel::file ? "kernel " + kernel_label(plan)
+                                                : kernel_label(plan) + " kernel");
     parts.push_back(std::string(word(plan.transfer)) + " transfers");
   }
   return join(parts, ", ");

@@ -20,10 +20,20 @@ constexpr std::size_t element_bytes(Precision precision) {
   return precision == Precision::f64 ? sizeof(double) : sizeof(float);
 }
 
-enum class Kernel : std::uint8_t { naive, tiled, tuned };
+enum class Kernel : std::uint8_t { naive, tiled, tuned, file };
 constexpr auto words_of(Kernel /*tag*/) {
-  return word_list("naive", "tiled", "tuned");
+  return word_list("naive", "tiled", "tuned", "file");
 }
+
+/// The user's own kernel. A recording keeps its text, since the file will change.
+struct KernelFile {
+  std::string path;
+  std::string source;            ///< UTF-8, with line feeds.
+  std::int64_t local_width = 0;  ///< 0 leaves the local size to the driver.
+  std::int64_t local_height = 0;
+
+  bool operator==(const KernelFile&) const = default;
+};
 
 enum class Transfer : std::uint8_t { pageable, pinned };
 constexpr auto words_of(Transfer /*tag*/) {
@@ -47,6 +57,9 @@ struct Share {
   DeviceInfo device;
   double percent = 0;
   std::int64_t rows = 0;
+  /// Why the device's stamps can't be trusted. Unless it is empty, the engine finishes after each command
+  /// and the host's clock times it.
+  std::string timer_fault;
 
   bool operator==(const Share&) const = default;
 };
@@ -56,10 +69,13 @@ struct Plan {
   Shape shape;
   Precision precision = Precision::f32;
   Kernel kernel = Kernel::tuned;
+  KernelFile kernel_file;     ///< For Kernel::file.
+  bool beside_tuned = false;  ///< Afterwards, runs the tuned kernel too.
   Transfer transfer = Transfer::pageable;
   std::uint32_t repeat = 0;  ///< Iterations after the first.
   bool cold = false;
   Nanos timeout = 0;
+  bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 
   [[nodiscard]] Shape shape_of(const Share& share) const { return {share.rows, shape.n, shape.k}; }
   bool operator==(const Plan&) const = default;
@@ -68,11 +84,11 @@ struct Plan {
 /// Whole rows for each percentage. They add up to `rows`, and 0% gets none.
 std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> percents);
 
-/// Whether at least two of the devices that have rows compute on the machine's own cores.
-bool shares_one_processor(const Plan& plan);
-
 /// "1024×1024×1024".
 std::string format_shape(const Shape& shape);
+
+/// "tuned", or the name of the user's file.
+std::string kernel_label(const Plan& plan);
 
 /// "1024×1024×1024 multiply, f32, tuned kernel, pageable transfers".
 std::string describe_job(const Plan& plan);

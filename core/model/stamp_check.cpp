@@ -46,8 +46,10 @@ std::optional<std::string> StampCheck::fault(const Witnessed& command) {
   if (ran > latest_time || waited > latest_time || waited + ran > seen + allowance(seen)) {
     return "a command's stamps span more than the " + format_duration(seen) + " that the host saw it take";
   }
-  if (ran == 0 && waited == 0 && seen > millisecond + allowance(seen)) {
-    return "a command's stamps are all the same, though the host saw it take " + format_duration(seen);
+  // A map can take no time, and a coarse timer can miss a short kernel.
+  if (command.is_kernel && ran == 0 && granularity_ <= microsecond && seen > millisecond) {
+    return "a kernel's START and END are the same, though the host waited " + format_duration(seen) +
+           " for it";
   }
 
   // The previous command shows a jump, and the first a slow drift.

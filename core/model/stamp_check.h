@@ -13,6 +13,7 @@ struct Witnessed {
   Stamps stamps;
   Interval enqueue;   ///< The call that enqueued it. QUEUED lies inside.
   Nanos done_by = 0;  ///< When a call that waited for it returned. END lies before.
+  bool is_kernel = false;
 };
 
 /// to - from, which is right across a wrap of the 64-bit counter.

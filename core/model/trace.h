@@ -103,9 +103,10 @@ struct WorkSize {
 };
 
 /// What a step of the job is for. Only `first`, `iteration` and `release` are measured.
-enum class Phase : std::uint8_t { inputs, first, iteration, verify, release };
+enum class Phase : std::uint8_t { inputs, first, iteration, verify, release, set_up, unprofiled, tuned };
 constexpr auto words_of(Phase /*tag*/) {
-  return word_list("making inputs", "first run", "iteration", "verifying", "releasing");
+  return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
+                   "setting up a comparison", "unprofiled iteration", "tuned kernel");
 }
 constexpr bool is_measured(Phase phase) {
   return phase == Phase::first || phase == Phase::iteration || phase == Phase::release;

@@ -23,15 +23,16 @@ void Track::open(const char* name, QueueUse use) {
                   .command = use == QueueUse::enqueues ? CommandId{++commands_so_far} : CommandId{}};
   const std::scoped_lock lock(mutex_);
   records_.open_call = {call, name};
-  records_.open_call->record.begin = host_time();
+  records_.open_call->record.begin = is_muted_ ? step_.time : host_time();
 }
 
 Call Track::close(Nanos end, std::int32_t result) {
   const std::scoped_lock lock(mutex_);
   Named<Call> call = records_.open_call.value_or(Named<Call>{});
   records_.open_call.reset();
-  call.record.end = end;
   call.record.result = result;
+  if (is_muted_ && result == 0) return call.record;
+  call.record.end = is_muted_ ? host_time() : end;
   records_.calls.push_back(call);
   return call.record;
 }
@@ -43,10 +44,11 @@ void Track::add(const NotedCommand& command) {
 
 void Track::begin_step(std::uint32_t step, Phase phase) {
   this_thread = thread_;
+  is_muted_ = phase == Phase::unprofiled;
   step_ = {.thread_cpu_time = thread_cpu_time(), .step = step, .device = step_.device, .phase = phase};
   const std::scoped_lock lock(mutex_);
   records_.marks.push_back(step_);
-  records_.marks.back().time = host_time();
+  records_.marks.back().time = step_.time = host_time();
 }
 
 void Track::end_step() {
@@ -54,6 +56,7 @@ void Track::end_step() {
   end.time = host_time();
   end.thread_cpu_time = thread_cpu_time();
   end.is_end = true;
+  is_muted_ = false;
   const std::scoped_lock lock(mutex_);
   records_.marks.push_back(end);
 }

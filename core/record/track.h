@@ -51,10 +51,11 @@ class Track {
   Call call(const char* name, Function&& function, QueueUse use = QueueUse::none) {
     open(name, use);
     const std::int32_t result = function();
-    return close(host_time(), result);
+    return close(is_muted_ ? 0 : host_time(), result);
   }
 
   void add(const NotedCommand& command);
+  /// In the unprofiled phase no call is timed or kept, unless it fails. The open one is still known.
   void begin_step(std::uint32_t step, Phase phase);
   void end_step();
 
@@ -71,6 +72,7 @@ class Track {
   ThreadId thread_{};
   QueueId queue_{};
   Mark step_;
+  bool is_muted_ = false;
   std::mutex mutex_;  ///< `take` holds it only for a swap.
   Records records_;
 };

@@ -59,7 +59,10 @@ Json to_json(const Plan& plan) {
           {"n", plan.shape.n},
           {"k", plan.shape.k},
           {"precision", word(plan.precision)},
-          {"kernel", word(plan.kernel)},
+          {"kernel", plan.kernel == Kernel::file ? plan.kernel_file.path : word(plan.kernel)},
+          {"local", plan.kernel_file.local_width > 0
+                        ? Json{plan.kernel_file.local_width, plan.kernel_file.local_height}
+                        : Json()},
           {"transfer", word(plan.transfer)},
           {"devices", devices},
           {"split", split},
@@ -74,15 +77,40 @@ Json window_json(const Plan& plan, const Window& window) {
   return json;
 }
 
-Json steady_json(const Plan& plan, const Analysis& analysis) {
-  if (!analysis.steady) return {};
-  const Spread& spread = analysis.steady->spread;
-  Json json = window_json(plan, analysis.steady->window);
-  json.update({{"iterations", spread.count},
-               {"low_ns", spread.low},
-               {"high_ns", spread.high},
-               {"gflops", or_null(job_gflops(plan, analysis))}});
+Json to_json(const Spread& spread) {
+  return {{"iterations", spread.count},
+          {"low_ns", spread.low},
+          {"lower_quartile_ns", spread.lower_quartile},
+          {"upper_quartile_ns", spread.upper_quartile},
+          {"high_ns", spread.high},
+          {"noisy", spread.is_noisy()}};
+}
+
+Json steady_json(const Plan& plan, const std::optional<Steady>& steady) {
+  if (!steady) return {};
+  Json json = window_json(plan, steady->window);
+  json.update(to_json(steady->spread));
+  json["gflops"] = or_null(job_gflops(plan, *steady));
   return json;
+}
+
+Json unprofiled_json(const std::optional<Unprofiled>& unprofiled) {
+  if (!unprofiled) return {};
+  Json json{{"wall_ns", unprofiled->spread.median},
+            {"profiling_cost_ns", or_null(unprofiled->profiling_cost)}};
+  json.update(to_json(unprofiled->spread));
+  return json;
+}
+
+Json findings_json(const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    list.push_back({{"id", finding.id},
+                    {"cost_ns", finding.cost},
+                    {"message", finding.message},
+                    {"advice", finding.advice}});
+  }
+  return list;
 }
 
 Json run_devices_json(const Plan& plan, const Analysis& analysis) {
@@ -158,10 +186,13 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
       {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
       {"total", to_json(analysis.total.overall)},
       {"first", analysis.first ? window_json(plan, *analysis.first) : Json()},
-      {"steady", steady_json(plan, analysis)},
+      {"steady", steady_json(plan, analysis.steady)},
+      {"unprofiled", unprofiled_json(analysis.unprofiled)},
+      {"tuned", steady_json(plan, analysis.tuned)},
       {"devices", run_devices_json(plan, analysis)},
       {"calls", calls_json(analysis.calls)},
       {"kernels", kernels_json(plan, analysis.kernels)},
+      {"findings", findings_json(analysis.findings)},
       // The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
       {"counts",
        {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", trace.outcome ? Json(0) : Json()}}}};

@@ -42,7 +42,8 @@ std::string headline(const Trace& trace, const Analysis& analysis) {
   const std::string first = "The first result took " + breakdown(analysis.first->overall, "was");
   if (!analysis.steady) return first + ending(plan, *analysis.first, "finished");
   const Window& steady = analysis.steady->window;
-  const std::string later = breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
+  const std::string later = (analysis.steady->spread.is_noisy() ? "a noisy " : "") +
+                            breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
   if (trace.run && trace.run->start == Start::warm) return "Each multiply takes " + later;
   return first + "; each later one takes " + later;
 }
@@ -68,8 +69,32 @@ std::string describe_share(const Share& share) {
 std::string describe_steady(const Steady& steady) {
   const Spread& spread = steady.spread;
   if (spread.count == 1) return "the only iteration";
-  return fmt::format("median of {} iterations, which took {} to {}", spread.count,
-                     format_duration(spread.low), format_duration(spread.high));
+  return fmt::format("median of {} iterations, which took {} to {}{}", spread.count,
+                     format_duration(spread.low), format_duration(spread.high),
+                     spread.is_noisy() ? fmt::format("; noisy: the middle half alone spans {} to {}",
+                                                     format_duration(spread.lower_quartile),
+                                                     format_duration(spread.upper_quartile))
+                                       : "");
+}
+
+std::string describe_unprofiled(const Unprofiled& unprofiled) {
+  const auto& cost = unprofiled.profiling_cost;
+  return fmt::format("{} (median of {}); {}", format_duration(unprofiled.spread.median),
+                     unprofiled.spread.count,
+                     cost ? "profiling adds " + format_duration(*cost) + " to each iteration"
+                          : "any cost of profiling is within the noise");
+}
+
+std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
+  if (!analysis.tuned || !analysis.steady) return "";
+  const Spread& tuned = analysis.tuned->spread;
+  return fmt::format("{} (median of {}); {} takes {}× as long", format_duration(tuned.median), tuned.count,
+                     kernel_label(plan),
+                     format_number(fraction(analysis.steady->spread.median, tuned.median)));
+}
+
+std::string finding_title(const Finding& finding) {
+  return std::string(finding.id) + (finding.cost > 0 ? ": " + format_duration(finding.cost) : "");
 }
 
 std::string describe_outcome(const Trace& trace) {

@@ -19,8 +19,17 @@ std::string describe_share(const Share& share);
 /// "12.5%".
 std::string format_share(double percent);
 
-/// "median of 10 iterations, which took 18.1 ms to 20.4 ms".
+/// "median of 10 iterations, which took 18.1 ms to 20.4 ms", and whether that is noisy.
 std::string describe_steady(const Steady& steady);
+
+/// What an unprofiled iteration takes, and what profiling adds to it.
+std::string describe_unprofiled(const Unprofiled& unprofiled);
+
+/// The tuned kernel's steady state against the job's. Empty unless both were measured.
+std::string describe_tuned(const Plan& plan, const Analysis& analysis);
+
+/// "first-run-cost: 1.81 s".
+std::string finding_title(const Finding& finding);
 
 /// Whether the result was checked, and how the run ended.
 std::string describe_outcome(const Trace& trace);

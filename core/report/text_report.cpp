@@ -51,6 +51,7 @@ std::vector<Column> columns_of(const Analysis& analysis, Pick pick) {
   std::vector<Column> columns;
   if (analysis.first) columns.push_back({"first run", &pick(*analysis.first)});
   if (analysis.steady) columns.push_back({"steady", &pick(analysis.steady->window)});
+  if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->window)});
   if (columns.empty()) columns.push_back({"recorded", &pick(analysis.total)});
   return columns;
 }
@@ -60,11 +61,23 @@ std::string job_table(const Trace& trace, const Analysis& analysis) {
   std::vector<TableRow> rows{{"Job", describe_job(plan)}};
   for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(share)});
   if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
-  if (const auto rate = job_gflops(plan, analysis); rate && analysis.steady) {
+  if (const auto rate = analysis.steady ? job_gflops(plan, *analysis.steady) : std::nullopt) {
     rows.push_back(
         {"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
   }
+  if (analysis.unprofiled) rows.push_back({"Unprofiled", describe_unprofiled(*analysis.unprofiled)});
+  if (const std::string tuned = describe_tuned(plan, analysis); !tuned.empty())
+    rows.push_back({"Tuned", tuned});
   return format_table(rows, "ll");
+}
+
+std::string findings_section(const std::vector<Finding>& findings) {
+  std::string text = findings.empty() ? "\nFindings: none\n" : "\nFindings\n";
+  for (const Finding& finding : findings) {
+    text += "  " + finding_title(finding) + "\n    " + wrapped(finding.message, 4) + "    " +
+            wrapped("Remedy: " + finding.advice, 4);
+  }
+  return text;
 }
 
 std::string device_section(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
@@ -99,6 +112,7 @@ std::string run_text(const Trace& trace, const Analysis& analysis) {
   text += wrapped(headline(trace, analysis) + (trace.complete() ? " " + describe_outcome(trace) : ""));
   if (!trace.run) return text;
   text += "\n" + job_table(trace, analysis);
+  text += findings_section(analysis.findings);
   if (analysis.total.overall.wall() == 0) return text;
 
   const auto overall = [](const Window& window) -> const Budget& { return window.overall; };

@@ -23,6 +23,26 @@ Libraries libraries_of(const Plan& plan) {
   return libraries;
 }
 
+/// A sentence to add where the user's own kernel is the likely cause.
+std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
+  if (plan.kernel != Kernel::file) return "";
+  const std::string kernel = " The kernel in " + kernel_label(plan);
+  if (error.code == ErrorCode::wrong_result) {
+    return kernel + " must write all of c = a·b, row-major, in " +
+           (plan.precision == Precision::f64 ? "double." : "float.");
+  }
+  const bool was_running = error.call == "clFinish" || error.call == "clEnqueueReadBuffer" ||
+                           error.call == "clEnqueueNDRangeKernel";
+  if (!was_running) return "";
+  if (error.code == ErrorCode::hang)
+    return kernel + " did not finish: look for an endless loop, or a barrier that some work-items skip.";
+  // An error from the enqueue call itself means that the kernel never started.
+  if (error.code == ErrorCode::driver_error && error.call == "clEnqueueNDRangeKernel") {
+    return kernel + " was not launched: check that --local suits it.";
+  }
+  return kernel + " probably crashed: look for an index outside a, b or c.";
+}
+
 /// Asks the engine to stop, which it does between steps, and says when asking has taken too long.
 class Stopper {
  public:
@@ -53,6 +73,21 @@ Start Session::start_for(const Plan& plan) {
 }
 
 void Session::run(const Plan& plan, const BatchSink& sink, const InterruptionSource& interruption) {
+  Outcome outcome = attempt(plan, sink, interruption);
+  // The repeat has a new engine, so a cold run is still cold.
+  while (outcome.error && outcome.error->code == ErrorCode::untrusted_timer &&
+         timer_faults_.emplace(outcome.error->device, outcome.error->message).second) {
+    outcome = attempt(plan, sink, interruption);
+  }
+  if (outcome.error) outcome.error->message += suspicion_of_kernel(plan, *outcome.error);
+  sink({.outcome = outcome});
+}
+
+Outcome Session::attempt(Plan plan, const BatchSink& sink, const InterruptionSource& interruption) {
+  for (Share& share : plan.shares) {
+    if (const auto fault = timer_faults_.find(share.device.id); fault != timer_faults_.end())
+      share.timer_fault = fault->second;
+  }
   const RunInfo run{plan, start_for(plan), std::string(version()), std::time(nullptr)};
   sink({.run = run});
   Outcome outcome;
@@ -64,7 +99,7 @@ void Session::run(const Plan& plan, const BatchSink& sink, const InterruptionSou
   }
   // After a failure, nothing in the driver can be trusted.
   if (outcome.error && outcome.error->code != ErrorCode::interrupted) engine_.reset();
-  sink({.outcome = outcome});
+  return outcome;
 }
 
 Outcome Session::follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption) {

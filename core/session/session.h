@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "core/model/trace.h"
@@ -27,14 +28,17 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   /// Passes the run's batches to `sink` as they come. The first has the plan and the last has the
-  /// outcome, however the run ends. Throws only what `sink` throws.
+  /// outcome, however the run ends. If a device's stamps prove wrong, the run begins again, with another
+  /// batch that has the plan. Throws only what `sink` throws.
   void run(const Plan& plan, const BatchSink& sink, const InterruptionSource& interruption);
 
  private:
   [[nodiscard]] Start start_for(const Plan& plan);
+  Outcome attempt(Plan plan, const BatchSink& sink, const InterruptionSource& interruption);
   Outcome follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption);
 
   std::unique_ptr<EngineProcess> engine_;
+  std::map<std::string, std::string> timer_faults_;  ///< By device id.
 };
 
 }  // namespace cltare
