@@ -47,7 +47,11 @@ BarGroup steady_bars(const Shown& shown) {
     return {"Steady state", has_none ? "This job has no repeats." : "A typical later iteration."};
   }
   BarGroup group = bars_of("Steady state", plan, steady->window);
-  group.subtitle += ", median of " + std::to_string(steady->spread.count);
+  group.subtitle +=
+      ", median of " + std::to_string(steady->spread.count) + (steady->spread.is_noisy() ? ", noisy" : "");
+  if (const auto& tuned = shown.current->analysis.tuned) {
+    group.bars.push_back({"Tuned kernel: " + format_duration(tuned->spread.median), tuned->window.overall});
+  }
   return group;
 }
 

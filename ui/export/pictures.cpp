@@ -7,6 +7,7 @@
 
 #include "core/report/summary.h"
 #include "ui/common/plain_text.h"
+#include "ui/iterations/iterations_chart.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -70,6 +71,13 @@ class Page {
     charts->show_run(shown, scale);
   }
 
+  void add_iterations(const Shown& shown) {
+    auto* chart = new IterationsChart;
+    column_->addWidget(chart);
+    chart->setFixedSize(page_width - 32, 18 * page_.fontMetrics().height());
+    chart->show_run(shown);
+  }
+
   Picture picture(const QString& file_name) {
     page_.setFixedSize(page_width, column_->totalHeightForWidth(page_width));
     page_.show();
@@ -104,6 +112,10 @@ Picture overview_picture(const Shown& shown) {
     page.add_text(bold_label("Timeline of one iteration"));
     page.add_timeline(excerpt_of(shown, Focus::iteration));
   }
+  for (const Finding& finding : shown.current->analysis.findings) {
+    page.add_text(bold_label(to_qt(finding_title(finding))));
+    page.add_text(plain_label(to_paragraph(finding.message + " → " + finding.advice)));
+  }
   return page.picture("overview.png");
 }
 
@@ -119,11 +131,18 @@ Picture budget_picture(const Shown& shown, Scale scale) {
   return page.picture(scale == Scale::time ? "budget.png" : "budget-percent.png");
 }
 
+Picture iterations_picture(const Shown& shown) {
+  Page page("Distribution of the iterations", *shown.current);
+  page.add_iterations(shown);
+  return page.picture("iterations.png");
+}
+
 std::vector<Picture> all_pictures(const Shown& shown) {
   std::vector<Picture> pictures{timeline_picture(excerpt_of(shown, Focus::everything)),
                                 budget_picture(shown, Scale::time), budget_picture(shown, Scale::percent),
                                 overview_picture(shown)};
   if (shown.current->analysis.steady) {
+    pictures.push_back(iterations_picture(shown));
     pictures.push_back(timeline_page("Timeline of one iteration", "timeline-iteration.png",
                                      excerpt_of(shown, Focus::iteration)));
   }

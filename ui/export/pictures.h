@@ -17,6 +17,7 @@ struct Picture {
 
 Picture timeline_picture(const Excerpt& excerpt);
 Picture budget_picture(const Shown& shown, Scale scale);
+Picture iterations_picture(const Shown& shown);
 
 /// Each chart, and one picture of them together.
 std::vector<Picture> all_pictures(const Shown& shown);

@@ -11,6 +11,7 @@
 
 #include "core/model/text.h"
 #include "ui/common/plain_text.h"
+#include "ui/job/kernel_picker.h"
 #include "ui/job/split_control.h"
 #include "ui/run/snapshot.h"
 
@@ -30,8 +31,10 @@ QComboBox* word_dropdown(const std::string& chosen, Enum otherwise) {
 std::string activity(const Snapshot& run) {
   if (run.analysis.steps.empty()) return "starting";
   const Step& step = run.analysis.steps.back();
-  if (step.phase != Phase::iteration) return std::string(word(step.phase));
-  return "iteration " + std::to_string(step.iteration) + " of " + std::to_string(run.trace.plan().repeat);
+  const bool is_iterating = step.phase == Phase::iteration || step.phase == Phase::unprofiled;
+  if (!is_iterating) return std::string(word(step.phase));
+  const std::size_t done = run.analysis.steady ? run.analysis.steady->spread.count : 0;
+  return "iteration " + std::to_string(done + 1) + " of " + std::to_string(run.trace.plan().repeat);
 }
 
 }  // namespace
@@ -41,7 +44,7 @@ JobPanel::JobPanel(const JobOptions& options)
       split_(new SplitControl),
       size_(new QLineEdit(to_qt(options.size))),
       precision_(word_dropdown(options.precision, Precision::f32)),
-      kernel_(word_dropdown(options.kernel, Kernel::tuned)),
+      kernel_(new KernelPicker(options)),
       transfer_(word_dropdown(options.transfer, Transfer::pageable)),
       repeat_(new QSpinBox),
       cold_(new QCheckBox("&Cold start")),
@@ -112,7 +115,7 @@ JobOptions JobPanel::options() const {
   split_->write_to(options);
   options.size = size_->text().toStdString();
   options.precision = precision_->currentText().toStdString();
-  options.kernel = kernel_->currentText().toStdString();
+  kernel_->write_to(options);
   options.transfer = transfer_->currentText().toStdString();
   options.repeat = std::to_string(repeat_->value());
   options.cold = cold_->isChecked();

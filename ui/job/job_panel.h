@@ -13,6 +13,7 @@ class QSpinBox;
 
 namespace cltare {
 
+class KernelPicker;
 class SplitControl;
 struct Shown;
 
@@ -45,7 +46,7 @@ class JobPanel : public QWidget {
   SplitControl* split_;
   QLineEdit* size_;
   QComboBox* precision_;
-  QComboBox* kernel_;
+  KernelPicker* kernel_;
   QComboBox* transfer_;
   QSpinBox* repeat_;
   QCheckBox* cold_;

@@ -29,6 +29,9 @@ JobOptions load_job_settings() {
   for (const QString& id : settings.value("job/devices").toStringList())
     options.devices.push_back(id.toStdString());
   if (settings.contains("job/split")) options.split = settings.value("job/split").toString().toStdString();
+  if (const QString local = settings.value("job/local").toString(); !local.isEmpty())
+    options.local = local.toStdString();
+  options.beside_tuned = settings.value("job/beside_tuned").toBool();
   options.cold = settings.value("job/cold").toBool();
   return options;
 }
@@ -41,6 +44,8 @@ void save_job_settings(const JobOptions& options) {
   for (const std::string& id : options.devices) ids.push_back(QString::fromStdString(id));
   settings.setValue("job/devices", ids);
   if (options.split) settings.setValue("job/split", QString::fromStdString(*options.split));
+  settings.setValue("job/local", QString::fromStdString(options.local.value_or("")));
+  settings.setValue("job/beside_tuned", options.beside_tuned);
   settings.setValue("job/cold", options.cold);
 }
 

@@ -80,8 +80,8 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   }
   entries.push_back(
       {palette.base(), "behind earlier work", "A thread or a command waits for commands before it"});
-  entries.push_back(
-      {cut_out_brush(palette), "not timed", "Making inputs and verifying are left out of every budget"});
+  entries.push_back({cut_out_brush(palette), "not timed",
+                     "Making inputs, verifying and comparisons are left out of every budget"});
   return entries;
 }
 

@@ -12,7 +12,10 @@
 #include "core/report/summary.h"
 #include "core/session/listing.h"
 #include "ui/budget/budget_panel.h"
+#include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
+#include "ui/findings/findings_panel.h"
+#include "ui/iterations/iterations_chart.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
 #include "ui/window/notice.h"
@@ -36,7 +39,9 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       notes_(new Notice(Notice::Tone::note)),
       error_(new Notice(Notice::Tone::error)),
       timeline_(new TimelinePanel),
-      budget_(new BudgetPanel) {
+      budget_(new BudgetPanel),
+      findings_(new FindingsPanel),
+      iterations_(new IterationsChart) {
   setWindowTitle("cltare");
   lay_out();
   add_menus();
@@ -63,15 +68,35 @@ void MainWindow::lay_out() {
   charts->addWidget(timeline_);
   charts->addWidget(budget_);
   charts->setSizes({1000, 1000});
+  auto* results = new QSplitter;
+  results->setChildrenCollapsible(false);
+  results->addWidget(charts);
+  results->addWidget(make_side_column());
+  results->setStretchFactor(0, 1);
+  results->setSizes({920, 340});
 
   setCentralWidget(new QWidget);
   auto* column = new QVBoxLayout(centralWidget());
   column->setContentsMargins(10, 0, 10, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{headline_, job_, notes_, error_})
     column->addWidget(part);
-  column->addWidget(charts, 1);
+  column->addWidget(results, 1);
   statusBar();
-  resize(1280, 820);
+  resize(1340, 860);
+}
+
+QWidget* MainWindow::make_side_column() {
+  const PanelHeader header = make_panel_header("Distribution", {}, nullptr);
+  export_iterations_ = header.export_button;
+  iterations_->setFixedHeight(14 * fontMetrics().height());
+  auto* side = new QWidget;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins(4, 0, 0, 0);
+  column->setSpacing(3);
+  column->addWidget(findings_, 1);
+  column->addLayout(header.row);
+  column->addWidget(iterations_);
+  return side;
 }
 
 void MainWindow::add_menus() {
@@ -96,6 +121,9 @@ void MainWindow::connect_parts() {
           [this] { files_.export_picture(timeline_picture(timeline_->excerpt())); });
   connect(budget_->export_button(), &QPushButton::clicked, this,
           [this] { files_.export_picture(budget_picture(shown_, budget_->scale())); });
+  connect(export_iterations_, &QPushButton::clicked, this,
+          [this] { files_.export_picture(iterations_picture(shown_)); });
+  connect(findings_, &FindingsPanel::place_chosen, timeline_, &TimelinePanel::show_excerpt);
   connect(&background_, &Background::failed, error_, &Notice::say);
   connect(&files_, &FileActions::saved, this,
           [this](const QString& path) { statusBar()->showMessage("Saved to " + path); });
@@ -138,6 +166,7 @@ void MainWindow::start_run(Trigger trigger) {
     return;
   }
   plan.cold = trigger == Trigger::button ? options.cold || !runs_.has_run_cold() : !runs_.has_started_cold();
+  plan.checks_profiling_cost = trigger == Trigger::button;  // It would double the slider's delay.
   if (trigger == Trigger::button) save_job_settings(options);
   setWindowTitle("cltare");
   statusBar()->clearMessage();
@@ -153,10 +182,12 @@ void MainWindow::show_run(const Shown& shown) {
   job_->show_progress(shown);
   timeline_->show_run(shown);
   budget_->show_run(shown);
+  findings_->show_run(shown);
+  iterations_->show_run(shown);
 
   const bool has_results = !shown.is_running && trace.run;
   for (QAction* action : actions_on_results_) action->setEnabled(has_results);
-  for (QPushButton* button : {timeline_->export_button(), budget_->export_button()})
+  for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
     button->setEnabled(has_results);
 }
 

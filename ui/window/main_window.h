@@ -8,10 +8,13 @@
 #include "ui/window/file_actions.h"
 
 class QLabel;
+class QPushButton;
 
 namespace cltare {
 
 class BudgetPanel;
+class FindingsPanel;
+class IterationsChart;
 class JobPanel;
 class Notice;
 class TimelinePanel;
@@ -32,6 +35,7 @@ class MainWindow : public QMainWindow {
   enum class Trigger : std::uint8_t { button, slider };
 
   void lay_out();
+  QWidget* make_side_column();
   void add_menus();
   void connect_parts();
   void take_devices(const DeviceList& list, bool was_job_given);
@@ -47,6 +51,9 @@ class MainWindow : public QMainWindow {
   Notice* error_;
   TimelinePanel* timeline_;
   BudgetPanel* budget_;
+  FindingsPanel* findings_;
+  IterationsChart* iterations_;
+  QPushButton* export_iterations_ = nullptr;
   QList<QAction*> actions_on_results_;
   RunController runs_;
   Background background_;

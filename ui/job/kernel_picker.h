@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/model/job_options.h"
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+
+namespace cltare {
+
+/// The kernel's dropdown, which can also pick a file, with the fields that only some kernels need.
+class KernelPicker : public QWidget {
+ public:
+  explicit KernelPicker(const JobOptions& options);
+
+  void write_to(JobOptions& options) const;
+
+ private:
+  void choose(const QString& kernel);
+  void ask_for_file();
+
+  QString kernel_;  ///< A built-in kernel's name, or a path.
+  QComboBox* dropdown_;
+  QLineEdit* local_;
+  QCheckBox* beside_tuned_;
+};
+
+}  // namespace cltare
