@@ -3,6 +3,7 @@ project(cltare VERSION 0.1.0 DESCRIPTION "Shows where an OpenCL program's time g
 
 option(CLTARE_GUI "Build the window, which needs Qt 6" ON)
 option(CLTARE_TESTS "Build the tests" ON)
+option(CLTARE_FUZZ "Link the fuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

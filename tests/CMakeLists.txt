@@ -32,3 +32,15 @@ if(CLTARE_GUI)
   add_suite(gui cltare_ui Qt6::Test)
   add_dependencies(gui_tests cltare-gui)
 endif()
+
+# Without libFuzzer it is only compiled, which keeps it checked.
+if(CLTARE_FUZZ)
+  add_executable(reader_fuzzer fuzz/reader_fuzzer.cpp)
+  target_link_options(reader_fuzzer PRIVATE -fsanitize=fuzzer)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus)
+  add_test(NAME fuzz.reader COMMAND reader_fuzzer -seed=1 -max_total_time=120 -timeout=10 -rss_limit_mb=1024
+                                    -max_len=32768 corpus ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
+else()
+  add_library(reader_fuzzer OBJECT fuzz/reader_fuzzer.cpp)
+endif()
+target_link_libraries(reader_fuzzer PRIVATE cltare_io cltare_report)

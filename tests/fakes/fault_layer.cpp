@@ -46,7 +46,8 @@ cl_int act() {
   if (uses++ < number("FAULT_FROM")) return CL_SUCCESS;
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
-  if (setting("FAULT_ACTION") == "crash") std::raise(SIGSEGV);
+  // As a real fault would, it comes again after LLVM's handler has returned.
+  while (setting("FAULT_ACTION") == "crash") std::raise(SIGSEGV);
   const int value = setting("FAULT_ACTION") == "hang" ? 600'000 : number("FAULT_ACTION");
   if (value > 0) sleep_ms(value);
   return std::min(value, 0);

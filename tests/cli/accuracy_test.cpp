@@ -1,0 +1,119 @@
+// Planted delays and false stamps, over real PoCL.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/time.h"
+#include "tests/support/program.h"
+
+namespace cltare {
+namespace {
+
+using nlohmann::json;
+using testing::Contains;
+using testing::Not;
+
+std::vector<std::string> ids(const json& report) {
+  std::vector<std::string> found;
+  for (const json& finding : report.at("findings")) found.push_back(finding.at("id"));
+  return found;
+}
+
+double time_in(const json& window, const std::string& category) {
+  return window.at("budget_ns").at(category);
+}
+
+struct Planted {
+  const char* category;
+  const char* fault;  ///< It adds two seconds in all, so that this machine's noise stays far under 5%.
+};
+
+class PlantedDelay : public testing::TestWithParam<Planted> {};
+
+TEST_P(PlantedDelay, ShowsInItsCategoryAndNoOther) {
+  constexpr double planted = 2 * second;
+  const std::string job = "--device cpu --size 64 --kernel naive --repeat 0";
+  run_job(job);  // Fills the driver's cache.
+  const json plain = run_job(job)["first"];
+  const json delayed = run_job(job, with_faults(GetParam().fault))["first"];
+  for (const auto& [category, time] : delayed["budget_ns"].items()) {
+    EXPECT_NEAR(time.get<double>() - time_in(plain, category), category == GetParam().category ? planted : 0,
+                0.05 * planted)
+        << category;
+  }
+  EXPECT_LT(time_in(delayed, "unexplained"), 0.01 * plain["wall_ns"].get<double>());
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Accuracy, PlantedDelay,
+    testing::Values(Planted{"compile", "FAULT_CALL=clBuildProgram FAULT_ACTION=2000"},
+                    Planted{"startup", "FAULT_CALL=clCreateContext FAULT_ACTION=2000"},
+                    Planted{"allocate", "FAULT_CALL=clCreateBuffer FAULT_ACTION=2000 FAULT_FROM=2"},
+                    Planted{"upload", "FAULT_CALL=clEnqueueWriteBuffer FAULT_ACTION=1000"},
+                    Planted{"download", "FAULT_CALL=clEnqueueReadBuffer FAULT_ACTION=2000"},
+                    Planted{"compute", "FAULT_KERNEL_MS=2000"}),
+    [](const auto& one) { return one.param.category; });
+
+class FalseStamps : public testing::TestWithParam<const char*> {};
+
+TEST_P(FalseStamps, GiveWayToTheHostsClock) {
+  const json report = run_job("--device cpu --size 64 --kernel naive --repeat 3",
+                              with_faults(std::string("FAULT_KERNEL_MS=100 FAULT_STAMPS=") + GetParam()));
+  EXPECT_EQ(report["devices"][0]["timer"], "host");
+  EXPECT_EQ(ids(report).at(0), "untrusted-timer");
+  EXPECT_EQ(report["steady"]["iterations"], 3);
+  EXPECT_GE(time_in(report["steady"], "compute"), 100 * millisecond);
+  EXPECT_LE(time_in(report["steady"], "compute"), report["steady"]["wall_ns"]);
+}
+
+INSTANTIATE_TEST_SUITE_P(Accuracy, FalseStamps,
+                         testing::Values("zero", "constant", "reversed", "wrapped", "microseconds", "ticks",
+                                         "drifting", "refused"),
+                         [](const auto& one) { return one.param; });
+
+TEST(Accuracy, ACompileAtLaunchShowsOnlyWithAColdCache) {
+  for (const char* driver : {"POCL_DEVICES=pthread", "POCL_DEVICES=basic"}) {
+    const TestFolder cache;
+    const std::string variables = driver + (" POCL_CACHE_DIR=" + cache.path().string());
+    const json cold = run_job("--device cpu --size 200", variables);
+    EXPECT_THAT(ids(cold), testing::IsSupersetOf({"launch-time-compile", "first-run-cost"})) << driver;
+    EXPECT_GT(cold["first"]["inferred_ns"]["compile"], time_in(cold["first"], "launch"));
+    // Another size too, since the built-in kernels fix their local size.
+    const json warm = run_job("--device cpu --size 331", variables);
+    EXPECT_THAT(ids(warm), testing::AllOf(Not(Contains("launch-time-compile")), Not(Contains("busy-wait"))))
+        << driver;
+    EXPECT_EQ(warm["total"]["inferred_ns"]["compile"], 0);
+  }
+}
+
+TEST(Accuracy, AColdRunStaysColdWhenItIsRepeatedByTheHostsClock) {
+  const json report = run_job("--device cpu --size 64 --cold", with_faults("FAULT_STAMPS=zero"));
+  EXPECT_EQ(report["start"], "cold");
+  EXPECT_GT(report["first"]["inferred_ns"]["compile"], time_in(report["first"], "compute"));
+}
+
+TEST(Accuracy, TheSteadyTimeAgreesWithUnprofiledIterations) {
+  const json report =
+      run_job("--device cpu --size 64 --kernel naive --repeat 5", with_faults("FAULT_KERNEL_MS=150"));
+  const double steady = report["steady"]["wall_ns"];
+  EXPECT_NEAR(report["unprofiled"]["wall_ns"], steady, 0.05 * steady);
+  EXPECT_EQ(report["kernels"][0]["count"], 6) << "unprofiled iterations leave no records";
+}
+
+TEST(Findings, NameRealCauses) {
+  const std::string small = "--device cpu --size 8 --kernel naive";
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_CALL=clSetKernelArg FAULT_ACTION=1"))),
+              Contains("launch-bound"));
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_GROWTH_MS=5"))), Contains("slowing-down"));
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_MS=30 FAULT_SPIN=1"))), Contains("busy-wait"));
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_MS=30"))), Not(Contains("busy-wait")));
+  EXPECT_THAT(ids(run_job("--size 64 --kernel naive", with_faults("FAULT_KERNEL_MS=30"))),
+              testing::IsSupersetOf({"split-imbalance", "shared-cores"}));
+#ifdef __x86_64__
+  EXPECT_THAT(ids(run_job("--device host --size 256", "OPENBLAS_CORETYPE=Prescott")),
+              Contains("slow-baseline"));
+#endif
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,59 @@
+// Feeds any bytes to the reader, and whatever it accepts to the analysis and the reports.
+#include <cstdlib>
+#include <utility>
+
+#include "core/analysis/lanes.h"
+#include "core/io/frames.h"
+#include "core/io/trace_file.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
+
+namespace cltare {
+namespace {
+
+void check_adds_up(const Window& window) {
+  for (const Budget& budget : window.devices) {
+    if (budget.wall() != window.overall.wall()) std::abort();
+    for (const Category category : all_categories) {
+      if (budget[category] < 0) std::abort();
+    }
+  }
+}
+
+void use(std::string bytes) {
+  Trace trace;
+  try {
+    trace = read_trace([&] { return std::exchange(bytes, {}); });
+  } catch (const Failure&) {
+    return;
+  }
+  const Analysis analysis = analyse(trace);
+  check_adds_up(analysis.total);
+  make_lanes(trace.plan(), analysis);
+  run_json(trace, analysis, trace.error());
+  if (run_text(trace, analysis).find('\x1b') != std::string::npos) std::abort();
+}
+
+/// With the checksums made right, since mutations would otherwise never get past them.
+std::string repaired(std::string_view bytes) {
+  constexpr std::size_t head = 12;
+  std::string stream = stream_header();
+  bytes.remove_prefix(std::min(bytes.size(), stream.size()));
+  while (bytes.size() >= head) {
+    const std::size_t length =
+        static_cast<unsigned char>(bytes[0]) + 256U * static_cast<unsigned char>(bytes[1]);
+    const std::string_view payload = bytes.substr(head, length);
+    stream += frame(payload);
+    bytes.remove_prefix(head + payload.size());
+  }
+  return stream;
+}
+
+}  // namespace
+}  // namespace cltare
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  cltare::use({data, size});
+  cltare::use(cltare::repaired({data, size}));
+  return 0;
+}
