@@ -9,6 +9,10 @@ namespace cltare {
 
 int export_png_command(const Arguments& arguments) {
   catch_signals();
+  if (arguments.input && arguments.has_job_flags) {
+    throw Failure(ErrorCode::bad_argument,
+                  "--export-png takes a file or job flags, not both: the file has its own job.");
+  }
   const std::filesystem::path folder = arguments.png_folder.value_or("");
   Trace trace = arguments.input ? load_trace(*arguments.input) : Trace{};
   const Plan plan = arguments.input ? Plan{} : plan_job(arguments);

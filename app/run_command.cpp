@@ -13,7 +13,10 @@ namespace {
 /// Writes the batches as they come. After a failed write the job goes on, so its report is not lost too.
 class Recording {
  public:
-  explicit Recording(const std::string& path) : file_(path) {}
+  explicit Recording(const std::string& path) : file_(path) {
+    if (file_.working_path() != path)
+      print_message("recording to " + in_quotes(file_.working_path().string()) + " until the run ends");
+  }
 
   void write(const Trace& batch) {
     if (error_) return;
@@ -44,6 +47,11 @@ class Recording {
 
 int run_command(const Arguments& arguments) {
   catch_signals();
+  std::error_code ignored;
+  if (arguments.output && std::filesystem::equivalent(*arguments.output, arguments.job.kernel, ignored)) {
+    throw Failure(ErrorCode::bad_argument,
+                  "The output " + in_quotes(*arguments.output) + " is the kernel file. Name another file.");
+  }
   const Plan plan = plan_job(arguments);
   std::optional<Recording> recording;
   if (arguments.output) recording.emplace(*arguments.output);

@@ -83,7 +83,9 @@ class CallClassifier {
       // The driver's staging is part of a transfer, but waiting for the kernel before it is not.
       if (kernel_end_ <= rest_.end) {
         add_until(kernel_end_, Category::launch, Part::blocked);
-        add_until(rest_.end, category_of(command.record.kind));
+        // With cores fought over, a call outlasts its command because its thread waits for one.
+        add_until(log_.competes_for_cores ? command.at.end : rest_.end, category_of(command.record.kind));
+        add_until(rest_.end, Category::sync);
       }
     } else {
       kernel_end_ = command.at.end;

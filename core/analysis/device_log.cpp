@@ -100,7 +100,10 @@ std::vector<DeviceLog> make_device_logs(const Trace& trace) {
   for (const Command& command : trace.commands) commands.emplace(command.id, &command);
   commands.erase(CommandId{});
   for (std::size_t device = 0; device < logs.size(); ++device) {
-    place_commands(logs[device], trace, trace.plan().shares[device], commands);
+    const std::vector<Share>& shares = trace.plan().shares;
+    logs[device].competes_for_cores =
+        shares[device].uses_cores() && std::ranges::count_if(shares, &Share::uses_cores) > 1;
+    place_commands(logs[device], trace, shares[device], commands);
   }
   return logs;
 }

@@ -35,6 +35,7 @@ struct PlacedCommand {
 
 struct DeviceLog {
   Timer timer = Timer::none;
+  bool competes_for_cores = false;      ///< Another device of the job is the same processor.
   std::string timer_fault;              ///< Why the device's own stamps were not believed, or empty.
   std::vector<Call> calls;              ///< In order. The last may not have returned.
   std::vector<PlacedCommand> commands;  ///< In order. Empty if the timer is `none`.

@@ -21,11 +21,14 @@ class Context {
   /// Finds the caller's device among those that the loader offers.
   explicit Context(const Caller& caller);
 
-  /// Builds the program and creates the kernel on first use. It lives as long as the context.
+  /// Builds the program and creates the kernel on first use. It lives until `forget`.
   const BuiltKernel& kernel(const std::string& source, const std::string& options, const std::string& name);
 
   /// Builds the program on first use.
   std::vector<std::string> kernel_names(const std::string& source, const std::string& options);
+
+  /// Releases the program and its kernels, so that the next use builds it again.
+  void forget(const std::string& source, const std::string& options) { programs_.erase({source, options}); }
 
   [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes) const;
   [[nodiscard]] Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) const;

@@ -100,6 +100,7 @@ void CommandQueue::finish() {
 
 void CommandQueue::collect() {
   for (auto& [command, event, seen] : pending_) {
+    if (seen.done_by == 0) break;  // A failure came before its wait.
     // clFinish can succeed though a command failed.
     cl_int status = CL_COMPLETE;
     caller_.call(CLTARE_CL(clGetEventInfo), event.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},

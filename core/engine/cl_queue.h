@@ -34,7 +34,7 @@ class CommandQueue {
   void launch(const BuiltKernel& kernel, const Grid& grid);
   void finish();
 
-  /// Records the commands and lets their events go. Call it after `finish`, outside timed intervals.
+  /// Records the finished commands and lets their events go. Call it outside timed intervals.
   /// Throws Failure (untrusted_timer) for stamps that the host's clock contradicts.
   void collect();
 

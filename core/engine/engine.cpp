@@ -118,11 +118,13 @@ void Engine::run_first(const Plan& plan, Team& team) {
 }
 
 bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
-  if (plan.repeat == 0) return true;
-  const auto is_profiled = [](const Share& share) {
-    return share.rows > 0 && share.device.type != DeviceType::host;
-  };
-  const bool compares = plan.checks_profiling_cost && std::ranges::any_of(plan.shares, is_profiled);
+  if (plan.repeat == 0) {
+    // By the host's clock, only a later launch can tell a compile in the first one from its kernel.
+    const auto is_host_timed = [](const Share& share) { return !share.timer_fault.empty(); };
+    if (std::ranges::any_of(plan.shares, is_host_timed)) multiply(team, Phase::set_up);
+    return true;
+  }
+  const bool compares = plan.checks_profiling_cost && uses_opencl(plan);
   if (compares)
     team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) { backend.prepare_unprofiled(); });
 

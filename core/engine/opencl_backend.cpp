@@ -88,7 +88,9 @@ class OpenclBackend final : public Backend {
     queue.finish();
   }
 
-  void collect() override { queue_->collect(); }
+  void collect() override {
+    if (queue_) queue_->collect();
+  }
 
   void hand_over_result() override {
     if (pinned_) {

@@ -15,6 +15,14 @@ void meet(std::atomic<std::ptrdiff_t>& asleep) {
   }
 }
 
+void collect_what_finished(Backend& backend) {
+  try {
+    backend.collect();
+  } catch (
+      const Failure& /*later*/) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
+  }
+}
+
 }  // namespace
 
 void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
@@ -28,7 +36,12 @@ void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& t
     results.push_back(worker->post([&, worker, device](Backend& backend) {
       meet(asleep);
       worker->track().begin_step(step, phase);
-      task(backend, device);
+      try {
+        task(backend, device);
+      } catch (const Failure&) {
+        collect_what_finished(backend);
+        throw;
+      }
       worker->track().end_step();
       backend.collect();
     }));

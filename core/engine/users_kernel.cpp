@@ -43,6 +43,8 @@ std::string with_users_path(std::string_view log, const std::string& path) {
 
 const BuiltKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file) {
   const std::string options = include_option(file);
+  // An included file may have changed though this one has not.
+  if (file.source.find("include") != std::string::npos) context.forget(file.source, options);
   std::vector<std::string> names;
   try {
     names = context.kernel_names(file.source, options);

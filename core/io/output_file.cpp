@@ -34,7 +34,7 @@ fs::path free_name_beside(const fs::path& path) {
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), working_path_(path) {
   struct stat earlier{};
-  if (::stat(path.c_str(), &earlier) != 0) {
+  if (::stat(path.c_str(), &earlier) != 0 || (S_ISREG(earlier.st_mode) && earlier.st_size == 0)) {
     descriptor_ = open_to_write(path, O_CREAT);
   } else if (!S_ISREG(earlier.st_mode)) {
     is_regular_ = false;

@@ -8,7 +8,7 @@
 namespace cltare {
 
 /// A file being written that never harms an earlier one of the same name: until `finish`, the bytes go
-/// to a file beside it. With no earlier file they go straight to the path, so a kill loses nothing.
+/// to a file beside it. With no earlier content they go straight to the path, so a kill loses nothing.
 class OutputFile {
  public:
   /// Throws Failure (bad_argument) if the path can't be written.

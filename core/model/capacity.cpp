@@ -76,7 +76,7 @@ void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
                       verifier_bytes_a_side * static_cast<double>(plan.shape.m + plan.shape.n + plan.shape.k);
   for (const Share& share : plan.shares) {
     const DeviceInfo& device = share.device;
-    if (share.rows == 0 || device.type == DeviceType::host) continue;
+    if (!share.runs_kernels()) continue;
     if (plan.precision == Precision::f64 && !device.has_f64) {
       throw Failure({ErrorCode::bad_argument,
                      "The precision 'f64' is not allowed: " + label(device) +

@@ -27,6 +27,10 @@ std::string format_shape(const Shape& shape) {
   return join({std::to_string(shape.m), std::to_string(shape.n), std::to_string(shape.k)}, "×");
 }
 
+bool uses_opencl(const Plan& plan) {
+  return std::ranges::any_of(plan.shares, &Share::runs_kernels);
+}
+
 std::string kernel_label(const Plan& plan) {
   return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
                                                : word(plan.kernel));
@@ -34,8 +38,7 @@ std::string kernel_label(const Plan& plan) {
 
 std::string describe_job(const Plan& plan) {
   std::vector<std::string> parts{format_shape(plan.shape) + " multiply", std::string(word(plan.precision))};
-  const auto uses_opencl = [](const Share& share) { return share.device.type != DeviceType::host; };
-  if (std::ranges::any_of(plan.shares, uses_opencl)) {
+  if (uses_opencl(plan)) {
     parts.push_back(plan.kernel == Kernel::file ? "kernel " + kernel_label(plan)
                                                 : kernel_label(plan) + " kernel");
     parts.push_back(std::string(word(plan.transfer)) + " transfers");

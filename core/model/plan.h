@@ -61,6 +61,8 @@ struct Share {
   /// and the host's clock times it.
   std::string timer_fault;
 
+  [[nodiscard]] bool runs_kernels() const { return rows > 0 && device.type != DeviceType::host; }
+  [[nodiscard]] bool uses_cores() const { return rows > 0 && device.is_processor(); }
   bool operator==(const Share&) const = default;
 };
 
@@ -86,6 +88,9 @@ std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> 
 
 /// "1024×1024×1024".
 std::string format_shape(const Shape& shape);
+
+/// Whether any OpenCL device has rows. If none has, no kernel runs.
+bool uses_opencl(const Plan& plan);
 
 /// "tuned", or the name of the user's file.
 std::string kernel_label(const Plan& plan);

@@ -117,17 +117,17 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
   Json devices = Json::array();
   for (DeviceIndex index = 0; index < plan.shares.size(); ++index) {
     const Share& share = plan.shares[index];
-    devices.push_back(
-        {{"id", share.device.id},
-         {"name", share.device.name},
-         {"type", word(share.device.type)},
-         {"platform", share.device.platform},
-         {"rows", share.rows},
-         {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
-         {"timer", word(analysis.devices[index].log.timer)},
-         {"total", to_json(analysis.total.devices[index])},
-         {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
-         {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()}});
+    devices.push_back({{"id", share.device.id},
+                       {"name", share.device.name},
+                       {"type", word(share.device.type)},
+                       {"platform", share.device.platform},
+                       {"rows", share.rows},
+                       {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
+                       {"timer", word(analysis.devices[index].log.timer)},
+                       {"total", to_json(analysis.total.devices[index])},
+                       {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
+                       {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()},
+                       {"tuned", analysis.tuned ? to_json(analysis.tuned->window.devices[index]) : Json()}});
   }
   return devices;
 }

@@ -14,8 +14,8 @@ std::string breakdown(const Budget& budget, std::string_view verb) {
       fmt::format("{}, of which {} ({}) {} compute", format_duration(budget.wall()), format_duration(compute),
                   format_percent(fraction(compute, budget.wall())), verb);
   if (budget[Category::wait] > compute) {
-    text = fmt::format("{}, of which {} {} spent on a device that gave no usable times",
-                       format_duration(budget.wall()), format_duration(budget[Category::wait]), verb);
+    text = fmt::format("{}, of which {} {} spent waiting for a device", format_duration(budget.wall()),
+                       format_duration(budget[Category::wait]), verb);
   }
   const auto largest = budget.largest_overhead();
   if (!largest) return text + ", with no OpenCL overhead";
@@ -87,10 +87,17 @@ std::string describe_unprofiled(const Unprofiled& unprofiled) {
 
 std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
   if (!analysis.tuned || !analysis.steady) return "";
-  const Spread& tuned = analysis.tuned->spread;
-  return fmt::format("{} (median of {}); {} takes {}× as long", format_duration(tuned.median), tuned.count,
-                     kernel_label(plan),
-                     format_number(fraction(analysis.steady->spread.median, tuned.median)));
+  // Device by device, since the whole job's time may be the host device's, which runs neither kernel.
+  std::vector<std::string> parts;
+  for (DeviceIndex device = 0; device < plan.shares.size(); ++device) {
+    const Nanos own = analysis.steady->window.devices[device][Category::compute];
+    const Nanos tuned = analysis.tuned->window.devices[device][Category::compute];
+    if (!plan.shares[device].runs_kernels() || tuned == 0) continue;
+    parts.push_back(fmt::format("computes for {} on {}, and {} takes {}× as long", format_duration(tuned),
+                                label(plan.shares[device].device), kernel_label(plan),
+                                format_number(fraction(own, tuned))));
+  }
+  return join(parts, "; ");
 }
 
 std::string finding_title(const Finding& finding) {
@@ -100,6 +107,9 @@ std::string finding_title(const Finding& finding) {
 std::string describe_outcome(const Trace& trace) {
   if (const Error* error = trace.error()) return printable_lines(error->message);
   if (!trace.outcome) return "The recording is cut off, so its last result was not verified.";
+  if (const Plan& plan = trace.plan(); plan.kernel == Kernel::file && !uses_opencl(plan)) {
+    return kernel_label(plan) + " did not run, since the host device had all the rows.";
+  }
   return trace.outcome->verified == true ? "The result was verified." : "The result was not verified.";
 }
 

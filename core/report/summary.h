@@ -25,7 +25,7 @@ std::string describe_steady(const Steady& steady);
 /// What an unprofiled iteration takes, and what profiling adds to it.
 std::string describe_unprofiled(const Unprofiled& unprofiled);
 
-/// The tuned kernel's steady state against the job's. Empty unless both were measured.
+/// The tuned kernel's compute time against the job's kernel's. Empty unless both were measured.
 std::string describe_tuned(const Plan& plan, const Analysis& analysis);
 
 /// "first-run-cost: 1.81 s".

@@ -75,6 +75,13 @@ TEST_F(KernelFileTest, ACrashOrAnEndlessLoopIsReportedAsSuch) {
   EXPECT_THAT(hung.err, HasSubstr("endless loop"));
 }
 
+TEST_F(KernelFileTest, IsNotCalledVerifiedWithoutRowsNorOverwritten) {
+  EXPECT_EQ(run(kernel(""), "--device host --split 0 -o " + folder / "run").status, 0);
+  EXPECT_THAT(shell("cltare report " + folder / "run").out, HasSubstr("mine.cl did"));
+  EXPECT_EQ(run(kernel(right), "-o " + folder / "mine.cl").status, 2);
+  EXPECT_EQ(read_file(folder / "mine.cl"), kernel(right));
+}
+
 TEST_F(KernelFileTest, SaysWhatDoesNotFit) {
   EXPECT_THAT(run("kernel void f(int m) {}").err, HasSubstr("gives f 1 argument"));
   EXPECT_THAT(run(kernel(right, "one") + kernel(right, "two")).err, HasSubstr("none is named gemm"));

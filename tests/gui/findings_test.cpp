@@ -52,12 +52,17 @@ TEST_F(WindowTest, CarriesOnAfterTheUsersKernelCrashes) {
   EXPECT_THAT(text_of("Error"), HasSubstr("mine.cl probably crashed"));
   EXPECT_TRUE(part("failure")->isVisible());
 
-  write_file(folder / "mine.cl", head + "{ c[0] = a[0] * b[0]; }");
+  write_file(folder / "mine.cl", head + "\n#include \"body.h\"\n");
+  write_file(folder / "body.h", "{ c[0] = a[0] * b[0]; }");
   click("Beside tuned");
   run();
   EXPECT_TRUE(trace().complete());
   EXPECT_THAT(dynamic_cast<BudgetChart*>(part("Steady state chart"))->group().bars.back().name,
               HasSubstr("Tuned kernel"));
+
+  write_file(folder / "body.h", "{ c[0] = 5; }");
+  run();
+  EXPECT_THAT(text_of("Error"), HasSubstr("C[0][0] is 5")) << "an edited header is read again";
 }
 
 TEST_F(WindowTest, NamesStayPlainText) {

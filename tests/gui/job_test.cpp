@@ -100,9 +100,11 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   wait_until([&] { return std::ranges::count(trace().names, "clEnqueueReadBuffer") > 0; });
   EXPECT_TRUE(window->shown().is_running);
   EXPECT_FALSE(window->shown().current->lanes.at(1).rows[0].empty());
+  window->open("/no/such/file");
+  wait_until([&] { return part("Error")->isVisible(); });
   click("Stop");
   wait_for_run();
-  EXPECT_THAT(text_of("Error"), HasSubstr("stopped"));
+  EXPECT_THAT(text_of("Error"), AllOf(HasSubstr("stopped"), HasSubstr("/no/such/file")));
 
   set_variable("FAULT_KERNEL_MS", "0");
   run();

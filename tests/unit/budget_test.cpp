@@ -79,6 +79,17 @@ TEST(Budget, FollowsTheStalledDeviceAndCutsOutVerifying) {
       "upload (1.00 ms); G finishes last.");
 }
 
+TEST(Budget, ATransferCallThatOutlastsItsCommandIsStagingUnlessCoresAreShared) {
+  const auto budget_beside = [](const DeviceInfo& other) {
+    const Costs costs{.upload = ms, .compute = ms, .download = ms, .sync = 5 * ms};
+    Trace trace = TraceMaker({cpu, other}).step(Phase::first, {costs, costs}).finished();
+    trace.calls[2].end = trace.calls[3].begin = trace.calls[3].end;  // The read returns only at the end.
+    return analyse(trace).first->devices[0];
+  };
+  EXPECT_EQ(budget_beside(gpu)[Category::download], 6 * ms);
+  EXPECT_EQ(budget_beside(cpu)[Category::download], ms);
+}
+
 TEST(Budget, SteadyIsTheRealIterationAtTheLowerMedian) {
   TraceMaker maker({gpu});
   for (const Nanos compute : {40, 10, 30, 20}) maker.iterations(1, {{.upload = ms, .compute = compute * ms}});

@@ -49,8 +49,11 @@ BarGroup steady_bars(const Shown& shown) {
   BarGroup group = bars_of("Steady state", plan, steady->window);
   group.subtitle +=
       ", median of " + std::to_string(steady->spread.count) + (steady->spread.is_noisy() ? ", noisy" : "");
-  if (const auto& tuned = shown.current->analysis.tuned) {
-    group.bars.push_back({"Tuned kernel: " + format_duration(tuned->spread.median), tuned->window.overall});
+  const auto& tuned = shown.current->analysis.tuned;
+  for (std::size_t device = 0; tuned && device < plan.shares.size(); ++device) {
+    if (!plan.shares[device].runs_kernels()) continue;
+    group.bars.push_back(
+        {"Tuned kernel on " + label(plan.shares[device].device), tuned->window.devices[device]});
   }
   return group;
 }

@@ -15,7 +15,10 @@ namespace {
 
 QLabel* wrapping(QLabel* label) {
   label->setWordWrap(true);
-  label->setMinimumWidth(1);  // Or one long name would widen the card past the panel.
+  // Or one long name would widen the card past the panel.
+  QSizePolicy policy = label->sizePolicy();
+  policy.setHorizontalPolicy(QSizePolicy::Ignored);
+  label->setSizePolicy(policy);
   return label;
 }
 

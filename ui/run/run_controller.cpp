@@ -1,5 +1,6 @@
 #include "ui/run/run_controller.h"
 
+#include <algorithm>
 #include <chrono>
 
 namespace cltare {
@@ -56,7 +57,10 @@ void RunController::record(const Plan& plan, std::uint64_t request) {
   };
   session_.run(plan, sink, [&] {
     if (request <= stopped_up_to_) return Interruption::stop;
-    return request == newest_ ? Interruption::none : Interruption::superseded;
+    // A cold run gets to its first result however long that takes, since its bar is to stay.
+    const bool owes_first_result =
+        plan.cold && std::ranges::find(trace.marks, Phase::verify, &Mark::phase) == trace.marks.end();
+    return request == newest_ || owes_first_result ? Interruption::none : Interruption::superseded;
   });
 }
 

@@ -24,8 +24,10 @@ void FileActions::ask_and_open() {
 }
 
 void FileActions::open(const QString& path) {
-  background_.start([this, path] {
-    return [this, path, run = make_snapshot(load_trace(native(path)))] { Q_EMIT opened(run, path); };
+  background_.start([this, path, request = ++newest_open_] {
+    return [this, path, request, run = make_snapshot(load_trace(native(path)))] {
+      if (request == newest_open_) Q_EMIT opened(run, path);
+    };
   });
 }
 

@@ -17,6 +17,8 @@ class FileActions : public QObject {
 
   void ask_and_open();
   void open(const QString& path);
+  /// So that a slow file doesn't replace what the user asked for since.
+  void drop_pending_open() { ++newest_open_; }
   void save(const SnapshotPointer& run);
   void export_picture(const Picture& picture);
   void export_all(const Shown& shown);
@@ -32,6 +34,7 @@ class FileActions : public QObject {
 
   QWidget& window_;
   Background& background_;
+  std::uint64_t newest_open_ = 0;
 };
 
 }  // namespace cltare

@@ -124,11 +124,14 @@ void MainWindow::connect_parts() {
   connect(export_iterations_, &QPushButton::clicked, this,
           [this] { files_.export_picture(iterations_picture(shown_)); });
   connect(findings_, &FindingsPanel::place_chosen, timeline_, &TimelinePanel::show_excerpt);
-  connect(&background_, &Background::failed, error_, &Notice::say);
-  connect(&files_, &FileActions::saved, this,
-          [this](const QString& path) { statusBar()->showMessage("Saved to " + path); });
+  connect(&background_, &Background::failed, this, &MainWindow::complain);
+  connect(&files_, &FileActions::saved, this, [this](const QString& path) {
+    complain({});
+    statusBar()->showMessage("Saved to " + path);
+  });
   connect(&files_, &FileActions::opened, this, [this](const SnapshotPointer& run, const QString& path) {
     runs_.abandon();
+    complaint_.clear();
     show_run({run, run, false});
     setWindowTitle(QFileInfo(path).fileName() + " – cltare");
     statusBar()->showMessage("Showing " + path + ": " + to_qt(describe_job(run->trace.plan())));
@@ -143,7 +146,7 @@ void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
     job_->choose_devices(initial_job_);
   } catch (const Failure& failure) {
     if (was_job_given) {
-      error_->say(to_qt(failure.what()));
+      complain(to_qt(failure.what()));
     } else if (!devices_.empty()) {
       notes.emplace_back("The devices that you last used are not all here, so the default ones are chosen.");
     }
@@ -162,7 +165,7 @@ void MainWindow::start_run(Trigger trigger) {
       runs_.abandon();
       show_run({});
     }
-    error_->say(to_qt(failure.what()));
+    complain(to_qt(failure.what()));
     return;
   }
   plan.cold = trigger == Trigger::button ? options.cold || !runs_.has_run_cold() : !runs_.has_started_cold();
@@ -170,6 +173,8 @@ void MainWindow::start_run(Trigger trigger) {
   if (trigger == Trigger::button) save_job_settings(options);
   setWindowTitle("cltare");
   statusBar()->clearMessage();
+  complaint_.clear();
+  files_.drop_pending_open();
   runs_.run(plan);
 }
 
@@ -177,8 +182,7 @@ void MainWindow::show_run(const Shown& shown) {
   shown_ = shown;
   const Trace& trace = shown.current->trace;
   headline_->setText(headline_of(shown));
-  const bool fell_short = !shown.is_running && !trace.complete() && (trace.run || trace.outcome);
-  error_->say(fell_short ? to_qt(describe_outcome(trace)) : QString());
+  show_errors();
   job_->show_progress(shown);
   timeline_->show_run(shown);
   budget_->show_run(shown);
@@ -189,6 +193,17 @@ void MainWindow::show_run(const Shown& shown) {
   for (QAction* action : actions_on_results_) action->setEnabled(has_results);
   for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
     button->setEnabled(has_results);
+}
+
+void MainWindow::complain(const QString& message) {
+  complaint_ = message;
+  show_errors();
+}
+
+void MainWindow::show_errors() {
+  const Trace& trace = shown_.current->trace;
+  const bool fell_short = !shown_.is_running && !trace.complete() && (trace.run || trace.outcome);
+  error_->say((complaint_ + "\n" + (fell_short ? to_qt(describe_outcome(trace)) : QString())).trimmed());
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {

@@ -41,10 +41,13 @@ class MainWindow : public QMainWindow {
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
   void show_run(const Shown& shown);
+  void complain(const QString& message);
+  void show_errors();
 
   JobOptions initial_job_;
   std::vector<DeviceInfo> devices_;
   Shown shown_;
+  QString complaint_;  ///< About the user's last action, as opposed to the run's own outcome.
   QLabel* headline_;
   JobPanel* job_;
   Notice* notes_;

@@ -38,8 +38,7 @@ Waiting waiting_of(const SteadyRun& run, DeviceIndex index) {
 }  // namespace
 
 void busy_wait(const SteadyRun& run, Findings& findings) {
-  const auto needs_cores = [](const Share& share) { return share.rows > 0 && share.device.is_processor(); };
-  const auto victim = std::ranges::find_if(run.plan.shares, needs_cores);
+  const auto victim = std::ranges::find_if(run.plan.shares, &Share::uses_cores);
   if (victim == run.plan.shares.end()) return;
   for (DeviceIndex index = 0; index < run.plan.shares.size(); ++index) {
     const Waiting waiting = waiting_of(run, index);

@@ -40,28 +40,38 @@ std::string first_beside_later(const Trace& trace, const DeviceAnalysis& device,
   return text + (later.empty() ? "" : "; later ones take " + format_duration(spread_of(later).median));
 }
 
+struct Compiles {
+  const PlacedCommand* longest = nullptr;
+  std::int64_t count = 0;
+  std::int64_t recompiles = 0;
+};
+
+Compiles count_compiles(const Analysis& analysis, const DeviceLog& log, bool reuses_kernels) {
+  Compiles found;
+  std::set<NameId> launched;
+  for (const PlacedCommand& command : log.commands) {
+    if (command.record.kind != CommandKind::kernel) continue;
+    const bool is_new_kernel = launched.insert(command.record.name).second;
+    if (!command.compiled_at_launch() || !is_timed(analysis, command)) continue;
+    ++found.count;
+    if (!is_new_kernel || reuses_kernels) ++found.recompiles;
+    if (found.longest == nullptr ||
+        enqueue_to_result(command).length() > enqueue_to_result(*found.longest).length())
+      found.longest = &command;
+  }
+  return found;
+}
+
 }  // namespace
 
 void launch_time_compile(const Trace& trace, const Analysis& analysis, Findings& findings) {
   for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
     const DeviceAnalysis& device = analysis.devices[index];
-    const Nanos cost = analysis.total.devices[index].inferred(Category::compile);
-    const PlacedCommand* longest = nullptr;
+    const Budget& total = analysis.total.devices[index];
+    const Nanos cost = total.inferred(Category::compile);
     // A warm run that built nothing uses kernels that an earlier one has launched.
-    const bool reuses_kernels =
-        trace.run->start == Start::warm && analysis.total.devices[index][Category::compile] == cost;
-    std::set<NameId> launched;
-    std::int64_t compiles = 0;
-    std::int64_t recompiles = 0;
-    for (const PlacedCommand& command : device.log.commands) {
-      if (command.record.kind != CommandKind::kernel) continue;
-      const bool is_new_kernel = launched.insert(command.record.name).second;
-      if (!command.compiled_at_launch() || !is_timed(analysis, command)) continue;
-      ++compiles;
-      if (!is_new_kernel || reuses_kernels) ++recompiles;
-      if (longest == nullptr || enqueue_to_result(command).length() > enqueue_to_result(*longest).length())
-        longest = &command;
-    }
+    const bool reuses_kernels = trace.run->start == Start::warm && total[Category::compile] == cost;
+    const auto [longest, compiles, recompiles] = count_compiles(analysis, device.log, reuses_kernels);
     if (longest == nullptr || cost == 0) continue;
     findings.push_back(
         {"launch-time-compile", Finding::Kind::first_run, cost,

@@ -13,7 +13,7 @@ void shared_cores(const SteadyRun& run, Findings& findings) {
   std::uint32_t cores = 0;
   for (DeviceIndex index = 0; index < run.plan.shares.size(); ++index) {
     const Share& share = run.plan.shares[index];
-    if (share.rows == 0 || !share.device.is_processor()) continue;
+    if (!share.uses_cores()) continue;
     names.push_back(label(share.device));
     busy_times.push_back(run.busy_time(index));
     cores = std::max(cores, share.device.compute_units);
