@@ -38,11 +38,7 @@ Enum parse_word(std::string_view option, std::string_view text) {
 /// Whole numbers with an x between them, or nothing if one is out of range. The multiplication sign is
 /// accepted because reports print it.
 std::vector<std::int64_t> parse_sides(std::string_view text) {
-  std::string plain = lower_case(text);
-  constexpr std::string_view times = "×";
-  for (auto at = plain.find(times); at != std::string::npos; at = plain.find(times)) {
-    plain.replace(at, times.size(), 1, 'x');
-  }
+  const std::string plain = replaced(lower_case(text), "×", "x");
   std::vector<std::int64_t> sides;
   for (const std::string_view part : split(plain, 'x')) {
     const auto side = number_between<std::int64_t>(part, 1, largest_side);

@@ -66,7 +66,8 @@ std::string read_kernel_source(const std::string& path) {
   const std::string text = decoded(std::move(bytes));
   if (trimmed(text).empty()) reject("is empty");
   if (text.find('\0') != std::string::npos) reject("is not text. Give OpenCL C source, in UTF-8 or UTF-16");
-  return with_line_feeds(text);
+  // Code copied from a web page is indented with these.
+  return replaced(with_line_feeds(text), "\u00A0", " ");
 }
 
 }  // namespace cltare

@@ -12,6 +12,7 @@ namespace cltare {
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

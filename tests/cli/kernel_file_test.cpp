@@ -47,7 +47,7 @@ TEST_F(KernelFileTest, IsVerifiedAndShownBesideTheTunedKernel) {
 TEST_F(KernelFileTest, TakesEveryEncodingAndKeepsItsLineNumbers) {
   for (const char* conversion :
        {"printf '\\357\\273\\277'; sed 's/$/\\r/'", "tr '\\n' '\\r'", "iconv -f UTF-8 -t UTF-16",
-        "iconv -f UTF-8 -t UTF-16BE", "iconv -c -f UTF-8 -t LATIN1"}) {
+        "iconv -f UTF-8 -t UTF-16BE", "iconv -c -f UTF-8 -t LATIN1", "sed 's/^ /\u00A0/'"}) {
     const auto converted = [&](const std::string& source) {
       write_file(folder / "plain", source);
       return shell("(" + std::string(conversion) + ") <" + folder / "plain").out;
