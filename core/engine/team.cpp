@@ -18,8 +18,8 @@ void meet(std::atomic<std::ptrdiff_t>& asleep) {
 void collect_what_finished(Backend& backend) {
   try {
     backend.collect();
-  } catch (
-      const Failure& /*later*/) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
+  } catch (const Failure& /*later*/) {
+    return;  // The first failure is the one to report.
   }
 }
 

@@ -19,9 +19,13 @@ BarGroup bars_of(const std::string& name, const Plan& plan, const Window& window
   const auto part = [&](Nanos time) {
     return format_duration(time) + " (" + format_percent(fraction(time, overall.wall())) + ")";
   };
-  BarGroup group{name + split_text(plan) + ": " + format_duration(overall.wall()),
-                 "compute " + part(overall[Category::compute]) + ", overhead " + part(overall.overhead()),
-                 {{"Whole job", overall}}};
+  // Until a device has given its stamps, its compute is not known to be zero.
+  const Category work =
+      overall[Category::wait] > overall[Category::compute] ? Category::wait : Category::compute;
+  BarGroup group{
+      name + split_text(plan) + ": " + format_duration(overall.wall()),
+      std::string(word(work)) + " " + part(overall[work]) + ", overhead " + part(overall.overhead()),
+      {{"Whole job", overall}}};
   for (std::size_t device = 0; plan.shares.size() > 1 && device < plan.shares.size(); ++device) {
     group.bars.push_back({label(plan.shares[device].device), window.devices[device]});
   }

@@ -31,6 +31,7 @@ class Card : public QAbstractButton {
     setToolTip("Show this on the timeline");
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_Hover);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);  // A button's own height is fixed.
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(11, 6, 8, 6);
     column->setSpacing(3);

@@ -74,7 +74,6 @@ void JobPanel::lay_out() {
     field->setToolTip(tip);
     row->addWidget(label);
     row->addWidget(field);
-    row->addSpacing(6);
   };
   add("Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N");
   add("&Precision", precision_, "f32 is float, and f64 is double");
@@ -83,7 +82,7 @@ void JobPanel::lay_out() {
   add("&Transfer", transfer_,
       "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster");
   add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
-  size_->setFixedWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
+  size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
   cold_->setObjectName("Cold start");
   cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
   run_->setObjectName("Run");
