@@ -49,6 +49,7 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   flags->add_flag("--beside-tuned", job.beside_tuned,
                   "Also run the tuned kernel, and show the two side by side");
   add("--transfer", job.transfer, "NAME", "pageable or pinned");
+  add("--cores", job.cores, "COUNT", "Cores for each CPU device");
   add("--repeat", job.repeat, "COUNT", "Iterations after the first");
   flags->add_flag("--cold", job.cold, "Start with empty driver caches. Your own are left alone");
   add("--timeout", job.timeout, "SECONDS", "Time without progress before a driver counts as hung")
@@ -87,7 +88,10 @@ Arguments parse_cli_arguments(std::span<char*> words) {
     return *added->footer("");
   };
 
-  add_command("devices", Command::devices, "List the devices, and what is missing or broken")
+  CLI::App& devices =
+      add_command("devices", Command::devices, "List the devices, and what is missing or broken");
+  devices.add_flag("--verbose", arguments.verbose, "Describe each device in plain words");
+  devices
       .add_option_function<std::string>(
           "--timeout", [&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); },
           "Time before a driver counts as hung (default: " +

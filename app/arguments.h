@@ -22,6 +22,7 @@ struct Arguments {
   std::optional<std::string> output;
   std::optional<std::string> png_folder;
   bool json = false;
+  bool verbose = false;
 };
 
 // Both throw Failure (bad_argument).

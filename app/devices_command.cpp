@@ -9,7 +9,7 @@ namespace cltare {
 int devices_command(const Arguments& arguments) {
   catch_signals();
   const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
-  print_result(arguments.json ? devices_json(list) : devices_text(list));
+  print_result(arguments.json ? devices_json(list) : devices_text(list, arguments.verbose));
   return 0;
 }
 

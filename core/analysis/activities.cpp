@@ -18,6 +18,7 @@ Category category_by_name(std::string_view name) {
       {"clReleaseMemObject", allocate},
       {"clGetPlatformIDs", startup},
       {"clGetDeviceIDs", startup},
+      {"clCreateSubDevices", startup},
       {"clCreateContext", startup},
       {"clReleaseContext", startup},
       {"clCreateCommandQueue", startup},

@@ -101,8 +101,7 @@ std::vector<DeviceLog> make_device_logs(const Trace& trace) {
   commands.erase(CommandId{});
   for (std::size_t device = 0; device < logs.size(); ++device) {
     const std::vector<Share>& shares = trace.plan().shares;
-    logs[device].competes_for_cores =
-        shares[device].uses_cores() && std::ranges::count_if(shares, &Share::uses_cores) > 1;
+    logs[device].competes_for_cores = shares[device].uses_cores() && overbooks_cores(trace.plan());
     place_commands(logs[device], trace, shares[device], commands);
   }
   return logs;

@@ -16,6 +16,7 @@ struct Assignment {
   Shape shape;
   Operands operands;
   bool is_host_timed = false;
+  std::uint32_t units = 0;  ///< How many of the device's compute units to use.
 };
 
 /// Runs multiplies on one device, and keeps what is costly to make from one plan to the next. It is

@@ -65,9 +65,15 @@ Place find_device(const Caller& caller) {
 
 }  // namespace
 
-Context::Context(const Caller& caller) : caller_(caller) {
+Context::Context(const Caller& caller, std::uint32_t units) : caller_(caller) {
   const Place place = find_device(caller);
   device_ = place.device;
+  if (units < caller.device().compute_units) {
+    const std::array<cl_device_partition_property, 4> partition{CL_DEVICE_PARTITION_BY_COUNTS, units,
+                                                                CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    caller.call(CLTARE_CL(clCreateSubDevices), place.device, partition.data(), 1U, &device_, nullptr);
+    sub_device_ = {device_, {&caller.track(), CLTARE_CL(clReleaseDevice)}};
+  }
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(place.platform), 0};
   context_ = caller.create(CLTARE_CL(clReleaseContext), CLTARE_CL(clCreateContext), properties.data(), 1U,

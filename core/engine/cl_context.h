@@ -18,8 +18,9 @@ struct BuiltKernel {
 /// would make them take turns.
 class Context {
  public:
-  /// Finds the caller's device among those that the loader offers.
-  explicit Context(const Caller& caller);
+  /// Finds the caller's device among those that the loader offers. For fewer `units` than it has, all
+  /// is made on a sub-device.
+  Context(const Caller& caller, std::uint32_t units);
 
   /// Builds the program and creates the kernel on first use. It lives until `forget`.
   const BuiltKernel& kernel(const std::string& source, const std::string& options, const std::string& name);
@@ -44,6 +45,7 @@ class Context {
 
   const Caller& caller_;
   cl_device_id device_ = nullptr;
+  Owned<cl_device_id> sub_device_;  ///< Released last, because PoCL doesn't retain it.
   Owned<cl_context> context_;
   std::map<std::pair<std::string, std::string>, Program> programs_;
 };

@@ -47,8 +47,10 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
   std::vector<Worker*> workers;
   std::vector<Track*> tracks;
   for (const Share& share : plan.shares) {
-    Worker* worker =
-        share.rows > 0 ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
+    Worker* worker = share.rows > 0
+                         ? &workers_.try_emplace({share.device.id, plan.units_of(share.device)}, share.device)
+                                .first->second
+                         : nullptr;
     workers.push_back(worker);
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
@@ -98,7 +100,8 @@ Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
   std::int64_t first_row = 0;
   for (DeviceIndex earlier = 0; earlier < device; ++earlier) first_row += plan.shares[earlier].rows;
   const Share& share = plan.shares[device];
-  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows), !share.timer_fault.empty()};
+  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows), !share.timer_fault.empty(),
+          plan.units_of(share.device)};
 }
 
 void Engine::run_first(const Plan& plan, Team& team) {

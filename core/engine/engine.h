@@ -32,7 +32,8 @@ class Engine {
   Track own_track_;
   std::unique_ptr<Matrices> matrices_;
   std::unique_ptr<Verifier> verifier_;
-  std::map<std::string, Worker> workers_;  ///< By device id.
+  /// By device id and compute units, since a context holds one sub-device for good.
+  std::map<std::pair<std::string, std::uint32_t>, Worker> workers_;
 };
 
 }  // namespace cltare

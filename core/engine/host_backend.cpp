@@ -13,11 +13,13 @@ class HostBackend final : public Backend {
 
   void open(const Assignment& assignment) override {
     assignment_ = assignment;
-    if (std::exchange(is_loaded_, true)) return;
-    track_.call("load OpenBLAS", [] {
-      load_openblas();
-      return 0;
-    });
+    if (!std::exchange(is_loaded_, true)) {
+      track_.call("load OpenBLAS", [] {
+        load_openblas();
+        return 0;
+      });
+    }
+    limit_openblas(assignment.units);
   }
 
   /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited

@@ -19,6 +19,7 @@ struct Library {
   decltype(&openblas_get_config) config;
   decltype(&openblas_get_corename) core_name;
   decltype(&openblas_get_num_threads) threads;
+  decltype(&openblas_set_num_threads) set_threads;
 };
 
 [[noreturn]] void reject_library() {
@@ -45,6 +46,7 @@ const Library& library() {
     find(handle, "openblas_get_config", found.config);
     find(handle, "openblas_get_corename", found.core_name);
     find(handle, "openblas_get_num_threads", found.threads);
+    find(handle, "openblas_set_num_threads", found.set_threads);
     return found;
   }();
   return loaded;
@@ -96,7 +98,12 @@ DeviceInfo describe_host_device() {
           .memory_bytes = memory,
           .largest_buffer_bytes = memory,
           .has_f64 = true,
-          .shares_host_memory = true};
+          .shares_host_memory = true,
+          .can_limit_cores = true};
+}
+
+void limit_openblas(std::uint32_t threads) {
+  library().set_threads(static_cast<int>(threads));
 }
 
 void openblas_multiply(const Shape& shape, Precision precision, const Operands& operands) {

@@ -12,6 +12,7 @@ void configure_openblas();
 
 void load_openblas();
 DeviceInfo describe_host_device();
+void limit_openblas(std::uint32_t threads);
 void openblas_multiply(const Shape& shape, Precision precision, const Operands& operands);
 
 }  // namespace cltare

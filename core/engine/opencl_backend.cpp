@@ -31,7 +31,7 @@ class OpenclBackend final : public Backend {
     assignment_ = assignment;
     transferred_ = assignment.operands;
     if (!context_) {
-      context_ = std::make_unique<Context>(caller_);
+      context_ = std::make_unique<Context>(caller_, assignment.units);
       queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::on);
     }
     queue_->begin_plan(assignment.is_host_timed);

@@ -61,6 +61,31 @@ DeviceType type_of(cl_device_type bits) {
   return (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
 }
 
+/// Only for the architectures whose width is certain from what the driver tells.
+std::uint32_t lanes_a_unit(const cl::Device& device, std::string_view name) {
+  if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;  // AMD's GCN and CDNA.
+  const auto major = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0);
+  const auto minor = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0);
+  switch (major) {
+    case 3: return 192;
+    case 6:
+    case 8: return minor == 0 ? 64 : 128;
+    case 7: return 64;
+    case 5:
+    case 9:
+    case 10:
+    case 12: return 128;
+    default: return 0;
+  }
+}
+
+bool can_partition_by_counts(const cl::Device& device) {
+  const auto ways =
+      query_or<std::vector<cl_device_partition_property>>(device, CL_DEVICE_PARTITION_PROPERTIES, {});
+  return std::ranges::find(ways, CL_DEVICE_PARTITION_BY_COUNTS) != ways.end() &&
+         query_or<cl_uint>(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 0) > 1;
+}
+
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, const std::string& library) {
   const std::string name = query_text(device, CL_DEVICE_NAME);
   const std::string platform_name = query_text(platform, CL_PLATFORM_NAME);
@@ -90,6 +115,8 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
       // Only NVIDIA says whether a watchdog runs, so every other GPU is taken to have one.
       .may_drive_display = type == DeviceType::gpu &&
                            query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
+      .can_limit_cores = type == DeviceType::cpu && can_partition_by_counts(device),
+      .lanes_a_unit = type == DeviceType::gpu ? lanes_a_unit(device, name) : 0,
   };
 }
 

@@ -40,6 +40,8 @@ void fields(Is<DeviceInfo> auto& device, auto&& field) {
   field(19, device.shares_host_memory);
   field(20, device.may_drive_display);
   field(21, device.vendor_id);
+  field(22, device.can_limit_cores);
+  field(23, device.lanes_a_unit);
 }
 
 void fields(Is<Share> auto& share, auto&& field) {
@@ -66,6 +68,7 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(14, plan.kernel_file.local_height);
   field(15, plan.beside_tuned);
   field(16, plan.checks_profiling_cost);
+  field(17, plan.cores);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {

@@ -36,6 +36,9 @@ struct DeviceInfo {
   bool has_f64 = false;
   bool shares_host_memory = false;
   bool may_drive_display = false;
+  bool can_limit_cores = false;
+  std::uint32_t lanes_a_unit =
+      0;  ///< f32 multiply-adds a cycle in one compute unit. 0 where it is not known.
 
   /// Whether it computes on the machine's own cores.
   [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }

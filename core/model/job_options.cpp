@@ -73,6 +73,33 @@ std::uint32_t parse_repeat(std::string_view text) {
   reject("repeat count", text, "use a whole number from 0 to " + std::to_string(most_repeats));
 }
 
+std::uint32_t parse_cores(std::string_view text) {
+  if (lower_case(trimmed(text)) == "all") return 0;
+  if (const auto cores = number_between<std::uint32_t>(text, 1, UINT32_MAX)) return *cores;
+  reject("core count", text, "use all, or a whole number from 1 up");
+}
+
+void check_cores(const Plan& plan, std::string_view text) {
+  if (plan.cores == 0) return;
+  if (std::ranges::none_of(plan.shares, &DeviceInfo::is_processor, &Share::device)) {
+    reject("core count", text, "it limits CPU devices and the job has none, so add one or use all");
+  }
+  for (const Share& share : plan.shares) {
+    const DeviceInfo& device = share.device;
+    if (!share.uses_cores() || plan.cores == device.compute_units) continue;
+    if (plan.cores > device.compute_units) {
+      reject("core count", text,
+             label(device) + " has " + format_count(device.compute_units, "core") +
+                 ", so use no more than that");
+    }
+    if (!device.can_limit_cores) {
+      reject("core count", text,
+             "the driver of " + label(device) +
+                 " can't make sub-devices, so use all, or start cltare under taskset");
+    }
+  }
+}
+
 KernelFile kernel_file_of(const JobOptions& options) {
   if (parse_kernel(options.kernel) != Kernel::file) {
     if (options.local)
@@ -100,6 +127,7 @@ Plan plan_without_devices(const JobOptions& options) {
           .beside_tuned = options.beside_tuned && parse_kernel(options.kernel) != Kernel::tuned,
           .transfer = parse_word<Transfer>("transfer", options.transfer),
           .repeat = parse_repeat(options.repeat),
+          .cores = parse_cores(options.cores),
           .cold = options.cold,
           .timeout = parse_timeout(options.timeout),
           .checks_profiling_cost = true};
@@ -186,6 +214,7 @@ Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices
     reject("kernel", options.kernel,
            "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
   }
+  check_cores(plan, options.cores);
   check_capacity(plan, devices);
   return plan;
 }

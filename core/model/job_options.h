@@ -26,6 +26,7 @@ struct JobOptions {
   bool beside_tuned = false;
   std::string transfer = "pageable";
   std::string repeat = "10";
+  std::string cores = "all";
   std::string timeout = "120";
   bool cold = false;
 

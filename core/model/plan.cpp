@@ -31,6 +31,17 @@ bool uses_opencl(const Plan& plan) {
   return std::ranges::any_of(plan.shares, &Share::runs_kernels);
 }
 
+bool overbooks_cores(const Plan& plan) {
+  std::uint64_t wanted = 0;
+  std::uint32_t present = 0;
+  for (const Share& share : plan.shares) {
+    if (!share.uses_cores()) continue;
+    wanted += plan.units_of(share.device);
+    present = std::max(present, share.device.compute_units);
+  }
+  return wanted > present;
+}
+
 std::string kernel_label(const Plan& plan) {
   return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
                                                : word(plan.kernel));
@@ -43,6 +54,7 @@ std::string describe_job(const Plan& plan) {
                                                 : kernel_label(plan) + " kernel");
     parts.push_back(std::string(word(plan.transfer)) + " transfers");
   }
+  if (plan.cores > 0) parts.push_back(format_count(plan.cores, "CPU core"));
   return join(parts, ", ");
 }
 

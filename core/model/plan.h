@@ -75,11 +75,16 @@ struct Plan {
   bool beside_tuned = false;  ///< Afterwards, runs the tuned kernel too.
   Transfer transfer = Transfer::pageable;
   std::uint32_t repeat = 0;  ///< Iterations after the first.
+  std::uint32_t cores = 0;   ///< For each processor device. 0 means all.
   bool cold = false;
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 
   [[nodiscard]] Shape shape_of(const Share& share) const { return {share.rows, shape.n, shape.k}; }
+  /// The compute units that the job may use of `device`.
+  [[nodiscard]] std::uint32_t units_of(const DeviceInfo& device) const {
+    return cores > 0 && device.is_processor() ? std::min(cores, device.compute_units) : device.compute_units;
+  }
   bool operator==(const Plan&) const = default;
 };
 
@@ -91,6 +96,9 @@ std::string format_shape(const Shape& shape);
 
 /// Whether any OpenCL device has rows. If none has, no kernel runs.
 bool uses_opencl(const Plan& plan);
+
+/// Whether the devices that compute on the machine's own cores may together use more than it has.
+bool overbooks_cores(const Plan& plan);
 
 /// "tuned", or the name of the user's file.
 std::string kernel_label(const Plan& plan);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/model/text.h"
+#include "core/report/device_facts.h"
 #include "core/report/summary.h"
 
 namespace cltare {
@@ -67,6 +68,7 @@ Json to_json(const Plan& plan) {
           {"devices", devices},
           {"split", split},
           {"repeat", plan.repeat},
+          {"cores", plan.cores > 0 ? Json(plan.cores) : Json()},
           {"cold", plan.cold},
           {"timeout_ns", plan.timeout}};
 }
@@ -168,7 +170,9 @@ std::string devices_json(const DeviceList& list) {
                        {"memory_bytes", device.memory_bytes},
                        {"largest_buffer_bytes", device.largest_buffer_bytes},
                        {"f64", device.has_f64},
-                       {"shares_host_memory", device.shares_host_memory}});
+                       {"shares_host_memory", device.shares_host_memory},
+                       {"can_limit_cores", device.can_limit_cores},
+                       {"estimated_peak_gflops", or_null(estimated_peak_gflops(device))}});
   }
   return dump({{"schema", schema}, {"devices", devices}, {"problems", list.problems}});
 }

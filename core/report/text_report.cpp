@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/model/text.h"
+#include "core/report/device_facts.h"
 #include "core/report/summary.h"
 #include "core/report/table.h"
 
@@ -71,6 +72,14 @@ std::string job_table(const Trace& trace, const Analysis& analysis) {
   return format_table(rows, "ll");
 }
 
+std::string facts_section(const DeviceInfo& device) {
+  constexpr std::size_t name_width = 18;
+  std::string text = "\n" + full_label(device) + "\n";
+  for (const Fact& fact : device_facts(device))
+    text += fmt::format("  {:{}}{}", fact.name, name_width, wrapped(fact.text, name_width + 2));
+  return text;
+}
+
 std::string findings_section(const std::vector<Finding>& findings) {
   std::string text = findings.empty() ? "\nFindings: none\n" : "\nFindings\n";
   for (const Finding& finding : findings) {
@@ -85,6 +94,9 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
   std::string title = fmt::format("{}: {}", label(share.device), format_count(share.rows, "row"));
   if (const auto rate = compute_gflops(plan, analysis, device)) {
     title += fmt::format(", {} GFLOP/s while computing", format_number(*rate));
+    if (const auto peak = estimated_peak_gflops(share.device); peak && plan.precision == Precision::f32) {
+      title += fmt::format(" ({} of its estimated peak)", format_percent(*rate / *peak));
+    }
   }
   if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
   const bool is_the_whole_job = share.rows == plan.shape.m;
@@ -95,7 +107,7 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
 
 }  // namespace
 
-std::string devices_text(const DeviceList& list) {
+std::string devices_text(const DeviceList& list, bool is_verbose) {
   std::vector<TableRow> rows{{"index", "id", "name", "type", "platform", "units", "memory", "f64"}};
   for (const DeviceInfo& device : list.devices) {
     rows.push_back({std::to_string(rows.size() - 1), device.id, label(device), std::string(word(device.type)),
@@ -103,6 +115,7 @@ std::string devices_text(const DeviceList& list) {
                     format_bytes(static_cast<double>(device.memory_bytes)), device.has_f64 ? "yes" : "no"});
   }
   std::string text = format_table(rows, "rllllrrl");
+  for (const DeviceInfo& device : list.devices) text += is_verbose ? facts_section(device) : "";
   for (const std::string& problem : list.problems) text += "\n" + wrapped("Note: " + printable(problem));
   return text;
 }

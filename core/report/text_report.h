@@ -7,7 +7,8 @@
 
 namespace cltare {
 
-std::string devices_text(const DeviceList& list);
+/// With `is_verbose`, each device's facts follow the table.
+std::string devices_text(const DeviceList& list, bool is_verbose);
 std::string run_text(const Trace& trace, const Analysis& analysis);
 
 }  // namespace cltare

@@ -23,6 +23,11 @@ TEST(Devices, HaveUniqueIdsAndTheHostLast) {
             devices[1]["id"]);
 }
 
+TEST(Devices, VerboseExplainsEach) {
+  EXPECT_THAT(shell("cltare devices --verbose").out,
+              AllOf(HasSubstr("hardware thread"), HasSubstr("OPENBLAS_NUM_THREADS")));
+}
+
 TEST(Devices, ADriverWithTwoNamesIsListedOnce) {
   EXPECT_EQ(shell("OCL_ICD_FILENAMES=libpocl.so.2 cltare devices --json").json()["devices"].size(), 2);
 }

@@ -107,6 +107,26 @@ TEST(Run, TakesAnyShareAndBothTransfers) {
   EXPECT_TRUE(run_job("--size 8 --repeat 0")["steady"].is_null());
 }
 
+/// How many of the engine's threads have done a good part of a job that is still running.
+int busy_threads(const std::string& flags) {
+  const Ran ran = shell("cltare run --size 600 --repeat 100000 " + flags + R"( >/dev/null 2>&1 &
+    ticks() { for child in $(cat /proc/$1/task/*/children); do cat /proc/$child/task/*/stat; done | awk '{ print $14 }'; }
+    until [ $(ticks $! | awk '{ sum += $1 } END { print sum + 0 }') -ge 300 ]; do kill -0 $! || exit; sleep 0.2; done
+    ticks $! | awk '$1 >= 70' | wc -l; kill $!; wait)");
+  return std::stoi(ran.out);
+}
+
+TEST(Run, CoresReallyLimitsEachProcessor) {
+  if (shell("cltare devices --json").json()["devices"][1]["compute_units"] < 2)
+    GTEST_SKIP() << "needs two cores";
+  for (const std::string device : {"--device cpu", "--device host"}) {
+    EXPECT_EQ(run_job(device + " --size 600 --cores 1")["job"]["cores"],
+              1);  // Also fills the driver's cache.
+    EXPECT_EQ(busy_threads(device + " --cores 1"), 1) << device;
+    EXPECT_EQ(busy_threads(device + " --cores 2"), 2) << device;
+  }
+}
+
 TEST(Run, ASavedRunReportsExactlyWhatWasPrinted) {
   const TestFolder folder;
   for (const std::string format : {"", " --json"}) {

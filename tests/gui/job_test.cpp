@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <QComboBox>
+#include <QLabel>
 #include <QSlider>
 
 #include "tests/gui/window_fixture.h"
@@ -81,6 +82,18 @@ TEST_F(WindowTest, RemembersTheSettings) {
   run();
   EXPECT_EQ(describe_job(trace().plan()), "5×6×7 multiply, f64");
   EXPECT_EQ(trace().plan().shares.at(0).device.id, "host");
+}
+
+TEST_F(WindowTest, LimitsCoresOnAWarmEngineAndDescribesTheDevices) {
+  open_window();
+  run();
+  QTest::keyClick(part("Cores"), Qt::Key_Up);
+  run();
+  EXPECT_TRUE(trace().complete());
+  EXPECT_EQ(trace().plan().cores, 1);
+  QString page;
+  for (const QLabel* label : part("Devices")->findChildren<QLabel*>()) page += label->text();
+  EXPECT_THAT(page.toStdString(), AllOf(HasSubstr("hardware thread"), HasSubstr("OpenBLAS")));
 }
 
 TEST_F(WindowTest, BadInputIsNamedAndTheResultsStay) {

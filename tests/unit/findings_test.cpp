@@ -119,6 +119,16 @@ TEST(Findings, SpinningMattersOnlyBesideAProcessor) {
               AllOf(Contains("shared-cores"), Not(Contains("busy-wait"))));
 }
 
+TEST(Findings, DevicesLimitedToFitDoNotCompete) {
+  Costs spinning = healthy;
+  spinning.spins = true;
+  Trace trace = run_of({cpu, cpu}, {spinning, healthy});
+  trace.run->plan.cores = 5;
+  EXPECT_THAT(ids(trace), ElementsAre("shared-cores", "busy-wait"));
+  trace.run->plan.cores = 3;
+  EXPECT_THAT(ids(trace), IsEmpty());
+}
+
 TEST(Findings, FailuresAndTimersComeBeforeAnyCost) {
   Trace trace =
       run_of({gpu, cpu}, {{.build = 9 * second, .upload = ms, .compute = ms}, healthy}, {healthy, healthy});

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/model/text.h"
+#include "core/report/device_facts.h"
 #include "core/session/unused_gpus.h"
 #include "tests/support/program.h"
 #include "tests/support/traces.h"
@@ -80,6 +81,23 @@ TEST(JobOptions, RejectsWhatTheDevicesCannotHold) {
   single_only.has_f64 = false;
   EXPECT_THAT(rejection({.precision = "F64"}, {single_only, host}), HasSubstr("has no double precision"));
   EXPECT_EQ(rejection({.split = "0", .precision = "f64"}, {single_only, host}), "no failure");
+}
+
+TEST(JobOptions, ChecksTheCoreCountAgainstEachProcessor) {
+  EXPECT_THAT(rejection({.cores = "0"}), HasSubstr("from 1 up"));
+  EXPECT_THAT(rejection({.cores = "9"}), HasSubstr("Ryzen cpu has 8 cores"));
+  EXPECT_THAT(rejection({.cores = "2"}), HasSubstr("can't make sub-devices"));
+  EXPECT_THAT(rejection({.devices = {"gpu"}, .cores = "2"}), HasSubstr("the job has none"));
+  EXPECT_EQ(rejection({.cores = "8"}), "no failure");
+}
+
+TEST(DeviceFacts, EstimateAPeakOnlyForAKnownArchitecture) {
+  DeviceInfo known = gpu;
+  known.clock_mhz = 1500;
+  EXPECT_EQ(estimated_peak_gflops(known), std::nullopt);
+  known.lanes_a_unit = 128;
+  EXPECT_EQ(estimated_peak_gflops(known), 3072);
+  EXPECT_THAT(device_facts(known).at(1).text, HasSubstr("the 1024 cores"));
 }
 
 TEST(Text, FormatsTimesAndShares) {

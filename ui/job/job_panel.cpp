@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -47,12 +48,16 @@ JobPanel::JobPanel(const JobOptions& options)
       kernel_(new KernelPicker(options)),
       transfer_(word_dropdown(options.transfer, Transfer::pageable)),
       repeat_(new QSpinBox),
+      cores_(new QSpinBox),
       cold_(new QCheckBox("&Cold start")),
       run_(new QPushButton("&Run")),
       stop_(new QPushButton("St&op")),
       progress_(new QProgressBar) {
   repeat_->setRange(0, most_repeats);
   repeat_->setValue(to_qt(options.repeat).toInt());
+  cores_->setSpecialValueText("all");
+  cores_->setRange(0, 999);
+  cores_->setValue(to_qt(options.cores).toInt());
   cold_->setChecked(options.cold);
   lay_out();
   show_rows();
@@ -81,6 +86,7 @@ void JobPanel::lay_out() {
       "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
   add("&Transfer", transfer_,
       "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster");
+  add("Cor&es", cores_, "How many cores each CPU device may use");
   add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
   size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
   cold_->setObjectName("Cold start");
@@ -89,13 +95,18 @@ void JobPanel::lay_out() {
   stop_->setObjectName("Stop");
   progress_->setObjectName("Progress");
   progress_->setAlignment(Qt::AlignCenter);
-  for (QWidget* widget : std::initializer_list<QWidget*>{cold_, run_, stop_}) row->addWidget(widget);
-  row->addWidget(progress_, 1);
+  row->addWidget(cold_);
+  row->addStretch();
 
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->addWidget(split_);
-  column->addLayout(row);
+  progress_->setFixedWidth(fontMetrics().horizontalAdvance("setting up a comparison") + 24);
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins(0, 0, 0, 0);
+  grid->setColumnStretch(0, 1);
+  grid->addWidget(split_, 0, 0, 2, 1);
+  grid->addWidget(run_, 0, 1);
+  grid->addWidget(stop_, 0, 2);
+  grid->addWidget(progress_, 1, 1, 1, 2, Qt::AlignTop);
+  grid->addLayout(row, 2, 0, 1, 3);
 }
 
 void JobPanel::set_devices(const std::vector<DeviceInfo>& devices) {
@@ -117,6 +128,7 @@ JobOptions JobPanel::options() const {
   kernel_->write_to(options);
   options.transfer = transfer_->currentText().toStdString();
   options.repeat = std::to_string(repeat_->value());
+  options.cores = cores_->value() > 0 ? std::to_string(cores_->value()) : "all";
   options.cold = cold_->isChecked();
   return options;
 }

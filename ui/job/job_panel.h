@@ -49,6 +49,7 @@ class JobPanel : public QWidget {
   KernelPicker* kernel_;
   QComboBox* transfer_;
   QSpinBox* repeat_;
+  QSpinBox* cores_;
   QCheckBox* cold_;
   QPushButton* run_;
   QPushButton* stop_;

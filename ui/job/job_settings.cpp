@@ -12,6 +12,7 @@ constexpr auto text_settings = std::to_array<std::pair<const char*, std::string 
     {"job/kernel", &JobOptions::kernel},
     {"job/transfer", &JobOptions::transfer},
     {"job/repeat", &JobOptions::repeat},
+    {"job/cores", &JobOptions::cores},
 });
 
 QSettings open_settings() {

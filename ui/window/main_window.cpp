@@ -7,6 +7,7 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStatusBar>
+#include <QTabWidget>
 
 #include "core/model/text.h"
 #include "core/report/summary.h"
@@ -14,6 +15,7 @@
 #include "ui/budget/budget_panel.h"
 #include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
+#include "ui/devices/devices_page.h"
 #include "ui/findings/findings_panel.h"
 #include "ui/iterations/iterations_chart.h"
 #include "ui/job/job_panel.h"
@@ -41,7 +43,8 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       timeline_(new TimelinePanel),
       budget_(new BudgetPanel),
       findings_(new FindingsPanel),
-      iterations_(new IterationsChart) {
+      iterations_(new IterationsChart),
+      devices_page_(new DevicesPage) {
   setWindowTitle("cltare");
   lay_out();
   add_menus();
@@ -75,8 +78,13 @@ void MainWindow::lay_out() {
   results->setStretchFactor(0, 1);
   results->setSizes({920, 340});
 
-  setCentralWidget(new QWidget);
-  auto* column = new QVBoxLayout(centralWidget());
+  auto* job_page = new QWidget;
+  auto* pages = new QTabWidget;
+  pages->setDocumentMode(true);
+  pages->addTab(job_page, "&Job");
+  pages->addTab(devices_page_, "&Devices");
+  setCentralWidget(pages);
+  auto* column = new QVBoxLayout(job_page);
   column->setContentsMargins(10, 0, 10, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{headline_, job_, notes_, error_})
     column->addWidget(part);
@@ -140,6 +148,7 @@ void MainWindow::connect_parts() {
 
 void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
   devices_ = list.devices;
+  devices_page_->show_devices(list);
   job_->set_devices(devices_);
   std::vector<std::string> notes = list.problems;
   try {

@@ -13,6 +13,7 @@ class QPushButton;
 namespace cltare {
 
 class BudgetPanel;
+class DevicesPage;
 class FindingsPanel;
 class IterationsChart;
 class JobPanel;
@@ -56,6 +57,7 @@ class MainWindow : public QMainWindow {
   BudgetPanel* budget_;
   FindingsPanel* findings_;
   IterationsChart* iterations_;
+  DevicesPage* devices_page_;
   QPushButton* export_iterations_ = nullptr;
   QList<QAction*> actions_on_results_;
   RunController runs_;

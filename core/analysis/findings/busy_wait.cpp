@@ -40,6 +40,9 @@ Waiting waiting_of(const SteadyRun& run, DeviceIndex index) {
 void busy_wait(const SteadyRun& run, Findings& findings) {
   const auto victim = std::ranges::find_if(run.plan.shares, &Share::uses_cores);
   if (victim == run.plan.shares.end()) return;
+  const bool has_spare_core =
+      run.plan.units_of(victim->device) < victim->device.compute_units && !overbooks_cores(run.plan);
+  if (has_spare_core) return;
   for (DeviceIndex index = 0; index < run.plan.shares.size(); ++index) {
     const Waiting waiting = waiting_of(run, index);
     // Going to sleep and waking cost CPU time too, so short waits prove nothing.

@@ -8,6 +8,7 @@
 namespace cltare::rules {
 
 void shared_cores(const SteadyRun& run, Findings& findings) {
+  if (!overbooks_cores(run.plan)) return;
   std::vector<std::string> names;
   std::vector<Nanos> busy_times;
   std::uint32_t cores = 0;
@@ -18,7 +19,7 @@ void shared_cores(const SteadyRun& run, Findings& findings) {
     busy_times.push_back(run.busy_time(index));
     cores = std::max(cores, share.device.compute_units);
   }
-  if (names.size() < 2) return;
+
   // They begin together, so at least two are at work until the second-longest ends.
   std::ranges::sort(busy_times, std::greater{});
   const Nanos together = busy_times[1];
