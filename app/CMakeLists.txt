@@ -4,7 +4,8 @@ find_package(CLI11 REQUIRED)
 add_library(cltare_app STATIC arguments.cpp terminal.cpp)
 target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
 
-add_executable(cltare cli_main.cpp devices_command.cpp run_command.cpp report_command.cpp)
+add_executable(cltare cli_main.cpp devices_command.cpp export_command.cpp growing_file.cpp report_command.cpp
+                      run_command.cpp study_command.cpp)
 target_link_libraries(cltare PRIVATE cltare_app cltare_engine)
 
 if(CLTARE_GUI)

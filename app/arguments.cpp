@@ -4,15 +4,18 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/session/listing.h"
+#include "core/study/result.h"
+#include "core/study/run_study.h"
 
 namespace cltare {
 namespace {
 
-using Command = Arguments::Command;
+using Action = Arguments::Command;
 
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help) {
@@ -40,21 +43,31 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   add_optional(
       *flags, "--split", job.split, "PERCENT",
       "The first device's share of the rows, such as 70, or one a device, such as 60,30,10 (default: equal)");
-  add("--size", job.size, "N|MxNxK", "C is MxN, A is MxK and B is KxN");
-  add("--workload", job.workload, "NAME", "gemm, a matrix multiply");
+  add("--workload", job.workload, "NAME", list_of_choices(workload_names()));
+  add_optional(*flags, "--size", job.size, "N|MxNxK",
+               "C is MxN, A is MxK and B is KxN (default: 1024); or a vector's length (default: 1048576)");
+  add("--batch", job.batch, "COUNT", "Independent multiplies in one launch");
   add("--precision", job.precision, "NAME", "f32 or f64");
   add("--kernel", job.kernel, "NAME|FILE", "naive, tiled, tuned, or a .cl file that holds your own");
   add_optional(*flags, "--local", job.local, "WxH",
                "The local size for a kernel file (default: the driver's choice)");
   flags->add_flag("--beside-tuned", job.beside_tuned,
                   "Also run the tuned kernel, and show the two side by side");
-  add("--transfer", job.transfer, "NAME", "pageable or pinned");
+  add("--transfer", job.transfer, "NAME",
+      "pageable, pinned, mapped, or resident, where the data stays on the device");
   add("--cores", job.cores, "COUNT", "Cores for each CPU device");
   add("--repeat", job.repeat, "COUNT", "Iterations after the first");
   flags->add_flag("--cold", job.cold, "Start with empty driver caches. Your own are left alone");
   add("--timeout", job.timeout, "SECONDS", "Time without progress before a driver counts as hung")
       ->each([&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); });
   return flags;
+}
+
+std::string list_studies() {
+  std::vector<std::string> lines;
+  for (const std::string_view name : words_of(StudyKind{}))
+    lines.push_back(std::string(name) + ": " + std::string(question_of(parse_study(name))));
+  return join(lines, "\n");
 }
 
 /// False if --help or --version was answered instead.
@@ -80,7 +93,7 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App app("Shows where an OpenCL program's time goes.", "cltare");
   app.footer("Start with `cltare run --cold`. The window is cltare-gui.");
   app.require_subcommand(0, 1);
-  const auto add_command = [&](const std::string& name, Command command,
+  const auto add_command = [&](const std::string& name, Action command,
                                const std::string& help) -> CLI::App& {
     CLI::App* added =
         app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
@@ -89,7 +102,7 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   };
 
   CLI::App& devices =
-      add_command("devices", Command::devices, "List the devices, and what is missing or broken");
+      add_command("devices", Action::devices, "List the devices, and what is missing or broken");
   devices.add_flag("--verbose", arguments.verbose, "Describe each device in plain words");
   devices
       .add_option_function<std::string>(
@@ -97,23 +110,41 @@ Arguments parse_cli_arguments(std::span<char*> words) {
           "Time before a driver counts as hung (default: " +
               std::to_string(default_listing_timeout / second) + ")")
       ->type_name("SECONDS");
-  CLI::App& run = add_command("run", Command::run, "Multiply two matrices, and report where the time went");
+  CLI::App& run = add_command("run", Action::run, "Run a job, and report where the time went");
   add_optional(run, "-o,--output", arguments.output, "FILE", "Save the recording as a .cltare file");
   add_job_flags(run, arguments);
-  add_optional(add_command("report", Command::report, "Report on a saved recording"), "FILE", arguments.input,
+  CLI::App& study = add_command("study", Action::study, "Answer a common question by measuring");
+  study.add_option("NAME", arguments.study, list_studies())->type_name("")->required();
+  add_optional(study, "-o,--output", arguments.output, "FILE", "Save the study as a .cltare file");
+  study
+      .add_option_function<std::string>(
+          "--seconds", [&](const std::string& text) { arguments.study_time = parse_seconds("time", text); },
+          "Time for each device, after which no point is measured again (default: 5 to 20)")
+      ->type_name("SECONDS");
+  study.footer(
+      "A study takes every device that suits it, unless you name some. For size and transfer, --size ends "
+      "the range.");
+  add_job_flags(study, arguments);
+  add_optional(add_command("report", Action::report, "Report on a saved recording"), "FILE", arguments.input,
                "", "A .cltare file")
       ->required();
-  add_command("engine", Command::engine, "Private: the process that talks to drivers").group("");
+  CLI::App& exporter = add_command("export", Action::export_file, "Write a saved study's points as CSV");
+  exporter.remove_option(exporter.get_option("--json"));
+  add_optional(exporter, "FILE", arguments.input, "", "A .cltare file")->required();
+  exporter.add_option("--format", arguments.format, "csv")->type_name("NAME")->required();
+  add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write")->required();
+  add_command("engine", Action::engine, "Private: the process that talks to drivers").group("");
 
   if (!parse(app, words)) return {};
-  if (arguments.command == Command::none) {
-    throw Failure(ErrorCode::bad_argument, "Name a command: devices, run or report. See `cltare --help`.");
+  if (arguments.command == Action::none) {
+    throw Failure(ErrorCode::bad_argument,
+                  "Name a command: devices, run, study, report or export. See `cltare --help`.");
   }
   return arguments;
 }
 
 Arguments parse_gui_arguments(std::span<char*> words) {
-  Arguments arguments{.command = Command::window, .listing_timeout = default_listing_timeout};
+  Arguments arguments{.command = Action::window, .listing_timeout = default_listing_timeout};
   CLI::App app("The window of cltare, which shows where an OpenCL program's time goes.", "cltare-gui");
   add_optional(app, "FILE", arguments.input, "", "A .cltare file to open");
   add_optional(app, "--export-png", arguments.png_folder, "DIR",

@@ -6,18 +6,21 @@
 #include <span>
 #include <string>
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 
 namespace cltare {
 
 struct Arguments {
   /// `none` after --help or --version, which are already answered.
-  enum class Command : std::uint8_t { none, devices, run, report, engine, window };
+  enum class Command : std::uint8_t { none, devices, run, study, report, export_file, engine, window };
 
   Command command = Command::none;
   JobOptions job;
   bool has_job_flags = false;
   Nanos listing_timeout = 0;
+  std::string study;
+  std::optional<Nanos> study_time;  ///< For each device.
+  std::string format;
   std::optional<std::string> input;
   std::optional<std::string> output;
   std::optional<std::string> png_folder;

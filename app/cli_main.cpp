@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
     switch (arguments.command) {
       case Arguments::Command::devices: return devices_command(arguments);
       case Arguments::Command::run: return run_command(arguments);
+      case Arguments::Command::study: return study_command(arguments);
+      case Arguments::Command::export_file: return export_command(arguments);
       case Arguments::Command::report: return report_command(arguments);
       case Arguments::Command::engine:
         serve_requests();

@@ -7,7 +7,9 @@ namespace cltare {
 
 int devices_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
+int study_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
+int export_command(const Arguments& arguments);
 
 /// `cltare-gui --export-png`. It needs a QApplication.
 int export_png_command(const Arguments& arguments);

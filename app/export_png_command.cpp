@@ -2,10 +2,33 @@
 #include "app/terminal.h"
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
+#include "core/report/study_report.h"
 #include "core/report/text_report.h"
+#include "ui/export/pictures.h"
 #include "ui/export/png_file.h"
+#include "ui/export/study_pictures.h"
 
 namespace cltare {
+namespace {
+
+void write_pictures(const std::filesystem::path& folder, const std::vector<Picture>& pictures) {
+  save_pngs(folder, pictures);
+  print_message("wrote " + format_count(std::ssize(pictures), "chart") + " to " + in_quotes(folder.string()));
+}
+
+void export_charts(const std::filesystem::path& folder, Trace trace) {
+  const SnapshotPointer run = make_snapshot(std::move(trace));
+  print_result(run_text(run->trace, run->analysis));
+  write_pictures(folder, all_pictures({run, run, false}));
+}
+
+void export_charts(const std::filesystem::path& folder, StudyRecords records) {
+  const StudySnapshot study{make_study(std::move(records))};
+  print_result(study_text(study.study, study.result));
+  write_pictures(folder, all_pictures(study));
+}
+
+}  // namespace
 
 int export_png_command(const Arguments& arguments) {
   catch_signals();
@@ -14,20 +37,18 @@ int export_png_command(const Arguments& arguments) {
                   "--export-png takes a file or job flags, not both: the file has its own job.");
   }
   const std::filesystem::path folder = arguments.png_folder.value_or("");
-  Trace trace = arguments.input ? load_trace(*arguments.input) : Trace{};
-  const Plan plan = arguments.input ? Plan{} : plan_job(arguments);
+  if (arguments.input) {
+    Recording recording = load_recording(*arguments.input);
+    prepare_folder(folder);
+    std::visit([&](auto& content) { export_charts(folder, std::move(content)); }, recording);
+    return 0;
+  }
+  const Plan plan = make_plan(arguments.job, devices_for_job(arguments));
   prepare_folder(folder);
-  if (!arguments.input) trace = record_job(plan);
-
-  const SnapshotPointer run = make_snapshot(std::move(trace));
-  const std::vector<Picture> pictures = all_pictures({run, run, false});
-  print_result(run_text(run->trace, run->analysis));
-  save_pngs(folder, pictures);
-  print_message("wrote " + format_count(std::ssize(pictures), "chart") + " to " + in_quotes(folder.string()));
-
-  const Error* error = arguments.input ? nullptr : run->trace.error();
-  if (error != nullptr) print_message(error->message);
-  return exit_status(error);
+  const Trace trace = record_job(plan);
+  export_charts(folder, trace);
+  if (trace.error() != nullptr) print_message(trace.error()->message);
+  return exit_status(trace.error());
 }
 
 }  // namespace cltare

@@ -71,11 +71,11 @@ int guarded(bool json, const std::function<int()>& command) {
   }
 }
 
-Plan plan_job(const Arguments& arguments) {
+std::vector<DeviceInfo> devices_for_job(const Arguments& arguments) {
   check_options(arguments.job);
   const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
   for (const std::string& problem : list.problems) print_message("note: " + problem);
-  return make_plan(arguments.job, list.devices);
+  return list.devices;
 }
 
 Trace record_job(const Plan& plan, const Session::BatchSink& observer) {

@@ -24,8 +24,8 @@ int exit_status(const Error* error);
 /// Runs `command`, and turns whatever it throws into a message, JSON if asked for, and an exit status.
 int guarded(bool json, const std::function<int()>& command);
 
-/// Lists the devices, prints their problems and checks the job. Throws Failure.
-Plan plan_job(const Arguments& arguments);
+/// Checks the job's flags, lists the devices and prints their problems. Throws Failure.
+std::vector<DeviceInfo> devices_for_job(const Arguments& arguments);
 
 /// Runs the plan until it ends or is interrupted. Each batch also goes to `observer`.
 Trace record_job(const Plan& plan, const Session::BatchSink& observer = {});

@@ -20,14 +20,26 @@ set_source_files_properties(model/version.cpp PROPERTIES COMPILE_DEFINITIONS CLT
 add_core_library(io PUBLIC cltare_model PRIVATE fmt::fmt ZLIB::ZLIB)
 target_include_directories(cltare_io SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
-add_core_library(analysis PUBLIC cltare_model PRIVATE fmt::fmt)
-add_core_library(report PUBLIC cltare_analysis PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+# Each file in job/workloads defines a function of its own name. Listing them here saves editing a list.
+file(GLOB workloads CONFIGURE_DEPENDS job/workloads/*.cpp)
+foreach(file ${workloads})
+  cmake_path(GET file STEM name)
+  string(APPEND declarations "const Workload& ${name}();\n")
+  string(APPEND entries "&workloads::${name}(), ")
+endforeach()
+configure_file(job/all_workloads.cpp.in all_workloads.cpp @ONLY)
+add_core_library(job PUBLIC cltare_model PRIVATE cltare_kernels fmt::fmt)
+target_sources(cltare_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)
+
+add_core_library(analysis PUBLIC cltare_job PRIVATE fmt::fmt)
 add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
+add_core_library(study PUBLIC cltare_analysis cltare_session PRIVATE fmt::fmt)
+add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 # OpenCL 1.2 calls only, so that every driver and loader has them.
 add_core_library(record PUBLIC cltare_io OpenCL::OpenCL Threads::Threads)
 target_compile_definitions(cltare_record PUBLIC CL_TARGET_OPENCL_VERSION=120)
 
 # OpenBLAS is not linked: loading it starts threads, so only an engine that uses it may load it.
-add_core_library(engine PUBLIC cltare_record PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
+add_core_library(engine PUBLIC cltare_record cltare_job PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
 target_include_directories(cltare_engine SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS} ${CLHPP_INCLUDE_DIR})

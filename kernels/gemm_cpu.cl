@@ -25,8 +25,15 @@ typedef struct __attribute__((packed, aligned(sizeof(real)))) {
   vector value;
 } loose_vector;
 
+// In vectors.
+size_t packed_size(int n, int k) {
+  return (size_t)((n + PANEL - 1) / PANEL) * k * 2;
+}
+
 // Each item copies PACK_ROWS rows of B.
 kernel void pack_b(int n, int k, global const real* restrict b, global vector* restrict panels) {
+  b += MATRIX * k * n;
+  panels += MATRIX * packed_size(n, k);
   const int first = get_global_id(0) * PACK_ROWS;
   const int last = min(first + PACK_ROWS, k);
   for (int column = 0; column < n; column += PANEL) {
@@ -53,6 +60,9 @@ void store_part(global real* place, int count, bool add, vector left, vector rig
 
 kernel void gemm_cpu(int m, int n, int k, global const real* restrict a, global const vector* restrict panels,
                      global real* restrict c, int first_row, int first_column) {
+  a += MATRIX * m * k;
+  panels += MATRIX * packed_size(n, k);
+  c += MATRIX * m * n;
   const int tile_column = first_column + get_global_id(0) * TILE_COLUMNS;
   const int tile_row = first_row + get_global_id(1) * TILE_ROWS;
   const int end_column = min(tile_column + TILE_COLUMNS, n);

@@ -64,6 +64,9 @@ kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm_gpu(int m,
                                                                           int first_row, int first_column) {
   local real4 a_slices[2][DEPTH * A_PITCH];
   local real4 b_slices[2][DEPTH * B_PITCH];
+  a += MATRIX * m * k;
+  b += MATRIX * k * n;
+  c += MATRIX * m * n;
   const int x = get_local_id(0);
   const int y = get_local_id(1);
   const int item = y * SIDE + x;

@@ -5,6 +5,9 @@ kernel void gemm_tiled(int m, int n, int k, global const real* a, global const r
                        int first_row, int first_column) {
   local real a_tile[SIDE][SIDE];
   local real b_tile[SIDE][SIDE];
+  a += MATRIX * m * k;
+  b += MATRIX * k * n;
+  c += MATRIX * m * n;
   const int x = get_local_id(0);
   const int y = get_local_id(1);
   const size_t column = first_column + get_global_id(0);

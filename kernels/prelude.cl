@@ -10,5 +10,12 @@
 #define PASTE(a, b) a##b
 #define WITH_WIDTH(name, width) PASTE(name, width)
 
+// Which multiply of a batch an item works on. Their matrices lie one after the other.
+#ifdef BATCHED
+#define MATRIX get_group_id(2)
+#else
+#define MATRIX ((size_t)0)
+#endif
+
 typedef REAL real;
 typedef WITH_WIDTH(REAL, 4) real4;

@@ -12,7 +12,7 @@ foreach(fake fault_layer broken_driver)
 endforeach()
 
 add_library(test_support STATIC support/main.cpp support/program.cpp support/traces.cpp)
-target_link_libraries(test_support PUBLIC cltare_model GTest::gmock nlohmann_json::nlohmann_json)
+target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}")
 add_dependencies(test_support fault_layer broken_driver)

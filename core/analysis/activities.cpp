@@ -10,6 +10,7 @@ Category category_by_name(std::string_view name) {
   using enum Category;
   constexpr auto by_prefix = std::to_array<std::pair<std::string_view, Category>>({
       {"cblas_", compute},
+      {"host_", compute},
       {"clSetKernelArg", launch},
       {"clCreateProgram", compile},
       {"clBuildProgram", compile},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/job/description.h"
+
 namespace cltare {
 namespace {
 
@@ -24,7 +26,7 @@ Window window_where(const Analysis& analysis, Test is_included) {
 }
 
 std::optional<Steady> find_steady(const Analysis& analysis, Phase phase) {
-  const auto counts = [phase](const Step& step) { return step.phase == phase && step.finished; };
+  const auto counts = [phase](const Step& step) { return step.is_finished(phase); };
   Steady steady;
   for (const Step& step : analysis.steps) {
     if (counts(step)) steady.walls.push_back(step.span.length());
@@ -51,12 +53,21 @@ std::optional<Unprofiled> find_unprofiled(const std::vector<Step>& steps) {
   const auto slower =
       static_cast<double>(std::ranges::count_if(extras, [](Nanos extra) { return extra > 0; }));
   const bool is_real = slower - pairs / 2 > 2.5 * std::sqrt(pairs) / 2;
-  return Unprofiled{spread_of(walls), is_real ? std::optional(spread_of(extras).median) : std::nullopt};
+  return Unprofiled{walls, spread_of(walls),
+                    is_real ? std::optional(spread_of(extras).median) : std::nullopt};
 }
 
-std::optional<double> gflops(const Shape& shape, Nanos time) {
-  if (time <= 0) return std::nullopt;
-  return shape.flops() / static_cast<double>(time);
+/// In 10⁹ a second.
+std::optional<double> rate(double amount, Nanos time) {
+  if (time <= 0 || amount <= 0) return std::nullopt;
+  return amount / static_cast<double>(time);
+}
+
+std::optional<double> compute_rate(const Plan& plan, const Analysis& analysis, DeviceIndex device,
+                                   double amount_a_row) {
+  if (!analysis.steady) return std::nullopt;
+  return rate(amount_a_row * static_cast<double>(plan.shares[device].rows),
+              analysis.steady->window.devices[device][Category::compute]);
 }
 
 }  // namespace
@@ -99,13 +110,17 @@ Analysis analyse(const Trace& trace) {
 }
 
 std::optional<double> job_gflops(const Plan& plan, const Steady& steady) {
-  return gflops(plan.shape, steady.spread.median);
+  const double rows = static_cast<double>(plan.shape.m) * static_cast<double>(plan.batch);
+  return rate(row_cost_of(plan).flops * rows, steady.spread.median);
 }
 
 std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
-  if (!analysis.steady) return std::nullopt;
-  return gflops(plan.shape_of(plan.shares[device]),
-                analysis.steady->window.devices[device][Category::compute]);
+  return compute_rate(plan, analysis, device, row_cost_of(plan).flops);
+}
+
+std::optional<double> compute_gbps(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
+  return compute_rate(plan, analysis, device,
+                      row_cost_of(plan).elements * static_cast<double>(element_bytes(plan.precision)));
 }
 
 }  // namespace cltare

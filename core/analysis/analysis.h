@@ -30,6 +30,7 @@ struct Steady {
 
 /// Iterations with no events and no timed calls, each just before a profiled one.
 struct Unprofiled {
+  std::vector<Nanos> walls;
   Spread spread;
   /// The median of what the profiled neighbour took longer. None if that is within the noise.
   std::optional<Nanos> profiling_cost;
@@ -65,5 +66,7 @@ Window window_of(const Analysis& analysis, const Step& step);
 std::optional<double> job_gflops(const Plan& plan, const Steady& steady);
 /// A device's rate while its kernels run.
 std::optional<double> compute_gflops(const Plan& plan, const Analysis& analysis, DeviceIndex device);
+/// The bytes that it reads and writes meanwhile, for a workload whose speed memory sets.
+std::optional<double> compute_gbps(const Plan& plan, const Analysis& analysis, DeviceIndex device);
 
 }  // namespace cltare

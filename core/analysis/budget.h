@@ -63,4 +63,12 @@ class Budget {
   std::array<Nanos, category_count> inferred_{};
 };
 
+/// One bar of a chart.
+struct Bar {
+  std::string name;
+  Budget budget;
+
+  bool operator==(const Bar&) const = default;
+};
+
 }  // namespace cltare

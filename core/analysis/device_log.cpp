@@ -110,7 +110,9 @@ std::vector<DeviceLog> make_device_logs(const Trace& trace) {
 Category category_of(CommandKind kind) {
   switch (kind) {
     case CommandKind::kernel: return Category::compute;
+    case CommandKind::unmap:
     case CommandKind::write: return Category::upload;
+    case CommandKind::map:
     case CommandKind::read: return Category::download;
     case CommandKind::fill: return Category::copy;
     case CommandKind::first_touch:

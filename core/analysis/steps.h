@@ -21,6 +21,8 @@ struct Step {
   std::uint32_t iteration = 0;  ///< From 1, in the iteration phase.
   /// Whether it succeeded and all its records are in. That is certain only once the next step has begun.
   bool finished = false;
+
+  [[nodiscard]] bool is_finished(Phase kind) const { return phase == kind && finished; }
 };
 
 /// The latest time that any record mentions.

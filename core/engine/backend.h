@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/engine/matrices.h"
+#include "core/engine/arrays.h"
 #include "core/model/plan.h"
 #include "core/record/track.h"
 
@@ -13,13 +13,14 @@ enum class Profiling : std::uint8_t { on, off };
 /// One device's part of a plan. The plan and the memory stay valid until `release`.
 struct Assignment {
   const Plan* plan = nullptr;
-  Shape shape;
+  const Share* share = nullptr;
   Operands operands;
-  bool is_host_timed = false;
-  std::uint32_t units = 0;  ///< How many of the device's compute units to use.
+
+  [[nodiscard]] bool is_host_timed() const { return !share->timer_fault.empty(); }
+  [[nodiscard]] std::uint32_t units() const { return plan->units_of(share->device); }
 };
 
-/// Runs multiplies on one device, and keeps what is costly to make from one plan to the next. It is
+/// Runs workloads on one device, and keeps what is costly to make from one plan to the next. It is
 /// used from one thread, in the order of its functions here. All throw Failure.
 class Backend {
  public:
@@ -31,17 +32,20 @@ class Backend {
   virtual void stage_inputs() {}
   /// Builds the kernels and makes the buffers.
   virtual void prepare() {}
-  /// Not timed. Needed once before a multiply without profiling.
+  /// Not timed. Needed once before computing without profiling.
   virtual void prepare_unprofiled() {}
-  /// Not timed. Later multiplies use this kernel instead of the plan's.
+  /// Not timed. Later iterations use this kernel instead of the plan's.
   virtual void switch_to(Kernel /*kernel*/) {}
-  /// From inputs on the host to the result on the host.
-  virtual void multiply(Profiling profiling) = 0;
+  /// From inputs on the host to the result on the host. After the first time, resident data stays put.
+  virtual void compute(Profiling profiling) = 0;
   /// Not timed. Records the commands that have finished.
   virtual void collect() {}
   /// Not timed. Leaves the result in the assignment's C, and poisons every other copy of it.
   virtual void hand_over_result() {}
   virtual void release() {}
+
+  /// Instead of all the above, for a plan that has a probe.
+  virtual void probe(const Assignment& /*assignment*/) {}
 };
 
 std::unique_ptr<Backend> make_host_backend(Track& track);

@@ -67,6 +67,7 @@ Place find_device(const Caller& caller) {
 
 Context::Context(const Caller& caller, std::uint32_t units) : caller_(caller) {
   const Place place = find_device(caller);
+  platform_ = place.platform;
   device_ = place.device;
   if (units < caller.device().compute_units) {
     const std::array<cl_device_partition_property, 4> partition{CL_DEVICE_PARTITION_BY_COUNTS, units,
@@ -74,19 +75,23 @@ Context::Context(const Caller& caller, std::uint32_t units) : caller_(caller) {
     caller.call(CLTARE_CL(clCreateSubDevices), place.device, partition.data(), 1U, &device_, nullptr);
     sub_device_ = {device_, {&caller.track(), CLTARE_CL(clReleaseDevice)}};
   }
-  const std::array<cl_context_properties, 3> properties{
-      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(place.platform), 0};
-  context_ = caller.create(CLTARE_CL(clReleaseContext), CLTARE_CL(clCreateContext), properties.data(), 1U,
-                           &device_, nullptr, nullptr);
+  context_ = make_context();
 }
 
-Owned<cl_program> Context::build(const std::string& source, const std::string& options) const {
-  const char* text = source.c_str();
-  const std::size_t length = source.size();
+Owned<cl_context> Context::make_context() const {
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_), 0};
+  return caller_.create(CLTARE_CL(clReleaseContext), CLTARE_CL(clCreateContext), properties.data(), 1U,
+                        &device_, nullptr, nullptr);
+}
+
+Owned<cl_program> Context::build(const ProgramText& text) const {
+  const char* source = text.source.c_str();
+  const std::size_t length = text.source.size();
   auto program = caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithSource),
-                                context_.get(), 1U, &text, &length);
+                                context_.get(), 1U, &source, &length);
   const cl_int result = caller_.attempt(CLTARE_CL(clBuildProgram), program.get(), 1U, &device_,
-                                        options.c_str(), nullptr, nullptr);
+                                        text.options.c_str(), nullptr, nullptr);
   if (result == CL_BUILD_PROGRAM_FAILURE) {
     constexpr std::size_t longest_log = std::size_t{64} << 10;
     const std::string log = caller_.query_text(CLTARE_CL(clGetProgramBuildInfo), program.get(), device_,
@@ -101,16 +106,15 @@ Owned<cl_program> Context::build(const std::string& source, const std::string& o
   return program;
 }
 
-Context::Program& Context::program_for(const std::string& source, const std::string& options) {
-  Program& program = programs_[{source, options}];
-  if (!program.handle) program.handle = build(source, options);
+Context::Program& Context::program_for(const ProgramText& text) {
+  Program& program = programs_[text];
+  if (!program.handle) program.handle = build(text);
   return program;
 }
 
-std::vector<std::string> Context::kernel_names(const std::string& source, const std::string& options) {
-  const std::string list =
-      caller_.query_text(CLTARE_CL(clGetProgramInfo), program_for(source, options).handle.get(),
-                         cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+std::vector<std::string> Context::kernel_names(const ProgramText& text) {
+  const std::string list = caller_.query_text(CLTARE_CL(clGetProgramInfo), program_for(text).handle.get(),
+                                              cl_program_info{CL_PROGRAM_KERNEL_NAMES});
   std::vector<std::string> names;
   for (const std::string_view name : split(list, ';')) {
     if (!name.empty()) names.emplace_back(name);
@@ -118,10 +122,9 @@ std::vector<std::string> Context::kernel_names(const std::string& source, const 
   return names;
 }
 
-const BuiltKernel& Context::kernel(const std::string& source, const std::string& options,
-                                   const std::string& name) {
-  Program& program = program_for(source, options);
-  BuiltKernel& built = program.kernels[name];
+LoadedKernel& Context::kernel(const ProgramText& text, const std::string& name) {
+  Program& program = program_for(text);
+  LoadedKernel& built = program.kernels[name];
   if (!built.handle) {
     built.name = name;
     built.handle = caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program.handle.get(),
@@ -133,9 +136,9 @@ const BuiltKernel& Context::kernel(const std::string& source, const std::string&
   return built;
 }
 
-Owned<cl_mem> Context::make_buffer(cl_mem_flags flags, std::size_t bytes) const {
+Owned<cl_mem> Context::make_buffer(cl_mem_flags flags, std::size_t bytes, void* memory) const {
   return caller_.create(CLTARE_CL(clReleaseMemObject), CLTARE_CL(clCreateBuffer), context_.get(), flags,
-                        bytes, nullptr);
+                        bytes, memory);
 }
 
 Owned<cl_command_queue> Context::make_queue(cl_command_queue_properties properties) const {

@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "core/engine/cl_caller.h"
+#include "core/job/devices.h"
 
 namespace cltare {
 
-struct BuiltKernel {
-  std::string name;
+struct LoadedKernel : BuiltKernel {
   Owned<cl_kernel> handle;
-  std::size_t largest_group = 0;
 };
 
 /// A context that holds one device, with the programs built in it. One context for several NVIDIA GPUs
@@ -23,31 +22,35 @@ class Context {
   Context(const Caller& caller, std::uint32_t units);
 
   /// Builds the program and creates the kernel on first use. It lives until `forget`.
-  const BuiltKernel& kernel(const std::string& source, const std::string& options, const std::string& name);
+  LoadedKernel& kernel(const ProgramText& text, const std::string& name);
 
   /// Builds the program on first use.
-  std::vector<std::string> kernel_names(const std::string& source, const std::string& options);
+  std::vector<std::string> kernel_names(const ProgramText& text);
 
   /// Releases the program and its kernels, so that the next use builds it again.
-  void forget(const std::string& source, const std::string& options) { programs_.erase({source, options}); }
+  void forget(const ProgramText& text) { programs_.erase(text); }
 
-  [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes) const;
+  /// Another context for the same device.
+  [[nodiscard]] Owned<cl_context> make_context() const;
+  [[nodiscard]] Owned<cl_program> build(const ProgramText& text) const;
+  [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes,
+                                          void* memory = nullptr) const;
   [[nodiscard]] Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) const;
 
  private:
   struct Program {
     Owned<cl_program> handle;
-    std::map<std::string, BuiltKernel> kernels;
+    std::map<std::string, LoadedKernel> kernels;
   };
 
-  Program& program_for(const std::string& source, const std::string& options);
-  [[nodiscard]] Owned<cl_program> build(const std::string& source, const std::string& options) const;
+  Program& program_for(const ProgramText& text);
 
   const Caller& caller_;
+  cl_platform_id platform_ = nullptr;
   cl_device_id device_ = nullptr;
   Owned<cl_device_id> sub_device_;  ///< Released last, because PoCL doesn't retain it.
   Owned<cl_context> context_;
-  std::map<std::pair<std::string, std::string>, Program> programs_;
+  std::map<ProgramText, Program> programs_;
 };
 
 }  // namespace cltare

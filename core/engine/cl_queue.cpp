@@ -2,15 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "core/engine/matrices.h"
+#include <algorithm>
+
+#include "core/engine/arrays.h"
 #include "core/model/result_code.h"
 #include "core/record/event_stamps.h"
 
 namespace cltare {
 namespace {
 
-NotedCommand command_on(const Buffer& buffer, CommandKind kind) {
-  return {{.bytes = buffer.bytes, .kind = kind}, buffer.name};
+NotedCommand command_on(const Buffer& buffer, CommandKind kind, bool moves_bytes = true) {
+  return {{.bytes = moves_bytes ? buffer.bytes : 0, .kind = kind}, buffer.name};
 }
 
 }  // namespace
@@ -64,28 +66,31 @@ void CommandQueue::poison(const Buffer& buffer, CommandKind kind) {
   });
 }
 
-std::span<std::byte> CommandQueue::pin(const Buffer& buffer) {
+std::span<std::byte> CommandQueue::map(const Buffer& buffer, CommandKind kind, cl_map_flags flags,
+                                       cl_bool blocks) {
   void* memory = nullptr;
-  enqueue("clEnqueueMapBuffer", command_on(buffer, CommandKind::pin), [&](cl_event* event) {
-    cl_int result = CL_SUCCESS;
-    memory = clEnqueueMapBuffer(queue_.get(), buffer.handle.get(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                buffer.bytes, 0, nullptr, event, &result);
-    return result;
-  });
+  enqueue("clEnqueueMapBuffer", command_on(buffer, kind, flags != CL_MAP_WRITE_INVALIDATE_REGION),
+          [&](cl_event* event) {
+            cl_int result = CL_SUCCESS;
+            memory = clEnqueueMapBuffer(queue_.get(), buffer.handle.get(), blocks, flags, 0, buffer.bytes, 0,
+                                        nullptr, event, &result);
+            return result;
+          });
   return {static_cast<std::byte*>(memory), buffer.bytes};
 }
 
-void CommandQueue::unpin(const Buffer& buffer, std::byte* memory) {
-  enqueue("clEnqueueUnmapMemObject", command_on(buffer, CommandKind::unpin), [&](cl_event* event) {
+void CommandQueue::unmap(const Buffer& buffer, CommandKind kind, cl_map_flags flags, std::byte* memory) {
+  enqueue("clEnqueueUnmapMemObject", command_on(buffer, kind, flags != CL_MAP_READ), [&](cl_event* event) {
     return clEnqueueUnmapMemObject(queue_.get(), buffer.handle.get(), memory, 0, nullptr, event);
   });
 }
 
-void CommandQueue::launch(const BuiltKernel& kernel, const Grid& grid) {
+void CommandQueue::launch(const LoadedKernel& kernel, const Grid& grid) {
+  const auto sides = static_cast<cl_uint>(std::ranges::find(grid.global, 0) - grid.global.begin());
   enqueue("clEnqueueNDRangeKernel", {{.kind = CommandKind::kernel}, kernel.name.c_str(), grid},
           [&](cl_event* event) {
             return clEnqueueNDRangeKernel(
-                queue_.get(), kernel.handle.get(), grid.global[1] == 0 ? 1 : 2, nullptr, grid.global.data(),
+                queue_.get(), kernel.handle.get(), sides, nullptr, grid.global.data(),
                 grid.local[0] == 0 ? nullptr : grid.local.data(), 0, nullptr, event);
           });
 }

@@ -28,10 +28,11 @@ class CommandQueue {
   void read(const Buffer& buffer, std::byte* to, cl_bool blocks);
   /// Fills it with NaN. `kind` says what for.
   void poison(const Buffer& buffer, CommandKind kind);
-  /// Maps a buffer that was made in host memory. It may be used after `finish`.
-  std::span<std::byte> pin(const Buffer& buffer);
-  void unpin(const Buffer& buffer, std::byte* memory);
-  void launch(const BuiltKernel& kernel, const Grid& grid);
+  /// The memory may be used once the command has finished. `kind` is `pin` or `map`.
+  std::span<std::byte> map(const Buffer& buffer, CommandKind kind, cl_map_flags flags, cl_bool blocks);
+  /// `kind` is `unpin` or `unmap`, and `flags` are the map's.
+  void unmap(const Buffer& buffer, CommandKind kind, cl_map_flags flags, std::byte* memory);
+  void launch(const LoadedKernel& kernel, const Grid& grid);
   void finish();
 
   /// Records the finished commands and lets their events go. Call it outside timed intervals.

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <random>
 
 #include "core/engine/log.h"
+#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 
@@ -17,46 +17,37 @@ std::string describe_shares(const Plan& plan) {
   std::vector<std::string> parts;
   parts.reserve(plan.shares.size());
   for (const Share& share : plan.shares)
-    parts.push_back(format_count(share.rows, "row") + " on " + label(share.device));
+    parts.push_back(format_rows(plan, share.rows) + " on " + label(share.device));
   return join(parts, ", ");
 }
 
-void multiply(Team& team, Phase phase) {
+void compute(Team& team, Phase phase) {
   const Profiling profiling = phase == Phase::unprofiled ? Profiling::off : Profiling::on;
-  team.step(phase, [profiling](Backend& backend, DeviceIndex /*device*/) { backend.multiply(profiling); });
+  team.step(phase, [profiling](Backend& backend, DeviceIndex /*device*/) { backend.compute(profiling); });
 }
 
-Error wrong_result(const Plan& plan, const WrongElement& wrong) {
-  std::int64_t row_in_share = wrong.row;
-  const Share* share = plan.shares.data();
-  for (; row_in_share >= share->rows; ++share) row_in_share -= share->rows;
-  return {
-      ErrorCode::wrong_result,
-      fmt::format("The result from {} is wrong: C[{}][{}] is {} and should be {:.9g}. {} of {} {} wrong.",
-                  label(share->device), wrong.row, wrong.column,
-                  std::isnan(wrong.found) ? "NaN, as if never written," : fmt::format("{:.9g}", wrong.found),
-                  wrong.expected, wrong.wrong_rows, format_count(plan.shape.m, "row"),
-                  wrong.wrong_rows == 1 ? "is" : "are"),
-      share->device.id};
+bool has_same_inputs(const Plan& a, const Plan& b) {
+  return a.workload == b.workload && a.shape == b.shape && a.batch == b.batch && a.precision == b.precision &&
+         a.shares.size() == b.shares.size();
 }
 
 }  // namespace
 
 Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
-  log_progress(fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
+  const auto log = plan.is_in_study ? log_detail : log_progress;
+  log(plan.probe.kind != Probe::Kind::none
+          ? "probing " + label(plan.shares.at(0).device)
+          : fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
   std::vector<Worker*> workers;
   std::vector<Track*> tracks;
   for (const Share& share : plan.shares) {
-    Worker* worker = share.rows > 0
-                         ? &workers_.try_emplace({share.device.id, plan.units_of(share.device)}, share.device)
-                                .first->second
-                         : nullptr;
+    Worker* worker = share.rows > 0 ? &worker_for(plan, share.device) : nullptr;
     workers.push_back(worker);
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
   for (const Share& share : plan.shares) {
     if (!share.timer_fault.empty())
-      log_progress("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
+      log("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
   }
   Recorder recorder(stream, own_track_, tracks);
   Team team(workers, own_track_);
@@ -69,12 +60,22 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
   } catch (const std::bad_alloc&) {
     outcome.error = {ErrorCode::out_of_memory, "The host ran out of memory. Use a smaller size."};
   }
-  log_detail(outcome.error ? outcome.error->message : "finished and verified");
+  const char* ending = outcome.verified ? "finished and verified" : "finished";
+  log_detail(outcome.error ? outcome.error->message : ending);
   recorder.finish(outcome);
   return outcome;
 }
 
+Worker& Engine::worker_for(const Plan& plan, const DeviceInfo& device) {
+  return workers_.try_emplace({device.id, plan.units_of(device)}, device).first->second;
+}
+
 Outcome Engine::run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+  if (plan.probe.kind != Probe::Kind::none) {
+    team.step(Phase::unprofiled,
+              [&](Backend& backend, DeviceIndex device) { backend.probe({&plan, &plan.shares[device]}); });
+    return {};
+  }
   team.own_step(Phase::inputs, [&] { make_inputs(plan); });
   run_first(plan, team);
   verify(plan, team);
@@ -86,28 +87,26 @@ Outcome Engine::run_steps(const Plan& plan, Team& team, const std::function<bool
 }
 
 void Engine::make_inputs(const Plan& plan) {
-  if (!matrices_ || matrices_->shape() != plan.shape || matrices_->precision() != plan.precision) {
-    verifier_.reset();
-    matrices_.reset();  // First, so that both sets never need room together.
+  if (!arrays_ || !has_same_inputs(inputs_plan_, plan)) {
+    check_ = nullptr;
+    arrays_.reset();  // First, so that both sets never need room together.
+    const Workload& workload = workload_of(plan);
     std::random_device seeds;
-    matrices_ = std::make_unique<Matrices>(plan.shape, plan.precision, seeds());
-    verifier_ = std::make_unique<Verifier>(*matrices_, seeds());
+    arrays_ = std::make_unique<Arrays>(workload.layout(plan, parts_of(plan).back()), plan.precision, seeds());
+    check_ = workload.make_check(plan, arrays_->all(), seeds());
+    inputs_plan_ = plan;
   }
-  poison(matrices_->all().c);
+  poison(arrays_->all().c);
 }
 
 Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
-  std::int64_t first_row = 0;
-  for (DeviceIndex earlier = 0; earlier < device; ++earlier) first_row += plan.shares[earlier].rows;
-  const Share& share = plan.shares[device];
-  return {&plan, plan.shape_of(share), matrices_->rows(first_row, share.rows), !share.timer_fault.empty(),
-          plan.units_of(share.device)};
+  return {&plan, &plan.shares[device], arrays_->part(workload_of(plan).layout(plan, parts_of(plan)[device]))};
 }
 
 void Engine::run_first(const Plan& plan, Team& team) {
-  // Pinned memory exists only once a context does, and filling it is making inputs, which is not timed.
+  // Pinned and mapped memory is each device's own, and filling it is making inputs, which is not timed.
   // Otherwise nothing makes one device wait for another before its first result.
-  const bool pauses = plan.transfer == Transfer::pinned;
+  const bool pauses = plan.transfer == Transfer::pinned || plan.transfer == Transfer::mapped;
   if (pauses) {
     team.step(Phase::first,
               [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
@@ -116,7 +115,7 @@ void Engine::run_first(const Plan& plan, Team& team) {
   team.step(Phase::first, [&](Backend& backend, DeviceIndex device) {
     if (!pauses) backend.open(assignment(plan, device));
     backend.prepare();
-    backend.multiply(Profiling::on);
+    backend.compute(Profiling::on);
   });
 }
 
@@ -124,7 +123,7 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
   if (plan.repeat == 0) {
     // By the host's clock, only a later launch can tell a compile in the first one from its kernel.
     const auto is_host_timed = [](const Share& share) { return !share.timer_fault.empty(); };
-    if (std::ranges::any_of(plan.shares, is_host_timed)) multiply(team, Phase::set_up);
+    if (std::ranges::any_of(plan.shares, is_host_timed)) compute(team, Phase::set_up);
     return true;
   }
   const bool compares = plan.checks_profiling_cost && uses_opencl(plan);
@@ -137,8 +136,8 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
   const Nanos compares_until = host_time() + 2 * second;
   for (std::uint32_t done = 0; done < plan.repeat; ++done) {
     if (should_stop()) return false;
-    if (compares && done < most_unprofiled && host_time() < compares_until) multiply(team, Phase::unprofiled);
-    multiply(team, Phase::iteration);
+    if (compares && done < most_unprofiled && host_time() < compares_until) compute(team, Phase::unprofiled);
+    compute(team, Phase::iteration);
   }
   verify(plan, team);
   return true;
@@ -148,11 +147,11 @@ bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>
   if (!plan.beside_tuned) return true;
   team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) {
     backend.switch_to(Kernel::tuned);
-    backend.multiply(Profiling::on);
+    backend.compute(Profiling::on);
   });
   for (std::uint32_t done = 0; done < std::max(plan.repeat, 1U); ++done) {
     if (should_stop()) return false;
-    multiply(team, Phase::tuned);
+    compute(team, Phase::tuned);
   }
   verify(plan, team);
   return true;
@@ -161,8 +160,14 @@ bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>
 void Engine::verify(const Plan& plan, Team& team) {
   team.step(Phase::verify, [](Backend& backend, DeviceIndex /*device*/) { backend.hand_over_result(); });
   team.own_step(Phase::verify, [&] {
-    if (const auto wrong = verifier_->check()) throw Failure(wrong_result(plan, *wrong));
-    poison(matrices_->all().c);
+    for (const Part& part : parts_of(plan)) {
+      const DeviceInfo& device = plan.shares[part.position].device;
+      if (const auto fault = part.rows > 0 ? check_(part) : std::nullopt) {
+        throw Failure({ErrorCode::wrong_result, "The result from " + label(device) + " is wrong: " + *fault,
+                       device.id});
+      }
+    }
+    poison(arrays_->all().c);
   });
 }
 

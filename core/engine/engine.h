@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/engine/team.h"
-#include "core/engine/verifier.h"
+
 #include "core/io/descriptor.h"
 
 namespace cltare {
@@ -16,10 +16,11 @@ namespace cltare {
 class Engine {
  public:
   /// Streams the records, the outcome last. `should_stop` is asked between steps. After a failure,
-  /// commands may still be using the matrices, so the process must end without destroying the engine.
+  /// commands may still be using the arrays, so the process must end without destroying the engine.
   Outcome run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop);
 
  private:
+  Worker& worker_for(const Plan& plan, const DeviceInfo& device);
   Outcome run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
   void make_inputs(const Plan& plan);
   void run_first(const Plan& plan, Team& team);
@@ -30,8 +31,9 @@ class Engine {
   [[nodiscard]] Assignment assignment(const Plan& plan, DeviceIndex device) const;
 
   Track own_track_;
-  std::unique_ptr<Matrices> matrices_;
-  std::unique_ptr<Verifier> verifier_;
+  Plan inputs_plan_;  ///< That the arrays were made for.
+  std::unique_ptr<Arrays> arrays_;
+  Check check_;
   /// By device id and compute units, since a context holds one sub-device for good.
   std::map<std::pair<std::string, std::uint32_t>, Worker> workers_;
 };

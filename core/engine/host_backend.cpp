@@ -1,39 +1,41 @@
-// The host device: OpenBLAS, straight on the host's matrices.
+// The host device: OpenBLAS or plain loops, straight on the host's arrays.
+#include <algorithm>
 #include <utility>
 
 #include "core/engine/backend.h"
 #include "core/engine/openblas.h"
+#include "core/engine/thread_pool.h"
 
 namespace cltare {
 namespace {
 
-class HostBackend final : public Backend {
+class HostBackend final : public Backend, HostDevice {
  public:
   explicit HostBackend(Track& track) : track_(track) {}
 
   void open(const Assignment& assignment) override {
     assignment_ = assignment;
-    if (!std::exchange(is_loaded_, true)) {
+    const Workload& workload = workload_of(*assignment.plan);
+    if (!workload.facts().is_vector && !std::exchange(is_loaded_, true)) {
       track_.call("load OpenBLAS", [] {
         load_openblas();
         return 0;
       });
     }
-    limit_openblas(assignment.units);
+    limit_blas(assignment.units());
+    routine_ = workload.prepare(*this, *assignment.plan, assignment.share->rows, assignment_.operands);
   }
 
   /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited
   /// for.
-  void multiply(Profiling profiling) override {
-    const Precision precision = assignment_.plan->precision;
-    const char* name = precision == Precision::f64 ? "cblas_dgemm" : "cblas_sgemm";
+  void compute(Profiling profiling) override {
     const auto routine = [&] {
-      openblas_multiply(assignment_.shape, precision, assignment_.operands);
+      routine_.run();
       return 0;
     };
-    const Call call = track_.call(name, routine, QueueUse::enqueues);
+    const Call call = track_.call(routine_.name, routine, QueueUse::enqueues);
     if (profiling == Profiling::off) return;
-    finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel}, name};
+    finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel}, routine_.name};
   }
 
   void collect() override {
@@ -42,8 +44,31 @@ class HostBackend final : public Backend {
   }
 
  private:
+  [[nodiscard]] std::size_t threads() const override { return std::max(assignment_.units(), 1U); }
+
+  void in_parallel(std::int64_t count, std::int64_t least_each, const Task& task) override {
+    const auto used = std::clamp<std::int64_t>(count / std::max<std::int64_t>(least_each, 1), 1,
+                                               static_cast<std::int64_t>(threads()));
+    limit_blas(1);
+    pool_.run(used, [&](std::size_t thread) {
+      const auto index = static_cast<std::int64_t>(thread);
+      task(count * index / used, count * (index + 1) / used, thread);
+    });
+    limit_blas(assignment_.units());
+  }
+
+  void multiply(const Shape& shape, Precision precision, const Operands& operands) override {
+    openblas_multiply(shape, precision, operands);
+  }
+
+  void limit_blas(std::uint32_t count) const {
+    if (is_loaded_) limit_openblas(count);
+  }
+
   Track& track_;
+  ThreadPool pool_;
   Assignment assignment_;
+  HostRoutine routine_;
   std::optional<NotedCommand> finished_;
   bool is_loaded_ = false;
 };

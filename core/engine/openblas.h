@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/matrices.h"
+#include "core/job/devices.h"
 #include "core/model/device.h"
 
 namespace cltare {

@@ -1,65 +1,32 @@
-// An OpenCL device's part of a multiply: upload, kernels, download.
-#include <algorithm>
-#include <map>
-
-#include "core/engine/backend.h"
-#include "core/engine/gemm_launcher.h"
+// An OpenCL device's part of a job: upload, kernels, download.
+#include "core/engine/device_arrays.h"
+#include "core/engine/probes/calls_probe.h"
+#include "core/engine/probes/transfer_probe.h"
+#include "core/engine/users_kernel.h"
 
 namespace cltare {
 namespace {
 
-GemmBuffers make_buffers(const Context& context, const Operands& operands, cl_mem_flags flags) {
-  const auto make = [&](const char* name, std::size_t bytes) {
-    return Buffer{name, bytes, context.make_buffer(flags, bytes)};
-  };
-  return {make("A", operands.a.size()), make("B", operands.b.size()), make("C", operands.c.size())};
-}
-
-/// Host memory that the driver allocated, and so can copy from without staging.
-struct PinnedMemory {
-  GemmBuffers buffers;
-  std::span<std::byte> a;
-  std::span<std::byte> b;
-  std::span<std::byte> c;
-};
-
-class OpenclBackend final : public Backend {
+class OpenclBackend final : public Backend, OpenclDevice {
  public:
   OpenclBackend(const DeviceInfo& device, Track& track) : caller_(device, track) {}
 
   void open(const Assignment& assignment) override {
-    assignment_ = assignment;
-    transferred_ = assignment.operands;
-    if (!context_) {
-      context_ = std::make_unique<Context>(caller_, assignment.units);
-      queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::on);
-    }
-    queue_->begin_plan(assignment.is_host_timed);
-    if (assignment.plan->transfer != Transfer::pinned) return;
-    pinned_ = std::make_unique<PinnedMemory>(PinnedMemory{
-        make_buffers(*context_, assignment.operands, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)});
-    pinned_->a = queue_->pin(pinned_->buffers.a);
-    pinned_->b = queue_->pin(pinned_->buffers.b);
-    pinned_->c = queue_->pin(pinned_->buffers.c);
-    queue_->finish();
-    transferred_ = {pinned_->a, pinned_->b, pinned_->c};
+    plan_ = *assignment.plan;
+    rows_ = assignment.share->rows;
+    make_context(assignment);
+    if (!queue_) queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::on);
+    queue_->begin_plan(assignment.is_host_timed());
+    arrays_ =
+        std::make_unique<DeviceArrays>(caller_, *context_, *queue_, plan_.transfer, assignment.operands);
   }
 
-  void stage_inputs() override {
-    if (!pinned_) return;
-    std::ranges::copy(assignment_.operands.a, pinned_->a.begin());
-    std::ranges::copy(assignment_.operands.b, pinned_->b.begin());
-    poison(pinned_->c);
-  }
+  void stage_inputs() override { arrays_->stage_inputs(); }
 
   void prepare() override {
-    switch_to(assignment_.plan->kernel);
-    buffers_ = make_buffers(*context_, assignment_.operands, CL_MEM_READ_WRITE);
-    // Drivers allocate on first use. Touching each buffer now keeps that cost out of the first upload and
-    // the first kernel, and it leaves C poisoned.
-    for (const Buffer* buffer : device_buffers()) {
-      if (buffer->handle) queue_->poison(*buffer, CommandKind::first_touch);
-    }
+    switch_to(plan_.kernel);
+    arrays_->make_buffers();
+    if (scratch_.handle) queue_->poison(scratch_, CommandKind::first_touch);
     queue_->finish();
   }
 
@@ -69,71 +36,93 @@ class OpenclBackend final : public Backend {
   }
 
   void switch_to(Kernel kernel) override {
-    const Plan& plan = *assignment_.plan;
-    launcher_ = std::make_unique<GemmLauncher>(caller_, *context_, kernel, plan, assignment_.shape);
-    // A kernel file has no argument for where a part of C begins, so it runs in one launch.
-    const bool is_paced = caller_.device().may_drive_display && kernel != Kernel::file;
-    pacer_ = is_paced ? &pacers_[{kernel, plan.precision}] : nullptr;
+    plan_.kernel = kernel;
+    enqueue_kernels_ = workload_of(plan_).prepare(*this, plan_, rows_);
   }
 
-  void multiply(Profiling profiling) override {
-    CommandQueue& queue = profiling == Profiling::on ? *queue_ : *unprofiled_queue_;
-    // A driver stages pageable memory before START and after END. Only a blocking call shows that time as
-    // the transfer's.
-    const cl_bool blocks = !pinned_ && !caller_.device().shares_host_memory ? CL_TRUE : CL_FALSE;
-    queue.write(buffers_.a, transferred_.a.data(), blocks);
-    queue.write(buffers_.b, transferred_.b.data(), blocks);
-    launcher_->enqueue(queue, buffers_, pacer_);
-    queue.read(buffers_.c, transferred_.c.data(), blocks);
-    queue.finish();
+  void compute(Profiling profiling) override {
+    current_queue_ = profiling == Profiling::on ? queue_.get() : unprofiled_queue_.get();
+    arrays_->upload(*current_queue_);
+    enqueue_kernels_();
+    arrays_->download(*current_queue_);
+    finish();
   }
 
   void collect() override {
     if (queue_) queue_->collect();
   }
 
-  void hand_over_result() override {
-    if (pinned_) {
-      std::ranges::copy(pinned_->c, assignment_.operands.c.begin());
-      poison(pinned_->c);
-    }
-    queue_->poison(buffers_.c, CommandKind::fill);
-    queue_->finish();
-  }
+  void hand_over_result() override { arrays_->hand_over_result(); }
 
   void release() override {
-    if (pinned_) {
-      queue_->unpin(pinned_->buffers.a, pinned_->a.data());
-      queue_->unpin(pinned_->buffers.b, pinned_->b.data());
-      queue_->unpin(pinned_->buffers.c, pinned_->c.data());
-      queue_->finish();
-      for (Buffer* buffer : {&pinned_->buffers.a, &pinned_->buffers.b, &pinned_->buffers.c}) {
-        caller_.release(buffer->handle);
-      }
-      pinned_.reset();
+    arrays_->release();
+    caller_.release(scratch_.handle);
+    arrays_.reset();
+  }
+
+  void probe(const Assignment& assignment) override {
+    make_context(assignment);
+    const Probe& probe = assignment.plan->probe;
+    if (probe.kind == Probe::Kind::calls) {
+      probe_calls(caller_, *context_, !assignment.is_host_timed());
+      return;
     }
-    for (Buffer* buffer : device_buffers()) caller_.release(buffer->handle);
-    launcher_.reset();
+    if (!transfer_probe_ || transfer_probe_->room() != probe.room) {
+      transfer_probe_.reset();  // First, so that both never need room together.
+      transfer_probe_ = std::make_unique<TransferProbe>(caller_, *context_, probe.room);
+    }
+    transfer_probe_->measure(probe.bytes);
   }
 
  private:
-  std::array<Buffer*, 4> device_buffers() {
-    return {&buffers_.a, &buffers_.b, &buffers_.c, &launcher_->scratch()};
+  void make_context(const Assignment& assignment) {
+    if (!context_) context_ = std::make_unique<Context>(caller_, assignment.units());
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return caller_.device(); }
+  BuiltKernel& build(const ProgramText& text, const std::string& name) override {
+    return context_->kernel(text, name);
+  }
+  BuiltKernel& build(const KernelFile& file) override { return build_users_kernel(caller_, *context_, file); }
+
+  void make_scratch(const char* name, std::size_t bytes) override {
+    scratch_ = {name, bytes, context_->make_buffer(CL_MEM_READ_WRITE, bytes)};
+  }
+
+  void launch(const BuiltKernel& kernel, const Grid& grid,
+              std::initializer_list<Argument> arguments) override {
+    const auto& loaded = static_cast<const LoadedKernel&>(kernel);
+    cl_uint index = 0;
+    for (const Argument& argument : arguments) {
+      std::visit([&](auto value) { set_argument(loaded.handle.get(), index++, value); }, argument);
+    }
+    current_queue_->launch(loaded, grid);
+  }
+
+  void finish() override { current_queue_->finish(); }
+
+  void set_argument(cl_kernel kernel, cl_uint index, std::integral auto value) const {
+    caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, sizeof value, &value);
+  }
+
+  void set_argument(cl_kernel kernel, cl_uint index, Array array) const {
+    cl_mem handle = (array == Array::scratch ? scratch_ : arrays_->buffer(array)).handle.get();
+    caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, sizeof(cl_mem), &handle);
   }
 
   Caller caller_;
   std::unique_ptr<Context> context_;
   std::unique_ptr<CommandQueue> queue_;
   std::unique_ptr<CommandQueue> unprofiled_queue_;
-  std::map<std::pair<Kernel, Precision>, LaunchPacer> pacers_;
+  std::unique_ptr<TransferProbe> transfer_probe_;
 
   // For one plan.
-  Assignment assignment_;
-  Operands transferred_;  ///< The host memory that the transfers use.
-  std::unique_ptr<PinnedMemory> pinned_;
-  GemmBuffers buffers_;
-  std::unique_ptr<GemmLauncher> launcher_;
-  LaunchPacer* pacer_ = nullptr;
+  Plan plan_;
+  std::int64_t rows_ = 0;
+  std::unique_ptr<DeviceArrays> arrays_;
+  Buffer scratch_;
+  std::function<void()> enqueue_kernels_;
+  CommandQueue* current_queue_ = nullptr;
 };
 
 }  // namespace

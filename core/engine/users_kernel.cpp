@@ -41,13 +41,13 @@ std::string with_users_path(std::string_view log, const std::string& path) {
 
 }  // namespace
 
-const BuiltKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file) {
-  const std::string options = include_option(file);
+LoadedKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file) {
+  const ProgramText text{file.source, include_option(file)};
   // An included file may have changed though this one has not.
-  if (file.source.find("include") != std::string::npos) context.forget(file.source, options);
+  if (file.source.find("include") != std::string::npos) context.forget(text);
   std::vector<std::string> names;
   try {
-    names = context.kernel_names(file.source, options);
+    names = context.kernel_names(text);
   } catch (const Failure& failure) {
     Error error = failure.error();
     error.message = with_users_path(error.message, file.path);
@@ -64,21 +64,12 @@ const BuiltKernel& build_users_kernel(const Caller& caller, Context& context, co
   if (names.size() > 1 && std::ranges::find(names, "gemm") == names.end()) {
     reject("has several kernels (" + join(names, ", ") + ") and none is named gemm");
   }
-  const BuiltKernel& kernel = context.kernel(file.source, options, names.size() == 1 ? names[0] : "gemm");
+  LoadedKernel& kernel = context.kernel(text, names.size() == 1 ? names[0] : "gemm");
   cl_uint count = 0;
   caller.call(CLTARE_CL(clGetKernelInfo), kernel.handle.get(), cl_kernel_info{CL_KERNEL_NUM_ARGS},
               sizeof count, &count, nullptr);
   if (count != argument_count) reject("gives " + kernel.name + " " + format_count(count, "argument"));
   return kernel;
-}
-
-Grid users_grid(const KernelFile& file, const Shape& shape) {
-  const auto rounded = [](std::size_t length, std::size_t side) {
-    return side == 0 ? length : (length + side - 1) / side * side;
-  };
-  const auto width = static_cast<std::size_t>(file.local_width);
-  const auto height = static_cast<std::size_t>(file.local_height);
-  return {{rounded(shape.n, width), rounded(shape.m, height)}, {width, height}};
 }
 
 }  // namespace cltare

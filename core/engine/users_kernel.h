@@ -6,9 +6,6 @@ namespace cltare {
 
 /// Builds the file as it is, so the driver's log has the user's own line numbers, and takes its kernel
 /// `gemm` or its only one. Throws Failure (build_failed) if there is no kernel that fits.
-const BuiltKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file);
-
-/// (n, m), rounded up to the local size.
-Grid users_grid(const KernelFile& file, const Shape& shape);
+LoadedKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file);
 
 }  // namespace cltare

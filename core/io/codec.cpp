@@ -46,6 +46,10 @@ void check_times(const Trace& batch) {
     check(mark.time);
     check(mark.thread_cpu_time);
   }
+  for (const Timings& timings : batch.timings) {
+    std::ranges::for_each(timings.by_clock, check);
+    std::ranges::for_each(timings.by_events, check);
+  }
   if (batch.pulse) check(batch.pulse->time);
 }
 
@@ -68,7 +72,8 @@ std::string encode(const Trace& batch) {
                 .queues = part(batch.queues),
                 .calls = part(batch.calls),
                 .commands = part(batch.commands),
-                .marks = part(batch.marks)};
+                .marks = part(batch.marks),
+                .timings = part(batch.timings)};
     if (first == 0) piece.run = batch.run;
     if (!more) {
       piece.pulse = batch.pulse;
@@ -87,10 +92,18 @@ std::string encode(const DeviceList& list) {
   return one_frame(list);
 }
 
+std::string encode(const StudyNote& note) {
+  return one_frame(note);
+}
+
 Trace decode_batch(std::string_view payload) {
   auto batch = decode<Trace>(payload);
   check_times(batch);
   return batch;
+}
+
+StudyNote decode_study_note(std::string_view payload) {
+  return decode<StudyNote>(payload);
 }
 
 Request decode_request(std::string_view payload) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "core/model/request.h"
+#include "core/model/study.h"
 #include "core/model/trace.h"
 
 namespace cltare::wire {
@@ -69,6 +70,12 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(15, plan.beside_tuned);
   field(16, plan.checks_profiling_cost);
   field(17, plan.cores);
+  field(18, plan.workload);
+  field(19, plan.batch);
+  field(20, plan.probe.kind);
+  field(21, plan.probe.bytes);
+  field(22, plan.probe.room);
+  field(23, plan.is_in_study);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
@@ -132,6 +139,12 @@ void fields(Is<Pulse> auto& pulse, auto&& field) {
   field(3, pulse.crashed_thread);
 }
 
+void fields(Is<Timings> auto& timings, auto&& field) {
+  field(1, timings.operation);
+  field(2, timings.by_clock);
+  field(3, timings.by_events);
+}
+
 void fields(Is<Error> auto& error, auto&& field) {
   field(1, error.code);
   field(2, error.message);
@@ -155,6 +168,23 @@ void fields(Is<Trace> auto& batch, auto&& field) {
   field(8, batch.marks);
   field(9, batch.pulse);
   field(10, batch.outcome);
+  field(11, batch.timings);
+}
+
+void fields(Is<StudyInfo> auto& study, auto&& field) {
+  field(1, study.kind);
+  field(2, study.job);
+  field(3, study.devices);
+  field(4, study.largest);
+  field(5, study.time_allowed);
+  field(6, study.version);
+  field(7, study.unix_time);
+}
+
+/// Its frames lie among a Trace's, so the two share one range of numbers.
+void fields(Is<StudyNote> auto& note, auto&& field) {
+  field(50, note.info);
+  field(51, note.outcome);
 }
 
 // These two pass only between a session and its engine.

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <utility>
+
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/io/output_file.h"
@@ -14,28 +16,46 @@ namespace {
   throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
 }
 
+void take_frame(Recording& recording, std::string_view payload, bool is_first) {
+  auto* study = std::get_if<StudyRecords>(&recording);
+  const StudyNote note = is_first || study != nullptr ? decode_study_note(payload) : StudyNote{};
+  if (is_first && note.info) {
+    recording = StudyRecords{*note.info};
+  } else if (study == nullptr) {
+    std::get<Trace>(recording).append(decode_batch(payload));
+  } else if (note.outcome) {
+    study->outcome = note.outcome;
+  } else {
+    const Trace batch = decode_batch(payload);
+    if (batch.run) study->runs.emplace_back();
+    if (!study->runs.empty()) study->runs.back().append(batch);
+  }
+}
+
 }  // namespace
 
-Trace read_trace(const std::function<std::string()>& next_bytes) {
-  Trace trace;
+Recording read_recording(const std::function<std::string()>& next_bytes) {
+  Recording recording;
+  bool is_first = true;
   FrameReader reader;
   bool is_empty = true;
   for (std::string bytes = next_bytes(); !bytes.empty(); bytes = next_bytes()) {
     is_empty = false;
     reader.feed(bytes);
-    while (const auto payload = reader.next()) trace.append(decode_batch(*payload));
+    while (const auto payload = reader.next())
+      take_frame(recording, *payload, std::exchange(is_first, false));
   }
   if (!reader.has_header()) {
     throw Failure(ErrorCode::unreadable_file, is_empty ? "is empty" : "is cut off inside its header");
   }
-  return trace;
+  return recording;
 }
 
-Trace load_trace(const std::filesystem::path& path) {
+Recording load_recording(const std::filesystem::path& path) {
   try {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) reject_unreadable();
-    return read_trace([&] {
+    return read_recording([&] {
       auto bytes = file.read_some();
       if (!bytes) reject_unreadable();
       return std::move(*bytes);
@@ -48,6 +68,14 @@ Trace load_trace(const std::filesystem::path& path) {
 
 void save_trace(const std::filesystem::path& path, const Trace& trace) {
   save_file(path, stream_header() + encode(trace));
+}
+
+void save_study(const std::filesystem::path& path, const StudyInfo& info,
+                const std::vector<const Trace*>& runs, const std::optional<Outcome>& outcome) {
+  std::string bytes = stream_header() + encode(StudyNote{info});
+  for (const Trace* run : runs) bytes += encode(*run);
+  if (outcome) bytes += encode(StudyNote{.outcome = outcome});
+  save_file(path, bytes);
 }
 
 }  // namespace cltare

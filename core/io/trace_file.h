@@ -4,19 +4,26 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <variant>
 
-#include "core/model/trace.h"
+#include "core/model/study.h"
 
 namespace cltare {
 
+/// What a file holds.
+using Recording = std::variant<Trace, StudyRecords>;
+
 /// Reads a stream from `next_bytes`, which returns nothing at the end. A cut-off stream gives the records
 /// up to its last whole frame. Throws Failure, with a message that continues "The file ...".
-Trace read_trace(const std::function<std::string()>& next_bytes);
+Recording read_recording(const std::function<std::string()>& next_bytes);
 
 /// Throws Failure (unreadable_file) with a message that names the file and the cause.
-Trace load_trace(const std::filesystem::path& path);
+Recording load_recording(const std::filesystem::path& path);
 
-/// Throws Failure, and then leaves an earlier file as it was.
+// Both throw Failure, and then leave an earlier file as it was.
+
 void save_trace(const std::filesystem::path& path, const Trace& trace);
+void save_study(const std::filesystem::path& path, const StudyInfo& info,
+                const std::vector<const Trace*>& runs, const std::optional<Outcome>& outcome);
 
 }  // namespace cltare

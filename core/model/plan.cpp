@@ -27,6 +27,10 @@ std::string format_shape(const Shape& shape) {
   return join({std::to_string(shape.m), std::to_string(shape.n), std::to_string(shape.k)}, "×");
 }
 
+bool is_split(const Plan& plan) {
+  return std::ranges::count_if(plan.shares, [](const Share& share) { return share.rows > 0; }) > 1;
+}
+
 bool uses_opencl(const Plan& plan) {
   return std::ranges::any_of(plan.shares, &Share::runs_kernels);
 }
@@ -45,17 +49,6 @@ bool overbooks_cores(const Plan& plan) {
 std::string kernel_label(const Plan& plan) {
   return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
                                                : word(plan.kernel));
-}
-
-std::string describe_job(const Plan& plan) {
-  std::vector<std::string> parts{format_shape(plan.shape) + " multiply", std::string(word(plan.precision))};
-  if (uses_opencl(plan)) {
-    parts.push_back(plan.kernel == Kernel::file ? "kernel " + kernel_label(plan)
-                                                : kernel_label(plan) + " kernel");
-    parts.push_back(std::string(word(plan.transfer)) + " transfers");
-  }
-  if (plan.cores > 0) parts.push_back(format_count(plan.cores, "CPU core"));
-  return join(parts, ", ");
 }
 
 }  // namespace cltare

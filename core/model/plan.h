@@ -35,12 +35,12 @@ struct KernelFile {
   bool operator==(const KernelFile&) const = default;
 };
 
-enum class Transfer : std::uint8_t { pageable, pinned };
+enum class Transfer : std::uint8_t { pageable, pinned, mapped, resident };
 constexpr auto words_of(Transfer /*tag*/) {
-  return word_list("pageable", "pinned");
+  return word_list("pageable", "pinned", "mapped", "resident");
 }
 
-/// A is m×k, B is k×n and C is m×n, all row-major.
+/// A is m×k, B is k×n and C is m×n, all row-major. A vector has m rows of one element.
 struct Shape {
   std::int64_t m = 0;
   std::int64_t n = 0;
@@ -52,7 +52,8 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// One device's part of a job. The devices take consecutive rows, in the plan's order.
+/// One device's part of a job. The devices take consecutive rows, in the plan's order. A batch's matrices
+/// count as stacked, and are shared out whole.
 struct Share {
   DeviceInfo device;
   double percent = 0;
@@ -66,9 +67,22 @@ struct Share {
   bool operator==(const Share&) const = default;
 };
 
+/// Measures the device itself instead of a workload, and gives Timings.
+struct Probe {
+  enum class Kind : std::uint8_t { none, calls, transfer };
+
+  Kind kind = Kind::none;
+  std::uint64_t bytes = 0;  ///< Of each transfer.
+  std::uint64_t room = 0;   ///< Of the buffers, which the engine keeps for later probes.
+
+  bool operator==(const Probe&) const = default;
+};
+
 struct Plan {
   std::vector<Share> shares;
+  std::string workload = "gemm";
   Shape shape;
+  std::int64_t batch = 1;  ///< Independent multiplies in one launch.
   Precision precision = Precision::f32;
   Kernel kernel = Kernel::tuned;
   KernelFile kernel_file;     ///< For Kernel::file.
@@ -80,7 +94,11 @@ struct Plan {
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 
-  [[nodiscard]] Shape shape_of(const Share& share) const { return {share.rows, shape.n, shape.k}; }
+  Probe probe;
+  bool is_in_study = false;  ///< One of many runs, which only the log file names.
+
+  /// Of all devices together.
+  [[nodiscard]] std::int64_t rows() const { return shape.m * batch; }
   /// The compute units that the job may use of `device`.
   [[nodiscard]] std::uint32_t units_of(const DeviceInfo& device) const {
     return cores > 0 && device.is_processor() ? std::min(cores, device.compute_units) : device.compute_units;
@@ -94,6 +112,9 @@ std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> 
 /// "1024×1024×1024".
 std::string format_shape(const Shape& shape);
 
+/// Whether more than one device has rows.
+bool is_split(const Plan& plan);
+
 /// Whether any OpenCL device has rows. If none has, no kernel runs.
 bool uses_opencl(const Plan& plan);
 
@@ -102,8 +123,5 @@ bool overbooks_cores(const Plan& plan);
 
 /// "tuned", or the name of the user's file.
 std::string kernel_label(const Plan& plan);
-
-/// "1024×1024×1024 multiply, f32, tuned kernel, pageable transfers".
-std::string describe_job(const Plan& plan);
 
 }  // namespace cltare

@@ -33,6 +33,7 @@ void Trace::append(const Trace& batch) {
   extend(calls, batch.calls);
   extend(commands, batch.commands);
   extend(marks, batch.marks);
+  extend(timings, batch.timings);
   if (batch.pulse) pulse = batch.pulse;
   if (batch.outcome) outcome = batch.outcome;
 }

@@ -68,9 +68,21 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-enum class CommandKind : std::uint8_t { other, kernel, write, read, fill, first_touch, pin, unpin };
+enum class CommandKind : std::uint8_t {
+  other,
+  kernel,
+  write,
+  read,
+  fill,
+  first_touch,
+  pin,
+  unpin,
+  map,
+  unmap
+};
 constexpr auto words_of(CommandKind /*tag*/) {
-  return word_list("command", "kernel", "write", "read", "fill", "first touch", "pin", "unpin");
+  return word_list("command", "kernel", "write", "read", "fill", "first touch", "pin", "unpin", "map",
+                   "unmap");
 }
 
 /// As the driver gave them, on the device's own clock. All are zero where there are none.
@@ -133,6 +145,15 @@ struct Pulse {
   bool operator==(const Pulse&) const = default;
 };
 
+/// What a probe saw of one operation, a sample an entry.
+struct Timings {
+  std::string operation;
+  std::vector<Nanos> by_clock;
+  std::vector<Nanos> by_events;
+
+  bool operator==(const Timings&) const = default;
+};
+
 struct Outcome {
   std::optional<bool> verified;  ///< None if the run ended before its last result was checked.
   std::optional<Error> error;    ///< None if it ran to its end.
@@ -150,6 +171,7 @@ struct Trace {
   std::vector<Call> calls;
   std::vector<Command> commands;
   std::vector<Mark> marks;
+  std::vector<Timings> timings;
   std::optional<Pulse> pulse;      ///< The latest.
   std::optional<Outcome> outcome;  ///< None while it runs, and in a cut-off file.
 

@@ -40,7 +40,7 @@ void on_fatal_signal(int signal) {
   std::raise(signal);
 }
 
-std::vector<std::uint64_t> present_sides(const std::array<std::size_t, 2>& sides) {
+std::vector<std::uint64_t> present_sides(const Grid::Sides& sides) {
   return {sides.begin(), std::ranges::find(sides, 0)};
 }
 
@@ -117,6 +117,7 @@ void Recorder::send_batch(const std::optional<Outcome>& outcome) {
       batch_.commands.back().work_size = id_of(command.grid);
     }
     batch_.marks.insert(batch_.marks.end(), records.marks.begin(), records.marks.end());
+    batch_.timings.insert(batch_.timings.end(), records.timings.begin(), records.timings.end());
     if (records.open_call) {
       Call& call = pulse.open_calls.emplace_back(with_name(*records.open_call));
       call.end = std::max(call.begin, pulse.time);

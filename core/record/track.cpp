@@ -42,6 +42,11 @@ void Track::add(const NotedCommand& command) {
   records_.commands.push_back(command);
 }
 
+void Track::add(Timings timings) {
+  const std::scoped_lock lock(mutex_);
+  records_.timings.push_back(std::move(timings));
+}
+
 void Track::begin_step(std::uint32_t step, Phase phase) {
   this_thread = thread_;
   is_muted_ = phase == Phase::unprofiled;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/model/grid.h"
 #include "core/model/trace.h"
 #include "core/record/clock.h"
 
@@ -19,14 +20,6 @@ struct Named {
   const char* name = "";
 };
 
-/// Up to two sides, each 0 if absent.
-struct Grid {
-  std::array<std::size_t, 2> global{};
-  std::array<std::size_t, 2> local{};
-
-  auto operator<=>(const Grid&) const = default;
-};
-
 struct NotedCommand {
   Command record;
   const char* name = "";
@@ -40,6 +33,7 @@ class Track {
     std::vector<Named<Call>> calls;
     std::vector<NotedCommand> commands;
     std::vector<Mark> marks;
+    std::vector<Timings> timings;
     std::optional<Named<Call>> open_call;
   };
 
@@ -55,6 +49,7 @@ class Track {
   }
 
   void add(const NotedCommand& command);
+  void add(Timings timings);
   /// In the unprofiled phase no call is timed or kept, unless it fails. The open one is still known.
   void begin_step(std::uint32_t step, Phase phase);
   void end_step();

@@ -1,76 +1,15 @@
 #include "core/report/json_report.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/model/text.h"
 #include "core/report/device_facts.h"
+#include "core/report/json_parts.h"
 #include "core/report/summary.h"
 
 namespace cltare {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
-
-/// ASCII only, so that no control character in a name reaches a terminal. Broken UTF-8 is replaced.
-std::string dump(const Json& document) {
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json device_id(const Plan& plan, DeviceIndex device) {
   return device < plan.shares.size() ? Json(plan.shares[device].device.id) : Json();
-}
-
-Json to_json(const Error& error) {
-  return {{"code", word(error.code)},
-          {"message", error.message},
-          {"device", or_null(error.device)},
-          {"call", or_null(error.call)}};
-}
-
-Json to_json(const Budget& budget) {
-  Json times;
-  Json inferred;
-  for (const Category category : all_categories) {
-    times[std::string(word(category))] = budget[category];
-    inferred[std::string(word(category))] = budget.inferred(category);
-  }
-  return {{"wall_ns", budget.wall()}, {"budget_ns", times}, {"inferred_ns", inferred}};
-}
-
-Json to_json(const Plan& plan) {
-  Json devices = Json::array();
-  Json split = Json::array();
-  for (const Share& share : plan.shares) {
-    devices.push_back(share.device.id);
-    split.push_back(share.percent);
-  }
-  return {{"workload", "gemm"},
-          {"m", plan.shape.m},
-          {"n", plan.shape.n},
-          {"k", plan.shape.k},
-          {"precision", word(plan.precision)},
-          {"kernel", plan.kernel == Kernel::file ? plan.kernel_file.path : word(plan.kernel)},
-          {"local", plan.kernel_file.local_width > 0
-                        ? Json{plan.kernel_file.local_width, plan.kernel_file.local_height}
-                        : Json()},
-          {"transfer", word(plan.transfer)},
-          {"devices", devices},
-          {"split", split},
-          {"repeat", plan.repeat},
-          {"cores", plan.cores > 0 ? Json(plan.cores) : Json()},
-          {"cold", plan.cold},
-          {"timeout_ns", plan.timeout}};
 }
 
 Json window_json(const Plan& plan, const Window& window) {
@@ -79,7 +18,7 @@ Json window_json(const Plan& plan, const Window& window) {
   return json;
 }
 
-Json to_json(const Spread& spread) {
+Json spread_json(const Spread& spread) {
   return {{"iterations", spread.count},
           {"low_ns", spread.low},
           {"lower_quartile_ns", spread.lower_quartile},
@@ -91,7 +30,7 @@ Json to_json(const Spread& spread) {
 Json steady_json(const Plan& plan, const std::optional<Steady>& steady) {
   if (!steady) return {};
   Json json = window_json(plan, steady->window);
-  json.update(to_json(steady->spread));
+  json.update(spread_json(steady->spread));
   json["gflops"] = or_null(job_gflops(plan, *steady));
   return json;
 }
@@ -100,7 +39,7 @@ Json unprofiled_json(const std::optional<Unprofiled>& unprofiled) {
   if (!unprofiled) return {};
   Json json{{"wall_ns", unprofiled->spread.median},
             {"profiling_cost_ns", or_null(unprofiled->profiling_cost)}};
-  json.update(to_json(unprofiled->spread));
+  json.update(spread_json(unprofiled->spread));
   return json;
 }
 
@@ -125,6 +64,7 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
                        {"platform", share.device.platform},
                        {"rows", share.rows},
                        {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
+                       {"compute_gbps", or_null(compute_gbps(plan, analysis, index))},
                        {"timer", word(analysis.devices[index].log.timer)},
                        {"total", to_json(analysis.total.devices[index])},
                        {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
@@ -174,7 +114,7 @@ std::string devices_json(const DeviceList& list) {
                        {"can_limit_cores", device.can_limit_cores},
                        {"estimated_peak_gflops", or_null(estimated_peak_gflops(device))}});
   }
-  return dump({{"schema", schema}, {"devices", devices}, {"problems", list.problems}});
+  return dump({{"schema", json_schema}, {"devices", devices}, {"problems", list.problems}});
 }
 
 std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error) {
@@ -182,7 +122,7 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
   std::int64_t calls = 0;
   for (const CallTotal& total : analysis.calls) calls += total.count;
   Json report{
-      {"schema", schema},
+      {"schema", json_schema},
       {"headline", headline(trace, analysis)},
       {"job", trace.run ? to_json(plan) : Json()},
       {"start", trace.run ? Json(word(trace.run->start)) : Json()},
@@ -205,7 +145,7 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
 }
 
 std::string error_json(const Error& error) {
-  return dump({{"schema", schema}, {"complete", false}, {"error", to_json(error)}});
+  return dump({{"schema", json_schema}, {"complete", false}, {"error", to_json(error)}});
 }
 
 }  // namespace cltare

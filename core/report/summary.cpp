@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/job/description.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -26,7 +27,7 @@ std::string breakdown(const Budget& budget, std::string_view verb) {
 std::string ending(const Plan& plan, const Window& window, std::string_view verb) {
   if (window.last_device == no_device) return ".";
   const Share& last = plan.shares[window.last_device];
-  if (last.rows == plan.shape.m) return fmt::format(", all on {}.", label(last.device));
+  if (!is_split(plan)) return fmt::format(", all on {}.", label(last.device));
   return fmt::format("; {} {} last.", label(last.device), verb);
 }
 
@@ -44,7 +45,8 @@ std::string headline(const Trace& trace, const Analysis& analysis) {
   const Window& steady = analysis.steady->window;
   const std::string later = (analysis.steady->spread.is_noisy() ? "a noisy " : "") +
                             breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
-  if (trace.run && trace.run->start == Start::warm) return "Each multiply takes " + later;
+  if (trace.run && trace.run->start == Start::warm)
+    return fmt::format("Each {} takes {}", plan.batch > 1 ? "batch" : facts_of(plan).noun, later);
   return first + "; each later one takes " + later;
 }
 
@@ -61,9 +63,9 @@ std::string format_share(double percent) {
   return fmt::format("{:.4g}%", percent);
 }
 
-std::string describe_share(const Share& share) {
+std::string describe_share(const Plan& plan, const Share& share) {
   return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent),
-                     format_count(share.rows, "row"));
+                     format_rows(plan, share.rows));
 }
 
 std::string describe_steady(const Steady& steady) {

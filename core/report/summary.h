@@ -14,7 +14,7 @@ std::string headline(const Trace& trace, const Analysis& analysis);
 std::string describe_start(Start start);
 
 /// "Host CPU (host, OpenBLAS): 50%, 512 rows".
-std::string describe_share(const Share& share);
+std::string describe_share(const Plan& plan, const Share& share);
 
 /// "12.5%".
 std::string format_share(double percent);

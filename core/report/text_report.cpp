@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/device_facts.h"
 #include "core/report/summary.h"
@@ -60,7 +61,7 @@ std::vector<Column> columns_of(const Analysis& analysis, Pick pick) {
 std::string job_table(const Trace& trace, const Analysis& analysis) {
   const Plan& plan = trace.plan();
   std::vector<TableRow> rows{{"Job", describe_job(plan)}};
-  for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(share)});
+  for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(plan, share)});
   if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
   if (const auto rate = analysis.steady ? job_gflops(plan, *analysis.steady) : std::nullopt) {
     rows.push_back(
@@ -91,16 +92,17 @@ std::string findings_section(const std::vector<Finding>& findings) {
 
 std::string device_section(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
   const Share& share = plan.shares[device];
-  std::string title = fmt::format("{}: {}", label(share.device), format_count(share.rows, "row"));
-  if (const auto rate = compute_gflops(plan, analysis, device)) {
+  std::string title = fmt::format("{}: {}", label(share.device), format_rows(plan, share.rows));
+  if (const auto bandwidth = compute_gbps(plan, analysis, device)) {
+    title += fmt::format(", {} GB/s while computing", format_number(*bandwidth));
+  } else if (const auto rate = compute_gflops(plan, analysis, device)) {
     title += fmt::format(", {} GFLOP/s while computing", format_number(*rate));
     if (const auto peak = estimated_peak_gflops(share.device); peak && plan.precision == Precision::f32) {
       title += fmt::format(" ({} of its estimated peak)", format_percent(*rate / *peak));
     }
   }
   if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
-  const bool is_the_whole_job = share.rows == plan.shape.m;
-  if (share.rows == 0 || is_the_whole_job) return "\n" + title + "\n";
+  if (share.rows == 0 || !is_split(plan)) return "\n" + title + "\n";
   const auto pick = [&](const Window& window) -> const Budget& { return window.devices[device]; };
   return "\n" + title + "\n" + budget_table(columns_of(analysis, pick), false);
 }

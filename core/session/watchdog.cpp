@@ -12,7 +12,7 @@ void Watchdog::observe(const Trace& batch) {
   // Making inputs, verifying and OpenBLAS take as long as they take. Only a driver can hang.
   const bool waits_on_driver =
       std::ranges::any_of(suspect_calls(), [&](const Call& call) { return is_in_driver(call); });
-  if (!batch.calls.empty() || !waits_on_driver) last_progress_ = Clock::now();
+  if (!batch.calls.empty() || !batch.timings.empty() || !waits_on_driver) last_progress_ = Clock::now();
 }
 
 bool Watchdog::has_hung() const {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/io/trace_file.h"
 #include "tests/support/program.h"
+#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
-#include "core/io/trace_file.h"
 #include "tests/support/program.h"
+#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {

@@ -4,6 +4,8 @@
 //   FAULT_FROM                 the first of that call's uses to be affected, from 0
 //   FAULT_KERNEL_MS            keeps the device busy for longer in each launch
 //   FAULT_KERNEL_GROWTH_MS     the same, by this much more with each launch
+//   FAULT_IDLE_FROM            the first launch, from 0, that is a marker instead of its kernel
+//   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_SPIN                 clFinish spins
 //   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting or refused
 //   FAULT_TYPE                 gpu, for one with memory of its own, or cpu
@@ -79,6 +81,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const siz
               const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* waits,
               cl_event* event) {
   static std::atomic<int> launches = 0;
+  if (number("FAULT_IDLE_FROM") > 0 && launches >= number("FAULT_IDLE_FROM"))
+    return real.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
   int delay = number("FAULT_KERNEL_MS") + launches++ * number("FAULT_KERNEL_GROWTH_MS");
   const cl_int result =
       real.clEnqueueNDRangeKernel(queue, kernel, sides, offset, global, local, wait_count, waits, event);
@@ -87,6 +91,11 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const siz
   const auto sleeper = [](void* time) { sleep_ms(*static_cast<int*>(time)); };
   return real.clEnqueueNativeKernel(queue, sleeper, &delay, sizeof delay, 0, nullptr, nullptr, 0, nullptr,
                                     event != nullptr ? &tails[*event] : nullptr);
+}
+
+cl_int write_one_byte(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t /*size*/,
+                      const void* from, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  return real.clEnqueueWriteBuffer(queue, buffer, blocks, offset, 1, from, wait_count, waits, event);
 }
 
 cl_int release_event(cl_event event) {
@@ -174,6 +183,7 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   layered.clGetEventProfilingInfo = stamp_of;
   layered.clEnqueueNDRangeKernel = launch;
   layered.clReleaseEvent = release_event;
+  if (number("FAULT_LOSE_WRITES") > 0) layered.clEnqueueWriteBuffer = write_one_byte;
   if (number("FAULT_SPIN") > 0) layered.clFinish = spin_until_finished;
   HOOK(clCreateContext);
   HOOK(clBuildProgram);

@@ -6,6 +6,7 @@
 #include "core/io/frames.h"
 #include "core/io/trace_file.h"
 #include "core/report/json_report.h"
+#include "core/report/study_report.h"
 #include "core/report/text_report.h"
 
 namespace cltare {
@@ -20,18 +21,37 @@ void check_adds_up(const Window& window) {
   }
 }
 
-void use(std::string bytes) {
-  Trace trace;
-  try {
-    trace = read_trace([&] { return std::exchange(bytes, {}); });
-  } catch (const Failure&) {
-    return;
-  }
+void check_printable(const std::string& text) {
+  if (text.find('\x1b') != std::string::npos) std::abort();
+}
+
+void report(const Trace& trace) {
   const Analysis analysis = analyse(trace);
   check_adds_up(analysis.total);
   make_lanes(trace.plan(), analysis);
   run_json(trace, analysis, trace.error());
-  if (run_text(trace, analysis).find('\x1b') != std::string::npos) std::abort();
+  check_printable(run_text(trace, analysis));
+}
+
+/// As each kind of study, since a mutation would seldom make one kind's runs out of another's.
+void report(const StudyRecords& records) {
+  Study study = make_study(records);
+  for (std::size_t kind = 0; kind <= words_of(StudyKind{}).size(); ++kind) {
+    study.info.kind = static_cast<StudyKind>(kind);
+    const StudyResult result = result_of(study);
+    study_json(study, result, study.error());
+    check_printable(study_text(study, result) + study_csv(result));
+  }
+}
+
+void use(std::string bytes) {
+  Recording recording;
+  try {
+    recording = read_recording([&] { return std::exchange(bytes, {}); });
+  } catch (const Failure&) {
+    return;
+  }
+  std::visit([](const auto& content) { report(content); }, recording);
 }
 
 /// With the checksums made right, since mutations would otherwise never get past them.

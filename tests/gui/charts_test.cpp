@@ -7,9 +7,9 @@
 #include <QToolTip>
 #include <QValueAxis>
 
-#include "core/io/trace_file.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "tests/support/traces.h"
 #include "ui/common/category_style.h"
 #include "ui/common/time_axis.h"
 #include "ui/timeline/timeline_painter.h"

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QSlider>
 
+#include "core/job/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
 #include "ui/budget/budget_chart.h"

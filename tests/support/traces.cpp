@@ -1,8 +1,14 @@
 #include "tests/support/traces.h"
 
+#include "core/io/trace_file.h"
+
 #include <algorithm>
 
 namespace cltare {
+
+Trace load_trace(const std::string& path) {
+  return std::get<Trace>(load_recording(path));
+}
 
 DeviceInfo fake_device(DeviceType type, const std::string& name) {
   return {.id = "fake/" + name,

@@ -12,6 +12,9 @@ DeviceInfo fake_device(DeviceType type, const std::string& name);
 /// The message of the Failure that `action` throws, or "no failure".
 std::string failure_of(const std::function<void()>& action);
 
+/// The run in a file.
+Trace load_trace(const std::string& path);
+
 /// What one multiply costs a device, in the order in which it happens.
 struct Costs {
   Nanos build = 0;

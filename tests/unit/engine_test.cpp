@@ -1,17 +1,34 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "core/engine/launch_pacer.h"
-#include "core/engine/verifier.h"
+#include "core/engine/arrays.h"
+#include "core/job/gemm/verifier.h"
+#include "core/job/job_options.h"
+#include "core/job/launch_pacer.h"
 
 namespace cltare {
 namespace {
 
+struct Matrices : Arrays {
+  Matrices(const Shape& sides, Precision real, std::uint64_t seed)
+      : Arrays({{0, sides.m * sides.k}, {0, sides.k * sides.n}, {0, sides.m * sides.n}}, real, seed),
+        shape(sides),
+        precision(real) {}
+
+  [[nodiscard]] std::optional<WrongElement> check() const {
+    return Verifier({shape}, precision, all(), 11).check(0, shape.m);
+  }
+
+  Shape shape;
+  Precision precision;
+};
+
 /// Fills C by naive summation over the first `depth` of k, with each input passed through `load`.
 template <class Real, class Load = std::identity>
 std::span<Real> multiply(const Matrices& matrices, std::int64_t depth, Load load = {}) {
-  const auto [m, n, k] = matrices.shape();
+  const auto [m, n, k] = matrices.shape;
   const auto* a = reinterpret_cast<const Real*>(matrices.all().a.data());
   const auto* b = reinterpret_cast<const Real*>(matrices.all().b.data());
   auto* c = reinterpret_cast<Real*>(matrices.all().c.data());
@@ -34,20 +51,19 @@ template <class Real>
 void check_verifier(const Shape& shape, Precision precision) {
   SCOPED_TRACE(format_shape(shape));
   const Matrices matrices(shape, precision, 7);
-  const Verifier verifier(matrices, 11);
   poison(matrices.all().c);
-  EXPECT_TRUE(verifier.check()) << "never written";
+  EXPECT_TRUE(matrices.check()) << "never written";
   multiply<Real>(matrices, shape.k - 1);
-  EXPECT_TRUE(verifier.check()) << "a dropped k";
+  EXPECT_TRUE(matrices.check()) << "a dropped k";
   multiply<Real>(matrices, shape.k, to_half_precision<Real>);
-  EXPECT_TRUE(verifier.check()) << "half-precision inputs";
+  EXPECT_TRUE(matrices.check()) << "half-precision inputs";
 
   const std::span<Real> c = multiply<Real>(matrices, shape.k);
-  EXPECT_FALSE(verifier.check()) << "naive summation";
+  EXPECT_FALSE(matrices.check()) << "naive summation";
   const std::int64_t index = std::ssize(c) * 2 / 3;
   for (const Real wrong_value : {Real{0}, Real{NAN}, Real{INFINITY}}) {
     c[index] = wrong_value;
-    const WrongElement wrong = verifier.check().value();
+    const WrongElement wrong = matrices.check().value();
     EXPECT_EQ(wrong.row * shape.n + wrong.column, index);
     EXPECT_EQ(wrong.wrong_rows, 1);
   }
@@ -65,14 +81,48 @@ TEST(Verifier, AcceptsManyRowsOfOneElement) {
   for (const std::int64_t k : {1, 2, 3, 40}) {
     const Matrices matrices({300'000, 1, k}, Precision::f32, k);
     multiply<float>(matrices, k);
-    EXPECT_FALSE(Verifier(matrices, 1).check()) << k;
+    EXPECT_FALSE(matrices.check()) << k;
   }
 }
 
 TEST(Verifier, RejectsSinglePrecisionInADoubleJob) {
   const Matrices matrices({8, 8, 64}, Precision::f64, 1);
   multiply<double>(matrices, 64, [](double value) { return static_cast<float>(value); });
-  EXPECT_TRUE(Verifier(matrices, 2).check());
+  EXPECT_TRUE(matrices.check());
+}
+
+/// A job of two parts, whose output `fill` makes right.
+template <class Fill>
+void check_workload(const Plan& job, Fill fill) {
+  SCOPED_TRACE(job.workload);
+  const Plan plan = share_out(job, {{}, {}}, {40, 60});
+  const Workload& workload = workload_of(plan);
+  const std::vector<Part> parts = parts_of(plan);
+  const Arrays arrays(workload.layout(plan, parts.back()), plan.precision, 3);
+  const Check check = workload.make_check(plan, arrays.all(), 5);
+  poison(arrays.all().c);
+  for (const Part& part : parts) {
+    EXPECT_TRUE(check(part)) << "never written";
+    const Operands own = arrays.part(workload.layout(plan, part));
+    const std::span<float> c = elements_of<float>(own.c);
+    fill(elements_of<float>(own.a), elements_of<float>(own.b), c);
+    EXPECT_EQ(check(part), std::nullopt);
+    c.back() -= 0.5F;
+    EXPECT_THAT(check(part), testing::Optional(testing::HasSubstr("should be")));
+  }
+}
+
+TEST(Workloads, EachChecksEachDevicesPart) {
+  check_workload({.workload = "vector-add", .shape = {1001, 1, 1}},
+                 [](auto a, auto b, auto c) { std::ranges::transform(a, b, c.begin(), std::plus{}); });
+  check_workload({.workload = "norm", .shape = {1'000'000, 1, 1}}, [](auto a, auto /*b*/, auto c) {
+    double sum = 0;
+    for (const float value : a) sum += std::abs(value);
+    c[0] = static_cast<float>(sum);
+  });
+  check_workload({.shape = {2, 1, 1}, .batch = 10}, [](auto a, auto b, auto c) {
+    for (std::size_t row = 0; row < c.size(); ++row) c[row] = a[row] * b[row / 2];
+  });
 }
 
 TEST(Matrices, SpanMinusOneToOne) {

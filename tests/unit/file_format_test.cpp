@@ -12,11 +12,11 @@ namespace {
 using testing::HasSubstr;
 
 Trace read_bytes(std::string_view bytes, std::size_t piece = 4096) {
-  return read_trace([&] {
+  return std::get<Trace>(read_recording([&] {
     const std::string next(bytes.substr(0, piece));
     bytes.remove_prefix(next.size());
     return next;
-  });
+  }));
 }
 
 template <class Value>

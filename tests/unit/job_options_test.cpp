@@ -1,4 +1,4 @@
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 
 #include <gmock/gmock.h>
 
@@ -22,6 +22,17 @@ const std::vector<DeviceInfo> machine{cpu, gpu, host};
 
 std::string rejection(const JobOptions& options, const std::vector<DeviceInfo>& devices = machine) {
   return failure_of([&] { make_plan(options, devices); });
+}
+
+TEST(JobOptions, VectorsAndBatches) {
+  EXPECT_EQ(job_of({.workload = " Vector-Add"}).shape, (Shape{1 << 20, 1, 1}));
+  EXPECT_THAT(rejection({.workload = "fft"}), HasSubstr("gemm, norm or vector-add"));
+  EXPECT_THAT(rejection({.size = "2x3x4", .workload = "norm"}), HasSubstr("takes a length"));
+  EXPECT_THAT(rejection({.batch = "2", .workload = "norm"}), HasSubstr("only multiplies"));
+  EXPECT_THAT(rejection({.workload = "norm", .kernel = "naive"}), HasSubstr("only its tuned kernel"));
+  EXPECT_THAT(rejection({.batch = "0"}), HasSubstr("from 1 to"));
+  EXPECT_THAT(rejection({.batch = "1000000"}), HasSubstr("with a batch of 1000000 is too large"));
+  EXPECT_THAT(rejection({.size = "1000000000", .batch = "1000000"}), HasSubstr("no memory holds"));
 }
 
 TEST(JobOptions, ReadsSizesAsPeopleTypeThem) {

@@ -8,18 +8,12 @@
 
 namespace cltare {
 
-struct Bar {
-  std::string name;
-  Budget budget;
-
-  bool operator==(const Bar&) const = default;
-};
-
-/// One chart. The first bar is the whole job's.
+/// One chart.
 struct BarGroup {
   std::string title;
   std::string subtitle;
   std::vector<Bar> bars;
+  bool has_whole = true;  ///< The first bar is the whole job's, and the legend gives its figures.
 
   bool operator==(const BarGroup&) const = default;
 };

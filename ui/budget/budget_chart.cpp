@@ -104,7 +104,7 @@ void BudgetChart::rebuild() {
   }
   std::vector<LegendEntry> entries;
   for (const Segment& kind : all.segments())
-    entries.push_back(legend_entry(kind, group_.bars[0].budget, scale_));
+    entries.push_back(legend_entry(kind, group_.has_whole ? group_.bars[0].budget : Budget{}, scale_));
   legend_->set_entries(std::move(entries));
   if (longest == 0) {
     view_->clear();

@@ -69,7 +69,12 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     const QRect& place = all[index];
     painter.setPen(palette().color(QPalette::Mid));
     painter.setBrush(entries_[index].brush);
-    painter.drawRect(place.left(), place.center().y() - swatch_side / 2, swatch_side, swatch_side);
+    const QRect swatch(place.left(), place.center().y() - swatch_side / 2, swatch_side, swatch_side);
+    if (entries_[index].draw_swatch) {
+      entries_[index].draw_swatch(painter, swatch, palette());
+    } else {
+      painter.drawRect(swatch);
+    }
     painter.setPen(palette().color(QPalette::WindowText));
     painter.drawText(place.adjusted(text_offset, 0, 0, 0), Qt::AlignVCenter, entries_[index].text);
   }

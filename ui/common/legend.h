@@ -2,6 +2,7 @@
 
 #include <QBrush>
 #include <QWidget>
+#include <functional>
 #include <vector>
 
 namespace cltare {
@@ -10,6 +11,8 @@ struct LegendEntry {
   QBrush brush;
   QString text;
   QString tip;
+  /// Instead of a box of `brush`.
+  std::function<void(QPainter&, const QRectF& place, const QPalette&)> draw_swatch;
 };
 
 /// Swatches with their text, flowing over as many lines as they need. Qt Charts' legend cuts them short.

@@ -1,19 +1,14 @@
 // The charts as pictures that explain themselves: title, result, job and devices above, legend and units
-// within. They are drawn dark on white at twice the screen's resolution. Call these on the GUI thread.
+// within. Call these on the GUI thread.
 #pragma once
 
-#include <QImage>
 #include <vector>
 
 #include "ui/budget/budget_chart.h"
+#include "ui/export/page.h"
 #include "ui/timeline/timeline_panel.h"
 
 namespace cltare {
-
-struct Picture {
-  QString file_name;
-  QImage image;
-};
 
 Picture timeline_picture(const Excerpt& excerpt);
 Picture budget_picture(const Shown& shown, Scale scale);

@@ -3,6 +3,7 @@
 #include <QBuffer>
 
 #include "core/io/output_file.h"
+#include "core/model/error.h"
 #include "core/model/text.h"
 
 namespace cltare {

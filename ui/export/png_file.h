@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "ui/export/pictures.h"
+#include "ui/export/page.h"
 
 namespace cltare {
 

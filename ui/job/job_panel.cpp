@@ -43,7 +43,9 @@ std::string activity(const Snapshot& run) {
 JobPanel::JobPanel(const JobOptions& options)
     : given_(options),
       split_(new SplitControl),
-      size_(new QLineEdit(to_qt(options.size))),
+      workload_(new QComboBox),
+      size_(new QLineEdit),
+      batch_(new QSpinBox),
       precision_(word_dropdown(options.precision, Precision::f32)),
       kernel_(new KernelPicker(options)),
       transfer_(word_dropdown(options.transfer, Transfer::pageable)),
@@ -53,6 +55,13 @@ JobPanel::JobPanel(const JobOptions& options)
       run_(new QPushButton("&Run")),
       stop_(new QPushButton("St&op")),
       progress_(new QProgressBar) {
+  for (const std::string& name : workload_names()) workload_->addItem(to_qt(name));
+  workload_->setCurrentText(to_qt(JobOptions{}.workload));
+  workload_->setCurrentText(to_qt(lower_case(trimmed(options.workload))));
+  is_vector_ = workload().is_vector;
+  size_->setText(to_qt(options.size.value_or(std::to_string(workload().default_size))));
+  batch_->setRange(1, static_cast<int>(largest_side));
+  batch_->setValue(to_qt(options.batch).toInt());
   repeat_->setRange(0, most_repeats);
   repeat_->setValue(to_qt(options.repeat).toInt());
   cores_->setSpecialValueText("all");
@@ -60,9 +69,11 @@ JobPanel::JobPanel(const JobOptions& options)
   cores_->setValue(to_qt(options.cores).toInt());
   cold_->setChecked(options.cold);
   lay_out();
-  show_rows();
+  show_workload();
   show_progress({});
 
+  connect(workload_, &QComboBox::activated, this, &JobPanel::show_workload);
+  connect(batch_, &QSpinBox::valueChanged, this, &JobPanel::show_rows);
   connect(size_, &QLineEdit::textChanged, this, &JobPanel::show_rows);
   connect(size_, &QLineEdit::returnPressed, run_, &QPushButton::click);
   connect(run_, &QPushButton::clicked, this, &JobPanel::run_asked);
@@ -80,12 +91,16 @@ void JobPanel::lay_out() {
     row->addWidget(label);
     row->addWidget(field);
   };
-  add("Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N");
+  add("&Workload", workload_, "What to compute");
+  add("Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N.\nFor a vector, its length.");
+  add("&Batch", batch_, "Independent multiplies in one launch");
+  batch_->setMaximumWidth(fontMetrics().horizontalAdvance("00000000000"));
   add("&Precision", precision_, "f32 is float, and f64 is double");
   add("&Kernel", kernel_,
       "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
   add("&Transfer", transfer_,
-      "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster");
+      "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster\nmapped: no copy "
+      "where the device shares the host's memory\nresident: the data stays on the device");
   add("Cor&es", cores_, "How many cores each CPU device may use");
   add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
   size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
@@ -123,9 +138,15 @@ void JobPanel::choose_devices(const JobOptions& options) {
 JobOptions JobPanel::options() const {
   JobOptions options = given_;
   split_->write_to(options);
+  options.workload = workload().name;
   options.size = size_->text().toStdString();
+  options.batch = is_vector_ ? "1" : std::to_string(batch_->value());
   options.precision = precision_->currentText().toStdString();
   kernel_->write_to(options);
+  if (is_vector_) {
+    options.kernel = word(Kernel::tuned);
+    options.local.reset();
+  }
   options.transfer = transfer_->currentText().toStdString();
   options.repeat = std::to_string(repeat_->value());
   options.cores = cores_->value() > 0 ? std::to_string(cores_->value()) : "all";
@@ -144,17 +165,34 @@ void JobPanel::show_progress(const Shown& shown) {
   if (shown.is_running) {
     progress_->setFormat(to_qt(activity(run)));
   } else if (run.trace.complete()) {
-    progress_->setFormat("verified");
+    const Plan& plan = run.trace.plan();
+    progress_->setFormat(plan.kernel == Kernel::file && !uses_opencl(plan) ? "kernel not run" : "verified");
   } else {
     progress_->setFormat(run.trace.run ? "incomplete" : "");
   }
 }
 
+WorkloadFacts JobPanel::workload() const {
+  return all_workloads().at(workload_->currentIndex())->facts();
+}
+
+void JobPanel::show_workload() {
+  if (workload().is_vector != is_vector_) {
+    is_vector_ = !is_vector_;
+    const QString size = std::exchange(other_size_, size_->text());
+    size_->setText(size.isEmpty() ? QString::number(workload().default_size) : size);
+  }
+  batch_->setEnabled(!is_vector_);
+  kernel_->setEnabled(!is_vector_);
+  show_rows();
+}
+
 void JobPanel::show_rows() {
+  const JobOptions all = options();
   try {
-    split_->set_rows(parse_size(size_->text().toStdString()).m);
+    split_->set_job(job_of({.size = all.size, .batch = all.batch, .workload = all.workload}));
   } catch (const Failure&) {
-    split_->set_rows(0);  // Still being typed. Run says what is wrong.
+    split_->set_job(std::nullopt);  // Still being typed. Run says what is wrong.
   }
 }
 

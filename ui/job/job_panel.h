@@ -2,7 +2,8 @@
 
 #include <QWidget>
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
+#include "core/job/workload.h"
 
 class QCheckBox;
 class QComboBox;
@@ -40,11 +41,17 @@ class JobPanel : public QWidget {
  private:
   void lay_out();
   void show_rows();
+  void show_workload();
+  [[nodiscard]] WorkloadFacts workload() const;
 
   JobOptions given_;  ///< For the options that have no field.
   bool has_devices_ = false;
+  bool is_vector_ = false;
+  QString other_size_;  ///< The last size of the other kind of workload, since a length is no matrix's side.
   SplitControl* split_;
+  QComboBox* workload_;
   QLineEdit* size_;
+  QSpinBox* batch_;
   QComboBox* precision_;
   KernelPicker* kernel_;
   QComboBox* transfer_;

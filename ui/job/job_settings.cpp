@@ -7,7 +7,8 @@ namespace cltare {
 namespace {
 
 constexpr auto text_settings = std::to_array<std::pair<const char*, std::string JobOptions::*>>({
-    {"job/size", &JobOptions::size},
+    {"job/workload", &JobOptions::workload},
+    {"job/batch", &JobOptions::batch},
     {"job/precision", &JobOptions::precision},
     {"job/kernel", &JobOptions::kernel},
     {"job/transfer", &JobOptions::transfer},
@@ -29,6 +30,7 @@ JobOptions load_job_settings() {
   }
   for (const QString& id : settings.value("job/devices").toStringList())
     options.devices.push_back(id.toStdString());
+  if (settings.contains("job/size")) options.size = settings.value("job/size").toString().toStdString();
   if (settings.contains("job/split")) options.split = settings.value("job/split").toString().toStdString();
   if (const QString local = settings.value("job/local").toString(); !local.isEmpty())
     options.local = local.toStdString();
@@ -44,6 +46,7 @@ void save_job_settings(const JobOptions& options) {
   QStringList ids;
   for (const std::string& id : options.devices) ids.push_back(QString::fromStdString(id));
   settings.setValue("job/devices", ids);
+  if (options.size) settings.setValue("job/size", QString::fromStdString(*options.size));
   if (options.split) settings.setValue("job/split", QString::fromStdString(*options.split));
   settings.setValue("job/local", QString::fromStdString(options.local.value_or("")));
   settings.setValue("job/beside_tuned", options.beside_tuned);

@@ -1,7 +1,7 @@
 // The last job that the user chose, kept from one start to the next. Devices are stored by id.
 #pragma once
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 
 namespace cltare {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 
 class QCheckBox;
 class QComboBox;

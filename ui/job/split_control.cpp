@@ -7,6 +7,7 @@
 #include <QSlider>
 #include <cmath>
 
+#include "core/job/description.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
@@ -42,9 +43,8 @@ QLabel* share_label(const QString& name, Qt::Alignment side) {
   return label;
 }
 
-void show_share(QLabel* label, const DeviceInfo& device, double percent, std::int64_t rows, bool knows_rows) {
-  const QString share =
-      to_qt(": " + format_share(percent) + (knows_rows ? ", " + format_count(rows, "row") : ""));
+void show_share(QLabel* label, const DeviceInfo& device, double percent, const std::string& rows) {
+  const QString share = to_qt(": " + format_share(percent) + (rows.empty() ? "" : ", " + rows));
   const QFontMetrics metrics = label->fontMetrics();
   const int room = label->width() - metrics.horizontalAdvance(share) - 4;
   label->setText(metrics.elidedText(to_qt(cltare::label(device)), Qt::ElideRight, room) + share);
@@ -120,8 +120,8 @@ void SplitControl::write_to(JobOptions& options) const {
   if (options.devices.size() == 2) options.split = format_share(percent_);
 }
 
-void SplitControl::set_rows(std::int64_t rows) {
-  rows_ = rows;
+void SplitControl::set_job(std::optional<Plan> job) {
+  job_ = std::move(job);
   refresh();
 }
 
@@ -164,8 +164,10 @@ void SplitControl::refresh() {
   earlier_second_ = second_->currentData().toString();
   const std::vector<DeviceInfo> devices = chosen();
   const bool is_split = devices.size() == 2;
-  const std::array percents{is_split ? percent_ : 100, is_split ? 100 - percent_ : 0};
-  const auto rows = share_rows(rows_, percents);
+  const std::vector percents{is_split ? percent_ : 100, is_split ? 100 - percent_ : 0};
+  const auto rows_of = [&](std::size_t index) {
+    return job_ ? format_rows(*job_, share_out(*job_, devices, percents).shares[index].rows) : "";
+  };
   {
     const QSignalBlocker not_the_user(slider_);
     slider_->setEnabled(is_split);
@@ -174,8 +176,7 @@ void SplitControl::refresh() {
   const std::array labels{first_share_, second_share_};
   for (std::size_t index = 0; index < labels.size(); ++index) {
     labels[index]->clear();
-    if (index < devices.size())
-      show_share(labels[index], devices[index], percents[index], rows[index], rows_ > 0);
+    if (index < devices.size()) show_share(labels[index], devices[index], percents[index], rows_of(index));
   }
   const bool is_one_processor = is_split && devices[0].is_processor() && devices[1].is_processor();
   note_->setText(is_one_processor      ? "These two share one processor, so they compete for its cores."

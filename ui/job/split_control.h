@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <vector>
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 
 class QComboBox;
 class QLabel;
@@ -24,8 +24,8 @@ class SplitControl : public QWidget {
   void choose(const JobOptions& options);
   void write_to(JobOptions& options) const;
 
-  /// The rows of C, or 0 while the size is not valid.
-  void set_rows(std::int64_t rows);
+  /// For the count of rows. None while the size is not valid.
+  void set_job(std::optional<Plan> job);
 
  Q_SIGNALS:
   /// By the user, with the mouse or the keys.
@@ -44,7 +44,7 @@ class SplitControl : public QWidget {
   QString earlier_first_;  ///< The ids before the last change, for swapping.
   QString earlier_second_;
   double percent_ = 50;  ///< Of the first device. It can be finer than the slider's steps.
-  std::int64_t rows_ = 0;
+  std::optional<Plan> job_;
   QComboBox* first_;
   QComboBox* second_;
   QSlider* slider_;

@@ -12,9 +12,9 @@ SnapshotPointer make_snapshot(Trace trace) {
 
 bool is_same_job(const Plan& a, const Plan& b) {
   const auto id = [](const Share& share) { return share.device.id; };
-  return std::ranges::equal(a.shares, b.shares, {}, id, id) && a.shape == b.shape &&
-         a.precision == b.precision && a.kernel == b.kernel && a.kernel_file == b.kernel_file &&
-         a.transfer == b.transfer && a.cores == b.cores;
+  return std::ranges::equal(a.shares, b.shares, {}, id, id) && a.workload == b.workload &&
+         a.batch == b.batch && a.shape == b.shape && a.precision == b.precision && a.kernel == b.kernel &&
+         a.kernel_file == b.kernel_file && a.transfer == b.transfer && a.cores == b.cores;
 }
 
 }  // namespace cltare

@@ -3,7 +3,9 @@
 #include <QObject>
 #include <functional>
 
-#include "ui/export/pictures.h"
+#include "ui/export/page.h"
+#include "ui/run/snapshot.h"
+#include "ui/study/study_snapshot.h"
 #include "ui/window/background.h"
 
 namespace cltare {
@@ -20,11 +22,14 @@ class FileActions : public QObject {
   /// So that a slow file doesn't replace what the user asked for since.
   void drop_pending_open() { ++newest_open_; }
   void save(const SnapshotPointer& run);
+  void save(const StudyPointer& study);
+  void export_csv(const StudyPointer& study);
   void export_picture(const Picture& picture);
-  void export_all(const Shown& shown);
+  void export_all(const std::vector<Picture>& pictures);
 
  Q_SIGNALS:
   void opened(const cltare::SnapshotPointer& run, const QString& path);
+  void study_opened(const cltare::StudyPointer& study, const QString& path);
   void saved(const QString& path);
 
  private:

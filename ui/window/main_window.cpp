@@ -9,18 +9,23 @@
 #include <QStatusBar>
 #include <QTabWidget>
 
+#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/listing.h"
 #include "ui/budget/budget_panel.h"
+#include "ui/common/notice.h"
 #include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
 #include "ui/devices/devices_page.h"
+#include "ui/export/pictures.h"
+#include "ui/export/study_pictures.h"
 #include "ui/findings/findings_panel.h"
 #include "ui/iterations/iterations_chart.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
-#include "ui/window/notice.h"
+#include "ui/study/studies_page.h"
+#include "ui/study/study_page.h"
 
 namespace cltare {
 namespace {
@@ -44,11 +49,14 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       budget_(new BudgetPanel),
       findings_(new FindingsPanel),
       iterations_(new IterationsChart),
-      devices_page_(new DevicesPage) {
+      devices_page_(new DevicesPage),
+      studies_(new StudiesPage),
+      pages_(new QTabWidget) {
   setWindowTitle("cltare");
   lay_out();
   add_menus();
   connect_parts();
+  connect_studies();
   show_run({});
   background_.start([this, listing_timeout, was_job_given = given.has_value()] {
     return [this, was_job_given, list = list_devices(listing_timeout, [this] {
@@ -79,11 +87,12 @@ void MainWindow::lay_out() {
   results->setSizes({920, 340});
 
   auto* job_page = new QWidget;
-  auto* pages = new QTabWidget;
-  pages->setDocumentMode(true);
-  pages->addTab(job_page, "&Job");
-  pages->addTab(devices_page_, "&Devices");
-  setCentralWidget(pages);
+  pages_->setObjectName("Pages");
+  pages_->setDocumentMode(true);
+  pages_->addTab(job_page, "&Job");
+  pages_->addTab(studies_, "&Studies");
+  pages_->addTab(devices_page_, "&Devices");
+  setCentralWidget(pages_);
   auto* column = new QVBoxLayout(job_page);
   column->setContentsMargins(10, 0, 10, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{headline_, job_, notes_, error_})
@@ -112,9 +121,18 @@ void MainWindow::add_menus() {
   file->addAction("&Open…", QKeySequence::Open, this, [this] { files_.ask_and_open(); });
   actions_on_results_ = {
       file->addAction("&Save…", QKeySequence::Save, this,
-                      [this] { files_.save(SnapshotPointer(shown_.current)); }),
+                      [this] {
+                        if (const StudyPointer study = study_in_front()) {
+                          files_.save(study);
+                        } else {
+                          files_.save(SnapshotPointer(shown_.current));
+                        }
+                      }),
       file->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
-                      [this] { files_.export_all(shown_); }),
+                      [this] {
+                        const StudyPointer study = study_in_front();
+                        files_.export_all(study ? all_pictures(*study) : all_pictures(shown_));
+                      }),
   };
   file->addSeparator();
   file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -138,12 +156,66 @@ void MainWindow::connect_parts() {
     statusBar()->showMessage("Saved to " + path);
   });
   connect(&files_, &FileActions::opened, this, [this](const SnapshotPointer& run, const QString& path) {
-    runs_.abandon();
-    complaint_.clear();
-    show_run({run, run, false});
+    show_saved_run(run, path);
     setWindowTitle(QFileInfo(path).fileName() + " – cltare");
-    statusBar()->showMessage("Showing " + path + ": " + to_qt(describe_job(run->trace.plan())));
   });
+}
+
+void MainWindow::connect_studies() {
+  connect(pages_, &QTabWidget::currentChanged, this, [this] {
+    studies_->set_job(job_->options());
+    refresh_actions();
+  });
+  connect(studies_, &StudiesPage::changed, this, &MainWindow::refresh_actions);
+  connect(studies_, &StudiesPage::trial_chosen, this, &MainWindow::show_trial);
+  connect(studies_, &StudiesPage::csv_asked, &files_, &FileActions::export_csv);
+  connect(studies_, &StudiesPage::png_asked, this, [this](const StudyPointer& study, std::size_t view) {
+    files_.export_picture(study_picture(*study, view));
+  });
+  connect(&files_, &FileActions::study_opened, this, [this](const StudyPointer& study, const QString& path) {
+    try {
+      studies_->show_opened(study);
+      pages_->setCurrentWidget(studies_);
+      statusBar()->showMessage("Showing " + path);
+    } catch (const Failure& failure) {
+      complain(to_qt(failure.what()));
+    }
+  });
+}
+
+void MainWindow::show_saved_run(const SnapshotPointer& run, const QString& source) {
+  runs_.abandon();
+  complaint_.clear();
+  show_run({run, run, false});
+  pages_->setCurrentIndex(0);
+  statusBar()->showMessage("Showing " + source + ": " + to_qt(describe_job(run->trace.plan())));
+}
+
+void MainWindow::show_trial(const Trace& trace, StudyKind kind) {
+  setWindowTitle("cltare");
+  show_saved_run(make_snapshot(trace), "a run of the " + to_qt(word(kind)) + " study");
+  const std::vector<Share>& shares = trace.plan().shares;
+  if (kind != StudyKind::split || shares.size() != 2) return;
+  try {
+    job_->choose_devices(
+        {.devices = {shares[0].device.id, shares[1].device.id}, .split = format_share(shares[0].percent)});
+  } catch (const Failure&) {
+    complain("The study's devices are not both on this machine, so the slider stays where it was.");
+  }
+}
+
+StudyPointer MainWindow::study_in_front() const {
+  return pages_->currentWidget() == studies_ ? studies_->current_page().finished_study() : nullptr;
+}
+
+void MainWindow::refresh_actions() {
+  const bool has_run = !shown_.is_running && shown_.current->trace.run;
+  for (QAction* action : actions_on_results_)
+    action->setEnabled(pages_->currentWidget() == studies_ ? study_in_front() != nullptr : has_run);
+  for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
+    button->setEnabled(has_run);
+  job_->setEnabled(!studies_->is_running());
+  job_->setToolTip(studies_->is_running() ? "A study is running, and a job would spoil its times." : "");
 }
 
 void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
@@ -161,6 +233,8 @@ void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
     }
   }
   notes_->say(to_qt(join(notes, "\n")));
+  studies_->set_job(job_->options());
+  studies_->set_devices(devices_);
 }
 
 void MainWindow::start_run(Trigger trigger) {
@@ -189,7 +263,6 @@ void MainWindow::start_run(Trigger trigger) {
 
 void MainWindow::show_run(const Shown& shown) {
   shown_ = shown;
-  const Trace& trace = shown.current->trace;
   headline_->setText(headline_of(shown));
   show_errors();
   job_->show_progress(shown);
@@ -197,14 +270,16 @@ void MainWindow::show_run(const Shown& shown) {
   budget_->show_run(shown);
   findings_->show_run(shown);
   iterations_->show_run(shown);
-
-  const bool has_results = !shown.is_running && trace.run;
-  for (QAction* action : actions_on_results_) action->setEnabled(has_results);
-  for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
-    button->setEnabled(has_results);
+  studies_->set_job_running(shown.is_running);
+  refresh_actions();
 }
 
 void MainWindow::complain(const QString& message) {
+  if (pages_->currentWidget() == studies_) {
+    studies_->current_page().complain(message);
+    return;
+  }
+  if (!message.isEmpty()) pages_->setCurrentIndex(0);
   complaint_ = message;
   show_errors();
 }
@@ -218,6 +293,7 @@ void MainWindow::show_errors() {
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {
   if (!devices_.empty()) save_job_settings(job_->options());
   runs_.abandon();
+  studies_->stop();
 }
 
 }  // namespace cltare

@@ -3,12 +3,13 @@
 #include <QMainWindow>
 #include <optional>
 
-#include "core/model/job_options.h"
+#include "core/job/job_options.h"
 #include "ui/run/run_controller.h"
 #include "ui/window/file_actions.h"
 
 class QLabel;
 class QPushButton;
+class QTabWidget;
 
 namespace cltare {
 
@@ -18,9 +19,10 @@ class FindingsPanel;
 class IterationsChart;
 class JobPanel;
 class Notice;
+class StudiesPage;
 class TimelinePanel;
 
-/// Joins the job's controls, the runs and the views.
+/// Joins the job's controls, the runs, the studies and the views.
 class MainWindow : public QMainWindow {
  public:
   /// With no `given` job it shows the one that was last used.
@@ -39,6 +41,12 @@ class MainWindow : public QMainWindow {
   QWidget* make_side_column();
   void add_menus();
   void connect_parts();
+  void connect_studies();
+  void show_saved_run(const SnapshotPointer& run, const QString& source);
+  void show_trial(const Trace& trace, StudyKind kind);
+  /// Null unless the Studies page is in front, with a study that is over.
+  [[nodiscard]] StudyPointer study_in_front() const;
+  void refresh_actions();
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
   void show_run(const Shown& shown);
@@ -58,6 +66,8 @@ class MainWindow : public QMainWindow {
   FindingsPanel* findings_;
   IterationsChart* iterations_;
   DevicesPage* devices_page_;
+  StudiesPage* studies_;
+  QTabWidget* pages_;
   QPushButton* export_iterations_ = nullptr;
   QList<QAction*> actions_on_results_;
   RunController runs_;

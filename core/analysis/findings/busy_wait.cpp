@@ -20,7 +20,7 @@ Waiting waiting_of(const SteadyRun& run, DeviceIndex index) {
   auto part = device.call_parts.begin();
   for (const Step& step : run.analysis.steps) {
     const auto stint = std::ranges::find(step.stints, index, &Stint::device);
-    if (step.phase != Phase::iteration || !step.finished || stint == step.stints.end()) continue;
+    if (!step.is_finished(Phase::iteration) || stint == step.stints.end()) continue;
     Nanos blocked = 0;
     for (; part != device.call_parts.end() && part->activity.span.begin < stint->span.end; ++part) {
       // A kernel that runs inside its enqueue call is work, not waiting.

@@ -16,7 +16,9 @@ void launch_bound(const SteadyRun& run, Findings& findings) {
            "Handing commands to {} and hearing back{} takes {} ({}) of each iteration, while computing takes "
            "{}.",
            label(slowest->device),
-           slowest->moves_much() ? "" : ", with transfers of only " + format_bytes(slowest->bytes) + ",",
+           slowest->moves_much() || slowest->bytes == 0
+               ? ""
+               : ", with transfers of only " + format_bytes(slowest->bytes) + ",",
            format_duration(fixed), format_percent(fraction(fixed, slowest->wall)),
            format_duration(slowest->compute)),
        "Give each launch more work and wait once for many launches, or do work this small on the host.",

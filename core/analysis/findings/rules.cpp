@@ -33,6 +33,7 @@ std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
   for (const PlacedCommand& command : log.commands) {
     if (window.span.contains(command.enqueue.begin)) bytes += static_cast<double>(command.record.bytes);
   }
+  if (run.plan.transfer == Transfer::mapped && device.shares_host_memory) bytes = 0;  // Nothing is copied.
   using enum Category;
   const Budget& budget = window.overall;
   return Bottleneck{device,

@@ -47,7 +47,8 @@ struct Bottleneck {
 std::optional<Bottleneck> bottleneck_of(const SteadyRun& run);
 
 constexpr std::string_view mapping_advice =
-    "This device shares the host's memory, so map its buffers (clEnqueueMapBuffer) instead of copying them.";
+    "This device shares the host's memory, so map its buffers instead of copying them: choose the mapped "
+    "transfer here, and call clEnqueueMapBuffer in your own program.";
 
 void first_run_cost(const SteadyRun& run, Findings& findings);
 void transfer_bound(const SteadyRun& run, Findings& findings);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/analysis/findings/rules.h"
+#include "core/job/description.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {
@@ -21,6 +22,7 @@ bool has_generic_kernels(const DeviceInfo& host) {
 }  // namespace
 
 void slow_baseline(const SteadyRun& run, Findings& findings) {
+  if (facts_of(run.plan).is_vector) return;  // Those are plain loops.
   for (DeviceIndex index = 0; index < run.plan.shares.size(); ++index) {
     const DeviceInfo& device = run.plan.shares[index].device;
     const Nanos cost = run.over_all_iterations(run.steady.window.devices[index][Category::compute]);

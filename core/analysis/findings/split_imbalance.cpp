@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/analysis/findings/rules.h"
+#include "core/job/description.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {
@@ -11,7 +12,7 @@ Nanos usual_wait(const Analysis& analysis, DeviceIndex device) {
   std::vector<Nanos> waits;
   for (const Step& step : analysis.steps) {
     for (const Stint& stint : step.stints) {
-      if (step.phase == Phase::iteration && step.finished && stint.device == device)
+      if (step.is_finished(Phase::iteration) && stint.device == device)
         waits.push_back(step.span.end - stint.span.end);
     }
   }
@@ -44,7 +45,7 @@ void split_imbalance(const SteadyRun& run, Findings& findings) {
   findings.push_back(
       {"split-imbalance", Finding::Kind::steady, run.over_all_iterations(wait),
        fmt::format("{} finishes its {} in {}, and then waits {} ({} of each iteration) for {}.",
-                   label(run.plan.shares[waiter].device), format_count(run.plan.shares[waiter].rows, "row"),
+                   label(run.plan.shares[waiter].device), format_rows(run.plan, run.plan.shares[waiter].rows),
                    format_duration(wall - wait), format_duration(wait), format_percent(fraction(wait, wall)),
                    label(run.plan.shares[window.last_device].device)),
        advice_for(run, waiter, window.last_device), window.span});

@@ -1,0 +1,46 @@
+#include "app/commands.h"
+#include "app/growing_file.h"
+#include "app/terminal.h"
+#include "core/io/codec.h"
+#include "core/model/text.h"
+#include "core/report/study_report.h"
+#include "core/study/run_study.h"
+
+namespace cltare {
+
+int study_command(const Arguments& arguments) {
+  catch_signals();
+  const StudyKind kind = parse_study(arguments.study);
+  const std::vector<DeviceInfo> listing = devices_for_job(arguments);
+  const StudyInfo info =
+      plan_study(kind, arguments.job, arguments.study_time.value_or(default_time_a_device(kind)), listing);
+  if (const auto flags = ignored_flags(kind, arguments.job); !flags.empty()) {
+    print_message("note: this study has no use for " + list_of_choices(flags));
+  }
+  GrowingFile file(arguments);
+  file.write(encode(StudyNote{info}), false);
+
+  print_message("measuring for up to about " + format_duration(info.time_allowed));
+  constexpr int messages = 5;
+  int printed = 0;
+  const auto print_progress = [&](const StudyProgress& progress) {
+    if (progress.share * messages < printed + 1 || printed + 1 >= messages) return;
+    printed = static_cast<int>(progress.share * messages);
+    print_message(format_percent(progress.share) + ", in round " + std::to_string(progress.round));
+  };
+  const auto write_trial = [&](const Study& study) {
+    if (arguments.output) file.write(encode(study.trials.back()->trace), false);
+  };
+  const Study study = run_study(info, listing, {write_trial, print_progress, is_interrupted});
+  file.write(encode(StudyNote{.outcome = study.outcome}), true);
+
+  const std::optional<Error> error = study.error() ? study.error() : file.error();
+  const StudyResult result = result_of(study);
+  print_result(arguments.json ? study_json(study, result, error) : study_text(study, result));
+  for (const auto& one : {study.error(), file.error()}) {
+    if (one) print_message(one->message);
+  }
+  return exit_status(error ? &*error : nullptr);
+}
+
+}  // namespace cltare

@@ -1,0 +1,90 @@
+#include "core/job/capacity.h"
+
+#include <algorithm>
+
+#include "core/job/description.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+/// Bytes, as doubles because the sums can pass 64 bits.
+struct Footprint {
+  double largest_buffer = 0;
+  double arrays = 0;
+};
+
+Footprint footprint(const Plan& plan, const Part& part) {
+  const Layout layout = workload_of(plan).layout(plan, part);
+  Footprint need;
+  for (const Range& range : {layout.a, layout.b, layout.c}) {
+    const double bytes =
+        static_cast<double>(range.count) * static_cast<double>(element_bytes(plan.precision));
+    need = {std::max(need.largest_buffer, bytes), need.arrays + bytes};
+  }
+  return need;
+}
+
+void require_room(const Plan& plan, double needed, std::uint64_t limit, const std::string& what,
+                  const std::string& device_id) {
+  if (needed <= static_cast<double>(limit)) return;
+  throw Failure({ErrorCode::bad_argument,
+                 "The size " + format_size(plan) +
+                     (plan.batch > 1 ? " with a batch of " + std::to_string(plan.batch) : "") +
+                     " is too large in " + std::string(word(plan.precision)) + ": it needs " +
+                     format_bytes(needed) + " " + what + ", and the limit is " +
+                     format_bytes(static_cast<double>(limit)) + ". Use a smaller size.",
+                 device_id});
+}
+
+void check_local_size(const KernelFile& file, const DeviceInfo& device) {
+  const auto& sides = device.largest_group_sides;
+  const auto width = static_cast<std::uint64_t>(file.local_width);
+  const auto height = static_cast<std::uint64_t>(file.local_height);
+  if (sides.size() < 2 || (width <= sides[0] && height <= sides[1] && width * height <= device.largest_group))
+    return;
+  throw Failure({ErrorCode::bad_argument,
+                 "The local size '" + std::to_string(width) + "x" + std::to_string(height) +
+                     "' is not allowed: " + label(device) + " takes at most " +
+                     std::to_string(device.largest_group) + " work-items a group, and " +
+                     std::to_string(sides[0]) + "x" + std::to_string(sides[1]) + " along the sides.",
+                 device.id});
+}
+
+}  // namespace
+
+void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+  double host_bytes = footprint(plan, {0, plan.rows()}).arrays;
+  // The multiply's verifier keeps a few vectors of doubles along each side.
+  constexpr double verifier_bytes_a_side = 3 * sizeof(double);
+  if (!facts_of(plan).is_vector)
+    host_bytes += verifier_bytes_a_side * static_cast<double>(plan.rows() + plan.shape.n + plan.shape.k);
+  for (const Part& part : parts_of(plan)) {
+    const Share& share = plan.shares[part.position];
+    const DeviceInfo& device = share.device;
+    if (!share.runs_kernels()) continue;
+    if (plan.precision == Precision::f64 && !device.has_f64) {
+      throw Failure({ErrorCode::bad_argument,
+                     "The precision 'f64' is not allowed: " + label(device) +
+                         " has no double precision, so use f32 or another device.",
+                     device.id});
+    }
+    check_local_size(plan.kernel_file, device);
+    const Footprint need = footprint(plan, part);
+    const double scratch = workload_of(plan).scratch_bytes(plan, share);
+    require_room(plan, std::max(need.largest_buffer, scratch), device.largest_buffer_bytes,
+                 "of memory in one buffer on " + label(device), device.id);
+    require_room(plan, need.arrays + scratch, device.memory_bytes, "of memory on " + label(device),
+                 device.id);
+    if (device.shares_host_memory) host_bytes += need.arrays + scratch;
+    const bool is_staged = plan.transfer == Transfer::pinned ||
+                           (plan.transfer == Transfer::mapped && !device.shares_host_memory);
+    if (is_staged) host_bytes += need.arrays;
+  }
+  const auto host = std::ranges::find(devices, DeviceType::host, &DeviceInfo::type);
+  if (host != devices.end())
+    require_room(plan, host_bytes, host->memory_bytes, "of the host's free memory", "");
+}
+
+}  // namespace cltare

@@ -1,0 +1,96 @@
+// C = A·B, or a batch of such multiplies. Its kernels' designs and its verifier are in ../gemm.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <memory>
+
+#include "core/job/gemm/launcher.h"
+#include "core/job/gemm/verifier.h"
+#include "core/job/workload.h"
+#include "core/model/text.h"
+
+namespace cltare::workloads {
+namespace {
+
+void multiply_batch(HostDevice& host, const Plan& plan, const Slab& slab, const Operands& operands) {
+  const auto one = [&](auto bytes, std::int64_t index) {
+    const std::size_t size = bytes.size() / slab.count;
+    return bytes.subspan(index * size, size);
+  };
+  const HostDevice::Task multiply = [&](std::int64_t first, std::int64_t end, std::size_t /*thread*/) {
+    for (; first < end; ++first) {
+      host.multiply(slab.shape, plan.precision,
+                    {one(operands.a, first), one(operands.b, first), one(operands.c, first)});
+    }
+  };
+  if (slab.count < static_cast<std::int64_t>(host.threads())) {
+    multiply(0, slab.count, 0);
+    return;
+  }
+  // A call costs about as much as this many operations, however small its matrices.
+  constexpr double flops_a_call = 5e3;
+  constexpr double flops_worth_waking_a_thread = 2e6;
+  host.in_parallel(slab.count,
+                   std::llround(flops_worth_waking_a_thread / (slab.shape.flops() + flops_a_call)), multiply);
+}
+
+std::string describe(const WrongElement& wrong, const Shape& shape, std::int64_t batch, std::int64_t rows) {
+  return fmt::format(
+      "C[{}][{}]{} is {} and should be {:.9g}. {} of {} {} wrong.", wrong.row % shape.m, wrong.column,
+      batch > 1 ? fmt::format(" of multiply {}", wrong.row / shape.m) : "",
+      std::isnan(wrong.found) ? "NaN, as if never written," : fmt::format("{:.9g}", wrong.found),
+      wrong.expected, wrong.wrong_rows, format_count(rows, "row"), wrong.wrong_rows == 1 ? "is" : "are");
+}
+
+class Gemm final : public Workload {
+ public:
+  [[nodiscard]] WorkloadFacts facts() const override { return {"gemm", "multiply", 1024}; }
+  [[nodiscard]] RowCost row_cost(const Plan& plan) const override {
+    return {Shape{1, plan.shape.n, plan.shape.k}.flops()};
+  }
+
+  [[nodiscard]] Layout layout(const Plan& plan, const Part& part) const override {
+    const auto [m, n, k] = plan.shape;
+    const Range b = plan.batch > 1 ? Range{part.first / m * k * n, part.rows / m * k * n} : Range{0, k * n};
+    return {{part.first * k, part.rows * k}, b, {part.first * n, part.rows * n}};
+  }
+
+  [[nodiscard]] double scratch_bytes(const Plan& plan, const Share& share) const override {
+    const bool uses_tuned = plan.kernel == Kernel::tuned || plan.beside_tuned;
+    if (!uses_tuned || is_small_batch(plan)) return 0;
+    return packed_bytes(gemm_designs(Kernel::tuned, plan, share.device).front(), slab_of(plan, share.rows),
+                        plan.precision);
+  }
+
+  [[nodiscard]] Check make_check(const Plan& plan, const Operands& all, std::uint64_t seed) const override {
+    const auto verifier = std::make_shared<Verifier>(Slab{plan.shape, plan.batch}, plan.precision, all, seed);
+    return
+        [verifier, shape = plan.shape, batch = plan.batch](const Part& part) -> std::optional<std::string> {
+          const auto wrong = verifier->check(part.first, part.rows);
+          if (!wrong) return std::nullopt;
+          return describe(*wrong, shape, batch, part.rows);
+        };
+  }
+
+  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan,
+                                              std::int64_t rows) const override {
+    return prepare_multiply(device, plan, slab_of(plan, rows));
+  }
+
+  [[nodiscard]] HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t rows,
+                                    const Operands& operands) const override {
+    const char* name = plan.precision == Precision::f64 ? "cblas_dgemm" : "cblas_sgemm";
+    const Slab slab = slab_of(plan, rows);
+    if (slab.count == 1) return {name, [&, slab] { host.multiply(slab.shape, plan.precision, operands); }};
+    return {name, [&, slab] { multiply_batch(host, plan, slab, operands); }};
+  }
+};
+
+}  // namespace
+
+const Workload& gemm() {
+  static const Gemm workload;
+  return workload;
+}
+
+}  // namespace cltare::workloads

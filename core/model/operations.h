@@ -1,0 +1,44 @@
+// The operations that the probes time. Files and JSON hold these names.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "core/model/device.h"
+
+namespace cltare::operations {
+
+constexpr std::string_view context = "create-context";
+constexpr std::string_view queue = "create-queue";
+constexpr std::string_view cold_build = "build-cold";
+constexpr std::string_view cached_build = "build-cached";
+constexpr std::string_view kernel = "create-kernel";
+constexpr std::string_view first_launch = "first-launch";
+constexpr std::string_view set_arg = "set-arg";
+constexpr std::string_view enqueue = "enqueue";
+constexpr std::string_view flush = "flush";
+constexpr std::string_view finish = "finish";
+constexpr std::string_view round_trip = "launch-round-trip";
+constexpr std::string_view launch_latency = "launch-latency";
+constexpr std::string_view batched_launch = "launch-in-batch";
+constexpr std::string_view buffer = "create-buffer";
+constexpr std::string_view touched_buffer = "create-buffer-touched";
+constexpr std::string_view write = "write-smallest";
+constexpr std::string_view read = "read-smallest";
+constexpr std::string_view map = "map";
+constexpr std::string_view unmap = "unmap";
+
+constexpr int launches_a_batch = 100;
+
+/// Past the size that malloc keeps for reuse, which would hide a CPU driver's page faults.
+inline std::uint64_t buffer_bytes(const DeviceInfo& device) {
+  return std::min(std::uint64_t{64} << 20, device.largest_buffer_bytes / 16 * 16);
+}
+
+/// A transfer's operation is a direction, a space and a Transfer's word.
+constexpr std::string_view upload = "upload";
+constexpr std::string_view download = "download";
+/// Within the device.
+constexpr std::string_view copy = "copy";
+
+}  // namespace cltare::operations

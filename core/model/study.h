@@ -1,0 +1,43 @@
+// The raw facts of a study: what was asked, and the runs that were made. Each run's plan tells which point it
+// belongs to, so the points and the answer are all derived.
+#pragma once
+
+#include "core/model/trace.h"
+
+namespace cltare {
+
+enum class StudyKind : std::uint8_t { calls, transfer, size, split, cores, devices };
+constexpr auto words_of(StudyKind /*tag*/) {
+  return word_list("calls", "transfer", "size", "split", "cores", "devices");
+}
+
+/// The others probe the device itself.
+constexpr bool runs_jobs(StudyKind kind) {
+  return kind != StudyKind::calls && kind != StudyKind::transfer;
+}
+
+struct StudyInfo {
+  StudyKind kind = StudyKind::calls;
+  Plan job;  ///< Without shares. Each run changes some of it.
+  std::vector<DeviceInfo> devices;
+  std::int64_t largest = 0;  ///< The size at which the user's range ends, or 0.
+  Nanos time_allowed = 0;    ///< After this, no point is measured again.
+  std::string version;
+  std::int64_t unix_time = 0;
+
+  bool operator==(const StudyInfo&) const = default;
+};
+
+/// The frames of a study's file that belong to no run: the first has `info`, and the last `outcome`.
+struct StudyNote {
+  std::optional<StudyInfo> info;
+  std::optional<Outcome> outcome;
+};
+
+struct StudyRecords {
+  StudyInfo info;
+  std::vector<Trace> runs;
+  std::optional<Outcome> outcome;  ///< None in a cut-off file.
+};
+
+}  // namespace cltare

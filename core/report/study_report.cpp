@@ -1,0 +1,152 @@
+#include "core/report/study_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/text.h"
+#include "core/report/json_parts.h"
+#include "core/report/table.h"
+
+namespace cltare {
+namespace {
+
+std::string table_text(const Table& table) {
+  std::vector<TableRow> rows{table.header};
+  for (const std::vector<Cell>& cells : table.rows) {
+    TableRow& row = rows.emplace_back();
+    for (const Cell& cell : cells) row.push_back(cell.text);
+  }
+  std::string alignment = table.alignment;
+  alignment.resize(table.header.size(), 'r');
+  return "\n" + table.title + "\n" + format_table(rows, alignment);
+}
+
+/// Times are whole numbers, as everywhere in the JSON.
+Json figure_json(const Figure& figure) {
+  if (figure.name == "best") return figure.value != 0;
+  return figure.name.ends_with("_ns") ? Json(std::llround(figure.value)) : Json(figure.value);
+}
+
+Json points_json(const std::vector<Point>& points) {
+  Json list = Json::array();
+  for (const Point& point : points) {
+    Json json{{"series", point.series},         {"x", or_null(point.x)},        {"label", point.label},
+              {"median_ns", point.time.median}, {"low_ns", point.time.low},     {"high_ns", point.time.high},
+              {"runs", point.time.runs},        {"samples", point.time.samples}};
+    for (const Figure& figure : point.figures) json[std::string(figure.name)] = figure_json(figure);
+    if (point.steady) json["steady"] = to_json(*point.steady);
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+/// A spreadsheet would run a name that begins like a formula.
+std::string csv_text(const std::string& text) {
+  const std::string plain = (text.find_first_of("=+-@") == 0 ? "'" : "") + printable(text);
+  return plain.find_first_of(",;\"") == std::string::npos ? plain
+                                                          : "\"" + replaced(plain, "\"", "\"\"") + "\"";
+}
+
+/// Names and values, in order.
+using CsvRow = std::vector<std::pair<std::string, std::string>>;
+
+CsvRow csv_row(const Point& point, std::string_view x_unit) {
+  CsvRow row{{"series", csv_text(point.series)},
+             {"x", point.x ? std::to_string(*point.x) : ""},
+             {"x_unit", std::string(x_unit)},
+             {"label", csv_text(point.label)},
+             {"median_ns", std::to_string(point.time.median)},
+             {"low_ns", std::to_string(point.time.low)},
+             {"high_ns", std::to_string(point.time.high)},
+             {"runs", std::to_string(point.time.runs)},
+             {"samples", std::to_string(point.time.samples)}};
+  for (const Figure& figure : point.figures) row.emplace_back(figure.name, figure_json(figure).dump());
+  for (const Category category : all_categories) {
+    if (point.steady)
+      row.emplace_back(fmt::format("{}_ns", word(category)), std::to_string((*point.steady)[category]));
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<std::string> describe_troubles(const Study& study) {
+  std::vector<std::string> troubles = describe_failures(study);
+  if (!study.outcome)
+    troubles.emplace_back("The recording is cut off, so the study has only its earlier runs.");
+  if (study.outcome && study.outcome->error)
+    troubles.push_back(printable_lines(study.outcome->error->message));
+  return troubles;
+}
+
+std::vector<std::string> describe_failures(const Study& study) {
+  std::vector<std::string> troubles;
+  for (const Error& error : study.failures()) {
+    const auto device = std::ranges::find(study.info.devices, error.device, &DeviceInfo::id);
+    const std::string name = device != study.info.devices.end() ? label(*device) : "A run";
+    troubles.push_back(name + (error.code == ErrorCode::bad_argument ? " was left out. " : " failed. ") +
+                       printable_lines(error.message));
+  }
+  return troubles;
+}
+
+std::string study_text(const Study& study, const StudyResult& result) {
+  std::string text = std::string(question_of(study.info.kind)) + "\n\n";
+  text += wrapped((!study.outcome || study.outcome->error ? "INCOMPLETE. " : "") + result.answer);
+  for (const std::string& trouble : describe_troubles(study)) {
+    // A build log has lines of its own.
+    text += "\n" + (trouble.find('\n') == std::string::npos ? wrapped(trouble) : trouble + "\n");
+  }
+  for (const std::string& note : result.notes) text += "\n" + wrapped("Note: " + note);
+  std::vector<TableRow> facts{{"Job", describe_subject(study.info)}};
+  for (const DeviceInfo& device : study.info.devices) facts.push_back({"Device", full_label(device)});
+  facts.push_back({"Times", "medians, from " + format_count(std::ssize(study.trials), "run") +
+                                " in all; ± is a confidence interval"});
+  text += "\n" + format_table(facts, "ll");
+  for (const Table& table : result.tables) text += table_text(table);
+  return text;
+}
+
+std::string study_json(const Study& study, const StudyResult& result, const std::optional<Error>& error) {
+  Json job = to_json(study.info.job);
+  job.erase("split");
+  Json failures = Json::array();
+  for (const DeviceInfo& device : study.info.devices) job["devices"].push_back(device.id);
+  for (const Error& failure : study.failures()) failures.push_back(to_json(failure));
+
+  Json report{{"schema", json_schema},
+              {"study", word(study.info.kind)},
+              {"answer", result.answer},
+              {"x_unit", or_null(result.x_unit)},
+              {"complete", study.outcome && !study.error()},
+              {"job", runs_jobs(study.info.kind) ? job : Json()},
+              {"points", points_json(result.points)},
+              {"batch_points", points_json(result.batch_points)},
+              {"notes", result.notes},
+              {"failures", failures}};
+  if (error) report["error"] = to_json(*error);
+  return dump(report);
+}
+
+std::string study_csv(const StudyResult& result) {
+  std::vector<CsvRow> rows{csv_row({}, "")};  // Only for its names, which a study without points has too.
+  for (const Point& point : result.points) rows.push_back(csv_row(point, result.x_unit));
+  for (const Point& point : result.batch_points) rows.push_back(csv_row(point, "batch"));
+  std::vector<std::string> names;
+  for (const CsvRow& row : rows) {
+    for (const auto& [name, value] : row) {
+      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    }
+  }
+  std::string text = join(names, ",") + "\n";
+  for (const CsvRow& row : std::span(rows).subspan(1)) {
+    std::vector<std::string> values(names.size());
+    for (const auto& [name, value] : row) values[std::ranges::find(names, name) - names.begin()] = value;
+    text += join(values, ",") + "\n";
+  }
+  return text;
+}
+
+}  // namespace cltare

@@ -1,0 +1,158 @@
+#include "core/study/bench.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/analysis/statistics.h"
+#include "core/job/job_options.h"
+
+namespace cltare {
+namespace {
+
+/// Past this, a noisy point gains little, and the file keeps growing.
+constexpr int most_rounds = 25;
+
+const std::string& engine_key(const Plan& plan) {
+  return plan.shares.front().device.id;
+}
+
+bool are_compared(const Plan& a, const Plan& b) {
+  return a.shape == b.shape && a.batch == b.batch && a.probe.bytes == b.probe.bytes;
+}
+
+/// Many short runs tell more than a few long ones. `time` is an iteration's, if it is known.
+void choose_iterations(Plan& plan, std::uint32_t most, std::optional<Nanos> time) {
+  constexpr Nanos worth_a_run = 50 * millisecond;
+  constexpr Nanos least = 3;
+  const Nanos wanted = time ? std::max(worth_a_run / std::max<Nanos>(*time, 1), least) : least;
+  plan.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(wanted, 1, std::max(most, 1U)));
+  // Profiling adds some tens of microseconds, which would move a break-even size.
+  plan.checks_profiling_cost = !time || *time < 10 * millisecond;
+}
+
+/// A first run also compiles, or touches a probe's memory, which a later one won't.
+Nanos cost_of_repeating(const Trial& trial, Nanos took) {
+  if (!trial.walls.empty()) return took - trial.first[Category::compile] - trial.first[Category::startup];
+  Nanos timed = 0;
+  for (const Timings& timings : trial.trace.timings)
+    timed += std::reduce(timings.by_clock.begin(), timings.by_clock.end());
+  return timed;
+}
+
+bool is_tight(const std::vector<std::shared_ptr<const Trial>>& trials) {
+  std::map<std::string, std::vector<std::vector<Nanos>>> runs;
+  for (const auto& trial : trials) {
+    if (!trial->walls.empty()) runs[""].push_back(trial->walls);
+    for (const Timings& timings : trial->trace.timings) {
+      if (!timings.by_clock.empty()) runs[timings.operation].push_back(timings.by_clock);
+    }
+  }
+  return std::ranges::all_of(runs, [](const auto& one) { return estimate_of(one.second).is_tight(); });
+}
+
+}  // namespace
+
+Plan alone(const Plan& job, const DeviceInfo& device) {
+  Plan plan = share_out(job, {device}, {100});
+  if (!device.is_processor()) plan.cores = 0;
+  return plan;
+}
+
+Bench::Bench(Study& study, const std::vector<DeviceInfo>& listing, const StudyHooks& hooks)
+    : study_(study), listing_(listing), hooks_(hooks) {}
+
+std::uint64_t Bench::host_memory() const {
+  const auto host = std::ranges::find(listing_, DeviceType::host, &DeviceInfo::type);
+  return host != listing_.end() ? host->memory_bytes : UINT64_MAX;
+}
+
+std::optional<Error> Bench::refusal_of(const Plan& plan) const {
+  try {
+    check_plan(plan, listing_);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return failure.error();
+  }
+}
+
+bool Bench::has_failed(const Plan& plan) const {
+  return failed_.contains(engine_key(plan));
+}
+
+std::optional<Nanos> Bench::measure(Plan plan) {
+  if (has_failed(plan)) return std::nullopt;
+  if (const auto refusal = refusal_of(plan)) {
+    add({.run = RunInfo{plan, Start::warm, info().version, info().unix_time},
+         .outcome = Outcome{.error = refusal}});
+    return std::nullopt;
+  }
+  plan.is_in_study = true;
+  plan.cold = plan.cold && !sessions_.contains(engine_key(plan));
+  choose_iterations(plan, info().job.repeat, std::nullopt);
+  auto group =
+      std::ranges::find_if(groups_, [&](const Group& one) { return are_compared(one.front().plan, plan); });
+  if (group == groups_.end()) group = groups_.emplace(group);
+  return run(group->emplace_back(Entry{std::move(plan)}));
+}
+
+bool Bench::wants_another_turn(const Group& group) const {
+  Nanos cost = 0;
+  bool is_settled = true;
+  for (const Entry& entry : group) {
+    if (has_failed(entry.plan)) continue;
+    cost += entry.next_cost;
+    is_settled = is_settled && is_tight(entry.trials);
+  }
+  return !is_settled && elapsed() + cost < info().time_allowed;
+}
+
+void Bench::repeat() {
+  for (round_ = 2; round_ <= most_rounds; ++round_) {
+    for (Group& group : groups_) {
+      if (!wants_another_turn(group)) continue;
+      // So that no point always follows the same one, and a drift doesn't favour either end.
+      std::ranges::reverse(group);
+      for (Entry& entry : group) {
+        if (!has_failed(entry.plan)) run(entry);
+      }
+    }
+  }
+}
+
+std::optional<Nanos> Bench::run(Entry& entry) {
+  if (hooks_.should_stop()) throw Failure(stopped_study());
+  report_progress();
+  const Nanos begin = elapsed();
+  Trace trace;
+  sessions_[engine_key(entry.plan)].run(
+      entry.plan, [&](const Trace& batch) { trace.append(batch); },
+      [&] { return hooks_.should_stop() ? Interruption::stop : Interruption::none; });
+  if (trace.error() != nullptr && trace.error()->code == ErrorCode::interrupted)
+    throw Failure(stopped_study());
+  const bool is_good = trace.complete();
+  const Nanos took = elapsed() - begin;
+  add(std::move(trace));
+  if (!is_good) {
+    failed_.insert(engine_key(entry.plan));
+    return std::nullopt;
+  }
+
+  const Trial& trial = *entry.trials.emplace_back(study_.trials.back());
+  const Nanos time = spread_of(trial.walls).median;
+  entry.next_cost = cost_of_repeating(trial, took);
+  entry.plan.cold = false;
+  choose_iterations(entry.plan, info().job.repeat, time);
+  return time;
+}
+
+void Bench::add(Trace trace) {
+  study_.trials.push_back(std::make_shared<Trial>(make_trial(std::move(trace))));
+  hooks_.on_trial(study_);
+}
+
+void Bench::report_progress() const {
+  const double share_of_time = fraction(elapsed(), info().time_allowed);
+  hooks_.on_progress({std::min(std::max(share_of_time, (round_ - 1.0) / most_rounds), 1.0), round_});
+}
+
+}  // namespace cltare

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "core/session/session.h"
+#include "core/study/run_study.h"
+
+namespace cltare {
+
+/// Runs a study's plans. Each set of devices has an engine of its own, so one's crash costs only its own
+/// points. Its functions throw Failure (interrupted) once it is asked to stop.
+class Bench {
+ public:
+  Bench(Study& study, const std::vector<DeviceInfo>& listing, const StudyHooks& hooks);
+
+  [[nodiscard]] const StudyInfo& info() const { return study_.info; }
+  /// What the host had free when the devices were listed.
+  [[nodiscard]] std::uint64_t host_memory() const;
+  [[nodiscard]] bool can_run(const Plan& plan) const { return !refusal_of(plan); }
+
+  /// Makes the plan a point, and runs it once. Gives its time, which is 0 for a probe, or none if it failed
+  /// or can't be run; the study then has the error. Only an engine's first plan can be cold.
+  std::optional<Nanos> measure(Plan plan);
+
+  /// Runs the points in turn until their intervals are tight or the time is up.
+  void repeat();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Entry {
+    Plan plan;
+    Nanos next_cost = 0;  ///< How long its next run should take.
+    std::vector<std::shared_ptr<const Trial>> trials;
+  };
+  /// Points that are compared with each other, so all or none of them run again.
+  using Group = std::vector<Entry>;
+
+  [[nodiscard]] Nanos elapsed() const { return std::chrono::nanoseconds(Clock::now() - begin_).count(); }
+  [[nodiscard]] std::optional<Error> refusal_of(const Plan& plan) const;
+  [[nodiscard]] bool has_failed(const Plan& plan) const;
+  [[nodiscard]] bool wants_another_turn(const Group& group) const;
+  std::optional<Nanos> run(Entry& entry);
+  void add(Trace trace);
+  void report_progress() const;
+
+  Study& study_;
+  const std::vector<DeviceInfo>& listing_;
+  const StudyHooks& hooks_;
+  Clock::time_point begin_ = Clock::now();
+  int round_ = 1;
+  std::vector<Group> groups_;
+  std::map<std::string, Session> sessions_;  ///< By the id of a plan's first device.
+  std::set<std::string> failed_;             ///< Those ids.
+};
+
+/// All of `job` on one device.
+Plan alone(const Plan& job, const DeviceInfo& device);
+
+}  // namespace cltare

@@ -1,0 +1,62 @@
+#include "core/study/estimate.h"
+
+#include <cmath>
+
+#include "core/analysis/statistics.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+/// How many of `count` sorted values to leave out at each end. Each lies below the true median with a chance
+/// of a half, so this needs no assumption about their distribution.
+std::size_t outside_interval(std::size_t count) {
+  constexpr double risk_a_side = 0.035;
+  const auto n = static_cast<double>(count);
+  double log_chance = -n * std::log(2.0);  // Of exactly `left_out` below the median.
+  double risk = std::exp(log_chance);
+  for (std::size_t left_out = 0;; ++left_out) {
+    const auto k = static_cast<double>(left_out);
+    log_chance += std::log((n - k) / (k + 1));
+    risk += std::exp(log_chance);
+    if (risk > risk_a_side) return left_out;
+  }
+}
+
+}  // namespace
+
+Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs) {
+  std::vector<Nanos> medians;
+  std::vector<Nanos> all;
+  for (const std::vector<Nanos>& samples : runs) {
+    if (!samples.empty()) medians.push_back(spread_of(samples).median);
+    all.insert(all.end(), samples.begin(), samples.end());
+  }
+  if (all.empty()) return {};
+  std::ranges::sort(medians);
+  std::ranges::sort(all);
+  Estimate estimate{medians[(medians.size() - 1) / 2],     all.front(),    all.back(),
+                    all[(all.size() * 99 + 99) / 100 - 1], medians.size(), all.size()};
+  if (medians.size() >= least_runs) {
+    const std::size_t left_out = outside_interval(medians.size());
+    estimate.low = medians[left_out];
+    estimate.high = medians[medians.size() - 1 - left_out];
+  }
+  return estimate;
+}
+
+bool is_clearly_faster(const Estimate& a, const Estimate& b) {
+  if (std::min(a.samples, b.samples) < 3) return false;
+  // A whole run can be off, and a few runs can't show that.
+  const double margin = std::min(a.runs, b.runs) >= least_runs ? 1.02 : 1.5;
+  return static_cast<double>(a.high) * margin < static_cast<double>(b.low);
+}
+
+std::string format_estimate(const Estimate& estimate) {
+  if (estimate.samples < 2) return format_duration(estimate.median);
+  const Nanos side = std::max(estimate.high - estimate.median, estimate.median - estimate.low);
+  return format_duration(estimate.median) + " ±" +
+         format_fixed(std::ceil(100 * fraction(side, estimate.median)), 0) + "%";
+}
+
+}  // namespace cltare

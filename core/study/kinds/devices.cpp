@@ -1,0 +1,111 @@
+// The same job on each device.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/text.h"
+#include "core/study/kinds/kinds.h"
+
+namespace cltare::studies {
+namespace {
+
+void explore(Bench& bench) {
+  for (const DeviceInfo& device : bench.info().devices) bench.measure(alone(bench.info().job, device));
+}
+
+std::string describe_ranking(const std::vector<Measured>& measured) {
+  Series ranked;
+  for (const Measured& point : measured) ranked.push_back(&point);
+  std::ranges::sort(ranked, {}, [](const Measured* point) { return point->time.median; });
+  const Estimate& fastest = ranked.front()->time;
+  std::vector<std::string> leaders;
+  std::vector<std::string> others;
+  for (const Measured* point : ranked) {
+    const std::string name = label(point->device());
+    if (is_clearly_faster(fastest, point->time)) {
+      others.push_back(fmt::format("{} takes {} as long", name,
+                                   format_factor(fraction(point->time.median, fastest.median))));
+    } else {
+      leaders.push_back(fmt::format("{} ({})", name, format_estimate(point->time)));
+    }
+  }
+  if (ranked.size() == 1) return "Only " + leaders[0] + " ran the job";
+  others.insert(others.begin(), leaders.size() == 1
+                                    ? leaders[0] + " is the fastest"
+                                    : join(leaders, " and ") + " are within the noise of each other");
+  return join(others, "; ");
+}
+
+/// The devices' names are too long for columns, so these have their numbers in the first table.
+Table budgets_table(const std::string& title, const std::vector<Bar>& bars) {
+  Table table{title, {""}, {}, "l"};
+  for (std::size_t index = 0; index < bars.size(); ++index)
+    table.header.insert(table.header.end(), {fmt::format("device {}", index + 1), ""});
+  for (const Category category : all_categories) {
+    std::vector<Cell> row{{std::string(word(category))}};
+    for (const Bar& bar : bars) {
+      const Nanos time = bar.budget[category];
+      row.push_back({time > 0 ? format_duration(time) : "-"});
+      row.push_back({time > 0 ? format_percent(fraction(time, bar.budget.wall())) : ""});
+    }
+    if (std::ranges::any_of(bars, [&](const Bar& bar) { return bar.budget[category] > 0; }))
+      table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+StudyResult conclude(const Study& study, const std::vector<Measured>& measured) {
+  StudyResult result;
+  Table table{
+      "Each device's verified result", {"", "device", "each run", "first result", "start"}, {}, "rlrrl"};
+  Chart times{"Time, with its interval", time_axis("time", true)};
+  Chart steady{"Steady state", time_axis("", false)};
+  Chart first{"First run", time_axis("", false)};
+  for (const Measured& point : measured) {
+    const std::string name = label(point.device());
+    const Trial& earliest = *point.trials.front();
+    const Budget& budget = study.trials[point.typical]->steady;
+    result.points.push_back({point.device().id,
+                             std::nullopt,
+                             name,
+                             point.time,
+                             {{"first_ns", static_cast<double>(earliest.first.wall())}},
+                             budget});
+    table.rows.push_back({{std::to_string(table.rows.size() + 1)},
+                          {name, point.typical},
+                          time_cell(point),
+                          {format_duration(earliest.first.wall()), point.earliest},
+                          {std::string(word(earliest.trace.run->start))}});
+    Dot dot = time_dot(static_cast<double>(times.y.rows.size()), point, name);
+    std::swap(dot.x, dot.y);
+    times.curves.push_back({"", times.y.rows.size(), Curve::Style::dots, {dot}});
+    times.y.rows.push_back(name);
+    steady.bars.push_back({name, budget});
+    first.bars.push_back({name, earliest.first});
+  }
+  result.tables = {table, budgets_table("Steady state, with profiling", steady.bars),
+                   budgets_table("First run", first.bars)};
+  const auto in_percent = [](Chart chart) {
+    chart.title += ", in percent";
+    chart.x.unit = Axis::Unit::percent;
+    return chart;
+  };
+  result.views = {{"Time and budgets", {times, in_percent(steady)}},
+                  {"First run and steady state", {first, steady}}};
+
+  std::vector<std::string> clauses{describe_ranking(measured)};
+  for (const Error& error : study.failures()) {
+    const auto device = std::ranges::find(study.info.devices, error.device, &DeviceInfo::id);
+    if (device != study.info.devices.end())
+      clauses.push_back(label(*device) +
+                        (error.code == ErrorCode::bad_argument ? " can't run it" : " failed"));
+  }
+  result.answer = sentence_of(clauses);
+  return result;
+}
+
+}  // namespace
+
+const Kind devices{"Which device is fastest?", 5 * second, explore, conclude};
+
+}  // namespace cltare::studies

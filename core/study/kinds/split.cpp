@@ -1,0 +1,130 @@
+// Time against the first device's share.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/text.h"
+#include "core/study/kinds/kinds.h"
+
+namespace cltare::studies {
+namespace {
+
+void explore(Bench& bench) {
+  const StudyInfo& info = bench.info();
+  std::map<int, Nanos> times;
+  std::set<std::int64_t> rows_tried;
+  const auto measure = [&](int percent) {
+    if (percent < 0 || percent > 100) return;
+    const Plan plan = share_out(info.job, info.devices, {1.0 * percent, 100.0 - percent});
+    // A job of few rows has few splits.
+    if (!rows_tried.insert(plan.shares[0].rows).second) return;
+    if (const auto time = bench.measure(plan)) times[percent] = *time;
+  };
+  for (const int percent : {100, 0, 50, 10, 20, 30, 40, 60, 70, 80, 90}) measure(percent);
+  if (times.empty()) return;
+  // Beside a fast GPU, the CPU's best share is a few percent.
+  const int best = std::ranges::min_element(times, {}, [](const auto& entry) { return entry.second; })->first;
+  for (const int step : {-5, -2, 2, 5}) measure(best + step);
+}
+
+/// Clamped because it comes from a file.
+std::int64_t percent_of(const Measured& point) {
+  const double percent = point.plan->shares[0].percent;
+  return percent >= 0 && percent <= 100 ? std::llround(percent) : 0;
+}
+
+std::string describe(const Measured& point) {
+  const std::vector<Share>& shares = point.plan->shares;
+  if (!is_split(*point.plan)) return label(shares[shares[0].rows > 0 ? 0 : 1].device) + " alone";
+  return fmt::format("{}% on {}", percent_of(point), label(shares[0].device));
+}
+
+struct Choice {
+  const Measured* best = nullptr;
+  std::string answer;
+};
+
+/// A split is the best only if it clearly beats each device alone.
+Choice choose(const Series& series) {
+  const auto median = [](const Measured* point) { return point->time.median; };
+  const Measured& lowest = *std::ranges::min(series, {}, median);
+  Series ends;
+  std::ranges::copy_if(series, std::back_inserter(ends),
+                       [](const Measured* point) { return !is_split(*point->plan); });
+  std::ranges::sort(ends, {}, median);
+  const auto beats = [&](const Measured* other) { return is_clearly_faster(lowest.time, other->time); };
+  if (!ends.empty() && !std::ranges::all_of(ends, beats)) {
+    const auto with_time = [](const Measured* end) {
+      return describe(*end) + " (" + format_estimate(end->time) + ")";
+    };
+    const bool is_tie = ends.size() == 2 && !is_clearly_faster(ends[0]->time, ends[1]->time);
+    return {ends[0], "No split is clearly faster than " + with_time(ends[0]) +
+                         (is_tie ? ", which is itself within the noise of " + with_time(ends[1]) : "") + "."};
+  }
+  Series close;
+  std::ranges::remove_copy_if(series, std::back_inserter(close), beats);
+  std::string answer =
+      fmt::format("The best split is {} ({})", describe(lowest), format_estimate(lowest.time));
+  if (close.size() > 1) {
+    answer = fmt::format("The best split is somewhere from {}% to {}, where times are within the noise of {}",
+                         percent_of(*close.front()), describe(*close.back()), format_estimate(lowest.time));
+  }
+  if (!ends.empty())
+    answer +=
+        fmt::format(", which is {} as fast as {}",
+                    format_factor(fraction(ends[0]->time.median, lowest.time.median)), describe(*ends[0]));
+  return {&lowest, answer + "."};
+}
+
+StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measured) {
+  Series series;
+  for (const Measured& point : measured) {
+    if (point.plan->shares.size() == 2) series.push_back(&point);
+  }
+  if (series.empty()) return {};
+  std::ranges::sort(series, {}, [](const Measured* point) { return percent_of(*point); });
+  const Choice choice = choose(series);
+  const DeviceInfo& first = choice.best->plan->shares[0].device;
+  const DeviceInfo& other = choice.best->plan->shares[1].device;
+
+  StudyResult result{choice.answer, "percent"};
+  Table table{fmt::format("The share of {}, with the rest on {}", label(first), label(other)),
+              {"split", "time", "against the best"},
+              {},
+              "rrl"};
+  Curve curve{"with the rest on " + label(other)};
+  Curve mark{"best", 0, Curve::Style::mark};
+  for (const Measured* point : series) {
+    const std::string percent = std::to_string(percent_of(*point)) + "%";
+    const bool is_best = point == choice.best;
+    result.points.push_back({first.id + " + " + other.id,
+                             percent_of(*point),
+                             percent,
+                             point->time,
+                             {{"best", is_best ? 1.0 : 0.0}}});
+    curve.dots.push_back(time_dot(static_cast<double>(percent_of(*point)), *point, percent));
+    if (is_best) mark.dots.push_back(curve.dots.back());
+    std::string verdict = is_best ? "best" : "within noise";
+    if (is_clearly_faster(choice.best->time, point->time))
+      verdict = format_factor(fraction(point->time.median, choice.best->time.median)) + " slower";
+    table.rows.push_back({{percent, point->typical}, time_cell(*point), {verdict, point->typical}});
+  }
+  // On a plain axis, a slow device's end would flatten the part that matters.
+  const auto [least, most] = std::ranges::minmax(curve.dots, {}, &Dot::y);
+  result.views.push_back({"Split",
+                          {{"Time against split",
+                            {"share of " + label(first), Axis::Unit::percent},
+                            time_axis("time", most.y > 10 * least.y),
+                            {curve, mark}}}});
+  result.tables.push_back(std::move(table));
+  if (first.is_processor() && other.is_processor())
+    result.notes.emplace_back("These two share one processor, so they compete for its cores.");
+  return result;
+}
+
+}  // namespace
+
+const Kind split{"Which split is fastest?", 8 * second, explore, conclude};
+
+}  // namespace cltare::studies

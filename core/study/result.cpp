@@ -1,0 +1,67 @@
+#include "core/study/result.h"
+
+#include <algorithm>
+
+#include "core/job/description.h"
+#include "core/model/text.h"
+#include "core/study/kinds/kinds.h"
+
+namespace cltare {
+namespace {
+
+void note_timer_faults(const std::vector<Measured>& measured, std::vector<std::string>& notes) {
+  for (const Measured& point : measured) {
+    for (const Share& share : point.trials.back()->trace.plan().shares) {
+      if (share.timer_fault.empty()) continue;
+      const std::string note = "The events of " + label(share.device) + " are not used, because " +
+                               printable(share.timer_fault) + ".";
+      if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+    }
+  }
+}
+
+void note_few_runs(const std::vector<Measured>& measured, std::vector<std::string>& notes) {
+  const auto few =
+      std::ranges::count_if(measured, [](const Measured& point) { return point.trials.size() < least_runs; });
+  if (few == 0) return;
+  notes.push_back(std::string(few == std::ssize(measured) ? "All points have" : "Some points have") +
+                  " fewer than " + std::to_string(least_runs) +
+                  " runs, so their intervals are the range of their samples, and only a large difference "
+                  "counts. Allow more seconds for a finer answer.");
+}
+
+}  // namespace
+
+StudyResult result_of(const Study& study) {
+  const studies::Kind* kind = studies::find_kind(study.info.kind);
+  if (kind == nullptr) return {"This study needs a later version of cltare."};
+  const std::vector<Measured> measured = measured_of(study);
+  StudyResult result = measured.empty() ? StudyResult{} : kind->conclude(study, measured);
+  if (result.points.empty()) return {"Nothing was measured."};
+  note_timer_faults(measured, result.notes);
+  note_few_runs(measured, result.notes);
+  return result;
+}
+
+std::string_view question_of(StudyKind kind) {
+  const studies::Kind* found = studies::find_kind(kind);
+  return found != nullptr ? found->question : "Unknown study";
+}
+
+std::string describe_subject(const StudyInfo& info) {
+  Plan job = info.job;
+  switch (info.kind) {
+    case StudyKind::calls: return "an empty kernel, and the smallest transfers";
+    case StudyKind::transfer: return "blocking transfers, timed by the host's clock";
+    case StudyKind::size: {
+      const std::string noun(facts_of(job).noun);
+      return (job.batch > 1 ? "batch of " + std::to_string(job.batch) + " multiplies" : noun) + ", " +
+             describe_settings(job);
+    }
+    case StudyKind::cores: job.cores = 0; break;
+    default: break;
+  }
+  return describe_job(job);
+}
+
+}  // namespace cltare

@@ -1,0 +1,53 @@
+// A study so far: its runs, each analysed once.
+#pragma once
+
+#include <memory>
+
+#include "core/analysis/budget.h"
+#include "core/model/study.h"
+#include "core/study/estimate.h"
+
+namespace cltare {
+
+struct Trial {
+  Trace trace;
+  /// Of the iterations, without profiling where the run has them so. Empty if it failed, and for a probe.
+  std::vector<Nanos> walls;
+  Budget first;
+  Budget steady;
+};
+
+Trial make_trial(Trace trace);
+
+/// Cheap to copy, and its trials never change, so threads can share them.
+struct Study {
+  StudyInfo info;
+  std::vector<std::shared_ptr<const Trial>> trials;
+  std::optional<Outcome> outcome;  ///< None while it runs, and in a cut-off file.
+
+  /// Each device's first error, in order. Those with the code bad_argument are plans that it can't run.
+  [[nodiscard]] std::vector<Error> failures() const;
+  /// What keeps it from being complete: a stop, a device that failed, or that nothing could run.
+  [[nodiscard]] std::optional<Error> error() const;
+};
+
+Study make_study(StudyRecords records);
+
+/// The good runs of one plan. It points into its study.
+struct Measured {
+  const Plan* plan = nullptr;
+  std::vector<const Trial*> trials;
+  Estimate time;             ///< Of a job.
+  std::size_t typical = 0;   ///< The study's trial whose time is that median.
+  std::size_t earliest = 0;  ///< The study's trial that ran it first.
+
+  [[nodiscard]] const DeviceInfo& device() const { return plan->shares.front().device; }
+  /// Of a probe's operation. `clock` picks the host's or the events'.
+  [[nodiscard]] Estimate time_of(std::string_view operation,
+                                 std::vector<Nanos> Timings::* clock = &Timings::by_clock) const;
+};
+
+/// In the order in which they were first run.
+std::vector<Measured> measured_of(const Study& study);
+
+}  // namespace cltare

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QImage>
+#include <QWidget>
+
+class QLabel;
+class QVBoxLayout;
+
+namespace cltare {
+
+struct Picture {
+  QString file_name;
+  QImage image;
+};
+
+/// A picture in the making. It takes fresh widgets that are never shown, so it doesn't depend on the window's
+/// size or theme, and is drawn dark on white at twice the screen's resolution.
+class Page {
+ public:
+  static constexpr int content_width = 1068;
+
+  Page(const QString& title, const QString& result, const QString& circumstances);
+
+  void add_text(QLabel* label);
+  /// Add a widget before filling it, so that it has the page's palette.
+  template <class Widget>
+  Widget* add(Widget* widget) {
+    add_widget(widget);
+    return widget;
+  }
+  [[nodiscard]] int height_of(int lines) const { return lines * page_.fontMetrics().height(); }
+
+  Picture picture(const QString& file_name);
+
+ private:
+  void add_widget(QWidget* widget);
+
+  QWidget page_;
+  QVBoxLayout* column_;
+};
+
+/// "Recorded by cltare 1.0 on 2030-01-31 12:00 UTC."
+QString describe_recording(const std::string& version, std::int64_t unix_time);
+
+}  // namespace cltare

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/study/study_controller.h"
+
+class QListWidget;
+
+namespace cltare {
+
+class StudyPage;
+
+/// The questions, a page for each, and the one study that can run at a time.
+class StudiesPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  StudiesPage();
+
+  void set_devices(const std::vector<DeviceInfo>& devices);
+  void set_job(const JobOptions& job);
+  /// A job and a study would spoil each other's times.
+  void set_job_running(bool is_running);
+  [[nodiscard]] bool is_running() const { return running_ != nullptr; }
+  void stop() { controller_.stop(); }
+
+  /// Turns to its page. Throws Failure if that study is running, or is of no known kind.
+  void show_opened(const StudyPointer& study);
+  [[nodiscard]] StudyPage& current_page() const;
+
+ Q_SIGNALS:
+  /// A study began or ended, or another page is shown.
+  void changed();
+  void png_asked(const cltare::StudyPointer& study, std::size_t view);
+  void csv_asked(const cltare::StudyPointer& study);
+  void trial_chosen(const cltare::Trace& trace, cltare::StudyKind kind);
+
+ private:
+  void add_page(StudyKind kind);
+  void start(StudyPage& page);
+  void refresh();
+
+  std::vector<DeviceInfo> devices_;
+  std::vector<StudyPage*> pages_;
+  QListWidget* questions_;
+  StudyPage* running_ = nullptr;
+  bool is_job_running_ = false;
+  StudyController controller_;
+};
+
+}  // namespace cltare
