@@ -1,8 +1,10 @@
 // An OpenCL device's part of a job: upload, kernels, download.
 #include "core/engine/device_arrays.h"
 #include "core/engine/probes/calls_probe.h"
+#include "core/engine/probes/stopwatch.h"
 #include "core/engine/probes/transfer_probe.h"
 #include "core/engine/users_kernel.h"
+#include "core/model/operations.h"
 
 namespace cltare {
 namespace {
@@ -61,9 +63,11 @@ class OpenclBackend final : public Backend, OpenclDevice {
   }
 
   void probe(const Assignment& assignment) override {
-    make_context(assignment);
+    const bool is_first = !context_;
+    const Nanos start_up = time_of([&] { make_context(assignment); });
     const Probe& probe = assignment.plan->probe;
     if (probe.kind == Probe::Kind::calls) {
+      if (is_first) caller_.track().add(Timings{std::string(operations::start_up), {start_up}});
       probe_calls(caller_, *context_, !assignment.is_host_timed());
       return;
     }

@@ -8,6 +8,7 @@
 
 namespace cltare::operations {
 
+constexpr std::string_view start_up = "start-up";
 constexpr std::string_view context = "create-context";
 constexpr std::string_view queue = "create-queue";
 constexpr std::string_view cold_build = "build-cold";

@@ -46,7 +46,7 @@ json labelled(const json& study, const std::string& label) {
 TEST(Study, CallsPricesEachOperationAndKeepsOutOfTheUsersCache) {
   const TestFolder cache;
   const json study = run_study("calls --seconds 0.1", "POCL_CACHE_DIR=" + cache.path().string());
-  EXPECT_EQ(study["points"].size(), 19);
+  EXPECT_EQ(study["points"].size(), 20);
   const json round_trip = labelled(study, "launch-round-trip");
   EXPECT_EQ(round_trip["series"], cpu_id());
   EXPECT_TRUE(round_trip["x"].is_null());

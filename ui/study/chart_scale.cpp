@@ -59,7 +59,7 @@ std::vector<double> ChartScale::log_tick_values() const {
   const bool is_time = axis_.unit == Axis::Unit::nanoseconds;
   double base = decades > 2.5 ? 4 : 2;
   if (decades > 5) base = axis_.unit == Axis::Unit::bytes ? 32 : 16;
-  if (is_time) base = decades > 7 ? 1000 : 10;
+  if (is_time) base = decades > most_ticks ? 1000 : 10;
   const bool has_fine_ticks = is_time && decades < 2;
   std::vector<double> values;
   for (int exponent = 0; exponent * std::log10(base) <= end_; ++exponent) {

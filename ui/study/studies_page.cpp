@@ -17,7 +17,7 @@ StudiesPage::StudiesPage() : questions_(new QListWidget) {
   }
   questions_->setObjectName("Questions");
   questions_->setAccessibleName("Questions");
-  questions_->setSpacing(5);
+  questions_->setStyleSheet("QListWidget::item { padding: 5px; }");
   questions_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   questions_->setFixedWidth(questions_->sizeHintForColumn(0) + 20);
   questions_->setCurrentRow(0);

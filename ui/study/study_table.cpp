@@ -64,8 +64,9 @@ void StudyTable::add_row(const Table& table, const std::vector<Cell>& cells, boo
   const int row = rowCount();
   insertRow(row);
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    auto* cell = new QTableWidgetItem(to_qt(cells[column].text));
+    auto* cell = new QTableWidgetItem;
     const bool is_left = column < table.alignment.size() && table.alignment[column] == 'l';
+    cell->setText((is_left && column > 0 ? "    " : "") + to_qt(cells[column].text));
     cell->setTextAlignment((is_left ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
     if (is_header) cell->setForeground(palette().placeholderText());
     if (const auto trial = cells[column].trial) {

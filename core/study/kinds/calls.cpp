@@ -14,7 +14,8 @@ struct Operation {
 };
 
 constexpr auto all_operations = std::to_array<Operation>({
-    {operations::context, "once the driver is loaded"},
+    {operations::start_up, "the driver and a first context, once"},
+    {operations::context, "a further one"},
     {operations::queue, "an in-order queue"},
     {operations::cold_build, "an empty kernel, new to the driver"},
     {operations::cached_build, "the same source again"},
