@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/model/text.h"
 #include "core/report/json_parts.h"
@@ -23,10 +22,8 @@ std::string table_text(const Table& table) {
   return "\n" + table.title + "\n" + format_table(rows, alignment);
 }
 
-/// Times are whole numbers, as everywhere in the JSON.
 Json figure_json(const Figure& figure) {
-  if (figure.name == "best") return figure.value != 0;
-  return figure.name.ends_with("_ns") ? Json(std::llround(figure.value)) : Json(figure.value);
+  return std::visit([](auto value) { return Json(value); }, figure.value);
 }
 
 Json points_json(const std::vector<Point>& points) {

@@ -103,6 +103,10 @@ bool Bench::wants_another_turn(const Group& group) const {
     cost += entry.next_cost;
     is_settled = is_settled && is_tight(entry.trials);
   }
+  // Once they have an interval, the few costly groups would otherwise take the time that many cheap ones
+  // need.
+  const bool is_costly = groups_.size() > 1 && cost > info().time_allowed / 100;
+  if (is_costly && round_ > static_cast<int>(least_runs) && round_ % 4 != 0) return false;
   return !is_settled && elapsed() + cost < info().time_allowed;
 }
 

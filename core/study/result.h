@@ -2,14 +2,16 @@
 // text is printable.
 #pragma once
 
+#include <variant>
+
 #include "core/study/study.h"
 
 namespace cltare {
 
-/// A further number of a point, under its name in JSON and CSV.
+/// A further value of a point, under its name in JSON and CSV.
 struct Figure {
   std::string_view name;
-  double value = 0;
+  std::variant<Nanos, double, bool> value;
 };
 
 struct Point {

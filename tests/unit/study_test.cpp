@@ -111,7 +111,10 @@ TEST_F(Answer, SizeFindsNoBreakEvenInATieOrBeforeALoss) {
     add(alone(plan, gpu), 1000 * time);
   }
   EXPECT_THAT(answer(StudyKind::size),
-              HasSubstr("does not break even with the host device at any size up to 32"));
+              HasSubstr("has no clear break-even with the host device at any size up to 32"));
+  add(alone({.shape = {64, 64, 64}}, host), 100'000);
+  add(alone({.shape = {64, 64, 64}}, gpu), 50'000);
+  EXPECT_THAT(answer(StudyKind::size), HasSubstr("breaks even with the host device at size 32 to 64"));
 }
 
 TEST_F(Answer, SplitFindsWhereBothEndTogether) {
@@ -132,8 +135,8 @@ TEST_F(Answer, CoresSaysWhereScalingEnds) {
     add(plan, 1000 * time);
   }
   EXPECT_EQ(answer(StudyKind::cores),
-            "Host is 3.00× as fast on 4 cores as on 1, which is 75% of the ideal, and gains nothing clear "
-            "from up to 8.");
+            "Host is 3.05× as fast on 8 cores as on 1, which is 38% of the ideal, though 4 cores are within "
+            "the noise of that.");
 }
 
 TEST_F(Answer, DevicesNamesNoWinnerInATie) {

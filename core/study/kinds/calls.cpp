@@ -59,11 +59,10 @@ Dot row_dot(std::size_t row, const Estimate& time, const std::string& text) {
 Point point_of(const DeviceInfo& device, std::string_view operation, const Estimate& clock,
                const Estimate& events) {
   const Estimate& time = clock.samples > 0 ? clock : events;
-  Point point{
-      device.id, std::nullopt, std::string(operation), time, {{"tail_ns", static_cast<double>(time.tail)}}};
+  Point point{device.id, std::nullopt, std::string(operation), time, {{"tail_ns", time.tail}}};
   if (events.samples > 0) {
-    point.figures.push_back({"event_median_ns", static_cast<double>(events.median)});
-    point.figures.push_back({"event_tail_ns", static_cast<double>(events.tail)});
+    point.figures.push_back({"event_median_ns", events.median});
+    point.figures.push_back({"event_tail_ns", events.tail});
   }
   return point;
 }

@@ -39,14 +39,14 @@ std::string describe_scaling(const Series& series) {
       *std::ranges::min(series, {}, [](const Measured* point) { return point->time.median; });
   if (!is_clearly_faster(best.time, one.time))
     return fmt::format("{} is not clearly faster on up to {} cores than on 1", name, all.plan->cores);
-  const Measured& enough = **std::ranges::find_if(series, [&](const Measured* point) {
-    return !is_clearly_faster(best.time, point->time) && is_clearly_faster(point->time, one.time);
-  });
-  const double speed_up = fraction(one.time.median, enough.time.median);
-  return fmt::format(
-      "{} is {} as fast on {} cores as on 1, which is {} of the ideal{}", name, format_factor(speed_up),
-      enough.plan->cores, format_percent(speed_up / enough.plan->cores),
-      &enough != &all ? fmt::format(", and gains nothing clear from up to {}", all.plan->cores) : "");
+  const Measured& enough = **std::ranges::find_if(
+      series, [&](const Measured* point) { return !is_clearly_faster(best.time, point->time); });
+  const double speed_up = fraction(one.time.median, best.time.median);
+  return fmt::format("{} is {} as fast on {} cores as on 1, which is {} of the ideal{}", name,
+                     format_factor(speed_up), best.plan->cores, format_percent(speed_up / best.plan->cores),
+                     &enough != &best
+                         ? fmt::format(", though {} cores are within the noise of that", enough.plan->cores)
+                         : "");
 }
 
 void add_device(const Series& series, StudyResult& result) {

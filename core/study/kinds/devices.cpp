@@ -65,12 +65,8 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
     const std::string name = label(point.device());
     const Trial& earliest = *point.trials.front();
     const Budget& budget = study.trials[point.typical]->steady;
-    result.points.push_back({point.device().id,
-                             std::nullopt,
-                             name,
-                             point.time,
-                             {{"first_ns", static_cast<double>(earliest.first.wall())}},
-                             budget});
+    result.points.push_back(
+        {point.device().id, std::nullopt, name, point.time, {{"first_ns", earliest.first.wall()}}, budget});
     table.rows.push_back({{std::to_string(table.rows.size() + 1)},
                           {name, point.typical},
                           time_cell(point),

@@ -107,6 +107,7 @@ Sweep sweep_of(const Study& study, const std::vector<Measured>& measured, bool b
 
 struct Verdict {
   std::optional<std::int64_t> break_even;  ///< The first clear win after the last clear loss.
+  std::optional<std::int64_t> level_from;  ///< The first x after that loss, which may be a tie.
   std::optional<std::int64_t> last_win;
   std::int64_t end = 0;  ///< The largest x that both have.
 };
@@ -117,8 +118,8 @@ Verdict compare(const Line& line, const Line& host) {
     const auto baseline = host.find(x);
     if (baseline == host.end()) continue;
     verdict.end = x;
-    if (is_clearly_faster(baseline->second->time, point->time))
-      verdict.break_even = verdict.last_win = std::nullopt;
+    verdict.level_from = verdict.level_from.value_or(x);
+    if (is_clearly_faster(baseline->second->time, point->time)) verdict = {.end = x};
     if (!is_clearly_faster(point->time, baseline->second->time)) continue;
     verdict.break_even = verdict.break_even.value_or(x);
     verdict.last_win = x;
@@ -151,15 +152,20 @@ std::string describe_payback(const Lines& lines, const Line& line, const Line& h
                      runs_at(*verdict.break_even), larger);
 }
 
+/// "256", or "128 to 256" where the smaller ones are within the noise.
+std::string break_even_of(const Verdict& verdict) {
+  const std::string last = std::to_string(*verdict.break_even);
+  return verdict.level_from == verdict.break_even ? last : fmt::format("{} to {}", *verdict.level_from, last);
+}
+
 /// " at size 256 (96 with data resident)". `where` goes before the number.
 std::string describe_break_even(const Verdict& moving, const Verdict& resident, std::string_view where) {
   if (!moving.break_even) {
-    return fmt::format(" {} {}{}", where, *resident.break_even,
-                       moving.end > 0 ? " but only with data resident" : " with data resident");
+    return fmt::format(" {} {}{} with data resident", where, break_even_of(resident),
+                       moving.end > 0 ? " but only" : "");
   }
-  return fmt::format(
-      " {} {}{}", where, *moving.break_even,
-      resident.break_even ? fmt::format(" ({} with data resident)", *resident.break_even) : "");
+  return fmt::format(" {} {}{}", where, break_even_of(moving),
+                     resident.break_even ? " (" + break_even_of(resident) + " with data resident)" : "");
 }
 
 std::string describe_batching(const Lines& lines, const Line& host) {
@@ -184,7 +190,7 @@ std::string describe_device(const Sweep& sizes, const Sweep& batches, std::size_
     text += " breaks even with the host device" + describe_break_even(moving, resident, "at size") +
             describe_payback(lines, moving.break_even ? lines.moving : lines.resident, sizes.host);
   } else {
-    text += fmt::format(" does not break even with the host device at any size up to {}{}", end,
+    text += fmt::format(" has no clear break-even with the host device at any size up to {}{}", end,
                         resident.end > 0 ? ", even with data resident" : "");
   }
   return text + (batches.devices.empty() ? "" : describe_batching(batches.devices[index], batches.host));
@@ -193,7 +199,7 @@ std::string describe_device(const Sweep& sizes, const Sweep& batches, std::size_
 /// `what` is "size" or "batch".
 Chart chart_of(const Sweep& sweep, const std::string& title, const std::string& what) {
   Chart chart{title, {what, Axis::Unit::plain, true}, time_axis("end-to-end time", true)};
-  Curve marks{"break-even", 0, Curve::Style::mark};
+  Curve marks{"clearly past break-even", 0, Curve::Style::mark};
   const auto add = [&](const Line& line, Curve curve) {
     const auto break_even = compare(line, sweep.host).break_even;
     for (const auto& [x, point] : line) {
@@ -216,8 +222,11 @@ void add_points(const Sweep& sweep, const std::string& what, std::vector<Point>&
   for (const Lines& lines : sweep.devices) {
     for (const Line* line : {&lines.moving, &lines.resident}) {
       const std::string series = lines.device->id + (line == &lines.resident ? " resident" : "");
-      for (const auto& [x, point] : *line)
-        points.push_back({series, x, fmt::format("{} {}", what, x), point->time});
+      const auto break_even = compare(*line, sweep.host).break_even;
+      for (const auto& [x, point] : *line) {
+        points.push_back(
+            {series, x, fmt::format("{} {}", what, x), point->time, {{"break_even", x == break_even}}});
+      }
     }
   }
 }

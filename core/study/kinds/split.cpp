@@ -98,11 +98,8 @@ StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measur
   for (const Measured* point : series) {
     const std::string percent = std::to_string(percent_of(*point)) + "%";
     const bool is_best = point == choice.best;
-    result.points.push_back({first.id + " + " + other.id,
-                             percent_of(*point),
-                             percent,
-                             point->time,
-                             {{"best", is_best ? 1.0 : 0.0}}});
+    result.points.push_back(
+        {first.id + " + " + other.id, percent_of(*point), percent, point->time, {{"best", is_best}}});
     curve.dots.push_back(time_dot(static_cast<double>(percent_of(*point)), *point, percent));
     if (is_best) mark.dots.push_back(curve.dots.back());
     std::string verdict = is_best ? "best" : "within noise";
