@@ -8,6 +8,9 @@
 namespace cltare {
 namespace {
 
+/// Enough for their medians to show how runs differ, though not for a confidence interval.
+constexpr std::size_t few_runs = 3;
+
 /// How many of `count` sorted values to leave out at each end. Each lies below the true median with a chance
 /// of a half, so this needs no assumption about their distribution.
 std::size_t outside_interval(std::size_t count) {
@@ -37,7 +40,7 @@ Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs) {
   std::ranges::sort(all);
   Estimate estimate{medians[(medians.size() - 1) / 2],     all.front(),    all.back(),
                     all[(all.size() * 99 + 99) / 100 - 1], medians.size(), all.size()};
-  if (medians.size() >= least_runs) {
+  if (medians.size() >= few_runs) {
     const std::size_t left_out = outside_interval(medians.size());
     estimate.low = medians[left_out];
     estimate.high = medians[medians.size() - 1 - left_out];
@@ -47,8 +50,10 @@ Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs) {
 
 bool is_clearly_faster(const Estimate& a, const Estimate& b) {
   if (std::min(a.samples, b.samples) < 3) return false;
-  // A whole run can be off, and a few runs can't show that.
-  const double margin = std::min(a.runs, b.runs) >= least_runs ? 1.02 : 1.5;
+  // A whole run can be off, and the fewer runs there are, the less they show of that.
+  const std::size_t runs = std::min(a.runs, b.runs);
+  double margin = 1.5;
+  if (runs >= few_runs) margin = runs >= least_runs ? 1.02 : 1.2;
   return static_cast<double>(a.high) * margin < static_cast<double>(b.low);
 }
 

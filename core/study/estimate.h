@@ -14,7 +14,8 @@ constexpr std::size_t least_runs = 5;
 
 struct Estimate {
   Nanos median = 0;  ///< Of the runs' medians.
-  /// A confidence interval of at least 93% for it. With too few runs for that, the range of all samples.
+  /// A confidence interval of at least 93% for it. With too few runs for that, the range of their medians, or
+  /// of all samples for one or two runs.
   Nanos low = 0;
   Nanos high = 0;
   Nanos tail = 0;  ///< The 99th percentile of all samples.

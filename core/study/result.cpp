@@ -26,7 +26,7 @@ void note_few_runs(const std::vector<Measured>& measured, std::vector<std::strin
   if (few == 0) return;
   notes.push_back(std::string(few == std::ssize(measured) ? "All points have" : "Some points have") +
                   " fewer than " + std::to_string(least_runs) +
-                  " runs, so their intervals are the range of their samples, and only a large difference "
+                  " runs, so their intervals are only the range that was seen, and only a large difference "
                   "counts. Allow more seconds for a finer answer.");
 }
 

@@ -15,6 +15,9 @@ TransferProbe::TransferProbe(const Caller& caller, const Context& context, std::
       queue_(context.make_queue(0)),
       pageable_(room),
       buffer_(context.make_buffer(CL_MEM_READ_WRITE, room)),
+      wrapped_(room),
+      mapped_buffer_(
+          context.make_buffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, room, wrapped_.bytes().data())),
       pinned_buffer_(context.make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, room)),
       pinned_(map(pinned_buffer_.get(), CL_MAP_READ | CL_MAP_WRITE, room), room) {}
 
@@ -32,14 +35,13 @@ void TransferProbe::measure(std::size_t bytes) {
     timings.push_back({fmt::format("{} {}", operations::upload, word(transfer))});
     timings.push_back({fmt::format("{} {}", operations::download, word(transfer))});
   }
-  timings.push_back({std::string(operations::copy)});
+
   const auto take_turns = [&] {
     for (std::size_t index = 0; index < transfers.size(); ++index) {
       const auto [up, down] = time_round_trip(transfers[index], bytes);
       timings[2 * index].by_clock.push_back(up);
       timings[2 * index + 1].by_clock.push_back(down);
     }
-    if (2 * bytes <= room()) timings.back().by_clock.push_back(time_of([&] { copy(0, room() / 2, bytes); }));
   };
 
   // The first turn warms up. Caches don't hold a large transfer, so there it counts.
@@ -48,6 +50,16 @@ void TransferProbe::measure(std::size_t bytes) {
   for (Timings& one : timings) one.by_clock.clear();
   repeat(1, 30, 15 * millisecond, take_turns);
   for (Timings& one : timings) caller_.track().add(std::move(one));
+  if (2 * bytes <= room()) measure_copy(bytes);
+}
+
+/// Not in turn with the others, which leave a GPU idle for so long that its next copy is slow.
+void TransferProbe::measure_copy(std::size_t bytes) {
+  const auto copy_once = [&] { copy(buffer_.get(), 0, room() / 2, bytes); };
+  copy_once();
+  Timings timings{std::string(operations::copy)};
+  repeat(1, 30, 5 * millisecond, [&] { timings.by_clock.push_back(time_of(copy_once)); });
+  caller_.track().add(std::move(timings));
 }
 
 /// So that no transfer pays for page faults. A copy's target lies in the upper half.
@@ -57,8 +69,7 @@ void TransferProbe::touch(std::size_t bytes) {
   poison(pinned_.subspan(touched_, bytes - touched_));
   fill(0, bytes);
   if (2 * bytes <= room()) fill(room() / 2, bytes);
-  // A driver makes the host's side of a mapping on first use.
-  if (!caller_.device().shares_host_memory) time_round_trip(Transfer::mapped, bytes);
+  upload(Transfer::mapped, pinned_.first(bytes));
   touched_ = bytes;
 }
 
@@ -69,7 +80,7 @@ std::pair<Nanos, Nanos> TransferProbe::time_round_trip(Transfer transfer, std::s
   const Nanos up = time_of([&] { upload(transfer, host); });
   // The device moves the token, so a driver can't answer from a copy that it kept on the host.
   host.front() = ~token;
-  if (bytes > 1) copy(bytes - 1, 0, 1);
+  copy((transfer == Transfer::mapped ? mapped_buffer_ : buffer_).get(), bytes - 1, 0, 1);
   const Nanos down = time_of([&] { download(transfer, host); });
   if (host.front() != token) {
     throw Failure({ErrorCode::wrong_result,
@@ -82,9 +93,9 @@ std::pair<Nanos, Nanos> TransferProbe::time_round_trip(Transfer transfer, std::s
 
 void TransferProbe::upload(Transfer transfer, std::span<std::byte> from) const {
   if (transfer == Transfer::mapped) {
-    std::byte* memory = map(buffer_.get(), CL_MAP_WRITE_INVALIDATE_REGION, from.size());
+    std::byte* memory = map(mapped_buffer_.get(), CL_MAP_WRITE_INVALIDATE_REGION, from.size());
     std::memcpy(memory, from.data(), from.size());
-    unmap(buffer_.get(), memory);
+    unmap(mapped_buffer_.get(), memory);
     return;
   }
   // A blocking write may return once the driver has its own copy.
@@ -95,18 +106,18 @@ void TransferProbe::upload(Transfer transfer, std::span<std::byte> from) const {
 
 void TransferProbe::download(Transfer transfer, std::span<std::byte> to) const {
   if (transfer == Transfer::mapped) {
-    std::byte* memory = map(buffer_.get(), CL_MAP_READ, to.size());
+    std::byte* memory = map(mapped_buffer_.get(), CL_MAP_READ, to.size());
     std::memcpy(to.data(), memory, to.size());
-    unmap(buffer_.get(), memory);
+    unmap(mapped_buffer_.get(), memory);
     return;
   }
   caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue_.get(), buffer_.get(), cl_bool{CL_TRUE}, 0U, to.size(),
                to.data(), 0U, nullptr, nullptr);
 }
 
-void TransferProbe::copy(std::size_t from, std::size_t to, std::size_t bytes) const {
-  caller_.call(CLTARE_CL(clEnqueueCopyBuffer), queue_.get(), buffer_.get(), buffer_.get(), from, to, bytes,
-               0U, nullptr, nullptr);
+void TransferProbe::copy(cl_mem buffer, std::size_t from, std::size_t to, std::size_t bytes) const {
+  caller_.call(CLTARE_CL(clEnqueueCopyBuffer), queue_.get(), buffer, buffer, from, to, bytes, 0U, nullptr,
+               nullptr);
   caller_.call(CLTARE_CL(clFinish), queue_.get());
 }
 

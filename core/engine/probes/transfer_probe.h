@@ -22,11 +22,12 @@ class TransferProbe {
 
  private:
   void touch(std::size_t bytes);
+  void measure_copy(std::size_t bytes);
   /// Up and down again, with a check that the data did travel.
   std::pair<Nanos, Nanos> time_round_trip(Transfer transfer, std::size_t bytes);
   void upload(Transfer transfer, std::span<std::byte> from) const;
   void download(Transfer transfer, std::span<std::byte> to) const;
-  void copy(std::size_t from, std::size_t to, std::size_t bytes) const;
+  void copy(cl_mem buffer, std::size_t from, std::size_t to, std::size_t bytes) const;
   void fill(std::size_t first, std::size_t bytes) const;
   std::byte* map(cl_mem buffer, cl_map_flags flags, std::size_t bytes) const;
   void unmap(cl_mem buffer, std::byte* memory) const;
@@ -35,6 +36,9 @@ class TransferProbe {
   Owned<cl_command_queue> queue_;
   HostMemory pageable_;
   Owned<cl_mem> buffer_;  ///< On the device.
+  HostMemory wrapped_;
+  Owned<cl_mem> mapped_buffer_;  ///< Apart from the other, since a driver treats a buffer differently once it
+                                 ///< has been mapped.
   Owned<cl_mem> pinned_buffer_;
   std::span<std::byte> pinned_;
   std::size_t touched_ = 0;

@@ -15,9 +15,9 @@ constexpr std::uint64_t least_bytes = 4;
 
 std::uint64_t room_for(const Bench& bench, const DeviceInfo& device) {
   const auto asked = static_cast<std::uint64_t>(bench.info().largest);
-  // Each device's engine keeps up to three buffers of this size in the host's memory.
+  // Each device's engine keeps up to four buffers of this size in the host's memory.
   const std::uint64_t limit = std::min({device.largest_buffer_bytes, device.memory_bytes / 2,
-                                        bench.host_memory() / 4 / bench.info().devices.size()});
+                                        bench.host_memory() / 6 / bench.info().devices.size()});
   return std::min(asked > 0 ? asked : std::uint64_t{1} << 30, limit >> 20 > 0 ? limit >> 20 << 20 : limit);
 }
 
