@@ -107,6 +107,19 @@ TEST(Files, TheFirstFormatAlwaysOpens) {
   EXPECT_EQ(report["counts"]["calls"], 1069);
 }
 
+TEST(Files, StudiesOfFormatOneStillOpen) {
+  const json split =
+      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-split.cltare'").json();
+  EXPECT_EQ(split["job"]["workload"], "norm");
+  EXPECT_EQ(split["complete"], true);
+  EXPECT_EQ(split["points"][2]["x"], 50);
+  EXPECT_EQ(split["points"][2]["median_ns"], 72005);
+  const json calls =
+      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-calls.cltare'").json();
+  EXPECT_EQ(calls["points"][11]["median_ns"], 41868);
+  EXPECT_EQ(calls["points"][11]["event_median_ns"], 1172);
+}
+
 TEST(Layering, TheCheckRejectsAForbiddenInclude) {
   const TestFolder tree;
   write_file(tree / "ui/view.cpp", "#include <CL/cl.h>\n");

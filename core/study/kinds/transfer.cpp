@@ -132,6 +132,12 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
     const Series series = series_of(measured, device);
     if (series.empty()) continue;
     add_device(series, result);
+    if (device.type == DeviceType::cpu) {
+      result.notes.push_back(
+          "On " + label(device) +
+          ", each way is one plain copy in the host's memory, whose speed can depend on how the two ends are "
+          "aligned. A program that works in mapped memory needs no copy.");
+    }
     const Nanos latency =
         series.front()->time_of(operation_of(operations::upload, Transfer::pageable)).median;
     clauses.push_back(fmt::format("{} takes {} to receive {}, and moves {} up at {} and down at {}",
