@@ -20,13 +20,16 @@ int study_command(const Arguments& arguments) {
   GrowingFile file(arguments);
   file.write(encode(StudyNote{info}), false);
 
-  print_message("measuring for up to about " + format_duration(info.time_allowed));
+  print_message("measuring each point once, and then again until " + format_duration(info.time_allowed) +
+                " have passed");
   constexpr int messages = 5;
   int printed = 0;
   const auto print_progress = [&](const StudyProgress& progress) {
     if (progress.share * messages < printed + 1 || printed + 1 >= messages) return;
     printed = static_cast<int>(progress.share * messages);
-    print_message(format_percent(progress.share) + ", in round " + std::to_string(progress.round));
+    print_message(progress.round == 1
+                      ? "still measuring each point once"
+                      : format_percent(progress.share) + ", in round " + std::to_string(progress.round));
   };
   const auto write_trial = [&](const Study& study) {
     if (arguments.output) file.write(encode(study.trials.back()->trace), false);

@@ -34,7 +34,8 @@ void require_room(const Plan& plan, double needed, std::uint64_t limit, const st
                      (plan.batch > 1 ? " with a batch of " + std::to_string(plan.batch) : "") +
                      " is too large in " + std::string(word(plan.precision)) + ": it needs " +
                      format_bytes(needed) + " " + what + ", and the limit is " +
-                     format_bytes(static_cast<double>(limit)) + ". Use a smaller size.",
+                     format_bytes(static_cast<double>(limit)) + ". Use a smaller size" +
+                     (plan.batch > 1 ? " or batch." : "."),
                  device_id});
 }
 

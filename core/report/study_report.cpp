@@ -91,7 +91,7 @@ std::vector<std::string> describe_failures(const Study& study) {
 
 std::string study_text(const Study& study, const StudyResult& result) {
   std::string text = std::string(question_of(study.info.kind)) + "\n\n";
-  text += wrapped((!study.outcome || study.outcome->error ? "INCOMPLETE. " : "") + result.answer);
+  text += wrapped(result.answer);
   for (const std::string& trouble : describe_troubles(study)) {
     // A build log has lines of its own.
     text += "\n" + (trouble.find('\n') == std::string::npos ? wrapped(trouble) : trouble + "\n");
@@ -100,7 +100,7 @@ std::string study_text(const Study& study, const StudyResult& result) {
   std::vector<TableRow> facts{{"Job", describe_subject(study.info)}};
   for (const DeviceInfo& device : study.info.devices) facts.push_back({"Device", full_label(device)});
   facts.push_back({"Times", "medians, from " + format_count(std::ssize(study.trials), "run") +
-                                " in all; ± is a confidence interval"});
+                                " in all; ± is the wider side of the interval"});
   text += "\n" + format_table(facts, "ll");
   for (const Table& table : result.tables) text += table_text(table);
   return text;
@@ -109,6 +109,7 @@ std::string study_text(const Study& study, const StudyResult& result) {
 std::string study_json(const Study& study, const StudyResult& result, const std::optional<Error>& error) {
   Json job = to_json(study.info.job);
   job.erase("split");
+  if (study.info.kind == StudyKind::size) job["m"] = job["n"] = job["k"] = nullptr;
   Json failures = Json::array();
   for (const DeviceInfo& device : study.info.devices) job["devices"].push_back(device.id);
   for (const Error& failure : study.failures()) failures.push_back(to_json(failure));

@@ -32,6 +32,9 @@ Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs);
 /// Whether `a` is less than `b` by more than the noise. Both ways can be false.
 bool is_clearly_faster(const Estimate& a, const Estimate& b);
 
+/// `own` against `other`: "2.35× faster", "1.20× slower", "within noise" or "too few runs".
+std::string describe_difference(const Estimate& own, const Estimate& other);
+
 /// "12.3 ms ±2%", with the wider side of the interval.
 std::string format_estimate(const Estimate& estimate);
 

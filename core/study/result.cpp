@@ -38,6 +38,10 @@ StudyResult result_of(const Study& study) {
   const std::vector<Measured> measured = measured_of(study);
   StudyResult result = measured.empty() ? StudyResult{} : kind->conclude(study, measured);
   if (result.points.empty()) return {"Nothing was measured."};
+  // The devices study names those that failed, and its ranking of the others stands.
+  const bool has_gaps = study.info.kind != StudyKind::devices && study.error();
+  if (has_gaps || !study.outcome || study.outcome->error)
+    result.answer = "Incomplete, and true only of the points that ran: " + result.answer;
   note_timer_faults(measured, result.notes);
   note_few_runs(measured, result.notes);
   return result;

@@ -94,6 +94,9 @@ StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_a_dev
   if (!runs_jobs(kind)) info.job = {.shape = {1, 1, 1}, .cores = info.job.cores, .timeout = info.job.timeout};
   // An even split finds a core count or a precision that either device refuses.
   if (kind == StudyKind::split) check_plan(share_out(info.job, info.devices, {50, 50}), listing);
+  const DeviceInfo& widest = *std::ranges::max_element(info.devices, {}, &DeviceInfo::compute_units);
+  if (kind == StudyKind::cores && info.job.cores > widest.compute_units)
+    check_plan(alone(info.job, widest), listing);
   info.time_allowed = time_a_device * std::ssize(info.devices);
   info.version = version();
   info.unix_time = std::time(nullptr);

@@ -79,10 +79,20 @@ Estimate Measured::time_of(std::string_view operation, std::vector<Nanos> Timing
 }
 
 std::vector<Measured> measured_of(const Study& study) {
+  const std::vector<Error> failures = study.failures();
+  const auto is_discredited = [&](const Plan& plan) {
+    return std::ranges::any_of(failures, [&](const Error& error) {
+      const auto is_its = [&](const Share& share) {
+        return share.rows > 0 && share.device.id == error.device;
+      };
+      const bool is_fatal = error.code == ErrorCode::wrong_result || study.info.kind == StudyKind::devices;
+      return is_fatal && std::ranges::any_of(plan.shares, is_its);
+    });
+  };
   std::map<decltype(point_key({})), std::size_t> positions;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t index = 0; index < study.trials.size(); ++index) {
-    if (!is_good(*study.trials[index])) continue;
+    if (!is_good(*study.trials[index]) || is_discredited(study.trials[index]->trace.plan())) continue;
     const auto [entry, is_new] =
         positions.emplace(point_key(study.trials[index]->trace.plan()), groups.size());
     if (is_new) groups.emplace_back();

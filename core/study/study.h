@@ -47,7 +47,8 @@ struct Measured {
                                  std::vector<Nanos> Timings::* clock = &Timings::by_clock) const;
 };
 
-/// In the order in which they were first run.
+/// In the order in which they were first run. A device that later gave a wrong result has none, nor has one
+/// that failed where devices are ranked.
 std::vector<Measured> measured_of(const Study& study);
 
 }  // namespace cltare

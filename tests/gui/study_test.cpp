@@ -2,6 +2,7 @@
 #include <QtTest/qtestmouse.h>
 #include <gmock/gmock.h>
 
+#include <QLineEdit>
 #include <QListWidget>
 #include <QSlider>
 #include <QSpinBox>
@@ -47,6 +48,7 @@ TEST_F(Studies, AClickOnTheSplitCurveSetsTheSliderAndOpensThatRun) {
   start(StudyKind::split, 1);
   EXPECT_FALSE(part("Run")->isEnabled()) << "a job would spoil the study's times";
   const StudyPointer study = wait_for_study();
+  part<QLineEdit>("Size")->setText("7");
   EXPECT_THAT(text_of("split: Answer"), HasSubstr("split"));
   QCoreApplication::processEvents();
 
@@ -55,6 +57,7 @@ TEST_F(Studies, AClickOnTheSplitCurveSetsTheSliderAndOpensThatRun) {
   QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
                     view->position_of(0, *std::ranges::find(dots, 30, &Dot::x)).toPoint());
   EXPECT_EQ(part<QSlider>("Split")->value(), 30);
+  EXPECT_EQ(text_of("Size"), "96");
   EXPECT_EQ(part<QTabWidget>("Pages")->currentIndex(), 0);
   EXPECT_EQ(trace().plan().shares.at(0).percent, 30);
   EXPECT_FALSE(window->shown().is_running);

@@ -78,7 +78,7 @@ class Answer : public testing::Test {
   const DeviceInfo gpu = fake_device(DeviceType::gpu, "Card");
   const DeviceInfo host = fake_device(DeviceType::host, "Host");
   const Plan job{.shape = {100, 100, 100}};
-  Study study{{.job = job, .devices = {gpu, host}}};
+  Study study{{.job = job, .devices = {gpu, host}}, {}, Outcome{}};
 };
 
 TEST_F(Answer, SizeGivesBreakEvenBatchAndPayback) {
@@ -147,6 +147,16 @@ TEST_F(Answer, DevicesNamesNoWinnerInATie) {
   add(alone(job, fake_device(DeviceType::cpu, "Quick")), 50'000);
   EXPECT_THAT(answer(StudyKind::devices), AllOf(testing::StartsWith("Quick (50.0 µs ±3%) is the fastest"),
                                                 HasSubstr("Card takes 2.00× as long")));
+}
+
+TEST_F(Answer, ADeviceThatGoesWrongLosesItsEarlierPoints) {
+  add(alone(job, gpu), 1000);
+  add(alone(job, host), 100'000);
+  const Outcome wrong{false, Error{ErrorCode::wrong_result, "", gpu.id}};
+  study.trials.push_back(std::make_shared<Trial>(Trial{{.run = RunInfo{alone(job, gpu)}, .outcome = wrong}}));
+  EXPECT_EQ(answer(StudyKind::devices), "Only Host (100 µs ±3%) ran the job; Card failed.");
+  EXPECT_THAT(answer(StudyKind::size),
+              AllOf(testing::StartsWith("Incomplete"), HasSubstr("Card can't be compared")));
 }
 
 TEST_F(Answer, CallsAsksForNineTimesTheRoundTrip) {

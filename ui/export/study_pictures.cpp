@@ -17,7 +17,7 @@ QString describe_circumstances(const StudySnapshot& snapshot) {
   for (const std::string& trouble : describe_troubles(snapshot.study))
     lines.push_back(to_qt(trouble).section('\n', 0, 0));
   for (const std::string& note : snapshot.result.notes) lines.push_back(to_qt(note));
-  lines.push_back("Dots are medians, and whiskers their confidence intervals. " +
+  lines.push_back("Dots are medians, and whiskers their intervals. " +
                   describe_recording(info.version, info.unix_time));
   return lines.join('\n');
 }

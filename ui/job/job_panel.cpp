@@ -135,6 +135,20 @@ void JobPanel::choose_devices(const JobOptions& options) {
   split_->choose(options);
 }
 
+void JobPanel::show_job(const Plan& plan) {
+  workload_->setCurrentText(to_qt(plan.workload));
+  show_workload();
+  const Shape& shape = plan.shape;
+  const bool is_cube = shape.m == shape.n && shape.m == shape.k;
+  size_->setText(is_vector_ || is_cube ? QString::number(shape.m) : to_qt(format_shape(shape)));
+  precision_->setCurrentText(to_qt(word(plan.precision)));
+  transfer_->setCurrentText(to_qt(word(plan.transfer)));
+  cores_->setValue(static_cast<int>(plan.cores));
+  if (is_vector_) return;
+  batch_->setValue(static_cast<int>(plan.batch));
+  kernel_->show_kernel(plan);
+}
+
 JobOptions JobPanel::options() const {
   JobOptions options = given_;
   split_->write_to(options);

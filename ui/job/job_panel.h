@@ -29,6 +29,8 @@ class JobPanel : public QWidget {
   void set_devices(const std::vector<DeviceInfo>& devices);
   /// Throws Failure, and changes nothing, if the devices or the split can't be shown.
   void choose_devices(const JobOptions& options);
+  /// Sets the fields that say what is computed, and how.
+  void show_job(const Plan& plan);
   [[nodiscard]] JobOptions options() const;
 
   void show_progress(const Shown& shown);

@@ -70,6 +70,12 @@ void KernelPicker::write_to(JobOptions& options) const {
   options.beside_tuned = beside_tuned_->isChecked();
 }
 
+void KernelPicker::show_kernel(const Plan& plan) {
+  const KernelFile& file = plan.kernel_file;
+  choose(name_or_path(plan.kernel == Kernel::file ? file.path : std::string(word(plan.kernel))));
+  local_->setText(file.local_width > 0 ? QString("%1x%2").arg(file.local_width).arg(file.local_height) : "");
+}
+
 void KernelPicker::choose(const QString& kernel) {
   kernel_ = kernel;
   const Kernel kind = from_word<Kernel>(kernel.toStdString()).value_or(Kernel::file);

@@ -16,6 +16,7 @@ class KernelPicker : public QWidget {
   explicit KernelPicker(const JobOptions& options);
 
   void write_to(JobOptions& options) const;
+  void show_kernel(const Plan& plan);
 
  private:
   void choose(const QString& kernel);

@@ -92,7 +92,9 @@ void StudiesPage::start(StudyPage& page) {
 }
 
 void StudiesPage::refresh() {
-  for (StudyPage* page : pages_) page->set_can_run(!is_running() && !is_job_running_);
+  using enum StudyPage::Busy;
+  const auto unless_study = is_job_running_ ? with_job : no;
+  for (StudyPage* page : pages_) page->set_busy(is_running() ? with_study : unless_study);
   Q_EMIT changed();
 }
 

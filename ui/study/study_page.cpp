@@ -60,8 +60,7 @@ StudyPage::StudyPage(StudyKind kind)
     part->setAccessibleName(name);
   }
   lay_out();
-  show_progress(std::nullopt);
-  set_can_run(false);
+  set_busy(Busy::no);
 
   connect(run_, &QPushButton::clicked, this, &StudyPage::run_asked);
   connect(stop_, &QPushButton::clicked, this, &StudyPage::stop_asked);
@@ -131,8 +130,13 @@ void StudyPage::set_job(const JobOptions& job) {
   show_next_job();
 }
 
-void StudyPage::set_can_run(bool can_run) {
-  run_->setEnabled(can_run && !listing_.empty());
+void StudyPage::set_busy(Busy busy) {
+  run_->setEnabled(busy == Busy::no && !listing_.empty());
+  stop_->setEnabled(busy == Busy::with_study);
+  if (is_running_) return;
+  show_progress(std::nullopt);
+  if (busy != Busy::no)
+    progress_->setFormat(busy == Busy::with_job ? "a job is running" : "another study is running");
 }
 
 StudyInfo StudyPage::plan() const {
@@ -187,7 +191,6 @@ void StudyPage::show_views() {
 }
 
 void StudyPage::show_progress(const std::optional<StudyProgress>& progress) {
-  stop_->setEnabled(is_running_);
   const bool has_results = finished_study() && !study_->result.points.empty();
   export_png_->setEnabled(has_results);
   export_csv_->setEnabled(has_results);
@@ -200,6 +203,7 @@ void StudyPage::show_progress(const std::optional<StudyProgress>& progress) {
     progress_->setFormat(to_qt((is_complete ? "done: " : "incomplete: ") +
                                format_count(std::ssize(study_->study.trials), "run")));
   } else {
+    progress_->setValue(0);
     progress_->setFormat("");
   }
 }

@@ -27,7 +27,9 @@ class StudyPage : public QWidget {
   void set_devices(const std::vector<DeviceInfo>& devices);
   /// The Job page's settings, of which a study takes some.
   void set_job(const JobOptions& job);
-  void set_can_run(bool can_run);
+  /// What is running, if anything, which this page then waits for.
+  enum class Busy : std::uint8_t { no, with_job, with_study };
+  void set_busy(Busy busy);
   /// Throws Failure.
   [[nodiscard]] StudyInfo plan() const;
 

@@ -199,6 +199,7 @@ void MainWindow::show_trial(const Trace& trace, StudyKind kind) {
   try {
     job_->choose_devices(
         {.devices = {shares[0].device.id, shares[1].device.id}, .split = format_share(shares[0].percent)});
+    job_->show_job(trace.plan());
   } catch (const Failure&) {
     complain("The study's devices are not both on this machine, so the slider stays where it was.");
   }
@@ -214,6 +215,7 @@ void MainWindow::refresh_actions() {
     action->setEnabled(pages_->currentWidget() == studies_ ? study_in_front() != nullptr : has_run);
   for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
     button->setEnabled(has_run);
+  if (studies_->is_running() && job_->isEnabled()) statusBar()->clearMessage();
   job_->setEnabled(!studies_->is_running());
   job_->setToolTip(studies_->is_running() ? "A study is running, and a job would spoil its times." : "");
 }

@@ -81,7 +81,7 @@ void add_device(const Measured& measured, std::size_t colour, StudyResult& resul
     std::vector<Cell>& cells = table.rows.emplace_back(std::vector<Cell>{{name}});
     for (const auto& [time, curve] : {std::pair(clock, &by_clock), std::pair(events, &by_events)}) {
       cells.push_back({time.samples > 0 ? format_estimate(time) : ""});
-      cells.push_back({time.samples > 0 ? format_duration(time.tail) : ""});
+      cells.push_back({time.samples > 1 ? format_duration(time.tail) : ""});
       if (time.median > 0) curve->dots.push_back(row_dot(row, time, name));
     }
     cells.push_back({replaced(std::string(all_operations[row].meaning), "{}",

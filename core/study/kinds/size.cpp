@@ -107,7 +107,7 @@ Sweep sweep_of(const Study& study, const std::vector<Measured>& measured, bool b
 
 struct Verdict {
   std::optional<std::int64_t> break_even;  ///< The first clear win after the last clear loss.
-  std::optional<std::int64_t> level_from;  ///< The first x after that loss, which may be a tie.
+  std::optional<std::int64_t> level_from;  ///< The first of the ties before that win, or the win itself.
   std::optional<std::int64_t> last_win;
   std::int64_t end = 0;  ///< The largest x that both have.
 };
@@ -118,7 +118,10 @@ Verdict compare(const Line& line, const Line& host) {
     const auto baseline = host.find(x);
     if (baseline == host.end()) continue;
     verdict.end = x;
-    verdict.level_from = verdict.level_from.value_or(x);
+    if (!verdict.break_even) {
+      const bool seems_slower = point->time.low > baseline->second->time.high;
+      verdict.level_from = seems_slower ? std::nullopt : std::optional(verdict.level_from.value_or(x));
+    }
     if (is_clearly_faster(baseline->second->time, point->time)) verdict = {.end = x};
     if (!is_clearly_faster(point->time, baseline->second->time)) continue;
     verdict.break_even = verdict.break_even.value_or(x);
@@ -240,13 +243,7 @@ std::vector<Cell> row_of(const Lines& lines, const Line& host, std::int64_t x) {
     cells.push_back(found != line->end() ? time_cell(*found->second) : Cell{});
     cells.emplace_back();
     if (found == line->end() || baseline == host.end()) continue;
-    const Estimate& own = found->second->time;
-    const Estimate& other = baseline->second->time;
-    cells.back().text = "within noise";
-    if (is_clearly_faster(own, other))
-      cells.back().text = format_factor(fraction(other.median, own.median)) + " faster";
-    if (is_clearly_faster(other, own))
-      cells.back().text = format_factor(fraction(own.median, other.median)) + " slower";
+    cells.back().text = describe_difference(found->second->time, baseline->second->time);
   }
   return cells;
 }

@@ -16,8 +16,10 @@ void explore(Bench& bench) {
   std::set<std::int64_t> rows_tried;
   const auto measure = [&](int percent) {
     if (percent < 0 || percent > 100) return;
-    const Plan plan = share_out(info.job, info.devices, {1.0 * percent, 100.0 - percent});
-    // A job of few rows has few splits.
+    Plan plan = share_out(info.job, info.devices, {1.0 * percent, 100.0 - percent});
+    // A job of few rows has few splits, and not the ones that were asked for.
+    plan.shares[0].percent = std::round(100 * fraction(plan.shares[0].rows, plan.rows()));
+    plan.shares[1].percent = 100 - plan.shares[0].percent;
     if (!rows_tried.insert(plan.shares[0].rows).second) return;
     if (const auto time = bench.measure(plan)) times[percent] = *time;
   };
@@ -90,11 +92,14 @@ StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measur
 
   StudyResult result{choice.answer, "percent"};
   Table table{fmt::format("The share of {}, with the rest on {}", label(first), label(other)),
-              {"split", "time", "against the best"},
+              {"split", "time", "against the marked one"},
               {},
               "rrl"};
   Curve curve{"with the rest on " + label(other)};
-  Curve mark{"best", 0, Curve::Style::mark};
+  const bool is_clear = std::ranges::all_of(series, [&](const Measured* point) {
+    return point == choice.best || is_clearly_faster(choice.best->time, point->time);
+  });
+  Curve mark{is_clear ? "best" : "as good as any, within the noise", 0, Curve::Style::mark};
   for (const Measured* point : series) {
     const std::string percent = std::to_string(percent_of(*point)) + "%";
     const bool is_best = point == choice.best;
@@ -102,9 +107,7 @@ StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measur
         {first.id + " + " + other.id, percent_of(*point), percent, point->time, {{"best", is_best}}});
     curve.dots.push_back(time_dot(static_cast<double>(percent_of(*point)), *point, percent));
     if (is_best) mark.dots.push_back(curve.dots.back());
-    std::string verdict = is_best ? "best" : "within noise";
-    if (is_clearly_faster(choice.best->time, point->time))
-      verdict = format_factor(fraction(point->time.median, choice.best->time.median)) + " slower";
+    const std::string verdict = is_best ? mark.name : describe_difference(point->time, choice.best->time);
     table.rows.push_back({{percent, point->typical}, time_cell(*point), {verdict, point->typical}});
   }
   // On a plain axis, a slow device's end would flatten the part that matters.
