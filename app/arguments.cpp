@@ -63,6 +63,45 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   return flags;
 }
 
+void add_sort_flag(CLI::App& app, Arguments& arguments) {
+  const auto names = words_of(TotalsColumn{});
+  const std::string choices = list_of_choices({names.begin(), names.end()});
+  const auto choose = [&arguments, choices](const std::string& text) {
+    arguments.order = from_word<TotalsColumn>(lower_case(trimmed(text)));
+    if (!arguments.order)
+      throw Failure(ErrorCode::bad_argument,
+                    "The column " + in_quotes(text) + " is not allowed: use " + choices + ".");
+  };
+  app.add_option_function<std::string>("--sort", choose,
+                                       "Order the tables of calls and kernels by " + choices)
+      ->type_name("COLUMN");
+}
+
+void add_trace_flags(CLI::App& app, Arguments& arguments) {
+  Launch& launch = arguments.launch;
+  app.remove_option(app.get_option("--json"));
+  add_optional(app, "-o,--output", arguments.output, "FILE",
+               "Where to save the recording (default: PROGRAM.cltare)");
+  app.add_flag("--calls-only", launch.program.is_calls_only,
+               "Add no events, which slows the program less but times no kernel");
+  app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
+  app.add_option("--loader", launch.loader, "The libOpenCL that the program picks, if cltare asks for it")
+      ->type_name("FILE");
+  add_sort_flag(app, arguments);
+  app.footer("Put the program and its arguments last: cltare trace --cold -- ./program 1024");
+}
+
+/// Where a traced program's own words begin. CLI11 would split and expand some of them.
+std::size_t start_of_program(std::span<char*> words) {
+  if (words.size() < 2 || words[1] != std::string_view("trace")) return words.size();
+  for (std::size_t index = 2; index < words.size(); ++index) {
+    const std::string_view text = words[index];
+    if (text == "--" || !text.starts_with('-')) return index;
+    if (text == "-o" || text == "--output" || text == "--loader" || text == "--sort") ++index;
+  }
+  return words.size();
+}
+
 std::string list_studies() {
   std::vector<std::string> lines;
   for (const std::string_view name : words_of(StudyKind{}))
@@ -113,6 +152,8 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App& run = add_command("run", Action::run, "Run a job, and report where the time went");
   add_optional(run, "-o,--output", arguments.output, "FILE", "Save the recording as a .cltare file");
   add_job_flags(run, arguments);
+  add_trace_flags(add_command("trace", Action::trace, "Profile your own OpenCL program, unmodified"),
+                  arguments);
   CLI::App& study = add_command("study", Action::study, "Answer a common question by measuring");
   study.add_option("NAME", arguments.study, list_studies())->type_name("")->required();
   add_optional(study, "-o,--output", arguments.output, "FILE", "Save the study as a .cltare file");
@@ -125,9 +166,9 @@ Arguments parse_cli_arguments(std::span<char*> words) {
       "A study takes every device that suits it, unless you name some. For size and transfer, --size ends "
       "the range.");
   add_job_flags(study, arguments);
-  add_optional(add_command("report", Action::report, "Report on a saved recording"), "FILE", arguments.input,
-               "", "A .cltare file")
-      ->required();
+  CLI::App& report = add_command("report", Action::report, "Report on a saved recording");
+  add_sort_flag(report, arguments);
+  add_optional(report, "FILE", arguments.input, "", "A .cltare file")->required();
   CLI::App& exporter = add_command("export", Action::export_file, "Write a saved study's points as CSV");
   exporter.remove_option(exporter.get_option("--json"));
   add_optional(exporter, "FILE", arguments.input, "", "A .cltare file")->required();
@@ -135,10 +176,16 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write")->required();
   add_command("engine", Action::engine, "Private: the process that talks to drivers").group("");
 
-  if (!parse(app, words)) return {};
+  std::span<char*> program = words.subspan(start_of_program(words));
+  if (!parse(app, words.first(words.size() - program.size()))) return {};
+  if (!program.empty() && program[0] == std::string_view("--")) program = program.subspan(1);
+  arguments.launch.program.arguments.assign(program.begin(), program.end());
+  if (arguments.command == Action::trace && program.empty()) {
+    throw Failure(ErrorCode::bad_argument, "Name the program to trace, as in `cltare trace -- ./program`.");
+  }
   if (arguments.command == Action::none) {
     throw Failure(ErrorCode::bad_argument,
-                  "Name a command: devices, run, study, report or export. See `cltare --help`.");
+                  "Name a command: devices, run, trace, study, report or export. See `cltare --help`.");
   }
   return arguments;
 }

@@ -7,17 +7,21 @@
 #include <string>
 
 #include "core/job/job_options.h"
+#include "core/report/totals_table.h"
+#include "core/session/tracing/trace_program.h"
 
 namespace cltare {
 
 struct Arguments {
   /// `none` after --help or --version, which are already answered.
-  enum class Command : std::uint8_t { none, devices, run, study, report, export_file, engine, window };
+  enum class Command : std::uint8_t { none, devices, run, trace, study, report, export_file, engine, window };
 
   Command command = Command::none;
   JobOptions job;
   bool has_job_flags = false;
   Nanos listing_timeout = 0;
+  Launch launch;
+  std::optional<TotalsColumn> order;
   std::string study;
   std::optional<Nanos> study_time;  ///< For each device.
   std::string format;

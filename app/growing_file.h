@@ -16,6 +16,10 @@ class GrowingFile {
   explicit GrowingFile(const Arguments& arguments);
 
   void write(const std::string& frames, bool is_last);
+  /// Removes what was written, and leaves an earlier file as it was.
+  void discard() {
+    if (file_) file_->discard();
+  }
 
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
 

@@ -11,7 +11,8 @@ int report_command(const Arguments& arguments) {
   Recording recording = load_recording(arguments.input.value_or(""));
   if (const auto* trace = std::get_if<Trace>(&recording)) {
     const Analysis analysis = analyse(*trace);
-    print_result(arguments.json ? run_json(*trace, analysis, trace->error()) : run_text(*trace, analysis));
+    print_result(arguments.json ? run_json(*trace, analysis, trace->error())
+                                : run_text(*trace, analysis, arguments.order));
     return 0;
   }
   const Study study = make_study(std::get<StudyRecords>(std::move(recording)));

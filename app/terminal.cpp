@@ -49,6 +49,10 @@ void print_message(std::string_view text) {
   write_to(stderr, "cltare: " + printable_lines(text) + "\n");
 }
 
+void print_beside_program(std::string_view text) {
+  write_to(stderr, text);
+}
+
 int exit_status(const Error* error) {
   if (error == nullptr) return 0;
   switch (error->code) {

@@ -17,6 +17,8 @@ bool is_interrupted();
 void print_result(std::string_view text);
 /// To stderr, made printable.
 void print_message(std::string_view text);
+/// To stderr as it is, since stdout is a traced program's.
+void print_beside_program(std::string_view text);
 
 /// 0 for no error.
 int exit_status(const Error* error);

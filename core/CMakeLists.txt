@@ -43,3 +43,5 @@ target_compile_definitions(cltare_record PUBLIC CL_TARGET_OPENCL_VERSION=120)
 # OpenBLAS is not linked: loading it starts threads, so only an engine that uses it may load it.
 add_core_library(engine PUBLIC cltare_record cltare_job PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
 target_include_directories(cltare_engine SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS} ${CLHPP_INCLUDE_DIR})
+
+add_subdirectory(layer)

@@ -11,11 +11,23 @@ foreach(fake fault_layer broken_driver)
   target_compile_definitions(${fake} PRIVATE CL_TARGET_OPENCL_VERSION=300)
 endforeach()
 
+# Programs to trace.
+find_package(OpenCL REQUIRED)
+find_library(CLBLAST clblast REQUIRED)
+set(clients findings_client behaviour_client cost_client clblast_client)
+foreach(client ${clients})
+  add_executable(${client} clients/${client}.cpp)
+  target_compile_definitions(${client} PRIVATE CL_TARGET_OPENCL_VERSION=300)
+  target_compile_options(${client} PRIVATE -Wno-deprecated-declarations -Wno-ignored-attributes)
+  target_link_libraries(${client} PRIVATE OpenCL::OpenCL Threads::Threads)
+endforeach()
+target_link_libraries(clblast_client PRIVATE ${CLBLAST})
+
 add_library(test_support STATIC support/main.cpp support/program.cpp support/traces.cpp)
 target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}")
-add_dependencies(test_support fault_layer broken_driver)
+add_dependencies(test_support fault_layer broken_driver ${clients})
 
 function(add_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -4,16 +4,12 @@
 #include <vector>
 
 #include "core/analysis/budget.h"
-#include "core/analysis/device_log.h"
+#include "core/analysis/call_cutter.h"
 
 namespace cltare {
 
-/// A call is cut into parts where its meaning changes, as when clFinish outlasts the last command.
-struct CallPart {
-  Activity activity;
-  std::uint32_t call = 0;   ///< Its index in the log.
-  bool is_blocked = false;  ///< The thread only waits for the device, whose work accounts for the time.
-};
+/// For a call that neither waits nor enqueues a command with stamps.
+Category category_by_name(std::string_view name);
 
 /// In time order, none overlapping or empty.
 std::vector<CallPart> classify_calls(const Trace& trace, const DeviceLog& log);

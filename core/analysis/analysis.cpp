@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/analysis/program/program_budget.h"
 #include "core/job/description.h"
 
 namespace cltare {
@@ -70,6 +71,23 @@ std::optional<double> compute_rate(const Plan& plan, const Analysis& analysis, D
               analysis.steady->window.devices[device][Category::compute]);
 }
 
+void analyse_job(const Trace& trace, Analysis& analysis) {
+  std::vector<DeviceLog> logs = make_device_logs(trace);
+  for (DeviceLog& log : logs) {
+    std::vector<CallPart> parts = classify_calls(trace, log);
+    Slices slices = resolve_device(log, parts);
+    analysis.devices.push_back({std::move(log), std::move(parts), std::move(slices)});
+  }
+
+  analysis.total = window_where(analysis, is_measured);
+  if (std::ranges::find(analysis.steps, Phase::verify, &Step::phase) != analysis.steps.end()) {
+    analysis.first = window_where(analysis, [](Phase phase) { return phase == Phase::first; });
+  }
+  analysis.steady = find_steady(analysis, Phase::iteration);
+  analysis.tuned = find_steady(analysis, Phase::tuned);
+  analysis.unprofiled = find_unprofiled(analysis.steps);
+}
+
 }  // namespace
 
 Window window_of(const Analysis& analysis, const Step& step) {
@@ -89,22 +107,13 @@ Window window_of(const Analysis& analysis, const Step& step) {
 
 Analysis analyse(const Trace& trace) {
   Analysis analysis{.steps = find_steps(trace)};
-  std::vector<DeviceLog> logs = make_device_logs(trace);
-  analysis.calls = total_calls(trace, logs);
-  analysis.kernels = total_kernels(trace, logs);
-  for (DeviceLog& log : logs) {
-    std::vector<CallPart> parts = classify_calls(trace, log);
-    Slices slices = resolve_device(log, parts);
-    analysis.devices.push_back({std::move(log), std::move(parts), std::move(slices)});
+  if (trace.program() != nullptr) {
+    analyse_program(trace, analysis);
+  } else {
+    analyse_job(trace, analysis);
   }
-
-  analysis.total = window_where(analysis, is_measured);
-  if (std::ranges::find(analysis.steps, Phase::verify, &Step::phase) != analysis.steps.end()) {
-    analysis.first = window_where(analysis, [](Phase phase) { return phase == Phase::first; });
-  }
-  analysis.steady = find_steady(analysis, Phase::iteration);
-  analysis.tuned = find_steady(analysis, Phase::tuned);
-  analysis.unprofiled = find_unprofiled(analysis.steps);
+  analysis.calls = total_calls(trace, analysis);
+  analysis.kernels = total_kernels(trace, analysis);
   analysis.findings = find_findings(trace, analysis);
   return analysis;
 }

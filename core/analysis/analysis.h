@@ -6,6 +6,7 @@
 
 #include "core/analysis/activities.h"
 #include "core/analysis/findings/finding.h"
+#include "core/analysis/program/command_graph.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/steps.h"
 #include "core/analysis/totals.h"
@@ -15,7 +16,7 @@ namespace cltare {
 /// The budgets of some steps. Each adds up to the same wall time.
 struct Window {
   /// In each step, that of the device that finished last: otherwise one device's compute would hide
-  /// another's stall.
+  /// another's stall. A traced program's sweeps all devices together.
   Budget overall;
   std::vector<Budget> devices;
   DeviceIndex last_device = no_device;  ///< In the last step.
@@ -42,16 +43,24 @@ struct DeviceAnalysis {
   Slices slices;
 };
 
+/// A traced program's calls belong to its threads, and not to one device each.
+struct ProgramAnalysis {
+  std::vector<Call> calls;  ///< By their begins, with those that had not returned.
+  std::vector<CallLink> links;
+  std::vector<CallPart> parts;  ///< In the order of their calls.
+};
+
 struct Analysis {
   std::vector<Step> steps;
+  std::optional<ProgramAnalysis> program;
   std::vector<DeviceAnalysis> devices;  ///< One for each of the plan's.
   Window total;
   std::optional<Window> first;   ///< None until there is a first result.
   std::optional<Steady> steady;  ///< None until an iteration has finished.
   std::optional<Unprofiled> unprofiled;
   std::optional<Steady> tuned;  ///< The same job with the tuned kernel, where that was asked for.
-  std::vector<CallTotal> calls;
-  std::vector<KernelTotal> kernels;
+  std::vector<Total> calls;
+  std::vector<Total> kernels;
   std::vector<Finding> findings;
 };
 

@@ -114,10 +114,13 @@ Category category_of(CommandKind kind) {
     case CommandKind::write: return Category::upload;
     case CommandKind::map:
     case CommandKind::read: return Category::download;
+    case CommandKind::copy:
     case CommandKind::fill: return Category::copy;
     case CommandKind::first_touch:
     case CommandKind::pin:
     case CommandKind::unpin: return Category::allocate;
+    case CommandKind::marker:
+    case CommandKind::barrier: return Category::launch;
     default: return Category::unexplained;
   }
 }

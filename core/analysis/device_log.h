@@ -20,12 +20,14 @@ struct PlacedCommand {
   Command record;
   HostStamps at;
   Interval enqueue;
-  Nanos previous_end = 0;  ///< Of the command before it in its queue.
+  Nanos previous_end = 0;  ///< Of all that it had to wait for.
   /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
   Nanos ready = 0;
   /// Inferred for a first launch: the driver compiled in the enqueue call, or while the device stood free.
   bool compiled_in_call = false;
   bool compiled_in_queue = false;
+  /// In a traced program: it could have run meanwhile, but nothing had flushed its queue.
+  Interval unflushed;
 
   [[nodiscard]] bool compiled_at_launch() const { return compiled_in_call || compiled_in_queue; }
   /// From when it was both asked for and first in line, to its start.
@@ -35,9 +37,9 @@ struct PlacedCommand {
 
 struct DeviceLog {
   Timer timer = Timer::none;
-  bool competes_for_cores = false;      ///< Another device of the job is the same processor.
-  std::string timer_fault;              ///< Why the device's own stamps were not believed, or empty.
-  std::vector<Call> calls;              ///< In order. The last may not have returned.
+  bool competes_for_cores = false;  ///< Another device of the job is the same processor.
+  std::string timer_fault;          ///< Why the device's own stamps were not believed, or empty.
+  std::vector<Call> calls;  ///< In order. The last may not have returned. A traced program keeps its own.
   std::vector<PlacedCommand> commands;  ///< In order. Empty if the timer is `none`.
 };
 

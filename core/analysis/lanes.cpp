@@ -1,6 +1,8 @@
 #include "core/analysis/lanes.h"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 namespace cltare {
 namespace {
@@ -41,11 +43,49 @@ Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
 }
 
 Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+  constexpr std::size_t most_rows = 4;
+  std::vector<std::uint32_t> by_start(commands.size());
+  std::iota(by_start.begin(), by_start.end(), 0);
+  std::ranges::stable_sort(by_start, {}, [&](std::uint32_t index) { return commands[index].at.start; });
   Lane lane{Lane::Kind::running, device, {{}}};
-  for (std::uint32_t index = 0; index < commands.size(); ++index) {
-    append(lane.rows[0], {{commands[index].running(), category_of(commands[index].record.kind)}, index});
+  for (const std::uint32_t index : by_start) {
+    const PlacedCommand& command = commands[index];
+    const auto free_from = [&](const Row& row) {
+      return std::max(row.empty() ? 0 : row.back().activity.span.end, command.at.start);
+    };
+    auto row = std::ranges::min_element(lane.rows, {}, free_from);
+    // A slight overlap is only the error of the clocks' fit.
+    const bool is_beside =
+        2 * (free_from(*row) - command.at.start) > command.running().length() + 20 * microsecond;
+    if (is_beside && lane.rows.size() < most_rows) row = lane.rows.emplace(lane.rows.end());
+    append(*row, {{command.running(), category_of(command.record.kind)}, index});
   }
   return lane;
+}
+
+/// Threads whose calls don't overlap in time share a lane, as the programs of a script do.
+void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) {
+  constexpr std::size_t most_lanes = 16;
+  std::map<ThreadId, Nanos> last_ends;
+  for (const Call& call : program.calls) last_ends[call.thread] = std::max(last_ends[call.thread], call.end);
+  const std::size_t first = lanes.size();
+  std::vector<Nanos> taken_until;
+  std::map<ThreadId, std::size_t> places;
+  for (const CallPart& part : program.parts) {
+    const Call& call = program.calls[part.call];
+    const auto [place, is_new] = places.try_emplace(call.thread);
+    if (is_new) {
+      auto free = std::ranges::min_element(taken_until);
+      if (free == taken_until.end() || (*free > call.begin && taken_until.size() < most_lanes)) {
+        lanes.push_back(
+            {Lane::Kind::calls, no_device, {{}}, taken_until.empty() ? "The program's threads" : ""});
+        free = taken_until.emplace(taken_until.end());
+      }
+      *free = std::max(*free, last_ends[call.thread]);
+      place->second = first + (free - taken_until.begin());
+    }
+    append(lanes[place->second].rows[0], {part.activity, part.call, part.is_blocked});
+  }
 }
 
 Row::const_iterator first_ending_after(Row::const_iterator from, const Row& row, Nanos time) {
@@ -57,13 +97,18 @@ Row::const_iterator first_ending_after(Row::const_iterator from, const Row& row,
 
 std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
   std::vector<Lane> lanes{steps_lane(analysis.steps)};
+  if (analysis.program) add_thread_lanes(*analysis.program, lanes);
   for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
-    if (plan.shares[index].rows == 0) continue;
     const DeviceAnalysis& device = analysis.devices[index];
-    lanes.push_back(calls_lane(index, device.call_parts));
-    if (plan.shares[index].device.type == DeviceType::host) continue;  // It has no queue.
-    lanes.push_back(waiting_lane(index, device.log.commands));
-    lanes.push_back(running_lane(index, device.log.commands));
+    const Share& share = plan.shares[index];
+    if (analysis.program ? device.log.commands.empty() : share.rows == 0) continue;
+    const std::size_t first = lanes.size();
+    if (!analysis.program) lanes.push_back(calls_lane(index, device.call_parts));
+    if (analysis.program || share.device.type != DeviceType::host) {
+      lanes.push_back(waiting_lane(index, device.log.commands));
+      lanes.push_back(running_lane(index, device.log.commands));
+    }
+    lanes[first].heading = label(share.device);
   }
   return lanes;
 }

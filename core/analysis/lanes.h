@@ -9,7 +9,7 @@ namespace cltare {
 
 struct Item {
   Activity activity;
-  /// Into the steps, or the calls or commands of its device's log, as its lane's kind says.
+  /// Into the steps, the calls of its device or program, or its device's commands, as its lane's kind says.
   std::uint32_t source = 0;
   bool is_blocked = false;  ///< It waits behind other work, so it has no category of its own.
 };
@@ -22,10 +22,12 @@ struct Lane {
 
   Kind kind = Kind::steps;
   DeviceIndex device = no_device;
-  std::vector<Row> rows;  ///< Several only where commands wait at the same time.
+  std::vector<Row> rows;  ///< Several only where commands wait or run at the same time.
+  std::string heading;    ///< Of the group of lanes that it begins, or empty.
 };
 
 /// The steps, and then for each device that has rows: its thread, its queue's waits and its queue's work.
+/// A traced program has its threads first, and then each device's queues together.
 std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis);
 
 /// The items to draw for `view`: all that are at least `pixel` long, and of the shorter ones the longest

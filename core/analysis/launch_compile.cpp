@@ -40,10 +40,10 @@ void split_off_compile(PlacedCommand& first, const std::vector<Nanos>& later_run
 }  // namespace
 
 void infer_launch_compiles(DeviceLog& log) {
-  std::map<NameId, Launches> kernels;
+  std::map<std::pair<NameId, std::uint32_t>, Launches> kernels;
   for (PlacedCommand& command : log.commands) {
     if (command.record.kind != CommandKind::kernel) continue;
-    Launches& launches = kernels[command.record.name];
+    Launches& launches = kernels[{command.record.name, command.record.build}];
     if (launches.firsts.emplace(command.record.work_size, &command).second) continue;
     launches.later_calls.push_back(call_time(command));
     launches.later_waits.push_back(command.held_up().length());

@@ -19,6 +19,11 @@ struct Spread {
   [[nodiscard]] bool is_noisy() const { return 10 * (upper_quartile - lower_quartile) > median; }
 };
 
+/// The 99th percentile's position among `count` sorted samples.
+constexpr std::size_t tail_rank(std::size_t count) {
+  return (count * 99 + 99) / 100 - 1;
+}
+
 /// All zero for no samples.
 Spread spread_of(std::vector<Nanos> samples);
 

@@ -2,55 +2,110 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
+
+#include "core/analysis/analysis.h"
 
 namespace cltare {
 namespace {
+
+struct Tally {
+  Total total;
+  std::vector<Nanos> times;
+  Nanos first_begin = latest_time;
+  Nanos first = 0;
+
+  void add(Interval span) {
+    times.push_back(span.length());
+    if (span.begin >= first_begin) return;
+    first_begin = span.begin;
+    first = span.length();
+  }
+};
 
 /// Only a damaged file reaches the limit.
 Nanos bounded_sum(Nanos a, Nanos b) {
   return std::min(a + b, latest_time);
 }
 
-template <class Key, class Total>
-std::vector<Total> longest_first(std::map<Key, Total> by_key) {
+Durations durations_of(Tally& tally) {
+  std::vector<Nanos>& times = tally.times;
+  const auto ranked = [&](std::size_t rank) {
+    std::ranges::nth_element(times, times.begin() + rank);
+    return times[rank];
+  };
+  Durations durations{0, tally.first, ranked((times.size() - 1) / 2), ranked(tail_rank(times.size()))};
+  for (const Nanos time : times) durations.total = bounded_sum(durations.total, time);
+  return durations;
+}
+
+template <class Key>
+std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
   std::vector<Total> totals;
   totals.reserve(by_key.size());
-  for (auto& entry : by_key) totals.push_back(std::move(entry.second));
-  std::ranges::stable_sort(totals, std::greater{}, &Total::time);
+  for (auto& [key, tally] : by_key) {
+    if (!tally.times.empty()) tally.total.time = durations_of(tally);
+    totals.push_back(std::move(tally.total));
+  }
+  std::ranges::stable_sort(totals, std::greater{},
+                           [](const Total& total) { return total.time ? total.time->total : -1; });
   return totals;
+}
+
+void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::vector<Call>& calls,
+               const std::vector<CallPart>& parts) {
+  for (const Call& call : calls) {
+    Tally& tally = tallies[call.name];
+    const DeviceIndex device = std::min(trace.device_of(call.thread), trace.device_of(call.queue));
+    if (tally.total.count++ == 0) tally.total = {std::string(trace.name(call.name)), device, 1};
+    if (tally.total.device != device) tally.total.device = no_device;
+    if (call.result != 0) ++tally.total.failed;
+    tally.add(call.span());
+  }
+  for (const CallPart& part : parts) {
+    if (!part.is_blocked) continue;
+    Nanos& waiting = tallies[calls[part.call].name].total.waiting;
+    waiting = bounded_sum(waiting, part.activity.span.length());
+  }
 }
 
 }  // namespace
 
-std::vector<CallTotal> total_calls(const Trace& trace, const std::vector<DeviceLog>& logs) {
-  std::map<NameId, CallTotal> totals;
-  for (const DeviceLog& log : logs) {
-    for (const Call& call : log.calls) {
-      CallTotal& total = totals[call.name];
-      if (total.count++ == 0) total.name = trace.name(call.name);
-      total.time = bounded_sum(total.time, call.span().length());
-      if (call.result != 0) ++total.failed;
-    }
-  }
-  return longest_first(std::move(totals));
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis) {
+  std::map<NameId, Tally> tallies;
+  if (analysis.program) add_calls(tallies, trace, analysis.program->calls, analysis.program->parts);
+  for (const DeviceAnalysis& device : analysis.devices)
+    add_calls(tallies, trace, device.log.calls, device.call_parts);
+  return longest_first(tallies);
 }
 
-std::vector<KernelTotal> total_kernels(const Trace& trace, const std::vector<DeviceLog>& logs) {
-  std::map<std::pair<DeviceIndex, NameId>, KernelTotal> totals;
-  for (const Command& command : trace.commands) {
-    const DeviceIndex device = trace.device_of(command.queue);
-    if (command.kind != CommandKind::kernel || device == no_device) continue;
-    KernelTotal& total = totals[{device, command.name}];
-    if (total.count++ == 0) total = {std::string(trace.name(command.name)), device, 1};
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis) {
+  std::unordered_map<CommandId, bool> was_refused;  // Of those that failed.
+  for (const Completion& completion : trace.completions) {
+    if (completion.status != 0) was_refused[completion.command] = false;
   }
-  for (DeviceIndex device = 0; device < logs.size(); ++device) {
-    for (const PlacedCommand& command : logs[device].commands) {
-      const auto total = totals.find({device, command.record.name});
-      if (command.record.kind != CommandKind::kernel || total == totals.end()) continue;
-      total->second.time = bounded_sum(total->second.time.value_or(0), command.running().length());
+  for (const Call& call : trace.calls) {
+    if (call.result != 0 && call.command != CommandId{}) was_refused[call.command] = true;
+  }
+  std::map<std::pair<DeviceIndex, NameId>, Tally> tallies;
+  for (const Command& command : trace.commands) {
+    if (command.kind != CommandKind::kernel) continue;
+    const DeviceIndex device = trace.device_of(command.queue);
+    Total& total = tallies[{device, command.name}].total;
+    if (total.name.empty()) total.name = trace.name(command.name);
+    total.device = device;
+    const auto failure = was_refused.find(command.id);
+    if (failure != was_refused.end()) ++total.failed;
+    if (failure == was_refused.end() || !failure->second) ++total.count;
+  }
+  for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
+    for (const PlacedCommand& command : analysis.devices[device].log.commands) {
+      const auto tally = tallies.find({device, command.record.name});
+      if (command.record.kind == CommandKind::kernel && tally != tallies.end())
+        tally->second.add(command.running());
     }
   }
-  return longest_first(std::move(totals));
+  return longest_first(tallies);
 }
 
 }  // namespace cltare

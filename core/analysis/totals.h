@@ -4,27 +4,32 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/device_log.h"
+#include "core/model/trace.h"
 
 namespace cltare {
 
-struct CallTotal {
+struct Analysis;
+
+struct Durations {
+  Nanos total = 0;
+  Nanos first = 0;
+  Nanos median = 0;
+  Nanos tail = 0;  ///< The 99th percentile.
+};
+
+/// Of one function, or of one kernel on one device.
+struct Total {
   std::string name;
-  std::int64_t count = 0;
-  Nanos time = 0;
+  DeviceIndex device = no_device;  ///< For a function, only if all its calls were for that one.
+  std::int64_t count = 0;          ///< For a kernel, without the launches that the driver refused.
   std::int64_t failed = 0;
+  std::optional<Durations> time;  ///< None for a kernel without stamps.
+  Nanos waiting = 0;              ///< The part of a function's time in which it only waited for earlier work.
 };
 
-struct KernelTotal {
-  std::string name;
-  DeviceIndex device = no_device;
-  std::int64_t count = 0;
-  std::optional<Nanos> time;  ///< None without a usable timer.
-};
+// Over all records, measured steps or not, with the longest first. `analysis` has its devices.
 
-// Over all records, measured steps or not, with the longest first.
-
-std::vector<CallTotal> total_calls(const Trace& trace, const std::vector<DeviceLog>& logs);
-std::vector<KernelTotal> total_kernels(const Trace& trace, const std::vector<DeviceLog>& logs);
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis);
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis);
 
 }  // namespace cltare

@@ -42,25 +42,6 @@ Value query_or(const Object& object, cl_uint what, const Value& fallback) {
   return object.getInfo(what, &value) == CL_SUCCESS ? value : fallback;
 }
 
-/// Lower-case letters and digits, with a hyphen for each run of anything else.
-std::string slug(std::string_view text) {
-  std::string result;
-  for (const char letter : lower_case(text)) {
-    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
-      result += letter;
-    } else if (!result.empty() && result.back() != '-') {
-      result += '-';
-    }
-  }
-  if (result.ends_with('-')) result.pop_back();
-  return result.empty() ? "unnamed" : result;
-}
-
-DeviceType type_of(cl_device_type bits) {
-  if ((bits & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
-  return (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
-}
-
 /// Only for the architectures whose width is certain from what the driver tells.
 std::uint32_t lanes_a_unit(const cl::Device& device, std::string_view name) {
   if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;  // AMD's GCN and CDNA.
@@ -89,10 +70,11 @@ bool can_partition_by_counts(const cl::Device& device) {
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, const std::string& library) {
   const std::string name = query_text(device, CL_DEVICE_NAME);
   const std::string platform_name = query_text(platform, CL_PLATFORM_NAME);
-  const auto type = type_of(query<cl_device_type>(device, CL_DEVICE_TYPE));
+  const auto bits = query<cl_device_type>(device, CL_DEVICE_TYPE);
+  const DeviceType type = type_from((bits & CL_DEVICE_TYPE_GPU) != 0, (bits & CL_DEVICE_TYPE_CPU) != 0);
   const auto sides = query<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   return {
-      .id = slug(query_or(platform, CL_PLATFORM_ICD_SUFFIX_KHR, platform_name)) + "/" + slug(name),
+      .id = id_stem(query_or(platform, CL_PLATFORM_ICD_SUFFIX_KHR, platform_name), name),
       .name = name,
       .type = type,
       .platform = platform_name,

@@ -50,7 +50,10 @@ void check_times(const Trace& batch) {
     std::ranges::for_each(timings.by_clock, check);
     std::ranges::for_each(timings.by_events, check);
   }
+  for (const Completion& completion : batch.completions) check(completion.seen);
   if (batch.pulse) check(batch.pulse->time);
+  if (batch.pulse) check(batch.pulse->collecting_time);
+  if (const Program* program = batch.program()) check(program->cost_a_call);
 }
 
 }  // namespace
@@ -73,7 +76,11 @@ std::string encode(const Trace& batch) {
                 .calls = part(batch.calls),
                 .commands = part(batch.commands),
                 .marks = part(batch.marks),
-                .timings = part(batch.timings)};
+                .timings = part(batch.timings),
+                .completions = part(batch.completions),
+                .dependencies = part(batch.dependencies),
+                .details = part(batch.details),
+                .new_devices = part(batch.new_devices)};
     if (first == 0) piece.run = batch.run;
     if (!more) {
       piece.pulse = batch.pulse;

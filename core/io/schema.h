@@ -17,7 +17,8 @@ concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
 
 /// The numerous records, whose fields are all integers. A list of them is stored column by column.
 template <class Record>
-concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark>;
+concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
+                   Is<Record, Dependency> || Is<Record, CallDetail>;
 
 void fields(Is<DeviceInfo> auto& device, auto&& field) {
   field(1, device.id);
@@ -78,11 +79,20 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(23, plan.is_in_study);
 }
 
+void fields(Is<Program> auto& program, auto&& field) {
+  field(1, program.arguments);
+  field(2, program.folder);
+  field(3, program.is_calls_only);
+  field(4, program.stood_in_for);
+  field(5, program.cost_a_call);
+}
+
 void fields(Is<RunInfo> auto& run, auto&& field) {
   field(1, run.plan);
   field(2, run.start);
   field(3, run.version);
   field(4, run.unix_time);
+  field(5, run.program);
 }
 
 void fields(Is<WorkSize> auto& size, auto&& field) {
@@ -99,6 +109,8 @@ void fields(Is<Thread> auto& thread, auto&& field) {
 void fields(Is<Queue> auto& queue, auto&& field) {
   field(1, queue.id);
   field(2, queue.device);
+  field(3, queue.is_out_of_order);
+  field(4, queue.was_profiled);
 }
 
 void fields(Is<Call> auto& call, auto&& field) {
@@ -122,6 +134,31 @@ void fields(Is<Command> auto& command, auto&& field) {
   field(8, command.stamps.submit);
   field(9, command.stamps.start);
   field(10, command.stamps.end);
+  field(11, command.is_blocking);
+  field(12, command.gives_event);
+  field(13, command.is_pageable);
+  field(14, command.build);
+}
+
+void fields(Is<Completion> auto& completion, auto&& field) {
+  field(1, completion.command);
+  field(2, completion.status);
+  field(3, completion.seen);
+  field(4, completion.stamps.queued);
+  field(5, completion.stamps.submit);
+  field(6, completion.stamps.start);
+  field(7, completion.stamps.end);
+}
+
+void fields(Is<Dependency> auto& dependency, auto&& field) {
+  field(1, dependency.waiter);
+  field(2, dependency.awaited);
+}
+
+void fields(Is<CallDetail> auto& detail, auto&& field) {
+  field(1, detail.begin);
+  field(2, detail.thread);
+  field(3, detail.value);
 }
 
 void fields(Is<Mark> auto& mark, auto&& field) {
@@ -137,6 +174,8 @@ void fields(Is<Pulse> auto& pulse, auto&& field) {
   field(1, pulse.time);
   field(2, pulse.open_calls);
   field(3, pulse.crashed_thread);
+  field(4, pulse.lost_records);
+  field(5, pulse.collecting_time);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
@@ -155,6 +194,7 @@ void fields(Is<Error> auto& error, auto&& field) {
 void fields(Is<Outcome> auto& outcome, auto&& field) {
   field(1, outcome.verified);
   field(2, outcome.error);
+  field(3, outcome.exit_status);
 }
 
 void fields(Is<Trace> auto& batch, auto&& field) {
@@ -169,6 +209,10 @@ void fields(Is<Trace> auto& batch, auto&& field) {
   field(9, batch.pulse);
   field(10, batch.outcome);
   field(11, batch.timings);
+  field(12, batch.completions);
+  field(13, batch.dependencies);
+  field(14, batch.details);
+  field(15, batch.new_devices);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -14,6 +14,12 @@ constexpr auto words_of(DeviceType /*tag*/) {
   return word_list("other", "gpu", "cpu", "host");
 }
 
+/// From the bits of CL_DEVICE_TYPE, of which a simulator sets all.
+constexpr DeviceType type_from(bool is_gpu, bool is_cpu) {
+  if (is_gpu) return DeviceType::gpu;
+  return is_cpu ? DeviceType::cpu : DeviceType::other;
+}
+
 struct DeviceInfo {
   std::string id;  ///< Unique on this machine, and the same from one listing to the next.
   std::string name;
@@ -49,6 +55,9 @@ struct DeviceList {
   std::vector<DeviceInfo> devices;
   std::vector<std::string> problems;  ///< Each says what is missing or broken, and what to do about it.
 };
+
+/// "pocl/pthread-haswell", from the platform's ICD suffix or name. Twins add their number.
+std::string id_stem(std::string_view platform, std::string_view name);
 
 /// The printable name, numbered if the platform has several devices of that name.
 std::string label(const DeviceInfo& device);

@@ -22,11 +22,14 @@ enum class ErrorCode : std::uint8_t {
   hang,
   interrupted,
   untrusted_timer,  ///< Only from an engine to its session, which then repeats the job.
+  program_not_found,
+  program_not_runnable,
+  nothing_recorded,
 };
 constexpr auto words_of(ErrorCode /*tag*/) {
   return word_list("internal", "bad-argument", "unreadable-file", "write-failed", "driver-error",
                    "build-failed", "wrong-result", "out-of-memory", "crash", "hang", "interrupted",
-                   "untrusted-timer");
+                   "untrusted-timer", "program-not-found", "program-not-runnable", "nothing-recorded");
 }
 
 struct Error {

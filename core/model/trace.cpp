@@ -34,6 +34,12 @@ void Trace::append(const Trace& batch) {
   extend(commands, batch.commands);
   extend(marks, batch.marks);
   extend(timings, batch.timings);
+  extend(completions, batch.completions);
+  extend(dependencies, batch.dependencies);
+  extend(details, batch.details);
+  for (const DeviceInfo& device : batch.new_devices) {
+    if (run && run->plan.shares.size() < most_devices) run->plan.shares.push_back({device});
+  }
   if (batch.pulse) pulse = batch.pulse;
   if (batch.outcome) outcome = batch.outcome;
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/command_kind.h"
 #include "core/model/error.h"
 #include "core/model/plan.h"
 #include "core/model/time.h"
@@ -25,16 +26,30 @@ enum class CommandId : std::uint32_t {};
 using DeviceIndex = std::uint32_t;
 constexpr DeviceIndex no_device = std::numeric_limits<DeviceIndex>::max();
 
+constexpr std::size_t most_devices = 256;
+
 enum class Start : std::uint8_t { cold, new_process, warm };
 constexpr auto words_of(Start /*tag*/) {
   return word_list("cold", "new-process", "warm");
 }
 
+/// The user's own program, as it was started.
+struct Program {
+  std::vector<std::string> arguments;  ///< With its own name first.
+  std::string folder;
+  bool is_calls_only = false;
+  std::string stood_in_for;  ///< Its loader, if that ignores layers. Only then is driver loading timed.
+  Nanos cost_a_call = 0;     ///< What recording one call takes on that machine.
+
+  bool operator==(const Program&) const = default;
+};
+
 struct RunInfo {
-  Plan plan;
+  Plan plan;  ///< A traced program's has only the devices that it used, with no rows.
   Start start = Start::new_process;
   std::string version;  ///< Of the cltare that recorded it.
   std::int64_t unix_time = 0;
+  std::optional<Program> program;
 
   bool operator==(const RunInfo&) const = default;
 };
@@ -42,15 +57,16 @@ struct RunInfo {
 struct Thread {
   ThreadId id{};
   std::uint32_t process = 0;
-  DeviceIndex device = no_device;  ///< The device that it feeds.
+  DeviceIndex device = no_device;  ///< The device that it feeds. A traced program's threads have none.
 
   bool operator==(const Thread&) const = default;
 };
 
-/// An in-order command queue.
 struct Queue {
   QueueId id{};
   DeviceIndex device = no_device;
+  bool is_out_of_order = false;
+  bool was_profiled = false;  ///< By the traced program itself.
 
   bool operator==(const Queue&) const = default;
 };
@@ -60,30 +76,14 @@ struct Call {
   Nanos end = 0;
   ThreadId thread{};
   NameId name{};
-  QueueId queue{};      ///< The queue that it feeds, flushes or waits for.
-  CommandId command{};  ///< The command that it enqueued.
+  QueueId queue{};  ///< The queue that it feeds, flushes or waits for.
+  CommandId
+      command{};  ///< The command that it enqueued, the user event that it set, or its own wait for events.
   std::int32_t result = 0;
 
   [[nodiscard]] Interval span() const { return {begin, end}; }
   bool operator==(const Call&) const = default;
 };
-
-enum class CommandKind : std::uint8_t {
-  other,
-  kernel,
-  write,
-  read,
-  fill,
-  first_touch,
-  pin,
-  unpin,
-  map,
-  unmap
-};
-constexpr auto words_of(CommandKind /*tag*/) {
-  return word_list("command", "kernel", "write", "read", "fill", "first touch", "pin", "unpin", "map",
-                   "unmap");
-}
 
 /// As the driver gave them, on the device's own clock. All are zero where there are none.
 struct Stamps {
@@ -104,7 +104,40 @@ struct Command {
   WorkSizeId work_size{};
   CommandKind kind = CommandKind::other;
 
+  // For a traced program. Its stamps come later, as a Completion.
+  bool is_blocking = false;
+  bool gives_event = false;  ///< To the program, which must release it.
+  bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
+  std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
+
   bool operator==(const Command&) const = default;
+};
+
+struct Completion {
+  CommandId command{};
+  std::int32_t status = 0;  ///< Below 0 if the command failed.
+  Nanos seen = 0;           ///< It had ended by then.
+  Stamps stamps;
+
+  bool operator==(const Completion&) const = default;
+};
+
+/// One entry of a list of events.
+struct Dependency {
+  CommandId waiter{};
+  CommandId awaited{};
+
+  bool operator==(const Dependency&) const = default;
+};
+
+/// More about the call that began at `begin`: an allocation's bytes, or a digest of all that a build depends
+/// on.
+struct CallDetail {
+  Nanos begin = 0;
+  ThreadId thread{};
+  std::uint64_t value = 0;
+
+  bool operator==(const CallDetail&) const = default;
 };
 
 struct WorkSize {
@@ -114,14 +147,25 @@ struct WorkSize {
   bool operator==(const WorkSize&) const = default;
 };
 
-/// What a step of the job is for. Only `first`, `iteration` and `release` are measured.
-enum class Phase : std::uint8_t { inputs, first, iteration, verify, release, set_up, unprofiled, tuned };
+/// What a step of the job is for. A traced program is one step.
+enum class Phase : std::uint8_t {
+  inputs,
+  first,
+  iteration,
+  verify,
+  release,
+  set_up,
+  unprofiled,
+  tuned,
+  program
+};
 constexpr auto words_of(Phase /*tag*/) {
   return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
-                   "setting up a comparison", "unprofiled iteration", "tuned kernel");
+                   "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program");
 }
 constexpr bool is_measured(Phase phase) {
-  return phase == Phase::first || phase == Phase::iteration || phase == Phase::release;
+  return phase == Phase::first || phase == Phase::iteration || phase == Phase::release ||
+         phase == Phase::program;
 }
 
 /// A job is a series of steps, which the devices begin together. Each marks where its part begins and ends.
@@ -141,6 +185,9 @@ struct Pulse {
   Nanos time = 0;
   std::vector<Call> open_calls;  ///< Each ends when it was last seen open.
   ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
+  // For a traced program, so far.
+  std::uint64_t lost_records = 0;
+  Nanos collecting_time = 0;  ///< That its threads spent on cltare's events.
 
   bool operator==(const Pulse&) const = default;
 };
@@ -155,8 +202,9 @@ struct Timings {
 };
 
 struct Outcome {
-  std::optional<bool> verified;  ///< None if the run ended before its last result was checked.
-  std::optional<Error> error;    ///< None if it ran to its end.
+  std::optional<bool> verified;             ///< None if the run ended before its last result was checked.
+  std::optional<Error> error;               ///< None if it ran to its end.
+  std::optional<std::int32_t> exit_status;  ///< A traced program's, or 128 + the signal that killed it.
 
   bool operator==(const Outcome&) const = default;
 };
@@ -172,8 +220,12 @@ struct Trace {
   std::vector<Command> commands;
   std::vector<Mark> marks;
   std::vector<Timings> timings;
-  std::optional<Pulse> pulse;      ///< The latest.
-  std::optional<Outcome> outcome;  ///< None while it runs, and in a cut-off file.
+  std::vector<Completion> completions;
+  std::vector<Dependency> dependencies;
+  std::vector<CallDetail> details;
+  std::vector<DeviceInfo> new_devices;  ///< Only in a batch. They join the plan's.
+  std::optional<Pulse> pulse;           ///< The latest.
+  std::optional<Outcome> outcome;       ///< None while it runs, and in a cut-off file.
 
   /// A batch that has `run` begins a new run, which replaces this one.
   void append(const Trace& batch);
@@ -188,6 +240,8 @@ struct Trace {
   [[nodiscard]] DeviceIndex device_of(ThreadId id) const;
   [[nodiscard]] DeviceIndex device_of(QueueId id) const;
 
+  /// Null unless it is a traced program.
+  [[nodiscard]] const Program* program() const { return run && run->program ? &*run->program : nullptr; }
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.
   [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/io/clock.h"
 #include "core/model/grid.h"
 #include "core/model/trace.h"
-#include "core/record/clock.h"
 
 namespace cltare {
 

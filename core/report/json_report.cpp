@@ -3,6 +3,7 @@
 #include "core/model/text.h"
 #include "core/report/device_facts.h"
 #include "core/report/json_parts.h"
+#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 
 namespace cltare {
@@ -62,7 +63,7 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
                        {"name", share.device.name},
                        {"type", word(share.device.type)},
                        {"platform", share.device.platform},
-                       {"rows", share.rows},
+                       {"rows", analysis.program ? Json() : Json(share.rows)},
                        {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
                        {"compute_gbps", or_null(compute_gbps(plan, analysis, index))},
                        {"timer", word(analysis.devices[index].log.timer)},
@@ -74,24 +75,38 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
   return devices;
 }
 
-Json calls_json(const std::vector<CallTotal>& totals) {
-  Json calls = Json::array();
-  for (const CallTotal& call : totals) {
-    calls.push_back(
-        {{"name", call.name}, {"count", call.count}, {"total_ns", call.time}, {"failed", call.failed}});
+Json totals_json(const Plan& plan, const std::vector<Total>& totals, bool are_calls) {
+  Json list = Json::array();
+  for (const Total& total : totals) {
+    const auto time = [&](Nanos Durations::* which) {
+      return total.time ? Json((*total.time).*which) : Json();
+    };
+    list.push_back({{"name", total.name},
+                    {"device", device_id(plan, total.device)},
+                    {"count", total.count},
+                    {"total_ns", time(&Durations::total)},
+                    {"first_ns", time(&Durations::first)},
+                    {"median_ns", time(&Durations::median)},
+                    {"p99_ns", time(&Durations::tail)},
+                    {"failed", total.failed}});
+    if (are_calls) list.back()["waiting_ns"] = total.waiting;
   }
-  return calls;
+  return list;
 }
 
-Json kernels_json(const Plan& plan, const std::vector<KernelTotal>& totals) {
-  Json kernels = Json::array();
-  for (const KernelTotal& kernel : totals) {
-    kernels.push_back({{"name", kernel.name},
-                       {"device", device_id(plan, kernel.device)},
-                       {"count", kernel.count},
-                       {"total_ns", or_null(kernel.time)}});
-  }
-  return kernels;
+Json job_json(const Trace& trace) {
+  const Program* program = trace.program();
+  if (program == nullptr) return trace.run ? to_json(trace.plan()) : Json();
+  return {{"command", program->arguments},
+          {"folder", program->folder},
+          {"cold", trace.run->start == Start::cold},
+          {"calls_only", program->is_calls_only}};
+}
+
+/// The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
+Json lost_json(const Trace& trace) {
+  if (!trace.outcome) return {};
+  return trace.pulse ? trace.pulse->lost_records : 0;
 }
 
 }  // namespace
@@ -120,11 +135,11 @@ std::string devices_json(const DeviceList& list) {
 std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error) {
   const Plan& plan = trace.plan();
   std::int64_t calls = 0;
-  for (const CallTotal& total : analysis.calls) calls += total.count;
+  for (const Total& total : analysis.calls) calls += total.count;
   Json report{
       {"schema", json_schema},
       {"headline", headline(trace, analysis)},
-      {"job", trace.run ? to_json(plan) : Json()},
+      {"job", job_json(trace)},
       {"start", trace.run ? Json(word(trace.run->start)) : Json()},
       {"complete", trace.complete()},
       {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
@@ -134,12 +149,15 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
       {"unprofiled", unprofiled_json(analysis.unprofiled)},
       {"tuned", steady_json(plan, analysis.tuned)},
       {"devices", run_devices_json(plan, analysis)},
-      {"calls", calls_json(analysis.calls)},
-      {"kernels", kernels_json(plan, analysis.kernels)},
+      {"calls", totals_json(plan, analysis.calls, true)},
+      {"kernels", totals_json(plan, analysis.kernels, false)},
       {"findings", findings_json(analysis.findings)},
-      // The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
-      {"counts",
-       {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", trace.outcome ? Json(0) : Json()}}}};
+      {"counts", {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", lost_json(trace)}}}};
+  if (analysis.program) {
+    report["exit_status"] = trace.outcome ? or_null(trace.outcome->exit_status) : Json();
+    report["tracing_cost_ns"] = estimated_tracing_cost(trace);
+    report["notes"] = program_notes(trace, analysis);
+  }
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);
 }

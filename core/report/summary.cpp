@@ -4,6 +4,7 @@
 
 #include "core/job/description.h"
 #include "core/model/text.h"
+#include "core/report/program_summary.h"
 
 namespace cltare {
 namespace {
@@ -35,6 +36,10 @@ std::string ending(const Plan& plan, const Window& window, std::string_view verb
 
 std::string headline(const Trace& trace, const Analysis& analysis) {
   const Plan& plan = trace.plan();
+  if (analysis.program) {
+    const std::string without = headline_without_kernels(trace, analysis);
+    return without.empty() ? "The program took " + breakdown(analysis.total.overall, "was") + "." : without;
+  }
   if (!analysis.first) {
     const Budget& so_far = analysis.total.overall;
     if (so_far.wall() == 0) return "Nothing was timed.";
@@ -48,6 +53,10 @@ std::string headline(const Trace& trace, const Analysis& analysis) {
   if (trace.run && trace.run->start == Start::warm)
     return fmt::format("Each {} takes {}", plan.batch > 1 ? "batch" : facts_of(plan).noun, later);
   return first + "; each later one takes " + later;
+}
+
+std::string describe_subject(const Trace& trace) {
+  return trace.program() != nullptr ? format_command_line(*trace.program()) : describe_job(trace.plan());
 }
 
 std::string describe_start(Start start) {
@@ -108,6 +117,10 @@ std::string finding_title(const Finding& finding) {
 
 std::string describe_outcome(const Trace& trace) {
   if (const Error* error = trace.error()) return printable_lines(error->message);
+  if (trace.program() != nullptr) {
+    return trace.outcome ? fmt::format("It exited with status {}.", trace.outcome->exit_status.value_or(0))
+                         : "The recording is cut off before the program's end.";
+  }
   if (!trace.outcome) return "The recording is cut off, so its last result was not verified.";
   if (const Plan& plan = trace.plan(); plan.kernel == Kernel::file && !uses_opencl(plan)) {
     return kernel_label(plan) + " did not run, since the host device had all the rows.";

@@ -10,6 +10,9 @@ namespace cltare {
 /// The result in one sentence: wall time, compute, the largest overhead, and the device that finished last.
 std::string headline(const Trace& trace, const Analysis& analysis);
 
+/// The job, or a traced program's command line.
+std::string describe_subject(const Trace& trace);
+
 /// "cold start: a new process with empty driver caches".
 std::string describe_start(Start start);
 

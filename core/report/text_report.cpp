@@ -7,6 +7,7 @@
 #include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/device_facts.h"
+#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "core/report/table.h"
 
@@ -107,6 +108,52 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
   return "\n" + title + "\n" + budget_table(columns_of(analysis, pick), false);
 }
 
+std::string totals_section(const Plan& plan, const char* title, std::vector<Total> totals, TotalsColumn order,
+                           TotalsColumn last) {
+  if (totals.empty()) return "";
+  sort_totals(plan, totals, order);
+  std::vector<TableRow> rows(totals.size() + 1);
+  std::string alignment;
+  for (std::size_t index = 0; index <= static_cast<std::size_t>(last); ++index) {
+    const auto column = static_cast<TotalsColumn>(index);
+    // Names of devices are long, so they go last, and only where there is a choice.
+    if (column == TotalsColumn::device) continue;
+    rows[0].emplace_back(word(column));
+    for (std::size_t row = 0; row < totals.size(); ++row)
+      rows[row + 1].push_back(cell_text(plan, totals[row], column));
+    alignment += is_text(column) ? 'l' : 'r';
+  }
+  if (plan.shares.size() > 1) {
+    rows[0].emplace_back("device");
+    for (std::size_t row = 0; row < totals.size(); ++row)
+      rows[row + 1].push_back(cell_text(plan, totals[row], TotalsColumn::device));
+  }
+  return fmt::format("\n{}{}\n{}", title,
+                     plan.shares.size() == 1 ? ", on " + label(plan.shares[0].device) : "",
+                     format_table(rows, alignment + "l"));
+}
+
+std::string totals_sections(const Plan& plan, const Analysis& analysis, TotalsColumn order) {
+  return totals_section(plan, "Kernels", analysis.kernels, order, TotalsColumn::failures) +
+         totals_section(plan, "Calls", analysis.calls, order, TotalsColumn::waiting);
+}
+
+std::string program_text(const Trace& trace, const Analysis& analysis, TotalsColumn order) {
+  const Plan& plan = trace.plan();
+  std::vector<TableRow> rows{{"Program", describe_subject(trace)}};
+  for (const Share& share : plan.shares) rows.push_back({"Device", full_label(share.device)});
+  rows.push_back({"Start", describe_start(trace.run->start)});
+  std::string text = "\n" + format_table(rows, "ll") + findings_section(analysis.findings);
+  text += "\nWhere the time went\n" + budget_table({{"whole run", &analysis.total.overall}}, true);
+  for (DeviceIndex device = 0; device < plan.shares.size() && plan.shares.size() > 1; ++device) {
+    text += "\n" + label(plan.shares[device].device) + "\n" +
+            budget_table({{"whole run", &analysis.total.devices[device]}}, false);
+  }
+  text += totals_sections(plan, analysis, order) + "\n";
+  for (const std::string& note : program_notes(trace, analysis)) text += wrapped("Note: " + note, 6);
+  return text;
+}
+
 }  // namespace
 
 std::string devices_text(const DeviceList& list, bool is_verbose) {
@@ -122,10 +169,11 @@ std::string devices_text(const DeviceList& list, bool is_verbose) {
   return text;
 }
 
-std::string run_text(const Trace& trace, const Analysis& analysis) {
+std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order) {
   std::string text = trace.complete() ? "" : "INCOMPLETE. " + describe_outcome(trace) + "\n\n";
   text += wrapped(headline(trace, analysis) + (trace.complete() ? " " + describe_outcome(trace) : ""));
   if (!trace.run) return text;
+  if (analysis.program) return text + program_text(trace, analysis, order.value_or(TotalsColumn::total));
   text += "\n" + job_table(trace, analysis);
   text += findings_section(analysis.findings);
   if (analysis.total.overall.wall() == 0) return text;
@@ -135,7 +183,7 @@ std::string run_text(const Trace& trace, const Analysis& analysis) {
   for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
     text += device_section(trace.plan(), analysis, device);
   }
-  return text;
+  return text + (order ? totals_sections(trace.plan(), analysis, *order) : "");
 }
 
 }  // namespace cltare

@@ -4,11 +4,13 @@
 #include <string>
 
 #include "core/analysis/analysis.h"
+#include "core/report/totals_table.h"
 
 namespace cltare {
 
 /// With `is_verbose`, each device's facts follow the table.
 std::string devices_text(const DeviceList& list, bool is_verbose);
-std::string run_text(const Trace& trace, const Analysis& analysis);
+/// A traced program's has the tables of calls and kernels, and a job's has them only with an `order`.
+std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order = {});
 
 }  // namespace cltare

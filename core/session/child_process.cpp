@@ -20,25 +20,6 @@
 namespace cltare {
 namespace {
 
-std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(split(*entry, '=').front()))) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// Returns 0 or an errno value.
 int spawn(pid_t& id, std::vector<std::string> command, std::vector<std::string> environment, int channel) {
   posix_spawn_file_actions_t actions;
@@ -57,6 +38,25 @@ int spawn(pid_t& id, std::vector<std::string> command, std::vector<std::string> 
 }
 
 }  // namespace
+
+std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!changes.contains(std::string(split(*entry, '=').front()))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const EnvironmentChanges& changes) {
   std::array<int, 2> ends{-1, -1};

@@ -37,14 +37,15 @@ EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries&
                              {"OPENCL_VENDOR_PATH", std::nullopt},
                              // A killed compiler leaves its temporary files behind.
                              {"TMPDIR", make_folder(scratch / "tmp")}};
-  if (caches == Caches::empty) {
-    for (const char* variable : cache_variables)
-      changes[variable] = make_folder(scratch / lower_case(variable));
-  }
+  if (caches == Caches::empty) point_caches_at(scratch, changes);
   return changes;
 }
 
 }  // namespace
+
+void point_caches_at(const fs::path& folder, EnvironmentChanges& changes) {
+  for (const char* variable : cache_variables) changes[variable] = make_folder(folder / lower_case(variable));
+}
 
 fs::path engine_program() {
   return fs::read_symlink("/proc/self/exe").replace_filename("cltare");

@@ -15,6 +15,9 @@ using Libraries = std::set<std::string>;
 
 enum class Caches : std::uint8_t { users_own, empty };
 
+/// Gives each driver an empty cache inside `folder`. Throws Failure.
+void point_caches_at(const std::filesystem::path& folder, EnvironmentChanges& changes);
+
 /// The `cltare` beside the running program.
 std::filesystem::path engine_program();
 

@@ -9,8 +9,8 @@ namespace cltare {
 /// A private temporary folder that goes away with its owner, even if that process is killed.
 class ScratchFolder {
  public:
-  /// Throws Failure.
-  ScratchFolder();
+  /// Inside `parent`, or else TMPDIR. Throws Failure.
+  explicit ScratchFolder(const std::filesystem::path& parent = {});
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

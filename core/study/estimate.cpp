@@ -38,8 +38,8 @@ Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs) {
   if (all.empty()) return {};
   std::ranges::sort(medians);
   std::ranges::sort(all);
-  Estimate estimate{medians[(medians.size() - 1) / 2],     all.front(),    all.back(),
-                    all[(all.size() * 99 + 99) / 100 - 1], medians.size(), all.size()};
+  Estimate estimate{medians[(medians.size() - 1) / 2], all.front(),    all.back(),
+                    all[tail_rank(all.size())],        medians.size(), all.size()};
   if (medians.size() >= few_runs) {
     const std::size_t left_out = outside_interval(medians.size());
     estimate.low = medians[left_out];

@@ -6,6 +6,7 @@
 //   FAULT_KERNEL_GROWTH_MS     the same, by this much more with each launch
 //   FAULT_IDLE_FROM            the first launch, from 0, that is a marker instead of its kernel
 //   FAULT_LOSE_WRITES          a write moves only its first byte
+//   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU
 //   FAULT_SPIN                 clFinish spins
 //   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting or refused
 //   FAULT_TYPE                 gpu, for one with memory of its own, or cpu
@@ -23,6 +24,7 @@
 #include <string>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 namespace {
 
@@ -91,6 +93,24 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const siz
   const auto sleeper = [](void* time) { sleep_ms(*static_cast<int*>(time)); };
   return real.clEnqueueNativeKernel(queue, sleeper, &delay, sizeof delay, 0, nullptr, nullptr, 0, nullptr,
                                     event != nullptr ? &tails[*event] : nullptr);
+}
+
+// For a program with one thread and one launch at a time.
+cl_event gate = nullptr;
+
+cl_int launch_lazily(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t* offset,
+                     const size_t* global, const size_t* local, cl_uint /*wait_count*/,
+                     const cl_event* /*waits*/, cl_event* event) {
+  cl_context context = nullptr;
+  real.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  gate = real.clCreateUserEvent(context, nullptr);
+  return real.clEnqueueNDRangeKernel(queue, kernel, sides, offset, global, local, 1, &gate, event);
+}
+
+template <auto Slot>
+cl_int open_gate(cl_command_queue queue) {
+  if (gate != nullptr) real.clSetUserEventStatus(std::exchange(gate, nullptr), CL_COMPLETE);
+  return (real.*Slot)(queue);
 }
 
 cl_int write_one_byte(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t /*size*/,
@@ -184,6 +204,11 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   layered.clEnqueueNDRangeKernel = launch;
   layered.clReleaseEvent = release_event;
   if (number("FAULT_LOSE_WRITES") > 0) layered.clEnqueueWriteBuffer = write_one_byte;
+  if (number("FAULT_LAZY") > 0) {
+    layered.clEnqueueNDRangeKernel = launch_lazily;
+    layered.clFlush = open_gate<&cl_icd_dispatch::clFlush>;
+    layered.clFinish = open_gate<&cl_icd_dispatch::clFinish>;
+  }
   if (number("FAULT_SPIN") > 0) layered.clFinish = spin_until_finished;
   HOOK(clCreateContext);
   HOOK(clBuildProgram);

@@ -21,11 +21,34 @@ const char* advice_for(const Error& error, const Plan& plan) {
   }
 }
 
+Finding crash_of_program(const Trace& trace, const Error& error, Interval whole) {
+  Finding finding{"failure",
+                  Finding::Kind::failure,
+                  0,
+                  printable(error.message),
+                  "The fault lies in the program's own code, or in a kernel that a CPU device was running. "
+                  "Run it in a debugger.",
+                  whole};
+  if (!trace.pulse || trace.pulse->open_calls.empty()) return finding;
+  const Call& call = trace.pulse->open_calls.back();
+  finding.message += " It was in " + printable(trace.name(call.name)) + ".";
+  finding.advice =
+      "Check that call's arguments, and run the kernels at a small size on Oclgrind, which finds bad "
+      "indexes.";
+  finding.place = call.span();
+  return finding;
+}
+
 }  // namespace
 
 void failure(const Trace& trace, const Analysis& analysis, Findings& findings) {
   const Error* error = trace.error();
   if (error == nullptr || error->code == ErrorCode::interrupted) return;
+  if (trace.program() != nullptr) {
+    if (error->code == ErrorCode::crash)
+      findings.push_back(crash_of_program(trace, *error, analysis.total.span));
+    return;
+  }
   // A build log follows the first line, and is shown with the error itself.
   std::string_view line = split(error->message, '\n').front();
   line = line.substr(0, line.find(" The driver's log:"));

@@ -8,10 +8,27 @@ std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis)
   using namespace rules;
   Findings findings;
   for (const auto rule : {failure, untrusted_timer, launch_time_compile}) rule(trace, analysis, findings);
+  const auto examine = [&](const std::optional<Bottleneck>& slowest) {
+    for (const auto rule : {transfer_bound, pageable_transfer, launch_bound}) {
+      if (slowest) rule(*slowest, findings);
+    }
+  };
+  if (analysis.program) {
+    const ProgramRun run{trace, analysis, *analysis.program};
+    for (const auto rule : {failed_call, repeated_build, sync_every_launch, late_flush, serialised_devices})
+      rule(run, findings);
+    // These count references, so one lost release would mislead them.
+    for (const auto rule : {repeated_allocation, leak}) {
+      if (!trace.pulse || trace.pulse->lost_records == 0) rule(run, findings);
+    }
+    for (DeviceIndex device = 0; device < analysis.devices.size(); ++device)
+      examine(bottleneck_of(trace, analysis, device));
+  }
   if (analysis.steady) {
     const SteadyRun run{trace, trace.plan(), analysis, *analysis.steady};
-    for (const auto rule : {first_run_cost, transfer_bound, pageable_transfer, launch_bound, slowing_down,
-                            slow_baseline, split_imbalance, shared_cores, busy_wait}) {
+    examine(bottleneck_of(run));
+    for (const auto rule :
+         {first_run_cost, slowing_down, slow_baseline, split_imbalance, shared_cores, busy_wait}) {
       rule(run, findings);
     }
   }

@@ -48,10 +48,10 @@ struct Compiles {
 
 Compiles count_compiles(const Analysis& analysis, const DeviceLog& log, bool reuses_kernels) {
   Compiles found;
-  std::set<NameId> launched;
+  std::set<std::pair<NameId, std::uint32_t>> launched;
   for (const PlacedCommand& command : log.commands) {
     if (command.record.kind != CommandKind::kernel) continue;
-    const bool is_new_kernel = launched.insert(command.record.name).second;
+    const bool is_new_kernel = launched.emplace(command.record.name, command.record.build).second;
     if (!command.compiled_at_launch() || !is_timed(analysis, command)) continue;
     ++found.count;
     if (!is_new_kernel || reuses_kernels) ++found.recompiles;

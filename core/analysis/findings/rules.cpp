@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/analysis/findings/rules.h"
 #include "core/model/text.h"
 
@@ -15,11 +17,18 @@ Nanos SteadyRun::busy_time(DeviceIndex device) const {
   return budget.wall() - budget[Category::idle];
 }
 
+std::string Bottleneck::describe_share(Nanos time) const {
+  return fmt::format("{} ({}) of {}", format_duration(time), format_percent(fraction(time, wall)),
+                     is_programs ? "the time spent on that device's commands" : "each iteration");
+}
+
+std::string Bottleneck::try_here(Transfer transfer) const {
+  return is_programs ? "" : fmt::format(" The {} transfer does that here.", word(transfer));
+}
+
 std::string Bottleneck::describe_transfers() const {
-  return fmt::format("Moving {} to and from {} takes {} ({}) of each iteration, at {} GB/s",
-                     format_bytes(bytes), label(device), format_duration(transfers),
-                     format_percent(fraction(transfers, wall)),
-                     format_number(bytes / static_cast<double>(transfers)));
+  return fmt::format("Moving {} to and from {} takes {}, at {} GB/s", format_bytes(bytes), label(device),
+                     describe_share(transfers), format_number(bytes / static_cast<double>(transfers)));
 }
 
 std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
@@ -36,12 +45,63 @@ std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
   if (run.plan.transfer == Transfer::mapped && device.shares_host_memory) bytes = 0;  // Nothing is copied.
   using enum Category;
   const Budget& budget = window.overall;
+  const Nanos transfers = budget[upload] + budget[download];
   return Bottleneck{device,
                     budget.wall(),
                     budget[compute],
-                    budget[upload] + budget[download],
+                    transfers,
                     budget[launch] + budget[sync],
-                    bytes};
+                    bytes,
+                    bytes,
+                    run.plan.transfer == Transfer::pageable ? transfers : 0,
+                    window.span,
+                    static_cast<Nanos>(run.steady.spread.count),
+                    false};
+}
+
+std::optional<Bottleneck> bottleneck_of(const Trace& trace, const Analysis& analysis, DeviceIndex device) {
+  using enum Category;
+  const DeviceInfo& info = trace.plan().shares[device].device;
+  const Budget& budget = analysis.total.devices[device];
+  const Nanos transfers = budget[upload] + budget[download];
+  const Nanos launching = budget[launch] + budget[sync];
+  const Nanos wall = budget[compute] + budget[copy] + transfers + launching;
+  if (analysis.devices[device].log.timer == Timer::none || wall < 5 * millisecond || budget[wait] > wall)
+    return std::nullopt;
+
+  double bytes = 0;
+  double pageable_bytes = 0;
+  double count = 0;
+  Interval place;
+  for (const PlacedCommand& command : analysis.devices[device].log.commands) {
+    place = hull(place, {command.enqueue.begin, command.at.end});
+    const CommandKind kind = command.record.kind;
+    const bool is_mapping = kind == CommandKind::map || kind == CommandKind::unmap;
+    if (is_mapping ? info.shares_host_memory : kind != CommandKind::write && kind != CommandKind::read)
+      continue;
+    bytes += static_cast<double>(command.record.bytes);
+    if (command.record.is_pageable) pageable_bytes += static_cast<double>(command.record.bytes);
+    ++count;
+  }
+  const auto pageable =
+      static_cast<Nanos>(static_cast<double>(transfers) * pageable_bytes / std::max(bytes, 1.0));
+  return Bottleneck{info,  wall,     budget[compute], transfers, launching, bytes / std::max(count, 1.0),
+                    bytes, pageable, place,           1,         true};
+}
+
+std::uint32_t ProgramRun::process_of(ThreadId thread) const {
+  const std::size_t index = static_cast<std::size_t>(thread) - 1;
+  return index < trace.threads.size() ? trace.threads[index].process : 0;
+}
+
+void ProgramRun::for_each_detail(const std::function<void(const Call&, std::uint64_t)>& visit) const {
+  std::vector<CallDetail> details = trace.details;
+  std::ranges::stable_sort(details, {}, &CallDetail::begin);
+  for (const CallDetail& detail : details) {
+    const auto same_time = std::ranges::equal_range(program.calls, detail.begin, {}, &Call::begin);
+    const auto call = std::ranges::find(same_time, detail.thread, &Call::thread);
+    if (call != same_time.end()) visit(*call, detail.value);
+  }
 }
 
 }  // namespace cltare::rules

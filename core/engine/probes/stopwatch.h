@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record/clock.h"
+#include "core/io/clock.h"
 
 namespace cltare {
 

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/analysis/findings/rules.h"
+#include "core/analysis/program/failures.h"
+#include "core/model/result_code.h"
+#include "core/model/text.h"
+
+namespace cltare::rules {
+namespace {
+
+struct Failed {
+  std::string what;
+  std::int32_t code = 0;
+  std::int64_t count = 0;
+  Interval first;
+};
+
+const char* advice_for(std::int32_t code) {
+  switch (code) {
+    case -4:
+    case -6:
+    case -61: return "Use smaller buffers, and release those that are no longer needed.";
+    case -7:
+      return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event before asking for its "
+             "times.";
+    case -11: return "Print the log that clGetProgramBuildInfo gives, which names the line.";
+    case -52: return "Set every argument of the kernel before launching it.";
+    case -54:
+    case -55: return "Use a local size that divides the global size and fits CL_KERNEL_WORK_GROUP_SIZE.";
+    default:
+      return "Check each call's result code, since what follows a failure is often wrong or never runs.";
+  }
+}
+
+}  // namespace
+
+void failed_call(const ProgramRun& run, Findings& findings) {
+  std::vector<Failed> all;
+  const auto add = [&](const std::string& what, std::int32_t code, Interval span) {
+    constexpr std::size_t most_kinds = 8;
+    auto known =
+        std::ranges::find_if(all, [&](const Failed& one) { return one.what == what && one.code == code; });
+    if (known == all.end() && all.size() == most_kinds) return;
+    if (known == all.end()) known = all.insert(all.end(), {what, code, 0, span});
+    ++known->count;
+  };
+  std::map<CommandId, std::int32_t> statuses;
+  for (const Completion& completion : run.trace.completions) {
+    if (completion.status != 0) statuses[completion.command] = completion.status;
+  }
+  for (std::size_t index = 0; index < run.program.calls.size(); ++index) {
+    const Call& call = run.program.calls[index];
+    const auto status = statuses.find(call.command);
+    if (call.result != 0 ? is_probe(run.trace, call) : status == statuses.end()) continue;
+    const std::uint32_t command = run.program.links[index].command;
+    const std::string kernel =
+        printable(command != no_index ? run.trace.name(run.trace.commands[command].name) : "");
+    const std::string what = printable(run.trace.name(call.name)) + (kernel.empty() ? "" : " for " + kernel);
+    add(call.result != 0 ? what : "The command of " + what, call.result != 0 ? call.result : status->second,
+        call.span());
+  }
+  for (const Failed& failed : all) {
+    findings.push_back({"failed-call", Finding::Kind::failure, 0,
+                        fmt::format("{} failed {} with {}.", failed.what,
+                                    failed.count == 1 ? "once" : format_count(failed.count, "time"),
+                                    describe_result(failed.code)),
+                        advice_for(failed.code), failed.first});
+  }
+}
+
+}  // namespace cltare::rules

@@ -1,0 +1,142 @@
+// How a traced program's records reach cltare. Each thread writes to a ring in a file that both have mapped,
+// so the records outlive a crash and need no descriptor. Both sides are one build, so this is no stored
+// format.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <span>
+
+#include "core/io/api_functions.h"
+#include "core/model/time.h"
+
+namespace cltare::ring {
+
+/// Names the folder that holds the files.
+constexpr const char* folder_variable = "CLTARE_TRACE_FOLDER";
+/// OPENCL_LAYERS as cltare set it, since ocl-icd cuts that one short.
+constexpr const char* layers_variable = "CLTARE_TRACE_LAYERS";
+/// The loader that the stand-in passes calls to.
+constexpr const char* loader_variable = "CLTARE_TRACE_LOADER";
+
+constexpr const char* control_name = "control";
+constexpr const char* ring_suffix = ".ring";
+
+/// One file, for all the program's processes.
+struct Control {
+  bool is_calls_only = false;
+  std::atomic<std::uint32_t> processes = 0;  ///< That have loaded the layer.
+  std::atomic<std::uint32_t> rings = 0;
+  std::atomic<std::uint64_t> lost = 0;  ///< Records that no ring can count.
+};
+
+constexpr std::size_t capacity = std::size_t{1} << 20;
+
+/// One writer and one reader. Positions count words and never wrap.
+struct Ring {
+  std::uint32_t process;
+  alignas(64) std::atomic<std::uint64_t> head;
+  /// The call that has not returned. Its begin is 0 if there is none.
+  std::atomic<Nanos> open_begin;
+  std::atomic<ApiFunction> open_function;
+  std::atomic<std::uint64_t> open_queue;
+  std::atomic<std::uint64_t> lost;
+  std::atomic<Nanos> collecting_time;  ///< That the thread spent on cltare's events.
+  alignas(64) std::atomic<std::uint64_t> tail;
+  alignas(64) std::array<std::uint64_t, capacity> words;
+};
+
+/// What follows a record's Head, in order. Objects are named by their handles.
+enum class Type : std::uint8_t {
+  call,
+  queue_call,   ///< The queue.
+  enqueue,      ///< An Enqueue, then the events that it waits for.
+  wait,         ///< The events.
+  allocation,   ///< Its bytes.
+  program,      ///< The program, and a digest of its text.
+  build,        ///< The program, and a digest of the options and the devices.
+  user_event,   ///< The event.
+  user_signal,  ///< The event.
+  // These are no calls.
+  kernel,  ///< The kernel, its program, and its name.
+  queue,   ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
+  completion,  ///< A Completion. Its begin is a time by which the command had ended.
+};
+
+struct Head {
+  Type type = Type::call;
+  ApiFunction function{};
+  std::uint16_t body_words = 0;
+  std::int32_t result = 0;
+  Nanos begin = 0;
+  Nanos end = 0;  ///< Never later than the moment at which the record appears.
+};
+
+struct Enqueue {
+  std::uint64_t queue = 0;
+  std::uint64_t token = 0;  ///< Unique in the process, or 0 if no completion will follow.
+  std::uint64_t event = 0;  ///< If the program asked for it.
+  std::uint64_t kernel = 0;
+  std::uint64_t host_memory = 0;  ///< That a transfer uses, or that a map gave.
+  std::uint64_t bytes = 0;
+  std::array<std::uint64_t, 3> global{};
+  std::array<std::uint64_t, 3> local{};
+  std::uint32_t kind = 0;  ///< A CommandKind.
+  std::uint32_t is_blocking = 0;
+};
+
+struct QueueFacts {
+  std::uint64_t queue = 0;
+  std::uint64_t sub_device = 0;  ///< 0 for a whole device.
+  std::uint64_t timer_resolution_ns = 0;
+  std::uint32_t twin = 0;
+  std::uint32_t vendor_id = 0;
+  std::uint32_t compute_units = 0;
+  std::uint8_t type = 0;  ///< A DeviceType.
+  std::uint8_t shares_host_memory = 0;
+  std::uint8_t is_out_of_order = 0;
+  std::uint8_t was_profiled = 0;  ///< By the program itself.
+};
+
+struct Completion {
+  std::uint64_t token = 0;
+  std::array<std::uint64_t, 4> stamps{};
+};
+
+template <class Value>
+constexpr std::size_t words_in = (sizeof(Value) + 7) / 8;
+
+/// A record's body, on the stack. What doesn't fit is left off.
+class Body {
+ public:
+  static constexpr std::size_t most_words = 256;
+
+  template <class Value>
+  Body& add(const Value& value) {
+    static_assert(sizeof(Value) % 8 == 0);
+    if (size_ + words_in<Value> > most_words) return *this;
+    std::memcpy(&words_[size_], &value, sizeof(Value));
+    size_ += words_in<Value>;
+    return *this;
+  }
+
+  Body& add_text(std::string_view text) {
+    text = text.substr(0, 384);
+    add(std::uint64_t{text.size()});
+    for (std::size_t at = 0; at < text.size(); at += 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, text.data() + at, std::min<std::size_t>(8, text.size() - at));
+      add(word);
+    }
+    return *this;
+  }
+
+  [[nodiscard]] std::span<const std::uint64_t> words() const { return {words_.data(), size_}; }
+
+ private:
+  std::array<std::uint64_t, most_words> words_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace cltare::ring

@@ -1,0 +1,61 @@
+#include "core/layer/altered_queues.h"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace cltare::layer {
+namespace {
+
+struct Altered {
+  PropertyList asked;
+  int references = 1;
+};
+
+struct Table {
+  std::mutex mutex;
+  std::map<cl_command_queue, Altered> queues;
+  std::size_t tidies_at = 4096;
+};
+
+std::atomic<bool> has_any = false;
+
+/// Never destroyed, since programs release queues while they exit.
+Table& table() {
+  static auto* const one = new Table;
+  return *one;
+}
+
+}  // namespace
+
+void note_queue(cl_command_queue queue, std::optional<PropertyList> asked) {
+  Table& all = table();
+  const std::scoped_lock lock(all.mutex);
+  all.queues.erase(queue);
+  // A released queue stays for a while, since its events can outlive it.
+  if (all.queues.size() >= all.tidies_at) {
+    std::erase_if(all.queues, [](const auto& entry) { return entry.second.references <= 0; });
+    all.tidies_at = all.queues.size() + 4096;
+  }
+  if (asked) all.queues[queue] = {std::move(*asked)};
+  has_any = !all.queues.empty();
+}
+
+void note_reference(cl_command_queue queue, int change) {
+  if (!has_any) return;
+  const std::scoped_lock lock(table().mutex);
+  if (const auto found = table().queues.find(queue); found != table().queues.end())
+    found->second.references += change;
+}
+
+bool are_any_queues_altered() {
+  return has_any;
+}
+
+std::optional<PropertyList> properties_asked_for(cl_command_queue queue) {
+  const std::scoped_lock lock(table().mutex);
+  const auto found = table().queues.find(queue);
+  return found != table().queues.end() ? std::optional(found->second.asked) : std::nullopt;
+}
+
+}  // namespace cltare::layer

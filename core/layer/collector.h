@@ -1,0 +1,21 @@
+// Reads the stamps of commands that have ended, and lets their events go. It never waits for a command. Event
+// callbacks would be simpler, but drivers run them late, out of order, or on the program's time.
+#pragma once
+
+#include "core/layer/journal.h"
+
+namespace cltare::layer {
+
+/// Takes over a reference to the entry's event. `journal` is this thread's, and has room.
+void hold_event(Journal& journal, const PendingEvents::Entry& entry);
+
+/// After this thread has waited. `finished` is a queue that was empty at `time`, or null.
+void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time);
+
+/// Of every thread, so that the layer keeps nothing alive that the program lets go.
+void collect_all();
+
+/// Call it after the driver has set itself up, so that the last collection runs before the driver's clean-up.
+void collect_at_exit();
+
+}  // namespace cltare::layer

@@ -1,0 +1,211 @@
+// The functions that enqueue. Each command gets an event, and a record of what it does.
+#include <numeric>
+
+#include "core/layer/collector.h"
+#include "core/layer/queries.h"
+#include "core/model/command_kind.h"
+
+namespace cltare::layer {
+namespace {
+
+using ring::Enqueue;
+using enum CommandKind;
+
+template <class Wanted, class... Arguments>
+constexpr std::size_t position_of() {
+  constexpr std::array matches{std::is_same_v<Wanted, Arguments>...};
+  return static_cast<std::size_t>(std::ranges::find(matches, true) - matches.begin());
+}
+
+/// Every one takes the queue first, and somewhere a count of events, those events, and a place for its own.
+template <auto Slot, ApiFunction Function, class Describe, class Result, class... Arguments>
+Result enqueue(cl_command_queue queue, Arguments... arguments) {
+  constexpr std::size_t event_position = position_of<cl_event*, Arguments...>();
+  std::tuple all(arguments...);
+  cl_event*& event = std::get<event_position>(all);
+  const bool is_programs_event = event != nullptr;
+  TimedCall call(Function, queue);
+  Journal* journal = call.journal();
+  const bool is_timed = !control().is_calls_only && journal != nullptr && journal->pending().has_room();
+  cl_event own = nullptr;
+  if (is_timed && !is_programs_event) event = &own;
+  Result result = std::apply([&](auto... passed) { return call.run(below.*Slot, queue, passed...); }, all);
+
+  // After a failure, the program's pointers may be the very thing that was wrong.
+  Enqueue record = call.succeeded() ? Describe{}(arguments...) : Enqueue{};
+  if constexpr (Function == ApiFunction::clEnqueueNDRangeKernel || Function == ApiFunction::clEnqueueTask) {
+    record.kind = static_cast<std::uint32_t>(kernel);
+    record.kernel = handle_of(std::get<0>(all));
+  }
+  if constexpr (std::is_pointer_v<Result>) record.host_memory = handle_of(result);
+  record.queue = handle_of(queue);
+  cl_event made = call.succeeded() && event != nullptr ? *event : nullptr;
+  if (is_programs_event) record.event = handle_of(made);
+  if (is_timed && made != nullptr) record.token = journal->next_token();
+  ring::Body body;
+  body.add(record);
+  if (call.succeeded()) {
+    const cl_event* waits = std::get<event_position - 1>(all);
+    for (cl_uint index = waits != nullptr ? std::get<event_position - 2>(all) : 0; index-- > 0;)
+      body.add(handle_of(waits[index]));
+  }
+  call.write(ring::Type::enqueue, body.words());
+
+  if (record.token != 0) {
+    if (is_programs_event) below.clRetainEvent(made);
+    hold_event(*journal, {made, queue, record.token, call.end()});
+  } else if (!control().is_calls_only && journal != nullptr && call.succeeded()) {
+    ++control().lost;
+    collect_after_wait(*journal, nullptr, call.end());
+  }
+  if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
+  return result;
+}
+
+template <auto Slot, ApiFunction Function, class Describe, class Result, class... Arguments>
+void hook_enqueue_as(Result (* /*signature*/)(cl_command_queue, Arguments...)) {
+  layered.*Slot = enqueue<Slot, Function, Describe, Result, Arguments...>;
+}
+
+/// `describe` takes the arguments after the queue, and captures nothing.
+template <auto Slot, ApiFunction Function, class Describe>
+void hook_enqueue(Describe /*describe*/) {
+  if (below.*Slot != nullptr) hook_enqueue_as<Slot, Function, Describe>(below.*Slot);
+}
+
+Enqueue command(CommandKind kind, std::uint64_t bytes = 0, cl_bool blocks = CL_FALSE,
+                const void* host_memory = nullptr) {
+  return {.host_memory = handle_of(host_memory),
+          .bytes = bytes,
+          .kind = static_cast<std::uint32_t>(kind),
+          .is_blocking = blocks};
+}
+
+std::uint64_t volume(const size_t* region) {
+  return region[0] * region[1] * region[2];
+}
+
+std::uint64_t image_bytes(cl_mem image, const size_t* region) {
+  return volume(region) * query<size_t>(below.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE);
+}
+
+template <CommandKind Kind>
+constexpr auto buffer_transfer = [](cl_mem, cl_bool blocks, size_t, size_t bytes, const void* host, auto...) {
+  return command(Kind, bytes, blocks, host);
+};
+
+template <CommandKind Kind>
+constexpr auto rectangle_transfer = [](cl_mem, cl_bool blocks, const size_t*, const size_t*,
+                                       const size_t* region, size_t, size_t, size_t, size_t, const void* host,
+                                       auto...) { return command(Kind, volume(region), blocks, host); };
+
+template <CommandKind Kind>
+constexpr auto image_transfer =
+    [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region, size_t, size_t, const void* host,
+       auto...) { return command(Kind, image_bytes(image, region), blocks, host); };
+
+void hook_buffers() {
+  hook_enqueue<CLTARE_SLOT(clEnqueueWriteBuffer)>(buffer_transfer<write>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueReadBuffer)>(buffer_transfer<read>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueWriteBufferRect)>(rectangle_transfer<write>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueReadBufferRect)>(rectangle_transfer<read>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyBuffer)>(
+      [](cl_mem, cl_mem, size_t, size_t, size_t bytes, auto...) { return command(copy, bytes); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyBufferRect)>([](cl_mem, cl_mem, const size_t*, const size_t*,
+                                                        const size_t* region,
+                                                        auto...) { return command(copy, volume(region)); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueFillBuffer)>(
+      [](cl_mem, const void*, size_t, size_t, size_t bytes, auto...) { return command(fill, bytes); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueMapBuffer)>([](cl_mem, cl_bool blocks, cl_map_flags, size_t, size_t bytes,
+                                                   auto...) { return command(map, bytes, blocks); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueUnmapMemObject)>(
+      [](cl_mem, const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueMigrateMemObjects)>(
+      [](cl_uint count, const cl_mem* objects, cl_mem_migration_flags flags, auto...) {
+        std::uint64_t bytes = 0;
+        for (cl_mem object : std::span(objects, count))
+          bytes += query<size_t>(below.clGetMemObjectInfo, object, CL_MEM_SIZE);
+        return command((flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? read : write, bytes);
+      });
+}
+
+void hook_images() {
+  hook_enqueue<CLTARE_SLOT(clEnqueueWriteImage)>(image_transfer<write>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueReadImage)>(image_transfer<read>);
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyImage)>(
+      [](cl_mem from, cl_mem, const size_t*, const size_t*, const size_t* region, auto...) {
+        return command(copy, image_bytes(from, region));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyImageToBuffer)>(
+      [](cl_mem from, cl_mem, const size_t*, const size_t* region, auto...) {
+        return command(copy, image_bytes(from, region));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyBufferToImage)>(
+      [](cl_mem, cl_mem to, size_t, const size_t*, const size_t* region, auto...) {
+        return command(copy, image_bytes(to, region));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueFillImage)>(
+      [](cl_mem image, const void*, const size_t*, const size_t* region, auto...) {
+        return command(fill, image_bytes(image, region));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueMapImage)>(
+      [](cl_mem image, cl_bool blocks, cl_map_flags, const size_t*, const size_t* region, auto...) {
+        return command(map, image_bytes(image, region), blocks);
+      });
+}
+
+void hook_shared_memory() {
+  // Either end may be the host's, and nothing tells which.
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemcpy)>(
+      [](cl_bool blocks, void*, const void*, size_t bytes, auto...) { return command(copy, bytes, blocks); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>(
+      [](void*, const void*, size_t, size_t bytes, auto...) { return command(fill, bytes); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMap)>([](cl_bool blocks, cl_map_flags, const void* memory,
+                                                size_t bytes,
+                                                auto...) { return command(map, bytes, blocks, memory); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMUnmap)>(
+      [](const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMigrateMem)>(
+      [](cl_uint count, const void**, const size_t* sizes, cl_mem_migration_flags flags, auto...) {
+        return command((flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? read : write,
+                       sizes != nullptr ? std::reduce(sizes, sizes + count) : 0);
+      });
+}
+
+void hook_kernels_and_markers() {
+  hook_enqueue<CLTARE_SLOT(clEnqueueNDRangeKernel)>(
+      [](cl_kernel, cl_uint sides, const size_t*, const size_t* global, const size_t* local, auto...) {
+        Enqueue record = command(kernel);
+        if (global != nullptr) std::copy_n(global, std::min(sides, 3U), record.global.begin());
+        if (local != nullptr) std::copy_n(local, std::min(sides, 3U), record.local.begin());
+        return record;
+      });
+  const auto as_kernel = [](auto...) { return command(kernel); };
+  hook_enqueue<CLTARE_SLOT(clEnqueueTask)>(as_kernel);
+  hook_enqueue<CLTARE_SLOT(clEnqueueNativeKernel)>(as_kernel);
+  hook_enqueue<CLTARE_SLOT(clEnqueueBarrierWithWaitList)>([](auto...) { return command(barrier); });
+  const auto as_marker = [](auto...) { return command(marker); };
+  hook_enqueue<CLTARE_SLOT(clEnqueueMarkerWithWaitList)>(as_marker);
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMFree)>(as_marker);
+  hook_enqueue<CLTARE_SLOT(clEnqueueAcquireGLObjects)>(as_marker);
+  hook_enqueue<CLTARE_SLOT(clEnqueueReleaseGLObjects)>(as_marker);
+  // The old marker has no list of events, and the program always gets its own.
+  hook<CLTARE_SLOT(clEnqueueMarker)>(
+      [](const TimedCall& call, cl_int, cl_command_queue queue, cl_event* event) {
+        Enqueue record = command(marker);
+        record.queue = handle_of(queue);
+        record.event = event != nullptr ? handle_of(*event) : 0;
+        call.write(ring::Type::enqueue, ring::Body().add(record).words());
+      });
+}
+
+}  // namespace
+
+void hook_commands() {
+  hook_buffers();
+  hook_images();
+  hook_shared_memory();
+  hook_kernels_and_markers();
+}
+
+}  // namespace cltare::layer

@@ -1,0 +1,149 @@
+// Puts a timed function into the layer's dispatch table.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <tuple>
+#include <type_traits>
+
+#include "core/io/clock.h"
+#include "core/layer/journal.h"
+
+namespace cltare::layer {
+
+/// The next layer, or the loader's own functions. The layer's own calls go there, and are not recorded.
+inline cl_icd_dispatch below{};
+inline cl_icd_dispatch layered{};
+
+/// A function's place in a dispatch table, and its number in a ring.
+#define CLTARE_SLOT(name) &cl_icd_dispatch::name, ApiFunction::name
+
+inline std::uint64_t handle_of(const void* object) {
+  return reinterpret_cast<std::uintptr_t>(object);
+}
+
+/// Times one call, which is known as open meanwhile. Without a ring, its record counts as lost.
+class TimedCall {
+ public:
+  explicit TimedCall(ApiFunction function, cl_command_queue queue = nullptr)
+      : journal_(Journal::of_this_thread()), head_{.function = function}, queue_(queue) {}
+
+  /// Finds the result code wherever the function puts it.
+  template <class Result, class... Arguments>
+  Result run(Result (*function)(Arguments...), std::type_identity_t<Arguments>... arguments) {
+    using Last = std::tuple_element_t<sizeof...(Arguments), std::tuple<void, Arguments...>>;
+    const Open outer = open();
+    if constexpr (std::is_void_v<Result>) {
+      function(arguments...);
+      close(outer, CL_SUCCESS);
+    } else if constexpr (std::is_same_v<Last, cl_int*> && std::is_pointer_v<Result>) {
+      cl_int own_code = CL_SUCCESS;
+      std::tuple all(arguments...);
+      cl_int*& code = std::get<sizeof...(Arguments) - 1>(all);
+      if (code == nullptr) code = &own_code;
+      Result made = std::apply(function, all);
+      close(outer, made != nullptr ? CL_SUCCESS : *code);
+      return made;
+    } else {
+      Result result = function(arguments...);
+      close(outer, code_of(result));
+      return result;
+    }
+  }
+
+  [[nodiscard]] bool succeeded() const { return head_.result == CL_SUCCESS; }
+  [[nodiscard]] Nanos end() const { return head_.end; }
+  [[nodiscard]] Journal* journal() const { return journal_; }
+
+  void write(ring::Type type, std::span<const std::uint64_t> body) const {
+    if (journal_ == nullptr) {
+      ++control().lost;
+      return;
+    }
+    ring::Head head = head_;
+    head.type = type;
+    journal_->write(head, body);
+  }
+
+  void write() const {
+    const std::uint64_t queue = handle_of(queue_);
+    write(queue != 0 ? ring::Type::queue_call : ring::Type::call, {&queue, queue != 0 ? 1U : 0U});
+  }
+
+ private:
+  /// A callback can make calls inside another.
+  struct Open {
+    Nanos begin = 0;
+    ApiFunction function{};
+    std::uint64_t queue = 0;
+  };
+
+  static cl_int code_of(cl_int result) { return result; }
+  [[nodiscard]] cl_int code_of(const void* result) const {
+    return result == nullptr && head_.function == ApiFunction::clSVMAlloc ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                                                                          : CL_SUCCESS;
+  }
+
+  void show(const Open& call) const {
+    ring::Ring& shared = journal_->ring();
+    shared.open_function.store(call.function, std::memory_order_relaxed);
+    shared.open_queue.store(call.queue, std::memory_order_relaxed);
+    shared.open_begin.store(call.begin, std::memory_order_release);
+  }
+
+  Open open() {
+    if (journal_ == nullptr) return {};
+    const ring::Ring& shared = journal_->ring();
+    const Open outer{shared.open_begin.load(std::memory_order_relaxed),
+                     shared.open_function.load(std::memory_order_relaxed),
+                     shared.open_queue.load(std::memory_order_relaxed)};
+    head_.begin = host_time();
+    show({head_.begin, head_.function, handle_of(queue_)});
+    return outer;
+  }
+
+  void close(const Open& outer, cl_int result) {
+    head_.end = host_time();
+    head_.result = result;
+    if (journal_ != nullptr) show(outer);
+  }
+
+  Journal* journal_;
+  ring::Head head_;
+  cl_command_queue queue_;
+};
+
+template <auto Slot, ApiFunction Function, class Write, class Result, class... Arguments>
+void hook_as(Result (* /*signature*/)(Arguments...)) {
+  layered.*Slot = [](Arguments... arguments) -> Result {
+    TimedCall call(Function);
+    if constexpr (std::is_void_v<Result>) {
+      call.run(below.*Slot, arguments...);
+      call.write();
+    } else {
+      Result result = call.run(below.*Slot, arguments...);
+      if (call.succeeded()) {
+        Write{}(call, result, arguments...);
+      } else {
+        call.write();
+      }
+      return result;
+    }
+  };
+}
+
+/// After a success, `write` gets the call, its result and its arguments, and writes its record. It captures
+/// nothing.
+template <auto Slot, ApiFunction Function, class Write>
+void hook(Write /*write*/) {
+  if (below.*Slot != nullptr) hook_as<Slot, Function, Write>(below.*Slot);
+}
+
+// Each file hooks some functions. The first hooks all, and the others replace its plain records.
+
+void hook_all_plainly();
+void hook_objects();
+void hook_queues();
+void hook_commands();
+
+}  // namespace cltare::layer

@@ -1,0 +1,64 @@
+// Where a traced thread writes. After a thread's first call, nothing here locks, allocates or waits.
+#pragma once
+
+#include <bit>
+
+#include "core/io/ring.h"
+#include "core/layer/pending_events.h"
+
+namespace cltare::layer {
+
+/// False if cltare's folder is not there, and then nothing else here may be used.
+bool attach_to_cltare();
+ring::Control& control();
+
+/// It outlives its thread, and the next new thread takes it over. So memory is bounded by the most threads
+/// that there are at once.
+class Journal {
+ public:
+  /// Null if no ring can be made.
+  static Journal* of_this_thread() { return current != nullptr ? current : adopt(); }
+  /// All of this process's, as a list.
+  static Journal* first();
+  [[nodiscard]] Journal* next() const { return next_; }
+
+  [[nodiscard]] ring::Ring& ring() const { return ring_; }
+  PendingEvents& pending() { return pending_; }
+  std::uint64_t next_token() { return ++token_; }
+
+  /// Counts the record as lost if the ring is full.
+  void write(ring::Head head, std::span<const std::uint64_t> body = {}) {
+    constexpr std::size_t head_words = ring::words_in<ring::Head>;
+    const std::uint64_t end = head_ + head_words + body.size();
+    if (end - known_tail_ > ring::capacity) known_tail_ = ring_.tail.load(std::memory_order_acquire);
+    if (end - known_tail_ > ring::capacity) {
+      ring_.lost.store(++lost_, std::memory_order_relaxed);
+      return;
+    }
+    head.body_words = static_cast<std::uint16_t>(body.size());
+    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, head_words>>(head)) put(word);
+    for (const std::uint64_t word : body) put(word);
+    ring_.head.store(head_, std::memory_order_release);
+  }
+
+  /// In the child of a fork, which must not write to its parent's rings.
+  static void forget_all();
+
+ private:
+  Journal(ring::Ring& ring, std::uint64_t number) : ring_(ring), token_(number << 44) {}
+  static Journal* adopt();
+  void put(std::uint64_t word) { ring_.words[head_++ % ring::capacity] = word; }
+
+  static constinit inline thread_local Journal* current = nullptr;
+
+  ring::Ring& ring_;
+  std::uint64_t head_ = 0;
+  std::uint64_t known_tail_ = 0;
+  std::uint64_t lost_ = 0;
+  std::uint64_t token_;
+  Journal* next_ = nullptr;
+  std::atomic<bool> is_taken_ = true;
+  PendingEvents pending_;
+};
+
+}  // namespace cltare::layer

@@ -1,0 +1,96 @@
+#include "core/report/program_summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/analysis/program/failures.h"
+#include "core/model/result_code.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+/// What a driver charges for a command's event and stamps. docs/tracing.md has the measurements.
+Nanos price_of_profiling(const DeviceInfo& device) {
+  constexpr std::uint32_t nvidia = 0x10de;
+  return device.vendor_id == nvidia ? 9 * microsecond : 0;
+}
+
+}  // namespace
+
+std::string format_command_line(const Program& program) {
+  std::vector<std::string> words;
+  for (const std::string& argument : program.arguments) {
+    const bool is_plain =
+        !argument.empty() && argument.find_first_of(" \t\n'\"\\$`;&|<>()*?[]{}#~!") == std::string::npos;
+    words.push_back(printable(is_plain ? argument : "'" + replaced(argument, "'", "'\\''") + "'"));
+  }
+  return join(words, " ");
+}
+
+std::string headline_without_kernels(const Trace& trace, const Analysis& analysis) {
+  if (std::ranges::any_of(analysis.kernels, [](const Total& kernel) { return kernel.count > 0; })) return "";
+  const std::string text =
+      "No kernel ran in the " + format_duration(analysis.total.overall.wall()) + " that the program took";
+  const Call* failed = first_failure(trace, *analysis.program);
+  if (failed == nullptr)
+    return text +
+           (analysis.calls.empty() ? ", and no OpenCL call was seen." : ", and no OpenCL call failed.");
+  return fmt::format("{}; the first call that failed was {}, with {}.", text,
+                     printable(trace.name(failed->name)), describe_result(failed->result));
+}
+
+Nanos estimated_tracing_cost(const Trace& trace) {
+  double cost = static_cast<double>(trace.calls.size()) * static_cast<double>(trace.program()->cost_a_call);
+  if (trace.pulse) cost += static_cast<double>(trace.pulse->collecting_time);
+  for (const Command& command : trace.commands) {
+    const DeviceIndex device = trace.device_of(command.queue);
+    if (device == no_device || trace.program()->is_calls_only) continue;
+    if (!trace.queues[static_cast<std::size_t>(command.queue) - 1].was_profiled)
+      cost += static_cast<double>(price_of_profiling(trace.plan().shares[device].device));
+  }
+  return static_cast<Nanos>(std::min<double>(cost, latest_time));
+}
+
+std::vector<std::string> program_notes(const Trace& trace, const Analysis& analysis) {
+  const Program& program = *trace.program();
+  const std::vector<Call>& calls = analysis.program->calls;
+  std::vector<std::string> notes;
+  if (const std::uint64_t lost = trace.pulse ? trace.pulse->lost_records : 0; lost > 0) {
+    notes.push_back(
+        fmt::format("{} records were lost, since the program made them faster than they could be taken. "
+                    "Their time counts as host or wait.",
+                    lost));
+  }
+  if (calls.empty()) return notes;
+  if (program.is_calls_only) {
+    notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
+  } else if (trace.run->start != Start::cold) {
+    notes.emplace_back(
+        "The driver's caches were warm, so first-launch costs may be hidden. Trace with empty caches "
+        "(--cold) to see them.");
+  }
+  if (program.stood_in_for.empty()) {
+    notes.push_back("Loading the drivers was not measured: it is part of the " +
+                    format_duration(Interval{analysis.total.span.begin, calls.front().begin}.length()) +
+                    " before the first call, which counts as host.");
+  }
+  const auto has_no_device = [&](const Command& command) {
+    return trace.device_of(command.queue) == no_device;
+  };
+  if (const auto count = std::ranges::count_if(trace.commands, has_no_device); count > 0) {
+    notes.push_back(format_count(count, "command") +
+                    " went to a queue that cltare didn't see being made, and can't be timed.");
+  }
+  const Nanos cost = estimated_tracing_cost(trace);
+  const double share = fraction(cost, analysis.total.overall.wall());
+  notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
+                              format_percent(std::min(share, 1.0)),
+                              share > 0.05 && !program.is_calls_only && !trace.commands.empty()
+                                  ? "; recording only calls (--calls-only) costs less"
+                                  : ""));
+  return notes;
+}
+
+}  // namespace cltare

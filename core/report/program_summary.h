@@ -1,0 +1,20 @@
+// The sentences about a traced program. All are printable.
+#pragma once
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+/// As a shell would take it.
+std::string format_command_line(const Program& program);
+
+/// For one in which no kernel ran, with its first failed call. Otherwise empty.
+std::string headline_without_kernels(const Trace& trace, const Analysis& analysis);
+
+/// How much longer the program took for being traced.
+Nanos estimated_tracing_cost(const Trace& trace);
+
+/// What the figures leave out, and what tracing cost.
+std::vector<std::string> program_notes(const Trace& trace, const Analysis& analysis);
+
+}  // namespace cltare

@@ -1,0 +1,187 @@
+#include "core/session/tracing/trace_program.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "core/io/clock.h"
+#include "core/model/text.h"
+#include "core/model/version.h"
+#include "core/session/engine_process.h"
+#include "core/session/installed_drivers.h"
+#include "core/session/tracing/drain.h"
+#include "core/session/tracing/loaders.h"
+
+namespace cltare {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// In memory where there is room, so that no ring is ever written to a disk.
+fs::path place_for_rings() {
+  constexpr std::uintmax_t room_for_many = 32 * sizeof(ring::Ring);
+  std::error_code error;
+  const fs::space_info space = fs::space("/dev/shm", error);
+  return !error && space.available >= room_for_many && access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "";
+}
+
+/// Through a link, since the lists that name it can't hold a path with a colon or a space.
+fs::path link_library(const char* name, const fs::path& link) {
+  const fs::path library = engine_program().parent_path().parent_path() / "lib" / name;
+  std::error_code error;
+  if (fs::exists(library, error)) fs::create_symlink(library, link, error);
+  if (fs::exists(link, error)) return link;
+  throw Failure(ErrorCode::internal, "Tracing needs " + in_quotes(library.string()) +
+                                         ", which is missing. Build or install cltare again.");
+}
+
+void add_to_list(EnvironmentChanges& changes, const std::string& name, const std::string& entry,
+                 bool goes_first) {
+  const std::string list = variable_in(changes, name);
+  if (list.empty()) {
+    changes[name] = entry;
+  } else {
+    changes[name] = goes_first ? entry + ":" + list : list + ":" + entry;
+  }
+}
+
+/// Gives the loader that it stands in for, or nothing if the program's own takes layers.
+std::string arrange_stand_in(const Launch& launch, const fs::path& file, const fs::path& scratch,
+                             EnvironmentChanges& changes) {
+  const fs::path folder = launch.program.folder;
+  std::string loader =
+      launch.loader.empty() ? linked_loader(file, folder, changes) : fs::absolute(launch.loader).string();
+  const bool is_certain = !loader.empty();
+  // A script's children, and dlopen, most likely get the same as cltare would.
+  if (!is_certain) loader = linked_loader(engine_program(), folder, changes);
+  std::error_code ignored;
+  if (!launch.loader.empty() && !fs::is_regular_file(loader, ignored)) {
+    throw Failure(ErrorCode::bad_argument, "The loader " + in_quotes(launch.loader) +
+                                               " is no file. Name the libOpenCL.so.1 that the program uses.");
+  }
+  if (loader.empty()) return "";
+  if (supports_layers(loader)) {
+    if (!launch.loader.empty()) add_to_list(changes, "LD_PRELOAD", loader, false);
+    return "";
+  }
+  fs::create_directory(scratch / "loader", ignored);
+  link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so");
+  const fs::path stand_in = link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so.1");
+  changes[ring::loader_variable] = loader;
+  add_to_list(changes, "LD_LIBRARY_PATH", scratch / "loader", true);
+  // This also beats a path built into the program, but it would take over from any other loader too.
+  if (is_certain) {
+    add_to_list(changes, "LD_PRELOAD", stand_in, false);
+    add_to_list(changes, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
+  }
+  return loader;
+}
+
+/// Two readings of the clock are nearly all of it.
+Nanos cost_of_recording_a_call() {
+  constexpr Nanos readings = 200;
+  constexpr Nanos stores = 15;
+  Nanos least = second;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Nanos begin = host_time();
+    for (Nanos done = 1; done < readings; ++done) host_time();
+    least = std::min(least, host_time() - begin);
+  }
+  return 2 * least / readings + stores;
+}
+
+std::string describe_ending(const UserProcess::Ending& ending) {
+  if (ending.signal == 0) return fmt::format("exited with status {}", ending.status);
+  return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
+}
+
+Error nothing_recorded(const UserProcess::Ending& ending, const Drain& drain,
+                       const std::string& loader_seen) {
+  std::string reason =
+      "It may not use OpenCL, or may have ended first. The layer also can't reach a program that is linked "
+      "statically with its loader, is "
+      "setuid, or is started with an emptied environment, as by sudo or env -i.";
+  if (drain.was_layer_loaded()) {
+    reason =
+        "The layer was loaded but couldn't make its buffer. Make room in /dev/shm or TMPDIR, and lift any "
+        "limit on file size.";
+  } else if (!loader_seen.empty() && !supports_layers(loader_seen)) {
+    reason = "It chose the loader " + in_quotes(loader_seen) +
+             ", which ignores layers. Run `cltare trace` again with --loader and that path.";
+  } else if (find_installed_drivers().libraries.empty()) {
+    reason =
+        "No OpenCL driver is installed, and without one the loader loads no layer. See `cltare devices`.";
+  }
+  return {ErrorCode::nothing_recorded,
+          "No OpenCL call was recorded, and the program " + describe_ending(ending) + ". " + reason};
+}
+
+Outcome outcome_of(const UserProcess::Ending& ending, bool was_stopped) {
+  Outcome outcome{.exit_status = ending.status};
+  if (ending.signal == 0) return outcome;
+  const bool is_stop = was_stopped || ending.signal == SIGINT || ending.signal == SIGTERM;
+  outcome.error = {is_stop ? ErrorCode::interrupted : ErrorCode::crash,
+                   "The program " + describe_ending(ending) + "."};
+  return outcome;
+}
+
+}  // namespace
+
+void trace_program(const Launch& launch, const TracingHooks& hooks) {
+  Program program = launch.program;
+  std::error_code ignored;
+  if (!program.folder.empty() && !fs::is_directory(program.folder, ignored)) {
+    throw Failure(ErrorCode::bad_argument, "The folder " + in_quotes(program.folder) + " does not exist.");
+  }
+  const fs::path file = find_program(program.arguments.at(0), program.folder, launch.environment);
+  const ScratchFolder scratch(place_for_rings());
+  EnvironmentChanges changes = launch.environment;
+  program.stood_in_for = arrange_stand_in(launch, file, scratch.path(), changes);
+  program.cost_a_call = cost_of_recording_a_call();
+  // Last is outermost, so it times what the program sees, its own layers included.
+  add_to_list(changes, "OPENCL_LAYERS",
+              link_library("libcltare-layer.so", scratch.path() / "libcltare-layer.so"), false);
+  changes[ring::layers_variable] = changes["OPENCL_LAYERS"];
+  changes[ring::folder_variable] = scratch.path();
+  // Drivers load compiled kernels from their caches, which /dev/shm may not allow.
+  std::optional<ScratchFolder> caches;
+  if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
+
+  Drain drain(scratch.path(), program.is_calls_only);
+  Mark mark{.time = host_time(), .phase = Phase::program};
+  UserProcess process(file, program.arguments, program.folder, changes,
+                      hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
+  if (program.folder.empty()) program.folder = fs::current_path(ignored);
+  hooks.on_batch({.run = RunInfo{{},
+                                 launch.is_cold ? Start::cold : Start::new_process,
+                                 std::string(version()),
+                                 std::time(nullptr),
+                                 program},
+                  .marks = {mark}});
+
+  std::string loader_seen;
+  bool was_stopped = false;
+  std::optional<UserProcess::Ending> ending;
+  while (!ending) {
+    if (loader_seen.empty() && !drain.was_layer_loaded()) loader_seen = loaded_loader(process.id());
+    if (const int signal = hooks.next_signal()) {
+      process.send_signal(signal);
+      was_stopped = true;
+    }
+    ending = process.wait(std::chrono::milliseconds(50));
+    if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
+    Trace batch = drain.take_batch(ending ? ending->time : host_time());
+    if (ending) {
+      mark.time = ending->time;
+      mark.is_end = true;
+      batch.marks = {mark};
+      batch.outcome = outcome_of(*ending, was_stopped);
+      if (!drain.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending, drain, loader_seen);
+    }
+    hooks.on_batch(batch);
+  }
+}
+
+}  // namespace cltare

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "core/model/trace.h"
+#include "core/session/child_process.h"
+
+namespace cltare {
+
+struct Launch {
+  Program program;  ///< An empty folder means the current one.
+  EnvironmentChanges environment;
+  bool is_cold = false;
+  std::string loader;  ///< One to stand in for, where cltare can't foresee it.
+};
+
+struct TracingHooks {
+  /// The first batch has the program, and the last its outcome.
+  std::function<void(const Trace&)> on_batch;
+  /// Asked often. A signal to send to the program, or 0.
+  std::function<int()> next_signal;
+  /// If it is set, the program's output goes here and not to cltare's own streams.
+  std::function<void(const std::string&)> on_output;
+};
+
+/// Runs the program with the layer, until it ends. Throws Failure if it can't be started. If it made no
+/// OpenCL call that the layer saw, the outcome's error says why.
+void trace_program(const Launch& launch, const TracingHooks& hooks);
+
+}  // namespace cltare
