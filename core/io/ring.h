@@ -67,11 +67,29 @@ enum class Type : std::uint8_t {
 struct Head {
   Type type = Type::call;
   ApiFunction function{};
-  std::uint16_t body_words = 0;
+  std::uint16_t body_words = 0;  ///< Filled in by `pack`.
   std::int32_t result = 0;
   Nanos begin = 0;
   Nanos end = 0;  ///< Never later than the moment at which the record appears.
 };
+
+constexpr std::size_t head_words = 3;
+
+/// In registers, since reading small fields back as one word stalls the processor.
+constexpr std::array<std::uint64_t, head_words> pack(const Head& head, std::uint64_t body_words) {
+  return {static_cast<std::uint64_t>(head.type) | static_cast<std::uint64_t>(head.function) << 8 |
+              body_words << 16 | std::uint64_t{static_cast<std::uint32_t>(head.result)} << 32,
+          static_cast<std::uint64_t>(head.begin), static_cast<std::uint64_t>(head.end)};
+}
+
+constexpr Head unpack(const std::array<std::uint64_t, head_words>& words) {
+  return {static_cast<Type>(words[0] & 0xFF),
+          static_cast<ApiFunction>(words[0] >> 8 & 0xFF),
+          static_cast<std::uint16_t>(words[0] >> 16),
+          static_cast<std::int32_t>(words[0] >> 32),
+          static_cast<Nanos>(words[1]),
+          static_cast<Nanos>(words[2])};
+}
 
 struct Enqueue {
   std::uint64_t queue = 0;

@@ -55,7 +55,7 @@ class TimedCall {
   [[nodiscard]] Nanos end() const { return head_.end; }
   [[nodiscard]] Journal* journal() const { return journal_; }
 
-  void write(ring::Type type, std::span<const std::uint64_t> body) const {
+  [[gnu::always_inline]] void write(ring::Type type, std::span<const std::uint64_t> body) const {
     if (journal_ == nullptr) {
       ++control().lost;
       return;
@@ -65,7 +65,7 @@ class TimedCall {
     journal_->write(head, body);
   }
 
-  void write() const {
+  [[gnu::always_inline]] void write() const {
     const std::uint64_t queue = handle_of(queue_);
     write(queue != 0 ? ring::Type::queue_call : ring::Type::call, {&queue, queue != 0 ? 1U : 0U});
   }

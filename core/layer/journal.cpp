@@ -24,10 +24,11 @@ std::atomic<Journal*> journals = nullptr;
 std::atomic<std::uint64_t> journals_made = 0;
 std::atomic<bool> can_make_rings = true;
 
-/// Closes `file`, since programs close descriptors that they don't know.
+/// With all its pages, so that no timed call faults one in. Closes `file`, since programs close descriptors
+/// that they don't know.
 void* map_and_close(int file, std::size_t bytes) {
   if (file < 0) return nullptr;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0);
   close(file);
   return memory != MAP_FAILED ? memory : nullptr;
 }

@@ -1,7 +1,7 @@
 // Where a traced thread writes. After a thread's first call, nothing here locks, allocates or waits.
 #pragma once
 
-#include <bit>
+#include <utility>
 
 #include "core/io/ring.h"
 #include "core/layer/pending_events.h"
@@ -27,18 +27,22 @@ class Journal {
   std::uint64_t next_token() { return ++token_; }
 
   /// Counts the record as lost if the ring is full.
-  void write(ring::Head head, std::span<const std::uint64_t> body = {}) {
-    constexpr std::size_t head_words = ring::words_in<ring::Head>;
-    const std::uint64_t end = head_ + head_words + body.size();
+  [[gnu::always_inline]] void write(const ring::Head& head, std::span<const std::uint64_t> body = {}) {
+    const std::uint64_t end = head_ + ring::head_words + body.size();
     if (end - known_tail_ > ring::capacity) known_tail_ = ring_.tail.load(std::memory_order_acquire);
     if (end - known_tail_ > ring::capacity) {
       ring_.lost.store(++lost_, std::memory_order_relaxed);
       return;
     }
-    head.body_words = static_cast<std::uint16_t>(body.size());
-    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, head_words>>(head)) put(word);
+    std::uint64_t position = std::exchange(head_, end);
+    const auto put = [&, &words = ring_.words](std::uint64_t word) {
+      words[position++ % ring::capacity] = word;
+    };
+    for (const std::uint64_t word : ring::pack(head, body.size())) put(word);
     for (const std::uint64_t word : body) put(word);
-    ring_.head.store(head_, std::memory_order_release);
+    ring_.head.store(end, std::memory_order_release);
+    // The reader's core had these lines last.
+    __builtin_prefetch(&ring_.words[(end + 64) % ring::capacity], 1);
   }
 
   /// In the child of a fork, which must not write to its parent's rings.
@@ -47,7 +51,6 @@ class Journal {
  private:
   Journal(ring::Ring& ring, std::uint64_t number) : ring_(ring), token_(number << 44) {}
   static Journal* adopt();
-  void put(std::uint64_t word) { ring_.words[head_++ % ring::capacity] = word; }
 
   static constinit inline thread_local Journal* current = nullptr;
 

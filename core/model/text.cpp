@@ -97,6 +97,32 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::optional<std::vector<std::string>> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quote == 0 && (letter == ' ' || letter == '\t')) {
+      is_in_word = false;
+      continue;
+    }
+    if (!is_in_word) words.emplace_back();
+    is_in_word = true;
+    const char next = at + 1 < text.size() ? text[at + 1] : '\0';
+    const bool escapes =
+        letter == '\\' && (quote == 0 ? next != '\0' : quote == '"' && (next == '"' || next == '\\'));
+    if (escapes) {
+      words.back() += text[++at];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
 std::string list_of_choices(std::vector<std::string> choices) {
   if (choices.size() < 2) return join(choices, "");
   const std::string last = choices.back();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ std::string_view trimmed(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// At spaces, with quotes and backslashes as in a shell, and nothing expanded. None if a quote is left open.
+std::optional<std::vector<std::string>> split_words(std::string_view text);
 
 /// "a, b or c".
 std::string list_of_choices(std::vector<std::string> choices);

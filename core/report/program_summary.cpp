@@ -14,7 +14,7 @@ namespace {
 /// What a driver charges for a command's event and stamps. docs/tracing.md has the measurements.
 Nanos price_of_profiling(const DeviceInfo& device) {
   constexpr std::uint32_t nvidia = 0x10de;
-  return device.vendor_id == nvidia ? 9 * microsecond : 0;
+  return device.vendor_id == nvidia ? 8 * microsecond : 0;
 }
 
 }  // namespace

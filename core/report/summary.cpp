@@ -73,6 +73,7 @@ std::string format_share(double percent) {
 }
 
 std::string describe_share(const Plan& plan, const Share& share) {
+  if (plan.shape.m == 0) return full_label(share.device);  // A traced program has no rows.
   return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent),
                      format_rows(plan, share.rows));
 }

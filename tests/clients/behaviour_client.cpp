@@ -29,13 +29,6 @@ void print_queue(const Device& device, cl_command_queue queue) {
       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof stamp, &stamp, nullptr);
   std::printf("bits %lu, list %d %zu [%lu %lu], profiling %d\n", bits, listed, size, list[0], list[1],
               profiled);
-  // The driver lets go of its own references a moment later.
-  cl_uint references = 2;
-  for (int attempt = 0; attempt < 2000 && references > 1; ++attempt) {
-    std::this_thread::sleep_for(1ms);
-    clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof references, &references, nullptr);
-  }
-  std::printf("references %u\n", references);
 }
 
 void introspect(int status) {

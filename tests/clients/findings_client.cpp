@@ -73,7 +73,8 @@ void late_flush(int has_fault) {
 }
 
 void serialised_devices(int has_fault) {
-  const std::array devices{Device(0, all_devices().at(0)), Device(0, all_devices().at(1))};
+  // PoCL's first device runs a kernel inside its enqueue call, so it goes last.
+  const std::array devices{Device(0, all_devices().at(1)), Device(0, all_devices().at(0))};
   const std::array kernels{devices[0].slow_kernel(), devices[1].slow_kernel()};
   for (int turn = 0; turn < 10; ++turn) {
     devices[0].launch(kernels[0]);

@@ -32,9 +32,21 @@ BarGroup bars_of(const std::string& name, const Plan& plan, const Window& window
   return group;
 }
 
+BarGroup program_bars(const Shown& shown) {
+  const Plan& plan = shown.current->trace.plan();
+  const Window& total = shown.current->analysis.total;
+  BarGroup group = bars_of(shown.is_running ? "The program so far" : "The program", {}, total);
+  group.bars[0].name = "Whole run";
+  for (std::size_t device = 0; plan.shares.size() > 1 && device < plan.shares.size(); ++device) {
+    group.bars.push_back({label(plan.shares[device].device), total.devices[device]});
+  }
+  return group;
+}
+
 }  // namespace
 
 BarGroup first_run_bars(const Shown& shown) {
+  if (shown.current->analysis.program) return program_bars(shown);
   const Trace& trace = shown.first->trace;
   const Analysis& analysis = shown.first->analysis;
   if (!trace.run || analysis.total.overall.wall() == 0) return {"First run", "Set-up and the first result."};

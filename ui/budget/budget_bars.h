@@ -18,6 +18,7 @@ struct BarGroup {
   bool operator==(const BarGroup&) const = default;
 };
 
+/// For a traced program, the whole run's.
 BarGroup first_run_bars(const Shown& shown);
 BarGroup steady_bars(const Shown& shown);
 

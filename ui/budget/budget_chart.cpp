@@ -126,17 +126,20 @@ void BudgetChart::rebuild() {
   view_->show_series(series, values, names);
 }
 
-BudgetCharts::BudgetCharts() : first_(new BudgetChart), steady_(new BudgetChart) {
+BudgetCharts::BudgetCharts(bool has_iterations) : first_(new BudgetChart), steady_(new BudgetChart) {
   first_->setObjectName("First run chart");
   steady_->setObjectName("Steady state chart");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   row->addWidget(first_, 1);
   row->addWidget(steady_, 1);
+  if (!has_iterations) steady_->hide();
 }
 
 void BudgetCharts::show_run(const Shown& shown, Scale scale) {
-  first_->show_bars(first_run_bars(shown), scale);
+  const bool awaits_program = steady_->isHidden() && !shown.current->analysis.program;
+  first_->show_bars(
+      awaits_program ? BarGroup{"The program", "From its start to its end."} : first_run_bars(shown), scale);
   steady_->show_bars(steady_bars(shown), scale);
 }
 

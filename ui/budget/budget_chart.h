@@ -42,7 +42,7 @@ class BudgetChart : public QWidget {
 /// The first run beside the steady state. One axis for both would leave the second a sliver.
 class BudgetCharts : public QWidget {
  public:
-  BudgetCharts();
+  explicit BudgetCharts(bool has_iterations);
   void show_run(const Shown& shown, Scale scale);
 
  private:

@@ -8,7 +8,7 @@
 
 namespace cltare {
 
-BudgetPanel::BudgetPanel() : charts_(new BudgetCharts) {
+BudgetPanel::BudgetPanel(bool has_iterations) : charts_(new BudgetCharts(has_iterations)) {
   const PanelHeader header = make_panel_header("Overhead against compute", {"Time", "Percent"}, nullptr);
   header.choices->button(static_cast<int>(scale_))->setChecked(true);
   auto* column = new QVBoxLayout(this);

@@ -11,7 +11,7 @@ namespace cltare {
 /// The budget charts, with the buttons that choose their scale.
 class BudgetPanel : public QWidget {
  public:
-  BudgetPanel();
+  explicit BudgetPanel(bool has_iterations);
 
   void show_run(const Shown& shown);
   [[nodiscard]] Scale scale() const { return scale_; }

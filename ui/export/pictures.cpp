@@ -2,7 +2,6 @@
 
 #include <QLabel>
 
-#include "core/job/description.h"
 #include "core/report/summary.h"
 #include "ui/common/plain_text.h"
 #include "ui/iterations/iterations_chart.h"
@@ -14,8 +13,8 @@ namespace {
 
 QString describe_run(const Trace& trace) {
   if (!trace.run) return to_qt(describe_outcome(trace));
-  QStringList lines{
-      to_qt("Job: " + describe_job(trace.plan()) + "; " + describe_start(trace.run->start) + ".")};
+  QStringList lines{to_qt((trace.program() != nullptr ? "Program: " : "Job: ") + describe_subject(trace) +
+                          "; " + describe_start(trace.run->start) + ".")};
   for (const Share& share : trace.plan().shares)
     lines.push_back(to_qt("Device: " + describe_share(trace.plan(), share) + "."));
   // A build log can be long, so only its first line.
@@ -37,7 +36,7 @@ void add_timeline(Page& page, const Excerpt& excerpt) {
 }
 
 void add_budget(Page& page, const Shown& shown, Scale scale) {
-  BudgetCharts* charts = page.add(new BudgetCharts);
+  BudgetCharts* charts = page.add(new BudgetCharts(!shown.current->analysis.program));
   charts->setFixedHeight(
       page.height_of(14 + 3 * static_cast<int>(shown.current->trace.plan().shares.size())));
   charts->show_run(shown, scale);
@@ -52,7 +51,7 @@ Picture timeline_page(const QString& title, const QString& file_name, const Exce
 Picture overview_picture(const Shown& shown) {
   Page page = page_of("Where the time went", *shown.current);
   add_budget(page, shown, Scale::time);
-  page.add_text(bold_label("Timeline of the first run"));
+  page.add_text(bold_label(shown.current->analysis.program ? "Timeline" : "Timeline of the first run"));
   add_timeline(page, excerpt_of(shown, Focus::first));
   if (shown.current->analysis.steady) {
     page.add_text(bold_label("Timeline of one iteration"));

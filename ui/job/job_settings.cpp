@@ -1,7 +1,8 @@
 #include "ui/job/job_settings.h"
 
-#include <QSettings>
 #include <array>
+
+#include "ui/common/settings.h"
 
 namespace cltare {
 namespace {
@@ -15,10 +16,6 @@ constexpr auto text_settings = std::to_array<std::pair<const char*, std::string 
     {"job/repeat", &JobOptions::repeat},
     {"job/cores", &JobOptions::cores},
 });
-
-QSettings open_settings() {
-  return {QSettings::IniFormat, QSettings::UserScope, "cltare", "cltare"};
-}
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include "ui/run/run_controller.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace cltare {
 
@@ -42,18 +41,13 @@ void RunController::abandon() {
 }
 
 void RunController::record(const Plan& plan, std::uint64_t request) {
-  using Clock = std::chrono::steady_clock;
   Trace trace;
-  Clock::time_point next_update;
+  UpdatePace pace;
   const auto sink = [&](const Trace& batch) {
     trace.append(batch);
-    const Clock::time_point now = Clock::now();
-    const bool is_wanted =
-        request == newest_ ? batch.outcome || now >= next_update : batch.outcome && plan.cold;
-    if (!is_wanted) return;
-    publish(request, make_snapshot(trace));
-    // Analysing and painting use the cores that a CPU device is measured on, so they get a small share.
-    next_update = now + std::max<Clock::duration>(std::chrono::milliseconds(140), 10 * (Clock::now() - now));
+
+    const bool is_wanted = request == newest_ ? batch.outcome || pace.is_due() : batch.outcome && plan.cold;
+    if (is_wanted) publish(request, pace.take_snapshot(trace));
   };
   session_.run(plan, sink, [&] {
     if (request <= stopped_up_to_) return Interruption::stop;

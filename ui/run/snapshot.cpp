@@ -2,12 +2,27 @@
 
 #include <algorithm>
 
+#include "core/report/summary.h"
+
 namespace cltare {
 
 SnapshotPointer make_snapshot(Trace trace) {
   Analysis analysis = analyse(trace);
   std::vector<Lane> lanes = make_lanes(trace.plan(), analysis);
   return std::make_shared<const Snapshot>(Snapshot{std::move(trace), std::move(analysis), std::move(lanes)});
+}
+
+std::string describe_shortfall(const Shown& shown) {
+  const Trace& trace = shown.current->trace;
+  return !shown.is_running && !trace.complete() && (trace.run || trace.outcome) ? describe_outcome(trace)
+                                                                                : "";
+}
+
+SnapshotPointer UpdatePace::take_snapshot(const Trace& trace) {
+  const Clock::time_point begin = Clock::now();
+  SnapshotPointer snapshot = make_snapshot(trace);
+  next_ = begin + std::max<Clock::duration>(std::chrono::milliseconds(140), 10 * (Clock::now() - begin));
+  return snapshot;
 }
 
 bool is_same_job(const Plan& a, const Plan& b) {

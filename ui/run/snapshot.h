@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "core/analysis/lanes.h"
@@ -23,6 +24,23 @@ struct Shown {
   /// The run whose first result is shown: the current one, or the cold run before the slider moved.
   SnapshotPointer first = current;
   bool is_running = false;
+
+  [[nodiscard]] bool has_results() const { return !is_running && current->trace.run; }
+};
+
+/// Why a run that is over is not complete. Otherwise empty.
+std::string describe_shortfall(const Shown& shown);
+
+/// Says when a live view may be brought up to date. Analysing and painting use the cores that a CPU device is
+/// measured on, so they get a small share.
+class UpdatePace {
+ public:
+  [[nodiscard]] bool is_due() const { return Clock::now() >= next_; }
+  SnapshotPointer take_snapshot(const Trace& trace);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point next_;
 };
 
 /// Whether the plans differ in nothing that a first result depends on, but for their split.

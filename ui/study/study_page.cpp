@@ -136,7 +136,8 @@ void StudyPage::set_busy(Busy busy) {
   if (is_running_) return;
   show_progress(std::nullopt);
   if (busy != Busy::no)
-    progress_->setFormat(busy == Busy::with_job ? "a job is running" : "another study is running");
+    progress_->setFormat(busy == Busy::with_job ? "a job or a program is running"
+                                                : "another study is running");
 }
 
 StudyInfo StudyPage::plan() const {

@@ -12,9 +12,15 @@ const DeviceLog& log_of(const Snapshot& run, const Lane& lane) {
   return run.analysis.devices[lane.device].log;
 }
 
+const Call& call_of(const Snapshot& run, const Lane& lane, const Item& item) {
+  return (run.analysis.program ? run.analysis.program->calls : log_of(run, lane).calls)[item.source];
+}
+
 std::string command_name(const Trace& trace, const Command& command) {
   const std::string name(trace.name(command.name));
-  return command.kind == CommandKind::kernel ? name : std::string(word(command.kind)) + " " + name;
+  return command.kind == CommandKind::kernel
+             ? name
+             : std::string(word(command.kind)) + (name.empty() ? "" : " " + name);
 }
 
 std::string sides_text(const std::vector<std::uint64_t>& sides) {
@@ -42,6 +48,7 @@ std::string lane_name(const Snapshot& run, const Lane& lane) {
     case Lane::Kind::running: return "queue: running";
     case Lane::Kind::calls: break;
   }
+  if (run.analysis.program) return "calls";
   return run.trace.plan().shares[lane.device].device.type == DeviceType::host ? "thread" : "host thread";
 }
 
@@ -50,8 +57,7 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
     const Step& step = run.analysis.steps[item.source];
     return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
   }
-  if (lane.kind == Lane::Kind::calls)
-    return printable(run.trace.name(log_of(run, lane).calls[item.source].name));
+  if (lane.kind == Lane::Kind::calls) return printable(run.trace.name(call_of(run, lane, item).name));
   return printable(command_name(run.trace, log_of(run, lane).commands[item.source].record));
 }
 
@@ -68,10 +74,15 @@ std::string item_details(const Snapshot& run, const Lane& lane, const Item& item
                                   : length + " of " + segment_name(activity.category, activity.inferred) +
                                         ": " + std::string(meaning(activity.category)));
   if (lane.kind == Lane::Kind::calls) {
-    const Call& call = log_of(run, lane).calls[item.source];
+    const Call& call = call_of(run, lane, item);
     if (call.span() != activity.span)
       lines.push_back("The whole call took " + format_duration(call.span().length()));
     if (call.result != 0) lines.push_back("It failed with " + describe_result(call.result));
+    if (const auto thread = static_cast<std::size_t>(call.thread);
+        run.analysis.program && thread - 1 < run.trace.threads.size()) {
+      lines.push_back("Thread " + std::to_string(thread) + ", in process " +
+                      std::to_string(run.trace.threads[thread - 1].process));
+    }
   } else {
     add_command_lines(lines, run.trace, log_of(run, lane).commands[item.source]);
   }

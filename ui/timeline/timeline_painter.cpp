@@ -16,11 +16,11 @@ constexpr double heading_lines = 1.25;
 constexpr double lane_gap_lines = 0.15;
 
 double lines_of(const Lane& lane) {
-  return lane.kind == Lane::Kind::waiting ? 2.0 : 1.35;
+  return lane.kind == Lane::Kind::waiting ? 2.0 : 1.35 * static_cast<double>(lane.rows.size());
 }
 
 bool has_heading(const Lane& lane) {
-  return lane.kind == Lane::Kind::calls;
+  return !lane.heading.empty();
 }
 
 double lines_of_lanes(const Snapshot& run) {
@@ -68,6 +68,7 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   if (run.analysis.steps.empty()) return {};
   Budget all;
   for (const Budget& budget : run.analysis.total.devices) all += budget;
+  all += run.analysis.total.overall;
   // Poisoning the output, while verifying, is the only copy.
   const auto is_fill = [](const Command& command) { return command.kind == CommandKind::fill; };
   if (std::ranges::any_of(run.trace.commands, is_fill)) all.add(Category::copy, 1);
@@ -80,6 +81,7 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   }
   entries.push_back(
       {palette.base(), "behind earlier work", "A thread or a command waits for commands before it"});
+  if (run.analysis.program) return entries;
   entries.push_back({cut_out_brush(palette), "not timed",
                      "Making inputs, verifying and comparisons are left out of every budget"});
   return entries;
@@ -169,8 +171,7 @@ void TimelinePainter::paint_names(QPainter& painter, const Band& band) const {
   QFont bold = painter.font();
   bold.setBold(true);
   painter.setFont(bold);
-  painter.drawText(heading.adjusted(4, 0, 0, 0), Qt::AlignVCenter,
-                   to_qt(label(run_.trace.plan().shares[band.lane->device].device)));
+  painter.drawText(heading.adjusted(4, 0, 0, 0), Qt::AlignVCenter, to_qt(band.lane->heading));
   painter.restore();
 }
 

@@ -22,10 +22,14 @@ Excerpt excerpt_of(const Shown& shown, Focus focus) {
   return {shown.current, padded(whole_span(*shown.current))};
 }
 
-TimelinePanel::TimelinePanel() : hint_(plain_label()), view_(new TimelineView), legend_(new Legend(1)) {
+TimelinePanel::TimelinePanel(bool has_iterations)
+    : hint_(plain_label()), view_(new TimelineView), legend_(new Legend(1)) {
   const PanelHeader header =
       make_panel_header("Timeline", {"First run", "One iteration", "Everything"}, hint_);
   focus_buttons_ = header.choices;
+  for (const Focus focus : {Focus::first, Focus::iteration}) {
+    if (!has_iterations) focus_buttons_->button(static_cast<int>(focus))->hide();
+  }
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(3);

@@ -28,7 +28,7 @@ Excerpt excerpt_of(const Shown& shown, Focus focus);
 /// The timeline with its legend, and the buttons that choose what it shows.
 class TimelinePanel : public QWidget {
  public:
-  TimelinePanel();
+  explicit TimelinePanel(bool has_iterations);
 
   void show_run(const Shown& shown);
   /// Stays there until the user chooses a focus, or another run begins.

@@ -54,7 +54,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), palette().base());
   if (run_->analysis.steps.empty()) {
     painter.setPen(palette().color(QPalette::PlaceholderText));
-    painter.drawText(rect(), Qt::AlignCenter, "Every call and command appears here while the job runs.");
+    painter.drawText(rect(), Qt::AlignCenter, "Every call and command appears here as it happens.");
     return;
   }
   make_painter().paint(painter);

@@ -4,8 +4,6 @@
 #include <QFileInfo>
 #include <QLabel>
 #include <QMenuBar>
-#include <QPushButton>
-#include <QSplitter>
 #include <QStatusBar>
 #include <QTabWidget>
 
@@ -13,19 +11,17 @@
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/listing.h"
-#include "ui/budget/budget_panel.h"
 #include "ui/common/notice.h"
-#include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
 #include "ui/devices/devices_page.h"
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
-#include "ui/findings/findings_panel.h"
-#include "ui/iterations/iterations_chart.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
+#include "ui/program/program_page.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
+#include "ui/window/results_view.h"
 
 namespace cltare {
 namespace {
@@ -45,13 +41,11 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       job_(new JobPanel(initial_job_)),
       notes_(new Notice(Notice::Tone::note)),
       error_(new Notice(Notice::Tone::error)),
-      timeline_(new TimelinePanel),
-      budget_(new BudgetPanel),
-      findings_(new FindingsPanel),
-      iterations_(new IterationsChart),
       devices_page_(new DevicesPage),
       studies_(new StudiesPage),
-      pages_(new QTabWidget) {
+      pages_(new QTabWidget),
+      results_(new ResultsView(files_, nullptr)),
+      program_(new ProgramPage(files_)) {
   setWindowTitle("cltare");
   lay_out();
   add_menus();
@@ -74,46 +68,21 @@ void MainWindow::lay_out() {
   notes_->setObjectName("Notes");
   error_->setObjectName("Error");
 
-  auto* charts = new QSplitter(Qt::Vertical);
-  charts->setChildrenCollapsible(false);
-  charts->addWidget(timeline_);
-  charts->addWidget(budget_);
-  charts->setSizes({1000, 1000});
-  auto* results = new QSplitter;
-  results->setChildrenCollapsible(false);
-  results->addWidget(charts);
-  results->addWidget(make_side_column());
-  results->setStretchFactor(0, 1);
-  results->setSizes({920, 340});
-
   auto* job_page = new QWidget;
   pages_->setObjectName("Pages");
   pages_->setDocumentMode(true);
   pages_->addTab(job_page, "&Job");
   pages_->addTab(studies_, "&Studies");
+  pages_->addTab(program_, "Profile a pro&gram");
   pages_->addTab(devices_page_, "&Devices");
   setCentralWidget(pages_);
   auto* column = new QVBoxLayout(job_page);
   column->setContentsMargins(10, 0, 10, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{headline_, job_, notes_, error_})
     column->addWidget(part);
-  column->addWidget(results, 1);
+  column->addWidget(results_, 1);
   statusBar();
   resize(1340, 860);
-}
-
-QWidget* MainWindow::make_side_column() {
-  const PanelHeader header = make_panel_header("Distribution", {}, nullptr);
-  export_iterations_ = header.export_button;
-  iterations_->setFixedHeight(14 * fontMetrics().height());
-  auto* side = new QWidget;
-  auto* column = new QVBoxLayout(side);
-  column->setContentsMargins(4, 0, 0, 0);
-  column->setSpacing(3);
-  column->addWidget(findings_, 1);
-  column->addLayout(header.row);
-  column->addWidget(iterations_);
-  return side;
 }
 
 void MainWindow::add_menus() {
@@ -125,13 +94,13 @@ void MainWindow::add_menus() {
                         if (const StudyPointer study = study_in_front()) {
                           files_.save(study);
                         } else {
-                          files_.save(SnapshotPointer(shown_.current));
+                          files_.save(SnapshotPointer(run_in_front().current));
                         }
                       }),
       file->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
                       [this] {
                         const StudyPointer study = study_in_front();
-                        files_.export_all(study ? all_pictures(*study) : all_pictures(shown_));
+                        files_.export_all(study ? all_pictures(*study) : all_pictures(run_in_front()));
                       }),
   };
   file->addSeparator();
@@ -143,22 +112,29 @@ void MainWindow::connect_parts() {
   connect(job_, &JobPanel::split_moved, this, [this] { start_run(Trigger::slider); });
   connect(job_, &JobPanel::stop_asked, &runs_, &RunController::stop);
   connect(&runs_, &RunController::updated, this, &MainWindow::show_run);
-  connect(timeline_->export_button(), &QPushButton::clicked, this,
-          [this] { files_.export_picture(timeline_picture(timeline_->excerpt())); });
-  connect(budget_->export_button(), &QPushButton::clicked, this,
-          [this] { files_.export_picture(budget_picture(shown_, budget_->scale())); });
-  connect(export_iterations_, &QPushButton::clicked, this,
-          [this] { files_.export_picture(iterations_picture(shown_)); });
-  connect(findings_, &FindingsPanel::place_chosen, timeline_, &TimelinePanel::show_excerpt);
+  connect(program_, &ProgramPage::changed, this,
+          [this] { studies_->set_job_running(shown_.is_running || program_->shown().is_running); });
   connect(&background_, &Background::failed, this, &MainWindow::complain);
   connect(&files_, &FileActions::saved, this, [this](const QString& path) {
     complain({});
     statusBar()->showMessage("Saved to " + path);
   });
-  connect(&files_, &FileActions::opened, this, [this](const SnapshotPointer& run, const QString& path) {
-    show_saved_run(run, path);
+  connect(&files_, &FileActions::opened, this, &MainWindow::show_file);
+}
+
+void MainWindow::show_file(const SnapshotPointer& run, const QString& path) {
+  try {
+    if (run->analysis.program) {
+      program_->show_opened(run);
+      pages_->setCurrentWidget(program_);
+      statusBar()->showMessage("Showing " + path + ": " + to_qt(describe_subject(run->trace)));
+    } else {
+      show_saved_run(run, path);
+    }
     setWindowTitle(QFileInfo(path).fileName() + " – cltare");
-  });
+  } catch (const Failure& failure) {
+    complain(to_qt(failure.what()));
+  }
 }
 
 void MainWindow::connect_studies() {
@@ -209,15 +185,20 @@ StudyPointer MainWindow::study_in_front() const {
   return pages_->currentWidget() == studies_ ? studies_->current_page().finished_study() : nullptr;
 }
 
+const Shown& MainWindow::run_in_front() const {
+  return pages_->currentWidget() == program_ ? program_->shown() : shown_;
+}
+
 void MainWindow::refresh_actions() {
-  const bool has_run = !shown_.is_running && shown_.current->trace.run;
-  for (QAction* action : actions_on_results_)
-    action->setEnabled(pages_->currentWidget() == studies_ ? study_in_front() != nullptr : has_run);
-  for (QPushButton* button : {timeline_->export_button(), budget_->export_button(), export_iterations_})
-    button->setEnabled(has_run);
-  if (studies_->is_running() && job_->isEnabled()) statusBar()->clearMessage();
-  job_->setEnabled(!studies_->is_running());
-  job_->setToolTip(studies_->is_running() ? "A study is running, and a job would spoil its times." : "");
+  const bool has_results =
+      pages_->currentWidget() == studies_ ? study_in_front() != nullptr : run_in_front().has_results();
+  for (QAction* action : actions_on_results_) action->setEnabled(has_results);
+  // One thing is measured at a time, since they would spoil each other's times.
+  const bool is_other_running = studies_->is_running() || program_->shown().is_running;
+  if (is_other_running && job_->isEnabled()) statusBar()->clearMessage();
+  job_->setEnabled(!is_other_running);
+  job_->setToolTip(is_other_running ? "A study or a program is running." : "");
+  program_->set_can_run(!studies_->is_running() && !shown_.is_running);
 }
 
 void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
@@ -268,11 +249,8 @@ void MainWindow::show_run(const Shown& shown) {
   headline_->setText(headline_of(shown));
   show_errors();
   job_->show_progress(shown);
-  timeline_->show_run(shown);
-  budget_->show_run(shown);
-  findings_->show_run(shown);
-  iterations_->show_run(shown);
-  studies_->set_job_running(shown.is_running);
+  results_->show_run(shown);
+  studies_->set_job_running(shown.is_running || program_->shown().is_running);
   refresh_actions();
 }
 
@@ -281,21 +259,24 @@ void MainWindow::complain(const QString& message) {
     studies_->current_page().complain(message);
     return;
   }
+  if (pages_->currentWidget() == program_) {
+    program_->complain(message);
+    return;
+  }
   if (!message.isEmpty()) pages_->setCurrentIndex(0);
   complaint_ = message;
   show_errors();
 }
 
 void MainWindow::show_errors() {
-  const Trace& trace = shown_.current->trace;
-  const bool fell_short = !shown_.is_running && !trace.complete() && (trace.run || trace.outcome);
-  error_->say((complaint_ + "\n" + (fell_short ? to_qt(describe_outcome(trace)) : QString())).trimmed());
+  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(shown_))).trimmed());
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {
   if (!devices_.empty()) save_job_settings(job_->options());
   runs_.abandon();
   studies_->stop();
+  program_->stop();
 }
 
 }  // namespace cltare

@@ -8,21 +8,18 @@
 #include "ui/window/file_actions.h"
 
 class QLabel;
-class QPushButton;
 class QTabWidget;
 
 namespace cltare {
 
-class BudgetPanel;
 class DevicesPage;
-class FindingsPanel;
-class IterationsChart;
 class JobPanel;
 class Notice;
+class ProgramPage;
+class ResultsView;
 class StudiesPage;
-class TimelinePanel;
 
-/// Joins the job's controls, the runs, the studies and the views.
+/// Joins the job's controls, the runs, the studies, the tracer and the views.
 class MainWindow : public QMainWindow {
  public:
   /// With no `given` job it shows the one that was last used.
@@ -38,7 +35,7 @@ class MainWindow : public QMainWindow {
   enum class Trigger : std::uint8_t { button, slider };
 
   void lay_out();
-  QWidget* make_side_column();
+
   void add_menus();
   void connect_parts();
   void connect_studies();
@@ -47,6 +44,9 @@ class MainWindow : public QMainWindow {
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;
   void refresh_actions();
+  /// The program's if that page is in front, and otherwise the job's.
+  [[nodiscard]] const Shown& run_in_front() const;
+  void show_file(const SnapshotPointer& run, const QString& path);
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
   void show_run(const Shown& shown);
@@ -61,18 +61,16 @@ class MainWindow : public QMainWindow {
   JobPanel* job_;
   Notice* notes_;
   Notice* error_;
-  TimelinePanel* timeline_;
-  BudgetPanel* budget_;
-  FindingsPanel* findings_;
-  IterationsChart* iterations_;
   DevicesPage* devices_page_;
   StudiesPage* studies_;
   QTabWidget* pages_;
-  QPushButton* export_iterations_ = nullptr;
+
   QList<QAction*> actions_on_results_;
   RunController runs_;
   Background background_;
   FileActions files_{*this, background_};
+  ResultsView* results_;
+  ProgramPage* program_;
 };
 
 }  // namespace cltare

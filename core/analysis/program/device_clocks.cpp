@@ -1,5 +1,6 @@
 #include "core/analysis/program/device_clocks.h"
 
+#include <algorithm>
 #include <map>
 
 namespace cltare {
@@ -33,6 +34,12 @@ PlacedStamps place_stamps(const Trace& trace, const std::vector<Call>& calls, st
   std::unordered_map<CommandId, CommandKind> kinds(trace.commands.size());
   for (const Command& command : trace.commands) kinds.emplace(command.id, command.kind);
 
+  std::vector<Nanos> signals;
+  for (const Call& call : calls) {
+    if (call.command != CommandId{} && trace.name(call.name) == "clSetUserEventStatus")
+      signals.push_back(call.begin);
+  }
+
   std::map<QueueId, QueueStamps> queues;
   std::vector<Tally> tallies(logs.size());
   for (const Call& call : calls) {
@@ -43,8 +50,12 @@ PlacedStamps place_stamps(const Trace& trace, const std::vector<Call>& calls, st
     const CommandKind kind = kinds[call.command];
     QueueStamps& queue = queues[call.queue];
     if (!queue.check) queue.check.emplace(trace.plan().shares[device].device.timer_resolution_ns);
-    const Witnessed seen{completion.mapped()->stamps, call.span(),
-                         std::max(completion.mapped()->seen, call.end), kind == CommandKind::kernel};
+    Witnessed seen{completion.mapped()->stamps, call.span(), std::max(completion.mapped()->seen, call.end),
+                   kind == CommandKind::kernel};
+    // NVIDIA's driver stamps QUEUED only once no user event holds the command back.
+    if (const auto signal = std::ranges::lower_bound(signals, call.begin);
+        signal != signals.end() && *signal < seen.done_by)
+      seen.enqueue.end = seen.done_by;
     const auto fault = queue.check->fault(seen);
     if (fault && may_lack_stamps(kind)) continue;
     ++tallies[device].checked;

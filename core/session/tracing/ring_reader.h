@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <filesystem>
 #include <memory>
 #include <vector>
@@ -51,12 +50,12 @@ class RingReader {
   template <class Take>
   bool drain(Nanos until, Take take) {
     const std::uint64_t head = shared_->head.load(std::memory_order_acquire);
-    std::array<std::uint64_t, ring::words_in<ring::Head>> head_words{};
+    std::array<std::uint64_t, ring::head_words> head_words{};
     std::array<std::uint64_t, ring::Body::most_words> body{};
     bool is_sound = head - tail_ <= ring::capacity;
     while (is_sound && tail_ != head) {
       copy_out(tail_, head_words);
-      const auto record = std::bit_cast<ring::Head>(head_words);
+      const auto record = ring::unpack(head_words);
       const std::size_t words = head_words.size() + record.body_words;
       is_sound = record.body_words <= body.size() && words <= head - tail_ && record.begin >= 0 &&
                  record.begin <= record.end && record.end <= latest_time;

@@ -1,0 +1,92 @@
+#include <QtTest/qtestmouse.h>
+#include <gmock/gmock.h>
+
+#include <QHeaderView>
+#include <QTabWidget>
+#include <QTreeWidget>
+
+#include "core/model/text.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/program/program_page.h"
+
+namespace cltare {
+namespace {
+
+using testing::HasSubstr;
+
+class Profiling : public WindowTest {
+ protected:
+  void start(const QString& program, const QString& arguments, const QString& environment = " ") {
+    if (!window) open_window();
+    part<QTabWidget>("Pages")->setCurrentWidget(page());
+    type("Program", program);
+    type("Arguments", arguments);
+    type("Folder", BUILD_FOLDER "/bin");
+    type("Environment", environment);
+    click("Run program");
+  }
+
+  [[nodiscard]] ProgramPage* page() const { return window->findChild<ProgramPage*>(); }
+  void wait_for_end() const {
+    wait_until([&] { return !page()->shown().is_running; });
+  }
+};
+
+TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
+  start("sh", R"(-c 'echo "<b>$WORD"; ./findings_client leak 1')", "WORD='two words'");
+  wait_for_end();
+  EXPECT_EQ(text_of("Output"), "<b>two words\n");
+  EXPECT_THAT(text_of("Program headline"), HasSubstr("exited with status 0"));
+  EXPECT_THAT(text_of("Program notes"), HasSubstr("first-launch costs may be hidden"));
+  EXPECT_NE(part("Program results")->findChild<QWidget*>("leak"), nullptr);
+
+  auto* calls = part("Program results")->findChild<QTreeWidget*>("Calls");
+  part("Program results")->findChild<QTabWidget*>()->setCurrentWidget(calls);
+  QCoreApplication::processEvents();
+  QTest::mouseClick(calls->header()->viewport(), Qt::LeftButton, {},
+                    {calls->header()->sectionViewportPosition(2) + 12, 6});
+  EXPECT_EQ(calls->topLevelItem(0)->text(0).toStdString(), "clEnqueueNDRangeKernel");
+  EXPECT_EQ(calls->topLevelItem(0)->text(2).toStdString(), "100");
+}
+
+TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
+  start("./behaviour_client", "hang");
+  wait_until([&] { return !page()->shown().current->analysis.kernels.empty(); });
+  EXPECT_TRUE(page()->shown().is_running);
+  EXPECT_FALSE(part("Run")->isEnabled());
+  click("Stop program");
+  wait_for_end();
+  EXPECT_THAT(text_of("Program error"), HasSubstr("signal 15"));
+
+  const TestFolder folder;
+  const QString path = QString::fromStdString(folder / "saved.cltare");
+  answer_file_dialog(path, [&] { press_shortcut(Qt::Key_S); });
+  const Trace recorded = page()->shown().current->trace;
+  open_window();
+  window->open(path);
+  wait_until([&] { return page()->shown().has_results(); });
+  EXPECT_TRUE(page()->shown().current->trace == recorded);
+  EXPECT_EQ(shell("cltare-gui " + folder / "saved.cltare" + " --export-png " + folder / "all").status, 0);
+  EXPECT_FALSE(QImage(QString::fromStdString(folder / "all/timeline.png")).isNull());
+}
+
+TEST_F(Profiling, SaysWhatIsWrong) {
+  for (const auto& [program, arguments, environment, cause] :
+       {std::array{"true", "'open", " ", "quote is left open"},
+        {"true", " ", "PATH", "NAME=value"},
+        {"./missing", " ", " ", "no such file"},
+        {"true", " ", " ", "No OpenCL call was recorded"}}) {
+    start(program, arguments, environment);
+    wait_for_end();
+    EXPECT_THAT(text_of("Program error"), HasSubstr(cause));
+  }
+}
+
+TEST(Words, SplitAsInAShell) {
+  EXPECT_THAT(split_words(R"( a  'b "c' "d\"\e" f\ g '' $H*)").value(),
+              testing::ElementsAre("a", "b \"c", "d\"\\e", "f g", "", "$H*"));
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,65 @@
+#include "ui/totals/totals_view.h"
+
+#include <QHeaderView>
+#include <QScrollBar>
+#include <algorithm>
+
+#include "ui/common/plain_text.h"
+
+namespace cltare {
+namespace {
+
+Qt::Alignment alignment_of(int column) {
+  return (is_text(static_cast<TotalsColumn>(column)) ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter;
+}
+
+}  // namespace
+
+TotalsView::TotalsView(TotalsColumn last) {
+  setRootIsDecorated(false);
+  setUniformRowHeights(true);
+  setAlternatingRowColors(true);
+  setColumnCount(static_cast<int>(last) + 1);
+  for (int column = 0; column < columnCount(); ++column) {
+    headerItem()->setText(column, to_qt(word(static_cast<TotalsColumn>(column))));
+    // Makes the first click put the largest on top.
+    if (!is_text(static_cast<TotalsColumn>(column)))
+      headerItem()->setData(column, Qt::InitialSortOrderRole, Qt::DescendingOrder);
+  }
+  headerItem()->setToolTip(static_cast<int>(TotalsColumn::p99), "The 99th percentile");
+  if (last == TotalsColumn::waiting)
+    headerItem()->setToolTip(static_cast<int>(last),
+                             "The part of the total in which the call only waited for earlier work");
+  header()->setStretchLastSection(false);
+  header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  header()->setSectionsClickable(true);
+  header()->setSortIndicatorShown(true);
+  header()->setSortIndicator(static_cast<int>(TotalsColumn::total), Qt::DescendingOrder);
+  connect(header(), &QHeaderView::sortIndicatorChanged, this, &TotalsView::fill);
+}
+
+void TotalsView::show_totals(const Plan& plan, const std::vector<Total>& totals) {
+  plan_ = plan;
+  totals_ = totals;
+  fill();
+}
+
+void TotalsView::fill() {
+  const auto order = static_cast<TotalsColumn>(header()->sortIndicatorSection());
+  std::vector<Total> rows = totals_;
+  sort_totals(plan_, rows, order);
+  if (is_text(order) != (header()->sortIndicatorOrder() == Qt::AscendingOrder)) std::ranges::reverse(rows);
+  const int scrolled = verticalScrollBar()->value();
+  clear();
+  for (const Total& row : rows) {
+    auto* line = new QTreeWidgetItem(this);
+    for (int column = 0; column < columnCount(); ++column) {
+      line->setText(column, to_qt(cell_text(plan_, row, static_cast<TotalsColumn>(column))));
+      line->setTextAlignment(column, alignment_of(column));
+    }
+  }
+  doItemsLayout();
+  verticalScrollBar()->setValue(scrolled);
+}
+
+}  // namespace cltare
