@@ -1,5 +1,7 @@
 #include "app/terminal.h"
 
+#include <fcntl.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -16,6 +18,14 @@ std::atomic<bool> interrupted = false;
 
 bool write_to(std::FILE* stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+/// Or a file would get the number of a closed stream, and with it the messages. Writes to these still fail,
+/// and a child finds them closed.
+void reserve_standard_streams() {
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
 }
 
 int report_failure(const Error& error, bool json) {
@@ -64,6 +74,7 @@ int exit_status(const Error* error) {
 }
 
 int guarded(bool json, const std::function<int()>& command) {
+  reserve_standard_streams();
   try {
     return command();
   } catch (const Failure& failure) {

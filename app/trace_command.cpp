@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -22,8 +24,9 @@ void pass_signals_on() {
   struct sigaction action{};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
-    // What the terminal sends has reached the program already.
-    const bool is_for_program = signal != SIGPIPE && signal != SIGXFSZ && info->si_code != SI_KERNEL;
+    // What the terminal sends has reached the program already, but for a hang-up sent to a session's leader.
+    const bool has_arrived = info->si_code == SI_KERNEL && (signal != SIGHUP || getsid(0) != getpid());
+    const bool is_for_program = signal != SIGPIPE && signal != SIGXFSZ && !has_arrived;
     if (is_for_program) signal_to_pass_on = signal;
   };
   for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {

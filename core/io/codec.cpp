@@ -52,7 +52,7 @@ void check_times(const Trace& batch) {
   }
   for (const Completion& completion : batch.completions) check(completion.seen);
   if (batch.pulse) check(batch.pulse->time);
-  if (batch.pulse) check(batch.pulse->collecting_time);
+  if (batch.pulse) check(batch.pulse->own_time);
   if (const Program* program = batch.program()) check(program->cost_a_call);
 }
 

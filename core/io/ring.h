@@ -42,7 +42,7 @@ struct Ring {
   std::atomic<ApiFunction> open_function;
   std::atomic<std::uint64_t> open_queue;
   std::atomic<std::uint64_t> lost;
-  std::atomic<Nanos> collecting_time;  ///< That the thread spent on cltare's events.
+  std::atomic<Nanos> own_time;  ///< That the thread spent on its ring and on cltare's events.
   alignas(64) std::atomic<std::uint64_t> tail;
   alignas(64) std::array<std::uint64_t, capacity> words;
 };

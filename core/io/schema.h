@@ -175,7 +175,8 @@ void fields(Is<Pulse> auto& pulse, auto&& field) {
   field(2, pulse.open_calls);
   field(3, pulse.crashed_thread);
   field(4, pulse.lost_records);
-  field(5, pulse.collecting_time);
+  field(5, pulse.own_time);
+  field(6, pulse.live_processes);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <thread>
@@ -35,7 +36,7 @@ bool try_to_collect(const Entry& entry, Nanos ended_by) {
   if (ended_by == 0 || !read_stamps(entry.event, completion)) {
     below.clGetEventInfo(entry.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
     if (status > CL_COMPLETE) return false;
-    ended_by = host_time();
+    ended_by = std::max(host_time(), entry.enqueued);
     read_stamps(entry.event, completion);
   }
   if (Journal* journal = Journal::of_this_thread()) {
@@ -59,12 +60,6 @@ void poll(PendingEvents& pending, int most_misses, Nanos enqueued_before = lates
   });
 }
 
-/// For the report's estimate of what tracing costs.
-void charge(Journal& journal, Nanos since) {
-  std::atomic<Nanos>& total = journal.ring().collecting_time;
-  total.store(total.load(std::memory_order_relaxed) + host_time() - since, std::memory_order_relaxed);
-}
-
 bool is_anything_pending() {
   for (Journal* journal = Journal::first(); journal != nullptr; journal = journal->next()) {
     if (!journal->pending().is_empty()) return true;
@@ -78,11 +73,12 @@ void* watch(void* /*unused*/) {
   constexpr std::chrono::milliseconds period(50);
   // Some drivers flush a queue when one of its events is asked about, which would hide a late flush.
   constexpr Nanos least_age = 200 * millisecond;
-  for (int quiet_turns = 0; !is_exiting;) {
+  for (int quiet_turns = 0, turn = 0; !is_exiting; turn = (turn + 1) % 4) {
     std::this_thread::sleep_for(period);
     is_watcher_in_driver = true;
     for (Journal* journal = Journal::first(); journal != nullptr && !is_exiting; journal = journal->next()) {
-      poll(journal->pending(), 256, host_time() - least_age);
+      // Now and then all of them, or commands that are held back would hide those that have passed them.
+      poll(journal->pending(), turn == 0 ? INT_MAX : 256, host_time() - least_age);
     }
     is_watcher_in_driver = false;
     quiet_turns = is_anything_pending() ? 0 : quiet_turns + 1;
@@ -113,23 +109,26 @@ void hold_event(Journal& journal, const Entry& entry) {
   constexpr std::size_t collects_each = 512;
   if (journal.pending().fresh() < collects_each) return;
   poll(journal.pending(), 4);
-  charge(journal, entry.enqueued);
+  journal.charge(entry.enqueued);
 }
 
 void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time) {
-  if (journal.pending().is_empty()) return;
+  if (journal.pending().is_empty()) {
+    collect_all(4);  // It waited for another thread's commands.
+    return;
+  }
   if (finished != nullptr) {
     journal.pending().offer(
         [&](const Entry& entry) { return entry.queue == finished && try_to_collect(entry, time); });
   } else {
     poll(journal.pending(), 4);
   }
-  charge(journal, time);
+  journal.charge(time);
 }
 
-void collect_all() {
+void collect_all(int most_misses) {
   for (Journal* journal = Journal::first(); journal != nullptr; journal = journal->next()) {
-    if (!journal->pending().is_empty()) poll(journal->pending(), 256);
+    if (!journal->pending().is_empty()) poll(journal->pending(), most_misses);
   }
 }
 
@@ -141,7 +140,7 @@ void collect_at_exit() {
     is_exiting = true;
     const Nanos give_up = host_time() + 500 * millisecond;
     while (is_watcher_in_driver && host_time() < give_up) std::this_thread::yield();
-    collect_all();
+    collect_all(INT_MAX);
   });
 }
 

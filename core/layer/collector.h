@@ -13,7 +13,8 @@ void hold_event(Journal& journal, const PendingEvents::Entry& entry);
 void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time);
 
 /// Of every thread, so that the layer keeps nothing alive that the program lets go.
-void collect_all();
+/// It stops asking about a thread's commands after `most_misses` that have not ended.
+void collect_all(int most_misses = 256);
 
 /// Call it after the driver has set itself up, so that the last collection runs before the driver's clean-up.
 void collect_at_exit();

@@ -42,7 +42,8 @@ class TimedCall {
       cl_int*& code = std::get<sizeof...(Arguments) - 1>(all);
       if (code == nullptr) code = &own_code;
       Result made = std::apply(function, all);
-      close(outer, made != nullptr ? CL_SUCCESS : *code);
+      // A failed link can give a program too, for its log.
+      close(outer, made != nullptr && head_.function != ApiFunction::clLinkProgram ? CL_SUCCESS : *code);
       return made;
     } else {
       Result result = function(arguments...);
@@ -97,15 +98,16 @@ class TimedCall {
     const Open outer{shared.open_begin.load(std::memory_order_relaxed),
                      shared.open_function.load(std::memory_order_relaxed),
                      shared.open_queue.load(std::memory_order_relaxed)};
-    head_.begin = host_time();
+    head_.begin = journal_->now();
     show({head_.begin, head_.function, handle_of(queue_)});
     return outer;
   }
 
   void close(const Open& outer, cl_int result) {
-    head_.end = host_time();
     head_.result = result;
-    if (journal_ != nullptr) show(outer);
+    if (journal_ == nullptr) return;
+    head_.end = journal_->now();
+    show(outer);
   }
 
   Journal* journal_;

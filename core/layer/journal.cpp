@@ -24,11 +24,10 @@ std::atomic<Journal*> journals = nullptr;
 std::atomic<std::uint64_t> journals_made = 0;
 std::atomic<bool> can_make_rings = true;
 
-/// With all its pages, so that no timed call faults one in. Closes `file`, since programs close descriptors
-/// that they don't know.
+/// Closes `file`, since programs close descriptors that they don't know.
 void* map_and_close(int file, std::size_t bytes) {
   if (file < 0) return nullptr;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   return memory != MAP_FAILED ? memory : nullptr;
 }
@@ -93,6 +92,7 @@ Journal* Journal::adopt() {
   while (journal != nullptr && journal->is_taken_.exchange(true)) journal = journal->next_;
   if (journal == nullptr) {
     const int programs_errno = errno;
+    const Nanos begin = host_time();
     ring::Ring* made = can_make_rings ? make_ring() : nullptr;
     if (made != nullptr) journal = new (std::nothrow) Journal(*made, ++journals_made);
     errno = programs_errno;
@@ -100,6 +100,7 @@ Journal* Journal::adopt() {
       can_make_rings = false;
       return nullptr;
     }
+    journal->charge(begin);
     journal->next_ = first();
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "core/io/quick_clock.h"
 #include "core/io/ring.h"
 #include "core/layer/pending_events.h"
 
@@ -25,6 +26,13 @@ class Journal {
   [[nodiscard]] ring::Ring& ring() const { return ring_; }
   PendingEvents& pending() { return pending_; }
   std::uint64_t next_token() { return ++token_; }
+  Nanos now() { return clock_.now(); }
+  /// Adds the time from `since` to what the report says that tracing cost.
+  void charge(Nanos since) {
+    ring_.own_time.store(
+        ring_.own_time.load(std::memory_order_relaxed) + std::max<Nanos>(host_time() - since, 0),
+        std::memory_order_relaxed);
+  }
 
   /// Counts the record as lost if the ring is full.
   [[gnu::always_inline]] void write(const ring::Head& head, std::span<const std::uint64_t> body = {}) {
@@ -59,6 +67,7 @@ class Journal {
   std::uint64_t known_tail_ = 0;
   std::uint64_t lost_ = 0;
   std::uint64_t token_;
+  QuickClock clock_;
   Journal* next_ = nullptr;
   std::atomic<bool> is_taken_ = true;
   PendingEvents pending_;

@@ -144,6 +144,10 @@ void hook_events() {
     TimedCall call(ApiFunction::clGetEventInfo);
     const cl_int result = call.run(below.clGetEventInfo, event, what, room, value, size);
     call.write();
+    // A program can wait by asking.
+    const bool has_ended = result == CL_SUCCESS && what == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+                           value != nullptr && *static_cast<cl_int*>(value) <= CL_COMPLETE;
+    if (has_ended && call.journal() != nullptr) collect_after_wait(*call.journal(), nullptr, call.end());
     return result;
   };
   layered.clReleaseContext = [](cl_context context) {

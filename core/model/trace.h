@@ -187,7 +187,9 @@ struct Pulse {
   ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
   // For a traced program, so far.
   std::uint64_t lost_records = 0;
-  Nanos collecting_time = 0;  ///< That its threads spent on cltare's events.
+  Nanos own_time = 0;  ///< That its threads spent on cltare's rings and events.
+  std::uint32_t live_processes =
+      0;  ///< That have used OpenCL and not ended, apart from the one that was started.
 
   bool operator==(const Pulse&) const = default;
 };

@@ -17,6 +17,18 @@ Nanos price_of_profiling(const DeviceInfo& device) {
   return device.vendor_id == nvidia ? 8 * microsecond : 0;
 }
 
+std::int64_t commands_without_end(const Trace& trace, const ProgramAnalysis& program) {
+  std::int64_t count = -std::ssize(trace.completions);
+  for (std::size_t index = 0; index < program.calls.size(); ++index) {
+    const Call& call = program.calls[index];
+    // The layer leaves the old kind of marker alone.
+    if (program.links[index].command != no_index && call.result == 0 &&
+        trace.name(call.name) != "clEnqueueMarker")
+      ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 std::string format_command_line(const Program& program) {
@@ -43,7 +55,7 @@ std::string headline_without_kernels(const Trace& trace, const Analysis& analysi
 
 Nanos estimated_tracing_cost(const Trace& trace) {
   double cost = static_cast<double>(trace.calls.size()) * static_cast<double>(trace.program()->cost_a_call);
-  if (trace.pulse) cost += static_cast<double>(trace.pulse->collecting_time);
+  if (trace.pulse) cost += static_cast<double>(trace.pulse->own_time);
   for (const Command& command : trace.commands) {
     const DeviceIndex device = trace.device_of(command.queue);
     if (device == no_device || trace.program()->is_calls_only) continue;
@@ -60,8 +72,14 @@ std::vector<std::string> program_notes(const Trace& trace, const Analysis& analy
   if (const std::uint64_t lost = trace.pulse ? trace.pulse->lost_records : 0; lost > 0) {
     notes.push_back(
         fmt::format("{} records were lost, since the program made them faster than they could be taken. "
-                    "Their time counts as host or wait.",
+                    "Their time counts as host or wait, and leaks are not looked for.",
                     lost));
+  }
+  if (trace.outcome && trace.pulse && trace.pulse->live_processes > 0) {
+    notes.push_back(
+        fmt::format("The recording ends with the program, though {} of its processes that use OpenCL ran on. "
+                    "Make it wait for them.",
+                    trace.pulse->live_processes));
   }
   if (calls.empty()) return notes;
   if (program.is_calls_only) {
@@ -82,6 +100,12 @@ std::vector<std::string> program_notes(const Trace& trace, const Analysis& analy
   if (const auto count = std::ranges::count_if(trace.commands, has_no_device); count > 0) {
     notes.push_back(format_count(count, "command") +
                     " went to a queue that cltare didn't see being made, and can't be timed.");
+  }
+  if (const std::int64_t count = commands_without_end(trace, *analysis.program);
+      count > 0 && !program.is_calls_only) {
+    notes.push_back(
+        format_count(count, "command") +
+        " had not been seen to end when the recording did. Any time that they ran counts as host or wait.");
   }
   const Nanos cost = estimated_tracing_cost(trace);
   const double share = fraction(cost, analysis.total.overall.wall());

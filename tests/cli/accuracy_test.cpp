@@ -34,7 +34,10 @@ TEST_P(PlantedDelay, ShowsInItsCategoryAndNoOther) {
   constexpr double planted = 2 * second;
   const std::string job = "--device cpu --size 64 --kernel naive --repeat 0";
   run_job(job);  // Fills the driver's cache.
-  const json plain = run_job(job)["first"];
+  // The median of three, since a single baseline can hit a stall of its own.
+  std::array plains{run_job(job)["first"], run_job(job)["first"], run_job(job)["first"]};
+  std::ranges::sort(plains, {}, [](const json& window) { return window["wall_ns"].get<Nanos>(); });
+  const json& plain = plains[1];
   const json delayed = run_job(job, with_faults(GetParam().fault))["first"];
   for (const auto& [category, time] : delayed["budget_ns"].items()) {
     EXPECT_NEAR(time.get<double>() - time_in(plain, category), category == GetParam().category ? planted : 0,

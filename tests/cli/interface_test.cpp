@@ -120,6 +120,16 @@ TEST(Files, StudiesOfFormatOneStillOpen) {
   EXPECT_EQ(calls["points"][11]["event_median_ns"], 1172);
 }
 
+TEST(Files, ATraceOfFormatOneStillOpens) {
+  const json report =
+      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare'").json();
+  EXPECT_EQ(report["job"]["command"][1], "user-event");
+  EXPECT_EQ(report["total"]["wall_ns"], 524543451);
+  EXPECT_EQ(report["total"]["budget_ns"]["compute"], 26072957);
+  EXPECT_EQ(report["total"]["budget_ns"]["wait"], 0);
+  EXPECT_EQ(report["kernels"][0]["name"], "spin");
+}
+
 TEST(Layering, TheCheckRejectsAForbiddenInclude) {
   const TestFolder tree;
   write_file(tree / "ui/view.cpp", "#include <CL/cl.h>\n");

@@ -65,6 +65,31 @@ TEST_F(Tracing, ADeathLosesNothing) {
   }
 }
 
+TEST_F(Tracing, CommandsThatNeverRunAreCountedAndHideNoOthers) {
+  for (const auto& [is_sudden, note] :
+       {std::pair("0", "300 commands had not been seen"), {"1", "1 command had not been seen"}}) {
+    trace(std::string("behaviour_client leave-some ") + is_sudden);
+    EXPECT_GT(entry("kernels", "spin")["total_ns"], 0);
+    EXPECT_THAT(report["notes"].dump(), HasSubstr(note));
+  }
+}
+
+TEST_F(Tracing, SurvivesAClosedStderrAndIgnoredChildren) {
+  write_file(folder / "start.py",
+             "import os, signal, sys\nsignal.signal(signal.SIGCHLD, "
+             "signal.SIG_IGN)\nos.close(2)\nos.execvp(sys.argv[1], sys.argv[1:])");
+  EXPECT_EQ(trace("clinfo -l", "/usr/bin/python3 " + folder / "start.py").status, 0);
+  EXPECT_EQ(report["complete"], true);
+}
+
+TEST_F(Tracing, SaysThatAChildRanOn) {
+  const std::string out = folder / "out";
+  const Ran ran = trace("sh -c 'behaviour_client hang >" + out + " & until grep -qs waiting " + out +
+                        "; do sleep 0.1; done; echo $!'");
+  shell("kill " + ran.out);
+  EXPECT_THAT(report["notes"].dump(), HasSubstr("1 of its processes"));
+}
+
 TEST_F(Tracing, ASignalReachesAHungProgramAndItsCallIsKept) {
   const Ran ran = shell("cltare trace -o " + file + " behaviour_client hang >" + folder / "out" +
                         " & until grep -q waiting " + folder / "out" +

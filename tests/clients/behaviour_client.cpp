@@ -131,6 +131,18 @@ void die(int signal) {
   std::raise(signal);
 }
 
+/// Many commands never run, and another thread waits for one that does. With `is_sudden` it ends by _exit.
+void leave_some(int is_sudden) {
+  const Device held;
+  const Device device;
+  cl_kernel kernel = held.kernel("nothing");
+  cl_event never = clCreateUserEvent(held.context, nullptr);
+  for (int turn = 0; turn < (is_sudden != 0 ? 1 : 300); ++turn) held.launch(kernel, nullptr, never);
+  device.launch(device.slow_kernel());
+  std::thread([&] { device.finish(); }).join();
+  if (is_sudden != 0) _exit(0);
+}
+
 void hang(int /*unused*/) {
   const Device device;
   device.launch(device.kernel("nothing"), nullptr, clCreateUserEvent(device.context, nullptr));
@@ -169,6 +181,7 @@ int main(int argc, char** argv) {
                                       {"threads", threads},
                                       {"die", die},
                                       {"hang", hang},
+                                      {"leave-some", leave_some},
                                       {"fork", fork_and_close},
                                       {"flood", flood}});
 }

@@ -6,6 +6,7 @@
 
 #include <QApplication>
 #include <QLineEdit>
+#include <QTabWidget>
 #include <QTimer>
 
 namespace cltare {
@@ -27,6 +28,10 @@ void WindowTest::open_window(const std::optional<JobOptions>& job) {
   window->show();
   window->activateWindow();
   wait_until([&] { return part("Run")->isEnabled(); });
+}
+
+QWidget* WindowTest::job_page() const {
+  return window->findChild<QTabWidget*>("Pages")->widget(0);
 }
 
 void WindowTest::set_variable(const char* name, const char* value) {

@@ -22,9 +22,13 @@ class WindowTest : public testing::Test {
   /// For the engines started from now on, until the test ends.
   void set_variable(const char* name, const char* value);
 
+  /// Its views have twins on the program's page.
+  [[nodiscard]] QWidget* job_page() const;
+
   template <class Widget = QWidget>
   Widget* part(const QString& name) const {
-    auto* found = window->findChild<Widget*>(name);
+    auto* found = job_page()->findChild<Widget*>(name);
+    if (found == nullptr) found = window->findChild<Widget*>(name);
     if (found == nullptr) throw std::runtime_error("The window has no " + name.toStdString());
     return found;
   }

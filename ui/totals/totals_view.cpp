@@ -22,6 +22,7 @@ TotalsView::TotalsView(TotalsColumn last) {
   setColumnCount(static_cast<int>(last) + 1);
   for (int column = 0; column < columnCount(); ++column) {
     headerItem()->setText(column, to_qt(word(static_cast<TotalsColumn>(column))));
+    headerItem()->setTextAlignment(column, alignment_of(column));
     // Makes the first click put the largest on top.
     if (!is_text(static_cast<TotalsColumn>(column)))
       headerItem()->setData(column, Qt::InitialSortOrderRole, Qt::DescendingOrder);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 #include "core/analysis/findings/rules.h"
@@ -22,11 +23,13 @@ bool are_chained(const Trace& trace) {
 }
 
 bool share_a_process(const ProgramRun& run, DeviceIndex a, DeviceIndex b) {
-  std::map<std::uint32_t, unsigned> used;
+  std::map<std::uint32_t, std::set<DeviceIndex>> used;
   for (const Call& call : run.program.calls) {
     const DeviceIndex device = run.trace.device_of(call.queue);
-    if ((device == a || device == b) && (used[run.process_of(call.thread)] |= device == a ? 1 : 2) == 3)
-      return true;
+    if (device != a && device != b) continue;
+    std::set<DeviceIndex>& devices = used[run.process_of(call.thread)];
+    devices.insert(device);
+    if (devices.size() == 2) return true;
   }
   return false;
 }

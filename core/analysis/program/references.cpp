@@ -18,7 +18,7 @@ constexpr auto by_prefix = std::to_array<std::tuple<std::string_view, ObjectKind
     {"clRetainMemObject", memory, 1},
     {"clReleaseMemObject", memory, -1},
     {"clSVMFree", memory, -1},
-    {"clEnqueueSVMFree", memory, -1},
+
     {"clCreateUserEvent", event, 1},
     {"clCreateEventFrom", event, 1},
     {"clRetainEvent", event, 1},
@@ -60,7 +60,10 @@ std::string_view release_function(ObjectKind kind) {
 
 std::vector<ReferenceChange> reference_changes(const Trace& trace, const ProgramAnalysis& traced) {
   std::vector<ReferenceChange> by_name{{}};
-  for (const std::string& name : trace.names) by_name.push_back(change_by_name(name));
+  // That one frees any number, so shared memory can't be counted then.
+  const bool frees_in_queue = std::ranges::find(trace.names, "clEnqueueSVMFree") != trace.names.end();
+  for (const std::string& name : trace.names)
+    by_name.push_back(frees_in_queue && name.starts_with("clSVM") ? ReferenceChange{} : change_by_name(name));
   std::vector<ReferenceChange> changes;
   for (std::size_t index = 0; index < traced.calls.size(); ++index) {
     const Call& call = traced.calls[index];

@@ -39,8 +39,7 @@ std::size_t Drain::drain(Nanos until) {
 void Drain::add_to(Pulse& pulse, const Source& source) {
   const ring::Ring& shared = source.ring.shared();
   pulse.lost_records += shared.lost;
-  pulse.collecting_time = std::min(
-      pulse.collecting_time + std::clamp<Nanos>(shared.collecting_time, 0, latest_time), latest_time);
+  pulse.own_time = std::min(pulse.own_time + std::clamp<Nanos>(shared.own_time, 0, latest_time), latest_time);
   const Nanos begin = shared.open_begin;
   if (begin <= 0 || begin > pulse.time) return;
   pulse.open_calls.push_back(translator_.open_call(source.thread, source.ring.process(), shared.open_function,
@@ -64,14 +63,20 @@ void Drain::drop_ended_processes() {
   for (const std::uint32_t process : ended) translator_.forget(process);
 }
 
-Trace Drain::take_batch(Nanos until) {
+Trace Drain::take_batch(Nanos until, pid_t first_process) {
   const std::scoped_lock lock(mutex_);
   dropped_.time = until;
   drain(until);
   drop_ended_processes();
   Pulse pulse = dropped_;
   pulse.lost_records += folder_.control().lost;
-  for (const Source& source : sources_) add_to(pulse, source);
+  std::set<std::uint32_t> live;
+  for (const Source& source : sources_) {
+    add_to(pulse, source);
+    live.insert(source.ring.process());
+  }
+  live.erase(first_process);
+  pulse.live_processes = static_cast<std::uint32_t>(live.size());
   Trace batch = translator_.take_batch();
   batch.pulse = std::move(pulse);
   return batch;

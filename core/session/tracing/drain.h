@@ -14,7 +14,7 @@ class Drain {
   Drain(const std::filesystem::path& folder, bool is_calls_only);
 
   /// All that had happened by `until`, which is not in the future, with a pulse at that time.
-  Trace take_batch(Nanos until);
+  Trace take_batch(Nanos until, pid_t first_process);
 
   [[nodiscard]] bool has_seen_calls();
   [[nodiscard]] bool was_layer_loaded() const { return folder_.control().processes > 0; }

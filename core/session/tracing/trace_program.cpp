@@ -79,7 +79,7 @@ std::string arrange_stand_in(const Launch& launch, const fs::path& file, const f
   return loader;
 }
 
-/// Two readings of the clock are nearly all of it.
+/// A call that stands alone takes a true reading of the clock at each end, and that is nearly all of it.
 Nanos cost_of_recording_a_call() {
   constexpr Nanos readings = 200;
   constexpr Nanos stores = 15;
@@ -172,7 +172,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     }
     ending = process.wait(std::chrono::milliseconds(50));
     if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
-    Trace batch = drain.take_batch(ending ? ending->time : host_time());
+    Trace batch = drain.take_batch(ending ? ending->time : host_time(), process.id());
     if (ending) {
       mark.time = ending->time;
       mark.is_end = true;

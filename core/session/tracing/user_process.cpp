@@ -93,6 +93,7 @@ fs::path find_program(const std::string& name, const fs::path& folder, const Env
 UserProcess::UserProcess(const fs::path& file, std::vector<std::string> arguments, const fs::path& folder,
                          const EnvironmentChanges& changes, Streams streams)
     : streams_(streams) {
+  std::signal(SIGCHLD, SIG_DFL);  // While that is ignored, no exit status is kept.
   std::array<int, 2> ends{-1, -1};
   if (streams == Streams::captured && pipe2(ends.data(), O_CLOEXEC) != 0)
     reject(ErrorCode::internal, file, system_error_text());
