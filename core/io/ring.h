@@ -35,15 +35,15 @@ constexpr std::size_t capacity = std::size_t{1} << 20;
 
 /// One writer and one reader. Positions count words and never wrap.
 struct Ring {
+  std::atomic<std::uint64_t> head;
   std::uint32_t process;
-  alignas(64) std::atomic<std::uint64_t> head;
   /// The call that has not returned. Its begin is 0 if there is none.
-  std::atomic<Nanos> open_begin;
   std::atomic<ApiFunction> open_function;
+  std::atomic<Nanos> open_begin;
   std::atomic<std::uint64_t> open_queue;
   std::atomic<std::uint64_t> lost;
-  std::atomic<Nanos> own_time;  ///< That the thread spent on its ring and on cltare's events.
-  alignas(64) std::atomic<std::uint64_t> tail;
+  std::atomic<Nanos> own_time;                  ///< That the thread spent on its ring and on cltare's events.
+  alignas(64) std::atomic<std::uint64_t> tail;  ///< The reader's, in a cache line of its own.
   alignas(64) std::array<std::uint64_t, capacity> words;
 };
 

@@ -138,6 +138,7 @@ bool UserProcess::read_output() {
   constexpr std::size_t most_bytes = std::size_t{256} << 10;
   const std::scoped_lock lock(mutex_);
   std::array<char, 65'536> bytes{};
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): this pipe doesn't block.
   const ssize_t count = read(pipe_.number(), bytes.data(), bytes.size());
   if (count > 0) output_.append(bytes.data(), count);
   if (output_.size() > 2 * most_bytes) output_.replace(0, output_.size() - most_bytes, "\n[…]\n");
