@@ -34,6 +34,7 @@ struct Control {
 constexpr std::size_t capacity = std::size_t{1} << 20;
 
 /// One writer and one reader. Positions count words and never wrap.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the two sides must not share a cache line.
 struct Ring {
   std::atomic<std::uint64_t> head;
   std::uint32_t process;
