@@ -5,7 +5,7 @@ add_library(cltare_app STATIC arguments.cpp terminal.cpp)
 target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
 
 add_executable(cltare cli_main.cpp devices_command.cpp export_command.cpp growing_file.cpp report_command.cpp
-                      run_command.cpp study_command.cpp trace_command.cpp)
+                      run_command.cpp study_command.cpp trace_command.cpp tune_command.cpp)
 target_link_libraries(cltare PRIVATE cltare_app cltare_engine)
 add_dependencies(cltare cltare-layer cltare-loader)
 

@@ -11,6 +11,7 @@
 #include "core/session/listing.h"
 #include "core/study/result.h"
 #include "core/study/run_study.h"
+#include "core/tuning/tuner.h"
 
 namespace cltare {
 namespace {
@@ -40,9 +41,9 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
           "job (default: the first GPU and the CPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
-  add_optional(
-      *flags, "--split", job.split, "PERCENT",
-      "The first device's share of the rows, such as 70, or one a device, such as 60,30,10 (default: equal)");
+  add_optional(*flags, "--split", job.split, "PERCENT",
+               "The first device's share of the rows, such as 70; one a device, such as 60,30,10; or auto, "
+               "which measures (default: equal)");
   add("--workload", job.workload, "NAME", list_of_choices(workload_names()));
   add_optional(*flags, "--size", job.size, "N|MxNxK",
                "C is MxN, A is MxK and B is KxN (default: 1024); or a vector's length (default: 1048576)");
@@ -54,13 +55,21 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   flags->add_flag("--beside-tuned", job.beside_tuned,
                   "Also run the tuned kernel, and show the two side by side");
   add("--transfer", job.transfer, "NAME",
-      "pageable, pinned, mapped, or resident, where the data stays on the device");
+      "pageable, pinned, mapped, pipelined (copies beside compute) or resident (the data stays on the "
+      "device)");
   add("--cores", job.cores, "COUNT", "Cores for each CPU device");
   add("--repeat", job.repeat, "COUNT", "Iterations after the first");
   flags->add_flag("--cold", job.cold, "Start with empty driver caches. Your own are left alone");
   add("--timeout", job.timeout, "SECONDS", "Time without progress before a driver counts as hung")
       ->each([&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); });
   return flags;
+}
+
+void add_seconds_flag(CLI::App& app, Arguments& arguments, const std::string& help) {
+  const auto take = [&arguments](const std::string& text) {
+    arguments.time_allowed = parse_seconds("time", text);
+  };
+  app.add_option_function<std::string>("--seconds", take, help)->type_name("SECONDS");
 }
 
 void add_sort_flag(CLI::App& app, Arguments& arguments) {
@@ -157,15 +166,17 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App& study = add_command("study", Action::study, "Answer a common question by measuring");
   study.add_option("NAME", arguments.study, list_studies())->type_name("")->required();
   add_optional(study, "-o,--output", arguments.output, "FILE", "Save the study as a .cltare file");
-  study
-      .add_option_function<std::string>(
-          "--seconds", [&](const std::string& text) { arguments.study_time = parse_seconds("time", text); },
-          "Time for each device, after which no point is measured again (default: 5 to 20)")
-      ->type_name("SECONDS");
+  add_seconds_flag(study, arguments,
+                   "Time for each device, after which no point is measured again (default: 5 to 20)");
   study.footer(
       "A study takes every device that suits it, unless you name some. For size and transfer, --size ends "
       "the range.");
   add_job_flags(study, arguments);
+  CLI::App& tuner = add_command("tune", Action::tune, "Find and remember the fastest tiling for a multiply");
+  add_seconds_flag(
+      tuner, arguments,
+      "Time for all devices together (default: " + std::to_string(default_tuning_time / second) + ")");
+  add_job_flags(tuner, arguments);
   CLI::App& report = add_command("report", Action::report, "Report on a saved recording");
   add_sort_flag(report, arguments);
   add_optional(report, "FILE", arguments.input, "", "A .cltare file")->required();
@@ -185,7 +196,7 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   }
   if (arguments.command == Action::none) {
     throw Failure(ErrorCode::bad_argument,
-                  "Name a command: devices, run, trace, study, report or export. See `cltare --help`.");
+                  "Name a command: devices, run, trace, study, tune, report or export. See `cltare --help`.");
   }
   return arguments;
 }

@@ -14,7 +14,18 @@ namespace cltare {
 
 struct Arguments {
   /// `none` after --help or --version, which are already answered.
-  enum class Command : std::uint8_t { none, devices, run, trace, study, report, export_file, engine, window };
+  enum class Command : std::uint8_t {
+    none,
+    devices,
+    run,
+    trace,
+    study,
+    tune,
+    report,
+    export_file,
+    engine,
+    window
+  };
 
   Command command = Command::none;
   JobOptions job;
@@ -23,7 +34,7 @@ struct Arguments {
   Launch launch;
   std::optional<TotalsColumn> order;
   std::string study;
-  std::optional<Nanos> study_time;  ///< For each device.
+  std::optional<Nanos> time_allowed;  ///< A study's is for each device.
   std::string format;
   std::optional<std::string> input;
   std::optional<std::string> output;

@@ -9,6 +9,7 @@ int devices_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
 int trace_command(const Arguments& arguments);
 int study_command(const Arguments& arguments);
+int tune_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
 int export_command(const Arguments& arguments);
 

@@ -43,7 +43,7 @@ int export_png_command(const Arguments& arguments) {
     std::visit([&](auto& content) { export_charts(folder, std::move(content)); }, recording);
     return 0;
   }
-  const Plan plan = make_plan(arguments.job, devices_for_job(arguments));
+  const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   prepare_folder(folder);
   const Trace trace = record_job(plan);
   export_charts(folder, trace);

@@ -9,7 +9,7 @@ namespace cltare {
 
 int run_command(const Arguments& arguments) {
   catch_signals();
-  const Plan plan = make_plan(arguments.job, devices_for_job(arguments));
+  const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   GrowingFile file(arguments);
   const Trace trace = record_job(plan, [&](const Trace& batch) {
     if (arguments.output) file.write(encode(batch), batch.outcome.has_value());

@@ -13,9 +13,13 @@ int study_command(const Arguments& arguments) {
   const StudyKind kind = parse_study(arguments.study);
   const std::vector<DeviceInfo> listing = devices_for_job(arguments);
   const StudyInfo info =
-      plan_study(kind, arguments.job, arguments.study_time.value_or(default_time_a_device(kind)), listing);
+      plan_study(kind, arguments.job, arguments.time_allowed.value_or(default_time_a_device(kind)), listing);
   if (const auto flags = ignored_flags(kind, arguments.job); !flags.empty()) {
     print_message("note: this study has no use for " + list_of_choices(flags));
+  }
+  for (const DeviceInfo& device : info.devices) {
+    if (runs_jobs(kind))
+      tuned(alone(info.job, device));  // For its notes. Each point is tuned by its own size.
   }
   GrowingFile file(arguments);
   file.write(encode(StudyNote{info}), false);

@@ -10,6 +10,7 @@
 #include "core/model/text.h"
 #include "core/report/json_report.h"
 #include "core/session/listing.h"
+#include "core/tuning/store.h"
 
 namespace cltare {
 namespace {
@@ -91,6 +92,11 @@ std::vector<DeviceInfo> devices_for_job(const Arguments& arguments) {
   const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
   for (const std::string& problem : list.problems) print_message("note: " + problem);
   return list.devices;
+}
+
+Plan tuned(Plan plan) {
+  for (const std::string& note : apply_tuning(plan)) print_message("note: " + note);
+  return plan;
 }
 
 Trace record_job(const Plan& plan, const Session::BatchSink& observer) {

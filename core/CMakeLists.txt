@@ -33,7 +33,8 @@ target_sources(cltare_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)
 
 add_core_library(analysis PUBLIC cltare_job PRIVATE fmt::fmt)
 add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
-add_core_library(study PUBLIC cltare_analysis cltare_session PRIVATE fmt::fmt)
+add_core_library(tuning PUBLIC cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)
 add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 # OpenCL 1.2 calls only, so that every driver and loader has them.

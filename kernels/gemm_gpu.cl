@@ -1,134 +1,211 @@
-// The tuned multiply for GPUs. A group of SIDE × SIDE items computes a TILE × TILE block of C, and each
-// item keeps 8 × 8 of it in registers, as four 4 × 4 quarters half a tile apart:
+// The tuned multiply for GPUs. A group computes TILE_ROWS × TILE_COLUMNS of C. Each item keeps ROWS × COLUMNS
+// of that in registers, as squares of LANES × LANES that are spread over the tile:
 //
 //                    +-------+-------+
 //        B, DEPTH    | #     | #     |     Neighbouring items read neighbouring vectors of local memory,
 //                    +-------+-------+     so the reads don't collide in its banks.
 //     A, DEPTH
-//      +-----+       +-------+-------+     The slices of A and B are double-buffered: the next is fetched
-//      |#####|       | #     | #     |     into registers while this one is multiplied, so one barrier a
-//      +-----+       +-------+-------+     slice is enough.
-//      |#####|       | #     | #     |
+//      +-----+       +-------+-------+     Every level is read one step ahead. While one line of a slice
+//      |#####|       | #     | #     |     is multiplied, the next is on its way from local memory, and the
+//      +-----+       +-------+-------+     next slice from global memory. Local memory holds two slices,
+//      |#####|       | #     | #     |     so one barrier a slice is enough.
 //      +-----+       +-------+-------+
 //
-// With ALIGNED, n is a multiple of 4 and k of DEPTH, and global memory is read in whole vectors.
+// A_LANES and B_LANES are LANES where that divides the matrix's row, and otherwise 1.
 
-#define TILE (SIDE * 8)
-#define ITEMS (SIDE * SIDE)
-#define FETCHES (TILE * DEPTH / 4 / ITEMS)
-// In vectors. The spare one spreads A's transposing stores over the banks.
-#define A_PITCH (TILE / 4 + 1)
-#define B_PITCH (TILE / 4)
+#define GROUP_ROWS (TILE_ROWS / ROWS)
+#define GROUP_COLUMNS (TILE_COLUMNS / COLUMNS)
+#define ITEMS (GROUP_ROWS * GROUP_COLUMNS)
+#define A_FETCHES (TILE_ROWS * DEPTH / A_LANES / ITEMS)
+#define B_FETCHES (TILE_COLUMNS * DEPTH / B_LANES / ITEMS)
+// A is stored transposed, and the spare vector spreads those stores over the banks.
+#define A_PITCH (TILE_ROWS + LANES)
+#define SLICE (DEPTH * (A_PITCH + TILE_COLUMNS))
 
-// Four elements from `index` on in a line of `length`, with zeros past its end.
-real4 guarded_load(global const real* line, int index, int length) {
-  return (real4)(index < length ? line[index] : 0, index + 1 < length ? line[index + 1] : 0,
-                 index + 2 < length ? line[index + 2] : 0, index + 3 < length ? line[index + 3] : 0);
-}
+// Where the n-th piece that a group fetches lies in its slice.
+#define A_ROW(n) ((n) / (DEPTH / A_LANES))
+#define A_DEPTH(n) ((n) % (DEPTH / A_LANES) * A_LANES)
+#define B_DEPTH(n) ((n) / (TILE_COLUMNS / B_LANES))
+#define B_COLUMN(n) ((n) % (TILE_COLUMNS / B_LANES) * B_LANES)
 
-// Past the edges these two repeat the last row or columns, whose products are never stored.
-real4 load_a(global const real* a, int m, int k, int row, int depth) {
-  global const real* line = a + (size_t)min(row, m - 1) * k;
-#ifdef ALIGNED
-  return *(global const real4*)(line + depth);
+typedef WITH_WIDTH(REAL, LANES) vector;
+#if A_LANES > 1
+typedef vector a_piece;
 #else
-  return guarded_load(line, depth, k);
+typedef real a_piece;
+#endif
+#if B_LANES > 1
+typedef vector b_piece;
+#else
+typedef real b_piece;
+#endif
+
+// An item's pieces of one slice, and where in A and B they came from.
+typedef struct {
+  a_piece a[A_FETCHES];
+  b_piece b[B_FETCHES];
+  global const real* in_a[A_FETCHES];
+  global const real* in_b[B_FETCHES];
+} Fetched;
+
+// An item's factors for one value of k.
+typedef struct {
+  real a[ROWS];
+  real b[COLUMNS];
+} Line;
+
+// An item's places in a slice. As pointers with constant offsets, they cost the inner loop no arithmetic.
+typedef struct {
+  local real* a;
+  local real* b;
+} Places;
+
+void spread(vector from, real* to) {
+  to[0] = from.x;
+  to[1] = from.y;
+#if LANES == 4
+  to[2] = from.z;
+  to[3] = from.w;
 #endif
 }
 
-real4 load_b(global const real* b, int n, int k, int depth, int column) {
-#ifdef ALIGNED
-  return *(global const real4*)(b + (size_t)depth * n + min(column, n - 4));
+// Only the first slice may be short, so only this needs guards. Past the edges of C it repeats the last row
+// or columns, whose products are never stored.
+void fetch_first(Fetched* next, int item, int depth, int rows_left, int columns_left, global const real* a,
+                 int k, global const real* b, int n) {
+  UNROLLED for (int f = 0; f < A_FETCHES; ++f) {
+    const int d = A_DEPTH(item) + A_DEPTH(f * ITEMS);
+    next->in_a[f] = a + (size_t)min(A_ROW(item) + A_ROW(f * ITEMS), rows_left - 1) * k + d;
+    next->a[f] = 0;
+    if (d < depth) next->a[f] = *(global const a_piece*)next->in_a[f];
+  }
+  UNROLLED for (int f = 0; f < B_FETCHES; ++f) {
+    const int d = B_DEPTH(item + f * ITEMS);
+    next->in_b[f] = b + (size_t)d * n + min(B_COLUMN(item + f * ITEMS), columns_left - B_LANES);
+    next->b[f] = 0;
+    if (d < depth) next->b[f] = *(global const b_piece*)next->in_b[f];
+  }
+}
+
+void fetch(Fetched* next, int advance, int n) {
+  UNROLLED for (int f = 0; f < A_FETCHES; ++f) {
+    next->in_a[f] += advance;
+    next->a[f] = *(global const a_piece*)next->in_a[f];
+  }
+  UNROLLED for (int f = 0; f < B_FETCHES; ++f) {
+    next->in_b[f] += (long)advance * n;
+    next->b[f] = *(global const b_piece*)next->in_b[f];
+  }
+}
+
+void share(const Fetched* next, Places to) {
+  UNROLLED for (int f = 0; f < A_FETCHES; ++f) {
+    real parts[A_LANES];
+#if A_LANES > 1
+    spread(next->a[f], parts);
 #else
-  return depth < k ? guarded_load(b + (size_t)depth * n, column, n) : (real4)(0);
+    parts[0] = next->a[f];
+#endif
+    UNROLLED for (int i = 0; i < A_LANES; ++i) {
+      to.a[(A_DEPTH(f * ITEMS) + i) * A_PITCH + A_ROW(f * ITEMS)] = parts[i];
+    }
+  }
+  UNROLLED for (int f = 0; f < B_FETCHES; ++f)((local b_piece*)to.b)[f * ITEMS] = next->b[f];
+}
+
+void read_line(Line* line, Places from, int d) {
+  UNROLLED for (int i = 0; i < ROWS; i += LANES) {
+    spread(*(local vector*)(from.a + d * A_PITCH + i * GROUP_ROWS), line->a + i);
+  }
+  UNROLLED for (int j = 0; j < COLUMNS; j += LANES) {
+    spread(*(local vector*)(from.b + d * TILE_COLUMNS + j * GROUP_COLUMNS), line->b + j);
+  }
+}
+
+// Back and forth, so that each multiply-add shares a factor with the one before it.
+void multiply(const Line* line, real sums[ROWS][COLUMNS]) {
+  UNROLLED for (int step = 0; step < ROWS * COLUMNS; ++step) {
+    const int length = BY_COLUMNS ? ROWS : COLUMNS;
+    const int outer = step / length;
+    const int inner = outer % 2 == 0 ? step % length : length - 1 - step % length;
+    const int i = BY_COLUMNS ? inner : outer;
+    const int j = BY_COLUMNS ? outer : inner;
+    sums[i][j] += line->a[i] * line->b[j];
+  }
+}
+
+void store(const real* sums, global real* place, int columns_left) {
+#if B_LANES == 1
+  UNROLLED for (int j = 0; j < LANES; ++j) {
+    if (j < columns_left) place[j] = sums[j];
+  }
+#else
+  vector value;
+  value.x = sums[0];
+  value.y = sums[1];
+#if LANES == 4
+  value.z = sums[2];
+  value.w = sums[3];
+#endif
+  // Adding 0 makes a copy. Otherwise the sums must be in adjacent registers throughout, whose banks collide.
+  if (columns_left > 0) *(global vector*)place = value + 0;
 #endif
 }
 
-void store_c(global real* c, int m, int n, int row, int column, real4 value) {
-  if (row >= m || column >= n) return;
-  global real* place = c + (size_t)row * n + column;
-#ifdef ALIGNED
-  *(global real4*)place = value;
-#else
-  place[0] = value.x;
-  if (column + 1 < n) place[1] = value.y;
-  if (column + 2 < n) place[2] = value.z;
-  if (column + 3 < n) place[3] = value.w;
-#endif
-}
-
-kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm_gpu(int m, int n, int k,
-                                                                          global const real* restrict a,
-                                                                          global const real* restrict b,
-                                                                          global real* restrict c,
-                                                                          int first_row, int first_column) {
-  local real4 a_slices[2][DEPTH * A_PITCH];
-  local real4 b_slices[2][DEPTH * B_PITCH];
-  a += MATRIX * m * k;
-  b += MATRIX * k * n;
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_gpu(int m, int n, int k,
+                                                                        global const real* restrict a,
+                                                                        global const real* restrict b,
+                                                                        global real* restrict c,
+                                                                        int first_row, int first_column) {
+  local vector slices[2 * SLICE / LANES];
+  const int tile_row = first_row + get_group_id(1) * TILE_ROWS;
+  const int tile_column = first_column + get_group_id(0) * TILE_COLUMNS;
+  a += (MATRIX * m + tile_row) * k;
+  b += MATRIX * k * n + tile_column;
   c += MATRIX * m * n;
-  const int x = get_local_id(0);
-  const int y = get_local_id(1);
-  const int item = y * SIDE + x;
-  const int tile_row = first_row + get_group_id(1) * TILE;
-  const int tile_column = first_column + get_group_id(0) * TILE;
+  const int item = get_local_id(0) % ITEMS;  // Tells the compiler its range.
+  // Each item shares its rows with one neighbour and its columns with another, which halves the reads.
+  const int x = item / 2 % GROUP_COLUMNS;
+  const int y = item / 2 / GROUP_COLUMNS * 2 + item % 2;
+  local real* const a_slice = (local real*)slices;
+  local real* const b_slice = a_slice + DEPTH * A_PITCH;
+  Places writes = {a_slice + A_DEPTH(item) * A_PITCH + A_ROW(item), b_slice + item * B_LANES};
+  Places reads = {a_slice + y * LANES, b_slice + x * LANES};
 
-  real4 sums[8][2];
-#pragma unroll
-  for (int i = 0; i < 8; ++i) sums[i][0] = sums[i][1] = 0;
-
-  real4 a_next[FETCHES];
-  real4 b_next[FETCHES];
-#pragma unroll
-  for (int f = 0; f < FETCHES; ++f) {
-    const int slot = item + f * ITEMS;
-    a_next[f] = load_a(a, m, k, tile_row + slot / (DEPTH / 4), slot % (DEPTH / 4) * 4);
-    b_next[f] = load_b(b, n, k, slot / B_PITCH, tile_column + slot % B_PITCH * 4);
+  real sums[ROWS][COLUMNS];
+  UNROLLED for (int i = 0; i < ROWS; ++i) {
+    UNROLLED for (int j = 0; j < COLUMNS; ++j) sums[i][j] = 0;
   }
+  const int first_depth = (k - 1) % DEPTH + 1;
+  Fetched next;
+  Line lines[2];
+  fetch_first(&next, item, first_depth, m - tile_row, n - tile_column, a, k, b, n);
+  share(&next, writes);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  read_line(&lines[0], reads, 0);
+  if (k > first_depth) fetch(&next, first_depth, n);
 
-  for (int depth = 0, side = 0; depth < k; depth += DEPTH, side ^= 1) {
-    local real4* a_slice = a_slices[side];
-    local real4* b_slice = b_slices[side];
-#pragma unroll
-    for (int f = 0; f < FETCHES; ++f) {
-      const int slot = item + f * ITEMS;
-      local real* a_place = (local real*)(a_slice + slot % (DEPTH / 4) * 4 * A_PITCH) + slot / (DEPTH / 4);
-      a_place[0] = a_next[f].x;
-      a_place[4 * A_PITCH] = a_next[f].y;
-      a_place[8 * A_PITCH] = a_next[f].z;
-      a_place[12 * A_PITCH] = a_next[f].w;
-      b_slice[slot] = b_next[f];
+  for (int left = k - first_depth, flip = SLICE; left >= 0; left -= DEPTH, flip = -flip) {
+    UNROLLED for (int d = 0; d + 1 < DEPTH; ++d) {
+      read_line(&lines[(d + 1) % 2], reads, d + 1);
+      multiply(&lines[d % 2], sums);
     }
+    writes.a += flip;
+    writes.b += flip;
+    reads.a += flip;
+    reads.b += flip;
+    share(&next, writes);
+    if (left > DEPTH) fetch(&next, DEPTH, n);
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    // The last slice fetches itself again, which costs less than a branch.
-    const int next = depth + DEPTH < k ? depth + DEPTH : depth;
-#pragma unroll
-    for (int f = 0; f < FETCHES; ++f) {
-      const int slot = item + f * ITEMS;
-      a_next[f] = load_a(a, m, k, tile_row + slot / (DEPTH / 4), next + slot % (DEPTH / 4) * 4);
-      b_next[f] = load_b(b, n, k, next + slot / B_PITCH, tile_column + slot % B_PITCH * 4);
-    }
-
-#pragma unroll
-    for (int d = 0; d < DEPTH; ++d) {
-      const real4 top = a_slice[d * A_PITCH + y];
-      const real4 bottom = a_slice[d * A_PITCH + SIDE + y];
-      const real4 left = b_slice[d * B_PITCH + x];
-      const real4 right = b_slice[d * B_PITCH + SIDE + x];
-      const real rows[8] = {top.x, top.y, top.z, top.w, bottom.x, bottom.y, bottom.z, bottom.w};
-#pragma unroll
-      for (int i = 0; i < 8; ++i) {
-        sums[i][0] += rows[i] * left;
-        sums[i][1] += rows[i] * right;
-      }
-    }
+    read_line(&lines[0], reads, 0);
+    multiply(&lines[1], sums);
   }
 
-#pragma unroll
-  for (int i = 0; i < 8; ++i) {
-    const int row = tile_row + i / 4 * (TILE / 2) + y * 4 + i % 4;
-    store_c(c, m, n, row, tile_column + x * 4, sums[i][0]);
-    store_c(c, m, n, row, tile_column + TILE / 2 + x * 4, sums[i][1]);
+  UNROLLED for (int i = 0; i < ROWS; ++i) {
+    const int row = tile_row + (i / LANES * GROUP_ROWS + y) * LANES + i % LANES;
+    UNROLLED for (int j = 0; j < COLUMNS; j += LANES) {
+      const int column = tile_column + j * GROUP_COLUMNS + x * LANES;
+      store(sums[i] + j, c + (size_t)row * n + column, row < m ? n - column : 0);
+    }
   }
 }

@@ -9,6 +9,7 @@
 
 #define PASTE(a, b) a##b
 #define WITH_WIDTH(name, width) PASTE(name, width)
+#define UNROLLED _Pragma("unroll")
 
 // Which multiply of a batch an item works on. Their matrices lie one after the other.
 #ifdef BATCHED

@@ -45,6 +45,19 @@ if(CLTARE_GUI)
   add_dependencies(gui_tests cltare-gui)
 endif()
 
+# Benchmarks. They start `cltare engine`, so they lie beside it.
+find_package(CLI11 REQUIRED)
+add_executable(cltare-bench bench/main.cpp bench/jobs.cpp bench/multiply.cpp bench/clblast_peer.cpp
+                            bench/cublas_peer.cpp)
+target_link_libraries(cltare-bench PRIVATE cltare_engine cltare_tuning fmt::fmt CLI11::CLI11 ${CLBLAST})
+add_dependencies(cltare-bench cltare)
+add_dependencies(cli_tests cltare-bench)
+if(CLTARE_GUI)
+  add_executable(cltare-bench-slider bench/slider.cpp)
+  target_link_libraries(cltare-bench-slider PRIVATE cltare_ui fmt::fmt)
+  add_dependencies(cltare-bench-slider cltare)
+endif()
+
 # Without libFuzzer it is only compiled, which keeps it checked.
 if(CLTARE_FUZZ)
   add_executable(reader_fuzzer fuzz/reader_fuzzer.cpp)

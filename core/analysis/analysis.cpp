@@ -118,6 +118,28 @@ Analysis analyse(const Trace& trace) {
   return analysis;
 }
 
+Nanos hidden_copy_time(const DeviceAnalysis& device, Interval span) {
+  Nanos hidden = 0;
+  for (const PlacedCommand& command : device.log.commands) {
+    const Category category = category_of(command.record.kind);
+    const Interval running = overlap(command.running(), span);
+    if (running.empty() || (category != Category::upload && category != Category::download)) continue;
+    Budget meanwhile;
+    meanwhile.add(device.slices, running, Category::host);
+    hidden = std::min(hidden + meanwhile[Category::compute], latest_time);
+  }
+  return hidden;
+}
+
+std::optional<Nanos> best_trial_time(const SplitChoice& choice, bool of_splits) {
+  std::vector<std::pair<bool, Nanos>> ranks;
+  for (const SplitTrial& trial : choice.trials) {
+    if ((trial.split.devices_used() > 1) == of_splits)
+      ranks.emplace_back(trial.walls.size() < 2, spread_of(trial.walls).median);
+  }
+  return ranks.empty() ? std::nullopt : std::optional(std::ranges::min(ranks).second);
+}
+
 std::optional<double> job_gflops(const Plan& plan, const Steady& steady) {
   const double rows = static_cast<double>(plan.shape.m) * static_cast<double>(plan.batch);
   return rate(row_cost_of(plan).flops * rows, steady.spread.median);

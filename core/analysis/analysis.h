@@ -69,6 +69,13 @@ Analysis analyse(const Trace& trace);
 /// The window of one step.
 Window window_of(const Analysis& analysis, const Step& step);
 
+/// How long the device's uploads and downloads within `span` ran beside its kernels, where no budget shows
+/// them.
+Nanos hidden_copy_time(const DeviceAnalysis& device, Interval span);
+
+/// Of the trials that split the job, or of those that didn't. The ones that were run again count first.
+std::optional<Nanos> best_trial_time(const SplitChoice& choice, bool of_splits);
+
 // In the steady state. None where there is none, or no time to divide by.
 
 /// The whole job's rate, overhead included.

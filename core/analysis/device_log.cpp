@@ -1,6 +1,7 @@
 #include "core/analysis/device_log.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "core/analysis/launch_compile.h"
@@ -16,26 +17,36 @@ struct Joined {
   std::vector<Nanos> flushed;  ///< When the call that waited for it began.
 };
 
-/// Pairs each command with the call that enqueued it and the call that waited for it.
+/// Pairs each command with the call that enqueued it and the call that waited for its queue.
 Joined join_commands(const Trace& trace, const std::vector<Call>& calls, const CommandsById& commands,
                      bool runs_inside_call) {
-  Joined joined;
+  struct Enqueued {
+    const Call* call;
+    const Command* record;
+    const Call* wait = nullptr;
+  };
+  std::vector<Enqueued> all;
+  std::map<QueueId, std::vector<std::size_t>> unfinished;
   for (const Call& call : calls) {
     const auto found = commands.find(call.command);
     const bool enqueues = found != commands.end();
     if (enqueues) {
-      joined.witnessed.push_back(
-          {found->second->stamps, call.span(), 0, found->second->kind == CommandKind::kernel});
-      joined.records.push_back(found->second);
+      unfinished[call.queue].push_back(all.size());
+      all.push_back({&call, found->second});
     }
     if (enqueues ? runs_inside_call : is_wait(trace, call)) {
-      for (std::size_t index = joined.flushed.size(); index < joined.witnessed.size(); ++index) {
-        joined.witnessed[index].done_by = call.end;
-        joined.flushed.push_back(call.begin);
-      }
+      for (const std::size_t index : unfinished[call.queue]) all[index].wait = &call;
+      unfinished[call.queue].clear();
     }
   }
-  joined.witnessed.resize(joined.flushed.size());
+  Joined joined;
+  for (const auto& [call, record, wait] : all) {
+    if (wait == nullptr) continue;
+    joined.witnessed.push_back(
+        {record->stamps, call->span(), wait->end, record->kind == CommandKind::kernel});
+    joined.records.push_back(record);
+    joined.flushed.push_back(wait->begin);
+  }
   return joined;
 }
 
@@ -71,13 +82,22 @@ void place_commands(DeviceLog& log, const Trace& trace, const Share& share, cons
   const auto stamps =
       log.timer == Timer::host ? by_host_clock(joined.witnessed) : map_to_host_clock(joined.witnessed);
   log.commands.reserve(stamps.size());
-  Nanos previous_end = 0;
+  std::unordered_multimap<CommandId, CommandId> waiters;
+  for (const Dependency& link : trace.dependencies) waiters.emplace(link.awaited, link.waiter);
+  std::unordered_map<CommandId, Nanos> awaited_ends;
+  std::map<QueueId, Nanos> queue_ends;
   for (std::size_t index = 0; index < stamps.size(); ++index) {
     const HostStamps& at = stamps[index];
+    const Command& record = *joined.records[index];
+    Nanos previous_end = queue_ends[record.queue];
+    if (const auto awaited = awaited_ends.extract(record.id))
+      previous_end = std::max(previous_end, awaited.mapped());
     const Nanos handed_over = std::max(at.queued, std::min(at.submit, joined.flushed[index]));
-    log.commands.push_back({*joined.records[index], at, joined.witnessed[index].enqueue, previous_end,
+    log.commands.push_back({record, at, joined.witnessed[index].enqueue, previous_end,
                             std::min(std::max(previous_end, handed_over), at.start)});
-    previous_end = std::max(previous_end, at.end);
+    queue_ends[record.queue] = std::max(previous_end, at.end);
+    for (auto [link, last] = waiters.equal_range(record.id); link != last; ++link)
+      awaited_ends[link->second] = std::max(awaited_ends[link->second], at.end);
   }
   if (!is_host) infer_launch_compiles(log);
 }

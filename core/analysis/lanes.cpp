@@ -63,6 +63,18 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
   return lane;
 }
 
+/// Uploads above the kernels and downloads below, so that what overlaps is plain to see.
+Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+  Lane lane{Lane::Kind::running, device, std::vector<Row>(3)};
+  for (std::uint32_t index = 0; index < commands.size(); ++index) {
+    const Category category = category_of(commands[index].record.kind);
+    std::size_t row = category == Category::upload ? 0 : 1;
+    if (category == Category::download) row = 2;
+    append(lane.rows[row], {{commands[index].running(), category}, index});
+  }
+  return lane;
+}
+
 /// Threads whose calls don't overlap in time share a lane, as the programs of a script do.
 void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) {
   constexpr std::size_t most_lanes = 16;
@@ -101,12 +113,13 @@ std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
   for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
     const DeviceAnalysis& device = analysis.devices[index];
     const Share& share = plan.shares[index];
-    if (analysis.program ? device.log.commands.empty() : share.rows == 0) continue;
+    if (analysis.program ? device.log.commands.empty() : share.rows == 0 && !plan.is_split_auto) continue;
     const std::size_t first = lanes.size();
     if (!analysis.program) lanes.push_back(calls_lane(index, device.call_parts));
     if (analysis.program || share.device.type != DeviceType::host) {
       lanes.push_back(waiting_lane(index, device.log.commands));
-      lanes.push_back(running_lane(index, device.log.commands));
+      lanes.push_back(
+          (plan.transfer == Transfer::pipelined ? pipeline_lane : running_lane)(index, device.log.commands));
     }
     lanes[first].heading = label(share.device);
   }

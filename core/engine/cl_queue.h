@@ -15,17 +15,33 @@ struct Buffer {
   Owned<cl_mem> handle;
 };
 
+/// A command that a command of another queue can wait for.
+struct Link {
+  cl_event event = nullptr;
+  CommandId command{};
+};
+
 /// An in-order queue that keeps an event for each command until `collect` records it. Without
-/// profiling it has no events, like the queue of a program that isn't measured.
+/// profiling it has only the events that other queues wait for, like that of a program that isn't measured.
 class CommandQueue {
  public:
-  CommandQueue(const Caller& caller, const Context& context, Profiling profiling);
+  CommandQueue(const Caller& caller, const Context& context, Profiling profiling,
+               QueueRole role = QueueRole::main);
 
-  /// With `is_host_timed`, each command is finished before the next, and no stamps are read.
-  void begin_plan(bool is_host_timed);
+  /// With `is_host_timed`, each command is finished before the next, and no stamps are read. `is_chained`
+  /// says that other queues will wait for its commands.
+  void begin_plan(bool is_host_timed, bool is_chained = false);
+
+  /// The command that was enqueued last. It is valid until `collect`.
+  [[nodiscard]] Link last() const;
+  /// Makes the next command wait for one of another queue.
+  void await(Link link);
 
   void write(const Buffer& buffer, const std::byte* from, cl_bool blocks);
   void read(const Buffer& buffer, std::byte* to, cl_bool blocks);
+  /// Without blocking. The buffer's `lines` begin `pitch` bytes apart on the host.
+  void write_lines(const Buffer& buffer, const std::byte* from, std::size_t lines, std::size_t pitch);
+  void read_lines(const Buffer& buffer, std::byte* to, std::size_t lines, std::size_t pitch);
   /// Fills it with NaN. `kind` says what for.
   void poison(const Buffer& buffer, CommandKind kind);
   /// The memory may be used once the command has finished. `kind` is `pin` or `map`.
@@ -33,6 +49,7 @@ class CommandQueue {
   /// `kind` is `unpin` or `unmap`, and `flags` are the map's.
   void unmap(const Buffer& buffer, CommandKind kind, cl_map_flags flags, std::byte* memory);
   void launch(const LoadedKernel& kernel, const Grid& grid);
+  void flush();
   void finish();
 
   /// Records the finished commands and lets their events go. Call it outside timed intervals.
@@ -46,7 +63,7 @@ class CommandQueue {
     Witnessed seen;
   };
 
-  /// `function` takes the place for the event, and returns the result code.
+  /// `function` takes the three arguments about events, and returns the result code.
   template <class Function>
   void enqueue(const char* name, NotedCommand command, Function function);
 
@@ -54,6 +71,10 @@ class CommandQueue {
   Owned<cl_command_queue> queue_;
   std::vector<Pending> pending_;
   Profiling profiling_;
+  QueueRole role_;
+  bool is_chained_ = false;
+  std::vector<cl_event> awaited_events_;
+  std::vector<CommandId> awaited_commands_;
   std::optional<StampCheck> stamp_check_;  ///< None while the host times the commands.
 };
 

@@ -19,11 +19,11 @@ DeviceArrays::DeviceArrays(const Caller& caller, const Context& context, Command
       operands_(operands),
       // A driver stages pageable memory before START and after END. Only a blocking call shows that time as
       // the transfer's.
-      blocks_(transfer != Transfer::pinned && !caller.device().shares_host_memory ? CL_TRUE : CL_FALSE),
+      blocks_(!is_pinned(transfer) && !caller.device().shares_host_memory ? CL_TRUE : CL_FALSE),
       slots_{Slot{{"A", operands.a.size()}}, Slot{{"B", operands.b.size()}}, Slot{{"C", operands.c.size()}}} {
   for (Slot& slot : slots_) {
     const std::size_t bytes = slot.buffer.bytes;
-    if (bytes > 0 && transfer == Transfer::pinned) {
+    if (bytes > 0 && is_pinned(transfer)) {
       slot.pinned = {slot.buffer.name, bytes,
                      context.make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes)};
       slot.staged = queue.map(slot.pinned, CommandKind::pin, read_and_write, CL_FALSE);
@@ -33,7 +33,7 @@ DeviceArrays::DeviceArrays(const Caller& caller, const Context& context, Command
       slot.staged = slot.wrapped.bytes();
     }
   }
-  if (transfer == Transfer::pinned) queue.finish();
+  if (is_pinned(transfer)) queue.finish();
 }
 
 void DeviceArrays::stage_inputs() {
@@ -107,13 +107,13 @@ void DeviceArrays::hand_over_result() {
     queue_.unmap(c.buffer, CommandKind::unmap, CL_MAP_WRITE, memory.data());
   } else {
     poison(c.staged);
-    queue_.poison(c.buffer, CommandKind::fill);
+    if (c.buffer.handle) queue_.poison(c.buffer, CommandKind::fill);
   }
   queue_.finish();
 }
 
 void DeviceArrays::release() {
-  const bool has_maps = transfer_ == Transfer::pinned || mapped_result_ != nullptr;
+  const bool has_maps = is_pinned(transfer_) || mapped_result_ != nullptr;
   unmap_result(queue_);
   for (const Slot& slot : slots_) {
     if (slot.pinned.handle) queue_.unmap(slot.pinned, CommandKind::unpin, read_and_write, slot.staged.data());

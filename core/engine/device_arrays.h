@@ -14,6 +14,10 @@ class DeviceArrays {
 
   /// Fills that memory.
   void stage_inputs();
+  [[nodiscard]] Operands staged() const { return {slots_[0].staged, slots_[1].staged, slots_[2].staged}; }
+
+  // A Pipeline takes the place of these four.
+
   void make_buffers();
   [[nodiscard]] const Buffer& buffer(Array array) const {
     return slots_.at(static_cast<std::size_t>(array)).buffer;

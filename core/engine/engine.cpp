@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <random>
 
+#include "core/engine/free_memory.h"
 #include "core/engine/log.h"
 #include "core/job/description.h"
+#include "core/job/job_options.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 
@@ -21,9 +23,33 @@ std::string describe_shares(const Plan& plan) {
   return join(parts, ", ");
 }
 
-void compute(Team& team, Phase phase) {
+SplitTimes compute(Team& team, Phase phase) {
   const Profiling profiling = phase == Phase::unprofiled ? Profiling::off : Profiling::on;
-  team.step(phase, [profiling](Backend& backend, DeviceIndex /*device*/) { backend.compute(profiling); });
+  return team.step(phase,
+                   [profiling](Backend& backend, DeviceIndex /*device*/) { backend.compute(profiling); });
+}
+
+void release(Team& team, Phase phase) {
+  team.step(phase, [](Backend& backend, DeviceIndex /*device*/) { backend.release(); });
+}
+
+/// The median of as many iterations as are quick to run.
+SplitTimes time_trial(Team& team) {
+  std::vector<SplitTimes> all;
+  Nanos spent = 0;
+  while (all.size() < 15 && spent < (all.size() < 3 ? 400 : 30) * millisecond)
+    spent += all.emplace_back(compute(team, Phase::trial)).wall;
+  std::ranges::sort(all, {}, &SplitTimes::wall);
+  return all[(all.size() - 1) / 2];
+}
+
+bool fits(const Plan& plan, std::uint64_t host_memory) {
+  try {
+    check_plan(plan, {{.type = DeviceType::host, .memory_bytes = host_memory}});
+    return true;
+  } catch (const Failure&) {
+    return false;
+  }
 }
 
 bool has_same_inputs(const Plan& a, const Plan& b) {
@@ -33,7 +59,7 @@ bool has_same_inputs(const Plan& a, const Plan& b) {
 
 }  // namespace
 
-Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
+Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
   const auto log = plan.is_in_study ? log_detail : log_progress;
   log(plan.probe.kind != Probe::Kind::none
           ? "probing " + label(plan.shares.at(0).device)
@@ -41,7 +67,8 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
   std::vector<Worker*> workers;
   std::vector<Track*> tracks;
   for (const Share& share : plan.shares) {
-    Worker* worker = share.rows > 0 ? &worker_for(plan, share.device) : nullptr;
+    const bool may_work = share.rows > 0 || plan.is_split_auto;
+    Worker* worker = may_work ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
     workers.push_back(worker);
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
@@ -50,7 +77,7 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
       log("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
   }
   Recorder recorder(stream, own_track_, tracks);
-  Team team(workers, own_track_);
+  Team team(plan, workers, own_track_);
   Outcome outcome;
   try {
     outcome = run_steps(plan, team, should_stop);
@@ -66,23 +93,20 @@ Outcome Engine::run(const Plan& plan, const Descriptor& stream, const std::funct
   return outcome;
 }
 
-Worker& Engine::worker_for(const Plan& plan, const DeviceInfo& device) {
-  return workers_.try_emplace({device.id, plan.units_of(device)}, device).first->second;
-}
-
-Outcome Engine::run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+Outcome Engine::run_steps(Plan& plan, Team& team, const std::function<bool()>& should_stop) {
   if (plan.probe.kind != Probe::Kind::none) {
     team.step(Phase::unprofiled,
               [&](Backend& backend, DeviceIndex device) { backend.probe({&plan, &plan.shares[device]}); });
     return {};
   }
   team.own_step(Phase::inputs, [&] { make_inputs(plan); });
-  run_first(plan, team);
+  run_first(plan, team, Phase::first);
   verify(plan, team);
   log_detail("the first result is right");
 
-  const bool is_whole = run_iterations(plan, team, should_stop) && run_tuned(plan, team, should_stop);
-  team.step(Phase::release, [](Backend& backend, DeviceIndex /*device*/) { backend.release(); });
+  const bool is_whole = (!plan.is_split_auto || choose_split(plan, team, should_stop)) &&
+                        run_iterations(plan, team, should_stop) && run_tuned(plan, team, should_stop);
+  release(team, Phase::release);
   return is_whole ? Outcome{.verified = true} : Outcome{.error = stopped_run()};
 }
 
@@ -90,6 +114,7 @@ void Engine::make_inputs(const Plan& plan) {
   if (!arrays_ || !has_same_inputs(inputs_plan_, plan)) {
     check_ = nullptr;
     arrays_.reset();  // First, so that both sets never need room together.
+    room_on_host_ = free_memory_bytes();
     const Workload& workload = workload_of(plan);
     std::random_device seeds;
     arrays_ = std::make_unique<Arrays>(workload.layout(plan, parts_of(plan).back()), plan.precision, seeds());
@@ -103,20 +128,43 @@ Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
   return {&plan, &plan.shares[device], arrays_->part(workload_of(plan).layout(plan, parts_of(plan)[device]))};
 }
 
-void Engine::run_first(const Plan& plan, Team& team) {
+void Engine::run_first(const Plan& plan, Team& team, Phase phase) {
   // Pinned and mapped memory is each device's own, and filling it is making inputs, which is not timed.
   // Otherwise nothing makes one device wait for another before its first result.
-  const bool pauses = plan.transfer == Transfer::pinned || plan.transfer == Transfer::mapped;
+  const bool pauses = is_pinned(plan.transfer) || plan.transfer == Transfer::mapped;
   if (pauses) {
-    team.step(Phase::first,
-              [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
-    team.step(Phase::inputs, [](Backend& backend, DeviceIndex /*device*/) { backend.stage_inputs(); });
+    team.step(phase, [&](Backend& backend, DeviceIndex device) { backend.open(assignment(plan, device)); });
+    team.step(phase == Phase::first ? Phase::inputs : phase,
+              [](Backend& backend, DeviceIndex /*device*/) { backend.stage_inputs(); });
   }
-  team.step(Phase::first, [&](Backend& backend, DeviceIndex device) {
+  team.step(phase, [&](Backend& backend, DeviceIndex device) {
     if (!pauses) backend.open(assignment(plan, device));
     backend.prepare();
     backend.compute(Profiling::on);
   });
+}
+
+bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& should_stop) {
+  log_progress("trying splits");
+  const Plan given = plan;
+  const auto switch_to = [&](const Split& split) {
+    release(team, Phase::trial);
+    plan = with_split(given, split);
+    // Or an earlier split's result could pass for this one's.
+    team.own_step(Phase::trial, [&] { poison(arrays_->all().c); });
+    run_first(plan, team, Phase::trial);
+  };
+  const SplitChoice choice = search_split(given, [&](const Split& split) -> std::optional<SplitTimes> {
+    if (should_stop() || !fits(with_split(given, split), room_on_host_)) return std::nullopt;
+    switch_to(split);
+    return time_trial(team);
+  });
+  if (should_stop()) return false;
+  switch_to(choice.chosen);
+  own_track_.add(choice);
+  log_progress("chose " + describe_shares(plan));
+  verify(plan, team);
+  return true;
 }
 
 bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {

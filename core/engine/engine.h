@@ -17,13 +17,15 @@ class Engine {
  public:
   /// Streams the records, the outcome last. `should_stop` is asked between steps. After a failure,
   /// commands may still be using the arrays, so the process must end without destroying the engine.
-  Outcome run(const Plan& plan, const Descriptor& stream, const std::function<bool()>& should_stop);
+  Outcome run(Plan plan, const Descriptor& stream, const std::function<bool()>& should_stop);
 
  private:
-  Worker& worker_for(const Plan& plan, const DeviceInfo& device);
-  Outcome run_steps(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
+  Outcome run_steps(Plan& plan, Team& team, const std::function<bool()>& should_stop);
   void make_inputs(const Plan& plan);
-  void run_first(const Plan& plan, Team& team);
+  /// Gets the devices ready and computes one result. Its steps are of `phase`.
+  void run_first(const Plan& plan, Team& team, Phase phase);
+  /// Changes the plan's shares, and leaves the devices ready for them. False if it was stopped.
+  bool choose_split(Plan& plan, Team& team, const std::function<bool()>& should_stop);
   /// False if they were stopped.
   bool run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
   bool run_tuned(const Plan& plan, Team& team, const std::function<bool()>& should_stop);
@@ -34,8 +36,8 @@ class Engine {
   Plan inputs_plan_;  ///< That the arrays were made for.
   std::unique_ptr<Arrays> arrays_;
   Check check_;
-  /// By device id and compute units, since a context holds one sub-device for good.
-  std::map<std::pair<std::string, std::uint32_t>, Worker> workers_;
+  std::uint64_t room_on_host_ = 0;         ///< What was free before the arrays were made.
+  std::map<std::string, Worker> workers_;  ///< By device id.
 };
 
 }  // namespace cltare

@@ -33,7 +33,7 @@ class HostBackend final : public Backend, HostDevice {
       routine_.run();
       return 0;
     };
-    const Call call = track_.call(routine_.name, routine, QueueUse::enqueues);
+    const Call call = track_.call(routine_.name, routine, {QueueRole::main, true});
     if (profiling == Profiling::off) return;
     finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel}, routine_.name};
   }

@@ -5,18 +5,14 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <cstdlib>
-
 #include "core/model/text.h"
+#include "core/model/user_folders.h"
 
 namespace cltare {
 namespace {
 
 std::string log_path() {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  if (state != nullptr && *state == '/') return std::string(state) + "/cltare/engine.log";
-  return home != nullptr ? std::string(home) + "/.local/state/cltare/engine.log" : "";
+  return state_folder().empty() ? "" : state_folder() / "engine.log";
 }
 
 }  // namespace

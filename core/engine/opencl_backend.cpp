@@ -1,5 +1,6 @@
 // An OpenCL device's part of a job: upload, kernels, download.
 #include "core/engine/device_arrays.h"
+#include "core/engine/pipeline.h"
 #include "core/engine/probes/calls_probe.h"
 #include "core/engine/probes/stopwatch.h"
 #include "core/engine/probes/transfer_probe.h"
@@ -9,88 +10,128 @@
 namespace cltare {
 namespace {
 
+/// What is kept for one count of compute units, since a context holds one sub-device for good.
+struct Units {
+  Units(const Caller& caller, std::uint32_t count) : context(caller, count) {}
+
+  Context context;
+  QueueSet profiled{Profiling::on};
+  QueueSet unprofiled{Profiling::off};
+  std::unique_ptr<TransferProbe> transfer_probe;
+};
+
 class OpenclBackend final : public Backend, OpenclDevice {
  public:
   OpenclBackend(const DeviceInfo& device, Track& track) : caller_(device, track) {}
 
   void open(const Assignment& assignment) override {
     plan_ = *assignment.plan;
-    rows_ = assignment.share->rows;
-    make_context(assignment);
-    if (!queue_) queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::on);
-    queue_->begin_plan(assignment.is_host_timed());
-    arrays_ =
-        std::make_unique<DeviceArrays>(caller_, *context_, *queue_, plan_.transfer, assignment.operands);
+    is_host_timed_ = assignment.is_host_timed();
+    const std::int64_t rows = assignment.share->rows;
+    const bool is_pipelined = plan_.transfer == Transfer::pipelined;
+    choose_units(assignment);
+    units_->profiled.begin_plan(caller_, units_->context, is_host_timed_, is_pipelined);
+    arrays_ = std::make_unique<DeviceArrays>(caller_, units_->context, main_queue(), plan_.transfer,
+                                             assignment.operands);
+    chunks_ = is_pipelined ? workload_of(plan_).chunks(plan_, rows) : std::vector<Chunk>{{plan_, rows}};
+    if (is_pipelined) pipeline_ = std::make_unique<Pipeline>(chunks_, arrays_->staged(), plan_.precision);
   }
 
   void stage_inputs() override { arrays_->stage_inputs(); }
 
   void prepare() override {
     switch_to(plan_.kernel);
-    arrays_->make_buffers();
-    if (scratch_.handle) queue_->poison(scratch_, CommandKind::first_touch);
-    queue_->finish();
+    if (pipeline_) {
+      pipeline_->make_buffers(units_->context, main_queue());
+    } else {
+      arrays_->make_buffers();
+    }
+    if (scratch_.handle) main_queue().poison(scratch_, CommandKind::first_touch);
+    main_queue().finish();
   }
 
   void prepare_unprofiled() override {
-    if (!unprofiled_queue_)
-      unprofiled_queue_ = std::make_unique<CommandQueue>(caller_, *context_, Profiling::off);
+    units_->unprofiled.begin_plan(caller_, units_->context, is_host_timed_, pipeline_ != nullptr);
   }
 
   void switch_to(Kernel kernel) override {
-    plan_.kernel = kernel;
-    enqueue_kernels_ = workload_of(plan_).prepare(*this, plan_, rows_);
+    enqueue_kernels_.clear();
+    for (Chunk& chunk : chunks_) {
+      chunk.job.kernel = kernel;
+      enqueue_kernels_.push_back(workload_of(plan_).prepare(*this, chunk.job, chunk.rows));
+    }
   }
 
   void compute(Profiling profiling) override {
-    current_queue_ = profiling == Profiling::on ? queue_.get() : unprofiled_queue_.get();
+    QueueSet& queues = profiling == Profiling::on ? units_->profiled : units_->unprofiled;
+    current_queue_ = &queues[QueueRole::main];
+    if (pipeline_) {
+      pipeline_->run(queues, [this](std::size_t chunk) {
+        current_chunk_ = chunk;
+        enqueue_kernels_[chunk]();
+      });
+      return;
+    }
     arrays_->upload(*current_queue_);
-    enqueue_kernels_();
+    enqueue_kernels_.front()();
     arrays_->download(*current_queue_);
     finish();
   }
 
   void collect() override {
-    if (queue_) queue_->collect();
+    if (units_ == nullptr) return;
+    units_->profiled.collect();
+    units_->unprofiled.collect();
   }
 
-  void hand_over_result() override { arrays_->hand_over_result(); }
+  void hand_over_result() override {
+    if (pipeline_) pipeline_->poison_results(main_queue());
+    arrays_->hand_over_result();
+  }
 
   void release() override {
     arrays_->release();
+    if (pipeline_) pipeline_->release(caller_);
     caller_.release(scratch_.handle);
+    pipeline_.reset();
     arrays_.reset();
   }
 
   void probe(const Assignment& assignment) override {
-    const bool is_first = !context_;
-    const Nanos start_up = time_of([&] { make_context(assignment); });
+    const bool is_first = !by_units_.contains(assignment.units());
+    const Nanos start_up = time_of([&] { choose_units(assignment); });
     const Probe& probe = assignment.plan->probe;
     if (probe.kind == Probe::Kind::calls) {
       if (is_first) caller_.track().add(Timings{std::string(operations::start_up), {start_up}});
-      probe_calls(caller_, *context_, !assignment.is_host_timed());
+      probe_calls(caller_, units_->context, !assignment.is_host_timed());
       return;
     }
-    if (!transfer_probe_ || transfer_probe_->room() != probe.room) {
-      transfer_probe_.reset();  // First, so that both never need room together.
-      transfer_probe_ = std::make_unique<TransferProbe>(caller_, *context_, probe.room);
+    auto& transfers = units_->transfer_probe;
+    if (!transfers || transfers->room() != probe.room) {
+      transfers.reset();  // First, so that both never need room together.
+      transfers = std::make_unique<TransferProbe>(caller_, units_->context, probe.room);
     }
-    transfer_probe_->measure(probe.bytes);
+    transfers->measure(probe.bytes);
   }
 
  private:
-  void make_context(const Assignment& assignment) {
-    if (!context_) context_ = std::make_unique<Context>(caller_, assignment.units());
+  void choose_units(const Assignment& assignment) {
+    units_ = &by_units_.try_emplace(assignment.units(), caller_, assignment.units()).first->second;
   }
+
+  CommandQueue& main_queue() { return units_->profiled[QueueRole::main]; }
 
   [[nodiscard]] const DeviceInfo& info() const override { return caller_.device(); }
   BuiltKernel& build(const ProgramText& text, const std::string& name) override {
-    return context_->kernel(text, name);
+    return units_->context.kernel(text, name);
   }
-  BuiltKernel& build(const KernelFile& file) override { return build_users_kernel(caller_, *context_, file); }
+  BuiltKernel& build(const KernelFile& file) override {
+    return build_users_kernel(caller_, units_->context, file);
+  }
 
   void make_scratch(const char* name, std::size_t bytes) override {
-    scratch_ = {name, bytes, context_->make_buffer(CL_MEM_READ_WRITE, bytes)};
+    if (scratch_.handle && scratch_.bytes >= bytes) return;
+    scratch_ = {name, bytes, units_->context.make_buffer(CL_MEM_READ_WRITE, bytes)};
   }
 
   void launch(const BuiltKernel& kernel, const Grid& grid,
@@ -109,23 +150,29 @@ class OpenclBackend final : public Backend, OpenclDevice {
     caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, sizeof value, &value);
   }
 
+  [[nodiscard]] const Buffer& buffer(Array array) const {
+    if (array == Array::scratch) return scratch_;
+    return pipeline_ ? pipeline_->buffer(current_chunk_, array) : arrays_->buffer(array);
+  }
+
   void set_argument(cl_kernel kernel, cl_uint index, Array array) const {
-    cl_mem handle = (array == Array::scratch ? scratch_ : arrays_->buffer(array)).handle.get();
+    cl_mem handle = buffer(array).handle.get();
     caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, sizeof(cl_mem), &handle);
   }
 
   Caller caller_;
-  std::unique_ptr<Context> context_;
-  std::unique_ptr<CommandQueue> queue_;
-  std::unique_ptr<CommandQueue> unprofiled_queue_;
-  std::unique_ptr<TransferProbe> transfer_probe_;
+  std::map<std::uint32_t, Units> by_units_;
 
   // For one plan.
+  Units* units_ = nullptr;
   Plan plan_;
-  std::int64_t rows_ = 0;
+  bool is_host_timed_ = false;
+  std::vector<Chunk> chunks_;                           ///< Just one, unless the transfers are pipelined.
+  std::vector<std::function<void()>> enqueue_kernels_;  ///< For each chunk.
   std::unique_ptr<DeviceArrays> arrays_;
+  std::unique_ptr<Pipeline> pipeline_;
   Buffer scratch_;
-  std::function<void()> enqueue_kernels_;
+  std::size_t current_chunk_ = 0;
   CommandQueue* current_queue_ = nullptr;
 };
 

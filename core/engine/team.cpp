@@ -25,14 +25,14 @@ void collect_what_finished(Backend& backend) {
 
 }  // namespace
 
-void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
+SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
   const std::uint32_t step = steps_++;
-  std::atomic asleep =
-      std::ranges::count_if(workers_, [](const Worker* worker) { return worker != nullptr; });
+  std::atomic asleep = std::ranges::count_if(plan_.shares, [](const Share& share) { return share.rows > 0; });
+  std::vector<Interval> stints(workers_.size());
   std::vector<std::future<void>> results;
   for (DeviceIndex device = 0; device < workers_.size(); ++device) {
     Worker* worker = workers_[device];
-    if (worker == nullptr) continue;
+    if (plan_.shares[device].rows == 0) continue;
     results.push_back(worker->post([&, worker, device](Backend& backend) {
       meet(asleep);
       worker->track().begin_step(step, phase);
@@ -42,12 +42,20 @@ void Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& t
         collect_what_finished(backend);
         throw;
       }
-      worker->track().end_step();
+      stints[device] = worker->track().end_step();
       backend.collect();
     }));
   }
   for (const auto& result : results) result.wait();
   for (auto& result : results) result.get();
+  Interval span;
+  SplitTimes times;
+  for (const Interval& stint : stints) {
+    if (!stint.empty()) span = hull(span, stint);
+    times.busy.push_back(stint.length());
+  }
+  times.wall = span.length();
+  return times;
 }
 
 void Team::own_step(Phase phase, const std::function<void()>& task) {

@@ -51,6 +51,9 @@ void check_times(const Trace& batch) {
     std::ranges::for_each(timings.by_events, check);
   }
   for (const Completion& completion : batch.completions) check(completion.seen);
+  if (batch.split_choice) {
+    for (const SplitTrial& trial : batch.split_choice->trials) std::ranges::for_each(trial.walls, check);
+  }
   if (batch.pulse) check(batch.pulse->time);
   if (batch.pulse) check(batch.pulse->own_time);
   if (const Program* program = batch.program()) check(program->cost_a_call);
@@ -83,6 +86,7 @@ std::string encode(const Trace& batch) {
                 .new_devices = part(batch.new_devices)};
     if (first == 0) piece.run = batch.run;
     if (!more) {
+      piece.split_choice = batch.split_choice;
       piece.pulse = batch.pulse;
       piece.outcome = batch.outcome;
     }

@@ -46,11 +46,21 @@ void fields(Is<DeviceInfo> auto& device, auto&& field) {
   field(23, device.lanes_a_unit);
 }
 
+void fields(Is<Tiling> auto& tiling, auto&& field) {
+  field(1, tiling.tile_rows);
+  field(2, tiling.tile_columns);
+  field(3, tiling.depth);
+  field(4, tiling.rows);
+  field(5, tiling.columns);
+  field(6, tiling.by_columns);
+}
+
 void fields(Is<Share> auto& share, auto&& field) {
   field(1, share.device);
   field(2, share.percent);
   field(3, share.rows);
   field(4, share.timer_fault);
+  field(5, share.tiling);
 }
 
 void fields(Is<Plan> auto& plan, auto&& field) {
@@ -77,6 +87,22 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(21, plan.probe.bytes);
   field(22, plan.probe.room);
   field(23, plan.is_in_study);
+  field(24, plan.is_split_auto);
+}
+
+void fields(Is<Split> auto& split, auto&& field) {
+  field(1, split.rows);
+  field(2, split.cores);
+}
+
+void fields(Is<SplitTrial> auto& trial, auto&& field) {
+  field(1, trial.split);
+  field(2, trial.walls);
+}
+
+void fields(Is<SplitChoice> auto& choice, auto&& field) {
+  field(1, choice.chosen);
+  field(2, choice.trials);
 }
 
 void fields(Is<Program> auto& program, auto&& field) {
@@ -214,6 +240,7 @@ void fields(Is<Trace> auto& batch, auto&& field) {
   field(13, batch.dependencies);
   field(14, batch.details);
   field(15, batch.new_devices);
+  field(16, batch.split_choice);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -79,8 +79,8 @@ void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
     require_room(plan, need.arrays + scratch, device.memory_bytes, "of memory on " + label(device),
                  device.id);
     if (device.shares_host_memory) host_bytes += need.arrays + scratch;
-    const bool is_staged = plan.transfer == Transfer::pinned ||
-                           (plan.transfer == Transfer::mapped && !device.shares_host_memory);
+    const bool is_staged =
+        is_pinned(plan.transfer) || (plan.transfer == Transfer::mapped && !device.shares_host_memory);
     if (is_staged) host_bytes += need.arrays;
   }
   const auto host = std::ranges::find(devices, DeviceType::host, &DeviceInfo::type);

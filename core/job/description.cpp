@@ -38,7 +38,7 @@ std::string describe_job(const Plan& plan) {
 
 std::string describe_settings(const Plan& plan) {
   std::vector<std::string> parts{std::string(word(plan.precision))};
-  if (plan.shares.empty() || uses_opencl(plan)) {
+  if (plan.shares.empty() || plan.is_split_auto || uses_opencl(plan)) {
     if (!facts_of(plan).is_vector) {
       parts.push_back(plan.kernel == Kernel::file ? "kernel " + kernel_label(plan)
                                                   : kernel_label(plan) + " kernel");

@@ -54,6 +54,7 @@ class OpenclDevice {
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
   virtual BuiltKernel& build(const ProgramText& text, const std::string& name) = 0;
   virtual BuiltKernel& build(const KernelFile& file) = 0;
+  /// Leaves it as it is if it has that room already.
   virtual void make_scratch(const char* name, std::size_t bytes) = 0;
 
   virtual void launch(const BuiltKernel& kernel, const Grid& grid,

@@ -57,7 +57,8 @@ std::vector<double> parse_percents(std::string_view text) {
     if (has_sign) part.remove_suffix(1);
     const auto percent = number_between(part, 0.0, 100.0);
     if (!percent) {
-      reject("split", text, "use a percentage from 0 to 100, such as 70, or one a device, such as 60,30,10");
+      reject("split", text,
+             "use a percentage from 0 to 100, such as 70; one a device, such as 60,30,10; or auto");
     }
     if (!has_sign && *percent > 0 && *percent < 1) {
       reject("split", text,
@@ -186,6 +187,10 @@ Nanos parse_seconds(std::string_view option, std::string_view text) {
   reject(option, text, "use a number of seconds from 0.1 to 1000000");
 }
 
+bool is_auto(const std::optional<std::string>& split) {
+  return split && lower_case(trimmed(*split)) == "auto";
+}
+
 std::vector<double> parse_split(std::string_view text, std::size_t device_count) {
   std::vector<double> percents = parse_percents(text);
   if (percents.size() == 1 && device_count > 1) {
@@ -253,6 +258,12 @@ Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vect
   return job;
 }
 
+Plan alone(const Plan& job, const DeviceInfo& device) {
+  Plan plan = share_out(job, {device}, {100});
+  if (!device.is_processor()) plan.cores = 0;
+  return plan;
+}
+
 void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
   check_cores(plan);
   check_capacity(plan, devices);
@@ -260,7 +271,7 @@ void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
 
 void check_options(const JobOptions& options) {
   job_of(options);
-  if (options.split) parse_percents(*options.split);
+  if (options.split && !is_auto(options.split)) parse_percents(*options.split);
 }
 
 Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
@@ -270,10 +281,11 @@ Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices
     reject("kernel", options.kernel,
            "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
   }
-  Plan plan =
-      share_out(job, chosen,
-                options.split ? parse_split(*options.split, chosen.size())
-                              : std::vector(chosen.size(), 100.0 / static_cast<double>(chosen.size())));
+  Plan plan = share_out(job, chosen,
+                        options.split && !is_auto(options.split)
+                            ? parse_split(*options.split, chosen.size())
+                            : std::vector(chosen.size(), 100.0 / static_cast<double>(chosen.size())));
+  plan.is_split_auto = is_auto(options.split) && chosen.size() > 1;
   check_plan(plan, devices);
   return plan;
 }

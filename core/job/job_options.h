@@ -43,6 +43,7 @@ Nanos parse_timeout(std::string_view text);
 /// For any other option that takes seconds.
 Nanos parse_seconds(std::string_view option, std::string_view text);
 
+bool is_auto(const std::optional<std::string>& split);
 /// One percentage for each device.
 std::vector<double> parse_split(std::string_view text, std::size_t device_count);
 
@@ -53,6 +54,9 @@ Plan job_of(const JobOptions& options);
 
 /// `job` shared among `devices`, unchecked.
 Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents);
+
+/// All of `job` on one device.
+Plan alone(const Plan& job, const DeviceInfo& device);
 
 /// That the plan's devices can compute and hold it. `devices` is the whole listing.
 void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices);

@@ -1,5 +1,6 @@
 #include "core/job/workload.h"
 
+#include "core/job/kernel_building.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
@@ -13,6 +14,27 @@ std::vector<Part> parts_of(const Plan& plan) {
     first += share.rows;
   }
   return parts;
+}
+
+std::vector<Chunk> Workload::row_chunks(const Plan& plan, std::int64_t rows, std::int64_t count) const {
+  constexpr std::int64_t tallest_tile = 128;
+  const std::int64_t whole_tiles = rows / count >= 2 * tallest_tile ? tallest_tile : 1;
+  const std::int64_t unit = plan.batch > 1 ? plan.shape.m : whole_tiles;
+  const std::int64_t height = pieces(rows, unit * count) * unit;
+  Plan job = plan;
+  if (plan.batch == 1) job.shape.m = pieces(plan.shape.m, count);
+  std::vector<Chunk> chunks;
+  for (std::int64_t first = 0; first < rows; first += height) {
+    const Part part{first, std::min(height, rows - first)};
+    const auto [a, b, c] = layout(plan, part);
+    chunks.push_back({job, part.rows, {a.first, a.count}, {b.first, b.count}, {c.first, c.count}});
+  }
+  return chunks;
+}
+
+Plan launched_job(const Plan& plan) {
+  return plan.transfer == Transfer::pipelined ? workload_of(plan).chunks(plan, plan.rows()).front().job
+                                              : plan;
 }
 
 std::vector<std::string> workload_names() {

@@ -34,6 +34,25 @@ struct Layout {
   Range c;
 };
 
+/// Elements of a part's array: `lines` runs of `length`, which begin `pitch` apart.
+struct Region {
+  std::int64_t first = 0;
+  std::int64_t length = 0;
+  std::int64_t lines = 1;
+  std::int64_t pitch = 0;
+
+  auto operator<=>(const Region&) const = default;
+};
+
+/// A piece of a part that is a job of its own, so that it can compute while others are copied.
+struct Chunk {
+  Plan job;  ///< Its shape doesn't depend on the split.
+  std::int64_t rows = 0;
+  Region a;
+  Region b;
+  Region c;
+};
+
 struct WorkloadFacts {
   std::string_view name;  ///< For --workload.
   std::string_view noun;  ///< "Each ... takes".
@@ -62,6 +81,11 @@ class Workload {
   /// What `prepare` will ask of the device, where that is enough to matter.
   [[nodiscard]] virtual double scratch_bytes(const Plan& /*plan*/, const Share& /*share*/) const { return 0; }
 
+  /// A part of `rows` for pipelined transfers, in the order of computing. By default, a few runs of rows.
+  [[nodiscard]] virtual std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const {
+    return row_chunks(plan, rows, 4);
+  }
+
   /// `all` holds the inputs, and outlives the check. The check serves any split of the plan's job.
   [[nodiscard]] virtual Check make_check(const Plan& plan, const Operands& all, std::uint64_t seed) const = 0;
 
@@ -72,7 +96,14 @@ class Workload {
                                                       std::int64_t rows) const = 0;
   [[nodiscard]] virtual HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t rows,
                                             const Operands& operands) const = 0;
+
+ protected:
+  /// At most `count`, which hold whole multiplies of a batch.
+  [[nodiscard]] std::vector<Chunk> row_chunks(const Plan& plan, std::int64_t rows, std::int64_t count) const;
 };
+
+/// What one launch computes when a device has all the rows: the plan, or its first chunk.
+Plan launched_job(const Plan& plan);
 
 const std::vector<const Workload*>& all_workloads();
 std::vector<std::string> workload_names();

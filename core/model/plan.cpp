@@ -23,6 +23,25 @@ std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> 
   return result;
 }
 
+std::size_t Split::devices_used() const {
+  return rows.size() - std::ranges::count(rows, 0);
+}
+
+Plan with_split(Plan plan, const Split& split) {
+  // In doubles, since the numbers may come from a damaged file.
+  const double all = static_cast<double>(plan.shape.m) * static_cast<double>(plan.batch);
+  if (split.rows.size() != plan.shares.size() || split.rows.empty() || std::ranges::min(split.rows) < 0 ||
+      all <= 0 || std::accumulate(split.rows.begin(), split.rows.end(), 0.0) != all) {
+    return plan;
+  }
+  for (std::size_t index = 0; index < split.rows.size(); ++index) {
+    plan.shares[index].rows = split.rows[index];
+    plan.shares[index].percent = 100 * static_cast<double>(split.rows[index]) / all;
+  }
+  plan.cores = split.cores;
+  return plan;
+}
+
 std::string format_shape(const Shape& shape) {
   return join({std::to_string(shape.m), std::to_string(shape.n), std::to_string(shape.k)}, "×");
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/model/device.h"
+#include "core/model/tiling.h"
 #include "core/model/time.h"
 #include "core/model/words.h"
 
@@ -35,9 +37,12 @@ struct KernelFile {
   bool operator==(const KernelFile&) const = default;
 };
 
-enum class Transfer : std::uint8_t { pageable, pinned, mapped, resident };
+enum class Transfer : std::uint8_t { pageable, pinned, mapped, resident, pipelined };
 constexpr auto words_of(Transfer /*tag*/) {
-  return word_list("pageable", "pinned", "mapped", "resident");
+  return word_list("pageable", "pinned", "mapped", "resident", "pipelined");
+}
+constexpr bool is_pinned(Transfer transfer) {
+  return transfer == Transfer::pinned || transfer == Transfer::pipelined;
 }
 
 /// A is m×k, B is k×n and C is m×n, all row-major. A vector has m rows of one element.
@@ -61,6 +66,7 @@ struct Share {
   /// Why the device's stamps can't be trusted. Unless it is empty, the engine finishes after each command
   /// and the host's clock times it.
   std::string timer_fault;
+  std::optional<Tiling> tiling;  ///< From a tuning run. None leaves the choice to the defaults.
 
   [[nodiscard]] bool runs_kernels() const { return rows > 0 && device.type != DeviceType::host; }
   [[nodiscard]] bool uses_cores() const { return rows > 0 && device.is_processor(); }
@@ -80,6 +86,7 @@ struct Probe {
 
 struct Plan {
   std::vector<Share> shares;
+  bool is_split_auto = false;  ///< The shares are equal until trials, after the first run, have chosen them.
   std::string workload = "gemm";
   Shape shape;
   std::int64_t batch = 1;  ///< Independent multiplies in one launch.
@@ -105,6 +112,32 @@ struct Plan {
   }
   bool operator==(const Plan&) const = default;
 };
+
+/// What a search for the best split can change of a plan.
+struct Split {
+  std::vector<std::int64_t> rows;  ///< For each share.
+  std::uint32_t cores = 0;
+
+  [[nodiscard]] std::size_t devices_used() const;
+  bool operator==(const Split&) const = default;
+};
+
+struct SplitTrial {
+  Split split;
+  std::vector<Nanos> walls;  ///< The median iteration of each time that it was run.
+
+  bool operator==(const SplitTrial&) const = default;
+};
+
+struct SplitChoice {
+  Split chosen;
+  std::vector<SplitTrial> trials;  ///< The first has the first run's shares.
+
+  bool operator==(const SplitChoice&) const = default;
+};
+
+/// Unchanged unless `split` shares the plan's rows among its devices.
+Plan with_split(Plan plan, const Split& split);
 
 /// Whole rows for each percentage. They add up to `rows`, and 0% gets none.
 std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> percents);

@@ -168,6 +168,10 @@ std::string format_bytes(double bytes) {
   return in_best_unit(bytes, 1024, units);
 }
 
+std::string format_factor(double factor) {
+  return format_number(factor) + "×";
+}
+
 std::string format_percent(double share) {
   if (share > 0 && share < 0.005) return "<1%";
   if (share < 1 && share >= 0.995) return ">99%";

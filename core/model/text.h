@@ -38,6 +38,10 @@ std::string format_duration(Nanos time);
 std::string format_bytes(double bytes);
 /// "37%" for 0.37. Only nothing reads "0%", and only everything "100%".
 std::string format_percent(double share);
+
+/// "2.35×".
+std::string format_factor(double factor);
+
 /// "1 row", "2 rows".
 std::string format_count(std::int64_t count, std::string_view noun);
 

@@ -40,6 +40,10 @@ void Trace::append(const Trace& batch) {
   for (const DeviceInfo& device : batch.new_devices) {
     if (run && run->plan.shares.size() < most_devices) run->plan.shares.push_back({device});
   }
+  if (batch.split_choice && run) {
+    split_choice = batch.split_choice;
+    run->plan = with_split(run->plan, split_choice->chosen);
+  }
   if (batch.pulse) pulse = batch.pulse;
   if (batch.outcome) outcome = batch.outcome;
 }

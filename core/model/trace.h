@@ -157,11 +157,13 @@ enum class Phase : std::uint8_t {
   set_up,
   unprofiled,
   tuned,
-  program
+  program,
+  trial
 };
 constexpr auto words_of(Phase /*tag*/) {
   return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
-                   "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program");
+                   "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program",
+                   "trying splits");
 }
 constexpr bool is_measured(Phase phase) {
   return phase == Phase::first || phase == Phase::iteration || phase == Phase::release ||
@@ -225,9 +227,10 @@ struct Trace {
   std::vector<Completion> completions;
   std::vector<Dependency> dependencies;
   std::vector<CallDetail> details;
-  std::vector<DeviceInfo> new_devices;  ///< Only in a batch. They join the plan's.
-  std::optional<Pulse> pulse;           ///< The latest.
-  std::optional<Outcome> outcome;       ///< None while it runs, and in a cut-off file.
+  std::vector<DeviceInfo> new_devices;      ///< Only in a batch. They join the plan's.
+  std::optional<SplitChoice> split_choice;  ///< From then on, the plan has the chosen shares.
+  std::optional<Pulse> pulse;               ///< The latest.
+  std::optional<Outcome> outcome;           ///< None while it runs, and in a cut-off file.
 
   /// A batch that has `run` begins a new run, which replaces this one.
   void append(const Trace& batch);

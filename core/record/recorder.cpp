@@ -58,12 +58,10 @@ Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector
   const auto add = [&](Track& track, DeviceIndex device) {
     const ThreadId thread{static_cast<std::uint32_t>(batch_.threads.size() + 1)};
     batch_.threads.push_back({thread, static_cast<std::uint32_t>(getpid()), device});
-    QueueId queue{};
-    if (device != no_device) {
-      queue = QueueId{static_cast<std::uint32_t>(batch_.queues.size() + 1)};
-      batch_.queues.push_back({queue, device});
-    }
-    track.assign(thread, queue, device);
+    const auto next_queue = [&] { return QueueId{static_cast<std::uint32_t>(batch_.queues.size() + 1)}; };
+    track.assign(thread, next_queue(), device);
+    for (std::uint32_t role = 0; device != no_device && role < queue_roles; ++role)
+      batch_.queues.push_back({next_queue(), device});
     tracks_.push_back(&track);
   };
   add(own_track, no_device);
@@ -118,6 +116,9 @@ void Recorder::send_batch(const std::optional<Outcome>& outcome) {
     }
     batch_.marks.insert(batch_.marks.end(), records.marks.begin(), records.marks.end());
     batch_.timings.insert(batch_.timings.end(), records.timings.begin(), records.timings.end());
+    batch_.dependencies.insert(batch_.dependencies.end(), records.dependencies.begin(),
+                               records.dependencies.end());
+    if (records.split_choice) batch_.split_choice = records.split_choice;
     if (records.open_call) {
       Call& call = pulse.open_calls.emplace_back(with_name(*records.open_call));
       call.end = std::max(call.begin, pulse.time);

@@ -19,8 +19,10 @@ void Track::assign(ThreadId thread, QueueId queue, DeviceIndex device) {
 
 void Track::open(const char* name, QueueUse use) {
   const Call call{.thread = thread_,
-                  .queue = use == QueueUse::none ? QueueId{} : queue_,
-                  .command = use == QueueUse::enqueues ? CommandId{++commands_so_far} : CommandId{}};
+                  .queue = use.queue ? QueueId{static_cast<std::uint32_t>(queue_) +
+                                               static_cast<std::uint32_t>(*use.queue)}
+                                     : QueueId{},
+                  .command = use.enqueues ? CommandId{++commands_so_far} : CommandId{}};
   const std::scoped_lock lock(mutex_);
   records_.open_call = {call, name};
   records_.open_call->record.begin = is_muted_ ? step_.time : host_time();
@@ -47,6 +49,16 @@ void Track::add(Timings timings) {
   records_.timings.push_back(std::move(timings));
 }
 
+void Track::add(Dependency dependency) {
+  const std::scoped_lock lock(mutex_);
+  records_.dependencies.push_back(dependency);
+}
+
+void Track::add(SplitChoice choice) {
+  const std::scoped_lock lock(mutex_);
+  records_.split_choice = std::move(choice);
+}
+
 void Track::begin_step(std::uint32_t step, Phase phase) {
   this_thread = thread_;
   is_muted_ = phase == Phase::unprofiled;
@@ -56,7 +68,7 @@ void Track::begin_step(std::uint32_t step, Phase phase) {
   records_.marks.back().time = step_.time = host_time();
 }
 
-void Track::end_step() {
+Interval Track::end_step() {
   Mark end = step_;
   end.time = host_time();
   end.thread_cpu_time = thread_cpu_time();
@@ -64,6 +76,7 @@ void Track::end_step() {
   is_muted_ = false;
   const std::scoped_lock lock(mutex_);
   records_.marks.push_back(end);
+  return {step_.time, end.time};
 }
 
 Track::Records Track::take() {

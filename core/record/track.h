@@ -10,8 +10,15 @@
 
 namespace cltare {
 
-/// What a call has to do with its track's queue.
-enum class QueueUse : std::uint8_t { none, enqueues, waits_or_flushes };
+/// A device's queues. Only pipelined transfers have more than the first.
+enum class QueueRole : std::uint8_t { main, upload, download };
+constexpr std::uint32_t queue_roles = 3;
+
+/// What a call has to do with one of its track's queues.
+struct QueueUse {
+  std::optional<QueueRole> queue;
+  bool enqueues = false;
+};
 
 /// Names are kept as pointers to text that outlives the run, so that timing a call copies no string.
 template <class Record>
@@ -26,7 +33,7 @@ struct NotedCommand {
   Grid grid;
 };
 
-/// The records of one thread, which feeds at most one queue. That thread writes, and a Recorder takes.
+/// The records of one thread, which feeds at most one device. That thread writes, and a Recorder takes.
 class Track {
  public:
   struct Records {
@@ -34,15 +41,17 @@ class Track {
     std::vector<NotedCommand> commands;
     std::vector<Mark> marks;
     std::vector<Timings> timings;
+    std::vector<Dependency> dependencies;
+    std::optional<SplitChoice> split_choice;
     std::optional<Named<Call>> open_call;
   };
 
-  /// Between runs only.
+  /// Between runs only. The other roles' queues have the ids after `queue`.
   void assign(ThreadId thread, QueueId queue, DeviceIndex device);
 
   /// Times `function`, which returns an OpenCL result code.
   template <class Function>
-  Call call(const char* name, Function&& function, QueueUse use = QueueUse::none) {
+  Call call(const char* name, Function&& function, QueueUse use = {}) {
     open(name, use);
     const std::int32_t result = function();
     return close(is_muted_ ? 0 : host_time(), result);
@@ -50,9 +59,12 @@ class Track {
 
   void add(const NotedCommand& command);
   void add(Timings timings);
+  void add(Dependency dependency);
+  void add(SplitChoice choice);
   /// In the unprofiled phase no call is timed or kept, unless it fails. The open one is still known.
   void begin_step(std::uint32_t step, Phase phase);
-  void end_step();
+  /// Gives the time since `begin_step`.
+  Interval end_step();
 
   /// Leaves the track empty but for its open call.
   Records take();

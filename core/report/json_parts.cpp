@@ -27,6 +27,13 @@ Json to_json(const Budget& budget) {
   return {{"wall_ns", budget.wall()}, {"budget_ns", times}, {"inferred_ns", inferred}};
 }
 
+Json to_json(const Tiling& tiling) {
+  Json json;
+  for (const auto& [name, side] : tiling_sides) json[name] = tiling.*side;
+  json["by_columns"] = tiling.by_columns;
+  return json;
+}
+
 Json to_json(const Plan& plan) {
   Json devices = Json::array();
   Json split = Json::array();
@@ -47,6 +54,7 @@ Json to_json(const Plan& plan) {
           {"transfer", word(plan.transfer)},
           {"devices", devices},
           {"split", split},
+          {"split_auto", plan.is_split_auto},
           {"repeat", plan.repeat},
           {"cores", plan.cores > 0 ? Json(plan.cores) : Json()},
           {"cold", plan.cold},

@@ -24,6 +24,7 @@ Json or_null(const std::string& text);
 
 Json to_json(const Error& error);
 Json to_json(const Budget& budget);
+Json to_json(const Tiling& tiling);
 Json to_json(const Plan& plan);
 
 }  // namespace cltare

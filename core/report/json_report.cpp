@@ -59,20 +59,37 @@ Json run_devices_json(const Plan& plan, const Analysis& analysis) {
   Json devices = Json::array();
   for (DeviceIndex index = 0; index < plan.shares.size(); ++index) {
     const Share& share = plan.shares[index];
-    devices.push_back({{"id", share.device.id},
-                       {"name", share.device.name},
-                       {"type", word(share.device.type)},
-                       {"platform", share.device.platform},
-                       {"rows", analysis.program ? Json() : Json(share.rows)},
-                       {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
-                       {"compute_gbps", or_null(compute_gbps(plan, analysis, index))},
-                       {"timer", word(analysis.devices[index].log.timer)},
-                       {"total", to_json(analysis.total.devices[index])},
-                       {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
-                       {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()},
-                       {"tuned", analysis.tuned ? to_json(analysis.tuned->window.devices[index]) : Json()}});
+    devices.push_back(
+        {{"id", share.device.id},
+         {"name", share.device.name},
+         {"type", word(share.device.type)},
+         {"platform", share.device.platform},
+         {"rows", analysis.program ? Json() : Json(share.rows)},
+         {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
+         {"compute_gbps", or_null(compute_gbps(plan, analysis, index))},
+         {"hidden_copy_ns",
+          analysis.steady ? Json(hidden_copy_time(analysis.devices[index], analysis.steady->window.span))
+                          : Json()},
+         {"tiling", share.tiling ? to_json(*share.tiling) : Json()},
+         {"timer", word(analysis.devices[index].log.timer)},
+         {"total", to_json(analysis.total.devices[index])},
+         {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
+         {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()},
+         {"tuned", analysis.tuned ? to_json(analysis.tuned->window.devices[index]) : Json()}});
   }
   return devices;
+}
+
+Json trials_json(const SplitChoice& choice) {
+  Json list = Json::array();
+  for (const auto& [split, walls] : choice.trials) {
+    list.push_back({{"rows", split.rows},
+                    {"cores", split.cores > 0 ? Json(split.cores) : Json()},
+                    {"wall_ns", spread_of(walls).median},
+                    {"runs", walls.size()},
+                    {"chosen", split == choice.chosen}});
+  }
+  return list;
 }
 
 Json totals_json(const Plan& plan, const std::vector<Total>& totals, bool are_calls) {
@@ -153,6 +170,7 @@ std::string run_json(const Trace& trace, const Analysis& analysis, const Error* 
       {"kernels", totals_json(plan, analysis.kernels, false)},
       {"findings", findings_json(analysis.findings)},
       {"counts", {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", lost_json(trace)}}}};
+  if (trace.split_choice) report["split_trials"] = trials_json(*trace.split_choice);
   if (analysis.program) {
     report["exit_status"] = trace.outcome ? or_null(trace.outcome->exit_status) : Json();
     report["tracing_cost_ns"] = estimated_tracing_cost(trace);

@@ -46,7 +46,7 @@ std::string headline(const Trace& trace, const Analysis& analysis) {
     return "There was no result after " + breakdown(so_far, "was") + ".";
   }
   const std::string first = "The first result took " + breakdown(analysis.first->overall, "was");
-  if (!analysis.steady) return first + ending(plan, *analysis.first, "finished");
+  if (!analysis.steady) return first + ending(first_plan(trace), *analysis.first, "finished");
   const Window& steady = analysis.steady->window;
   const std::string later = (analysis.steady->spread.is_noisy() ? "a noisy " : "") +
                             breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
@@ -74,8 +74,9 @@ std::string format_share(double percent) {
 
 std::string describe_share(const Plan& plan, const Share& share) {
   if (plan.shape.m == 0) return full_label(share.device);  // A traced program has no rows.
-  return fmt::format("{}: {}, {}", full_label(share.device), format_share(share.percent),
-                     format_rows(plan, share.rows));
+  return fmt::format("{}: {}, {}{}", full_label(share.device), format_share(share.percent),
+                     format_rows(plan, share.rows),
+                     share.tiling ? ", tuned to " + describe(*share.tiling) : "");
 }
 
 std::string describe_steady(const Steady& steady) {
@@ -112,6 +113,26 @@ std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
   return join(parts, "; ");
 }
 
+std::string describe_split_choice(const Trace& trace) {
+  if (!trace.split_choice) return "";
+  const SplitChoice& choice = *trace.split_choice;
+  std::string text = "chosen from " + format_count(std::ssize(choice.trials), "trial");
+  const auto alone = best_trial_time(choice, false);
+  const auto split = best_trial_time(choice, true);
+  if (alone && split) {
+    text += fmt::format(": the best split took {}, and the best device alone {}", format_duration(*split),
+                        format_duration(*alone));
+  }
+  if (!choice.trials.empty() && choice.chosen.cores != choice.trials[0].split.cores)
+    text += "; it was faster with a core left for each GPU's thread";
+  return text;
+}
+
+Plan first_plan(const Trace& trace) {
+  const auto& choice = trace.split_choice;
+  return choice && !choice->trials.empty() ? with_split(trace.plan(), choice->trials[0].split) : trace.plan();
+}
+
 std::string finding_title(const Finding& finding) {
   return std::string(finding.id) + (finding.cost > 0 ? ": " + format_duration(finding.cost) : "");
 }
@@ -123,7 +144,7 @@ std::string describe_outcome(const Trace& trace) {
                          : "The recording is cut off before the program's end.";
   }
   if (!trace.outcome) return "The recording is cut off, so its last result was not verified.";
-  if (const Plan& plan = trace.plan(); plan.kernel == Kernel::file && !uses_opencl(plan)) {
+  if (const Plan plan = first_plan(trace); plan.kernel == Kernel::file && !uses_opencl(plan)) {
     return kernel_label(plan) + " did not run, since the host device had all the rows.";
   }
   return trace.outcome->verified == true ? "The result was verified." : "The result was not verified.";

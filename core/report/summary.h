@@ -31,6 +31,12 @@ std::string describe_unprofiled(const Unprofiled& unprofiled);
 /// The tuned kernel's compute time against the job's kernel's. Empty unless both were measured.
 std::string describe_tuned(const Plan& plan, const Analysis& analysis);
 
+/// What the search for the best split tried and found. Empty unless there was one.
+std::string describe_split_choice(const Trace& trace);
+
+/// The plan of the first run, which an auto split gives equal shares.
+Plan first_plan(const Trace& trace);
+
 /// "first-run-cost: 1.81 s".
 std::string finding_title(const Finding& finding);
 

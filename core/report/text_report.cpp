@@ -63,6 +63,7 @@ std::string job_table(const Trace& trace, const Analysis& analysis) {
   const Plan& plan = trace.plan();
   std::vector<TableRow> rows{{"Job", describe_job(plan)}};
   for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(plan, share)});
+  if (trace.split_choice) rows.push_back({"Split", describe_split_choice(trace)});
   if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
   if (const auto rate = analysis.steady ? job_gflops(plan, *analysis.steady) : std::nullopt) {
     rows.push_back(
@@ -103,7 +104,12 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
     }
   }
   if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
-  if (share.rows == 0 || !is_split(plan)) return "\n" + title + "\n";
+  if (plan.transfer == Transfer::pipelined && analysis.steady && share.runs_kernels()) {
+    title += fmt::format(
+        ", {} of copies hidden behind compute",
+        format_duration(hidden_copy_time(analysis.devices[device], analysis.steady->window.span)));
+  }
+  if (!plan.is_split_auto && (share.rows == 0 || !is_split(plan))) return "\n" + title + "\n";
   const auto pick = [&](const Window& window) -> const Budget& { return window.devices[device]; };
   return "\n" + title + "\n" + budget_table(columns_of(analysis, pick), false);
 }

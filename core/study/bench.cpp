@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/analysis/statistics.h"
-#include "core/job/job_options.h"
+#include "core/tuning/store.h"
 
 namespace cltare {
 namespace {
@@ -52,12 +52,6 @@ bool is_tight(const std::vector<std::shared_ptr<const Trial>>& trials) {
 
 }  // namespace
 
-Plan alone(const Plan& job, const DeviceInfo& device) {
-  Plan plan = share_out(job, {device}, {100});
-  if (!device.is_processor()) plan.cores = 0;
-  return plan;
-}
-
 Bench::Bench(Study& study, const std::vector<DeviceInfo>& listing, const StudyHooks& hooks)
     : study_(study), listing_(listing), hooks_(hooks) {}
 
@@ -86,6 +80,7 @@ std::optional<Nanos> Bench::measure(Plan plan) {
          .outcome = Outcome{.error = refusal}});
     return std::nullopt;
   }
+  apply_tuning(plan);
   plan.is_in_study = true;
   plan.cold = plan.cold && !sessions_.contains(engine_key(plan));
   choose_iterations(plan, info().job.repeat, std::nullopt);

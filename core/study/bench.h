@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/job/job_options.h"
 #include "core/session/session.h"
 #include "core/study/run_study.h"
 
@@ -56,8 +57,5 @@ class Bench {
   std::map<std::string, Session> sessions_;  ///< By the id of a plan's first device.
   std::set<std::string> failed_;             ///< Those ids.
 };
-
-/// All of `job` on one device.
-Plan alone(const Plan& job, const DeviceInfo& device);
 
 }  // namespace cltare

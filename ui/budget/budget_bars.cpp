@@ -51,7 +51,7 @@ BarGroup first_run_bars(const Shown& shown) {
   const Analysis& analysis = shown.first->analysis;
   if (!trace.run || analysis.total.overall.wall() == 0) return {"First run", "Set-up and the first result."};
   const std::string name = "First run (" + std::string(word(trace.run->start)) + ")";
-  if (analysis.first) return bars_of(name, trace.plan(), *analysis.first);
+  if (analysis.first) return bars_of(name, first_plan(trace), *analysis.first);
   return bars_of(name + (shown.is_running ? " so far" : ", unfinished"), trace.plan(), analysis.total);
 }
 

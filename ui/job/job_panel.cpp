@@ -11,6 +11,7 @@
 #include <QSpinBox>
 
 #include "core/model/text.h"
+#include "core/report/summary.h"
 #include "ui/common/plain_text.h"
 #include "ui/job/kernel_picker.h"
 #include "ui/job/split_control.h"
@@ -54,6 +55,7 @@ JobPanel::JobPanel(const JobOptions& options)
       cold_(new QCheckBox("&Cold start")),
       run_(new QPushButton("&Run")),
       stop_(new QPushButton("St&op")),
+      tune_(new QPushButton("Tu&ne…")),
       progress_(new QProgressBar) {
   for (const std::string& name : workload_names()) workload_->addItem(to_qt(name));
   workload_->setCurrentText(to_qt(JobOptions{}.workload));
@@ -78,6 +80,8 @@ JobPanel::JobPanel(const JobOptions& options)
   connect(size_, &QLineEdit::returnPressed, run_, &QPushButton::click);
   connect(run_, &QPushButton::clicked, this, &JobPanel::run_asked);
   connect(stop_, &QPushButton::clicked, this, &JobPanel::stop_asked);
+  connect(tune_, &QPushButton::clicked, this, &JobPanel::tune_asked);
+  connect(split_, &SplitControl::auto_asked, this, &JobPanel::run_asked);
   connect(split_, &SplitControl::moved, this, &JobPanel::split_moved);
 }
 
@@ -100,7 +104,8 @@ void JobPanel::lay_out() {
       "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
   add("&Transfer", transfer_,
       "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster\nmapped: no copy "
-      "where the device shares the host's memory\nresident: the data stays on the device");
+      "where the device shares the host's memory\nresident: the data stays on the device\npipelined: pinned, "
+      "in chunks that are copied while others compute");
   add("Cor&es", cores_, "How many cores each CPU device may use");
   add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
   size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
@@ -108,26 +113,30 @@ void JobPanel::lay_out() {
   cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
   run_->setObjectName("Run");
   stop_->setObjectName("Stop");
+  tune_->setObjectName("Tune");
+  tune_->setToolTip("Search for the fastest parameters of the tuned kernel at this size, and remember them.");
   progress_->setObjectName("Progress");
   progress_->setAlignment(Qt::AlignCenter);
   row->addWidget(cold_);
   row->addStretch();
 
-  progress_->setFixedWidth(fontMetrics().horizontalAdvance("setting up a comparison") + 24);
+  progress_->setMinimumWidth(fontMetrics().horizontalAdvance("setting up a comparison") + 24);
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setColumnStretch(0, 1);
   grid->addWidget(split_, 0, 0, 2, 1);
   grid->addWidget(run_, 0, 1);
   grid->addWidget(stop_, 0, 2);
-  grid->addWidget(progress_, 1, 1, 1, 2, Qt::AlignTop);
-  grid->addLayout(row, 2, 0, 1, 3);
+  grid->addWidget(tune_, 0, 3);
+  grid->addWidget(progress_, 1, 1, 1, 3, Qt::AlignTop);
+  grid->addLayout(row, 2, 0, 1, 4);
 }
 
 void JobPanel::set_devices(const std::vector<DeviceInfo>& devices) {
   split_->set_devices(devices);
   has_devices_ = !devices.empty();
   run_->setEnabled(has_devices_);
+  tune_->setEnabled(has_devices_);
   run_->setFocus();
 }
 
@@ -172,6 +181,7 @@ void JobPanel::show_progress(const Shown& shown) {
   const Snapshot& run = *shown.current;
   run_->setEnabled(has_devices_ && !shown.is_running);
   stop_->setEnabled(shown.is_running);
+  tune_->setEnabled(run_->isEnabled());
   const std::size_t results =
       (run.analysis.first ? 1 : 0) + (run.analysis.steady ? run.analysis.steady->spread.count : 0);
   progress_->setRange(0, static_cast<int>(std::min(run.trace.plan().repeat, most_repeats)) + 1);
@@ -179,11 +189,15 @@ void JobPanel::show_progress(const Shown& shown) {
   if (shown.is_running) {
     progress_->setFormat(to_qt(activity(run)));
   } else if (run.trace.complete()) {
-    const Plan& plan = run.trace.plan();
+    const Plan plan = first_plan(run.trace);
     progress_->setFormat(plan.kernel == Kernel::file && !uses_opencl(plan) ? "kernel not run" : "verified");
   } else {
     progress_->setFormat(run.trace.run ? "incomplete" : "");
   }
+}
+
+void JobPanel::show_chosen_split(const Plan& plan) {
+  split_->show_chosen_split(plan);
 }
 
 WorkloadFacts JobPanel::workload() const {

@@ -34,10 +34,12 @@ class JobPanel : public QWidget {
   [[nodiscard]] JobOptions options() const;
 
   void show_progress(const Shown& shown);
+  void show_chosen_split(const Plan& plan);
 
  Q_SIGNALS:
   void run_asked();
   void stop_asked();
+  void tune_asked();
   void split_moved();
 
  private:
@@ -62,6 +64,7 @@ class JobPanel : public QWidget {
   QCheckBox* cold_;
   QPushButton* run_;
   QPushButton* stop_;
+  QPushButton* tune_;
   QProgressBar* progress_;
 };
 

@@ -31,7 +31,7 @@ QString name_or_path(const std::string& text) {
 KernelPicker::KernelPicker(const JobOptions& options)
     : dropdown_(new QComboBox),
       local_(new QLineEdit(to_qt(options.local.value_or("")))),
-      beside_tuned_(new QCheckBox("Beside t&uned")) {
+      beside_tuned_(new QCheckBox("Bes&ide tuned")) {
   for (int position = 0; position < file_position; ++position)
     dropdown_->addItem(to_qt(word(static_cast<Kernel>(position))));
   dropdown_->addItem("Your file…");

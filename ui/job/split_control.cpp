@@ -1,9 +1,11 @@
 #include "ui/job/split_control.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
 #include <QProxyStyle>
+#include <QPushButton>
 #include <QSlider>
 #include <cmath>
 
@@ -56,6 +58,7 @@ SplitControl::SplitControl()
     : first_(device_dropdown("First device")),
       second_(device_dropdown("Second device")),
       slider_(new QSlider(Qt::Horizontal)),
+      auto_(new QPushButton("A&uto")),
       first_share_(share_label("First share", Qt::AlignLeft)),
       second_share_(share_label("Second share", Qt::AlignRight)),
       note_(share_label("Split note", Qt::AlignHCenter)) {
@@ -70,12 +73,18 @@ SplitControl::SplitControl()
   slider_->setToolTip(
       "Drag to run again with another split. The part left of the handle is the first device's.");
 
+  auto_->setObjectName("Auto");
+  auto_->setToolTip("Try some splits, and move the slider to the fastest.");
+
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setVerticalSpacing(3);
   grid->addWidget(first_, 0, 0, 1, 2);
   grid->addWidget(second_, 0, 2, 1, 2);
-  grid->addWidget(slider_, 1, 0, 1, 4);
+  auto* row = new QHBoxLayout;
+  row->addWidget(slider_, 1);
+  row->addWidget(auto_);
+  grid->addLayout(row, 1, 0, 1, 4);
   grid->addWidget(first_share_, 2, 0);
   grid->addWidget(note_, 2, 1, 1, 2);
   grid->addWidget(second_share_, 2, 3);
@@ -84,8 +93,14 @@ SplitControl::SplitControl()
   for (QComboBox* dropdown : {first_, second_}) {
     connect(dropdown, &QComboBox::activated, this, [this, dropdown] { keep_devices_apart(dropdown); });
   }
+  connect(auto_, &QPushButton::clicked, this, [this] {
+    awaits_auto_ = true;
+    refresh();
+    Q_EMIT auto_asked();
+  });
   connect(slider_, &QSlider::valueChanged, this, [this](int value) {
     percent_ = value;
+    awaits_auto_ = false;
     refresh();
     Q_EMIT moved();
   });
@@ -110,14 +125,24 @@ void SplitControl::choose(const JobOptions& options) {
                   "The window splits a job over two devices, and " + std::to_string(devices.size()) +
                       " were named. Record it with `cltare run -o FILE`, and open that file here.");
   }
-  show_choice(devices, options.split ? parse_split(*options.split, 2).front() : 50);
+  const double percent =
+      options.split && !is_auto(options.split) ? parse_split(*options.split, 2).front() : 50;
+  awaits_auto_ = is_auto(options.split);
+  show_choice(devices, percent);
 }
 
 void SplitControl::write_to(JobOptions& options) const {
   options.devices.clear();
   for (const DeviceInfo& device : chosen()) options.devices.push_back(device.id);
   options.split.reset();
-  if (options.devices.size() == 2) options.split = format_share(percent_);
+  if (options.devices.size() == 2) options.split = awaits_auto_ ? "auto" : format_share(percent_);
+}
+
+void SplitControl::show_chosen_split(const Plan& plan) {
+  if (!awaits_auto_ || !std::ranges::equal(chosen(), plan.shares, {}, {}, &Share::device)) return;
+  awaits_auto_ = false;
+  percent_ = plan.shares[0].percent;
+  refresh();
 }
 
 void SplitControl::set_job(std::optional<Plan> job) {
@@ -171,6 +196,7 @@ void SplitControl::refresh() {
   {
     const QSignalBlocker not_the_user(slider_);
     slider_->setEnabled(is_split);
+    auto_->setEnabled(is_split);
     slider_->setValue(static_cast<int>(std::lround(percents[0])));
   }
   const std::array labels{first_share_, second_share_};
@@ -179,6 +205,10 @@ void SplitControl::refresh() {
     if (index < devices.size()) show_share(labels[index], devices[index], percents[index], rows_of(index));
   }
   const bool is_one_processor = is_split && devices[0].is_processor() && devices[1].is_processor();
+  if (is_split && awaits_auto_) {
+    note_->setText("The run measures which split is fastest.");
+    return;
+  }
   note_->setText(is_one_processor      ? "These two share one processor, so they compete for its cores."
                  : devices.size() == 1 ? "Choose a second device to split the job."
                                        : "");

@@ -7,6 +7,7 @@
 
 class QComboBox;
 class QLabel;
+class QPushButton;
 class QSlider;
 
 namespace cltare {
@@ -24,12 +25,15 @@ class SplitControl : public QWidget {
   void choose(const JobOptions& options);
   void write_to(JobOptions& options) const;
 
+  /// Moves the slider to what an auto split chose, unless the user has moved it or changed devices since.
+  void show_chosen_split(const Plan& plan);
   /// For the count of rows. None while the size is not valid.
   void set_job(std::optional<Plan> job);
 
  Q_SIGNALS:
   /// By the user, with the mouse or the keys.
   void moved();
+  void auto_asked();
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -44,10 +48,12 @@ class SplitControl : public QWidget {
   QString earlier_first_;  ///< The ids before the last change, for swapping.
   QString earlier_second_;
   double percent_ = 50;  ///< Of the first device. It can be finer than the slider's steps.
+  bool awaits_auto_ = false;
   std::optional<Plan> job_;
   QComboBox* first_;
   QComboBox* second_;
   QSlider* slider_;
+  QPushButton* auto_;
   QLabel* first_share_;
   QLabel* second_share_;
   QLabel* note_;

@@ -11,6 +11,7 @@
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/listing.h"
+#include "core/tuning/store.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/devices/devices_page.h"
@@ -18,6 +19,7 @@
 #include "ui/export/study_pictures.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
+#include "ui/job/tune_dialog.h"
 #include "ui/program/program_page.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
@@ -111,7 +113,12 @@ void MainWindow::connect_parts() {
   connect(job_, &JobPanel::run_asked, this, [this] { start_run(Trigger::button); });
   connect(job_, &JobPanel::split_moved, this, [this] { start_run(Trigger::slider); });
   connect(job_, &JobPanel::stop_asked, &runs_, &RunController::stop);
-  connect(&runs_, &RunController::updated, this, &MainWindow::show_run);
+  connect(job_, &JobPanel::tune_asked, this, &MainWindow::start_tuning);
+  connect(&runs_, &RunController::updated, this, [this](const Shown& shown) {
+    const Trace& trace = shown.current->trace;
+    if (trace.split_choice) job_->show_chosen_split(trace.plan());
+    show_run(shown);
+  });
   connect(program_, &ProgramPage::changed, this,
           [this] { studies_->set_job_running(shown_.is_running || program_->shown().is_running); });
   connect(&background_, &Background::failed, this, &MainWindow::complain);
@@ -205,17 +212,18 @@ void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
   devices_ = list.devices;
   devices_page_->show_devices(list);
   job_->set_devices(devices_);
-  std::vector<std::string> notes = list.problems;
+  device_notes_ = list.problems;
   try {
     job_->choose_devices(initial_job_);
   } catch (const Failure& failure) {
     if (was_job_given) {
       complain(to_qt(failure.what()));
     } else if (!devices_.empty()) {
-      notes.emplace_back("The devices that you last used are not all here, so the default ones are chosen.");
+      device_notes_.emplace_back(
+          "The devices that you last used are not all here, so the default ones are chosen.");
     }
   }
-  notes_->say(to_qt(join(notes, "\n")));
+  notes_->say(to_qt(join(device_notes_, "\n")));
   studies_->set_job(job_->options());
   studies_->set_devices(devices_);
 }
@@ -234,6 +242,9 @@ void MainWindow::start_run(Trigger trigger) {
     complain(to_qt(failure.what()));
     return;
   }
+  std::vector<std::string> notes = apply_tuning(plan);
+  notes.insert(notes.begin(), device_notes_.begin(), device_notes_.end());
+  notes_->say(to_qt(join(notes, "\n")));
   plan.cold = trigger == Trigger::button ? options.cold || !runs_.has_run_cold() : !runs_.has_started_cold();
   plan.checks_profiling_cost = trigger == Trigger::button;  // It would double the slider's delay.
   if (trigger == Trigger::button) save_job_settings(options);
@@ -242,6 +253,15 @@ void MainWindow::start_run(Trigger trigger) {
   complaint_.clear();
   files_.drop_pending_open();
   runs_.run(plan);
+}
+
+void MainWindow::start_tuning() {
+  try {
+    (new TuneDialog(this, plan_tuning(job_->options(), devices_), default_tuning_time))->show();
+    complain({});
+  } catch (const Failure& failure) {
+    complain(to_qt(failure.what()));
+  }
 }
 
 void MainWindow::show_run(const Shown& shown) {

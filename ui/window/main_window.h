@@ -49,6 +49,7 @@ class MainWindow : public QMainWindow {
   void show_file(const SnapshotPointer& run, const QString& path);
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
+  void start_tuning();
   void show_run(const Shown& shown);
   void complain(const QString& message);
   void show_errors();
@@ -56,6 +57,7 @@ class MainWindow : public QMainWindow {
   JobOptions initial_job_;
   std::vector<DeviceInfo> devices_;
   Shown shown_;
+  std::vector<std::string> device_notes_;
   QString complaint_;  ///< About the user's last action, as opposed to the run's own outcome.
   QLabel* headline_;
   JobPanel* job_;

@@ -27,8 +27,8 @@ std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis)
   if (analysis.steady) {
     const SteadyRun run{trace, trace.plan(), analysis, *analysis.steady};
     examine(bottleneck_of(run));
-    for (const auto rule :
-         {first_run_cost, slowing_down, slow_baseline, split_imbalance, shared_cores, busy_wait}) {
+    for (const auto rule : {first_run_cost, slowing_down, slow_baseline, split_slower, split_imbalance,
+                            shared_cores, busy_wait}) {
       rule(run, findings);
     }
   }

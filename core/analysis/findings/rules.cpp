@@ -27,8 +27,11 @@ std::string Bottleneck::try_here(Transfer transfer) const {
 }
 
 std::string Bottleneck::describe_transfers() const {
-  return fmt::format("Moving {} to and from {} takes {}, at {} GB/s", format_bytes(bytes), label(device),
-                     describe_share(transfers), format_number(bytes / static_cast<double>(transfers)));
+  const std::string beside =
+      hidden > transfers / 20 ? ", and " + format_duration(hidden) + " more beside compute" : "";
+  return fmt::format("Moving {} to and from {} takes {}{}, at {} GB/s", format_bytes(bytes), label(device),
+                     describe_share(transfers), beside,
+                     format_number(bytes / static_cast<double>(transfers + hidden)));
 }
 
 std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
@@ -56,7 +59,8 @@ std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
                     run.plan.transfer == Transfer::pageable ? transfers : 0,
                     window.span,
                     static_cast<Nanos>(run.steady.spread.count),
-                    false};
+                    false,
+                    hidden_copy_time(run.analysis.devices[window.last_device], window.span)};
 }
 
 std::optional<Bottleneck> bottleneck_of(const Trace& trace, const Analysis& analysis, DeviceIndex device) {
@@ -85,8 +89,10 @@ std::optional<Bottleneck> bottleneck_of(const Trace& trace, const Analysis& anal
   }
   const auto pageable =
       static_cast<Nanos>(static_cast<double>(transfers) * pageable_bytes / std::max(bytes, 1.0));
-  return Bottleneck{info,  wall,     budget[compute], transfers, launching, bytes / std::max(count, 1.0),
-                    bytes, pageable, place,           1,         true};
+  return Bottleneck{info,      wall,      budget[compute],
+                    transfers, launching, bytes / std::max(count, 1.0),
+                    bytes,     pageable,  place,
+                    1,         true,      hidden_copy_time(analysis.devices[device], place)};
 }
 
 std::uint32_t ProgramRun::process_of(ThreadId thread) const {

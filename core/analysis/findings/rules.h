@@ -41,6 +41,7 @@ struct Bottleneck {
   Interval place;
   Nanos repeats;  ///< How often the run has this window.
   bool is_programs;
+  Nanos hidden;  ///< More of the transfers, which ran beside compute.
 
   /// Over the whole run.
   [[nodiscard]] Nanos cost_of(Nanos time) const { return std::min(time, latest_time / repeats) * repeats; }
@@ -74,6 +75,7 @@ void first_run_cost(const SteadyRun& run, Findings& findings);
 void slowing_down(const SteadyRun& run, Findings& findings);
 void slow_baseline(const SteadyRun& run, Findings& findings);
 void split_imbalance(const SteadyRun& run, Findings& findings);
+void split_slower(const SteadyRun& run, Findings& findings);
 void shared_cores(const SteadyRun& run, Findings& findings);
 void busy_wait(const SteadyRun& run, Findings& findings);
 

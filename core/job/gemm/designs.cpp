@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/job/gemm/tilings.h"
 #include "core/job/kernel_building.h"
 #include "kernels/sources.h"
 
@@ -16,74 +17,58 @@ GemmDesign design_from(std::string name, std::string_view source, const Plan& pl
           built_in_program(source, plan.precision, defines + (plan.batch > 1 ? " -D BATCHED" : ""))};
 }
 
-GemmDesign with_square_groups(GemmDesign design, std::int64_t side, std::int64_t elements_an_item) {
-  design.group_side = side;
-  design.tile_rows = design.tile_columns = side * elements_an_item;
-  return design;
-}
-
-GemmDesign naive(const Plan& plan, std::int64_t side) {
-  return with_square_groups(design_from("gemm_naive", kernels::gemm_naive, plan, ""), side, 1);
-}
-
-GemmDesign tiled(const Plan& plan, std::int64_t side) {
-  GemmDesign design = design_from("gemm_tiled", kernels::gemm_tiled, plan, fmt::format(" -D SIDE={}", side));
-  design.local_memory_bytes = 2 * side * side * element_bytes(plan.precision);
-  return with_square_groups(design, side, 1);
-}
-
-GemmDesign tuned_for_gpu(const Plan& plan, std::int64_t side, std::int64_t depth) {
-  constexpr std::int64_t elements_an_item = 8;  // As in gemm_gpu.cl.
-  const bool is_aligned = plan.shape.n % 4 == 0 && plan.shape.k % depth == 0;
-  GemmDesign design =
-      design_from("gemm_gpu", kernels::gemm_gpu, plan,
-                  fmt::format(" -D SIDE={} -D DEPTH={}{}", side, depth, is_aligned ? " -D ALIGNED" : ""));
-  design.local_memory_bytes = 2 * depth * (2 * side * elements_an_item + 4) * element_bytes(plan.precision);
-  return with_square_groups(design, side, elements_an_item);
-}
-
-GemmDesign tuned_for_cpu(const Plan& plan, const DeviceInfo& device) {
-  // A strip's sums, two vectors a row, must fit the registers: 16 with AVX2 and 32 with AVX-512.
-  const std::int64_t strip = device.float_lanes >= 16 ? 12 : 6;
-  const std::int64_t vector_bytes = device.float_lanes >= 16 ? 64 : 32;
-  const std::int64_t panel = 2 * vector_bytes / static_cast<std::int64_t>(element_bytes(plan.precision));
-  constexpr std::int64_t tile_rows = 48;
-  constexpr std::int64_t tile_columns = 256;
-  GemmDesign design =
-      design_from("gemm_cpu", kernels::gemm_cpu, plan,
-                  fmt::format(" -D LANES={} -D STRIP={} -D TILE_ROWS={} -D TILE_COLUMNS={} -D PACK_ROWS={}",
-                              panel / 2, strip, tile_rows, tile_columns, rows_a_packing_item));
-  design.tile_rows = tile_rows;
-  design.tile_columns = tile_columns;
-  design.panel_width = panel;
-  return design;
-}
-
-bool fits(const GemmDesign& design, const DeviceInfo& device) {
+/// For the two kernels in which an item computes one element.
+std::vector<GemmDesign> plain_designs(Kernel kernel, const Plan& plan, const DeviceInfo& device) {
   const auto& sides = device.largest_group_sides;
-  return design.group_side * design.group_side <= device.largest_group && sides.size() >= 2 &&
-         design.group_side <= std::min(sides[0], sides[1]) &&
-         design.local_memory_bytes <= device.local_memory_bytes;
+  std::vector<GemmDesign> designs;
+  for (const std::size_t side : {16, 8, 4, 1}) {
+    const bool is_tiled = kernel == Kernel::tiled;
+    const std::size_t local_bytes = is_tiled ? 2 * side * side * element_bytes(plan.precision) : 0;
+    const bool fits = side * side <= device.largest_group && sides.size() >= 2 &&
+                      side <= std::min(sides[0], sides[1]) && local_bytes <= device.local_memory_bytes;
+    if (side > 1 && !fits) continue;
+    GemmDesign& design = designs.emplace_back(
+        is_tiled ? design_from("gemm_tiled", kernels::gemm_tiled, plan, fmt::format(" -D SIDE={}", side))
+                 : design_from("gemm_naive", kernels::gemm_naive, plan, ""));
+    design.group_width = design.group_height = side;
+    design.tile_rows = design.tile_columns = static_cast<std::int64_t>(side);
+  }
+  return designs;
+}
+
+GemmDesign tuned_design(const Tiling& tiling, const Plan& plan, const DeviceInfo& device) {
+  const std::int64_t lanes = vector_lanes(plan.precision, device);
+  const std::string defines =
+      fmt::format(" -D LANES={} -D TILE_ROWS={} -D TILE_COLUMNS={} -D DEPTH={} -D ROWS={} -D COLUMNS={}",
+                  lanes, tiling.tile_rows, tiling.tile_columns, tiling.depth, tiling.rows, tiling.columns);
+  GemmDesign design;
+  if (device.type == DeviceType::cpu) {
+    design = design_from("gemm_cpu", kernels::gemm_cpu, plan,
+                         fmt::format("{} -D PACK_ROWS={}", defines, rows_a_packing_item));
+    design.panel_width = tiling.columns;
+  } else {
+    const auto lanes_for = [&](std::int64_t row) { return row % lanes == 0 ? lanes : 1; };
+    design = design_from("gemm_gpu", kernels::gemm_gpu, plan,
+                         fmt::format("{} -D BY_COLUMNS={:d} -D A_LANES={} -D B_LANES={}", defines,
+                                     tiling.by_columns, lanes_for(plan.shape.k), lanes_for(plan.shape.n)));
+  }
+  design.group_width = group_items(tiling, device);
+  design.tile_rows = tiling.tile_rows;
+  design.tile_columns = tiling.tile_columns;
+  return design;
 }
 
 }  // namespace
 
 std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, const DeviceInfo& device) {
-  if (kernel == Kernel::tuned && device.type == DeviceType::cpu) return {tuned_for_cpu(plan, device)};
+  if (kernel != Kernel::tuned) return plain_designs(kernel, plan, device);
   std::vector<GemmDesign> designs;
-  for (const std::int64_t side : {16, 8, 4, 1}) {
-    if (kernel == Kernel::naive) {
-      designs.push_back(naive(plan, side));
-    } else if (kernel == Kernel::tiled) {
-      designs.push_back(tiled(plan, side));
-    } else if (side < 16 || plan.batch == 1 || std::max(plan.shape.m, plan.shape.n) > 64) {
-      // Deeper slices need fewer barriers, but in double precision too many registers.
-      if (side == 16 && plan.precision == Precision::f32) designs.push_back(tuned_for_gpu(plan, side, 16));
-      designs.push_back(tuned_for_gpu(plan, side, 8));
-    }
+  for (const Share& share : plan.shares) {
+    if (share.device.id == device.id && share.tiling)
+      designs.push_back(tuned_design(*share.tiling, plan, device));
   }
-  std::erase_if(designs,
-                [&](const GemmDesign& design) { return design.group_side > 1 && !fits(design, device); });
+  for (const Tiling& tiling : default_tilings(plan, device))
+    designs.push_back(tuned_design(tiling, plan, device));
   return designs;
 }
 

@@ -15,10 +15,11 @@ namespace cltare {
 struct GemmDesign {
   std::string kernel_name;
   ProgramText program;
-  std::size_t group_side = 1;  ///< A work-group is this many items wide and high.
+  std::size_t group_width = 1;  ///< In work-items.
+  std::size_t group_height = 1;
   std::int64_t tile_rows = 1;  ///< What one work-group computes of C.
   std::int64_t tile_columns = 1;
-  std::uint64_t local_memory_bytes = 0;
+
   std::int64_t panel_width = 0;  ///< Above 0 if `pack_b` must run first.
 };
 

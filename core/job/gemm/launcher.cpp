@@ -50,7 +50,7 @@ class TiledMultiply {
     for (GemmDesign& design : gemm_designs(plan.kernel, plan, device.info())) {
       design_ = std::move(design);
       multiply_ = &device.build(design_.program, design_.kernel_name);
-      if (design_.group_side * design_.group_side <= multiply_->largest_group) break;
+      if (design_.group_width * design_.group_height <= multiply_->largest_group) break;
     }
     if (design_.panel_width == 0) return;
     pack_ = &device.build(design_.program, "pack_b");
@@ -74,12 +74,14 @@ class TiledMultiply {
  private:
   /// The same block of each matrix.
   void launch(const Block& block) const {
-    const std::size_t side = design_.group_side;
-    device_.launch(*multiply_,
-                   {{block.columns * side, block.rows * side, depth_}, {side, side, depth_ > 0 ? 1U : 0U}},
-                   {narrow(shape_.m), narrow(shape_.n), narrow(shape_.k), Array::a,
-                    pack_ != nullptr ? Array::scratch : Array::b, Array::c,
-                    narrow(block.row * design_.tile_rows), narrow(block.column * design_.tile_columns)});
+    const std::size_t width = design_.group_width;
+    const std::size_t height = design_.group_height;
+    device_.launch(
+        *multiply_,
+        {{block.columns * width, block.rows * height, depth_}, {width, height, depth_ > 0 ? 1U : 0U}},
+        {narrow(shape_.m), narrow(shape_.n), narrow(shape_.k), Array::a,
+         pack_ != nullptr ? Array::scratch : Array::b, Array::c, narrow(block.row * design_.tile_rows),
+         narrow(block.column * design_.tile_columns)});
   }
 
   void launch_paced(const Block& whole) const {

@@ -1,11 +1,13 @@
 // C = A·B, or a batch of such multiplies. Its kernels' designs and its verifier are in ../gemm.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
 #include "core/job/gemm/launcher.h"
 #include "core/job/gemm/verifier.h"
+#include "core/job/kernel_building.h"
 #include "core/job/workload.h"
 #include "core/model/text.h"
 
@@ -42,6 +44,30 @@ std::string describe(const WrongElement& wrong, const Shape& shape, std::int64_t
       wrong.expected, wrong.wrong_rows, format_count(rows, "row"), wrong.wrong_rows == 1 ? "is" : "are");
 }
 
+/// Cuts runs of rows into columns too, since otherwise nothing could begin before all of B had arrived. The
+/// blocks form a growing square, in which each new part of A or B brings more work than the one before.
+std::vector<Chunk> in_blocks(const std::vector<Chunk>& runs, std::int64_t count) {
+  if (count == 1) return runs;
+  constexpr std::int64_t widest_tile = 256;
+  const std::int64_t n = runs.front().job.shape.n;
+  const std::int64_t width = pieces(n, count * widest_tile) * widest_tile;
+  std::vector<Chunk> blocks;
+  const auto add = [&](std::int64_t down, std::int64_t across) {
+    const std::int64_t first = across * width;
+    if (down >= std::ssize(runs) || first >= n) return;
+    Chunk& block = blocks.emplace_back(runs[down]);
+    Shape& shape = block.job.shape;
+    shape.n = std::min(width, n - first);
+    block.b = {first, shape.n, shape.k, n};
+    block.c = {block.c.first + first, shape.n, block.rows, n};
+  };
+  for (std::int64_t ring = 0; ring < std::max(count, std::ssize(runs)); ++ring) {
+    for (std::int64_t across = 0; across < ring; ++across) add(ring, across);
+    for (std::int64_t down = 0; down <= ring; ++down) add(down, ring);
+  }
+  return blocks;
+}
+
 class Gemm final : public Workload {
  public:
   [[nodiscard]] WorkloadFacts facts() const override { return {"gemm", "multiply", 1024}; }
@@ -60,6 +86,13 @@ class Gemm final : public Workload {
     if (!uses_tuned || is_small_batch(plan)) return 0;
     return packed_bytes(gemm_designs(Kernel::tuned, plan, share.device).front(), slab_of(plan, share.rows),
                         plan.precision);
+  }
+
+  [[nodiscard]] std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const override {
+    if (plan.batch > 1) return Workload::chunks(plan, rows);
+    // A smaller block would not fill a large GPU.
+    return in_blocks(row_chunks(plan, rows, std::clamp<std::int64_t>(plan.shape.m / 512, 2, 4)),
+                     std::clamp<std::int64_t>(plan.shape.n / 2048, 1, 4));
   }
 
   [[nodiscard]] Check make_check(const Plan& plan, const Operands& all, std::uint64_t seed) const override {

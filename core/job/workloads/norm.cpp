@@ -68,6 +68,11 @@ class Norm final : public Workload {
     return {{part.first, part.rows}, {}, {part.position, 1}};
   }
 
+  /// One sum needs all of its part, and takes too little time to hide a copy.
+  [[nodiscard]] std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const override {
+    return row_chunks(plan, rows, 1);
+  }
+
   [[nodiscard]] Check make_check(const Plan& plan, const Operands& all,
                                  std::uint64_t /*seed*/) const override {
     return std::bind_front(plan.precision == Precision::f64 ? fault_of<double> : fault_of<float>, all);

@@ -37,10 +37,6 @@ Axis time_axis(const std::string& title, bool is_log) {
   return {title, Axis::Unit::nanoseconds, is_log};
 }
 
-std::string format_factor(double factor) {
-  return format_number(factor) + "×";
-}
-
 std::string sentence_of(const std::vector<std::string>& clauses) {
   return join(clauses, "; ") + ".";
 }

@@ -38,9 +38,6 @@ Cell time_cell(const Measured& point);
 
 Axis time_axis(const std::string& title, bool is_log);
 
-/// "2.35×".
-std::string format_factor(double factor);
-
 /// The clauses with semicolons between them, and a full stop.
 std::string sentence_of(const std::vector<std::string>& clauses);
 

@@ -1,0 +1,25 @@
+#include "core/model/user_folders.h"
+
+#include <cstdlib>
+
+namespace cltare {
+namespace {
+
+std::filesystem::path user_folder(const char* variable, const char* below_home) {
+  const char* chosen = std::getenv(variable);
+  if (chosen != nullptr && *chosen == '/') return std::filesystem::path(chosen) / "cltare";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home != '\0' ? std::filesystem::path(home) / below_home / "cltare" : "";
+}
+
+}  // namespace
+
+std::filesystem::path cache_folder() {
+  return user_folder("XDG_CACHE_HOME", ".cache");
+}
+
+std::filesystem::path state_folder() {
+  return user_folder("XDG_STATE_HOME", ".local/state");
+}
+
+}  // namespace cltare

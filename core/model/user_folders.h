@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+namespace cltare {
+
+// cltare's own folders in the user's home. They may not exist yet, and are empty paths if there is no home.
+
+std::filesystem::path cache_folder();
+std::filesystem::path state_folder();
+
+}  // namespace cltare

@@ -1,0 +1,191 @@
+#include "core/tuning/tuner.h"
+
+#include <algorithm>
+
+#include "core/analysis/analysis.h"
+#include "core/io/clock.h"
+#include "core/job/gemm/tilings.h"
+#include "core/job/workload.h"
+#include "core/session/session.h"
+#include "core/tuning/store.h"
+
+namespace cltare {
+namespace {
+
+constexpr std::size_t least_rounds = 3;
+constexpr std::size_t most_rounds = 9;
+
+/// A launcher takes a smaller group where the built kernel's own limit demands it.
+bool ran_as_asked(const Trace& trace, const Tiling& tiling) {
+  const auto items = static_cast<std::uint64_t>(group_items(tiling, trace.plan().shares[0].device));
+  return std::ranges::any_of(trace.work_sizes,
+                             [&](const WorkSize& size) { return size.local.at(0) == items; });
+}
+
+/// By more than chance would: by 2% in the median, and in nearly every round.
+bool beats(const Candidate& challenger, const Candidate& holder) {
+  const std::size_t rounds = std::min(challenger.finals.size(), holder.finals.size());
+  std::size_t losses = 0;
+  for (std::size_t round = 0; round < rounds; ++round)
+    losses += challenger.finals[round] >= holder.finals[round] ? 1 : 0;
+  return rounds >= least_rounds && 7 * losses <= rounds &&
+         fraction(challenger.best_estimate(), holder.best_estimate()) < 0.98;
+}
+
+class Tuner {
+ public:
+  Tuner(DeviceTuning& result, Interval own_time, Interval all_time, const TuningHooks& hooks)
+      : result_(result), own_time_(own_time), all_time_(all_time), hooks_(hooks) {}
+
+  void run() {
+    try_in_turn();
+    const std::vector<Candidate*> leaders = choose_leaders();
+    if (leaders.empty()) {
+      Error error = result_.tried.front().rejection.value_or(Error{});
+      error.message = "No tiling worked. The default failed so: " + error.message;
+      throw Failure(error);
+    }
+    run_finals(leaders);
+    const Candidate* winner = nullptr;
+    for (const Candidate* one : leaders) {
+      if (!one->rejection && (winner == nullptr || beats(*one, *winner))) winner = one;
+    }
+    if (winner == nullptr) throw Failure(leaders[0]->rejection.value_or(Error{}));
+    result_.winner = winner - result_.tried.data();
+    result_.file = remember_tuning(result_.job, result_.device(), winner->tiling);
+  }
+
+ private:
+  void try_in_turn() {
+    const std::vector<Tiling> tilings = tilings_to_try(result_.job, result_.device());
+    const Nanos end = own_time_.begin + own_time_.length() / 3 * 2;
+    result_.untried = tilings.size();
+    for (const Tiling& tiling : tilings) {
+      const Nanos begin = host_time();
+      const bool is_first = result_.tried.empty();
+      if (!is_first && begin >= end) break;
+      Candidate candidate{tiling};
+      const auto time =
+          measure(candidate, is_first ? latest_time : std::min(own_time_.end, begin + patience_));
+      if (is_first) patience_ = 10 * (host_time() - begin) + 10 * second;
+      if (!time && !candidate.rejection) {
+        if (host_time() >= own_time_.end) break;
+        candidate.rejection = {ErrorCode::hang, "It took over ten times as long as the default."};
+      }
+      candidate.time = time.value_or(0);
+      result_.tried.push_back(std::move(candidate));
+      --result_.untried;
+    }
+  }
+
+  /// The earliest that worked, which the others must beat, and the three fastest of the rest.
+  std::vector<Candidate*> choose_leaders() {
+    std::vector<Candidate*> leaders;
+    for (Candidate& one : result_.tried) {
+      if (!one.rejection) leaders.push_back(&one);
+    }
+    if (leaders.empty()) return leaders;
+    std::ranges::sort(leaders.begin() + 1, leaders.end(), {}, &Candidate::time);
+    leaders.resize(std::min<std::size_t>(leaders.size(), 4));
+    return leaders;
+  }
+
+  /// The fastest of many is partly the luckiest, so only these later runs decide.
+  void run_finals(std::vector<Candidate*> leaders) {
+    for (std::size_t round = 0; round < most_rounds && leaders.size() > 1; ++round) {
+      for (Candidate* one : leaders) {
+        if (host_time() >= own_time_.end) return;
+        if (const auto time = one->rejection ? std::nullopt : measure(*one, own_time_.end))
+          one->finals.push_back(*time);
+      }
+      std::ranges::reverse(leaders);
+    }
+  }
+
+  /// None if it was rejected, or had not ended by the `deadline`.
+  std::optional<Nanos> measure(Candidate& candidate, Nanos deadline) {
+    hooks_.on_progress(std::min(fraction(host_time() - all_time_.begin, all_time_.length()), 1.0), result_);
+    Plan plan = result_.job;
+    plan.shares[0].tiling = candidate.tiling;
+    plan.repeat = repeat_;
+    Trace trace;
+    session_.run(
+        plan, [&](const Trace& batch) { trace.append(batch); },
+        [&] {
+          return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
+        });
+    if (hooks_.should_stop())
+      throw Failure(ErrorCode::interrupted,
+                    "Tuning was stopped, so nothing is remembered for " + label(result_.device()) + ".");
+    if (const Error* error = trace.error()) {
+      if (error->code != ErrorCode::interrupted) candidate.rejection = *error;
+      return std::nullopt;
+    }
+    const auto steady = analyse(trace).steady;
+    if (!steady || !ran_as_asked(trace, candidate.tiling)) {
+      candidate.rejection = {ErrorCode::driver_error,
+                             "Its work-group is larger than the built kernel allows."};
+      return std::nullopt;
+    }
+    const Nanos time = std::max<Nanos>(steady->window.overall[Category::compute], 1);
+    repeat_ = static_cast<std::uint32_t>(std::clamp<Nanos>(60 * millisecond / time, 1, 25));
+    return time;
+  }
+
+  DeviceTuning& result_;
+  Interval own_time_;
+  Interval all_time_;
+  const TuningHooks& hooks_;
+  Session session_;
+  std::uint32_t repeat_ = 2;
+  Nanos patience_ = 0;  ///< For one candidate.
+};
+
+}  // namespace
+
+Nanos Candidate::best_estimate() const {
+  return finals.empty() ? time : spread_of(finals).median;
+}
+
+std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<DeviceInfo>& listing) {
+  Plan job = job_of(options);
+  job.beside_tuned = false;
+  if (!is_tunable(job)) {
+    throw Failure(ErrorCode::bad_argument,
+                  "Only the gemm workload with the tuned kernel has parameters to tune, and in a batch only "
+                  "matrices of over 32 columns.");
+  }
+  job = launched_job(job);
+  job.transfer = Transfer::resident;
+  job.checks_profiling_cost = job.cold = false;
+  job.is_in_study = true;
+  std::vector<Plan> jobs;
+  for (const DeviceInfo& device : choose_devices(options, listing)) {
+    if (device.type != DeviceType::host) check_plan(jobs.emplace_back(alone(job, device)), listing);
+  }
+  if (jobs.empty()) {
+    throw Failure(ErrorCode::bad_argument,
+                  "The host device runs OpenBLAS, which has nothing to tune, so choose an OpenCL device.");
+  }
+  prepare_tuning_folder();
+  return jobs;
+}
+
+std::vector<DeviceTuning> tune(const std::vector<Plan>& jobs, Nanos time, const TuningHooks& hooks) {
+  const Interval all_time{host_time(), host_time() + time};
+  std::vector<DeviceTuning> results;
+  for (const Plan& job : jobs) {
+    const Nanos now = host_time();
+    const Nanos own = std::max<Nanos>(all_time.end - now, 0) / (std::ssize(jobs) - std::ssize(results));
+    DeviceTuning& result = results.emplace_back(DeviceTuning{job, size_class(job, job.shares[0].device)});
+    try {
+      Tuner(result, {now, now + own}, all_time, hooks).run();
+    } catch (const Failure& failure) {
+      result.error = failure.error();
+      if (failure.error().code == ErrorCode::interrupted) break;
+    }
+  }
+  return results;
+}
+
+}  // namespace cltare

@@ -1,0 +1,111 @@
+// Whole jobs: how much a pipeline hides, how good an auto split is, and what repeats cost in memory.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/io/clock.h"
+#include "core/job/description.h"
+#include "core/model/text.h"
+#include "tests/bench/bench.h"
+
+namespace cltare::bench {
+namespace {
+
+Plan first_alone(const Settings& settings) {
+  return alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
+}
+
+/// Each plan's median wall time, over rounds in which they take turns.
+std::vector<double> race(Session& session, const std::vector<Plan>& plans, int rounds) {
+  std::vector<std::vector<double>> walls(plans.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t turn = 0; turn < plans.size(); ++turn) {
+      const std::size_t index = round % 2 == 0 ? turn : plans.size() - 1 - turn;
+      walls[index].push_back(static_cast<double>(steady_of(session, plans[index]).spread.median));
+    }
+  }
+  std::vector<double> medians(plans.size());
+  std::ranges::transform(walls, medians.begin(), median_of);
+  return medians;
+}
+
+std::string describe(const Plan& plan, double wall) {
+  return fmt::format("{:.1f}%{} {}", plan.shares[0].percent,
+                     plan.cores > 0 ? fmt::format(" with {} cores", plan.cores) : "",
+                     format_duration(static_cast<Nanos>(wall)));
+}
+
+/// The most memory that this process's only child has had, in bytes.
+double peak_of_child() {
+  std::string child;
+  std::ifstream(fmt::format("/proc/self/task/{}/children", getpid())) >> child;
+  std::ifstream status("/proc/" + child + "/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return 1024 * kibibytes;
+}
+
+}  // namespace
+
+void pipeline(const Settings& settings) {
+  std::vector plans(3, first_alone(settings));
+  plans[0].transfer = Transfer::resident;
+  plans[1].transfer = Transfer::pinned;
+  plans[2].transfer = Transfer::pipelined;
+  Session session;
+  const std::vector<double> walls = race(session, {plans[1], plans[2]}, settings.rounds);
+  const Nanos kernel = steady_of(session, plans[0]).window.overall[Category::compute];
+  fmt::print("{}, {}: the kernel alone takes {}; pinned {:.2f}× that, and pipelined {:.2f}×\n",
+             label(plans[0].shares[0].device), format_size(plans[0]), format_duration(kernel),
+             walls[0] / static_cast<double>(kernel), walls[1] / static_cast<double>(kernel));
+}
+
+void split(const Settings& settings) {
+  JobOptions options = settings.job;
+  options.split = "auto";
+  const Plan job = make_plan(options, settings.listing);
+  const auto devices = choose_devices(options, settings.listing);
+  if (devices.size() != 2) throw Failure(ErrorCode::bad_argument, "A sweep needs two devices.");
+  Session session;
+  const Nanos begin = host_time();
+  const Trace automatic = record(session, job);
+  const Nanos took = host_time() - begin;
+  Plan chosen = automatic.plan();
+  chosen.is_split_auto = false;
+
+  std::vector<Plan> sweep;
+  for (const double percent : {0.,  2.,  5.,  10., 15., 20., 25., 30., 40., 50., 60., 70.,
+                               75., 80., 85., 88., 90., 92., 95., 97., 98., 99., 100.})
+    sweep.push_back(share_out(job_of(options), devices, {percent, 100 - percent}));
+  const std::vector<double> first_look = race(session, sweep, 1);
+  std::vector<Plan> near;
+  for (std::size_t index = 0; index < sweep.size(); ++index) {
+    if (first_look[index] < 1.3 * std::ranges::min(first_look)) near.push_back(sweep[index]);
+  }
+  const std::vector<double> second_look = race(session, near, 3);
+  const Plan& best = near[std::ranges::min_element(second_look) - second_look.begin()];
+  const Plan& single = first_look.front() < first_look.back() ? sweep.front() : sweep.back();
+  // Afresh, since the sweep's best point is partly its luckiest.
+  const std::vector<double> walls = race(session, {chosen, best, single}, settings.rounds);
+  fmt::print("{}, {} + {}: auto {} after {}; the sweep's best {} ({:.2f}×); alone {} ({:.2f}×)\n",
+             describe_job(job), label(devices[0]), label(devices[1]), describe(chosen, walls[0]),
+             format_duration(took), describe(best, walls[1]), walls[0] / walls[1], describe(single, walls[2]),
+             walls[0] / walls[2]);
+}
+
+void memory(const Settings& settings) {
+  Plan job = first_alone(settings);
+  for (const std::uint32_t repeat : {10, 1000, 10'000}) {
+    job.repeat = repeat;
+    Session session;
+    const std::size_t calls = record(session, job).calls.size();
+    fmt::print("{}, {} repeats, {} calls: the engine's peak is {}\n", describe_job(job), repeat, calls,
+               format_bytes(peak_of_child()));
+  }
+}
+
+}  // namespace cltare::bench

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "core/session/listing.h"
+#include "tests/bench/bench.h"
+
+namespace cltare::bench {
+
+Trace record(Session& session, const Plan& plan) {
+  Plan quiet = plan;
+  quiet.is_in_study = true;
+  quiet.checks_profiling_cost = false;
+  Trace trace;
+  session.run(quiet, [&](const Trace& batch) { trace.append(batch); }, [] { return Interruption::none; });
+  if (trace.error() != nullptr) throw Failure(*trace.error());
+  return trace;
+}
+
+Steady steady_of(Session& session, const Plan& plan) {
+  if (auto steady = analyse(record(session, plan)).steady) return *steady;
+  throw Failure(ErrorCode::bad_argument, "The job needs repeats.");
+}
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+}
+
+namespace {
+
+int run(int argc, char** argv) {
+  const std::map<std::string, void (*)(const Settings&)> parts{
+      {"multiply", multiply}, {"pipeline", pipeline}, {"split", split}, {"memory", memory}};
+  std::string part = "multiply";
+  Settings settings{.sizes = {"1024", "2048", "4096"}};
+  CLI::App app("Measures cltare against its peers and its targets.", "cltare-bench");
+  app.add_option("PART", part)->check(CLI::IsMember(parts));
+  app.add_option("--device", settings.job.devices);
+  app.add_option("--size", settings.sizes);
+  app.add_option("--precision", settings.job.precision);
+  app.add_option("--transfer", settings.job.transfer);
+  app.add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
+  app.add_option("--without", settings.without)->check(CLI::IsMember({"CLBlast", "OpenBLAS", "cuBLAS"}));
+  CLI11_PARSE(app, argc, argv);
+  settings.listing = list_devices(default_listing_timeout, [] { return false; }).devices;
+  for (const std::string& size : settings.sizes) {
+    settings.job.size = size;
+    parts.at(part)(settings);
+    std::fflush(stdout);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace cltare::bench
+
+int main(int argc, char** argv) {
+  try {
+    return cltare::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "cltare-bench: %s\n", error.what());
+    return 1;
+  }
+}
