@@ -16,6 +16,15 @@
 
 #define VECTORS (COLUMNS / LANES)
 #define A_PITCH (DEPTH + LANES)
+#define STRIDE 8
+#define CACHE_LINE 64
+
+// Into the second-level cache. OpenCL's own prefetch does nothing on PoCL.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch((void*)(address), 0, 2)
+#else
+#define PREFETCH(address)
+#endif
 
 typedef WITH_WIDTH(REAL, LANES) vector;
 
@@ -49,6 +58,10 @@ kernel void pack_b(int n, int k, global const real* restrict b, global vector* r
   }
 }
 
+#define ADD_PRODUCTS(d)                                        \
+  UNROLLED for (int i = 0; i < ROWS * VECTORS; ++i) sums[i] += \
+      strip[i / VECTORS * A_PITCH + (d)] * b[(d) * VECTORS + i % VECTORS]
+
 kernel void gemm_cpu(int m, int n, int k, global const real* restrict a, global const vector* restrict panels,
                      global real* restrict c, int first_row, int first_column) {
   // Down the columns, so that the cores share the panels that they are reading.
@@ -74,16 +87,20 @@ kernel void gemm_cpu(int m, int n, int k, global const real* restrict a, global 
 
     for (int panel = 0; panel * COLUMNS < columns; ++panel) {
       global const vector* b = panels + ((size_t)panel * k + depth) * VECTORS;
+      const bool is_last = (panel + 1) * COLUMNS >= columns;
+      const size_t next_b =
+          (size_t)(is_last ? panels + (size_t)(depth + count) * VECTORS : b + (size_t)k * VECTORS);
       for (int row = 0; row < rows; row += ROWS) {
         const real* strip = (const real*)own_a[row];
         vector sums[ROWS * VECTORS];
         UNROLLED for (int i = 0; i < ROWS * VECTORS; ++i) sums[i] = 0;
-#pragma unroll 4
-        for (int d = 0; d < count; ++d) {
-          UNROLLED for (int i = 0; i < ROWS * VECTORS; ++i) {
-            sums[i] += strip[i / VECTORS * A_PITCH + d] * b[d * VECTORS + i % VECTORS];
-          }
+        int d = 0;
+        for (; d + STRIDE <= count; d += STRIDE) {
+          PREFETCH(next_b +
+                   min((row / ROWS * DEPTH + d) / STRIDE * CACHE_LINE, DEPTH * COLUMNS * (int)sizeof(real)));
+          UNROLLED for (int step = 0; step < STRIDE; ++step) ADD_PRODUCTS(d + step);
         }
+        for (; d < count; ++d) ADD_PRODUCTS(d);
         vector* kept = own_c[panel][row];
         UNROLLED for (int i = 0; i < ROWS * VECTORS; ++i) kept[i] = depth > 0 ? kept[i] + sums[i] : sums[i];
       }

@@ -49,6 +49,11 @@ std::vector<double> balance(const std::vector<std::optional<Cost>>& costs, doubl
   return rows;
 }
 
+bool is_same_team(const Split& a, const Split& b) {
+  const auto has_rows = [](std::int64_t rows) { return rows > 0; };
+  return a.cores == b.cores && std::ranges::equal(a.rows, b.rows, {}, has_rows, has_rows);
+}
+
 class Search {
  public:
   Search(const Plan& plan, const MeasureSplit& measure) : plan_(plan), measure_(measure) {
@@ -78,8 +83,8 @@ class Search {
     return split;
   }
 
-  [[nodiscard]] Split in_proportion(const std::vector<double>& weights) const {
-    return split_of(share_out(plan_, devices_, weights));
+  [[nodiscard]] Split in_proportion(const std::vector<double>& weights, const Split& like) const {
+    return {split_of(share_out(plan_, devices_, weights)).rows, like.cores};
   }
 
   /// Runs it unless one that is nearly the same has been run.
@@ -93,6 +98,16 @@ class Search {
     }
     const auto times = measure_(split);
     return times ? &tried_.emplace_back(Tried{split, *times}) : nullptr;
+  }
+
+  /// Comes back towards `from` while the devices can't hold it.
+  const Tried* attempt_towards(std::vector<double> rows, const Split& from) {
+    for (int halving = 0; halving < 8; ++halving) {
+      if (const Tried* found = attempt(in_proportion(rows, from))) return found;
+      for (std::size_t device = 0; device < rows.size(); ++device)
+        rows[device] = (rows[device] + static_cast<double>(from.rows[device])) / 2;
+    }
+    return nullptr;
   }
 
   /// The fastest first.
@@ -124,12 +139,12 @@ class Search {
       if (!is_within(start.times.busy[device], 2)) continue;
       std::vector<double> weights(devices_.size());
       weights[device] = 1;
-      attempt(in_proportion(weights));
+      attempt(in_proportion(weights, start.split));
     }
   }
 
-  /// Through the latest run, which has the contention that the next will meet. The slope comes from the
-  /// nearest run that is far enough away for noise not to set it.
+  /// Through the latest run. The slope comes from the nearest one with the same contention that is far enough
+  /// away for noise not to set it. With no such run, all the time is taken to be the rows'.
   [[nodiscard]] Cost cost_of(std::size_t device, const Tried& latest) const {
     const std::int64_t rows = latest.split.rows[device];
     const Nanos busy = std::max<Nanos>(latest.times.busy[device], 1);
@@ -138,7 +153,7 @@ class Search {
     std::int64_t nearest = INT64_MAX;
     for (const Tried& other : tried_) {
       const std::int64_t apart = std::abs(other.split.rows[device] - rows);
-      if (other.split.rows[device] == 0 || 5 * apart < rows || apart >= nearest) continue;
+      if (!is_same_team(other.split, latest.split) || 5 * apart < rows || apart >= nearest) continue;
       nearest = apart;
       a_row = static_cast<double>(other.times.busy[device] - busy) /
               static_cast<double>(other.split.rows[device] - rows);
@@ -156,20 +171,19 @@ class Search {
         if (latest->split.rows[device] > 0 && device != left_out) costs[device] = cost_of(device, *latest);
       }
       const std::size_t known = tried_.size();
-      latest = attempt(in_proportion(balance(costs, static_cast<double>(plan_.rows()))));
+      latest = attempt_towards(balance(costs, static_cast<double>(plan_.rows())), latest->split);
       if (tried_.size() == known) return;
     }
   }
 
   /// A device can cost the others more than it brings.
   void try_fewer_devices() {
-    for (const Tried* previous = nullptr;;) {
+    for (std::size_t size = devices_.size(); size > 2; --size) {
       const auto splits = ranking(true);
-      if (splits.empty() || splits[0]->split.devices_used() < 3) return;
-      if (previous != nullptr && splits[0]->split.devices_used() >= previous->split.devices_used()) return;
-      previous = splits[0];
-      for (std::size_t device = 0; device < devices_.size(); ++device) {
-        if (previous->split.rows[device] > 0) converge(*previous, device);
+      const auto best =
+          std::ranges::find(splits, size, [](const Tried* one) { return one->split.devices_used(); });
+      for (std::size_t device = 0; best != splits.end() && device < devices_.size(); ++device) {
+        if ((*best)->split.rows[device] > 0) converge(**best, device);
       }
     }
   }
@@ -184,7 +198,7 @@ class Search {
         previous = best;
         std::vector<double> weights(best->split.rows.begin(), best->split.rows.end());
         *std::ranges::max_element(weights) /= factor;
-        attempt(in_proportion(weights));
+        attempt(in_proportion(weights, best->split));
       }
     }
   }
@@ -197,7 +211,9 @@ class Search {
     const auto cpu = std::ranges::find_if(shares, &Share::uses_cores);
     if (std::ranges::count_if(shares, &Share::uses_cores) != 1 || !cpu->device.can_limit_cores) return;
     const auto feeders = static_cast<std::uint32_t>(best->split.devices_used() - 1);
-    if (cpu->device.compute_units > feeders) attempt({best->split.rows, cpu->device.compute_units - feeders});
+    if (cpu->device.compute_units <= feeders) return;
+    if (const Tried* spared = attempt({best->split.rows, cpu->device.compute_units - feeders}))
+      converge(*spared, std::nullopt);
   }
 
   /// Runs the leaders in turn. A split must beat one device by more than chance would.

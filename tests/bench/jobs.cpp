@@ -37,16 +37,18 @@ std::string describe(const Plan& plan, double wall) {
                      format_duration(static_cast<Nanos>(wall)));
 }
 
-/// The most memory that this process's only child has had, in bytes.
-double peak_of_child() {
-  std::string child;
-  std::ifstream(fmt::format("/proc/self/task/{}/children", getpid())) >> child;
-  std::ifstream status("/proc/" + child + "/status");
-  double kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
+/// The most memory that any of this process's children has had, in bytes.
+double peak_of_children() {
+  std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
+  double most = 0;
+  for (std::string child; children >> child;) {
+    std::ifstream status("/proc/" + child + "/status");
+    for (std::string word; status >> word;) {
+      if (double kibibytes = 0; word == "VmHWM:" && status >> kibibytes)
+        most = std::max(most, 1024 * kibibytes);
+    }
   }
-  return 1024 * kibibytes;
+  return most;
 }
 
 }  // namespace
@@ -99,12 +101,16 @@ void split(const Settings& settings) {
 
 void memory(const Settings& settings) {
   Plan job = first_alone(settings);
+  {
+    Session fills_the_cache;  // Compiling takes more memory than the job.
+    record(fills_the_cache, job);
+  }
   for (const std::uint32_t repeat : {10, 1000, 10'000}) {
     job.repeat = repeat;
     Session session;
     const std::size_t calls = record(session, job).calls.size();
     fmt::print("{}, {} repeats, {} calls: the engine's peak is {}\n", describe_job(job), repeat, calls,
-               format_bytes(peak_of_child()));
+               format_bytes(peak_of_children()));
   }
 }
 

@@ -63,11 +63,11 @@ INSTANTIATE_TEST_SUITE_P(Run, EachKernel,
 
 TEST(Run, FitsTheKernelToTheDevice) {
   for (const char* limit :
-       {"FAULT_TYPE=gpu FAULT_GROUP=1", "FAULT_TYPE=gpu FAULT_KERNEL_GROUP=64", "FAULT_LANES=16"}) {
+       {"FAULT_TYPE=gpu FAULT_GROUP=1", "FAULT_TYPE=gpu FAULT_KERNEL_GROUP=16", "FAULT_LANES=16"}) {
     const TestFolder folder;
     run_job("--device 0 --size 67x45x33 --repeat 0 -o " + folder / "run", with_faults(limit));
     EXPECT_EQ(load_trace(folder / "run").work_sizes.back().local.at(0),
-              std::string(limit).ends_with("64") ? 8 : 1);
+              std::string(limit).ends_with("GROUP=16") ? 16 : 1);
   }
 }
 

@@ -46,10 +46,22 @@ TEST_P(EachDeviceType, ComputesABatchInOneLaunch) {
   }
 }
 
+TEST_P(EachDeviceType, ComputesInChunks) {
+  for (const std::string job :
+       {"--size 1", "--size 37x4099x21", "--size 9 --batch 7", "--workload norm --size 9001",
+        "--workload vector-add --size 9001", "--size 33 --kernel tiled --beside-tuned"}) {
+    const json report =
+        run_job("--device 0 --device host --split 70 --repeat 2 --transfer pipelined " + job, faults());
+    EXPECT_EQ(report["devices"][0]["timer"], "device") << job;
+    EXPECT_EQ(report["total"]["budget_ns"]["wait"], 0) << job;
+  }
+}
+
 TEST_P(EachDeviceType, IsCleanUnderOclgrind) {
-  for (const char* job : {"--workload vector-add --size 1027", "--workload norm --size 9001",
-                          "--workload norm --size 3 --precision f64", "--size 3x5x2 --batch 7",
-                          "--size 3x33x5 --batch 2", "--size 4 --transfer mapped --kernel naive"}) {
+  for (const char* job :
+       {"--workload vector-add --size 1027", "--workload norm --size 9001",
+        "--workload norm --size 3 --precision f64", "--size 3x5x2 --batch 7", "--size 3x33x5 --batch 2",
+        "--size 2x4100x2 --transfer pipelined --kernel naive", "--size 4 --transfer mapped --kernel naive"}) {
     const Ran ran =
         shell(faults() +
               "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS=" OCLGRIND_DRIVER
@@ -81,10 +93,19 @@ TEST(Transfers, ResidentDataMovesOnlyInTheFirstRun) {
   EXPECT_EQ(count_of(report, "clEnqueueWriteBuffer"), 2);
 }
 
+TEST(Transfers, APipelineHidesCopiesBehindCompute) {
+  const std::string job = "--device cpu --workload vector-add --size 4000000 --transfer ";
+  const std::string slow_kernels = with_faults("FAULT_KERNEL_MS=20 POCL_MAX_PTHREAD_COUNT=2");
+  EXPECT_EQ(run_job(job + "pinned", slow_kernels)["devices"][0]["hidden_copy_ns"], 0);
+  const json report = run_job(job + "pipelined", slow_kernels);
+  EXPECT_EQ(count_of(report, "clCreateCommandQueue"), 6);
+  EXPECT_GT(report["devices"][0]["hidden_copy_ns"], 0);
+}
+
 TEST(Transfers, EachNoticesAKernelThatStopsWriting) {
-  for (const std::string transfer : {"pageable", "pinned", "mapped", "resident"}) {
+  for (const std::string transfer : {"pageable", "pinned", "mapped", "resident", "pipelined"}) {
     const Ran ran =
-        shell(with_faults("FAULT_IDLE_FROM=1") +
+        shell(with_faults(transfer == "pipelined" ? "FAULT_IDLE_FROM=4" : "FAULT_IDLE_FROM=1") +
               "cltare run --json --device cpu --workload vector-add --size 99 --transfer " + transfer);
     EXPECT_EQ(ran.json()["error"]["code"], "wrong-result") << transfer;
     EXPECT_FALSE(ran.json()["steady"].is_null()) << transfer;

@@ -5,6 +5,7 @@
 //   FAULT_KERNEL_MS            keeps the device busy for longer in each launch
 //   FAULT_KERNEL_GROWTH_MS     the same, by this much more with each launch
 //   FAULT_IDLE_FROM            the first launch, from 0, that is a marker instead of its kernel
+//   FAULT_BUILT_WITH           limits those three to kernels with this text in their build options
 //   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU
 //   FAULT_SPIN                 clFinish spins
@@ -79,10 +80,24 @@ void hook(Result (*current)(Arguments...)) {
 std::mutex tails_mutex;
 std::map<cl_event, cl_event> tails;
 
+bool is_spared(cl_kernel kernel) {
+  if (setting("FAULT_BUILT_WITH").empty()) return false;
+  cl_program program = nullptr;
+  cl_device_id device = nullptr;
+  std::string options(1024, '\0');
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+  real.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), &device, nullptr);
+  real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(),
+                             nullptr);
+  return options.find(setting("FAULT_BUILT_WITH")) == std::string::npos;
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* waits,
               cl_event* event) {
   static std::atomic<int> launches = 0;
+  if (is_spared(kernel))
+    return real.clEnqueueNDRangeKernel(queue, kernel, sides, offset, global, local, wait_count, waits, event);
   if (number("FAULT_IDLE_FROM") > 0 && launches >= number("FAULT_IDLE_FROM"))
     return real.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
   int delay = number("FAULT_KERNEL_MS") + launches++ * number("FAULT_KERNEL_GROWTH_MS");

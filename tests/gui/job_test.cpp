@@ -7,9 +7,11 @@
 #include <QSlider>
 
 #include "core/job/description.h"
+#include "core/session/listing.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
 #include "ui/budget/budget_chart.h"
+#include "ui/job/tune_dialog.h"
 
 namespace cltare {
 namespace {
@@ -56,6 +58,43 @@ TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
   wait_for_run();
   EXPECT_EQ(trace().plan().shares[0].percent, 51);
   EXPECT_EQ(window->shown().first->trace.run->start, Start::cold);
+}
+
+TEST_F(WindowTest, AutoMovesTheSlider) {
+  set_variable("OPENCL_LAYERS", fault_layer);
+  set_variable("FAULT_KERNEL_MS", "20");
+  open_window();
+  click("Auto");
+  wait_for_run();
+  EXPECT_TRUE(trace().split_choice);
+  EXPECT_EQ(part<QSlider>("Split")->value(), 0);
+  EXPECT_THAT(text_of("Second share"), HasSubstr("100%, 96 rows"));
+  run();
+  EXPECT_FALSE(trace().split_choice);
+  EXPECT_EQ(trace().plan().shares[1].rows, 96);
+}
+
+TEST_F(WindowTest, TuneShowsProgressAndStops) {
+  open_window();
+  click("Tune");
+  EXPECT_THAT(text_of("Error"), HasSubstr("tuned kernel"));
+  open_window(JobOptions{.size = "32"});
+  click("Tune");
+  wait_until([&] { return text_of("Tuning text").find("GFLOP/s") != std::string::npos; });
+  QTest::keyClick(part("Tuning"), Qt::Key_Escape);
+  wait_until([&] { return text_of("Tuning text").find("nothing is remembered") != std::string::npos; });
+}
+
+TEST_F(WindowTest, ATuningResultReachesTheNextRun) {
+  open_window(JobOptions{.size = "32"});
+  (new TuneDialog(
+       window.get(),
+       plan_tuning({.size = "32"}, list_devices(default_listing_timeout, [] { return false; }).devices), 1))
+      ->show();
+  wait_until([&] { return text_of("Tuning text").find("will use that") != std::string::npos; });
+  QTest::keyClick(part("Tuning"), Qt::Key_Escape);
+  run();
+  EXPECT_TRUE(trace().plan().shares[0].tiling);
 }
 
 TEST_F(WindowTest, OnlyTheSwitchMakesALaterRunCold) {

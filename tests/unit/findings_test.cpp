@@ -44,6 +44,17 @@ TEST(Findings, AHealthyRunHasNone) {
       IsEmpty());
 }
 
+TEST(Findings, ASplitIsSlowerOnlyIfOneDeviceCouldBeatIt) {
+  const Costs slow{.upload = ms, .compute = 300 * ms};
+  const Finding finding = top(run_of({gpu, cpu}, {healthy, slow}));
+  EXPECT_EQ(finding.id, "split-imbalance");
+  const std::vector<Finding> all = analyse(run_of({gpu, cpu}, {healthy, slow})).findings;
+  EXPECT_THAT(all.at(1).message,
+              AllOf(HasSubstr("takes 301 ms"), HasSubstr("G alone would take about 103 ms")));
+  EXPECT_THAT(ids(run_of({gpu, cpu}, {healthy, {.upload = ms, .compute = 90 * ms}})),
+              Not(Contains("split-slower")));
+}
+
 TEST(Findings, ACompileAtLaunchIsFoundWhileAnotherDeviceComputes) {
   const Costs long_busy{.upload = ms, .compute = 2 * second};
   const Costs later{.upload = 3 * microsecond, .compute = 740 * ms};

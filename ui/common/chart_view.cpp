@@ -8,6 +8,8 @@ namespace cltare {
 ChartView::ChartView() {
   setRenderHint(QPainter::Antialiasing);
   setFrameShape(QFrame::NoFrame);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setBackgroundRole(QPalette::Base);
   setFocusPolicy(Qt::NoFocus);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

@@ -23,9 +23,10 @@ Legend::Legend(int least_lines) : least_lines_(least_lines) {
 }
 
 void Legend::set_entries(std::vector<LegendEntry> entries) {
+  const int earlier_height = heightForWidth(width());
   entries_ = std::move(entries);
   setMinimumHeight(isVisible() ? heightForWidth(width()) : least_lines_ * line_height());
-  updateGeometry();
+  if (!isVisible() || heightForWidth(width()) != earlier_height) updateGeometry();
   update();
 }
 

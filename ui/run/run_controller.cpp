@@ -15,8 +15,6 @@ RunController::~RunController() {
 void RunController::run(const Plan& plan) {
   const std::uint64_t request = ++newest_;
   has_started_cold_ = has_started_cold_ || plan.cold;
-  // The earlier results go at once, though the run that they belong to may take a while to end.
-  deliver(request, make_snapshot({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}}));
   thread_.start([this, plan, request] {
     // A cold run goes ahead though superseded: the plans after it count on the engine that it starts.
     if (request != newest_ && !plan.cold) return;
@@ -30,6 +28,8 @@ void RunController::run(const Plan& plan) {
               make_snapshot({.outcome = Outcome{.error = Error{ErrorCode::internal, error.what()}}}));
     }
   });
+  // It counts as running at once, though the run before it may take a while to end.
+  deliver(request, make_snapshot({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}}));
 }
 
 void RunController::stop() {

@@ -21,7 +21,7 @@ std::string describe_shortfall(const Shown& shown) {
 SnapshotPointer UpdatePace::take_snapshot(const Trace& trace) {
   const Clock::time_point begin = Clock::now();
   SnapshotPointer snapshot = make_snapshot(trace);
-  next_ = begin + std::max<Clock::duration>(std::chrono::milliseconds(140), 10 * (Clock::now() - begin));
+  next_ = begin + std::max<Clock::duration>(least_pause, 10 * (Clock::now() - begin));
   return snapshot;
 }
 

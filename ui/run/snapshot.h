@@ -40,7 +40,9 @@ class UpdatePace {
 
  private:
   using Clock = std::chrono::steady_clock;
-  Clock::time_point next_;
+  static constexpr std::chrono::milliseconds least_pause{140};
+
+  Clock::time_point next_ = Clock::now() + least_pause;
 };
 
 /// Whether the plans differ in nothing that a first result depends on, but for their split.

@@ -33,14 +33,19 @@ double lines_of_text(const Snapshot& run) {
   return axis_lines + heading_lines * static_cast<double>(std::ranges::count_if(run.lanes, has_heading));
 }
 
-QColor faint(const QPalette& palette, int alpha) {
-  QColor colour = palette.color(QPalette::Text);
-  colour.setAlpha(alpha);
-  return colour;
+/// Opaque, like the hatching, since blending takes several times as long to paint.
+QColor faint(const QPalette& palette, int strength) {
+  const QColor text = palette.color(QPalette::Text);
+  const QColor base = palette.color(QPalette::Base);
+  const auto mix = [&](int own, int behind) { return behind + (own - behind) * strength / 255; };
+  return {mix(text.red(), base.red()), mix(text.green(), base.green()), mix(text.blue(), base.blue())};
 }
 
 QBrush cut_out_brush(const QPalette& palette) {
-  return {faint(palette, 80), Qt::FDiagPattern};
+  QImage tile(64, 8, QImage::Format_RGB32);
+  tile.fill(palette.color(QPalette::Base));
+  QPainter(&tile).fillRect(tile.rect(), QBrush(faint(palette, 80), Qt::FDiagPattern));
+  return tile;
 }
 
 }  // namespace
@@ -101,8 +106,8 @@ std::optional<TimelinePainter::Hit> TimelinePainter::item_at(QPointF point) cons
 }
 
 void TimelinePainter::paint(QPainter& painter) const {
-  paint_axis(painter);
   paint_cut_outs(painter);
+  paint_axis(painter);
   for (const Band& band : bands_) {
     paint_names(painter, band);
     const double row_height = band.height / static_cast<double>(band.lane->rows.size());
@@ -152,9 +157,10 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
 
 void TimelinePainter::paint_cut_outs(QPainter& painter) const {
   const Band& steps = bands_.front();
+  const QBrush hatching = cut_out_brush(palette_);
   for (const Item* item : visible_items(steps.lane->rows[0], viewport_.view, viewport_.time_of_pixels(1))) {
     if (is_measured(run_.analysis.steps[item->source].phase)) continue;
-    painter.fillRect(box_of(item->activity.span, steps.top, area_.height()), cut_out_brush(palette_));
+    painter.fillRect(box_of(item->activity.span, steps.top, area_.height()), hatching);
   }
 }
 
@@ -179,9 +185,9 @@ void TimelinePainter::paint_item(QPainter& painter, const Lane& lane, const Item
   const Activity& activity = item.activity;
   QColor text = palette_.color(QPalette::Text);
   if (lane.kind == Lane::Kind::steps || item.is_blocked) {
-    painter.setPen(faint(palette_, 110));
-    painter.setBrush(item.is_blocked ? palette_.base() : QBrush(faint(palette_, 14)));
-    painter.drawRect(box.adjusted(0, 0, -1, -1));
+    painter.fillRect(box, faint(palette_, 110));
+    if (box.width() > 2)
+      painter.fillRect(box.adjusted(1, 1, -1, -1), faint(palette_, item.is_blocked ? 0 : 14));
   } else {
     // A hairline between neighbours of one colour.
     if (box.width() > 6) box.adjust(0, 0, -1, 0);

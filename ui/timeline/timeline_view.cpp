@@ -20,13 +20,15 @@ TimelineView::TimelineView() {
   setObjectName("Timeline");
   setAccessibleName("Timeline");
   setMouseTracking(true);
+  setAttribute(Qt::WA_OpaquePaintEvent);
   setCursor(Qt::OpenHandCursor);
 }
 
 void TimelineView::show_run(SnapshotPointer run, Interval view) {
+  const QSize earlier_hint = sizeHint();
   run_ = std::move(run);
   view_ = view;
-  updateGeometry();
+  if (sizeHint() != earlier_hint) updateGeometry();
   update();
 }
 

@@ -42,7 +42,12 @@ TotalsView::TotalsView(TotalsColumn last) {
 void TotalsView::show_totals(const Plan& plan, const std::vector<Total>& totals) {
   plan_ = plan;
   totals_ = totals;
+  if (isVisible()) fill();
+}
+
+void TotalsView::showEvent(QShowEvent* event) {
   fill();
+  QTreeWidget::showEvent(event);
 }
 
 void TotalsView::fill() {

@@ -13,6 +13,9 @@ class TotalsView : public QTreeWidget {
 
   void show_totals(const Plan& plan, const std::vector<Total>& totals);
 
+ protected:
+  void showEvent(QShowEvent* event) override;
+
  private:
   void fill();
 

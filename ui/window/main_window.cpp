@@ -113,6 +113,7 @@ void MainWindow::connect_parts() {
   connect(job_, &JobPanel::run_asked, this, [this] { start_run(Trigger::button); });
   connect(job_, &JobPanel::split_moved, this, [this] { start_run(Trigger::slider); });
   connect(job_, &JobPanel::stop_asked, &runs_, &RunController::stop);
+  connect(&hold_, &QTimer::timeout, this, &MainWindow::redraw);
   connect(job_, &JobPanel::tune_asked, this, &MainWindow::start_tuning);
   connect(&runs_, &RunController::updated, this, [this](const Shown& shown) {
     const Trace& trace = shown.current->trace;
@@ -252,6 +253,8 @@ void MainWindow::start_run(Trigger trigger) {
   statusBar()->clearMessage();
   complaint_.clear();
   files_.drop_pending_open();
+  // Emptying the charts for a short run would flicker, and take a core from the run.
+  if (trigger == Trigger::slider && !plan.cold && shown_.has_results()) hold_.start(400);
   runs_.run(plan);
 }
 
@@ -266,12 +269,17 @@ void MainWindow::start_tuning() {
 
 void MainWindow::show_run(const Shown& shown) {
   shown_ = shown;
-  headline_->setText(headline_of(shown));
-  show_errors();
-  job_->show_progress(shown);
-  results_->show_run(shown);
+  if (!shown.is_running || !hold_.isActive()) redraw();
   studies_->set_job_running(shown.is_running || program_->shown().is_running);
   refresh_actions();
+}
+
+void MainWindow::redraw() {
+  hold_.stop();
+  headline_->setText(headline_of(shown_));
+  show_errors();
+  job_->show_progress(shown_);
+  results_->show_run(shown_);
 }
 
 void MainWindow::complain(const QString& message) {

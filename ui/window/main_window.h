@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QMainWindow>
+#include <QTimer>
 #include <optional>
 
 #include "core/job/job_options.h"
@@ -51,12 +52,14 @@ class MainWindow : public QMainWindow {
   void start_run(Trigger trigger);
   void start_tuning();
   void show_run(const Shown& shown);
+  void redraw();
   void complain(const QString& message);
   void show_errors();
 
   JobOptions initial_job_;
   std::vector<DeviceInfo> devices_;
   Shown shown_;
+  QTimer hold_;  ///< Runs while the last results stay up, though the slider has begun another run.
   std::vector<std::string> device_notes_;
   QString complaint_;  ///< About the user's last action, as opposed to the run's own outcome.
   QLabel* headline_;

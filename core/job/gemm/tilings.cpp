@@ -48,7 +48,8 @@ std::vector<SizedDefault> gpu_defaults(const Plan& job, const DeviceInfo& device
   if (!is_aligned(job, device) || !is_f32)
     return {{"small", {32, 32, 8, 4, 4}, 0.55}, {"large", {64, 128, 8, 8, 8, is_f32}, 1}};
   // Few other GPUs are known to give one item the 230 registers that the largest needs.
-  const Tiling large = device.vendor_id == nvidia ? Tiling{128, 256, 8, 16, 8} : Tiling{128, 128, 8, 8, 8};
+  const Tiling large =
+      device.vendor_id == nvidia ? Tiling{128, 128, 8, 16, 8, true} : Tiling{128, 128, 8, 8, 8};
   return {{"small", {32, 32, 16, 4, 4}, 0.55}, {"medium", {64, 128, 16, 8, 8}, 0.93}, {"large", large, 1}};
 }
 

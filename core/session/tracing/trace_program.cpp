@@ -168,7 +168,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     if (loader_seen.empty() && !drain.was_layer_loaded()) loader_seen = loaded_loader(process.id());
     if (const int signal = hooks.next_signal()) {
       process.send_signal(signal);
-      was_stopped = true;
+      was_stopped = was_stopped || (signal != SIGUSR1 && signal != SIGUSR2);
     }
     ending = process.wait(std::chrono::milliseconds(50));
     if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
