@@ -88,7 +88,8 @@ class Search {
   }
 
   /// Runs it unless one that is nearly the same has been run.
-  const Tried* attempt(const Split& split) {
+  const Tried* attempt(Split split) {
+    if (split.devices_used() == 1) split.cores = plan_.cores;
     const auto is_close = [](std::int64_t a, std::int64_t b) {
       return 40 * std::abs(a - b) <= std::min(a, b);
     };
@@ -216,7 +217,7 @@ class Search {
       converge(*spared, std::nullopt);
   }
 
-  /// Runs the leaders in turn. A split must beat one device by more than chance would.
+  /// Runs the leaders in turn. A split or a spare core must earn its place by more than chance would.
   const Tried& confirm() {
     std::vector<Tried*> finalists;
     for (const bool of_splits : {false, true}) {
@@ -231,8 +232,9 @@ class Search {
         if (const auto times = measure_(one->split)) one->confirmed.push_back(times->wall);
       }
     }
-    return *std::ranges::min(finalists, {}, [](const Tried* one) {
-      return static_cast<double>(one->time()) * (one->is_split() ? 1.03 : 1);
+    return *std::ranges::min(finalists, {}, [&](const Tried* one) {
+      return static_cast<double>(one->time()) * (one->is_split() ? 1.03 : 1) *
+             (one->split.cores != plan_.cores ? 1.02 : 1);
     });
   }
 

@@ -15,7 +15,8 @@ constexpr std::uint32_t nvidia = 0x10DE;
 struct SizedDefault {
   const char* size_class = "";
   Tiling tiling;
-  double speed = 1;  ///< With enough tiles for every unit, against the others of its table.
+  double speed = 1;    ///< With enough tiles for every unit, against the others of its table.
+  double at_once = 1;  ///< The groups that a unit needs for that speed.
 };
 
 bool is_cpu(const DeviceInfo& device) {
@@ -50,7 +51,7 @@ std::vector<SizedDefault> gpu_defaults(const Plan& job, const DeviceInfo& device
   // Few other GPUs are known to give one item the 230 registers that the largest needs.
   const Tiling large =
       device.vendor_id == nvidia ? Tiling{128, 128, 8, 16, 8, true} : Tiling{128, 128, 8, 8, 8};
-  return {{"small", {32, 32, 16, 4, 4}, 0.55}, {"medium", {64, 128, 16, 8, 8}, 0.93}, {"large", large, 1}};
+  return {{"small", {32, 32, 16, 4, 4}, 0.55}, {"medium", {64, 128, 16, 8, 8}, 0.93}, {"large", large, 1, 2}};
 }
 
 /// Large tiles are faster, but they pad the edges and leave units idle at the end.
@@ -66,7 +67,7 @@ SizedDefault best_default(const Plan& job, const DeviceInfo& device) {
     }
     const double tiles = static_cast<double>(pieces(job.shape.m, tiling.tile_rows) * job.batch) *
                          static_cast<double>(pieces(job.shape.n, tiling.tile_columns));
-    return std::ceil(tiles / units) * area / choice.speed;
+    return std::ceil(tiles / units / choice.at_once) * choice.at_once * area / choice.speed;
   };
   return std::ranges::min(is_cpu(device) ? cpu_defaults(job.precision, device) : gpu_defaults(job, device),
                           {}, time);
