@@ -4,13 +4,14 @@ find_package(CLI11 REQUIRED)
 add_library(cltare_app STATIC arguments.cpp terminal.cpp)
 target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
 
-add_executable(cltare cli_main.cpp devices_command.cpp export_command.cpp growing_file.cpp report_command.cpp
-                      run_command.cpp study_command.cpp trace_command.cpp tune_command.cpp)
+add_executable(cltare cli_main.cpp compare_command.cpp devices_command.cpp export_command.cpp growing_file.cpp
+                      report_command.cpp run_command.cpp study_command.cpp trace_command.cpp tune_command.cpp)
 target_link_libraries(cltare PRIVATE cltare_app cltare_engine)
 add_dependencies(cltare cltare-layer cltare-loader)
 
 if(CLTARE_GUI)
   add_executable(cltare-gui gui_main.cpp export_png_command.cpp)
   target_link_libraries(cltare-gui PRIVATE cltare_app cltare_ui)
+  qt_add_resources(cltare-gui icon PREFIX / BASE ../resources FILES ../resources/cltare.svg)
   add_dependencies(cltare-gui cltare)  # It starts `cltare engine`.
 endif()

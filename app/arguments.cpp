@@ -180,10 +180,23 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App& report = add_command("report", Action::report, "Report on a saved recording");
   add_sort_flag(report, arguments);
   add_optional(report, "FILE", arguments.input, "", "A .cltare file")->required();
-  CLI::App& exporter = add_command("export", Action::export_file, "Write a saved study's points as CSV");
+  CLI::App& comparer = add_command("compare", Action::compare, "Compare two saved runs, or two traces");
+  comparer.add_option("BEFORE", arguments.baseline, "A .cltare file")->type_name("")->required();
+  add_optional(comparer, "AFTER", arguments.input, "", "Another")->required();
+  const auto take_gate = [&](const std::string& text) {
+    arguments.fail_above = parse_percent("limit", text);
+  };
+  comparer
+      .add_option_function<std::string>("--fail-above", take_gate,
+                                        "Exit with 3 if the wall time grew by more than this")
+      ->type_name("PERCENT");
+  CLI::App& exporter =
+      add_command("export", Action::export_file, "Write a recording for a spreadsheet or for Perfetto");
   exporter.remove_option(exporter.get_option("--json"));
   add_optional(exporter, "FILE", arguments.input, "", "A .cltare file")->required();
-  exporter.add_option("--format", arguments.format, "csv")->type_name("NAME")->required();
+  exporter.add_option("--format", arguments.format, "csv or perfetto")->type_name("NAME")->required();
+  exporter.add_option("--separator", arguments.separator, "Between CSV cells: , or ; (default: ,)")
+      ->type_name("MARK");
   add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write")->required();
   add_command("engine", Action::engine, "Private: the process that talks to drivers").group("");
 
@@ -195,8 +208,9 @@ Arguments parse_cli_arguments(std::span<char*> words) {
     throw Failure(ErrorCode::bad_argument, "Name the program to trace, as in `cltare trace -- ./program`.");
   }
   if (arguments.command == Action::none) {
-    throw Failure(ErrorCode::bad_argument,
-                  "Name a command: devices, run, trace, study, tune, report or export. See `cltare --help`.");
+    throw Failure(
+        ErrorCode::bad_argument,
+        "Name a command: devices, run, trace, study, tune, report, compare or export. See `cltare --help`.");
   }
   return arguments;
 }
@@ -207,6 +221,9 @@ Arguments parse_gui_arguments(std::span<char*> words) {
   add_optional(app, "FILE", arguments.input, "", "A .cltare file to open");
   add_optional(app, "--export-png", arguments.png_folder, "DIR",
                "Show no window: run the job or open FILE, print the report, and write a PNG for each chart");
+  app.add_option("--png-width", arguments.png_width, "Their width in pixels (default: 2200)")
+      ->check(CLI::Range(200, 8000))
+      ->needs("--export-png");
   const CLI::App* job_flags = add_job_flags(app, arguments);
   if (!parse(app, words)) return {};
   arguments.has_job_flags = job_flags->count_all() > 0;

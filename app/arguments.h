@@ -22,6 +22,7 @@ struct Arguments {
     study,
     tune,
     report,
+    compare,
     export_file,
     engine,
     window
@@ -36,6 +37,10 @@ struct Arguments {
   std::string study;
   std::optional<Nanos> time_allowed;  ///< A study's is for each device.
   std::string format;
+  std::string separator = ",";
+  std::string baseline;
+  std::optional<double> fail_above;
+  int png_width = 0;  ///< 0 for the usual.
   std::optional<std::string> input;
   std::optional<std::string> output;
   std::optional<std::string> png_folder;

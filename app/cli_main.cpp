@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       case Arguments::Command::trace: return trace_command(arguments);
       case Arguments::Command::study: return study_command(arguments);
       case Arguments::Command::tune: return tune_command(arguments);
+      case Arguments::Command::compare: return compare_command(arguments);
       case Arguments::Command::export_file: return export_command(arguments);
       case Arguments::Command::report: return report_command(arguments);
       case Arguments::Command::engine:

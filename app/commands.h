@@ -11,6 +11,7 @@ int trace_command(const Arguments& arguments);
 int study_command(const Arguments& arguments);
 int tune_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
+int compare_command(const Arguments& arguments);
 int export_command(const Arguments& arguments);
 
 /// `cltare-gui --export-png`. It needs a QApplication.

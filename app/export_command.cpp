@@ -3,31 +3,49 @@
 #include "core/io/output_file.h"
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
+#include "core/report/event_export.h"
 #include "core/report/study_report.h"
 
 namespace cltare {
+namespace {
+
+[[noreturn]] void reject(const std::string& message) {
+  throw Failure(ErrorCode::bad_argument, message);
+}
+
+}  // namespace
 
 int export_command(const Arguments& arguments) {
   catch_signals();
-  if (lower_case(trimmed(arguments.format)) != "csv") {
-    throw Failure(ErrorCode::bad_argument,
-                  "The format " + in_quotes(arguments.format) + " is not allowed: use csv.");
-  }
+  const std::string format = lower_case(trimmed(arguments.format));
+  if (format != "csv" && format != "perfetto")
+    reject("The format " + in_quotes(arguments.format) + " is not allowed: use csv or perfetto.");
+  if (arguments.separator != "," && arguments.separator != ";")
+    reject("The separator " + in_quotes(arguments.separator) + " is not allowed: use ',' or ';'.");
   const std::string input = arguments.input.value_or("");
   const std::string output = arguments.output.value_or("");
   std::error_code ignored;
-  if (std::filesystem::equivalent(input, output, ignored)) {
-    throw Failure(ErrorCode::bad_argument,
-                  "The output " + in_quotes(output) + " is the recording itself. Name another file.");
-  }
+  if (std::filesystem::equivalent(input, output, ignored))
+    reject("The output " + in_quotes(output) + " is the recording itself. Name another file.");
   Recording recording = load_recording(input);
-  auto* records = std::get_if<StudyRecords>(&recording);
-  if (records == nullptr) {
-    throw Failure(ErrorCode::bad_argument,
-                  "The file " + in_quotes(input) +
-                      " holds a run, and only a study exports as CSV. Use `cltare report --json`.");
-  }
-  save_file(output, study_csv(result_of(make_study(std::move(*records)))));
+  auto* study = std::get_if<StudyRecords>(&recording);
+  if (study != nullptr && format != "csv")
+    reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");
+
+  save_stream(output, [&](const TextSink& write) {
+    const TextSink sink = [&](std::string_view text) {
+      if (is_interrupted())
+        throw Failure(ErrorCode::interrupted, "The export was stopped, and nothing is written.");
+      write(text);
+    };
+    if (study != nullptr) {
+      write_study_csv(result_of(make_study(std::move(*study))), arguments.separator[0], sink);
+    } else if (const Trace& trace = std::get<Trace>(recording); format == "csv") {
+      write_events_csv({trace, analyse(trace)}, arguments.separator[0], sink);
+    } else {
+      write_perfetto({trace, analyse(trace)}, sink);
+    }
+  });
   return 0;
 }
 

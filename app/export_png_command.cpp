@@ -11,21 +11,28 @@
 namespace cltare {
 namespace {
 
-void write_pictures(const std::filesystem::path& folder, const std::vector<Picture>& pictures) {
-  save_pngs(folder, pictures);
+struct Target {
+  std::filesystem::path folder;
+  int width = 0;
+};
+
+void write_pictures(const Target& target, const std::vector<Picture>& pictures) {
+  const auto& [folder, width] = target;
+  for (const Picture& picture : pictures)
+    save_png(folder / picture.file_name.toStdString(), picture.image(width));
   print_message("wrote " + format_count(std::ssize(pictures), "chart") + " to " + in_quotes(folder.string()));
 }
 
-void export_charts(const std::filesystem::path& folder, Trace trace) {
+void export_charts(const Target& target, Trace trace) {
   const SnapshotPointer run = make_snapshot(std::move(trace));
   print_result(run_text(run->trace, run->analysis));
-  write_pictures(folder, all_pictures({run, run, false}));
+  write_pictures(target, all_pictures({run, run, false}));
 }
 
-void export_charts(const std::filesystem::path& folder, StudyRecords records) {
+void export_charts(const Target& target, StudyRecords records) {
   const StudySnapshot study{make_study(std::move(records))};
   print_result(study_text(study.study, study.result));
-  write_pictures(folder, all_pictures(study));
+  write_pictures(target, all_pictures(study));
 }
 
 }  // namespace
@@ -37,16 +44,17 @@ int export_png_command(const Arguments& arguments) {
                   "--export-png takes a file or job flags, not both: the file has its own job.");
   }
   const std::filesystem::path folder = arguments.png_folder.value_or("");
+  const Target target{folder, arguments.png_width > 0 ? arguments.png_width : Picture::usual_width};
   if (arguments.input) {
     Recording recording = load_recording(*arguments.input);
     prepare_folder(folder);
-    std::visit([&](auto& content) { export_charts(folder, std::move(content)); }, recording);
+    std::visit([&](auto& content) { export_charts(target, std::move(content)); }, recording);
     return 0;
   }
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   prepare_folder(folder);
   const Trace trace = record_job(plan);
-  export_charts(folder, trace);
+  export_charts(target, trace);
   if (trace.error() != nullptr) print_message(trace.error()->message);
   return exit_status(trace.error());
 }

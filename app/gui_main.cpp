@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QFile>
+#include <QIcon>
 #include <QScreen>
 #include <csignal>
 
@@ -18,6 +19,7 @@ bool has_display() {
 int show_window(const Arguments& arguments) {
   // So that a write past a file size limit fails with a message, and doesn't end the program.
   std::signal(SIGXFSZ, [](int) {});
+  QApplication::setWindowIcon(QIcon(":/cltare.svg"));
   MainWindow window(arguments.has_job_flags ? std::optional(arguments.job) : std::nullopt,
                     arguments.listing_timeout);
   window.resize(window.size().boundedTo(window.screen()->availableSize()));

@@ -69,6 +69,7 @@ int exit_status(const Error* error) {
   switch (error->code) {
     case ErrorCode::bad_argument:
     case ErrorCode::unreadable_file: return 2;
+    case ErrorCode::not_comparable: return 4;
     case ErrorCode::interrupted: return 130;
     default: return 1;
   }

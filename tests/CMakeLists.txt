@@ -53,9 +53,12 @@ target_link_libraries(cltare-bench PRIVATE cltare_engine cltare_tuning fmt::fmt 
 add_dependencies(cltare-bench cltare)
 add_dependencies(cli_tests cltare-bench)
 if(CLTARE_GUI)
-  add_executable(cltare-bench-slider bench/slider.cpp)
-  target_link_libraries(cltare-bench-slider PRIVATE cltare_ui fmt::fmt)
-  add_dependencies(cltare-bench-slider cltare)
+  foreach(source slider large_trace)
+    string(REPLACE _ - name cltare-bench-${source})
+    add_executable(${name} bench/${source}.cpp)
+    target_link_libraries(${name} PRIVATE cltare_ui fmt::fmt)
+    add_dependencies(${name} cltare)
+  endforeach()
 endif()
 
 # Without libFuzzer it is only compiled, which keeps it checked.

@@ -105,6 +105,30 @@ Window window_of(const Analysis& analysis, const Step& step) {
   return window;
 }
 
+Window window_within(const Analysis& analysis, Interval range) {
+  Window window{.devices = std::vector<Budget>(analysis.devices.size())};
+  if (analysis.program) {
+    window.span = overlap(range, analysis.total.span);
+    const bool has_one = analysis.devices.size() == 1;
+    window.overall.add(has_one ? analysis.devices[0].slices : analysis.program->slices, window.span,
+                       Category::host);
+    for (std::size_t device = 0; device < window.devices.size(); ++device)
+      window.devices[device].add(analysis.devices[device].slices, window.span, Category::host);
+    return window;
+  }
+  for (Step step : analysis.steps) {
+    step.span = overlap(step.span, range);
+    if (step.span.empty() || !is_measured(step.phase)) continue;
+    // A stint outside the range becomes an empty one at that edge.
+    for (Stint& stint : step.stints) {
+      stint.span = {std::clamp(stint.span.begin, step.span.begin, step.span.end),
+                    std::clamp(stint.span.end, step.span.begin, step.span.end)};
+    }
+    extend(window, window_of(analysis, step));
+  }
+  return window;
+}
+
 Analysis analyse(const Trace& trace) {
   Analysis analysis{.steps = find_steps(trace)};
   if (trace.program() != nullptr) {
@@ -112,8 +136,13 @@ Analysis analyse(const Trace& trace) {
   } else {
     analyse_job(trace, analysis);
   }
-  analysis.calls = total_calls(trace, analysis);
-  analysis.kernels = total_kernels(trace, analysis);
+  const auto is_no_trial = [&](Nanos time) {
+    const Step* step = step_at(analysis.steps, time);
+    return step == nullptr || step->phase != Phase::trial;
+  };
+  const Counts counts = trace.plan().is_split_auto ? is_no_trial : Counts{};
+  analysis.calls = total_calls(trace, analysis, counts);
+  analysis.kernels = total_kernels(trace, analysis, counts);
   analysis.findings = find_findings(trace, analysis);
   return analysis;
 }

@@ -48,6 +48,7 @@ struct ProgramAnalysis {
   std::vector<Call> calls;  ///< By their begins, with those that had not returned.
   std::vector<CallLink> links;
   std::vector<CallPart> parts;  ///< In the order of their calls.
+  Slices slices;                ///< Of all devices together. Empty if there is one, whose own they are.
 };
 
 struct Analysis {
@@ -68,6 +69,9 @@ Analysis analyse(const Trace& trace);
 
 /// The window of one step.
 Window window_of(const Analysis& analysis, const Step& step);
+
+/// What is measured within `range`.
+Window window_within(const Analysis& analysis, Interval range);
 
 /// How long the device's uploads and downloads within `span` ran beside its kernels, where no budget shows
 /// them.

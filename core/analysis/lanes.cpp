@@ -7,22 +7,16 @@
 namespace cltare {
 namespace {
 
-void append(Row& row, Item item) {
-  Interval& span = item.activity.span;
-  if (!row.empty()) span.begin = std::max(span.begin, row.back().activity.span.end);
-  if (!span.empty()) row.push_back(item);
-}
-
 Lane steps_lane(const std::vector<Step>& steps) {
   Lane lane{Lane::Kind::steps, no_device, {{}}};
   for (std::uint32_t index = 0; index < steps.size(); ++index)
-    append(lane.rows[0], {{steps[index].span}, index});
+    lane.rows[0].append({{steps[index].span}, index});
   return lane;
 }
 
 Lane calls_lane(DeviceIndex device, const std::vector<CallPart>& parts) {
   Lane lane{Lane::Kind::calls, device, {{}}};
-  for (const CallPart& part : parts) append(lane.rows[0], {part.activity, part.call, part.is_blocked});
+  for (const CallPart& part : parts) lane.rows[0].append({part.activity, part.call, part.is_blocked});
   return lane;
 }
 
@@ -32,12 +26,11 @@ Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
   Lane lane{Lane::Kind::waiting, device, std::vector<Row>(row_count)};
   for (std::uint32_t index = 0; index < commands.size(); ++index) {
     const PlacedCommand& command = commands[index];
-    Row& row = *std::ranges::min_element(lane.rows, {}, [&](const Row& candidate) {
-      return std::max(candidate.empty() ? 0 : candidate.back().activity.span.end, command.at.queued);
-    });
+    Row& row = *std::ranges::min_element(
+        lane.rows, {}, [&](const Row& candidate) { return std::max(candidate.end(), command.at.queued); });
     const Activity free_wait = wait_on_free_device(command);
-    append(row, {{{command.at.queued, free_wait.span.begin}}, index, true});
-    append(row, {free_wait, index});
+    row.append({{{command.at.queued, free_wait.span.begin}}, index, true});
+    row.append({free_wait, index});
   }
   return lane;
 }
@@ -50,15 +43,13 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
   Lane lane{Lane::Kind::running, device, {{}}};
   for (const std::uint32_t index : by_start) {
     const PlacedCommand& command = commands[index];
-    const auto free_from = [&](const Row& row) {
-      return std::max(row.empty() ? 0 : row.back().activity.span.end, command.at.start);
-    };
+    const auto free_from = [&](const Row& row) { return std::max(row.end(), command.at.start); };
     auto row = std::ranges::min_element(lane.rows, {}, free_from);
     // A slight overlap is only the error of the clocks' fit.
     const bool is_beside =
         2 * (free_from(*row) - command.at.start) > command.running().length() + 20 * microsecond;
     if (is_beside && lane.rows.size() < most_rows) row = lane.rows.emplace(lane.rows.end());
-    append(*row, {{command.running(), category_of(command.record.kind)}, index});
+    row->append({{command.running(), category_of(command.record.kind)}, index});
   }
   return lane;
 }
@@ -70,7 +61,7 @@ Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& command
     const Category category = category_of(commands[index].record.kind);
     std::size_t row = category == Category::upload ? 0 : 1;
     if (category == Category::download) row = 2;
-    append(lane.rows[row], {{commands[index].running(), category}, index});
+    lane.rows[row].append({{commands[index].running(), category}, index});
   }
   return lane;
 }
@@ -96,13 +87,8 @@ void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) 
       *free = std::max(*free, last_ends[call.thread]);
       place->second = first + (free - taken_until.begin());
     }
-    append(lanes[place->second].rows[0], {part.activity, part.call, part.is_blocked});
+    lanes[place->second].rows[0].append({part.activity, part.call, part.is_blocked});
   }
-}
-
-Row::const_iterator first_ending_after(Row::const_iterator from, const Row& row, Nanos time) {
-  return std::partition_point(from, row.end(),
-                              [&](const Item& item) { return item.activity.span.end <= time; });
 }
 
 }  // namespace
@@ -123,33 +109,8 @@ std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
     }
     lanes[first].heading = label(share.device);
   }
+  for (Lane& lane : lanes) std::ranges::for_each(lane.rows, &Row::make_index);
   return lanes;
-}
-
-std::vector<const Item*> visible_items(const Row& row, Interval view, Nanos pixel) {
-  constexpr std::ptrdiff_t candidates_a_pixel = 64;
-  const auto length = [](const Item& item) { return item.activity.span.length(); };
-  std::vector<const Item*> items;
-  auto item = first_ending_after(row.begin(), row, view.begin);
-  while (item != row.end() && item->activity.span.begin < view.end) {
-    const auto next =
-        length(*item) >= pixel ? item + 1 : first_ending_after(item, row, item->activity.span.begin + pixel);
-    items.push_back(
-        &*std::ranges::max_element(item, item + std::min(next - item, candidates_a_pixel), {}, length));
-    item = next;
-  }
-  return items;
-}
-
-const Item* item_near(const Row& row, Nanos time, Nanos reach) {
-  const auto after = first_ending_after(row.begin(), row, time);
-  const Item* nearest = nullptr;
-  if (after != row.end() && after->activity.span.begin - time <= reach) {
-    nearest = &*after;
-    reach = after->activity.span.begin - time;
-  }
-  if (after != row.begin() && time - (after - 1)->activity.span.end < reach) nearest = &*(after - 1);
-  return nearest;
 }
 
 }  // namespace cltare

@@ -28,6 +28,11 @@ Step step_from(std::span<const Mark> marks, Interval room, std::size_t device_co
 
 }  // namespace
 
+const Step* step_at(const std::vector<Step>& steps, Nanos time) {
+  const auto step = std::ranges::upper_bound(steps, time, {}, [](const Step& one) { return one.span.end; });
+  return step != steps.end() && step->span.begin <= time ? &*step : nullptr;
+}
+
 Nanos end_of_records(const Trace& trace) {
   Nanos end = trace.pulse ? trace.pulse->time : 0;
   trace.for_each_call([&](const Call& call) { end = std::max(end, call.end); });

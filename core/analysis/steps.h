@@ -25,6 +25,9 @@ struct Step {
   [[nodiscard]] bool is_finished(Phase kind) const { return phase == kind && finished; }
 };
 
+/// Null between steps.
+const Step* step_at(const std::vector<Step>& steps, Nanos time);
+
 /// The latest time that any record mentions.
 Nanos end_of_records(const Trace& trace);
 

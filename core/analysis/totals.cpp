@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/analysis/analysis.h"
 
@@ -53,8 +54,9 @@ std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
 }
 
 void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::vector<Call>& calls,
-               const std::vector<CallPart>& parts) {
+               const std::vector<CallPart>& parts, const Counts& counts) {
   for (const Call& call : calls) {
+    if (counts && !counts(call.begin)) continue;
     Tally& tally = tallies[call.name];
     const DeviceIndex device = std::min(trace.device_of(call.thread), trace.device_of(call.queue));
     if (tally.total.count++ == 0) tally.total = {std::string(trace.name(call.name)), device, 1};
@@ -63,7 +65,7 @@ void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::
     tally.add(call.span());
   }
   for (const CallPart& part : parts) {
-    if (!part.is_blocked) continue;
+    if (!part.is_blocked || (counts && !counts(calls[part.call].begin))) continue;
     Nanos& waiting = tallies[calls[part.call].name].total.waiting;
     waiting = bounded_sum(waiting, part.activity.span.length());
   }
@@ -71,25 +73,27 @@ void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::
 
 }  // namespace
 
-std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis) {
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const Counts& counts) {
   std::map<NameId, Tally> tallies;
-  if (analysis.program) add_calls(tallies, trace, analysis.program->calls, analysis.program->parts);
+  if (analysis.program) add_calls(tallies, trace, analysis.program->calls, analysis.program->parts, counts);
   for (const DeviceAnalysis& device : analysis.devices)
-    add_calls(tallies, trace, device.log.calls, device.call_parts);
+    add_calls(tallies, trace, device.log.calls, device.call_parts, counts);
   return longest_first(tallies);
 }
 
-std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis) {
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const Counts& counts) {
   std::unordered_map<CommandId, bool> was_refused;  // Of those that failed.
   for (const Completion& completion : trace.completions) {
     if (completion.status != 0) was_refused[completion.command] = false;
   }
+  std::unordered_set<CommandId> counted;
   for (const Call& call : trace.calls) {
+    if (counts && call.command != CommandId{} && counts(call.begin)) counted.insert(call.command);
     if (call.result != 0 && call.command != CommandId{}) was_refused[call.command] = true;
   }
   std::map<std::pair<DeviceIndex, NameId>, Tally> tallies;
   for (const Command& command : trace.commands) {
-    if (command.kind != CommandKind::kernel) continue;
+    if (command.kind != CommandKind::kernel || (counts && !counted.contains(command.id))) continue;
     const DeviceIndex device = trace.device_of(command.queue);
     Total& total = tallies[{device, command.name}].total;
     if (total.name.empty()) total.name = trace.name(command.name);
@@ -101,7 +105,8 @@ std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis) {
   for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
     for (const PlacedCommand& command : analysis.devices[device].log.commands) {
       const auto tally = tallies.find({device, command.record.name});
-      if (command.record.kind == CommandKind::kernel && tally != tallies.end())
+      if (command.record.kind == CommandKind::kernel && tally != tallies.end() &&
+          (!counts || counts(command.enqueue.begin)))
         tally->second.add(command.running());
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,9 +28,12 @@ struct Total {
   Nanos waiting = 0;              ///< The part of a function's time in which it only waited for earlier work.
 };
 
-// Over all records, measured steps or not, with the longest first. `analysis` has its devices.
+/// Whether a call that began then counts, and with it the command that it enqueued.
+using Counts = std::function<bool(Nanos begin)>;
 
-std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis);
-std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis);
+// With the longest first. `analysis` has its devices. With no `counts`, all do.
+
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const Counts& counts = {});
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const Counts& counts = {});
 
 }  // namespace cltare

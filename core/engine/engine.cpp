@@ -192,7 +192,7 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
 }
 
 bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
-  if (!plan.beside_tuned) return true;
+  if (!plan.beside_tuned || (plan.is_split_auto && !uses_opencl(plan))) return true;
   team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) {
     backend.switch_to(Kernel::tuned);
     backend.compute(Profiling::on);

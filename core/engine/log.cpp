@@ -9,14 +9,6 @@
 #include "core/model/user_folders.h"
 
 namespace cltare {
-namespace {
-
-std::string log_path() {
-  return state_folder().empty() ? "" : state_folder() / "engine.log";
-}
-
-}  // namespace
-
 void start_log() {
   const auto logger = spdlog::stderr_logger_st("cltare");
   spdlog::set_default_logger(logger);
@@ -31,7 +23,7 @@ void start_log() {
     constexpr std::size_t file_bytes = std::size_t{1} << 20;
     constexpr std::size_t older_files = 3;
     const auto file =
-        std::make_shared<spdlog::sinks::rotating_file_sink_st>(log_path(), file_bytes, older_files);
+        std::make_shared<spdlog::sinks::rotating_file_sink_st>(log_file(), file_bytes, older_files);
     file->set_pattern("%Y-%m-%d %H:%M:%S.%e [%P] %l: %v");
     logger->sinks().push_back(file);
   } catch (const spdlog::spdlog_ex& error) {

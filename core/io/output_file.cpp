@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -76,11 +77,22 @@ void OutputFile::fail() const {
 }
 
 void save_file(const fs::path& path, std::string_view bytes) {
+  save_stream(path, [&](const auto& write) { write(bytes); });
+}
+
+void save_stream(const fs::path& path,
+                 const std::function<void(const std::function<void(std::string_view)>&)>& produce) {
+  constexpr std::size_t worth_a_write = 64 << 10;
   OutputFile file(path);
   try {
-    file.write(bytes);
+    std::string buffer;
+    produce([&](std::string_view bytes) {
+      buffer += bytes;
+      if (buffer.size() >= worth_a_write) file.write(std::exchange(buffer, {}));
+    });
+    file.write(buffer);
     file.finish();
-  } catch (const Failure&) {
+  } catch (...) {
     file.discard();
     throw;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 #include "core/io/descriptor.h"
@@ -37,5 +38,8 @@ class OutputFile {
 
 /// Writes all of it or nothing. Throws Failure.
 void save_file(const std::filesystem::path& path, std::string_view bytes);
+/// The same for bytes that come piece by piece, to the function that `produce` is given.
+void save_stream(const std::filesystem::path& path,
+                 const std::function<void(const std::function<void(std::string_view)>&)>& produce);
 
 }  // namespace cltare

@@ -23,6 +23,11 @@ void take_frame(Recording& recording, std::string_view payload, bool is_first) {
     recording = StudyRecords{*note.info};
   } else if (study == nullptr) {
     std::get<Trace>(recording).append(decode_batch(payload));
+    if (std::get<Trace>(recording).events() > most_events) {
+      throw Failure(ErrorCode::unreadable_file,
+                    "has more than " + std::to_string(most_events / 1'000'000) +
+                        " million calls and commands, which is cltare's limit. Record a shorter run");
+    }
   } else if (note.outcome) {
     study->outcome = note.outcome;
   } else {
@@ -51,23 +56,29 @@ Recording read_recording(const std::function<std::string()>& next_bytes) {
   return recording;
 }
 
-Recording load_recording(const std::filesystem::path& path) {
+Recording load_recording(const std::filesystem::path& path, const std::function<void(double)>& on_progress) {
   try {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) reject_unreadable();
+    std::error_code ignored;
+    const auto size = static_cast<double>(std::filesystem::file_size(path, ignored));
+    double read = 0;
     return read_recording([&] {
       auto bytes = file.read_some();
       if (!bytes) reject_unreadable();
+      read += static_cast<double>(bytes->size());
+      if (on_progress) on_progress(read / std::max(size, 1.0));
       return std::move(*bytes);
     });
   } catch (const Failure& failure) {
+    if (failure.error().code == ErrorCode::interrupted) throw;
     throw Failure(ErrorCode::unreadable_file,
                   "The file " + in_quotes(path.string()) + " " + failure.error().message + ".");
   }
 }
 
 void save_trace(const std::filesystem::path& path, const Trace& trace) {
-  save_file(path, stream_header() + encode(trace));
+  save_file(path, stream_header().append(encode(trace)));
 }
 
 void save_study(const std::filesystem::path& path, const StudyInfo& info,

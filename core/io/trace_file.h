@@ -18,7 +18,9 @@ using Recording = std::variant<Trace, StudyRecords>;
 Recording read_recording(const std::function<std::string()>& next_bytes);
 
 /// Throws Failure (unreadable_file) with a message that names the file and the cause.
-Recording load_recording(const std::filesystem::path& path);
+/// `on_progress` gets the share that is read, and may throw Failure (interrupted).
+Recording load_recording(const std::filesystem::path& path,
+                         const std::function<void(double)>& on_progress = {});
 
 // Both throw Failure, and then leave an earlier file as it was.
 

@@ -3,17 +3,6 @@
 #include "core/model/text.h"
 
 namespace cltare {
-namespace {
-
-std::string describe_work(const Plan& plan) {
-  const WorkloadFacts facts = facts_of(plan);
-  if (plan.batch > 1) return "batch of " + std::to_string(plan.batch) + " multiplies of " + format_size(plan);
-  if (facts.is_vector) return std::string(facts.noun) + " of " + format_count(plan.shape.m, "element");
-  return format_size(plan) + " " + std::string(facts.noun);
-}
-
-}  // namespace
-
 WorkloadFacts facts_of(const Plan& plan) {
   const Workload* workload = find_workload(plan.workload);
   return workload != nullptr ? workload->facts() : WorkloadFacts{"unknown", "job"};
@@ -30,6 +19,13 @@ std::string format_size(const Plan& plan) {
 
 std::string format_rows(const Plan& plan, std::int64_t rows) {
   return format_count(rows, facts_of(plan).row_noun());
+}
+
+std::string describe_work(const Plan& plan) {
+  const WorkloadFacts facts = facts_of(plan);
+  if (plan.batch > 1) return "batch of " + std::to_string(plan.batch) + " multiplies of " + format_size(plan);
+  if (facts.is_vector) return std::string(facts.noun) + " of " + format_count(plan.shape.m, "element");
+  return format_size(plan) + " " + std::string(facts.noun);
 }
 
 std::string describe_job(const Plan& plan) {

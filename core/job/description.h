@@ -16,6 +16,9 @@ std::string format_size(const Plan& plan);
 /// "512 rows", or "512 elements".
 std::string format_rows(const Plan& plan, std::int64_t rows);
 
+/// "1024×1024×1024 multiply".
+std::string describe_work(const Plan& plan);
+
 /// "1024×1024×1024 multiply, f32, tuned kernel, pageable transfers".
 std::string describe_job(const Plan& plan);
 /// All of that but the work itself.

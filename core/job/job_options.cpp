@@ -187,6 +187,14 @@ Nanos parse_seconds(std::string_view option, std::string_view text) {
   reject(option, text, "use a number of seconds from 0.1 to 1000000");
 }
 
+double parse_percent(std::string_view option, std::string_view text) {
+  const std::string_view plain = trimmed(text);
+  if (const auto percent =
+          number_between(plain.substr(0, plain.size() - (plain.ends_with('%') ? 1 : 0)), 0.0, 1e9))
+    return *percent;
+  reject(option, text, "use a percentage from 0 up, such as 5");
+}
+
 bool is_auto(const std::optional<std::string>& split) {
   return split && lower_case(trimmed(*split)) == "auto";
 }

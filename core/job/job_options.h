@@ -40,6 +40,8 @@ struct JobOptions {
 Kernel parse_kernel(std::string_view text);
 Shape parse_size(std::string_view text);
 Nanos parse_timeout(std::string_view text);
+/// A number from 0 up, with or without its sign.
+double parse_percent(std::string_view option, std::string_view text);
 /// For any other option that takes seconds.
 Nanos parse_seconds(std::string_view option, std::string_view text);
 

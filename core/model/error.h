@@ -25,11 +25,13 @@ enum class ErrorCode : std::uint8_t {
   program_not_found,
   program_not_runnable,
   nothing_recorded,
+  not_comparable,
 };
 constexpr auto words_of(ErrorCode /*tag*/) {
   return word_list("internal", "bad-argument", "unreadable-file", "write-failed", "driver-error",
                    "build-failed", "wrong-result", "out-of-memory", "crash", "hang", "interrupted",
-                   "untrusted-timer", "program-not-found", "program-not-runnable", "nothing-recorded");
+                   "untrusted-timer", "program-not-found", "program-not-runnable", "nothing-recorded",
+                   "not-comparable");
 }
 
 struct Error {

@@ -213,6 +213,9 @@ struct Outcome {
   bool operator==(const Outcome&) const = default;
 };
 
+/// The calls and commands that a recording may hold, since all are kept in memory.
+constexpr std::size_t most_events = 50'000'000;
+
 /// A run, or a batch of its records: appending the batches in order gives the run.
 struct Trace {
   std::optional<RunInfo> run;
@@ -247,6 +250,7 @@ struct Trace {
 
   /// Null unless it is a traced program.
   [[nodiscard]] const Program* program() const { return run && run->program ? &*run->program : nullptr; }
+  [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.
   [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }

@@ -18,8 +18,9 @@ std::filesystem::path cache_folder() {
   return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
-std::filesystem::path state_folder() {
-  return user_folder("XDG_STATE_HOME", ".local/state");
+std::filesystem::path log_file() {
+  const std::filesystem::path folder = user_folder("XDG_STATE_HOME", ".local/state");
+  return folder.empty() ? folder : folder / "engine.log";
 }
 
 }  // namespace cltare

@@ -4,9 +4,9 @@
 
 namespace cltare {
 
-// cltare's own folders in the user's home. They may not exist yet, and are empty paths if there is no home.
+// cltare's own places in the user's home. They may not exist yet, and are empty paths if there is no home.
 
 std::filesystem::path cache_folder();
-std::filesystem::path state_folder();
+std::filesystem::path log_file();
 
 }  // namespace cltare

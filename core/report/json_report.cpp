@@ -152,7 +152,7 @@ std::string devices_json(const DeviceList& list) {
 std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error) {
   const Plan& plan = trace.plan();
   std::int64_t calls = 0;
-  for (const Total& total : analysis.calls) calls += total.count;
+  trace.for_each_call([&](const Call& /*call*/) { ++calls; });
   Json report{
       {"schema", json_schema},
       {"headline", headline(trace, analysis)},

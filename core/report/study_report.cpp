@@ -39,32 +39,28 @@ Json points_json(const std::vector<Point>& points) {
   return list;
 }
 
-/// A spreadsheet would run a name that begins like a formula.
-std::string csv_text(const std::string& text) {
-  const std::string plain = (text.find_first_of("=+-@") == 0 ? "'" : "") + printable(text);
-  return plain.find_first_of(",;\"") == std::string::npos ? plain
-                                                          : "\"" + replaced(plain, "\"", "\"\"") + "\"";
-}
-
-/// Names and values, in order.
-using CsvRow = std::vector<std::pair<std::string, std::string>>;
-
-CsvRow csv_row(const Point& point, std::string_view x_unit) {
-  CsvRow row{{"series", csv_text(point.series)},
-             {"x", point.x ? std::to_string(*point.x) : ""},
-             {"x_unit", std::string(x_unit)},
-             {"label", csv_text(point.label)},
-             {"median_ns", std::to_string(point.time.median)},
-             {"low_ns", std::to_string(point.time.low)},
-             {"high_ns", std::to_string(point.time.high)},
-             {"runs", std::to_string(point.time.runs)},
-             {"samples", std::to_string(point.time.samples)}};
-  for (const Figure& figure : point.figures) row.emplace_back(figure.name, figure_json(figure).dump());
+/// The columns, with each one's value.
+Json csv_row(const Point& point, std::string_view x_unit) {
+  Json row{{"series", point.series},     {"x", or_null(point.x)},          {"x_unit", x_unit},
+           {"label", point.label},       {"median_ns", point.time.median}, {"low_ns", point.time.low},
+           {"high_ns", point.time.high}, {"runs", point.time.runs},        {"samples", point.time.samples}};
+  for (const Figure& figure : point.figures) row[std::string(figure.name)] = figure_json(figure);
   for (const Category category : all_categories) {
-    if (point.steady)
-      row.emplace_back(fmt::format("{}_ns", word(category)), std::to_string((*point.steady)[category]));
+    if (point.steady) row[fmt::format("{}_ns", word(category))] = (*point.steady)[category];
   }
   return row;
+}
+
+void add_cell(CsvWriter& csv, const Json& value) {
+  if (value.is_number_integer()) {
+    csv.integer(value);
+  } else if (value.is_number()) {
+    csv.decimal(value);
+  } else if (value.is_string()) {
+    csv.text(value.get<std::string>());
+  } else {
+    csv.text(value.is_null() ? "" : value.dump());
+  }
 }
 
 }  // namespace
@@ -128,23 +124,19 @@ std::string study_json(const Study& study, const StudyResult& result, const std:
   return dump(report);
 }
 
-std::string study_csv(const StudyResult& result) {
-  std::vector<CsvRow> rows{csv_row({}, "")};  // Only for its names, which a study without points has too.
+void write_study_csv(const StudyResult& result, char separator, const TextSink& sink) {
+  Json rows = Json::array();
   for (const Point& point : result.points) rows.push_back(csv_row(point, result.x_unit));
   for (const Point& point : result.batch_points) rows.push_back(csv_row(point, "batch"));
-  std::vector<std::string> names;
-  for (const CsvRow& row : rows) {
-    for (const auto& [name, value] : row) {
-      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-    }
+  Json columns = csv_row({}, "");  // Only for its names, which a study without points has too.
+  for (const Json& row : rows) columns.update(row);
+  CsvWriter csv(sink, separator, has_unicode(rows.dump(-1, ' ', false, Json::error_handler_t::replace)));
+  for (const auto& column : columns.items()) csv.text(column.key());
+  csv.end_row();
+  for (const Json& row : rows) {
+    for (const auto& column : columns.items()) add_cell(csv, row.value(column.key(), Json()));
+    csv.end_row();
   }
-  std::string text = join(names, ",") + "\n";
-  for (const CsvRow& row : std::span(rows).subspan(1)) {
-    std::vector<std::string> values(names.size());
-    for (const auto& [name, value] : row) values[std::ranges::find(names, name) - names.begin()] = value;
-    text += join(values, ",") + "\n";
-  }
-  return text;
 }
 
 }  // namespace cltare

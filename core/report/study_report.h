@@ -1,6 +1,7 @@
 // A study as text, JSON and CSV.
 #pragma once
 
+#include "core/report/csv.h"
 #include "core/study/result.h"
 
 namespace cltare {
@@ -16,6 +17,6 @@ std::string study_text(const Study& study, const StudyResult& result);
 std::string study_json(const Study& study, const StudyResult& result, const std::optional<Error>& error);
 
 /// A row a point.
-std::string study_csv(const StudyResult& result);
+void write_study_csv(const StudyResult& result, char separator, const TextSink& sink);
 
 }  // namespace cltare

@@ -76,7 +76,7 @@ std::string describe_share(const Plan& plan, const Share& share) {
   if (plan.shape.m == 0) return full_label(share.device);  // A traced program has no rows.
   return fmt::format("{}: {}, {}{}", full_label(share.device), format_share(share.percent),
                      format_rows(plan, share.rows),
-                     share.tiling ? ", tuned to " + describe(*share.tiling) : "");
+                     share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "");
 }
 
 std::string describe_steady(const Steady& steady) {
@@ -116,13 +116,15 @@ std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
 std::string describe_split_choice(const Trace& trace) {
   if (!trace.split_choice) return "";
   const SplitChoice& choice = *trace.split_choice;
-  std::string text = "chosen from " + format_count(std::ssize(choice.trials), "trial");
+  std::string text =
+      "equal in the first run, and then chosen from " + format_count(std::ssize(choice.trials), "trial");
   const auto alone = best_trial_time(choice, false);
   const auto split = best_trial_time(choice, true);
   if (alone && split) {
     text += fmt::format(": the best split took {}, and the best device alone {}", format_duration(*split),
                         format_duration(*alone));
   }
+  if (!uses_opencl(trace.plan())) text += "; so the iterations ran no OpenCL kernel";
   if (!choice.trials.empty() && choice.chosen.cores != choice.trials[0].split.cores)
     text += "; it was faster with a core left for each GPU's thread";
   return text;

@@ -6,6 +6,7 @@
 
 #include "core/job/description.h"
 #include "core/model/text.h"
+#include "core/model/version.h"
 #include "core/report/device_facts.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
@@ -95,6 +96,7 @@ std::string findings_section(const std::vector<Finding>& findings) {
 std::string device_section(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
   const Share& share = plan.shares[device];
   std::string title = fmt::format("{}: {}", label(share.device), format_rows(plan, share.rows));
+  if (plan.is_split_auto) title += " after the first run";
   if (const auto bandwidth = compute_gbps(plan, analysis, device)) {
     title += fmt::format(", {} GB/s while computing", format_number(*bandwidth));
   } else if (const auto rate = compute_gflops(plan, analysis, device)) {
@@ -104,7 +106,9 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
     }
   }
   if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
-  if (plan.transfer == Transfer::pipelined && analysis.steady && share.runs_kernels()) {
+  if (plan.transfer == Transfer::pipelined && !share.timer_fault.empty()) {
+    title += ", which leaves no overlap";
+  } else if (plan.transfer == Transfer::pipelined && analysis.steady && share.runs_kernels()) {
     title += fmt::format(
         ", {} of copies hidden behind compute",
         format_duration(hidden_copy_time(analysis.devices[device], analysis.steady->window.span)));
@@ -173,6 +177,12 @@ std::string devices_text(const DeviceList& list, bool is_verbose) {
   for (const DeviceInfo& device : list.devices) text += is_verbose ? facts_section(device) : "";
   for (const std::string& problem : list.problems) text += "\n" + wrapped("Note: " + printable(problem));
   return text;
+}
+
+std::string as_markdown(const std::string& report) {
+  std::string fence = "```";
+  while (report.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("### Report from cltare {2}\n\n{0}text\n{1}{0}\n", fence, report, version());
 }
 
 std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order) {

@@ -17,6 +17,10 @@ std::string rate_of(const DeviceTuning& tuning, Nanos time) {
                        static_cast<double>(time));
 }
 
+std::string name_of_holder(const DeviceTuning& tuning) {
+  return tuning.job.shares[0].tiling ? "the earlier winner" : "the default";
+}
+
 std::string count_tried(const DeviceTuning& tuning) {
   const auto rejected =
       std::ranges::count_if(tuning.tried, [](const Candidate& one) { return one.rejection.has_value(); });
@@ -38,9 +42,10 @@ std::string candidates_text(const DeviceTuning& tuning) {
   ranked.resize(std::min<std::size_t>(ranked.size(), 8));
   std::vector<TableRow> rows{{"the fastest", "GFLOP/s", "runs"}};
   for (const Candidate* one : ranked) {
-    rows.push_back({describe(one->tiling) + (one == tuning.tried.data() ? " (default)" : ""),
-                    rate_of(tuning, one->best_estimate()),
-                    std::to_string(std::max<std::size_t>(one->finals.size(), 1))});
+    rows.push_back(
+        {describe(one->tiling) + (one == tuning.tried.data() ? " (" + name_of_holder(tuning) + ")" : ""),
+         rate_of(tuning, one->best_estimate()),
+         std::to_string(std::max<std::size_t>(one->finals.size(), 1))});
   }
   return (ranked.empty() ? "" : format_table(rows, "lrr")) + rejections;
 }
@@ -61,14 +66,14 @@ std::string describe_result(const DeviceTuning& tuning) {
     return count_tried(tuning) + ". " + printable_lines(tuning.error.value_or(Error{}).message);
   const Candidate& winner = tuning.tried[*tuning.winner];
   const Candidate& standard = tuning.tried.front();
-  std::string verdict = "None was clearly faster than the default";
+  std::string verdict = "None was clearly faster than " + name_of_holder(tuning);
   if (standard.rejection) {
-    verdict = "The default failed, and the winner is";
+    verdict = "Since " + name_of_holder(tuning) + " failed, the winner is";
   } else if (&winner != &standard) {
-    verdict =
-        format_factor(fraction(standard.best_estimate(), winner.best_estimate())) + " as fast as the default";
+    verdict = format_factor(fraction(standard.best_estimate(), winner.best_estimate())) + " as fast as " +
+              name_of_holder(tuning);
   } else if (standard.finals.size() < 3) {
-    verdict = "The time was too short to compare them, so the default stays";
+    verdict = "The time was too short to compare them, so " + name_of_holder(tuning) + " stays";
   }
   return fmt::format("{}, with {} in {}. {}: {}, at {} GFLOP/s. Its {} multiplies will use that, from {}.",
                      count_tried(tuning), format_size(tuning.job), word(tuning.job.precision), verdict,

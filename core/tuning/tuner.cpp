@@ -42,7 +42,7 @@ class Tuner {
     const std::vector<Candidate*> leaders = choose_leaders();
     if (leaders.empty()) {
       Error error = result_.tried.front().rejection.value_or(Error{});
-      error.message = "No tiling worked. The default failed so: " + error.message;
+      error.message = "No tiling worked. The first failed so: " + error.message;
       throw Failure(error);
     }
     run_finals(leaders);
@@ -57,7 +57,11 @@ class Tuner {
 
  private:
   void try_in_turn() {
-    const std::vector<Tiling> tilings = tilings_to_try(result_.job, result_.device());
+    std::vector<Tiling> tilings = tilings_to_try(result_.job, result_.device());
+    if (const auto& earlier_winner = result_.job.shares[0].tiling) {
+      std::erase(tilings, *earlier_winner);
+      tilings.insert(tilings.begin(), *earlier_winner);
+    }
     const Nanos end = own_time_.begin + own_time_.length() / 3 * 2;
     result_.untried = tilings.size();
     for (const Tiling& tiling : tilings) {
@@ -70,7 +74,7 @@ class Tuner {
       if (is_first) patience_ = 10 * (host_time() - begin) + 10 * second;
       if (!time && !candidate.rejection) {
         if (host_time() >= own_time_.end) break;
-        candidate.rejection = {ErrorCode::hang, "It took over ten times as long as the default."};
+        candidate.rejection = {ErrorCode::hang, "It took over ten times as long as the first."};
       }
       candidate.time = time.value_or(0);
       result_.tried.push_back(std::move(candidate));
@@ -137,7 +141,7 @@ class Tuner {
   Interval all_time_;
   const TuningHooks& hooks_;
   Session session_;
-  std::uint32_t repeat_ = 2;
+  std::uint32_t repeat_ = 1;
   Nanos patience_ = 0;  ///< For one candidate.
 };
 
@@ -161,7 +165,9 @@ std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<Devic
   job.is_in_study = true;
   std::vector<Plan> jobs;
   for (const DeviceInfo& device : choose_devices(options, listing)) {
-    if (device.type != DeviceType::host) check_plan(jobs.emplace_back(alone(job, device)), listing);
+    if (device.type == DeviceType::host) continue;
+    apply_tuning(jobs.emplace_back(alone(job, device)));
+    check_plan(jobs.back(), listing);
   }
   if (jobs.empty()) {
     throw Failure(ErrorCode::bad_argument,

@@ -25,7 +25,7 @@ struct Candidate {
 struct DeviceTuning {
   Plan job;  ///< With the device as its only share.
   std::string size_class;
-  std::vector<Candidate> tried;  ///< The default first.
+  std::vector<Candidate> tried;  ///< First the earlier winner, or else the default.
   std::size_t untried = 0;
   std::optional<std::size_t> winner;
   std::filesystem::path file;  ///< Where the winner is remembered.

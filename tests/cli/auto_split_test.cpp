@@ -24,6 +24,8 @@ TEST(AutoSplit, LeavesOutASlowDeviceAndItsTrialsOutOfTheWindows) {
   EXPECT_LT(report["devices"][0]["total"]["budget_ns"]["compute"],
             2 * report["devices"][0]["first"]["budget_ns"]["compute"].get<Nanos>());
   EXPECT_EQ(report["steady"]["iterations"], 10);
+  for (const json& kernel : report["kernels"])
+    EXPECT_EQ(kernel["count"], kernel["device"] == "host" ? 11 : 1);
   EXPECT_THAT(report["findings"].dump(), HasSubstr("split-slower"));
   EXPECT_EQ(shell("cltare report --json " + file).json(), report);
 

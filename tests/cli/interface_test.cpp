@@ -120,6 +120,14 @@ TEST(Files, StudiesOfFormatOneStillOpen) {
   EXPECT_EQ(calls["points"][11]["event_median_ns"], 1172);
 }
 
+TEST(Files, APipelinedAutoSplitOfFormatOneStillOpens) {
+  const json report =
+      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-auto.cltare'").json();
+  EXPECT_EQ(report["job"]["split"], json({100, 0}));
+  EXPECT_EQ(report["split_trials"].size(), 3);
+  EXPECT_EQ(report["steady"]["wall_ns"].get<int>() / 1000, 129);
+}
+
 TEST(Files, ATraceOfFormatOneStillOpens) {
   const json report =
       shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare'").json();

@@ -92,6 +92,8 @@ TEST_F(Tuning, ReadsTheFirstFormat) {
                         {"tilings", {{"small", tiling}}}}
                        .dump());
   EXPECT_EQ(tiling_of("--size 50x70x140"), tiling);
+  EXPECT_EQ(tune_briefly("--size 8"), path);
+  EXPECT_EQ(tiling_of("--size 8"), tiling) << "a search that compared nothing replaced the winner";
 }
 
 TEST_F(Tuning, TheLargeGpuTilingsAreCleanUnderOclgrind) {

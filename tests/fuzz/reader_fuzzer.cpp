@@ -40,7 +40,8 @@ void report(const StudyRecords& records) {
     study.info.kind = static_cast<StudyKind>(kind);
     const StudyResult result = result_of(study);
     study_json(study, result, study.error());
-    check_printable(study_text(study, result) + study_csv(result));
+    check_printable(study_text(study, result));
+    write_study_csv(result, ',', [](std::string_view /*text*/) {});
   }
 }
 

@@ -40,7 +40,7 @@ class ChartsTest : public WindowTest {
 };
 
 int pixels_of(const QImage& image, Category category) {
-  const QRgb colour = category_colour(category).rgb();
+  const QRgb colour = category_colour(QPalette(Qt::white), category).rgb();
   int count = 0;
   for (int y = 0; y < image.height(); y += 2) {
     for (int x = 0; x < image.width(); x += 2) count += image.pixel(x, y) == colour ? 1 : 0;

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <random>
+
 #include "core/analysis/lanes.h"
 #include "core/report/summary.h"
 #include "tests/support/traces.h"
@@ -132,19 +134,43 @@ TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
   EXPECT_EQ(analysis.kernels.at(0).time, std::nullopt);
 }
 
-RC_GTEST_PROP(Lanes, ShowEveryItemThatIsAPixelWide, ()) {
+RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
+  std::mt19937 random(any_time(0, 1000));
+  const auto below = [&](Nanos most) { return static_cast<Nanos>(random() % most); };
+  const Nanos rarity = any_time(2, 2000);
   Row row;
-  for (Nanos time = 0; time < 5000; time = row.back().activity.span.end + any_time(0, 3)) {
-    row.push_back({{{time, time + (any_time(0, 20) == 0 ? any_time(1, 300) : 1)}}});
-  }
-  const Interval view{any_time(0, 2000), any_time(2000, 6000)};
-  const Nanos pixel = any_time(1, 100);
-  const std::vector<const Item*> visible = visible_items(row, view, pixel);
+  for (Nanos time = 0; time < 20'000; time = row.end() + below(3))
+    row.append({{{time, time + 1 + (below(rarity) == 0 ? below(300) : 0)}}});
+  row.make_index();
+  const Interval view{any_time(0, 10'000), any_time(10'001, 22'000)};
+  const Nanos pixel = any_time(1, 600);
+  const std::vector<Item> visible = row.visible(view, pixel);
   RC_ASSERT(std::ssize(visible) <= 2 * (view.length() / pixel + 2));
-  for (const Item& item : row) {
-    if (item.activity.span.length() < pixel || overlap(item.activity.span, view).empty()) continue;
-    RC_ASSERT(std::ranges::count(visible, &item) == 1);
-    RC_ASSERT(item_near(row, item.activity.span.begin, 0) == &item);
+  const auto begin = [](const Item& item) { return item.activity.span.begin; };
+  const auto is_missed = [&](const Item& item) {
+    const Interval span = item.activity.span;
+    if (overlap(span, view).empty()) return false;
+    if (span.length() >= pixel) return !std::ranges::binary_search(visible, span.begin, {}, begin);
+    return std::none_of(std::ranges::lower_bound(visible, span.begin - 2 * pixel, {}, begin),
+                        std::ranges::upper_bound(visible, span.begin + 2 * pixel, {}, begin),
+                        [&](const Item& shown) { return shown.activity.span.length() >= span.length(); });
+  };
+  RC_ASSERT(std::ranges::none_of(row.items(), is_missed));
+  RC_ASSERT(std::ranges::all_of(visible, [&](const Item& item) { return row.near(begin(item), 0) == item; }));
+}
+
+TEST(Budget, TwoRangesAddUpToTheirUnion) {
+  const Costs costs{.upload = ms, .compute = 5 * ms, .download = ms};
+  const Analysis analysis = analyse(TraceMaker({gpu, gpu})
+                                        .step(Phase::first, {costs, {.compute = ms}})
+                                        .iterations(3, {{.compute = ms}, costs})
+                                        .finished());
+  const Interval all = analysis.total.span;
+  for (Nanos cut = all.begin; cut < all.end; cut += 700 * microsecond) {
+    Window left = window_within(analysis, {0, cut});
+    const Window right = window_within(analysis, {cut, latest_time});
+    EXPECT_EQ(left.overall += right.overall, analysis.total.overall);
+    EXPECT_EQ(left.devices[1] += right.devices[1], analysis.total.devices[1]);
   }
 }
 

@@ -55,6 +55,32 @@ BarGroup first_run_bars(const Shown& shown) {
   return bars_of(name + (shown.is_running ? " so far" : ", unfinished"), trace.plan(), analysis.total);
 }
 
+BarGroup selection_bars(const Snapshot& run, const Window& window) {
+  if (window.overall.wall() == 0) return {"Selection", "Nothing in it is timed. Select more, or press Esc."};
+  const std::vector<Share>& shares = run.trace.plan().shares;
+  BarGroup group = bars_of(run.analysis.program ? "Selection" : "Timed part of the selection", {}, window);
+  group.bars[0].name = "Selection";
+  for (std::size_t device = 0; shares.size() > 1 && device < shares.size(); ++device)
+    group.bars.push_back({label(shares[device].device), window.devices[device]});
+  return group;
+}
+
+std::pair<BarGroup, BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after) {
+  const auto pair = [](const std::string& title, const Budget& earlier, const Budget& later) {
+    return BarGroup{
+        title,
+        format_duration(earlier.wall()) + " before, and " + format_duration(later.wall()) + " after",
+        {{"Before", earlier}, {"After", later}},
+        false};
+  };
+  const Analysis& a = before.analysis;
+  const Analysis& b = after.analysis;
+  if (!a.first || !b.first || !a.steady || !b.steady)
+    return {pair("The program", a.total.overall, b.total.overall), {}};
+  return {pair("First run", a.first->overall, b.first->overall),
+          pair("Steady state", a.steady->window.overall, b.steady->window.overall)};
+}
+
 BarGroup steady_bars(const Shown& shown) {
   const Plan& plan = shown.current->trace.plan();
   const auto& steady = shown.current->analysis.steady;

@@ -3,6 +3,7 @@
 #include <QBarCategoryAxis>
 #include <QBarSet>
 #include <QBoxLayout>
+#include <QEvent>
 #include <QHorizontalStackedBarSeries>
 #include <QLabel>
 #include <QToolTip>
@@ -30,13 +31,13 @@ QString describe(const Bar& bar, const Segment& kind) {
                std::string(meaning(kind.category)));
 }
 
-LegendEntry legend_entry(const Segment& kind, const Budget& whole, Scale scale) {
+LegendEntry legend_entry(const QPalette& palette, const Segment& kind, const Budget& whole, Scale scale) {
   const Nanos time = time_of(whole, kind);
   std::string text = segment_name(kind.category, kind.inferred);
   if (time > 0)
     text +=
         " " + (scale == Scale::time ? format_duration(time) : format_percent(fraction(time, whole.wall())));
-  return {category_brush(kind.category, kind.inferred), to_qt(text), to_qt(meaning(kind.category))};
+  return {category_brush(palette, kind.category, kind.inferred), to_qt(text), to_qt(meaning(kind.category))};
 }
 
 }  // namespace
@@ -62,6 +63,8 @@ void BudgetChart::show_bars(const BarGroup& group, Scale scale) {
   scale_ = scale;
   title_->setText(to_qt(group.title));
   subtitle_->setText(to_qt(group.subtitle));
+  setAccessibleName(title_->text());
+  setAccessibleDescription(subtitle_->text());
   rebuild();
 }
 
@@ -69,9 +72,13 @@ void BudgetChart::resizeEvent(QResizeEvent* /*event*/) {
   rebuild();  // The names and the number of ticks depend on the width.
 }
 
+void BudgetChart::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) rebuild();
+}
+
 QBarSet* BudgetChart::make_set(const Segment& kind, Nanos unit) const {
   auto* set = new QBarSet(to_qt(segment_name(kind.category, kind.inferred)));
-  set->setBrush(category_brush(kind.category, kind.inferred));
+  set->setBrush(category_brush(palette(), kind.category, kind.inferred));
   set->setPen(QPen(Qt::transparent, 0));
   // Qt Charts stacks its categories from the bottom up.
   const std::vector<Bar> bars(group_.bars.rbegin(), group_.bars.rend());
@@ -104,7 +111,8 @@ void BudgetChart::rebuild() {
   }
   std::vector<LegendEntry> entries;
   for (const Segment& kind : all.segments())
-    entries.push_back(legend_entry(kind, group_.has_whole ? group_.bars[0].budget : Budget{}, scale_));
+    entries.push_back(
+        legend_entry(palette(), kind, group_.has_whole ? group_.bars[0].budget : Budget{}, scale_));
   legend_->set_entries(std::move(entries));
   if (longest == 0) {
     view_->clear();
@@ -134,6 +142,11 @@ BudgetCharts::BudgetCharts(bool has_iterations) : first_(new BudgetChart), stead
   row->addWidget(first_, 1);
   row->addWidget(steady_, 1);
   if (!has_iterations) steady_->hide();
+}
+
+void BudgetCharts::show_groups(const BarGroup& left, const BarGroup& right, Scale scale) {
+  first_->show_bars(left, scale);
+  steady_->show_bars(right, scale);
 }
 
 void BudgetCharts::show_run(const Shown& shown, Scale scale) {

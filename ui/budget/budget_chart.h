@@ -25,6 +25,7 @@ class BudgetChart : public QWidget {
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
+  void changeEvent(QEvent* event) override;
 
  private:
   void rebuild();
@@ -44,6 +45,8 @@ class BudgetCharts : public QWidget {
  public:
   explicit BudgetCharts(bool has_iterations);
   void show_run(const Shown& shown, Scale scale);
+  /// `right` is only shown with iterations.
+  void show_groups(const BarGroup& left, const BarGroup& right, Scale scale);
 
  private:
   BudgetChart* first_;

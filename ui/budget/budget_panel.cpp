@@ -17,17 +17,26 @@ BudgetPanel::BudgetPanel(bool has_iterations) : charts_(new BudgetCharts(has_ite
   column->addLayout(header.row);
   column->addWidget(charts_, 1);
 
-  export_button_ = header.export_button;
+  export_buttons_ = header.export_buttons;
   connect(header.choices, &QButtonGroup::idClicked, this, [this](int id) {
     scale_ = static_cast<Scale>(id);
-    charts_->show_run(shown_, scale_);
+    show_selection(selection_);
   });
   show_run({});
 }
 
 void BudgetPanel::show_run(const Shown& shown) {
   shown_ = shown;
-  charts_->show_run(shown_, scale_);
+  show_selection(std::nullopt);
+}
+
+void BudgetPanel::show_selection(std::optional<BarGroup> bars) {
+  selection_ = std::move(bars);
+  if (selection_) {
+    charts_->show_groups(*selection_, steady_bars(shown_), scale_);
+  } else {
+    charts_->show_run(shown_, scale_);
+  }
 }
 
 }  // namespace cltare

@@ -3,8 +3,7 @@
 #include <QWidget>
 
 #include "ui/budget/budget_chart.h"
-
-class QPushButton;
+#include "ui/common/export_buttons.h"
 
 namespace cltare {
 
@@ -16,13 +15,17 @@ class BudgetPanel : public QWidget {
   void show_run(const Shown& shown);
   [[nodiscard]] Scale scale() const { return scale_; }
 
-  [[nodiscard]] QPushButton* export_button() const { return export_button_; }
+  [[nodiscard]] ExportButtons* export_buttons() const { return export_buttons_; }
+  /// In place of the first chart, until it is none or another run is shown.
+  void show_selection(std::optional<BarGroup> bars);
+  [[nodiscard]] const std::optional<BarGroup>& selection() const { return selection_; }
 
  private:
   Shown shown_;
   Scale scale_ = Scale::time;
   BudgetCharts* charts_;
-  QPushButton* export_button_;
+  ExportButtons* export_buttons_;
+  std::optional<BarGroup> selection_;
 };
 
 }  // namespace cltare

@@ -4,7 +4,16 @@
 
 namespace cltare {
 
-QColor category_colour(Category category) {
+QColor category_colour(const QPalette& palette, Category category) {
+  // The darkest would vanish on a dark background, and idle would glare.
+  constexpr auto on_dark = std::to_array<std::pair<Category, QRgb>>({{Category::compute, 0x3F6AF0},
+                                                                     {Category::allocate, 0xA8385C},
+                                                                     {Category::api, 0x66801A},
+                                                                     {Category::idle, 0x3A3A3A},
+                                                                     {Category::unexplained, 0xFFFFFF}});
+  for (const auto& [one, colour] : on_dark) {
+    if (one == category && palette.color(QPalette::Base).lightness() < 128) return {colour};
+  }
   // They differ in lightness as well as hue, so that they stay apart under each kind of colour blindness.
   constexpr std::array<QRgb, category_count> colours{
       0x1238B4,  // compute
@@ -25,8 +34,8 @@ QColor category_colour(Category category) {
   return {colours[static_cast<std::size_t>(category)]};
 }
 
-QBrush category_brush(Category category, bool inferred) {
-  const QColor colour = category_colour(category);
+QBrush category_brush(const QPalette& palette, Category category, bool inferred) {
+  const QColor colour = category_colour(palette, category);
   if (!inferred) return {colour};
   // A gradient, since Qt's hatch patterns have no background and don't scale with the picture.
   const QColor pale = colour.lighter(165);

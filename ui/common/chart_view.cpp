@@ -13,7 +13,7 @@ ChartView::ChartView() {
   setBackgroundRole(QPalette::Base);
   setFocusPolicy(Qt::NoFocus);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  setMinimumSize(220, 110);
+  setMinimumSize(220, 90);
   chart()->legend()->hide();
   chart()->setBackgroundVisible(false);
   chart()->setLocalizeNumbers(false);
@@ -37,12 +37,29 @@ void ChartView::show_series(QAbstractSeries* series, QAbstractAxis* across, QAbs
   for (QAbstractAxis* axis : {across, up}) {
     series->attachAxis(axis);
     axis->setLabelsFont(font());
-    axis->setLabelsColor(palette().color(QPalette::Text));
+
     axis->setTitleFont(font());
-    axis->setTitleBrush(palette().text());
+
     axis->setTruncateLabels(false);
     axis->setGridLineVisible(axis->type() == QAbstractAxis::AxisTypeValue);
   }
+  colour_axes();
+}
+
+void ChartView::colour_axes() {
+  for (QAbstractAxis* axis : chart()->axes()) {
+    axis->setLabelsColor(palette().color(QPalette::Text));
+    axis->setTitleBrush(palette().text());
+    QColor line = palette().color(QPalette::Text);
+    line.setAlpha(40);
+    axis->setGridLineColor(line);
+    axis->setLinePenColor(line);
+  }
+}
+
+void ChartView::changeEvent(QEvent* event) {
+  QChartView::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange) colour_axes();
 }
 
 QValueAxis* ChartView::value_axis(double top, double step, const QString& format) {

@@ -21,6 +21,12 @@ class ChartView : public QChartView {
 
   /// From 0 to `top`, with a line each `step`. `format` is printf's.
   static QValueAxis* value_axis(double top, double step, const QString& format);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+
+ private:
+  void colour_axes();
 };
 
 }  // namespace cltare

@@ -9,9 +9,9 @@
 
 namespace cltare {
 
-PanelHeader make_panel_header(const QString& title, const QStringList& choices, QLabel* hint) {
+PanelHeader make_panel_header(const QString& title, const QStringList& choices, QWidget* extra) {
   auto* row = new QHBoxLayout;
-  const PanelHeader header{row, new QButtonGroup(row), new QPushButton("Export PNG…")};
+  const PanelHeader header{row, new QButtonGroup(row), new ExportButtons(title)};
   row->addWidget(bold_label(title));
   row->addSpacing(10);
   for (int id = 0; id < choices.size(); ++id) {
@@ -21,14 +21,9 @@ PanelHeader make_panel_header(const QString& title, const QStringList& choices, 
     header.choices->addButton(button, id);
     row->addWidget(button);
   }
-  if (hint != nullptr) {
-    hint->setForegroundRole(QPalette::PlaceholderText);
-    row->addSpacing(10);
-    row->addWidget(hint);
-  }
   row->addStretch();
-  header.export_button->setObjectName("Export " + title);
-  row->addWidget(header.export_button);
+  if (extra != nullptr) row->addWidget(extra);
+  row->addWidget(header.export_buttons);
   return header;
 }
 

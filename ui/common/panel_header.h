@@ -2,10 +2,10 @@
 
 #include <QStringList>
 
+#include "ui/common/export_buttons.h"
+
 class QButtonGroup;
 class QHBoxLayout;
-class QLabel;
-class QPushButton;
 
 namespace cltare {
 
@@ -13,10 +13,10 @@ namespace cltare {
 struct PanelHeader {
   QHBoxLayout* row;
   QButtonGroup* choices;  ///< Their ids are their positions.
-  QPushButton* export_button;
+  ExportButtons* export_buttons;
 };
 
-/// `hint` may be null.
-PanelHeader make_panel_header(const QString& title, const QStringList& choices, QLabel* hint);
+/// `extra` may be null.
+PanelHeader make_panel_header(const QString& title, const QStringList& choices, QWidget* extra);
 
 }  // namespace cltare

@@ -2,19 +2,27 @@
 
 #include <QImage>
 #include <QWidget>
+#include <memory>
 
 class QLabel;
 class QVBoxLayout;
 
 namespace cltare {
 
+/// A finished page. Like any widget, it is for the GUI thread only.
 struct Picture {
+  static constexpr int usual_width = 2200;
+
   QString file_name;
-  QImage image;
+  std::shared_ptr<QWidget> sheet;
+
+  /// In pixels. The height follows.
+  [[nodiscard]] QImage image(int width = usual_width) const;
+  [[nodiscard]] QByteArray svg() const;
 };
 
 /// A picture in the making. It takes fresh widgets that are never shown, so it doesn't depend on the window's
-/// size or theme, and is drawn dark on white at twice the screen's resolution.
+/// size or theme, and is drawn dark on white.
 class Page {
  public:
   static constexpr int content_width = 1068;
@@ -28,14 +36,14 @@ class Page {
     add_widget(widget);
     return widget;
   }
-  [[nodiscard]] int height_of(int lines) const { return lines * page_.fontMetrics().height(); }
+  [[nodiscard]] int height_of(int lines) const { return lines * page_->fontMetrics().height(); }
 
   Picture picture(const QString& file_name);
 
  private:
   void add_widget(QWidget* widget);
 
-  QWidget page_;
+  std::shared_ptr<QWidget> page_ = std::make_shared<QWidget>();
   QVBoxLayout* column_;
 };
 

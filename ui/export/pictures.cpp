@@ -2,6 +2,8 @@
 
 #include <QLabel>
 
+#include "core/report/comparison_report.h"
+#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "ui/common/plain_text.h"
 #include "ui/iterations/iterations_chart.h"
@@ -24,7 +26,12 @@ QString describe_run(const Trace& trace) {
 }
 
 Page page_of(const QString& title, const Snapshot& run) {
-  return {title, to_paragraph(headline(run.trace, run.analysis)), describe_run(run.trace)};
+  QString circumstances = describe_run(run.trace);
+  if (run.analysis.program) {
+    for (const std::string& note : program_notes(run.trace, run.analysis))
+      circumstances += "\n" + to_qt(note);
+  }
+  return {title, to_paragraph(headline(run.trace, run.analysis)), circumstances};
 }
 
 void add_timeline(Page& page, const Excerpt& excerpt) {
@@ -35,11 +42,12 @@ void add_timeline(Page& page, const Excerpt& excerpt) {
   legend->set_entries(TimelinePainter::legend_entries(*excerpt.run, legend->palette()));
 }
 
-void add_budget(Page& page, const Shown& shown, Scale scale) {
+BudgetCharts* add_budget(Page& page, const Shown& shown, Scale scale) {
   BudgetCharts* charts = page.add(new BudgetCharts(!shown.current->analysis.program));
   charts->setFixedHeight(
       page.height_of(14 + 3 * static_cast<int>(shown.current->trace.plan().shares.size())));
   charts->show_run(shown, scale);
+  return charts;
 }
 
 Picture timeline_page(const QString& title, const QString& file_name, const Excerpt& excerpt) {
@@ -70,9 +78,20 @@ Picture timeline_picture(const Excerpt& excerpt) {
   return timeline_page("Timeline", "timeline.png", excerpt);
 }
 
-Picture budget_picture(const Shown& shown, Scale scale) {
+Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison) {
+  Page page("Before and after", to_paragraph(headline(comparison)),
+            "Before. " + describe_run(before.trace) + "\nAfter. " + describe_run(after.trace));
+  BudgetCharts* charts = page.add(new BudgetCharts(!after.analysis.program));
+  charts->setFixedHeight(page.height_of(18));
+  const auto [left, right] = comparison_bars(before, after);
+  charts->show_groups(left, right, Scale::time);
+  return page.picture("comparison.png");
+}
+
+Picture budget_picture(const Shown& shown, Scale scale, const std::optional<BarGroup>& selection) {
   Page page = page_of("Overhead against compute", *shown.current);
-  add_budget(page, shown, scale);
+  BudgetCharts* charts = add_budget(page, shown, scale);
+  if (selection) charts->show_groups(*selection, steady_bars(shown), scale);
   return page.picture(scale == Scale::time ? "budget.png" : "budget-percent.png");
 }
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/analysis/comparison.h"
 #include "ui/budget/budget_chart.h"
 #include "ui/export/page.h"
 #include "ui/timeline/timeline_panel.h"
@@ -11,7 +12,9 @@
 namespace cltare {
 
 Picture timeline_picture(const Excerpt& excerpt);
-Picture budget_picture(const Shown& shown, Scale scale);
+/// `selection` takes the first chart's place.
+Picture budget_picture(const Shown& shown, Scale scale, const std::optional<BarGroup>& selection = {});
+Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison);
 Picture iterations_picture(const Shown& shown);
 
 /// Each chart, and one picture of them together.

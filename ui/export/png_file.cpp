@@ -26,8 +26,4 @@ void prepare_folder(const std::filesystem::path& folder) {
   OutputFile(folder / "budget.png").discard();
 }
 
-void save_pngs(const std::filesystem::path& folder, const std::vector<Picture>& pictures) {
-  for (const Picture& picture : pictures) save_png(folder / picture.file_name.toStdString(), picture.image);
-}
-
 }  // namespace cltare

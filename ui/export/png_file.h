@@ -1,9 +1,8 @@
 // Writing pictures, from any thread. Each throws Failure, and a failed save leaves an earlier file whole.
 #pragma once
 
+#include <QImage>
 #include <filesystem>
-
-#include "ui/export/page.h"
 
 namespace cltare {
 
@@ -11,7 +10,5 @@ void save_png(const std::filesystem::path& path, const QImage& image);
 
 /// Makes the folder if need be, and checks that it can be written to.
 void prepare_folder(const std::filesystem::path& folder);
-
-void save_pngs(const std::filesystem::path& folder, const std::vector<Picture>& pictures);
 
 }  // namespace cltare

@@ -106,7 +106,7 @@ void JobPanel::lay_out() {
       "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster\nmapped: no copy "
       "where the device shares the host's memory\nresident: the data stays on the device\npipelined: pinned, "
       "in chunks that are copied while others compute");
-  add("Cor&es", cores_, "How many cores each CPU device may use");
+  add("Cores", cores_, "How many cores each CPU device may use");
   add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
   size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
   cold_->setObjectName("Cold start");

@@ -68,14 +68,14 @@ void LaunchForm::lay_out() {
       if (const QString path = ask(this); !path.isEmpty()) field->setText(path);
     });
   };
-  add(0, 0, "Progra&m", program_, "a path, or a name on the PATH");
+  add(0, 0, "&Program", program_, "a path, or a name on the PATH");
   add_chooser(0, program_,
               [](QWidget* parent) { return QFileDialog::getOpenFileName(parent, "Choose a program"); });
   add(0, 3, "&Arguments", arguments_, "quoted as in a shell");
   add(1, 0, "Folder", folder_, "where it runs; cltare's own if empty");
   add_chooser(1, folder_,
               [](QWidget* parent) { return QFileDialog::getExistingDirectory(parent, "Choose its folder"); });
-  add(1, 3, "&Environment", environment_, "NAME=value OTHER=value");
+  add(1, 3, "Env&ironment", environment_, "NAME=value OTHER=value");
   cold_->setObjectName("Empty caches");
   cold_->setToolTip("Shows what a first run costs. Your own caches are left alone.");
   calls_only_->setObjectName("Calls only");

@@ -56,7 +56,10 @@ ProgramPage::ProgramPage(FileActions& files)
 
   connect(form_, &LaunchForm::run_asked, this, &ProgramPage::start);
   connect(form_, &LaunchForm::stop_asked, this, &ProgramPage::stop);
-  connect(&controller_, &TraceController::updated, this, &ProgramPage::show_run);
+  connect(&controller_, &TraceController::updated, this, [this](const Shown& shown) {
+    show_run(shown);
+    if (shown.has_results()) Q_EMIT finished(shown.current);
+  });
   connect(&controller_, &TraceController::wrote, this, [this](const QString& text) {
     QScrollBar* bar = output_->verticalScrollBar();
     const bool follows = bar->value() == bar->maximum();

@@ -28,10 +28,12 @@ class ProgramPage : public QWidget {
   /// Whatever else is measured would spoil its times.
   void set_can_run(bool can_run);
   void stop() { controller_.stop(); }
+  [[nodiscard]] ResultsView& results() const { return *results_; }
 
  Q_SIGNALS:
   /// A program began or ended, or a file is shown.
   void changed();
+  void finished(const cltare::SnapshotPointer& run);
 
  private:
   void start();

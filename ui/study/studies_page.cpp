@@ -4,6 +4,7 @@
 #include <QListWidget>
 #include <QStackedWidget>
 
+#include "core/io/clock.h"
 #include "ui/common/plain_text.h"
 #include "ui/study/study_page.h"
 
@@ -33,7 +34,10 @@ StudiesPage::StudiesPage() : questions_(new QListWidget) {
           [this](const StudyPointer& study, const StudyProgress& progress) {
             const bool has_ended = study->study.outcome.has_value();
             running_->show_study(study, has_ended ? std::nullopt : std::optional(progress));
-            if (has_ended) running_ = nullptr;
+            if (has_ended) {
+              running_ = nullptr;
+              Q_EMIT finished(study, host_time() - began_);
+            }
             refresh();
           });
 }
@@ -43,8 +47,9 @@ void StudiesPage::add_page(StudyKind kind) {
   questions_->addItem(to_qt(question_of(kind)));
   connect(page, &StudyPage::run_asked, this, [this, page] { start(*page); });
   connect(page, &StudyPage::stop_asked, this, &StudiesPage::stop);
-  connect(page, &StudyPage::png_asked, this,
-          [this, page] { Q_EMIT png_asked(page->finished_study(), page->view_index()); });
+  connect(page, &StudyPage::chart_asked, this, [this, page](Destination destination) {
+    Q_EMIT chart_asked(page->finished_study(), page->view_index(), destination);
+  });
   connect(page, &StudyPage::csv_asked, this, [this, page] { Q_EMIT csv_asked(page->finished_study()); });
   connect(page, &StudyPage::trial_chosen, this,
           [this, kind](const Trace& trace) { Q_EMIT trial_chosen(trace, kind); });
@@ -72,6 +77,7 @@ void StudiesPage::show_opened(const StudyPointer& study) {
     throw Failure(ErrorCode::bad_argument,
                   "That file's study is running now. Stop it, or let it end, and open the file again.");
   }
+  if (!may_replace_(pages_[index]->finished_study())) return;
   pages_[index]->show_study(study, std::nullopt);
   questions_->setCurrentRow(static_cast<int>(index));
   refresh();
@@ -84,7 +90,9 @@ StudyPage& StudiesPage::current_page() const {
 void StudiesPage::start(StudyPage& page) {
   try {
     const StudyInfo info = page.plan();
+    if (!may_replace_(page.finished_study())) return;
     running_ = &page;
+    began_ = host_time();
     controller_.run(info, devices_);
   } catch (const Failure& failure) {
     page.complain(to_qt(failure.what()));

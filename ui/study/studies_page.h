@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "ui/common/export_buttons.h"
 #include "ui/study/study_controller.h"
 
 class QListWidget;
@@ -23,6 +24,10 @@ class StudiesPage : public QWidget {
   void set_job_running(bool is_running);
   [[nodiscard]] bool is_running() const { return running_ != nullptr; }
   void stop() { controller_.stop(); }
+  /// It is asked before a page's study is replaced.
+  void set_guard(std::function<bool(const StudyPointer&)> may_replace) {
+    may_replace_ = std::move(may_replace);
+  }
 
   /// Turns to its page. Throws Failure if that study is running, or is of no known kind.
   void show_opened(const StudyPointer& study);
@@ -31,8 +36,9 @@ class StudiesPage : public QWidget {
  Q_SIGNALS:
   /// A study began or ended, or another page is shown.
   void changed();
-  void png_asked(const cltare::StudyPointer& study, std::size_t view);
+  void chart_asked(const cltare::StudyPointer& study, std::size_t view, cltare::Destination destination);
   void csv_asked(const cltare::StudyPointer& study);
+  void finished(const cltare::StudyPointer& study, cltare::Nanos took);
   void trial_chosen(const cltare::Trace& trace, cltare::StudyKind kind);
 
  private:
@@ -45,6 +51,8 @@ class StudiesPage : public QWidget {
   QListWidget* questions_;
   StudyPage* running_ = nullptr;
   bool is_job_running_ = false;
+  std::function<bool(const StudyPointer&)> may_replace_;
+  Nanos began_ = 0;
   StudyController controller_;
 };
 

@@ -39,7 +39,7 @@ StudyPage::StudyPage(StudyKind kind)
       notes_(new Notice(Notice::Tone::note)),
       error_(new Notice(Notice::Tone::error)),
       views_(new QComboBox),
-      export_png_(new QPushButton("Export PNG…")),
+      export_chart_(new ExportButtons(to_qt(word(kind)) + " chart")),
       export_csv_(new QPushButton("Export CSV…")),
       charts_(new StudyCharts),
       table_(new StudyTable) {
@@ -52,7 +52,7 @@ StudyPage::StudyPage(StudyKind kind)
                                                                {progress_, "Progress"},
                                                                {error_, "Error"},
                                                                {views_, "View"},
-                                                               {export_png_, "Export PNG"},
+
                                                                {export_csv_, "Export CSV"},
                                                                {charts_, "Charts"},
                                                                {table_, "Table"}}) {
@@ -64,7 +64,7 @@ StudyPage::StudyPage(StudyKind kind)
 
   connect(run_, &QPushButton::clicked, this, &StudyPage::run_asked);
   connect(stop_, &QPushButton::clicked, this, &StudyPage::stop_asked);
-  connect(export_png_, &QPushButton::clicked, this, &StudyPage::png_asked);
+  connect(export_chart_, &ExportButtons::asked, this, &StudyPage::chart_asked);
   connect(export_csv_, &QPushButton::clicked, this, &StudyPage::csv_asked);
   connect(views_, &QComboBox::activated, this, &StudyPage::show_views);
   connect(devices_, &QComboBox::activated, this, &StudyPage::show_next_job);
@@ -97,7 +97,7 @@ void StudyPage::lay_out() {
   auto* header = new QHBoxLayout;
   header->addWidget(views_);
   header->addWidget(subject_, 1);
-  header->addWidget(export_png_);
+  header->addWidget(export_chart_);
   header->addWidget(export_csv_);
   auto* results = new QSplitter(Qt::Vertical);
   results->setChildrenCollapsible(false);
@@ -193,7 +193,7 @@ void StudyPage::show_views() {
 
 void StudyPage::show_progress(const std::optional<StudyProgress>& progress) {
   const bool has_results = finished_study() && !study_->result.points.empty();
-  export_png_->setEnabled(has_results);
+  export_chart_->setEnabled(has_results);
   export_csv_->setEnabled(has_results);
   const bool is_complete = finished_study() && study_->study.outcome && !study_->study.error();
   if (progress) {

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "core/study/run_study.h"
+#include "ui/common/export_buttons.h"
 #include "ui/study/study_snapshot.h"
 
 class QComboBox;
@@ -45,7 +46,7 @@ class StudyPage : public QWidget {
  Q_SIGNALS:
   void run_asked();
   void stop_asked();
-  void png_asked();
+  void chart_asked(cltare::Destination destination);
   void csv_asked();
   void trial_chosen(const cltare::Trace& trace);
 
@@ -71,7 +72,7 @@ class StudyPage : public QWidget {
   Notice* notes_;
   Notice* error_;
   QComboBox* views_;
-  QPushButton* export_png_;
+  ExportButtons* export_chart_;
   QPushButton* export_csv_;
   StudyCharts* charts_;
   StudyTable* table_;

@@ -2,26 +2,13 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/event_export.h"
+#include "ui/timeline/selection.h"
 
 namespace cltare {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-const DeviceLog& log_of(const Snapshot& run, const Lane& lane) {
-  return run.analysis.devices[lane.device].log;
-}
-
-const Call& call_of(const Snapshot& run, const Lane& lane, const Item& item) {
-  return (run.analysis.program ? run.analysis.program->calls : log_of(run, lane).calls)[item.source];
-}
-
-std::string command_name(const Trace& trace, const Command& command) {
-  const std::string name(trace.name(command.name));
-  return command.kind == CommandKind::kernel
-             ? name
-             : std::string(word(command.kind)) + (name.empty() ? "" : " " + name);
-}
 
 std::string sides_text(const std::vector<std::uint64_t>& sides) {
   Lines parts;
@@ -29,14 +16,20 @@ std::string sides_text(const std::vector<std::uint64_t>& sides) {
   return parts.empty() ? "the driver's choice" : join(parts, "×");
 }
 
-void add_command_lines(Lines& lines, const Trace& trace, const PlacedCommand& command) {
+void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& command) {
   const Nanos ran = command.running().length();
   lines.push_back("Waited " + format_duration(command.at.start - command.at.queued) +
                   " in the queue, and ran " + format_duration(ran));
-  if (const WorkSize* size = trace.work_size(command.record.work_size)) {
+  if (const WorkSize* size = run.trace.work_size(command.record.work_size)) {
     lines.push_back("Global size " + sides_text(size->global) + ", local size " + sides_text(size->local));
   }
-  if (command.record.bytes > 0) lines.push_back(format_bytes(static_cast<double>(command.record.bytes)));
+  if (const auto bytes = static_cast<double>(command.record.bytes); bytes > 0)
+    lines.push_back(format_bytes(bytes) +
+                    (ran > 0 ? " at " + format_number(bytes / static_cast<double>(ran)) + " GB/s" : ""));
+  const HostStamps& at = command.at;
+  lines.push_back("QUEUED at " + format_duration(at.queued - origin_of(run.analysis)) + ", SUBMIT +" +
+                  format_duration(at.submit - at.queued) + ", START +" +
+                  format_duration(at.start - at.queued) + ", END +" + format_duration(at.end - at.queued));
 }
 
 }  // namespace
@@ -57,8 +50,8 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
     const Step& step = run.analysis.steps[item.source];
     return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
   }
-  if (lane.kind == Lane::Kind::calls) return printable(run.trace.name(call_of(run, lane, item).name));
-  return printable(command_name(run.trace, log_of(run, lane).commands[item.source].record));
+  if (lane.kind == Lane::Kind::calls) return printable(run.trace.name(call_of(run, lane, item)->name));
+  return printable(command_name(run.trace, command_of(run, lane, item)->record));
 }
 
 std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {
@@ -74,7 +67,7 @@ std::string item_details(const Snapshot& run, const Lane& lane, const Item& item
                                   : length + " of " + segment_name(activity.category, activity.inferred) +
                                         ": " + std::string(meaning(activity.category)));
   if (lane.kind == Lane::Kind::calls) {
-    const Call& call = call_of(run, lane, item);
+    const Call& call = *call_of(run, lane, item);
     if (call.span() != activity.span)
       lines.push_back("The whole call took " + format_duration(call.span().length()));
     if (call.result != 0) lines.push_back("It failed with " + describe_result(call.result));
@@ -84,7 +77,7 @@ std::string item_details(const Snapshot& run, const Lane& lane, const Item& item
                       std::to_string(run.trace.threads[thread - 1].process));
     }
   } else {
-    add_command_lines(lines, run.trace, log_of(run, lane).commands[item.source]);
+    add_command_lines(lines, run, *command_of(run, lane, item));
   }
   return join(lines, "\n");
 }

@@ -52,6 +52,10 @@ QBrush cut_out_brush(const QPalette& palette) {
 
 TimelinePainter::TimelinePainter(const Snapshot& run, Interval view, const QWidget& widget)
     : run_(run), metrics_(widget.fontMetrics()), palette_(widget.palette()), area_(widget.rect()) {
+  outline_ = faint(palette_, 110);
+  step_colour_ = faint(palette_, 22);
+  for (std::size_t index = 0; index < brushes_.size(); ++index)
+    brushes_.at(index) = category_brush(palette_, all_categories.at(index / 2), index % 2 == 1);
   const double gutter = metrics_.horizontalAdvance("from 00.000000 s") + 10;
   viewport_ = {view, gutter, std::max(1.0, area_.width() - gutter - 6)};
   const double line = metrics_.height();
@@ -76,11 +80,11 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   all += run.analysis.total.overall;
   // Poisoning the output, while verifying, is the only copy.
   const auto is_fill = [](const Command& command) { return command.kind == CommandKind::fill; };
-  if (std::ranges::any_of(run.trace.commands, is_fill)) all.add(Category::copy, 1);
+  if (!run.analysis.program && std::ranges::any_of(run.trace.commands, is_fill)) all.add(Category::copy, 1);
   std::vector<LegendEntry> entries;
   for (const Segment& segment : all.segments()) {
     if (segment.category == Category::idle || segment.category == Category::host) continue;  // Left blank.
-    entries.push_back({category_brush(segment.category, segment.inferred),
+    entries.push_back({category_brush(palette, segment.category, segment.inferred),
                        to_qt(segment_name(segment.category, segment.inferred)),
                        to_qt(meaning(segment.category))});
   }
@@ -92,20 +96,19 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   return entries;
 }
 
-std::optional<TimelinePainter::Hit> TimelinePainter::item_at(QPointF point) const {
+std::optional<Pick> TimelinePainter::item_at(QPointF point) const {
   for (const Band& band : bands_) {
     const double depth = (point.y() - band.top) / band.height;
     if (depth < 0 || depth >= 1 || point.x() < viewport_.left) continue;
-    const Row& row =
-        band.lane->rows[static_cast<std::size_t>(depth * static_cast<double>(band.lane->rows.size()))];
-    if (const Item* item = item_near(row, viewport_.time_at(point.x()), viewport_.time_of_pixels(3))) {
-      return Hit{band.lane, item};
-    }
+    const auto row = static_cast<std::size_t>(depth * static_cast<double>(band.lane->rows.size()));
+    if (const auto item =
+            band.lane->rows[row].near(viewport_.time_at(point.x()), viewport_.time_of_pixels(3)))
+      return Pick{static_cast<std::size_t>(&band - bands_.data()), row, *item};
   }
   return std::nullopt;
 }
 
-void TimelinePainter::paint(QPainter& painter) const {
+void TimelinePainter::paint(QPainter& painter, const Selection& selection) const {
   paint_cut_outs(painter);
   paint_axis(painter);
   for (const Band& band : bands_) {
@@ -113,12 +116,52 @@ void TimelinePainter::paint(QPainter& painter) const {
     const double row_height = band.height / static_cast<double>(band.lane->rows.size());
     double top = band.top;
     for (const Row& row : band.lane->rows) {
-      for (const Item* item : visible_items(row, viewport_.view, viewport_.time_of_pixels(1))) {
-        paint_item(painter, *band.lane, *item, box_of(item->activity.span, top, row_height - 1));
+      for (const Item& item : row.visible(viewport_.view, viewport_.time_of_pixels(1))) {
+        const QRectF box = box_of(item.activity.span, top, row_height - 1);
+        if (selection.filter.matches(run_, *band.lane, item)) {
+          paint_item(painter, *band.lane, item, box);
+        } else {
+          painter.fillRect(box, step_colour_);
+        }
       }
       top += row_height;
     }
   }
+  paint_selection(painter, selection);
+}
+
+void TimelinePainter::paint_selection(QPainter& painter, const Selection& selection) const {
+  painter.setClipRect(QRectF(viewport_.left, 0, viewport_.width + 2, area_.height()));
+  if (selection.range && !overlap(*selection.range, viewport_.view).empty()) {
+    QColor tint = palette_.color(QPalette::Highlight);
+    painter.setPen(tint);
+    tint.setAlpha(50);
+    painter.setBrush(tint);
+    painter.drawRect(box_of(*selection.range, -1, area_.height() + 2));
+  }
+  if (!selection.pick) return;
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(palette_.color(QPalette::Text), 2));
+  painter.setBrush(Qt::NoBrush);
+  const QRectF box = box_of(*selection.pick);
+  painter.drawRect(box);
+  if (const auto call = enqueuer_of(run_, *selection.pick)) {
+    const QRectF from = box_of(*call);
+    painter.drawRect(from);
+    painter.drawLine(from.bottomLeft(), box.topLeft());
+  }
+}
+
+QRectF TimelinePainter::box_of(const Pick& pick) const {
+  const Band& band = bands_[pick.lane];
+  const double height = band.height / static_cast<double>(band.lane->rows.size());
+  // What is out of view lies just past the edge, so that a line to it still points the right way.
+  const auto x_of = [&](Nanos time) {
+    return std::clamp(viewport_.x_of(time), viewport_.left - 40, area_.right() + 40);
+  };
+  const double left = x_of(pick.item.activity.span.begin);
+  return {left, band.top + static_cast<double>(pick.row) * height,
+          std::max(1.0, x_of(pick.item.activity.span.end) - left), height - 1};
 }
 
 QRectF TimelinePainter::box_of(Interval span, double top, double height) const {
@@ -158,9 +201,9 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
 void TimelinePainter::paint_cut_outs(QPainter& painter) const {
   const Band& steps = bands_.front();
   const QBrush hatching = cut_out_brush(palette_);
-  for (const Item* item : visible_items(steps.lane->rows[0], viewport_.view, viewport_.time_of_pixels(1))) {
-    if (is_measured(run_.analysis.steps[item->source].phase)) continue;
-    painter.fillRect(box_of(item->activity.span, steps.top, area_.height()), hatching);
+  for (const Item& item : steps.lane->rows[0].visible(viewport_.view, viewport_.time_of_pixels(1))) {
+    if (is_measured(run_.analysis.steps[item.source].phase)) continue;
+    painter.fillRect(box_of(item.activity.span, steps.top, area_.height()), hatching);
   }
 }
 
@@ -185,14 +228,17 @@ void TimelinePainter::paint_item(QPainter& painter, const Lane& lane, const Item
   const Activity& activity = item.activity;
   QColor text = palette_.color(QPalette::Text);
   if (lane.kind == Lane::Kind::steps || item.is_blocked) {
-    painter.fillRect(box, faint(palette_, 110));
+    painter.fillRect(box, outline_);
     if (box.width() > 2)
-      painter.fillRect(box.adjusted(1, 1, -1, -1), faint(palette_, item.is_blocked ? 0 : 14));
+      painter.fillRect(box.adjusted(1, 1, -1, -1),
+                       item.is_blocked ? palette_.color(QPalette::Base) : step_colour_);
   } else {
     // A hairline between neighbours of one colour.
     if (box.width() > 6) box.adjust(0, 0, -1, 0);
-    painter.fillRect(box, category_brush(activity.category, activity.inferred));
-    if (!activity.inferred) text = text_colour_on(category_colour(activity.category));
+    const QBrush& brush =
+        brushes_.at(2 * static_cast<std::size_t>(activity.category) + (activity.inferred ? 1 : 0));
+    painter.fillRect(box, brush);
+    text = activity.inferred ? Qt::black : text_colour_on(brush.color());
   }
   if (box.width() < 5 * metrics_.averageCharWidth() || box.height() < metrics_.ascent()) return;
   const QString name = to_qt(item_name(run_, lane, item));

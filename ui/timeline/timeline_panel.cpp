@@ -2,11 +2,15 @@
 
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QEvent>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 
 #include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
+#include "ui/timeline/item_text.h"
+#include "ui/timeline/overview_strip.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -23,9 +27,25 @@ Excerpt excerpt_of(const Shown& shown, Focus focus) {
 }
 
 TimelinePanel::TimelinePanel(bool has_iterations)
-    : hint_(plain_label()), view_(new TimelineView), legend_(new Legend(1)) {
+    : search_(new QLineEdit),
+      overview_(new OverviewStrip),
+      details_(plain_label()),
+      view_(new TimelineView),
+      legend_(new Legend(2)) {
   const PanelHeader header =
-      make_panel_header("Timeline", {"First run", "One iteration", "Everything"}, hint_);
+      make_panel_header("Timeline", {"First run", "One iteration", "Everything"}, search_);
+  search_->setObjectName("Search");
+  search_->setAccessibleName("Search the timeline");
+  search_->setPlaceholderText("Find a call or kernel");
+  search_->setToolTip("Greys out all else. Enter goes to the next one.");
+  search_->setClearButtonEnabled(true);
+  details_->setObjectName("Details");
+  details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  details_->setWordWrap(true);
+  details_->setAlignment(Qt::AlignTop);
+  details_->setFixedHeight(2 * fontMetrics().lineSpacing());
+  details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  details_->hide();
   focus_buttons_ = header.choices;
   for (const Focus focus : {Focus::first, Focus::iteration}) {
     if (!has_iterations) focus_buttons_->button(static_cast<int>(focus))->hide();
@@ -34,17 +54,68 @@ TimelinePanel::TimelinePanel(bool has_iterations)
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(3);
   column->addLayout(header.row);
+  column->addWidget(overview_);
   column->addWidget(view_, 1);
+  column->addWidget(details_);
   column->addWidget(legend_);
 
-  export_button_ = header.export_button;
-  connect(view_, &TimelineView::moved_by_user, this, [this] { set_free(true); });
+  export_buttons_ = header.export_buttons;
+  connect_view();
   connect(focus_buttons_, &QButtonGroup::idClicked, this, [this](int id) {
     focus_ = static_cast<Focus>(id);
     set_free(false);
     display(excerpt_of(shown_, focus_));
   });
   show_run({});
+}
+
+void TimelinePanel::connect_view() {
+  connect(view_, &TimelineView::moved_by_user, this, [this] {
+    set_free(true);
+    overview_->show_run(view_->run(), view_->view());
+  });
+  connect(view_, &TimelineView::range_changed, this,
+          [this] { Q_EMIT range_chosen(view_->run(), view_->selection().range); });
+  connect(view_, &TimelineView::pick_changed, this, &TimelinePanel::show_pick);
+  connect(overview_, &OverviewStrip::view_chosen, view_, &TimelineView::move_to);
+  connect(search_, &QLineEdit::textChanged, this, [this] { apply_search(false); });
+  connect(search_, &QLineEdit::returnPressed, this, [this] {
+    if (view_->pick_next_match()) return;
+    details_->setText("No call or command has that name. Try a part of one, such as Read.");
+    details_->show();
+    legend_->hide();
+  });
+}
+
+void TimelinePanel::apply_search(bool is_whole) {
+  view_->set_filter({*view_->run(), search_->text().toStdString(), is_whole});
+  show_pick();
+}
+
+void TimelinePanel::find_name(const std::string& name) {
+  search_->setText(to_qt(name));
+  apply_search(true);
+  view_->pick_next_match();
+}
+
+void TimelinePanel::focus_search() {
+  search_->setFocus();
+  search_->selectAll();
+}
+
+/// In the legend's place, so that the lanes stay where they are.
+void TimelinePanel::show_pick() {
+  const auto& pick = view_->selection().pick;
+  details_->setVisible(pick.has_value());
+  legend_->setVisible(!pick);
+  if (!pick) return;
+  const Snapshot& run = *view_->run();
+  details_->setText(to_paragraph(item_details(run, run.lanes[pick->lane], pick->item)).replace('\n', " · "));
+  Q_EMIT name_picked(item_name(run, run.lanes[pick->lane], pick->item));
+}
+
+void TimelinePanel::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) display(excerpt());
 }
 
 void TimelinePanel::show_run(const Shown& shown) {
@@ -77,10 +148,13 @@ void TimelinePanel::set_free(bool is_free) {
 }
 
 void TimelinePanel::display(const Excerpt& excerpt) {
+  const bool is_another = excerpt.run != view_->run();
   view_->show_run(excerpt.run, excerpt.view);
+  overview_->show_run(excerpt.run, excerpt.view);
+  if (is_another) apply_search(false);
   legend_->set_entries(TimelinePainter::legend_entries(*excerpt.run, palette()));
-  hint_->setText(excerpt.run == shown_.current ? "Wheel to zoom, drag to pan"
-                                               : "This is the earlier cold run");
+  search_->setPlaceholderText(excerpt.run == shown_.current ? "Find a call or kernel"
+                                                            : "This is the earlier cold run");
 }
 
 }  // namespace cltare

@@ -6,11 +6,13 @@
 
 class QButtonGroup;
 class QLabel;
-class QPushButton;
+class QLineEdit;
 
 namespace cltare {
 
+class ExportButtons;
 class Legend;
+class OverviewStrip;
 class TimelineView;
 
 /// A stretch of one run's timeline.
@@ -27,6 +29,7 @@ Excerpt excerpt_of(const Shown& shown, Focus focus);
 
 /// The timeline with its legend, and the buttons that choose what it shows.
 class TimelinePanel : public QWidget {
+  Q_OBJECT
  public:
   explicit TimelinePanel(bool has_iterations);
 
@@ -35,18 +38,35 @@ class TimelinePanel : public QWidget {
   void show_excerpt(const Excerpt& excerpt);
   [[nodiscard]] Excerpt excerpt() const;
 
-  [[nodiscard]] QPushButton* export_button() const { return export_button_; }
+  [[nodiscard]] ExportButtons* export_buttons() const { return export_buttons_; }
+
+  /// Shows where a call or kernel of exactly that name is, and picks the next.
+  void find_name(const std::string& name);
+  void focus_search();
+
+ Q_SIGNALS:
+  /// None when the selection is cleared.
+  void range_chosen(const cltare::SnapshotPointer& run, std::optional<cltare::Interval> range);
+  void name_picked(const std::string& name);
+
+ protected:
+  void changeEvent(QEvent* event) override;
 
  private:
   void set_free(bool is_free);
   void display(const Excerpt& excerpt);
+  void connect_view();
+  void show_pick();
+  void apply_search(bool is_whole);
 
   Shown shown_;
   Focus focus_ = Focus::everything;
   bool is_free_ = false;  ///< The user has zoomed or panned away from the focus.
   QButtonGroup* focus_buttons_;
-  QPushButton* export_button_;
-  QLabel* hint_;
+  ExportButtons* export_buttons_;
+  QLineEdit* search_;
+  OverviewStrip* overview_;
+  QLabel* details_;
   TimelineView* view_;
   Legend* legend_;
 };

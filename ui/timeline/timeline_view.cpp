@@ -20,14 +20,22 @@ TimelineView::TimelineView() {
   setObjectName("Timeline");
   setAccessibleName("Timeline");
   setMouseTracking(true);
+  setFocusPolicy(Qt::StrongFocus);
+  setAccessibleDescription(
+      "W and S zoom, A and D pan, F shows all, R selects what is in view, and Z zooms to the selection.");
   setAttribute(Qt::WA_OpaquePaintEvent);
   setCursor(Qt::OpenHandCursor);
 }
 
 void TimelineView::show_run(SnapshotPointer run, Interval view) {
   const QSize earlier_hint = sizeHint();
-  run_ = std::move(run);
   view_ = view;
+  if (run != run_) {
+    run_ = std::move(run);
+    selection_.filter = {};
+    set_pick(std::nullopt);
+    set_range(std::nullopt);
+  }
   if (sizeHint() != earlier_hint) updateGeometry();
   update();
 }
@@ -37,7 +45,7 @@ QSize TimelineView::sizeHint() const {
 }
 
 QSize TimelineView::minimumSizeHint() const {
-  return {400, 10 * fontMetrics().height()};
+  return {400, 9 * fontMetrics().height()};
 }
 
 TimelinePainter TimelineView::make_painter() const {
@@ -51,46 +59,143 @@ void TimelineView::move_to(Interval view) {
   Q_EMIT moved_by_user();
 }
 
+Interval TimelineView::limits() const {
+  return padded(whole_span(*run_));
+}
+
+void TimelineView::set_range(std::optional<Interval> range) {
+  if (!range && !selection_.range) return;
+  selection_.range = range;
+  update();
+  Q_EMIT range_changed();
+}
+
+void TimelineView::set_pick(std::optional<Pick> pick) {
+  if (!pick && !selection_.pick) return;
+  selection_.pick = pick;
+  update();
+  Q_EMIT pick_changed();
+}
+
+void TimelineView::set_filter(NameFilter filter) {
+  selection_.filter = std::move(filter);
+  update();
+}
+
+void TimelineView::zoom_to_selection() {
+  const Interval span =
+      selection_.range.value_or(selection_.pick ? selection_.pick->item.activity.span : whole_span(*run_));
+  move_to(zoomed(padded(span), span.begin, 1, limits()));
+}
+
+bool TimelineView::pick_next_match() {
+  const auto match =
+      next_match(*run_, selection_.filter,
+                 selection_.pick ? selection_.pick->item.activity.span.begin : view_.begin - 1);
+  set_pick(match);
+  if (!match) return false;
+  const Interval span = match->item.activity.span;
+  constexpr Nanos widest_in_items = 100;
+  const Nanos length =
+      std::clamp(view_.length(), span.length(), std::max(span.length() * widest_in_items, narrowest_view));
+  if (length == view_.length() && view_.contains(span.begin) && view_.contains(span.end)) return true;
+  const Nanos begin = span.begin - (length - span.length()) / 2;
+  move_to(panned({begin, begin + length}, 0, limits()));
+  return true;
+}
+
+void TimelineView::keyPressEvent(QKeyEvent* event) {
+  if (run_->analysis.steps.empty() || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
+    QWidget::keyPressEvent(event);
+    return;
+  }
+  const auto zoom = [&](double factor) {
+    const bool keeps_pick = selection_.pick && view_.contains(selection_.pick->item.activity.span.begin);
+    move_to(zoomed(view_,
+                   keeps_pick ? selection_.pick->item.activity.span.begin : view_.begin + view_.length() / 2,
+                   factor, limits()));
+  };
+  switch (event->key()) {
+    case Qt::Key_W:
+    case Qt::Key_Up: zoom(1 / 1.4); break;
+    case Qt::Key_S:
+    case Qt::Key_Down: zoom(1.4); break;
+    case Qt::Key_A:
+    case Qt::Key_Left: move_to(panned(view_, -view_.length() / 8, limits())); break;
+    case Qt::Key_D:
+    case Qt::Key_Right: move_to(panned(view_, view_.length() / 8, limits())); break;
+    case Qt::Key_F:
+    case Qt::Key_Home: move_to(limits()); break;
+    case Qt::Key_Z: zoom_to_selection(); break;
+    case Qt::Key_R: set_range(view_); break;
+    case Qt::Key_N: pick_next_match(); break;
+    case Qt::Key_Escape:
+      set_pick(std::nullopt);
+      set_range(std::nullopt);
+      break;
+    default: QWidget::keyPressEvent(event);
+  }
+}
+
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
   if (run_->analysis.steps.empty()) {
     painter.setPen(palette().color(QPalette::PlaceholderText));
-    painter.drawText(rect(), Qt::AlignCenter, "Every call and command appears here as it happens.");
+    painter.drawText(rect(), Qt::AlignCenter,
+                     "Every call and command appears here as it happens.\nPress Run, or drop a .cltare file "
+                     "on the window.");
     return;
   }
-  make_painter().paint(painter);
+  make_painter().paint(painter, selection_);
+  if (!hasFocus()) return;
+  painter.setClipping(false);
+  painter.fillRect(0, 0, width(), 2, palette().highlight());
 }
 
 void TimelineView::wheelEvent(QWheelEvent* event) {
   constexpr double notch = 120;
   const Viewport viewport = make_painter().viewport();
-  const Interval limits = padded(whole_span(*run_));
+
   const Nanos anchor = viewport.time_at(std::max(event->position().x(), viewport.left));
-  const Interval view = zoomed(view_, anchor, std::pow(1.4, -event->angleDelta().y() / notch), limits);
-  move_to(panned(view, viewport.time_at(viewport.left - event->angleDelta().x()) - view_.begin, limits));
+  const Interval view = zoomed(view_, anchor, std::pow(1.4, -event->angleDelta().y() / notch), limits());
+  move_to(panned(view, viewport.time_at(viewport.left - event->angleDelta().x()) - view_.begin, limits()));
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton) return;
-  drag_ = {event->position().x(), view_};
-  setCursor(Qt::ClosedHandCursor);
+  if (event->button() != Qt::LeftButton || run_->analysis.steps.empty()) return;
+  const bool is_on_axis = event->position().y() < fontMetrics().height();
+  drag_ = {event->position().x(), view_, is_on_axis || event->modifiers().testFlag(Qt::ShiftModifier)};
+  setCursor(drag_->selects ? Qt::SplitHCursor : Qt::ClosedHandCursor);
 }
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   const TimelinePainter painter = make_painter();
+  const double x = event->position().x();
   if (drag_) {
-    const Nanos by = painter.viewport().time_at(drag_->x) - painter.viewport().time_at(event->position().x());
-    move_to(panned(drag_->view, by, padded(whole_span(*run_))));
+    drag_->has_moved = drag_->has_moved || std::abs(x - drag_->x) > 3;
+    if (!drag_->has_moved) return;
+    const Nanos from = painter.viewport().time_at(drag_->x);
+    const Nanos to = painter.viewport().time_at(x);
+    if (drag_->selects) {
+      set_range(overlap({std::min(from, to), std::max(from, to)}, view_));
+    } else {
+      move_to(panned(drag_->view, from - to, limits()));
+    }
   } else if (const auto hit = painter.item_at(event->position())) {
     QToolTip::showText(event->globalPosition().toPoint(),
-                       as_markup(to_qt(item_details(*run_, *hit->lane, *hit->item))), this, rect());
+                       as_markup(to_qt(item_details(*run_, run_->lanes[hit->lane], hit->item))), this,
+                       rect());
   } else {
     QToolTip::hideText();
   }
 }
 
-void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
+  if (drag_ && !drag_->has_moved) {
+    set_pick(make_painter().item_at(event->position()));
+    if (!selection_.pick) set_range(std::nullopt);
+  }
   drag_.reset();
   setCursor(Qt::OpenHandCursor);
 }

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "ui/run/snapshot.h"
+#include "ui/timeline/selection.h"
 
 namespace cltare {
 
@@ -12,7 +12,7 @@ class TimelinePainter;
 /// The span of all that a run recorded.
 Interval whole_span(const Snapshot& run);
 
-/// The lanes, with wheel zoom, drag to pan and tooltips. It is painted by hand because Qt Charts takes
+/// The lanes, to be moved and picked from by mouse or keys. It is painted by hand because Qt Charts takes
 /// seconds for this many items.
 class TimelineView : public QWidget {
   Q_OBJECT
@@ -20,18 +20,30 @@ class TimelineView : public QWidget {
  public:
   TimelineView();
 
+  /// Another run clears the selection.
   void show_run(SnapshotPointer run, Interval view);
   [[nodiscard]] const SnapshotPointer& run() const { return run_; }
   [[nodiscard]] Interval view() const { return view_; }
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+
+  void move_to(Interval view);
+  /// To the range, or else the picked item. With neither, to everything.
+  void zoom_to_selection();
+  void set_filter(NameFilter filter);
+  /// Picks the filter's next match and brings it into view. False if it has none.
+  bool pick_next_match();
 
   [[nodiscard]] QSize sizeHint() const override;
   [[nodiscard]] QSize minimumSizeHint() const override;
 
  Q_SIGNALS:
   void moved_by_user();
+  void range_changed();
+  void pick_changed();
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -41,13 +53,18 @@ class TimelineView : public QWidget {
   struct Drag {
     double x;
     Interval view;
+    bool selects;
+    bool has_moved = false;
   };
 
   [[nodiscard]] TimelinePainter make_painter() const;
-  void move_to(Interval view);
+  [[nodiscard]] Interval limits() const;
+  void set_range(std::optional<Interval> range);
+  void set_pick(std::optional<Pick> pick);
 
   SnapshotPointer run_ = make_snapshot({});
   Interval view_;
+  Selection selection_;
   std::optional<Drag> drag_;
 };
 

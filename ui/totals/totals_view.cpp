@@ -9,6 +9,8 @@
 namespace cltare {
 namespace {
 
+constexpr int name_column = static_cast<int>(TotalsColumn::name);
+
 Qt::Alignment alignment_of(int column) {
   return (is_text(static_cast<TotalsColumn>(column)) ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter;
 }
@@ -36,6 +38,11 @@ TotalsView::TotalsView(TotalsColumn last) {
   header()->setSectionsClickable(true);
   header()->setSortIndicatorShown(true);
   header()->setSortIndicator(static_cast<int>(TotalsColumn::total), Qt::DescendingOrder);
+  const auto choose = [this](const QTreeWidgetItem* line) {
+    Q_EMIT name_chosen(line->text(name_column).toStdString());
+  };
+  connect(this, &QTreeWidget::itemClicked, this, choose);
+  connect(this, &QTreeWidget::itemActivated, this, choose);
   connect(header(), &QHeaderView::sortIndicatorChanged, this, &TotalsView::fill);
 }
 
@@ -43,6 +50,18 @@ void TotalsView::show_totals(const Plan& plan, const std::vector<Total>& totals)
   plan_ = plan;
   totals_ = totals;
   if (isVisible()) fill();
+}
+
+bool TotalsView::select_name(const std::string& name) {
+  selected_ = to_qt(name);
+  highlight_selected();
+  return std::ranges::any_of(totals_, [&](const Total& total) { return to_qt(total.name) == selected_; });
+}
+
+void TotalsView::highlight_selected() {
+  // Two devices can have a kernel of one name.
+  if (currentItem() != nullptr && currentItem()->text(name_column) == selected_) return;
+  setCurrentItem(findItems(selected_, Qt::MatchExactly, name_column).value(0));
 }
 
 void TotalsView::showEvent(QShowEvent* event) {
@@ -66,6 +85,7 @@ void TotalsView::fill() {
   }
   doItemsLayout();
   verticalScrollBar()->setValue(scrolled);
+  highlight_selected();
 }
 
 }  // namespace cltare

@@ -8,19 +8,28 @@ namespace cltare {
 
 /// The table of calls or of kernels. A click on a column's name sorts by it.
 class TotalsView : public QTreeWidget {
+  Q_OBJECT
  public:
   explicit TotalsView(TotalsColumn last);
 
   void show_totals(const Plan& plan, const std::vector<Total>& totals);
+  /// False if it has no such row.
+  bool select_name(const std::string& name);
+
+ Q_SIGNALS:
+  /// By the user.
+  void name_chosen(const std::string& name);
 
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
   void fill();
+  void highlight_selected();
 
   Plan plan_;
   std::vector<Total> totals_;
+  QString selected_;
 };
 
 }  // namespace cltare

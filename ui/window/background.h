@@ -14,7 +14,7 @@ class Background : public QObject {
  public:
   using Continuation = std::function<void()>;
 
-  Background() { threads_.setMaxThreadCount(4); }  // They mostly wait, so the number of cores doesn't matter.
+  explicit Background(int threads) { threads_.setMaxThreadCount(threads); }
   ~Background() override { is_closing_ = true; }
 
   /// What `work` returns is then called on the GUI thread.

@@ -1,12 +1,14 @@
 #include "ui/window/main_window.h"
 
 #include <QBoxLayout>
+#include <QDropEvent>
 #include <QFileInfo>
 #include <QLabel>
-#include <QMenuBar>
+#include <QMimeData>
 #include <QStatusBar>
 #include <QTabWidget>
 
+#include "core/io/clock.h"
 #include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
@@ -14,8 +16,8 @@
 #include "core/tuning/store.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
+#include "ui/compare/compare_page.h"
 #include "ui/devices/devices_page.h"
-#include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
@@ -23,6 +25,7 @@
 #include "ui/program/program_page.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
+#include "ui/timeline/timeline_view.h"
 #include "ui/window/results_view.h"
 
 namespace cltare {
@@ -46,13 +49,19 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       devices_page_(new DevicesPage),
       studies_(new StudiesPage),
       pages_(new QTabWidget),
+      compare_(new ComparePage),
       results_(new ResultsView(files_, nullptr)),
       program_(new ProgramPage(files_)) {
   setWindowTitle("cltare");
   lay_out();
-  add_menus();
+  add_file_menu();
+  add_edit_menu();
+  add_view_menu();
+  add_help_menu();
+  setAcceptDrops(true);
   connect_parts();
   connect_studies();
+  connect_history();
   show_run({});
   background_.start([this, listing_timeout, was_job_given = given.has_value()] {
     return [this, was_job_given, list = list_devices(listing_timeout, [this] {
@@ -76,6 +85,7 @@ void MainWindow::lay_out() {
   pages_->addTab(job_page, "&Job");
   pages_->addTab(studies_, "&Studies");
   pages_->addTab(program_, "Profile a pro&gram");
+  pages_->addTab(compare_, "Co&mpare");
   pages_->addTab(devices_page_, "&Devices");
   setCentralWidget(pages_);
   auto* column = new QVBoxLayout(job_page);
@@ -85,28 +95,6 @@ void MainWindow::lay_out() {
   column->addWidget(results_, 1);
   statusBar();
   resize(1340, 860);
-}
-
-void MainWindow::add_menus() {
-  QMenu* file = menuBar()->addMenu("&File");
-  file->addAction("&Open…", QKeySequence::Open, this, [this] { files_.ask_and_open(); });
-  actions_on_results_ = {
-      file->addAction("&Save…", QKeySequence::Save, this,
-                      [this] {
-                        if (const StudyPointer study = study_in_front()) {
-                          files_.save(study);
-                        } else {
-                          files_.save(SnapshotPointer(run_in_front().current));
-                        }
-                      }),
-      file->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
-                      [this] {
-                        const StudyPointer study = study_in_front();
-                        files_.export_all(study ? all_pictures(*study) : all_pictures(run_in_front()));
-                      }),
-  };
-  file->addSeparator();
-  file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
 
 void MainWindow::connect_parts() {
@@ -119,15 +107,48 @@ void MainWindow::connect_parts() {
     const Trace& trace = shown.current->trace;
     if (trace.split_choice) job_->show_chosen_split(trace.plan());
     show_run(shown);
+    if (shown.has_results()) keep(shown.current);
   });
   connect(program_, &ProgramPage::changed, this,
           [this] { studies_->set_job_running(shown_.is_running || program_->shown().is_running); });
   connect(&background_, &Background::failed, this, &MainWindow::complain);
-  connect(&files_, &FileActions::saved, this, [this](const QString& path) {
+  connect(&files_, &FileActions::done, this, [this](const QString& message) {
     complain({});
-    statusBar()->showMessage("Saved to " + path);
+    statusBar()->showMessage(message);
   });
-  connect(&files_, &FileActions::opened, this, &MainWindow::show_file);
+}
+
+void MainWindow::connect_history() {
+  using enum FileActions::Purpose;
+  connect(&files_, &FileActions::opened, this,
+          [this](const SnapshotPointer& run, const QString& path, FileActions::Purpose purpose) {
+            compare_->add(run, QFileInfo(path).fileName());
+            if (purpose == baseline) {
+              compare_->pin(run);
+              pages_->setCurrentWidget(compare_);
+            } else {
+              show_file(run, path);
+            }
+          });
+  connect(&files_, &FileActions::recording_saved, this,
+          [this](const UnsavedWork::Work& work) { unsaved_.remove(work); });
+  connect(program_, &ProgramPage::finished, this, &MainWindow::keep);
+  connect(compare_, &ComparePage::changed, this, &MainWindow::refresh_actions);
+  connect(compare_, &ComparePage::baseline_file_asked, this, [this] { files_.ask_and_open(baseline); });
+  connect(compare_, &ComparePage::show_asked, this,
+          [this](const SnapshotPointer& run) { show_file(run, "an earlier run"); });
+  connect(compare_, &ComparePage::chart_asked, this, [this](Destination destination) {
+    if (const auto picture = compare_->picture()) files_.export_picture(destination, *picture);
+  });
+  connect(studies_, &StudiesPage::finished, this, [this](const StudyPointer& study, Nanos took) {
+    unsaved_.add(study, took, "the " + to_qt(word(study->study.info.kind)) + " study");
+  });
+  studies_->set_guard([this](const StudyPointer& study) { return unsaved_.may_discard(study); });
+}
+
+void MainWindow::keep(const SnapshotPointer& run) {
+  compare_->add(run, {});
+  unsaved_.add(run, whole_span(*run).length(), to_qt(describe_subject(run->trace)));
 }
 
 void MainWindow::show_file(const SnapshotPointer& run, const QString& path) {
@@ -152,10 +173,12 @@ void MainWindow::connect_studies() {
   });
   connect(studies_, &StudiesPage::changed, this, &MainWindow::refresh_actions);
   connect(studies_, &StudiesPage::trial_chosen, this, &MainWindow::show_trial);
-  connect(studies_, &StudiesPage::csv_asked, &files_, &FileActions::export_csv);
-  connect(studies_, &StudiesPage::png_asked, this, [this](const StudyPointer& study, std::size_t view) {
-    files_.export_picture(study_picture(*study, view));
-  });
+  connect(studies_, &StudiesPage::csv_asked, this,
+          [this](const StudyPointer& study) { files_.export_csv(study); });
+  connect(studies_, &StudiesPage::chart_asked, this,
+          [this](const StudyPointer& study, std::size_t view, Destination destination) {
+            files_.export_picture(destination, study_picture(*study, view));
+          });
   connect(&files_, &FileActions::study_opened, this, [this](const StudyPointer& study, const QString& path) {
     try {
       studies_->show_opened(study);
@@ -193,20 +216,26 @@ StudyPointer MainWindow::study_in_front() const {
   return pages_->currentWidget() == studies_ ? studies_->current_page().finished_study() : nullptr;
 }
 
-const Shown& MainWindow::run_in_front() const {
-  return pages_->currentWidget() == program_ ? program_->shown() : shown_;
+SnapshotPointer MainWindow::run_in_front() const {
+  if (pages_->currentWidget() == compare_) return compare_->chosen();
+  const Shown& shown = pages_->currentWidget() == program_ ? program_->shown() : shown_;
+  return pages_->currentWidget() != studies_ && shown.has_results() ? shown.current : nullptr;
 }
 
 void MainWindow::refresh_actions() {
-  const bool has_results =
-      pages_->currentWidget() == studies_ ? study_in_front() != nullptr : run_in_front().has_results();
-  for (QAction* action : actions_on_results_) action->setEnabled(has_results);
+  for (QAction* action : actions_on_results_) action->setEnabled(study_in_front() || run_in_front());
+  for (QAction* action : actions_on_runs_) action->setEnabled(run_in_front() != nullptr);
   // One thing is measured at a time, since they would spoil each other's times.
   const bool is_other_running = studies_->is_running() || program_->shown().is_running;
   if (is_other_running && job_->isEnabled()) statusBar()->clearMessage();
   job_->setEnabled(!is_other_running);
   job_->setToolTip(is_other_running ? "A study or a program is running." : "");
   program_->set_can_run(!studies_->is_running() && !shown_.is_running);
+  if (!is_other_running && !shown_.is_running) {
+    busy_since_ = 0;
+  } else if (busy_since_ == 0) {
+    busy_since_ = host_time();
+  }
 }
 
 void MainWindow::take_devices(const DeviceList& list, bool was_job_given) {
@@ -300,7 +329,19 @@ void MainWindow::show_errors() {
   error_->say((complaint_ + "\n" + to_qt(describe_shortfall(shown_))).trimmed());
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  open(event->mimeData()->urls().value(0).toLocalFile());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!unsaved_.may_discard_all(busy_since_ > 0 ? host_time() - busy_since_ : 0)) {
+    event->ignore();
+    return;
+  }
   if (!devices_.empty()) save_job_settings(job_->options());
   runs_.abandon();
   studies_->stop();

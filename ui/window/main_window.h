@@ -7,12 +7,14 @@
 #include "core/job/job_options.h"
 #include "ui/run/run_controller.h"
 #include "ui/window/file_actions.h"
+#include "ui/window/unsaved_work.h"
 
 class QLabel;
 class QTabWidget;
 
 namespace cltare {
 
+class ComparePage;
 class DevicesPage;
 class JobPanel;
 class Notice;
@@ -31,22 +33,32 @@ class MainWindow : public QMainWindow {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
 
  private:
   enum class Trigger : std::uint8_t { button, slider };
 
   void lay_out();
 
-  void add_menus();
+  // In main_menus.cpp.
+  void add_file_menu();
+  void add_edit_menu();
+  void add_view_menu();
+  void add_help_menu();
+  [[nodiscard]] std::vector<Picture> pictures_in_front() const;
+  [[nodiscard]] std::string report_in_front() const;
   void connect_parts();
   void connect_studies();
+  void connect_history();
+  void keep(const SnapshotPointer& run);
   void show_saved_run(const SnapshotPointer& run, const QString& source);
   void show_trial(const Trace& trace, StudyKind kind);
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;
   void refresh_actions();
-  /// The program's if that page is in front, and otherwise the job's.
-  [[nodiscard]] const Shown& run_in_front() const;
+  /// Null if the page in front has none that is over.
+  [[nodiscard]] SnapshotPointer run_in_front() const;
   void show_file(const SnapshotPointer& run, const QString& path);
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
@@ -70,9 +82,13 @@ class MainWindow : public QMainWindow {
   StudiesPage* studies_;
   QTabWidget* pages_;
 
+  ComparePage* compare_;
   QList<QAction*> actions_on_results_;
+  QList<QAction*> actions_on_runs_;
+  UnsavedWork unsaved_{*this};
+  Nanos busy_since_ = 0;  ///< 0 while nothing is measured.
   RunController runs_;
-  Background background_;
+  Background background_{4};  ///< They mostly wait, so the number of cores doesn't matter.
   FileActions files_{*this, background_};
   ResultsView* results_;
   ProgramPage* program_;

@@ -2,7 +2,6 @@
 
 #include <QBoxLayout>
 #include <QLabel>
-#include <QPushButton>
 #include <QTabWidget>
 
 #include "ui/budget/budget_panel.h"
@@ -19,22 +18,24 @@ namespace cltare {
 ResultsView::ResultsView(FileActions& files, QWidget* output)
     : timeline_(new TimelinePanel(output == nullptr)),
       budget_(new BudgetPanel(output == nullptr)),
+      summaries_(new QTabWidget),
       kernels_(new TotalsView(TotalsColumn::failures)),
       calls_(new TotalsView(TotalsColumn::waiting)),
       findings_(new FindingsPanel),
-      export_buttons_{timeline_->export_button(), budget_->export_button()} {
+      export_buttons_{timeline_->export_buttons(), budget_->export_buttons()} {
   kernels_->setObjectName("Kernels");
   calls_->setObjectName("Calls");
-  auto* summaries = new QTabWidget;
-  summaries->setDocumentMode(true);
-  summaries->setTabPosition(QTabWidget::South);
-  summaries->addTab(budget_, "Budget");
-  summaries->addTab(kernels_, "Kernels");
-  summaries->addTab(calls_, "Calls");
+  kernels_->setAccessibleName("Kernels");
+  calls_->setAccessibleName("Calls");
+  summaries_->setDocumentMode(true);
+  summaries_->setTabPosition(QTabWidget::South);
+  summaries_->addTab(budget_, "Budget");
+  summaries_->addTab(kernels_, "Kernels");
+  summaries_->addTab(calls_, "Calls");
   auto* charts = new QSplitter(Qt::Vertical);
   charts->setChildrenCollapsible(false);
   charts->addWidget(timeline_);
-  charts->addWidget(summaries);
+  charts->addWidget(summaries_);
   charts->setSizes({1000, 1050});
   setChildrenCollapsible(false);
   addWidget(charts);
@@ -42,10 +43,16 @@ ResultsView::ResultsView(FileActions& files, QWidget* output)
   setStretchFactor(0, 1);
   setSizes({920, 340});
 
-  connect(timeline_->export_button(), &QPushButton::clicked, this,
-          [this, &files] { files.export_picture(timeline_picture(timeline_->excerpt())); });
-  connect(budget_->export_button(), &QPushButton::clicked, this,
-          [this, &files] { files.export_picture(budget_picture(shown_, budget_->scale())); });
+  connect(timeline_->export_buttons(), &ExportButtons::asked, this, [this, &files](Destination to) {
+    files.export_picture(to, timeline_picture(timeline_->excerpt()));
+  });
+  connect(budget_->export_buttons(), &ExportButtons::asked, this, [this, &files](Destination to) {
+    files.export_picture(to, budget_picture(shown_, budget_->scale(), budget_->selection()));
+  });
+  connect(timeline_, &TimelinePanel::range_chosen, this, &ResultsView::show_range);
+  connect(timeline_, &TimelinePanel::name_picked, this, &ResultsView::show_name);
+  for (TotalsView* table : {kernels_, calls_})
+    connect(table, &TotalsView::name_chosen, timeline_, &TimelinePanel::find_name);
   connect(findings_, &FindingsPanel::place_chosen, timeline_, &TimelinePanel::show_excerpt);
 }
 
@@ -59,14 +66,14 @@ QWidget* ResultsView::make_side_column(FileActions& files, QWidget* output) {
     column->addWidget(bold_label("Output"));
   } else {
     const PanelHeader header = make_panel_header("Distribution", {}, nullptr);
-    export_buttons_.push_back(header.export_button);
-    connect(header.export_button, &QPushButton::clicked, this,
-            [this, &files] { files.export_picture(iterations_picture(shown_)); });
+    export_buttons_.push_back(header.export_buttons);
+    connect(header.export_buttons, &ExportButtons::asked, this,
+            [this, &files](Destination to) { files.export_picture(to, iterations_picture(shown_)); });
     column->addLayout(header.row);
     iterations_ = new IterationsChart;
   }
   QWidget* bottom = output != nullptr ? output : iterations_;
-  bottom->setFixedHeight(14 * fontMetrics().height());
+  bottom->setFixedHeight(12 * fontMetrics().height());
   column->addWidget(bottom);
   return side;
 }
@@ -76,11 +83,53 @@ void ResultsView::show_run(const Shown& shown) {
   const Snapshot& run = *shown.current;
   timeline_->show_run(shown);
   budget_->show_run(shown);
-  kernels_->show_totals(run.trace.plan(), run.analysis.kernels);
-  calls_->show_totals(run.trace.plan(), run.analysis.calls);
+  ++newest_range_;
+  show_totals(run.trace.plan(), run.analysis.kernels, run.analysis.calls, false);
   findings_->show_run(shown);
   if (iterations_ != nullptr) iterations_->show_run(shown);
-  for (QPushButton* button : export_buttons_) button->setEnabled(shown.has_results());
+  for (ExportButtons* button : export_buttons_) button->setEnabled(shown.has_results());
+}
+
+void ResultsView::focus_search() {
+  timeline_->focus_search();
+}
+
+void ResultsView::show_range(const SnapshotPointer& run, std::optional<Interval> range) {
+  const std::uint64_t request = ++newest_range_;
+  if (!range) {
+    const Snapshot& all = *shown_.current;
+    budget_->show_selection(std::nullopt);
+    show_totals(all.trace.plan(), all.analysis.kernels, all.analysis.calls, false);
+    return;
+  }
+  background_.start([this, run, span = *range, request]() -> Background::Continuation {
+    if (request != newest_range_) return [] {};
+    const Counts counts = [&](Nanos begin) { return span.contains(begin); };
+    return [this, run, request, bars = selection_bars(*run, window_within(run->analysis, span)),
+            kernels = total_kernels(run->trace, run->analysis, counts),
+            calls = total_calls(run->trace, run->analysis, counts)] {
+      if (request != newest_range_) return;
+      budget_->show_selection(bars);
+      show_totals(run->trace.plan(), kernels, calls, true);
+    };
+  });
+}
+
+void ResultsView::show_totals(const Plan& plan, const std::vector<Total>& kernels,
+                              const std::vector<Total>& calls, bool are_selected) {
+  for (const auto& [table, totals] : {std::pair(kernels_, &kernels), {calls_, &calls}}) {
+    table->show_totals(plan, *totals);
+    const QString title = table->objectName() + (are_selected ? " begun in the selection" : "");
+    if (const int tab = summaries_->indexOf(table); summaries_->tabText(tab) != title)
+      summaries_->setTabText(tab, title);
+  }
+}
+
+void ResultsView::show_name(const std::string& name) {
+  for (TotalsView* table : {kernels_, calls_}) {
+    if (table->select_name(name) && summaries_->currentWidget() != budget_)
+      summaries_->setCurrentWidget(table);
+  }
 }
 
 }  // namespace cltare

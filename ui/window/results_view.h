@@ -3,12 +3,14 @@
 #include <QSplitter>
 
 #include "ui/run/snapshot.h"
+#include "ui/window/background.h"
 
-class QPushButton;
+class QTabWidget;
 
 namespace cltare {
 
 class BudgetPanel;
+class ExportButtons;
 class FileActions;
 class FindingsPanel;
 class IterationsChart;
@@ -22,18 +24,27 @@ class ResultsView : public QSplitter {
   ResultsView(FileActions& files, QWidget* output);
 
   void show_run(const Shown& shown);
+  void focus_search();
 
  private:
   QWidget* make_side_column(FileActions& files, QWidget* output);
 
+  void show_range(const SnapshotPointer& run, std::optional<Interval> range);
+  void show_totals(const Plan& plan, const std::vector<Total>& kernels, const std::vector<Total>& calls,
+                   bool are_selected);
+  void show_name(const std::string& name);
+
   Shown shown_;
   TimelinePanel* timeline_;
   BudgetPanel* budget_;
+  QTabWidget* summaries_;
   TotalsView* kernels_;
   TotalsView* calls_;
   FindingsPanel* findings_;
   IterationsChart* iterations_ = nullptr;
-  std::vector<QPushButton*> export_buttons_;
+  std::vector<ExportButtons*> export_buttons_;
+  std::atomic<std::uint64_t> newest_range_ = 0;
+  Background background_{1};  ///< Last, so that it is waited for first.
 };
 
 }  // namespace cltare

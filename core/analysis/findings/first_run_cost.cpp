@@ -21,10 +21,12 @@ void first_run_cost(const SteadyRun& run, Findings& findings) {
   const Nanos iterations = (9 * extra + later - 1) / later;  // extra ≤ (extra + iterations × later) / 10
   findings.push_back(
       {"first-run-cost", Finding::Kind::first_run, extra,
-       fmt::format("The first result took {}, which is {} more than a later one ({}), led by {} ({}). That "
-                   "falls under a tenth of the total after {} iterations.",
-                   format_duration(first.wall()), format_duration(extra), format_duration(later), word(cause),
-                   format_duration(growth(cause)), iterations),
+       fmt::format(
+           "The first result took {}, which is {} more than a later one ({}), led by {} ({}). That "
+           "falls under a tenth of the total after {} iterations.{}",
+           format_duration(first.wall()), format_duration(extra), format_duration(later), word(cause),
+           format_duration(growth(cause)), iterations,
+           run.trace.split_choice ? " The first had equal shares, and later ones the chosen split." : ""),
        "Make the context, the program and the buffers once and reuse them, and leave the first run out of "
        "benchmarks.",
        run.analysis.first->span});

@@ -11,9 +11,8 @@ namespace {
 
 /// Launches in the comparison with the tuned kernel are in no budget.
 bool is_timed(const Analysis& analysis, const PlacedCommand& launch) {
-  const auto step = std::ranges::upper_bound(analysis.steps, launch.enqueue.begin, {},
-                                             [](const Step& one) { return one.span.end; });
-  return step != analysis.steps.end() && is_measured(step->phase);
+  const Step* step = step_at(analysis.steps, launch.enqueue.begin);
+  return step != nullptr && is_measured(step->phase);
 }
 
 Interval enqueue_to_result(const PlacedCommand& launch) {

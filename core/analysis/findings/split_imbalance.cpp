@@ -42,13 +42,16 @@ void split_imbalance(const SteadyRun& run, Findings& findings) {
   const Nanos wall = window.overall.wall();
   const Nanos wait = window.devices[waiter][Category::idle];
   if (std::min(wait, usual_wait(run.analysis, waiter)) < std::max(wall / 6, 100 * microsecond)) return;
+  std::string advice = advice_for(run, waiter, window.last_device);
+  if (std::ranges::find(findings, "split-slower", &Finding::id) != findings.end())
+    advice += " With fixed costs, one device alone may be faster still.";
   findings.push_back(
       {"split-imbalance", Finding::Kind::steady, run.over_all_iterations(wait),
        fmt::format("{} finishes its {} in {}, and then waits {} ({} of each iteration) for {}.",
                    label(run.plan.shares[waiter].device), format_rows(run.plan, run.plan.shares[waiter].rows),
                    format_duration(wall - wait), format_duration(wait), format_percent(fraction(wait, wall)),
                    label(run.plan.shares[window.last_device].device)),
-       advice_for(run, waiter, window.last_device), window.span});
+       advice, window.span});
 }
 
 }  // namespace cltare::rules

@@ -92,11 +92,11 @@ void analyse_program(const Trace& trace, Analysis& analysis) {
   std::vector<Activity> all = shared;
   for (std::size_t device = 0; device < count; ++device)
     append(all, own.emplace_back(resolve_device(graph.logs[device], parts[device])));
-  const Slices overall = resolve(all);
+  program.slices = resolve(all);
 
   Window& total = analysis.total;
   total.span = analysis.steps.empty() ? Interval{} : analysis.steps.front().span;
-  total.overall = budget_of(overall, total.span);
+  total.overall = budget_of(program.slices, total.span);
   for (std::size_t device = 0; device < count; ++device) {
     std::vector<Activity> activities = shared;
     for (std::size_t other = 0; other < count && count > 1; ++other) {
@@ -108,8 +108,9 @@ void analyse_program(const Trace& trace, Analysis& analysis) {
         }
       }
     }
-    analysis.devices.push_back(
-        {std::move(graph.logs[device]), {}, count > 1 ? resolve(activities) : overall});
+    analysis.devices.push_back({std::move(graph.logs[device]),
+                                {},
+                                count > 1 ? resolve(activities) : std::exchange(program.slices, {})});
     total.devices.push_back(budget_of(analysis.devices.back().slices, total.span));
   }
 }

@@ -1,0 +1,49 @@
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "core/io/trace_file.h"
+#include "core/model/text.h"
+#include "core/report/comparison_report.h"
+
+namespace cltare {
+namespace {
+
+constexpr int regression_status = 3;
+
+Comparison compare_files(const std::string& before_path, const std::string& after_path) {
+  const Recording first = load_recording(before_path);
+  const Recording second_one = load_recording(after_path);
+  const auto* before = std::get_if<Trace>(&first);
+  const auto* after = std::get_if<Trace>(&second_one);
+  if (before == nullptr || after == nullptr) {
+    return {in_quotes(before == nullptr ? before_path : after_path) +
+            " holds a study, and only runs and traces are compared."};
+  }
+  return compare({*before, analyse(*before)}, {*after, analyse(*after)});
+}
+
+}  // namespace
+
+int compare_command(const Arguments& arguments) {
+  const Comparison comparison = compare_files(arguments.baseline, arguments.input.value_or(""));
+  const auto& gate = arguments.fail_above;
+  std::optional<Error> error;
+  if (!comparison.obstacle.empty()) {
+    error = {ErrorCode::not_comparable, comparison.obstacle};
+  } else if (gate && !comparison.is_same_work) {
+    error = {ErrorCode::not_comparable,
+             "--fail-above can't judge runs of different work (" + comparison.job_differences.front() + ")."};
+  }
+  // With no gate to say how much matters, only a change that is known not to be noise counts.
+  const bool is_regression = !error && comparison.is_same_work &&
+                             comparison.is_regression(gate.value_or(0)) &&
+                             (gate || comparison.changes.front().significant == true);
+  const Error* problem = error ? &*error : nullptr;
+  print_result(arguments.json ? comparison_json(comparison, is_regression, problem)
+                              : comparison_text(comparison));
+  if (error) print_message(error->message);
+  if (!gate || !is_regression) return exit_status(problem);
+  print_message("The time grew by more than " + format_number(*gate) + "%.");
+  return regression_status;
+}
+
+}  // namespace cltare

@@ -1,0 +1,44 @@
+// Two runs of a job, or two traces, side by side.
+#pragma once
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+/// It points to both.
+struct AnalysedRun {
+  const Trace& trace;
+  const Analysis& analysis;
+};
+
+struct Change {
+  enum class Kind : std::uint8_t { wall, category, kernel, call };
+
+  Kind kind = Kind::wall;
+  std::string name;
+  Nanos before = 0;  ///< In one iteration of a job, or in all of a trace.
+  Nanos after = 0;
+  std::optional<bool> significant;  ///< Whether it is outside the noise. None with too few samples to tell.
+};
+constexpr auto words_of(Change::Kind /*tag*/) {
+  return word_list("wall", "category", "kernel", "call");
+}
+
+struct Comparison {
+  std::string obstacle;  ///< Why they can't be compared, as a sentence. Then there are no changes.
+  std::vector<std::string> job_differences;
+  bool is_same_work = true;
+  /// By kind, with the largest first. The very first is the steady wall time, or a trace's total.
+  std::vector<Change> changes;
+
+  /// Whether that grew by more than `percent`, and not within the noise.
+  [[nodiscard]] bool is_regression(double percent) const;
+};
+
+Comparison compare(const AnalysedRun& before, const AnalysedRun& after);
+
+/// A change counts if the middle halves lie apart, the medians differ by 2%, and ranks would lean that far
+/// by chance about once in a hundred times. None with under five samples on a side.
+std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after);
+
+}  // namespace cltare

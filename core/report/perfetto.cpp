@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/model/text.h"
+#include "core/report/event_export.h"
+#include "core/report/json_parts.h"
+
+namespace cltare {
+namespace {
+
+/// The viewer's processes, which group its tracks. Each device has one after these.
+constexpr std::uint32_t host_group = 1;
+
+struct Track {
+  std::uint32_t group = 0;
+  std::uint32_t id = 0;
+};
+
+std::string json_string(std::string_view text) {
+  return Json(printable(text)).dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+/// In whole nanoseconds, which a double would round.
+std::string microseconds(Nanos time) {
+  return fmt::format("{}.{:03}", time / microsecond, time % microsecond);
+}
+
+class Writer {
+ public:
+  Writer(const AnalysedRun& run, const TextSink& sink)
+      : run_(run), sink_(sink), origin_(origin_of(run.analysis)) {
+    run.trace.for_each_call([&](const Call& call) { origin_ = std::min(origin_, call.begin); });
+  }
+
+  void write() {
+    sink_(fmt::format(
+        R"({{"displayTimeUnit":"ns","traceEvents":[{}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"Host"}}}})",
+        '\n', host_group));
+    for (const Step& step : run_.analysis.steps)
+      add_slice(track_for(host_group, "steps", step.span), json_string(word(step.phase)), "step", step.span,
+                "");
+    add_calls();
+    for (DeviceIndex device = 0; device < run_.analysis.devices.size(); ++device) add_commands(device);
+    sink_("\n]}\n");
+  }
+
+ private:
+  void add(const std::string& fields) { sink_(",\n{" + fields + "}"); }
+
+  [[nodiscard]] std::string place(const Track& track, Nanos time) const {
+    return fmt::format(R"("pid":{},"tid":{},"ts":{})", track.group, track.id,
+                       microseconds(std::max<Nanos>(time - origin_, 0)));
+  }
+
+  /// Perfetto drops slices that overlap, so what runs side by side gets further tracks of that name.
+  Track track_for(std::uint32_t group, const std::string& name, Interval span) {
+    std::multimap<Nanos, Track>& by_end = tracks_[{group, name}];
+    Track track{group};
+    if (auto free = by_end.upper_bound(span.begin); free != by_end.begin()) {
+      track = by_end.extract(std::prev(free)).mapped();
+    } else {
+      track.id = ++last_track_;
+      add(fmt::format(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}})", group,
+                      track.id,
+                      json_string(name + (by_end.empty() ? "" : fmt::format(" ({})", by_end.size() + 1)))));
+    }
+    by_end.emplace(std::max(span.begin, span.end), track);
+    return track;
+  }
+
+  void add_slice(const Track& track, const std::string& json_string_name, std::string_view category,
+                 Interval span, const std::string& details) {
+    add(fmt::format(R"("ph":"X","name":{},"cat":"{}",{},"dur":{},"args":{{{}}})", json_string_name, category,
+                    place(track, span.begin), microseconds(span.length()), details));
+  }
+
+  void add_calls() {
+    std::vector<std::string> names{json_string("")};
+    for (const std::string& name : run_.trace.names) names.push_back(json_string(name));
+    run_.trace.for_each_call([&](const Call& call) {
+      const DeviceIndex device = run_.trace.device_of(call.thread);
+      const std::string thread = device != no_device
+                                     ? "thread of " + label(run_.trace.plan().shares[device].device)
+                                     : fmt::format("thread {}", static_cast<std::uint32_t>(call.thread));
+      const Track track = track_for(host_group, thread, call.span());
+      const auto name = static_cast<std::size_t>(call.name);
+      add_slice(track, names[name < names.size() ? name : 0], "call", call.span(),
+                call.result != 0 ? fmt::format(R"("result":{})", call.result) : "");
+      if (call.command != CommandId{}) enqueued_on_.emplace(call.command, track);
+    });
+  }
+
+  void add_commands(DeviceIndex device) {
+    const DeviceInfo& info = run_.trace.plan().shares[device].device;
+    const std::uint32_t group = host_group + 1 + device;
+    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
+                    json_string(label(info))));
+    std::vector<const PlacedCommand*> by_start;
+    for (const PlacedCommand& command : run_.analysis.devices[device].log.commands)
+      by_start.push_back(&command);
+    std::ranges::stable_sort(by_start, {}, [](const PlacedCommand* command) { return command->at.start; });
+    for (const PlacedCommand* command : by_start) add_command(group, *command);
+  }
+
+  void add_command(std::uint32_t group, const PlacedCommand& command) {
+    const Command& record = command.record;
+    const auto id = static_cast<std::uint32_t>(record.id);
+    const std::string queue = fmt::format("queue {}", static_cast<std::uint32_t>(record.queue));
+    const Track track = track_for(group, queue, command.running());
+    const std::string name = json_string(command_name(run_.trace, record));
+    add_slice(track, name, word(category_of(record.kind)), command.running(),
+              fmt::format(R"("bytes":{})", record.bytes));
+    // Waits overlap by nature, which only asynchronous events may.
+    if (command.at.queued < command.at.start) {
+      for (const auto& [phase, time] : {std::pair('b', command.at.queued), {'e', command.at.start}}) {
+        add(fmt::format(R"("ph":"{}","name":"waiting in {}","cat":"wait","id":{},{})", phase, queue, id,
+                        place(track, time)));
+      }
+    }
+    const auto caller = enqueued_on_.find(record.id);
+    if (caller == enqueued_on_.end()) return;
+    add(fmt::format(R"("ph":"s","name":"enqueue","cat":"flow","id":{},{})", id,
+                    place(caller->second, command.enqueue.begin)));
+    add(fmt::format(R"("ph":"f","bp":"e","name":"enqueue","cat":"flow","id":{},{})", id,
+                    place(track, command.at.start)));
+  }
+
+  const AnalysedRun& run_;
+  const TextSink& sink_;
+  Nanos origin_;
+  std::map<std::pair<std::uint32_t, std::string>, std::multimap<Nanos, Track>> tracks_;
+  std::uint32_t last_track_ =
+      1000;  ///< Past every group, since a track with its group's id is drawn as the main one.
+  std::unordered_map<CommandId, Track> enqueued_on_;
+};
+
+}  // namespace
+
+void write_perfetto(const AnalysedRun& run, const TextSink& sink) {
+  Writer(run, sink).write();
+}
+
+}  // namespace cltare

@@ -1,0 +1,147 @@
+// Opening and painting large traces, which it makes up. Takes how many other calls go with each launch.
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <QApplication>
+#include <QTemporaryDir>
+
+#include "core/io/clock.h"
+#include "core/io/codec.h"
+#include "core/io/frames.h"
+#include "core/io/output_file.h"
+#include "core/io/trace_file.h"
+#include "core/model/text.h"
+#include "core/session/engine_process.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace cltare {
+namespace {
+
+/// Sets arguments and launches, and waits after every tenth launch.
+class LoopMaker {
+ public:
+  explicit LoopMaker(int arguments) : arguments_(arguments) {}
+
+  void write(std::size_t events, const std::function<void(std::string_view)>& sink) {
+    sink(stream_header());
+    batch_ = {.run = RunInfo{.plan = {{{{.id = "gpu", .name = "GPU", .type = DeviceType::gpu}}}},
+                             .program = Program{{"loop"}}},
+              .names = {"clSetKernelArg", "clEnqueueNDRangeKernel", "clFinish", "step"},
+              .threads = {{ThreadId{1}}},
+              .queues = {{queue, 0}},
+              .marks = {{.time = now_, .phase = Phase::program}}};
+    for (std::size_t written = 0; written < events; batch_ = {}) {
+      while (batch_.events() < 4000) add_launch();
+      written += batch_.events();
+      sink(encode(batch_));
+    }
+    sink(encode(
+        Trace{.marks = {{.time = now_, .phase = Phase::program, .is_end = true}}, .outcome = Outcome{}}));
+  }
+
+ private:
+  static constexpr QueueId queue{1};
+
+  Call& add_call(std::uint32_t name, Nanos length) {
+    const Nanos begin = now_ + 30 + std::ssize(batch_.calls) * 7919 % 50;
+    now_ = begin + length;
+    return batch_.calls.emplace_back(
+        Call{begin, now_, ThreadId{1}, NameId{name}, name > 1 ? queue : QueueId{}});
+  }
+
+  void add_launch() {
+    for (int argument = 0; argument < arguments_; ++argument) add_call(1, 90);
+    const CommandId id{++launches_};
+    Call& launch = add_call(2, 2000);
+    launch.command = id;
+    const auto queued = static_cast<std::uint64_t>(launch.begin + 500);
+    const std::uint64_t start = std::max(queued + 4000, busy_until_ + 300);
+    busy_until_ = start + 3000 + launches_ * 7919U % 900;
+    batch_.commands.push_back({.id = id, .queue = queue, .name = NameId{4}, .kind = CommandKind::kernel});
+    batch_.completions.push_back(
+        {id, 0, static_cast<Nanos>(busy_until_) + 2000, {queued, queued + 900, start, busy_until_}});
+    if (launches_ % 10 == 0) add_call(3, static_cast<Nanos>(busy_until_) + 1500 - now_);
+  }
+
+  int arguments_;
+  Trace batch_;
+  Nanos now_ = second;
+  std::uint64_t busy_until_ = 0;
+  std::uint32_t launches_ = 0;
+};
+
+/// In a process of its own, so that the peak is this work's.
+void measure(const char* name, std::size_t events, const std::function<void()>& work) {
+  std::fflush(stdout);
+  const Nanos begin = host_time();
+  const pid_t child = fork();
+  if (child == 0) {
+    work();
+    _exit(0);
+  }
+  int status = 0;
+  rusage usage{};
+  wait4(child, &status, 0, &usage);
+  if (status != 0) throw Failure(ErrorCode::crash, std::string(name) + " failed.");
+  fmt::print("  {}: {}, at a peak of {:.0f} bytes an event\n", name, format_duration(host_time() - begin),
+             1024 * static_cast<double>(usage.ru_maxrss) / static_cast<double>(events));
+}
+
+void time_frames(const SnapshotPointer& run) {
+  TimelineView view;
+  view.resize(1920, 400);
+  QImage screen(view.size(), QImage::Format_RGB32);
+  const Interval all = whole_span(*run);
+  Nanos slowest = 0;
+  for (Nanos length = all.length(); length > microsecond; length /= 3) {
+    std::vector<Nanos> times;
+    for (int place = 0; place < 15; ++place) {
+      const Nanos from = all.begin + (all.length() - length) * place / 14;
+      view.show_run(run, {from, from + length});
+      const Nanos begin = host_time();
+      view.render(&screen);
+      times.push_back(host_time() - begin);
+    }
+    slowest = std::max(slowest, spread_of(times).median);
+  }
+  fmt::print("{} events: a frame takes {} at its slowest zoom\n", run->trace.events(),
+             format_duration(slowest));
+}
+
+void run(int argc, char** argv) {
+  const QTemporaryDir folder;
+  const auto path = [&](std::size_t events) {
+    return folder.filePath(QString::number(events)).toStdString();
+  };
+  const auto open = [&](std::size_t events) {
+    return make_snapshot(std::get<Trace>(load_recording(path(events))));
+  };
+  const int arguments = argc > 1 ? std::stoi(argv[1]) : 3;
+  for (const std::size_t events : {10'000, 2'500'000, 10'000'000}) {
+    save_stream(path(events), [&](const auto& sink) { LoopMaker(arguments).write(events, sink); });
+    if (events < 1'000'000) continue;
+    fmt::print("{} events\n", events);
+    measure("opening", events, [&] { std::ignore = new SnapshotPointer(open(events)); });
+    measure("cltare report", events, [&] {
+      if (std::freopen("/dev/null", "w", stdout) != nullptr)
+        execl(engine_program().c_str(), "cltare", "report", path(events).c_str(), nullptr);
+      _exit(1);
+    });
+  }
+  const QApplication application(argc, argv);
+  for (const std::size_t events : {10'000, 10'000'000}) time_frames(open(events));
+}
+
+}  // namespace
+}  // namespace cltare
+
+int main(int argc, char** argv) {
+  try {
+    cltare::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,60 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/io/trace_file.h"
+#include "core/model/text.h"
+#include "tests/support/program.h"
+#include "tests/support/traces.h"
+
+namespace cltare {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+std::string exported(const Trace& trace, const std::string& flags) {
+  const TestFolder folder;
+  save_trace(folder / "in", trace);
+  EXPECT_EQ(shell("cltare export " + folder / "in -o " + folder / "out " + flags).status, 0);
+  return read_file(folder / "out");
+}
+
+Trace fixture(const std::string& name) {
+  return load_trace(SOURCE_FOLDER "/tests/fixtures/" + name + ".cltare");
+}
+
+TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
+  Trace trace = fixture("format-1-trace");
+  *std::ranges::find(trace.names, "spin") = " =SUM(1;2)\"µ";
+  const std::string csv = exported(trace, "--format CSV --separator ';'");
+  EXPECT_TRUE(csv.starts_with("\xEF\xBB\xBFtype;name;"));
+  EXPECT_THAT(csv, HasSubstr("command;\"' =SUM(1;2)\"\"µ\";compute;"));
+  EXPECT_EQ(csv.find_first_of(".,"), std::string::npos);
+  EXPECT_EQ(std::ranges::count(csv, '\n'), 2 + trace.events());
+}
+
+TEST(Export, PerfettoHasNamedTracksFlowsAndNoOverlap) {
+  for (const char* name : {"format-1", "format-1-trace", "format-1-auto"}) {
+    const Trace trace = fixture(name);
+    const json document = json::parse(exported(trace, "--format perfetto"));
+    std::map<int, Nanos> track_ends;
+    std::map<std::string, std::size_t> counts;
+    for (const json& event : document["traceEvents"]) {
+      ++counts[event["ph"] == "X" ? event["cat"] : event["ph"]];
+      if (event["name"] == "thread_name") track_ends[event["tid"]] = 0;
+      if (event["ph"] != "X") continue;
+      const Nanos begin = std::llround(1000 * event["ts"].get<double>());
+      ASSERT_GE(begin, std::exchange(track_ends.at(event["tid"]),
+                                     begin + std::llround(1000 * event["dur"].get<double>())));
+    }
+    EXPECT_EQ(counts["call"], trace.calls.size());
+    EXPECT_EQ(counts["s"], trace.commands.size());
+    EXPECT_EQ(counts["f"], trace.commands.size());
+    EXPECT_EQ(counts["b"], counts["e"]);
+  }
+}
+
+}  // namespace
+}  // namespace cltare

@@ -1,0 +1,183 @@
+// What makes the window one to keep open: selecting, searching, comparing, and getting data in and out.
+#include <QtTest/qtest_widgets.h>
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+#include <gmock/gmock.h>
+
+#include <QAbstractButton>
+#include <QAccessible>
+#include <QApplication>
+#include <QClipboard>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QSvgRenderer>
+#include <QTabWidget>
+#include <QTreeWidget>
+
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/budget/budget_chart.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace cltare {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Workbench : public WindowTest {
+ protected:
+  void open_recording() {
+    open_window();
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(SOURCE_FOLDER "/tests/fixtures/format-1.cltare")});
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window.get(), &enter);
+    QApplication::sendEvent(window.get(), &drop);
+    wait_until([&] { return window->shown().has_results(); });
+  }
+
+  void choose(const QString& text) const {
+    for (QAction* action : window->findChildren<QAction*>()) {
+      if (action->text().remove('&').endsWith(text) && action->isEnabled()) {
+        action->trigger();
+        return;
+      }
+    }
+    FAIL() << text.toStdString();
+  }
+
+  [[nodiscard]] TimelineView* timeline() const { return part<TimelineView>("Timeline"); }
+  [[nodiscard]] BarGroup left_bars() const {
+    return dynamic_cast<BudgetChart*>(part("First run chart"))->group();
+  }
+};
+
+TEST_F(Workbench, KeysAndTheOverviewMoveTheView) {
+  open_recording();
+  const Interval all = timeline()->view();
+  QTest::keyClicks(timeline(), "wwww");
+  const Interval zoomed = timeline()->view();
+  EXPECT_LT(3 * zoomed.length(), all.length());
+  QTest::keyClick(timeline(), Qt::Key_Right);
+  EXPECT_GT(timeline()->view().begin, zoomed.begin);
+  QTest::mouseClick(part("Overview"), Qt::LeftButton, {}, {2, 4});
+  EXPECT_EQ(timeline()->view(), (Interval{all.begin, all.begin + zoomed.length()}));
+  QTest::keyClick(timeline(), Qt::Key_F);
+  EXPECT_EQ(timeline()->view(), all);
+}
+
+TEST_F(Workbench, ARangeHasItsOwnBarsAndTables) {
+  open_recording();
+  click("One iteration");
+  drag(timeline(), {{timeline()->width() / 3, 4}, {timeline()->width() / 2, 4}});
+  wait_until([&] { return left_bars().title.find("selection") != std::string::npos; });
+  EXPECT_EQ(left_bars().bars[0].budget.wall(), timeline()->selection().range.value_or(Interval{}).length());
+  QTest::keyClick(timeline(), Qt::Key_Escape);
+  EXPECT_THAT(left_bars().title, HasSubstr("First run"));
+}
+
+TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
+  open_recording();
+  auto* kernels = part<QTreeWidget>("Kernels");
+  dynamic_cast<QTabWidget*>(kernels->parent()->parent())->setCurrentWidget(kernels);
+  type("Search", "GEMM_c");
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  EXPECT_THAT(text_of("Details"), AllOf(HasSubstr("gemm_cpu"), HasSubstr("QUEUED"), HasSubstr("END")));
+  EXPECT_TRUE(enqueuer_of(*timeline()->run(), timeline()->selection().pick.value_or(Pick{})));
+  ASSERT_NE(kernels->currentItem(), nullptr);
+  EXPECT_EQ(kernels->currentItem()->text(0), "gemm_cpu");
+
+  QTreeWidgetItem* pack = kernels->findItems("pack_b", Qt::MatchExactly).at(0);
+  QTest::mouseClick(kernels->viewport(), Qt::LeftButton, {}, kernels->visualItemRect(pack).center());
+  EXPECT_THAT(text_of("Details"), HasSubstr("pack_b"));
+  type("Search", "write");
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  EXPECT_THAT(text_of("Details"), testing::ContainsRegex("[wW]rite"));
+  type("Search", "nothing like it");
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  EXPECT_THAT(text_of("Details"), HasSubstr("No call or command"));
+}
+
+TEST_F(Workbench, ComparesARunWithThePinnedOne) {
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  run();
+  choose("Pin as baseline");
+  type("Size", "200");
+  run();
+  choose("Compare");
+  wait_until([&] { return text_of("Comparison").find("now takes") != std::string::npos; });
+  EXPECT_THAT(text_of("Differences"), HasSubstr("16×16×16 multiply in f32 → 200×200×200"));
+  EXPECT_EQ(part<QTreeWidget>("Changes")->topLevelItem(0)->text(1), "steady");
+
+  answer_file_dialog(SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare",
+                     [&] { click("Open a baseline"); });
+  wait_until([&] { return text_of("Comparison").find("can't be compared") != std::string::npos; });
+}
+
+TEST_F(Workbench, ChartsAndTheSummaryTravel) {
+  open_recording();
+  const TestFolder folder;
+  answer_file_dialog(QString::fromStdString(folder / "chart.svg"), [&] { click("Export Timeline"); });
+  wait_until([&] { return read_file(folder / "chart.svg").ends_with("</svg>\n"); });
+  EXPECT_TRUE(QSvgRenderer(QString::fromStdString(folder / "chart.svg")).isValid());
+  EXPECT_THAT(read_file(folder / "chart.svg"), HasSubstr("queue: running"));
+  click("Copy Distribution");
+  EXPECT_EQ(QApplication::clipboard()->image().width(), 2200);
+  choose("as Markdown");
+  EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+              AllOf(HasSubstr("```text"), HasSubstr("Where the time went")));
+  shell("cltare-gui '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare' --png-width 640 --export-png " +
+        folder / "out");
+  EXPECT_EQ(QImage(QString::fromStdString(folder / "out/budget.png")).width(), 640);
+}
+
+TEST_F(Workbench, RemembersRecentFilesAndShowsTheLog) {
+  open_recording();
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  for (QMenu* menu : window->findChildren<QMenu*>()) Q_EMIT menu->aboutToShow();
+  choose("format-1.cltare");
+  wait_until([&] { return window->shown().has_results(); });
+  run();
+  choose("Log");
+  wait_until([&] { return part<QPlainTextEdit>("Log")->toPlainText().contains("16×16×16"); });
+}
+
+TEST_F(Workbench, AsksOnlyAboutLongUnsavedWork) {
+  open_window();
+  UnsavedWork unsaved(*window);
+  const auto work = std::make_shared<int>();
+  int questions = 0;
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [&] {
+    if (auto* box = dynamic_cast<QMessageBox*>(QApplication::activeModalWidget()))
+      box->button(++questions == 1 ? QMessageBox::Cancel : QMessageBox::Discard)->click();
+  });
+  timer.start(20);
+  unsaved.add(work, second, "quick");
+  EXPECT_TRUE(unsaved.may_discard_all(0));
+  unsaved.add(work, 60 * second, "slow");
+  EXPECT_FALSE(unsaved.may_discard_all(0));
+  EXPECT_TRUE(unsaved.may_discard(work));
+  EXPECT_TRUE(unsaved.may_discard_all(0));
+  EXPECT_EQ(questions, 2);
+}
+
+TEST_F(Workbench, FitsASmallScreenAndNamesAllThatTakesTheFocus) {
+  open_recording();
+  EXPECT_LE(window->minimumSizeHint().width(), 1280);
+  EXPECT_LE(window->minimumSizeHint().height(), 680);
+  for (QWidget* widget : window->findChildren<QWidget*>()) {
+    const bool is_stop = (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
+    if (!is_stop || widget->isWindow() || widget->window() != window.get()) continue;
+    EXPECT_FALSE(QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
+        << widget->metaObject()->className() << " " << widget->objectName().toStdString();
+  }
+}
+
+}  // namespace
+}  // namespace cltare

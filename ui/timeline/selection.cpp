@@ -1,0 +1,81 @@
+#include "ui/timeline/selection.h"
+
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+bool is_set(const std::vector<bool>& flags, auto id) {
+  return static_cast<std::size_t>(id) < flags.size() && flags[static_cast<std::size_t>(id)];
+}
+
+std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, Nanos after) {
+  std::optional<Pick> first;
+  for (std::size_t index = 0; index < run.lanes.size(); ++index) {
+    const Lane& lane = run.lanes[index];
+    if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
+    for (std::size_t row = 0; row < lane.rows.size(); ++row) {
+      const std::vector<Item>& items = lane.rows[row].items();
+      for (std::size_t at = lane.rows[row].first_after(after); at < items.size(); ++at) {
+        const Item& item = items[at];
+        if (first && item.activity.span.begin >= first->item.activity.span.begin) break;
+        const bool continues_a_call = at > 0 && items[at - 1].source == item.source;
+        if (item.activity.span.begin > after && !continues_a_call && filter.matches(run, lane, item))
+          first = {index, row, item};
+      }
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
+NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_whole) {
+  const std::string wanted = lower_case(trimmed(text));
+  if (wanted.empty()) return;
+  const auto fits = [&](std::string_view name) {
+    const std::string shown = lower_case(printable(name));
+    return is_whole ? shown == wanted : shown.find(wanted) != std::string::npos;
+  };
+  names_.push_back(false);
+  for (const std::string& name : run.trace.names) names_.push_back(fits(name));
+  for (const std::string_view kind : words_of(CommandKind{}))
+    kinds_.push_back(kind != word(CommandKind::kernel) && fits(kind));
+}
+
+bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
+  if (!is_active()) return true;
+  if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
+  const PlacedCommand* command = command_of(run, lane, item);
+  return command == nullptr || is_set(names_, command->record.name) || is_set(kinds_, command->record.kind);
+}
+
+const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
+  if (lane.kind != Lane::Kind::calls) return nullptr;
+  const Analysis& analysis = run.analysis;
+  return analysis.program ? &analysis.program->calls[item.source]
+                          : &analysis.devices[lane.device].log.calls[item.source];
+}
+
+const PlacedCommand* command_of(const Snapshot& run, const Lane& lane, const Item& item) {
+  const bool is_command = lane.kind == Lane::Kind::waiting || lane.kind == Lane::Kind::running;
+  return is_command ? &run.analysis.devices[lane.device].log.commands[item.source] : nullptr;
+}
+
+std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
+  const PlacedCommand* command = command_of(run, run.lanes[pick.lane], pick.item);
+  for (std::size_t index = 0; command != nullptr && index < run.lanes.size(); ++index) {
+    const Lane& lane = run.lanes[index];
+    const auto item = lane.rows[0].near(command->enqueue.begin, 0);
+    const Call* call = item ? call_of(run, lane, *item) : nullptr;
+    if (call != nullptr && call->command == command->record.id) return Pick{index, 0, *item};
+  }
+  return std::nullopt;
+}
+
+std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time) {
+  const auto later = first_match(run, filter, time);
+  return later ? later : first_match(run, filter, -1);
+}
+
+}  // namespace cltare

@@ -1,0 +1,130 @@
+// The main window's menus, which act on the page in front.
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QStatusBar>
+#include <QTabWidget>
+
+#include "core/model/version.h"
+#include "core/report/comparison_report.h"
+#include "core/report/study_report.h"
+#include "core/report/text_report.h"
+#include "ui/common/plain_text.h"
+#include "ui/compare/compare_page.h"
+#include "ui/export/pictures.h"
+#include "ui/export/study_pictures.h"
+#include "ui/program/program_page.h"
+#include "ui/window/log_pane.h"
+#include "ui/window/main_window.h"
+#include "ui/window/recent_files.h"
+#include "ui/window/results_view.h"
+#include "ui/window/theme.h"
+
+namespace cltare {
+namespace {
+
+constexpr const char* timeline_keys = R"(<table cellspacing="6">
+<tr><td>Wheel, W and S, or ↑ and ↓</td><td>Zoom</td></tr>
+<tr><td>Drag, A and D, or ← and →</td><td>Pan</td></tr>
+<tr><td>F or Home</td><td>Show everything</td></tr>
+<tr><td>Click</td><td>Select a call or a command</td></tr>
+<tr><td>Drag along the axis, or with Shift</td><td>Select a range, for the bars and tables</td></tr>
+<tr><td>R</td><td>Select the range in view</td></tr>
+<tr><td>Z</td><td>Zoom to the selection</td></tr>
+<tr><td>Ctrl+F, then Enter or N</td><td>Search, and go to the next match</td></tr>
+<tr><td>Esc</td><td>Clear the selection</td></tr>
+</table>)";
+
+}  // namespace
+
+void MainWindow::add_file_menu() {
+  const auto on_recording = [this](auto act) {
+    return [this, act] {
+      if (const StudyPointer study = study_in_front()) {
+        act(study);
+      } else {
+        act(run_in_front());
+      }
+    };
+  };
+  QMenu* menu = menuBar()->addMenu("&File");
+  menu->addAction("&Open…", QKeySequence::Open, this,
+                  [this] { files_.ask_and_open(FileActions::Purpose::show); });
+  list_recent_files_in(*menu->addMenu("Open &recent"), [this](const QString& path) { open(path); });
+  actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this,
+                                         on_recording([this](const auto& one) { files_.save(one); }));
+  menu->addSeparator();
+  actions_on_results_ << menu->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
+                                         [this] { files_.export_all(pictures_in_front()); });
+  actions_on_results_ << menu->addAction("Export &CSV…", this,
+                                         on_recording([this](const auto& one) { files_.export_csv(one); }));
+  actions_on_runs_ << menu->addAction("Export for &Perfetto…", this,
+                                      [this] { files_.export_perfetto(run_in_front()); });
+  menu->addSeparator();
+  menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::add_edit_menu() {
+  QMenu* menu = menuBar()->addMenu("&Edit");
+  actions_on_results_ << menu->addAction(
+      "Copy the summary as &Markdown", QKeySequence("Ctrl+Shift+C"), this, [this] {
+        QGuiApplication::clipboard()->setText(QString::fromStdString(as_markdown(report_in_front())));
+        statusBar()->showMessage("The summary is on the clipboard.");
+      });
+  actions_on_runs_ << menu->addAction("&Pin as baseline", QKeySequence("Ctrl+B"), this, [this] {
+    compare_->pin(run_in_front());
+    statusBar()->showMessage("Pinned. Change something, run it again, and turn to the Compare page.");
+  });
+  menu->addAction("&Find on the timeline", QKeySequence::Find, this, [this] {
+    if (pages_->currentWidget() != program_) pages_->setCurrentIndex(0);
+    (pages_->currentWidget() == program_ ? program_->results() : *results_).focus_search();
+  });
+}
+
+void MainWindow::add_view_menu() {
+  QMenu* menu = menuBar()->addMenu("&View");
+  for (int page = 0; page < pages_->count(); ++page) {
+    menu->addAction(pages_->tabText(page), QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
+                    [this, page] { pages_->setCurrentIndex(page); });
+  }
+  menu->addSeparator();
+  auto* log = new LogPane;
+  addDockWidget(Qt::BottomDockWidgetArea, log);
+  log->hide();
+  resizeDocks({log}, {7 * fontMetrics().height()}, Qt::Vertical);
+  log->toggleViewAction()->setShortcut(QKeySequence("Ctrl+L"));
+  menu->addAction(log->toggleViewAction());
+  menu->addSeparator();
+  add_theme_actions(*menu);
+}
+
+void MainWindow::add_help_menu() {
+  QMenu* menu = menuBar()->addMenu("&Help");
+  menu->addAction("Using the &timeline", QKeySequence::HelpContents, this,
+                  [this] { QMessageBox::about(this, "Using the timeline", timeline_keys); });
+  menu->addAction("&About cltare", this, [this] {
+    QMessageBox::about(this, "About cltare",
+                       "cltare " + to_qt(version()) +
+                           " shows where an OpenCL program's time goes.\nIt is free software under the GNU "
+                           "GPL, version 3 or later.");
+  });
+}
+
+std::vector<Picture> MainWindow::pictures_in_front() const {
+  if (const StudyPointer study = study_in_front()) return all_pictures(*study);
+  if (const auto picture = pages_->currentWidget() == compare_ ? compare_->picture() : std::nullopt)
+    return {*picture};
+  const SnapshotPointer run = run_in_front();
+  return all_pictures(run == shown_.current ? shown_ : Shown{run, run});
+}
+
+std::string MainWindow::report_in_front() const {
+  if (const StudyPointer study = study_in_front()) return study_text(study->study, study->result);
+  if (const auto& comparison = compare_->comparison(); comparison && pages_->currentWidget() == compare_)
+    return comparison_text(*comparison);
+  const SnapshotPointer run = run_in_front();
+  return run_text(run->trace, run->analysis);
+}
+
+}  // namespace cltare
