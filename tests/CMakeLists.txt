@@ -57,7 +57,7 @@ if(CLTARE_GUI)
     string(REPLACE _ - name cltare-bench-${source})
     add_executable(${name} bench/${source}.cpp)
     target_link_libraries(${name} PRIVATE cltare_ui fmt::fmt)
-    add_dependencies(${name} cltare)
+    add_dependencies(${name} cltare cost_client)
   endforeach()
 endif()
 

@@ -16,7 +16,7 @@ class CallClassifier {
     for (const Call& call : log_.calls) {
       cutter_.begin_call(call);
       const Category category = category_by_name(trace_.name(call.name));
-      const bool is_placed = command != log_.commands.end() && command->record.id == call.command;
+      const bool is_placed = command != log_.commands.end() && command->record->id == call.command;
       if (is_wait(trace_, call)) {
         add_wait();
       } else if (call.command == CommandId{} || category == Category::compute) {
@@ -40,7 +40,7 @@ class CallClassifier {
 
   void add_enqueue(const PlacedCommand& command) {
     queue_end_ = std::max(queue_end_, command.at.end);
-    if (command.record.kind == CommandKind::kernel) {
+    if (command.record->kind == CommandKind::kernel) {
       kernel_end_ = command.at.end;
       cutter_.add_launch(command);
       return;
@@ -50,7 +50,7 @@ class CallClassifier {
       cutter_.add_blocked(kernel_end_, Category::launch);
       // With cores fought over, a call outlasts its command because its thread waits for one.
       cutter_.add_until(log_.competes_for_cores ? command.at.end : cutter_.end(),
-                        category_of(command.record.kind));
+                        category_of(command.record->kind));
       cutter_.add_rest(Category::sync);
     }
     cutter_.add_rest(Category::launch);
@@ -118,9 +118,9 @@ Slices resolve_device(const DeviceLog& log, const std::vector<CallPart>& parts) 
   for (const CallPart& part : parts) activities.push_back(part.activity);
   for (const PlacedCommand& command : log.commands) {
     activities.push_back(wait_on_free_device(command));
-    activities.push_back({command.running(), category_of(command.record.kind)});
+    activities.push_back({command.running(), category_of(command.record->kind)});
   }
-  return resolve(activities);
+  return resolve(std::move(activities));
 }
 
 }  // namespace cltare

@@ -150,7 +150,7 @@ Analysis analyse(const Trace& trace) {
 Nanos hidden_copy_time(const DeviceAnalysis& device, Interval span) {
   Nanos hidden = 0;
   for (const PlacedCommand& command : device.log.commands) {
-    const Category category = category_of(command.record.kind);
+    const Category category = category_of(command.record->kind);
     const Interval running = overlap(command.running(), span);
     if (running.empty() || (category != Category::upload && category != Category::download)) continue;
     Budget meanwhile;

@@ -6,7 +6,7 @@
 
 #include "core/analysis/activities.h"
 #include "core/analysis/findings/finding.h"
-#include "core/analysis/program/command_graph.h"
+#include "core/analysis/program/program_calls.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/steps.h"
 #include "core/analysis/totals.h"
@@ -45,10 +45,9 @@ struct DeviceAnalysis {
 
 /// A traced program's calls belong to its threads, and not to one device each.
 struct ProgramAnalysis {
-  std::vector<Call> calls;  ///< By their begins, with those that had not returned.
-  std::vector<CallLink> links;
-  std::vector<CallPart> parts;  ///< In the order of their calls.
-  Slices slices;                ///< Of all devices together. Empty if there is one, whose own they are.
+  ProgramCalls calls;
+  PackedItems parts;  ///< In the order of their calls.
+  Slices slices;      ///< Of all devices together. Empty if there is one, whose own they are.
 };
 
 struct Analysis {
@@ -65,6 +64,7 @@ struct Analysis {
   std::vector<Finding> findings;
 };
 
+/// Its commands and a program's calls point into `trace`, which may be moved but not changed.
 Analysis analyse(const Trace& trace);
 
 /// The window of one step.

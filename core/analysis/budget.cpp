@@ -1,45 +1,50 @@
 #include "core/analysis/budget.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+
+#include "core/model/large_vector.h"
 
 namespace cltare {
 
-Slices resolve(const std::vector<Activity>& activities) {
-  struct Edge {
-    Nanos time;
-    std::uint8_t rank;  ///< Twice the category, plus one if inferred.
-    std::int8_t change;
-  };
-  std::vector<Edge> edges;
-  edges.reserve(2 * activities.size());
-  for (const Activity& activity : activities) {
-    if (activity.span.empty()) continue;
-    const auto rank =
-        static_cast<std::uint8_t>(2 * static_cast<int>(activity.category) + (activity.inferred ? 1 : 0));
-    edges.push_back({activity.span.begin, rank, 1});
-    edges.push_back({activity.span.end, rank, -1});
-  }
-  std::ranges::sort(edges, {}, &Edge::time);
+Slices resolve(std::vector<Activity> activities) {
+  std::ranges::sort(activities, {}, [](const Activity& activity) { return activity.span.begin; });
+  Resolver resolver;
+  for (const Activity& activity : activities) resolver.add(activity);
+  return std::move(resolver).finish();
+}
 
-  Slices slices;
-  std::array<std::int64_t, 2 * category_count> under_way{};
-  for (std::size_t index = 0; index + 1 < edges.size(); ++index) {
-    under_way[edges[index].rank] += edges[index].change;
-    const Interval span{edges[index].time, edges[index + 1].time};
-    const auto rank =
-        std::ranges::find_if(under_way, [](std::int64_t count) { return count > 0; }) - under_way.begin();
-    if (span.empty() || rank == std::ssize(under_way)) continue;
-    const Activity winner{span, static_cast<Category>(rank / 2), rank % 2 == 1};
-    Activity* last = slices.empty() ? nullptr : &slices.back();
-    if (last != nullptr && last->span.end == span.begin && last->category == winner.category &&
+void Resolver::add(const Activity& activity) {
+  if (activity.span.empty()) return;
+  advance_to(activity.span.begin);
+  const int rank = 2 * static_cast<int>(activity.category) + (activity.inferred ? 1 : 0);
+  ends_[rank] = std::max(ends_[rank], activity.span.end);
+  under_way_ |= 1U << rank;
+}
+
+Slices Resolver::finish() && {
+  advance_to(INT64_MAX);
+  return std::move(slices_);
+}
+
+void Resolver::advance_to(Nanos time) {
+  while (under_way_ != 0 && now_ < time) {
+    const int rank = std::countr_zero(under_way_);
+    const Activity winner{
+        {now_, std::min(ends_[rank], time)}, static_cast<Category>(rank / 2), rank % 2 == 1};
+    if (ends_[rank] <= time) under_way_ &= ~(1U << rank);
+    if (winner.span.empty()) continue;
+    Activity* last = slices_.empty() ? nullptr : &slices_.back();
+    if (last != nullptr && last->span.end == now_ && last->category == winner.category &&
         last->inferred == winner.inferred) {
-      last->span.end = span.end;
+      last->span.end = winner.span.end;
     } else {
-      slices.push_back(winner);
+      push(slices_, winner);
     }
+    now_ = winner.span.end;
   }
-  return slices;
+  now_ = std::max(now_, time);
 }
 
 std::string segment_name(Category category, bool inferred) {

@@ -23,7 +23,22 @@ struct Activity {
 using Slices = std::vector<Activity>;
 
 /// Keeps the winning activity at each moment. Within a category, a measured one beats an inferred one.
-Slices resolve(const std::vector<Activity>& activities);
+Slices resolve(std::vector<Activity> activities);
+
+/// The same for activities that come in the order of their begins. It holds none of them.
+class Resolver {
+ public:
+  void add(const Activity& activity);
+  Slices finish() &&;
+
+ private:
+  void advance_to(Nanos time);
+
+  Slices slices_;
+  Nanos now_ = 0;
+  std::array<Nanos, 2 * category_count> ends_{};  ///< By rank: twice the category, plus one if inferred.
+  std::uint32_t under_way_ = 0;                   ///< A bit for each rank that may not have ended.
+};
 
 /// A category's measured or inferred part: one segment of a bar.
 struct Segment {

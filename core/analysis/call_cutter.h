@@ -1,16 +1,13 @@
 #pragma once
 
-#include "core/analysis/budget.h"
 #include "core/analysis/device_log.h"
+#include "core/analysis/packed_items.h"
 
 namespace cltare {
 
 /// A call is cut into parts where its meaning changes, as when clFinish outlasts the last command.
-struct CallPart {
-  Activity activity;
-  std::uint32_t call = 0;   ///< Its index in the log.
-  bool is_blocked = false;  ///< The thread only waits for the device, whose work accounts for the time.
-};
+/// Its source is the call, and it is blocked while the thread only waits for the device.
+using CallPart = Item;
 
 /// Cuts calls into parts, each from where the one before it ended. What lies outside the call is dropped.
 class CallCutter {
@@ -32,6 +29,11 @@ class CallCutter {
   void add_launch(const PlacedCommand& kernel);
 
   std::vector<CallPart> parts() && { return std::move(parts_); }
+  /// Hands over the parts so far, and forgets them.
+  void drain(const auto& take) {
+    for (const CallPart& part : parts_) take(part);
+    parts_.clear();
+  }
 
  private:
   void add(Activity activity, bool is_blocked);

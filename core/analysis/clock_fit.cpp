@@ -3,27 +3,26 @@
 #include <algorithm>
 
 namespace cltare {
-namespace {
 
-/// Both ends are included.
-struct Bounds {
-  Nanos least;
-  Nanos most;
-};
-
-/// For the host time at which the device's clock read `origin`.
-Bounds bounds_from(const Witnessed& command, std::uint64_t origin) {
+bool ClockFit::take(const Witnessed& command) {
+  const std::uint64_t origin = origin_.value_or(command.stamps.queued);
   const Nanos queued = stamp_distance(origin, command.stamps.queued);
   const Nanos end = stamp_distance(origin, command.stamps.end);
   const Nanos least = command.enqueue.begin - queued;
-  return {least, std::max(least, std::min(command.enqueue.end - queued, command.done_by - end))};
+  const Nanos most = std::max(least, std::min(command.enqueue.end - queued, command.done_by - end));
+  if (least > most_ || most < least_) return false;
+  origin_ = origin;
+  least_ = std::max(least_, least);
+  most_ = std::min(most_, most);
+  return true;
 }
 
-HostStamps shifted(const Witnessed& command, std::uint64_t origin, Nanos origin_on_host) {
+HostStamps ClockFit::place(const Witnessed& command) const {
+  const Nanos origin_on_host = least_ + (most_ - least_) / 2;
   const auto place = [&](std::uint64_t stamp, Nanos least, Nanos most) {
     // Bounded before the sum, because SUBMIT may be anything.
-    return origin_on_host +
-           std::clamp(stamp_distance(origin, stamp), least - origin_on_host, most - origin_on_host);
+    return origin_on_host + std::clamp(stamp_distance(origin_.value_or(0), stamp), least - origin_on_host,
+                                       most - origin_on_host);
   };
   HostStamps stamps;
   stamps.queued = place(command.stamps.queued, command.enqueue.begin, command.done_by);
@@ -33,23 +32,14 @@ HostStamps shifted(const Witnessed& command, std::uint64_t origin, Nanos origin_
   return stamps;
 }
 
-}  // namespace
-
 std::vector<HostStamps> map_to_host_clock(std::span<const Witnessed> commands) {
   std::vector<HostStamps> result;
   result.reserve(commands.size());
   while (!commands.empty()) {
-    const std::uint64_t origin = commands.front().stamps.queued;
-    Bounds fit = bounds_from(commands.front(), origin);
-    std::size_t count = 1;
-    for (; count < commands.size(); ++count) {
-      const Bounds next = bounds_from(commands[count], origin);
-      if (next.least > fit.most || next.most < fit.least) break;
-      fit = {std::max(fit.least, next.least), std::min(fit.most, next.most)};
-    }
-    for (const Witnessed& command : commands.first(count)) {
-      result.push_back(shifted(command, origin, fit.least + (fit.most - fit.least) / 2));
-    }
+    ClockFit fit;
+    std::size_t count = 0;
+    while (count < commands.size() && fit.take(commands[count])) ++count;
+    for (const Witnessed& command : commands.first(count)) result.push_back(fit.place(command));
     commands = commands.subspan(count);
   }
   return result;

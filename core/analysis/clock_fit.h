@@ -21,6 +21,20 @@ struct HostStamps {
   bool operator==(const HostStamps&) const = default;
 };
 
+/// One offset between the clocks, which fits all the commands that it has taken.
+class ClockFit {
+ public:
+  /// False, and nothing changes, if no offset fits this one too. The first always fits.
+  bool take(const Witnessed& command);
+  [[nodiscard]] HostStamps place(const Witnessed& command) const;
+
+ private:
+  std::optional<std::uint64_t> origin_;
+  Nanos least_ =
+      INT64_MIN;  ///< The host time at which the device's clock read `origin_`. Both ends are included.
+  Nanos most_ = INT64_MAX;
+};
+
 /// `commands` are one device's, in the order of their enqueue calls, and have passed a StampCheck.
 std::vector<HostStamps> map_to_host_clock(std::span<const Witnessed> commands);
 

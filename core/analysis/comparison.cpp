@@ -25,8 +25,8 @@ void for_each_timed(const AnalysedRun& run, const auto& visit) {
   run.trace.for_each_call([&](const Call& one) { visit(call, one.name, one.begin, one.span().length()); });
   for (const DeviceAnalysis& device : run.analysis.devices) {
     for (const PlacedCommand& command : device.log.commands) {
-      if (command.record.kind == CommandKind::kernel)
-        visit(kernel, command.record.name, command.enqueue.begin, command.running().length());
+      if (command.record->kind == CommandKind::kernel)
+        visit(kernel, command.record->name, command.enqueue.begin, command.running().length());
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 #include "core/analysis/launch_compile.h"
@@ -93,7 +94,7 @@ void place_commands(DeviceLog& log, const Trace& trace, const Share& share, cons
     if (const auto awaited = awaited_ends.extract(record.id))
       previous_end = std::max(previous_end, awaited.mapped());
     const Nanos handed_over = std::max(at.queued, std::min(at.submit, joined.flushed[index]));
-    log.commands.push_back({record, at, joined.witnessed[index].enqueue, previous_end,
+    log.commands.push_back({&record, at, joined.witnessed[index].enqueue, previous_end,
                             std::min(std::max(previous_end, handed_over), at.start)});
     queue_ends[record.queue] = std::max(previous_end, at.end);
     for (auto [link, last] = waiters.equal_range(record.id); link != last; ++link)
@@ -125,6 +126,14 @@ std::vector<DeviceLog> make_device_logs(const Trace& trace) {
     place_commands(logs[device], trace, shares[device], commands);
   }
   return logs;
+}
+
+std::vector<std::uint32_t> order_of_starts(const std::vector<PlacedCommand>& commands) {
+  std::vector<std::uint32_t> order(commands.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto start = [&](std::uint32_t index) { return commands[index].at.start; };
+  if (!std::ranges::is_sorted(order, {}, start)) std::ranges::stable_sort(order, {}, start);
+  return order;
 }
 
 Category category_of(CommandKind kind) {

@@ -17,7 +17,7 @@ constexpr auto words_of(Timer /*tag*/) {
 }
 
 struct PlacedCommand {
-  Command record;
+  const Command* record = nullptr;  ///< In the trace.
   HostStamps at;
   Interval enqueue;
   Nanos previous_end = 0;  ///< Of all that it had to wait for.
@@ -26,8 +26,6 @@ struct PlacedCommand {
   /// Inferred for a first launch: the driver compiled in the enqueue call, or while the device stood free.
   bool compiled_in_call = false;
   bool compiled_in_queue = false;
-  /// In a traced program: it could have run meanwhile, but nothing had flushed its queue.
-  Interval unflushed;
 
   [[nodiscard]] bool compiled_at_launch() const { return compiled_in_call || compiled_in_queue; }
   /// From when it was both asked for and first in line, to its start.
@@ -41,10 +39,16 @@ struct DeviceLog {
   std::string timer_fault;          ///< Why the device's own stamps were not believed, or empty.
   std::vector<Call> calls;  ///< In order. The last may not have returned. A traced program keeps its own.
   std::vector<PlacedCommand> commands;  ///< In order. Empty if the timer is `none`.
+  /// In a traced program: each millisecond or more in which a command could have run, but nothing had flushed
+  /// it.
+  std::vector<Interval> unflushed;
 };
 
 /// One for each of the plan's devices.
 std::vector<DeviceLog> make_device_logs(const Trace& trace);
+
+/// Their positions.
+std::vector<std::uint32_t> order_of_starts(const std::vector<PlacedCommand>& commands);
 
 Category category_of(CommandKind kind);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace cltare {
 namespace {
@@ -16,7 +15,7 @@ Lane steps_lane(const std::vector<Step>& steps) {
 
 Lane calls_lane(DeviceIndex device, const std::vector<CallPart>& parts) {
   Lane lane{Lane::Kind::calls, device, {{}}};
-  for (const CallPart& part : parts) lane.rows[0].append({part.activity, part.call, part.is_blocked});
+  for (const CallPart& part : parts) lane.rows[0].append(part);
   return lane;
 }
 
@@ -37,11 +36,8 @@ Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
 
 Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
   constexpr std::size_t most_rows = 4;
-  std::vector<std::uint32_t> by_start(commands.size());
-  std::iota(by_start.begin(), by_start.end(), 0);
-  std::ranges::stable_sort(by_start, {}, [&](std::uint32_t index) { return commands[index].at.start; });
   Lane lane{Lane::Kind::running, device, {{}}};
-  for (const std::uint32_t index : by_start) {
+  for (const std::uint32_t index : order_of_starts(commands)) {
     const PlacedCommand& command = commands[index];
     const auto free_from = [&](const Row& row) { return std::max(row.end(), command.at.start); };
     auto row = std::ranges::min_element(lane.rows, {}, free_from);
@@ -49,7 +45,7 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
     const bool is_beside =
         2 * (free_from(*row) - command.at.start) > command.running().length() + 20 * microsecond;
     if (is_beside && lane.rows.size() < most_rows) row = lane.rows.emplace(lane.rows.end());
-    row->append({{command.running(), category_of(command.record.kind)}, index});
+    row->append({{command.running(), category_of(command.record->kind)}, index});
   }
   return lane;
 }
@@ -58,7 +54,7 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
 Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
   Lane lane{Lane::Kind::running, device, std::vector<Row>(3)};
   for (std::uint32_t index = 0; index < commands.size(); ++index) {
-    const Category category = category_of(commands[index].record.kind);
+    const Category category = category_of(commands[index].record->kind);
     std::size_t row = category == Category::upload ? 0 : 1;
     if (category == Category::download) row = 2;
     lane.rows[row].append({{commands[index].running(), category}, index});
@@ -70,12 +66,15 @@ Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& command
 void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) {
   constexpr std::size_t most_lanes = 16;
   std::map<ThreadId, Nanos> last_ends;
-  for (const Call& call : program.calls) last_ends[call.thread] = std::max(last_ends[call.thread], call.end);
+  for (const Call& call : program.calls.all()) {
+    Nanos& end = last_ends[call.thread];
+    end = std::max(end, call.end);
+  }
   const std::size_t first = lanes.size();
   std::vector<Nanos> taken_until;
   std::map<ThreadId, std::size_t> places;
-  for (const CallPart& part : program.parts) {
-    const Call& call = program.calls[part.call];
+  program.parts.for_each([&](const CallPart& part) {
+    const Call& call = program.calls.all()[part.source];
     const auto [place, is_new] = places.try_emplace(call.thread);
     if (is_new) {
       auto free = std::ranges::min_element(taken_until);
@@ -87,8 +86,8 @@ void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) 
       *free = std::max(*free, last_ends[call.thread]);
       place->second = first + (free - taken_until.begin());
     }
-    lanes[place->second].rows[0].append({part.activity, part.call, part.is_blocked});
-  }
+    lanes[place->second].rows[0].append(part);
+  });
 }
 
 }  // namespace

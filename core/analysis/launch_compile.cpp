@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/analysis/statistics.h"
+#include "core/model/large_vector.h"
 
 namespace cltare {
 namespace {
@@ -42,16 +43,17 @@ void split_off_compile(PlacedCommand& first, const std::vector<Nanos>& later_run
 void infer_launch_compiles(DeviceLog& log) {
   std::map<std::pair<NameId, std::uint32_t>, Launches> kernels;
   for (PlacedCommand& command : log.commands) {
-    if (command.record.kind != CommandKind::kernel) continue;
-    Launches& launches = kernels[{command.record.name, command.record.build}];
-    if (launches.firsts.emplace(command.record.work_size, &command).second) continue;
-    launches.later_calls.push_back(call_time(command));
-    launches.later_waits.push_back(command.held_up().length());
-    launches.later_runs[command.record.work_size].push_back(command.running().length());
+    if (command.record->kind != CommandKind::kernel) continue;
+    Launches& launches = kernels[{command.record->name, command.record->build}];
+    if (launches.firsts.try_emplace(command.record->work_size, &command).second) continue;
+    push(launches.later_calls, call_time(command));
+    push(launches.later_waits, command.held_up().length());
+    if (log.timer == Timer::host)
+      launches.later_runs[command.record->work_size].push_back(command.running().length());
   }
   for (auto& [name, launches] : kernels) {
-    const Nanos usual_call = spread_of(launches.later_calls).median;
-    const Nanos usual_wait = spread_of(launches.later_waits).median;
+    const Nanos usual_call = spread_of(std::move(launches.later_calls)).median;
+    const Nanos usual_wait = spread_of(std::move(launches.later_waits)).median;
     for (const auto& [work_size, first] : launches.firsts) {
       first->compiled_in_call = stands_out(call_time(*first), usual_call);
       first->compiled_in_queue = stands_out(first->held_up().length(), usual_wait);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "core/model/large_vector.h"
+
 namespace cltare {
 namespace {
 
-constexpr std::size_t items_a_block = 16;
+constexpr std::size_t items_a_block = 32;
 constexpr std::size_t blocks_a_block = 4;
 
 Nanos length_of(const Item& item) {
@@ -43,33 +45,34 @@ class Folder {
 void Row::append(Item item) {
   Interval& span = item.activity.span;
   span.begin = std::max(span.begin, end());
-  if (!span.empty()) items_.push_back(item);
+  if (span.empty()) return;
+  if (count_++ % items_a_block == 0) {
+    push(starts_, items_.end());
+    push(levels_[0], {span, item});
+  }
+  levels_[0].back().add({span, item});
+  items_.append(item);
+}
+
+void Row::Block::add(const Block& next) {
+  span.end = next.span.end;
+  if (length_of(next.longest) > length_of(longest)) longest = next.longest;
 }
 
 void Row::make_index() {
-  const auto sum_up = [](std::size_t count, std::size_t width, const auto& part_at) {
-    std::vector<Block> blocks;
-    blocks.reserve(count / width + 1);
-    for (std::size_t index = 0; index < count; ++index) {
-      const Block part = part_at(index);
-      if (index % width == 0) blocks.push_back(part);
-      blocks.back().span.end = part.span.end;
-      if (length_of(part.longest) > length_of(blocks.back().longest)) blocks.back().longest = part.longest;
-    }
-    return blocks;
-  };
-  levels_.clear();
-  levels_.push_back(sum_up(items_.size(), items_a_block, [&](std::size_t index) {
-    return Block{items_[index].activity.span, items_[index]};
-  }));
   while (levels_.back().size() > 1) {
-    levels_.push_back(sum_up(levels_.back().size(), blocks_a_block,
-                             [&](std::size_t index) { return levels_.back()[index]; }));
+    std::vector<Block> blocks;
+    blocks.reserve(levels_.back().size() / blocks_a_block + 1);
+    for (std::size_t index = 0; const Block& part : levels_.back()) {
+      if (index++ % blocks_a_block == 0) blocks.push_back(part);
+      blocks.back().add(part);
+    }
+    levels_.push_back(std::move(blocks));
   }
 }
 
 std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
-  if (items_.empty()) return {};
+  if (empty()) return {};
   Folder folder(view, pixel);
   std::vector<std::pair<std::size_t, std::size_t>> to_visit{{levels_.size() - 1, 0}};
   while (!to_visit.empty()) {
@@ -80,9 +83,8 @@ std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
     if (block.span.length() <= pixel && block.span.begin >= view.begin && block.span.end <= view.end) {
       folder.add(block.longest);
     } else if (level == 0) {
-      for (std::size_t item = index * items_a_block;
-           item < std::min((index + 1) * items_a_block, items_.size()); ++item)
-        folder.add(items_[item]);
+      for (auto cursor = starts_[index]; cursor.time < block.span.end;) folder.add(items_.read(cursor));
+
     } else {
       for (std::size_t part = std::min((index + 1) * blocks_a_block, levels_[level - 1].size());
            part > index * blocks_a_block; --part)
@@ -92,20 +94,22 @@ std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
   return std::move(folder.items);
 }
 
-std::size_t Row::first_after(Nanos time) const {
-  return std::ranges::partition_point(items_,
-                                      [&](const Item& item) { return item.activity.span.end <= time; }) -
-         items_.begin();
+PackedItems::Cursor Row::cursor_before(Nanos time) const {
+  const auto after = std::ranges::lower_bound(starts_, time, {}, &PackedItems::Cursor::time);
+  return after == starts_.begin() ? PackedItems::Cursor{} : *std::prev(after);
 }
 
 std::optional<Item> Row::near(Nanos time, Nanos reach) const {
-  const std::size_t after = first_after(time);
   std::optional<Item> nearest;
-  if (after < items_.size() && items_[after].activity.span.begin - time <= reach) {
-    nearest = items_[after];
-    reach = items_[after].activity.span.begin - time;
-  }
-  if (after > 0 && time - items_[after - 1].activity.span.end < reach) nearest = items_[after - 1];
+  walk_from(time, [&](const Item& item) {
+    const Interval& span = item.activity.span;
+    if (const Nanos distance = std::max<Nanos>({span.begin - time, time - span.end + 1, 0});
+        distance <= reach) {
+      nearest = item;
+      reach = distance;
+    }
+    return span.end <= time;
+  });
   return nearest;
 }
 

@@ -3,18 +3,9 @@
 
 #include <vector>
 
-#include "core/analysis/budget.h"
+#include "core/analysis/packed_items.h"
 
 namespace cltare {
-
-struct Item {
-  Activity activity;
-  /// Into the steps, the calls of its device or program, or its device's commands, as its lane's kind says.
-  std::uint32_t source = 0;
-  bool is_blocked = false;  ///< It waits behind other work, so it has no category of its own.
-
-  bool operator==(const Item&) const = default;
-};
 
 /// Items in time order, none overlapping or empty.
 class Row {
@@ -24,25 +15,37 @@ class Row {
   /// Once, after the last `append`. O(n).
   void make_index();
 
-  [[nodiscard]] const std::vector<Item>& items() const { return items_; }
-  [[nodiscard]] Nanos end() const { return items_.empty() ? 0 : items_.back().activity.span.end; }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] Nanos end() const { return items_.end().time; }
+
+  /// Visits the items from a few before `time`, for as long as `visit` returns true.
+  void walk_from(Nanos time, const auto& visit) const {
+    for (auto cursor = cursor_before(time); cursor.offset < items_.end().offset;) {
+      if (!visit(items_.read(cursor))) return;
+    }
+  }
 
   /// The items to draw for `view`: all that are at least `pixel` long, and of the rest the longest in about
   /// each pixel. O(pixels + log n).
   [[nodiscard]] std::vector<Item> visible(Interval view, Nanos pixel) const;
   /// The item at `time`, or else the nearest within `reach`.
   [[nodiscard]] std::optional<Item> near(Nanos time, Nanos reach) const;
-  /// The position of the first item that ends after `time`.
-  [[nodiscard]] std::size_t first_after(Nanos time) const;
 
  private:
   struct Block {
     Interval span;
     Item longest;
+
+    void add(const Block& next);
   };
 
-  std::vector<Item> items_;
-  std::vector<std::vector<Block>> levels_;  ///< The first sums up items, and each later one the level before.
+  [[nodiscard]] PackedItems::Cursor cursor_before(Nanos time) const;
+
+  PackedItems items_;
+  std::size_t count_ = 0;
+  std::vector<PackedItems::Cursor> starts_;  ///< Of the first level's blocks.
+  std::vector<std::vector<Block>> levels_{
+      1};  ///< The first sums up items, and each later one the level before.
 };
 
 }  // namespace cltare

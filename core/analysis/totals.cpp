@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "core/analysis/analysis.h"
+#include "core/model/large_vector.h"
 
 namespace cltare {
 namespace {
@@ -17,7 +17,7 @@ struct Tally {
   Nanos first = 0;
 
   void add(Interval span) {
-    times.push_back(span.length());
+    push(times, span.length());
     if (span.begin >= first_begin) return;
     first_begin = span.begin;
     first = span.length();
@@ -53,8 +53,8 @@ std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
   return totals;
 }
 
-void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::vector<Call>& calls,
-               const std::vector<CallPart>& parts, const Counts& counts) {
+void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, std::span<const Call> calls,
+               const Counts& counts) {
   for (const Call& call : calls) {
     if (counts && !counts(call.begin)) continue;
     Tally& tally = tallies[call.name];
@@ -64,49 +64,53 @@ void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, const std::
     if (call.result != 0) ++tally.total.failed;
     tally.add(call.span());
   }
-  for (const CallPart& part : parts) {
-    if (!part.is_blocked || (counts && !counts(calls[part.call].begin))) continue;
-    Nanos& waiting = tallies[calls[part.call].name].total.waiting;
-    waiting = bounded_sum(waiting, part.activity.span.length());
-  }
 }
 
 }  // namespace
 
 std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const Counts& counts) {
   std::map<NameId, Tally> tallies;
-  if (analysis.program) add_calls(tallies, trace, analysis.program->calls, analysis.program->parts, counts);
-  for (const DeviceAnalysis& device : analysis.devices)
-    add_calls(tallies, trace, device.log.calls, device.call_parts, counts);
+  const auto add_waiting = [&](std::span<const Call> calls, const CallPart& part) {
+    if (!part.is_blocked || (counts && !counts(calls[part.source].begin))) return;
+    Nanos& waiting = tallies[calls[part.source].name].total.waiting;
+    waiting = bounded_sum(waiting, part.activity.span.length());
+  };
+  if (const auto& program = analysis.program) {
+    add_calls(tallies, trace, program->calls.all(), counts);
+    program->parts.for_each([&](const CallPart& part) { add_waiting(program->calls.all(), part); });
+  }
+  for (const DeviceAnalysis& device : analysis.devices) add_calls(tallies, trace, device.log.calls, counts);
+  for (const DeviceAnalysis& device : analysis.devices) {
+    for (const CallPart& part : device.call_parts) add_waiting(device.log.calls, part);
+  }
   return longest_first(tallies);
 }
 
 std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const Counts& counts) {
-  std::unordered_map<CommandId, bool> was_refused;  // Of those that failed.
-  for (const Completion& completion : trace.completions) {
-    if (completion.status != 0) was_refused[completion.command] = false;
-  }
-  std::unordered_set<CommandId> counted;
+  std::unordered_set<CommandId> refused;
+  std::vector<CommandId> counted;
   for (const Call& call : trace.calls) {
-    if (counts && call.command != CommandId{} && counts(call.begin)) counted.insert(call.command);
-    if (call.result != 0 && call.command != CommandId{}) was_refused[call.command] = true;
+    if (call.command == CommandId{}) continue;
+    if (call.result != 0) refused.insert(call.command);
+    if (counts && counts(call.begin)) counted.push_back(call.command);
   }
+  std::ranges::sort(counted);
   std::map<std::pair<DeviceIndex, NameId>, Tally> tallies;
   for (const Command& command : trace.commands) {
-    if (command.kind != CommandKind::kernel || (counts && !counted.contains(command.id))) continue;
+    if (command.kind != CommandKind::kernel || (counts && !std::ranges::binary_search(counted, command.id)))
+      continue;
     const DeviceIndex device = trace.device_of(command.queue);
     Total& total = tallies[{device, command.name}].total;
     if (total.name.empty()) total.name = trace.name(command.name);
     total.device = device;
-    const auto failure = was_refused.find(command.id);
-    if (failure != was_refused.end()) ++total.failed;
-    if (failure == was_refused.end() || !failure->second) ++total.count;
+    const bool was_refused = refused.contains(command.id);
+    if (was_refused || command.status != 0) ++total.failed;
+    if (!was_refused) ++total.count;
   }
   for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
     for (const PlacedCommand& command : analysis.devices[device].log.commands) {
-      const auto tally = tallies.find({device, command.record.name});
-      if (command.record.kind == CommandKind::kernel && tally != tallies.end() &&
-          (!counts || counts(command.enqueue.begin)))
+      if (command.record->kind != CommandKind::kernel || (counts && !counts(command.enqueue.begin))) continue;
+      if (const auto tally = tallies.find({device, command.record->name}); tally != tallies.end())
         tally->second.add(command.running());
     }
   }

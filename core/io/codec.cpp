@@ -50,6 +50,7 @@ void check_times(const Trace& batch) {
     std::ranges::for_each(timings.by_clock, check);
     std::ranges::for_each(timings.by_events, check);
   }
+  for (const Command& command : batch.commands) check(command.seen);
   for (const Completion& completion : batch.completions) check(completion.seen);
   if (batch.split_choice) {
     for (const SplitTrial& trial : batch.split_choice->trials) std::ranges::for_each(trial.walls, check);

@@ -164,6 +164,8 @@ void fields(Is<Command> auto& command, auto&& field) {
   field(12, command.gives_event);
   field(13, command.is_pageable);
   field(14, command.build);
+  field(15, command.status);
+  field(16, command.seen);
 }
 
 void fields(Is<Completion> auto& completion, auto&& field) {

@@ -108,23 +108,28 @@ void read_columns(protozero::pbf_reader reader, std::vector<Record>& rows) {
   require_type(reader, protozero::pbf_wire_type::varint);
   const std::uint64_t count = reader.get_uint64();
   require(count <= most_rows && count <= bytes, "a list is too long");
-  rows.assign(count, Record{});
-  for (Record& row : rows) {
-    fields(row, []<class Value>(std::size_t, Value& value) { value = Value{}; });
-  }
+  Record zeros;
+  fields(zeros, []<class Value>(std::size_t, Value& value) { value = Value{}; });
+  rows.assign(count, zeros);
   while (reader.next()) {
     require_type(reader, protozero::pbf_wire_type::length_delimited);
     const protozero::pbf_tag_type column = reader.tag();
-    auto differences = reader.get_packed_sint64();
-    std::uint64_t current = 0;
-    for (Record& row : rows) {
-      require(!differences.empty(), "a column is too short");
-      current += static_cast<std::uint64_t>(differences.front());
-      differences.drop_front();
-      fields(row, [&]<class Value>(protozero::pbf_tag_type number, Value& value) {
-        if (number == column) value = static_cast<Value>(current);
-      });
-    }
+    const protozero::data_view differences = reader.get_view();
+    if (rows.empty()) continue;
+    // The field is found once, and then lies at the same place in every row.
+    fields(rows[0], [&]<class Value>(protozero::pbf_tag_type number, Value& first) {
+      if (number != column) return;
+      const auto offset = reinterpret_cast<char*>(&first) - reinterpret_cast<char*>(rows.data());
+      const char* next = differences.data();
+      const char* end = next + differences.size();
+      std::uint64_t current = 0;
+      for (Record& row : rows) {
+        require(next != end, "a column is too short");
+        current +=
+            static_cast<std::uint64_t>(protozero::decode_zigzag64(protozero::decode_varint(&next, end)));
+        *reinterpret_cast<Value*>(reinterpret_cast<char*>(&row) + offset) = static_cast<Value>(current);
+      }
+    });
   }
 }
 

@@ -109,10 +109,13 @@ struct Command {
   bool gives_event = false;  ///< To the program, which must release it.
   bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
   std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
+  std::int32_t status = 0;   ///< These two are its Completion's.
+  Nanos seen = 0;
 
   bool operator==(const Command&) const = default;
 };
 
+/// In a batch. Appending it completes its command.
 struct Completion {
   CommandId command{};
   std::int32_t status = 0;  ///< Below 0 if the command failed.
@@ -235,7 +238,8 @@ struct Trace {
   std::optional<Pulse> pulse;               ///< The latest.
   std::optional<Outcome> outcome;           ///< None while it runs, and in a cut-off file.
 
-  /// A batch that has `run` begins a new run, which replaces this one.
+  /// A batch that has `run` begins a new run, which replaces this one. A traced program's calls are kept in
+  /// the order of their begins.
   void append(const Trace& batch);
 
   /// An empty plan for a file that was cut off before its first frame.

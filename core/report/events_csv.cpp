@@ -57,7 +57,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
   });
   for (DeviceIndex device = 0; device < run.analysis.devices.size(); ++device) {
     for (const PlacedCommand& command : run.analysis.devices[device].log.commands) {
-      const Command& record = command.record;
+      const Command& record = *command.record;
       begin_row("command", command_name(trace, record), word(category_of(record.kind)), device,
                 command.running());
       csv.text("");

@@ -98,15 +98,12 @@ class Writer {
     const std::uint32_t group = host_group + 1 + device;
     add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
                     json_string(label(info))));
-    std::vector<const PlacedCommand*> by_start;
-    for (const PlacedCommand& command : run_.analysis.devices[device].log.commands)
-      by_start.push_back(&command);
-    std::ranges::stable_sort(by_start, {}, [](const PlacedCommand* command) { return command->at.start; });
-    for (const PlacedCommand* command : by_start) add_command(group, *command);
+    const std::vector<PlacedCommand>& commands = run_.analysis.devices[device].log.commands;
+    for (const std::uint32_t index : order_of_starts(commands)) add_command(group, commands[index]);
   }
 
   void add_command(std::uint32_t group, const PlacedCommand& command) {
-    const Command& record = command.record;
+    const Command& record = *command.record;
     const auto id = static_cast<std::uint32_t>(record.id);
     const std::string queue = fmt::format("queue {}", static_cast<std::uint32_t>(record.queue));
     const Track track = track_for(group, queue, command.running());

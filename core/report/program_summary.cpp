@@ -18,15 +18,12 @@ Nanos price_of_profiling(const DeviceInfo& device) {
 }
 
 std::int64_t commands_without_end(const Trace& trace, const ProgramAnalysis& program) {
-  std::int64_t count = -std::ssize(trace.completions);
-  for (std::size_t index = 0; index < program.calls.size(); ++index) {
-    const Call& call = program.calls[index];
+  return std::ranges::count_if(program.calls.all(), [&](const Call& call) {
+    const std::uint32_t command = program.calls.link_of(call.command).command;
     // The layer leaves the old kind of marker alone.
-    if (program.links[index].command != no_index && call.result == 0 &&
-        trace.name(call.name) != "clEnqueueMarker")
-      ++count;
-  }
-  return count;
+    return command != no_index && call.result == 0 && trace.commands[command].seen == 0 &&
+           trace.name(call.name) != "clEnqueueMarker";
+  });
 }
 
 }  // namespace
@@ -67,13 +64,15 @@ Nanos estimated_tracing_cost(const Trace& trace) {
 
 std::vector<std::string> program_notes(const Trace& trace, const Analysis& analysis) {
   const Program& program = *trace.program();
-  const std::vector<Call>& calls = analysis.program->calls;
+  const std::span calls = analysis.program->calls.all();
   std::vector<std::string> notes;
   if (const std::uint64_t lost = trace.pulse ? trace.pulse->lost_records : 0; lost > 0) {
-    notes.push_back(
-        fmt::format("{} records were lost, since the program made them faster than they could be taken. "
-                    "Their time counts as host or wait, and leaks are not looked for.",
-                    lost));
+    notes.push_back(fmt::format(
+        "{} records were lost, since {}. Their time counts as host or wait, and leaks are not looked for.",
+        lost,
+        trace.events() + lost > most_events
+            ? fmt::format("a recording holds at most {} million calls and commands", most_events / 1'000'000)
+            : "the program made them faster than they could be taken"));
   }
   if (trace.outcome && trace.pulse && trace.pulse->live_processes > 0) {
     notes.push_back(

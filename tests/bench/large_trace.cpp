@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include <QApplication>
+#include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QTemporaryDir>
+#include <QTimer>
 
 #include "core/io/clock.h"
 #include "core/io/codec.h"
@@ -14,7 +17,10 @@
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
 #include "core/session/engine_process.h"
+#include "ui/program/launch_form.h"
+#include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"
+#include "ui/window/file_actions.h"
 
 namespace cltare {
 namespace {
@@ -110,6 +116,34 @@ void time_frames(const SnapshotPointer& run) {
              format_duration(slowest));
 }
 
+void time_live_trace() {
+  QWidget window;
+  Background background(1);
+  FileActions files(window, background);
+  ProgramPage page(files);
+  page.resize(1340, 800);
+  page.show();
+  page.findChild<QLineEdit*>("Program")->setText(engine_program().replace_filename("cost_client").c_str());
+  page.findChild<QLineEdit*>("Arguments")->setText("flood 10");
+  Q_EMIT page.findChild<LaunchForm*>()->run_asked();
+  Nanos longest = 0;
+  Nanos last_tick = host_time();
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [&] {
+    longest = std::max(longest, host_time() - last_tick);
+    last_tick = host_time();
+    if (!page.shown().is_running) QApplication::exit();
+  });
+  timer.start(5);
+  QApplication::exec();
+  const Trace& trace = page.shown().current->trace;
+  const QString last_line =
+      page.findChild<QPlainTextEdit*>("Output")->toPlainText().trimmed().section('\n', -1);
+  fmt::print("Live, {} events in 10 s, {} lost: the window paused for at most {}, and the program for {}\n",
+             trace.events(), trace.pulse.value_or(Pulse{}).lost_records, format_duration(longest),
+             format_duration(last_line.toLongLong()));
+}
+
 void run(int argc, char** argv) {
   const QTemporaryDir folder;
   const auto path = [&](std::size_t events) {
@@ -130,8 +164,10 @@ void run(int argc, char** argv) {
       _exit(1);
     });
   }
+  qputenv("XDG_CONFIG_HOME", folder.path().toUtf8());
   const QApplication application(argc, argv);
   for (const std::size_t events : {10'000, 10'000'000}) time_frames(open(events));
+  time_live_trace();
 }
 
 }  // namespace

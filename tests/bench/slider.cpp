@@ -3,7 +3,6 @@
 
 #include <QApplication>
 #include <QSlider>
-#include <QStandardPaths>
 
 #include "core/io/clock.h"
 #include "core/model/text.h"
@@ -13,7 +12,7 @@
 int main(int argc, char** argv) {
   using namespace cltare;
   const QApplication application(argc, argv);
-  QStandardPaths::setTestModeEnabled(true);
+
   MainWindow window(JobOptions{.size = argc > 1 ? argv[1] : "1024"}, default_listing_timeout);
   window.show();
   auto* slider = window.findChild<QSlider*>("Split");

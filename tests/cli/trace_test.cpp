@@ -33,7 +33,7 @@ TEST_F(Tracing, CommandsCarryTheirBytesAndWorkSizes) {
                                          "unmap 500", "write 512", "copy 700", "kernel 0"));
   EXPECT_EQ(run.name(run.commands.back().name), "nothing");
   EXPECT_EQ(run.work_sizes.at(0), (WorkSize{{6, 4, 2}, {3, 2, 1}}));
-  EXPECT_EQ(run.completions.size(), run.commands.size());
+  EXPECT_EQ(std::ranges::count(run.commands, 0, &Command::seen), 0);
 }
 
 TEST_F(Tracing, AWaitForAUserEventIsTheProgramsOwnTime) {
@@ -59,7 +59,7 @@ TEST_F(Tracing, ThreadsContextsAndSubDevices) {
 TEST_F(Tracing, ADeathLosesNothing) {
   for (const auto& [signal, status] : {std::pair(0, 7), {9, 137}, {11, 139}}) {
     EXPECT_EQ(trace("behaviour_client die " + std::to_string(signal)).status, status);
-    EXPECT_EQ(load_trace(file).completions.size(), 4);
+    EXPECT_EQ(std::ranges::count_if(load_trace(file).commands, &Command::seen), 4);
     EXPECT_EQ(report["complete"], signal == 0);
     EXPECT_EQ(entry("findings", "failure", "id").is_null(), signal == 0);
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <ctime>
 #include <numeric>
 #include <thread>
@@ -66,6 +67,23 @@ void kernels(int profiles) {
   std::printf("%lld\n", times[times.size() / 2] / std::ssize(events));
 }
 
+/// A million calls a second. Prints the longest that a thousand of them and a line of output took.
+void flood(int seconds) {
+  cl_device_id device = all_devices().front();
+  auto next = std::chrono::steady_clock::now();
+  std::chrono::nanoseconds longest{};
+  for (int turn = 0; turn < 1000 * seconds; ++turn) {
+    const auto begin = std::chrono::steady_clock::now();
+    cl_uint units = 0;
+    for (int call = 0; call < 1000; ++call)
+      clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr);
+    std::printf("turn %d\n", turn);
+    longest = std::max(longest, std::chrono::steady_clock::now() - begin);
+    std::this_thread::sleep_until(next += std::chrono::milliseconds(1));
+  }
+  std::printf("%ld\n", longest.count());
+}
+
 /// Prints its peak memory in KiB, after `thousands` of launches.
 void memory(int thousands) {
   const Device device;
@@ -84,5 +102,6 @@ void memory(int thousands) {
 
 int main(int argc, char** argv) {
   using namespace client;
-  return play(std::span(argv, argc), {{"calls", calls}, {"kernels", kernels}, {"memory", memory}});
+  return play(std::span(argv, argc),
+              {{"calls", calls}, {"kernels", kernels}, {"flood", flood}, {"memory", memory}});
 }

@@ -78,7 +78,7 @@ TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
   click("One iteration");
   const PlacedCommand* kernel = nullptr;
   for (const PlacedCommand& command : window->shown().current->analysis.devices[1].log.commands) {
-    if (command.record.kind == CommandKind::kernel && timeline->view().contains(command.at.start))
+    if (command.record->kind == CommandKind::kernel && timeline->view().contains(command.at.start))
       kernel = &command;
   }
   ASSERT_NE(kernel, nullptr);

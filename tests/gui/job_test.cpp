@@ -152,7 +152,7 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   click("Run");
   wait_until([&] { return std::ranges::count(trace().names, "clEnqueueReadBuffer") > 0; });
   EXPECT_TRUE(window->shown().is_running);
-  EXPECT_FALSE(window->shown().current->lanes.at(1).rows[0].items().empty());
+  EXPECT_FALSE(window->shown().current->lanes.at(1).rows[0].empty());
   window->open("/no/such/file");
   wait_until([&] { return part("Error")->isVisible(); });
   click("Stop");

@@ -83,7 +83,7 @@ TEST_F(Studies, SaveOpenAndExport) {
   const std::string answer = wait_for_study()->result.answer;
   answer_file_dialog(path("saved.cltare"), [&] { press_shortcut(Qt::Key_S); });
   answer_file_dialog(path("points.csv"), [&] { click(own("Export CSV")); });
-  answer_file_dialog(path("chart.png"), [&] { click("Export split chart"); });
+  answer_file_dialog(path("chart.png"), [&] { click("Export devices chart"); });
   wait_until([&] {
     return !QImage(path("chart.png")).isNull() && read_file(folder / "points.csv").ends_with('\n');
   });

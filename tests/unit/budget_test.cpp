@@ -139,8 +139,12 @@ RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
   const auto below = [&](Nanos most) { return static_cast<Nanos>(random() % most); };
   const Nanos rarity = any_time(2, 2000);
   Row row;
-  for (Nanos time = 0; time < 20'000; time = row.end() + below(3))
-    row.append({{{time, time + 1 + (below(rarity) == 0 ? below(300) : 0)}}});
+  std::vector<Item> items;
+  for (Nanos time = 0; time < 20'000; time = row.end() + below(3)) {
+    const Interval span{time, time + 1 + (below(rarity) == 0 ? below(300) : 0)};
+    row.append(items.emplace_back(Item{
+        {span, Category::unexplained, time % 2 == 0}, static_cast<std::uint32_t>(random()), time % 3 == 0}));
+  }
   row.make_index();
   const Interval view{any_time(0, 10'000), any_time(10'001, 22'000)};
   const Nanos pixel = any_time(1, 600);
@@ -155,8 +159,11 @@ RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
                         std::ranges::upper_bound(visible, span.begin + 2 * pixel, {}, begin),
                         [&](const Item& shown) { return shown.activity.span.length() >= span.length(); });
   };
-  RC_ASSERT(std::ranges::none_of(row.items(), is_missed));
-  RC_ASSERT(std::ranges::all_of(visible, [&](const Item& item) { return row.near(begin(item), 0) == item; }));
+  RC_ASSERT(std::ranges::none_of(items, is_missed));
+  RC_ASSERT(std::ranges::all_of(visible, [&](const Item& item) {
+    return row.near(begin(item), 0) == item &&
+           *std::ranges::lower_bound(items, begin(item), {}, begin) == item;
+  }));
 }
 
 TEST(Budget, TwoRangesAddUpToTheirUnion) {

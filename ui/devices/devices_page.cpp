@@ -20,6 +20,7 @@ QLabel* paragraph(const std::string& text) {
 
 DevicesPage::DevicesPage() {
   setObjectName("Devices");
+  setAccessibleName("Devices");
   setFrameShape(QFrame::NoFrame);
   setWidgetResizable(true);
   setWidget(plain_label("Looking for devices…"));

@@ -68,6 +68,7 @@ const char* text_without_findings(const Shown& shown) {
 FindingsPanel::FindingsPanel() : scroller_(new QScrollArea) {
   scroller_->setFrameShape(QFrame::NoFrame);
   scroller_->setWidgetResizable(true);
+  scroller_->setAccessibleName("Findings");
   scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 4, 0, 0);

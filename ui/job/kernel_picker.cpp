@@ -39,6 +39,7 @@ KernelPicker::KernelPicker(const JobOptions& options)
   dropdown_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   dropdown_->setMinimumContentsLength(7);
   local_->setObjectName("Local size");
+  local_->setAccessibleName("Local size");
   local_->setPlaceholderText("local WxH");
   local_->setToolTip("The local size, such as 16x16. Empty leaves it to the driver.");
   local_->setFixedWidth(fontMetrics().horizontalAdvance(local_->placeholderText()) + 16);

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "core/model/text.h"
+#include "ui/run/live_analysis.h"
 
 namespace cltare {
 
@@ -21,16 +22,8 @@ void TraceController::run(const Launch& launch) {
 }
 
 void TraceController::record(const Launch& launch) {
-  Trace trace;
-  UpdatePace pace;
-  const auto keep = [&](const Trace& batch) {
-    trace.append(batch);
-    if (batch.outcome) {
-      publish(make_snapshot(std::move(trace)));
-    } else if (pace.is_due()) {
-      publish(pace.take_snapshot(trace));
-    }
-  };
+  LiveAnalysis analysis([this](const SnapshotPointer& snapshot) { publish(snapshot); });
+  const auto keep = [&](const Trace& batch) { analysis.add(batch); };
   QDeadlineTimer patience(QDeadlineTimer::Forever);
   const auto next_signal = [&] {
     if (!should_stop_) return 0;

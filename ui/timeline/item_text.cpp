@@ -20,10 +20,10 @@ void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& c
   const Nanos ran = command.running().length();
   lines.push_back("Waited " + format_duration(command.at.start - command.at.queued) +
                   " in the queue, and ran " + format_duration(ran));
-  if (const WorkSize* size = run.trace.work_size(command.record.work_size)) {
+  if (const WorkSize* size = run.trace.work_size(command.record->work_size)) {
     lines.push_back("Global size " + sides_text(size->global) + ", local size " + sides_text(size->local));
   }
-  if (const auto bytes = static_cast<double>(command.record.bytes); bytes > 0)
+  if (const auto bytes = static_cast<double>(command.record->bytes); bytes > 0)
     lines.push_back(format_bytes(bytes) +
                     (ran > 0 ? " at " + format_number(bytes / static_cast<double>(ran)) + " GB/s" : ""));
   const HostStamps& at = command.at;
@@ -51,7 +51,7 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
     return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
   }
   if (lane.kind == Lane::Kind::calls) return printable(run.trace.name(call_of(run, lane, item)->name));
-  return printable(command_name(run.trace, command_of(run, lane, item)->record));
+  return printable(command_name(run.trace, *command_of(run, lane, item)->record));
 }
 
 std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {

@@ -1,5 +1,7 @@
 #include "ui/timeline/selection.h"
 
+#include <utility>
+
 #include "core/model/text.h"
 
 namespace cltare {
@@ -15,14 +17,14 @@ std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, N
     const Lane& lane = run.lanes[index];
     if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
-      const std::vector<Item>& items = lane.rows[row].items();
-      for (std::size_t at = lane.rows[row].first_after(after); at < items.size(); ++at) {
-        const Item& item = items[at];
-        if (first && item.activity.span.begin >= first->item.activity.span.begin) break;
-        const bool continues_a_call = at > 0 && items[at - 1].source == item.source;
+      std::optional<std::uint32_t> previous;
+      lane.rows[row].walk_from(after, [&](const Item& item) {
+        if (first && item.activity.span.begin >= first->item.activity.span.begin) return false;
+        const bool continues_a_call = std::exchange(previous, item.source) == item.source;
         if (item.activity.span.begin > after && !continues_a_call && filter.matches(run, lane, item))
           first = {index, row, item};
-      }
+        return true;
+      });
     }
   }
   return first;
@@ -47,13 +49,13 @@ bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item
   if (!is_active()) return true;
   if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
   const PlacedCommand* command = command_of(run, lane, item);
-  return command == nullptr || is_set(names_, command->record.name) || is_set(kinds_, command->record.kind);
+  return command == nullptr || is_set(names_, command->record->name) || is_set(kinds_, command->record->kind);
 }
 
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
   if (lane.kind != Lane::Kind::calls) return nullptr;
   const Analysis& analysis = run.analysis;
-  return analysis.program ? &analysis.program->calls[item.source]
+  return analysis.program ? &analysis.program->calls.all()[item.source]
                           : &analysis.devices[lane.device].log.calls[item.source];
 }
 
@@ -68,7 +70,7 @@ std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
     const Lane& lane = run.lanes[index];
     const auto item = lane.rows[0].near(command->enqueue.begin, 0);
     const Call* call = item ? call_of(run, lane, *item) : nullptr;
-    if (call != nullptr && call->command == command->record.id) return Pick{index, 0, *item};
+    if (call != nullptr && call->command == command->record->id) return Pick{index, 0, *item};
   }
   return std::nullopt;
 }

@@ -24,7 +24,8 @@ Waiting waiting_of(const SteadyRun& run, DeviceIndex index) {
     Nanos blocked = 0;
     for (; part != device.call_parts.end() && part->activity.span.begin < stint->span.end; ++part) {
       // A kernel that runs inside its enqueue call is work, not waiting.
-      if (!part->is_blocked || run.trace.name(device.log.calls[part->call].name) == "clEnqueueNDRangeKernel")
+      if (!part->is_blocked ||
+          run.trace.name(device.log.calls[part->source].name) == "clEnqueueNDRangeKernel")
         continue;
       blocked += overlap(part->activity.span, stint->span).length();
     }

@@ -48,14 +48,13 @@ void failed_call(const ProgramRun& run, Findings& findings) {
     ++known->count;
   };
   std::map<CommandId, std::int32_t> statuses;
-  for (const Completion& completion : run.trace.completions) {
-    if (completion.status != 0) statuses[completion.command] = completion.status;
+  for (const Command& command : run.trace.commands) {
+    if (command.status != 0) statuses[command.id] = command.status;
   }
-  for (std::size_t index = 0; index < run.program.calls.size(); ++index) {
-    const Call& call = run.program.calls[index];
+  for (const Call& call : run.program.calls.all()) {
     const auto status = statuses.find(call.command);
     if (call.result != 0 ? is_probe(run.trace, call) : status == statuses.end()) continue;
-    const std::uint32_t command = run.program.links[index].command;
+    const std::uint32_t command = run.program.calls.link_of(call).command;
     const std::string kernel =
         printable(command != no_index ? run.trace.name(run.trace.commands[command].name) : "");
     const std::string what = printable(run.trace.name(call.name)) + (kernel.empty() ? "" : " for " + kernel);

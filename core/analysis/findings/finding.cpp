@@ -14,7 +14,7 @@ std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis)
     }
   };
   if (analysis.program) {
-    const ProgramRun run{trace, analysis, *analysis.program};
+    const ProgramRun run{trace, analysis, *analysis.program, reference_changes(trace, *analysis.program)};
     for (const auto rule : {failed_call, repeated_build, sync_every_launch, late_flush, serialised_devices})
       rule(run, findings);
     // These count references, so one lost release would mislead them.

@@ -9,10 +9,9 @@ void late_flush(const ProgramRun& run, Findings& findings) {
   for (DeviceIndex device = 0; device < run.analysis.devices.size(); ++device) {
     std::vector<Activity> delays;
     Interval longest;
-    for (const PlacedCommand& command : run.analysis.devices[device].log.commands) {
-      if (command.unflushed.length() < millisecond) continue;
-      delays.push_back({command.unflushed, Category::launch});
-      if (command.unflushed.length() > longest.length()) longest = command.unflushed;
+    for (const Interval& delay : run.analysis.devices[device].log.unflushed) {
+      delays.push_back({delay, Category::launch});
+      if (delay.length() > longest.length()) longest = delay;
     }
     Budget delayed;
     delayed.add(resolve(delays), run.analysis.total.span, Category::host);

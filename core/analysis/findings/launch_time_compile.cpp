@@ -25,7 +25,7 @@ std::string first_beside_later(const Trace& trace, const DeviceAnalysis& device,
   const Nanos hidden = budget.inferred(Category::compile);
   std::string text =
       fmt::format("the first launch of {} took {} from enqueue to result = {} kernel + {} hidden compile",
-                  printable(trace.name(first.record.name)), format_duration(budget.wall()),
+                  printable(trace.name(first.record->name)), format_duration(budget.wall()),
                   format_duration(budget[Category::compute]), format_duration(hidden));
   const Nanos rest = budget.wall() - budget[Category::compute] - hidden;
   if (fraction(rest, budget.wall()) >= 0.005) text += " + " + format_duration(rest) + " other";
@@ -33,7 +33,7 @@ std::string first_beside_later(const Trace& trace, const DeviceAnalysis& device,
   std::vector<Nanos> later;
   for (const PlacedCommand& command : device.log.commands) {
     const bool is_alike =
-        command.record.name == first.record.name && command.record.work_size == first.record.work_size;
+        command.record->name == first.record->name && command.record->work_size == first.record->work_size;
     if (is_alike && &command != &first) later.push_back(enqueue_to_result(command).length());
   }
   return text + (later.empty() ? "" : "; later ones take " + format_duration(spread_of(later).median));
@@ -49,8 +49,8 @@ Compiles count_compiles(const Analysis& analysis, const DeviceLog& log, bool reu
   Compiles found;
   std::set<std::pair<NameId, std::uint32_t>> launched;
   for (const PlacedCommand& command : log.commands) {
-    if (command.record.kind != CommandKind::kernel) continue;
-    const bool is_new_kernel = launched.emplace(command.record.name, command.record.build).second;
+    if (command.record->kind != CommandKind::kernel) continue;
+    const bool is_new_kernel = launched.emplace(command.record->name, command.record->build).second;
     if (!command.compiled_at_launch() || !is_timed(analysis, command)) continue;
     ++found.count;
     if (!is_new_kernel || reuses_kernels) ++found.recompiles;

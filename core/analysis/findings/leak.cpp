@@ -20,14 +20,16 @@ std::int64_t live_at(const History& history, Nanos time) {
   return after == history.begin() ? 0 : std::prev(after)->second;
 }
 
-/// `work` is when the process enqueued its commands. Objects that are all made before those are its set-up.
-bool keeps_growing(const History& history, std::vector<Nanos> work) {
+/// `commands` is when the process enqueued its commands. Objects that are all made before those are its
+/// set-up.
+bool keeps_growing(const History& history, const std::vector<Nanos>& commands) {
   constexpr std::int64_t least_leak = 20;
   constexpr std::size_t stages = 4;
-  if (work.size() <= stages) {
-    work.clear();
-    for (const auto& entry : history) work.push_back(entry.first);
-  }
+  if (history.back().second < least_leak) return false;
+  std::vector<Nanos> changes;
+  for (std::size_t index = 0; commands.size() <= stages && index < history.size(); ++index)
+    changes.push_back(history[index].first);
+  const std::vector<Nanos>& work = changes.empty() ? commands : changes;
   const std::int64_t before = live_at(history, work.front());
   std::int64_t live = before;
   for (std::size_t stage = 1; stage <= stages; ++stage) {
@@ -42,14 +44,15 @@ bool keeps_growing(const History& history, std::vector<Nanos> work) {
 
 void leak(const ProgramRun& run, Findings& findings) {
   std::map<std::pair<ObjectKind, std::uint32_t>, History> histories;
-  for (const ReferenceChange& change : reference_changes(run.trace, run.program)) {
+  for (const ReferenceChange& change : run.references) {
     History& history = histories[{change.kind, run.process_of(change.call->thread)}];
     history.emplace_back(change.call->begin, (history.empty() ? 0 : history.back().second) + change.change);
   }
+  if (histories.empty()) return;
   std::map<std::uint32_t, std::vector<Nanos>> work;
-  for (std::size_t index = 0; index < run.program.calls.size(); ++index) {
-    const Call& call = run.program.calls[index];
-    if (run.program.links[index].command != no_index) work[run.process_of(call.thread)].push_back(call.begin);
+  for (const Call& call : run.program.calls.all()) {
+    if (run.program.calls.link_of(call).command != no_index)
+      work[run.process_of(call.thread)].push_back(call.begin);
   }
   std::optional<ObjectKind> reported;
   for (const auto& [key, history] : histories) {

@@ -27,7 +27,7 @@ void repeated_allocation(const ProgramRun& run, Findings& findings) {
   std::int64_t repeats = 0;
   Nanos cost = 0;
   Interval place;
-  for (const ReferenceChange& change : reference_changes(run.trace, run.program)) {
+  for (const ReferenceChange& change : run.references) {
     if (change.kind != ObjectKind::memory) continue;
     Holding& holding = processes[run.process_of(change.call->thread)];
     holding.live += change.change;

@@ -43,7 +43,7 @@ std::optional<Bottleneck> bottleneck_of(const SteadyRun& run) {
 
   double bytes = 0;
   for (const PlacedCommand& command : log.commands) {
-    if (window.span.contains(command.enqueue.begin)) bytes += static_cast<double>(command.record.bytes);
+    if (window.span.contains(command.enqueue.begin)) bytes += static_cast<double>(command.record->bytes);
   }
   if (run.plan.transfer == Transfer::mapped && device.shares_host_memory) bytes = 0;  // Nothing is copied.
   using enum Category;
@@ -79,12 +79,12 @@ std::optional<Bottleneck> bottleneck_of(const Trace& trace, const Analysis& anal
   Interval place;
   for (const PlacedCommand& command : analysis.devices[device].log.commands) {
     place = hull(place, {command.enqueue.begin, command.at.end});
-    const CommandKind kind = command.record.kind;
+    const CommandKind kind = command.record->kind;
     const bool is_mapping = kind == CommandKind::map || kind == CommandKind::unmap;
     if (is_mapping ? info.shares_host_memory : kind != CommandKind::write && kind != CommandKind::read)
       continue;
-    bytes += static_cast<double>(command.record.bytes);
-    if (command.record.is_pageable) pageable_bytes += static_cast<double>(command.record.bytes);
+    bytes += static_cast<double>(command.record->bytes);
+    if (command.record->is_pageable) pageable_bytes += static_cast<double>(command.record->bytes);
     ++count;
   }
   const auto pageable =
@@ -104,7 +104,7 @@ void ProgramRun::for_each_detail(const std::function<void(const Call&, std::uint
   std::vector<CallDetail> details = trace.details;
   std::ranges::stable_sort(details, {}, &CallDetail::begin);
   for (const CallDetail& detail : details) {
-    const auto same_time = std::ranges::equal_range(program.calls, detail.begin, {}, &Call::begin);
+    const auto same_time = std::ranges::equal_range(program.calls.all(), detail.begin, {}, &Call::begin);
     const auto call = std::ranges::find(same_time, detail.thread, &Call::thread);
     if (call != same_time.end()) visit(*call, detail.value);
   }

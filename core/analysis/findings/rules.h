@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/program/references.h"
 
 namespace cltare::rules {
 
@@ -83,6 +84,7 @@ struct ProgramRun {
   const Trace& trace;
   const Analysis& analysis;
   const ProgramAnalysis& program;
+  std::vector<ReferenceChange> references;
 
   [[nodiscard]] std::uint32_t process_of(ThreadId thread) const;
   /// Passes each call that has a detail to `visit`, with that detail's value, in order.

@@ -24,7 +24,7 @@ bool are_chained(const Trace& trace) {
 
 bool share_a_process(const ProgramRun& run, DeviceIndex a, DeviceIndex b) {
   std::map<std::uint32_t, std::set<DeviceIndex>> used;
-  for (const Call& call : run.program.calls) {
+  for (const Call& call : run.program.calls.all()) {
     const DeviceIndex device = run.trace.device_of(call.queue);
     if (device != a && device != b) continue;
     std::set<DeviceIndex>& devices = used[run.process_of(call.thread)];

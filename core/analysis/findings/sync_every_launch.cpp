@@ -47,9 +47,8 @@ void add_round_trip(Tally& tally, const Launching& before, const Call& launch, c
 void sync_every_launch(const ProgramRun& run, Findings& findings) {
   std::map<QueueId, Launching> queues;
   std::map<DeviceIndex, Tally> tallies;
-  for (std::size_t index = 0; index < run.program.calls.size(); ++index) {
-    const Call& call = run.program.calls[index];
-    const CallLink& link = run.program.links[index];
+  for (const Call& call : run.program.calls.all()) {
+    const CallLink link = run.program.calls.link_of(call);
     const DeviceIndex device = run.trace.device_of(call.queue);
     if (device == no_device || call.result != 0) continue;
     Launching& queue = queues[call.queue];

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "core/analysis/launch_compile.h"
 #include "core/analysis/program/device_clocks.h"
+#include "core/model/large_vector.h"
 
 namespace cltare {
 namespace {
@@ -20,30 +22,23 @@ struct QueueState {
   std::vector<std::uint32_t> unflushed;  ///< In its device's log.
 };
 
-/// The end of a list of events, and the part of that which was the program's own doing.
-struct Awaited {
-  WorkEnd end = 0;
-  Nanos gate = 0;
-  bool is_listed = false;
-};
-
 /// Walks the calls in order, keeping track of what is in each queue.
 class GraphMaker {
  public:
-  GraphMaker(const Trace& trace, const std::vector<Call>& calls)
-      : trace_(trace), graph_{std::vector<DeviceLog>(trace.plan().shares.size())} {
-    stamps_ = place_stamps(trace, calls, graph_.logs);
-    flushed_.resize(graph_.logs.size());
-    for (std::uint32_t index = 0; index < trace.commands.size(); ++index)
-      commands_.emplace(trace.commands[index].id, index);
-    commands_.erase(CommandId{});
-    for (const Dependency& one : trace.dependencies) awaited_.emplace(one.waiter, one.awaited);
-    for (const Call& call : calls) {
-      if (call.command != CommandId{} && trace.name(call.name) == "clSetUserEventStatus")
+  GraphMaker(const Trace& trace, ProgramCalls& calls)
+      : trace_(trace),
+        calls_(calls),
+        graph_{place_commands(trace, calls)},
+        dependencies_(trace.dependencies) {
+    for (const DeviceLog& log : graph_.logs) flushed_.emplace_back(log.commands.size(), latest_time);
+    if (!std::ranges::is_sorted(dependencies_, {}, &Dependency::waiter))
+      std::ranges::sort(dependencies_, {}, &Dependency::waiter);
+    for (const Call& call : dependencies_.empty() ? std::span<const Call>() : calls.all()) {
+      if (call.command != CommandId{} && calls.role_of(call) == Role::signal)
         signals_[call.command] = call.begin;
     }
-    graph_.links.reserve(calls.size());
-    for (const Call& call : calls) graph_.links.push_back(link_of(call));
+    make_room(graph_.awaited, 2 * trace.commands.size());
+    for (const Call& call : calls.all()) add(call);
     for (std::size_t device = 0; device < graph_.logs.size(); ++device)
       settle(graph_.logs[device], flushed_[device]);
   }
@@ -51,72 +46,72 @@ class GraphMaker {
   CommandGraph graph() && { return std::move(graph_); }
 
  private:
-  CallLink link_of(const Call& call) {
-    if (call.queue == QueueId{} && call.command == CommandId{})
-      return {.waits = trace_.name(call.name) == "clWaitForEvents"};
-    if (const auto command = commands_.find(call.command); command != commands_.end()) {
-      return call.result == 0 ? enqueue(call, command->second) : CallLink{command->second};
+  using Role = ProgramCalls::Role;
+
+  void add(const Call& call) {
+    const CallLink link = calls_.link_of(call);
+    const Role role = calls_.role_of(call);
+    if (link.command != no_index) {
+      push(graph_.awaited, call.result == 0 ? enqueue(call, link) : Awaited{});
+    } else if (role == Role::wait_for_events) {
+      push(graph_.awaited,
+           call.command == CommandId{} ? Awaited{std::nullopt} : awaited_by(call.command, call.begin));
+    } else if (link.waits) {
+      flush(call.queue, call.begin);
+      push(graph_.awaited, {queues_[call.queue].all_end});
+      forget_unstamped(call.queue);
+    } else if (role == Role::flush) {
+      flush(call.queue, call.begin);
     }
-    const std::string_view name = trace_.name(call.name);
-    if (name == "clWaitForEvents")
-      return {.waits = true, .awaited_end = awaited_by(call.command, call.begin).end};
-    if (name != "clFinish" && name != "clFlush" && name != "clReleaseCommandQueue") return {};
-    flush(call.queue, call.begin);
-    if (name != "clFinish") return {};
-    const CallLink link{.waits = true, .awaited_end = queues_[call.queue].all_end};
-    forget_unstamped(call.queue);
-    return link;
+  }
+
+  [[nodiscard]] std::span<const Dependency> dependencies_of(CommandId waiter) const {
+    return std::ranges::equal_range(dependencies_, waiter, {}, &Dependency::waiter);
   }
 
   /// With `flushes_at`, their queues are flushed then.
   Awaited awaited_by(CommandId waiter, std::optional<Nanos> flushes_at) {
     Awaited all;
-    for (auto [one, last] = awaited_.equal_range(waiter); one != last; ++one) {
-      const auto signal = signals_.find(one->second);
-      const auto stamps = stamps_.find(one->second);
+    for (const Dependency& one : dependencies_of(waiter)) {
       WorkEnd end;
-      if (signal != signals_.end()) end = signal->second;
-      if (signal != signals_.end()) all.gate = std::max(all.gate, signal->second);
-      if (stamps != stamps_.end()) end = stamps->second.end;
+      if (const auto signal = signals_.find(one.awaited); signal != signals_.end()) {
+        end = signal->second;
+        all.gate = std::max(all.gate, signal->second);
+      }
+      if (const CallLink link = calls_.link_of(one.awaited); link.command != no_index) {
+        const QueueId queue = trace_.commands[link.command].queue;
+        if (link.placed != no_index) end = graph_.logs[trace_.device_of(queue)].commands[link.placed].at.end;
+        if (flushes_at) flush(queue, *flushes_at);
+      }
       all.end = later_of(all.end, end);
-      all.is_listed = true;
-      const auto command = commands_.find(one->second);
-      if (flushes_at && command != commands_.end())
-        flush(trace_.commands[command->second].queue, *flushes_at);
     }
     return all;
   }
 
-  CallLink enqueue(const Call& call, std::uint32_t index) {
-    const Command& command = trace_.commands[index];
+  Awaited enqueue(const Call& call, const CallLink& link) {
+    const Command& command = trace_.commands[link.command];
     const DeviceIndex device = trace_.device_of(call.queue);
     QueueState& queue = queues_[call.queue];
-    const Awaited listed = awaited_by(command.id, std::nullopt);
     const bool is_fence = command.kind == CommandKind::marker || command.kind == CommandKind::barrier;
     const bool is_in_order =
         device == no_device || !trace_.queues[static_cast<std::size_t>(call.queue) - 1].is_out_of_order;
-    const bool follows_all = is_in_order || (is_fence && !listed.is_listed);
-    CallLink link{index, no_index, command.is_blocking,
-                  later_of(listed.end, follows_all ? queue.all_end : queue.barrier_end)};
-
+    const bool follows_all = is_in_order || (is_fence && dependencies_of(command.id).empty());
+    Awaited awaited = awaited_by(command.id, std::nullopt);
+    awaited.end = later_of(awaited.end, follows_all ? queue.all_end : queue.barrier_end);
     // A fence without stamps is no work of its own.
-    WorkEnd end = is_fence ? link.awaited_end : std::nullopt;
-    if (const auto stamps = stamps_.find(command.id); stamps != stamps_.end() && device != no_device) {
-      const HostStamps& at = stamps->second;
-      end = at.end;
-      link.placed = static_cast<std::uint32_t>(graph_.logs[device].commands.size());
-      graph_.logs[device].commands.push_back(
-          {command, at, call.span(), std::min(link.awaited_end.value_or(at.start), at.start)});
-      flushed_[device].push_back(latest_time);
+    WorkEnd end = is_fence ? awaited.end : std::nullopt;
+    if (link.placed != no_index) {
+      PlacedCommand& placed = graph_.logs[device].commands[link.placed];
+      end = placed.at.end;
+      placed.previous_end = std::min(awaited.end.value_or(placed.at.start), placed.at.start);
       queue.unflushed.push_back(link.placed);
-      queue.known_end = std::max(queue.known_end, at.end);
-      if (listed.gate > call.begin) graph_.gated.push_back({device, {call.begin, listed.gate}});
+      queue.known_end = std::max(queue.known_end, placed.at.end);
     }
     queue.all_end = is_in_order ? end : later_of(queue.all_end, end);
     if (command.kind == CommandKind::barrier) queue.barrier_end = end;
     if (command.is_blocking) flush(call.queue, call.begin);
     if (command.is_blocking && is_in_order) forget_unstamped(call.queue);
-    return link;
+    return awaited;
   }
 
   void flush(QueueId id, Nanos time) {
@@ -134,17 +129,15 @@ class GraphMaker {
 
   /// Works out when each command could have started.
   static void settle(DeviceLog& log, const std::vector<Nanos>& flushed) {
-    std::vector<PlacedCommand*> by_start;
-    by_start.reserve(log.commands.size());
-    for (PlacedCommand& command : log.commands) by_start.push_back(&command);
-    std::ranges::stable_sort(by_start, {}, [](const PlacedCommand* command) { return command->at.start; });
     Nanos busy_until = 0;
-    for (PlacedCommand* command : by_start) {
+    for (const std::uint32_t index : order_of_starts(log.commands)) {
+      PlacedCommand* command = &log.commands[index];
       const HostStamps& at = command->at;
-      const Nanos flush = flushed[command - log.commands.data()];
+      const Nanos flush = flushed[index];
       const Nanos handed_over = std::max(at.queued, std::min(at.submit, flush));
       const Nanos free_from = std::min(std::max(command->previous_end, busy_until), at.start);
-      if (at.submit >= flush) command->unflushed = {std::max(free_from, command->enqueue.end), flush};
+      const Interval unflushed{std::max(free_from, command->enqueue.end), flush};
+      if (at.submit >= flush && unflushed.length() >= millisecond) log.unflushed.push_back(unflushed);
       command->ready = std::min(std::max(free_from, handed_over), at.start);
       // Time before the driver had it is no compile.
       command->previous_end = handed_over > command->enqueue.end ? command->ready : free_from;
@@ -154,10 +147,9 @@ class GraphMaker {
   }
 
   const Trace& trace_;
+  const ProgramCalls& calls_;
   CommandGraph graph_;
-  PlacedStamps stamps_;
-  std::unordered_map<CommandId, std::uint32_t> commands_;
-  std::unordered_multimap<CommandId, CommandId> awaited_;
+  std::vector<Dependency> dependencies_;  ///< By their waiters.
   std::unordered_map<CommandId, Nanos> signals_;
   std::map<QueueId, QueueState> queues_;
   std::vector<std::vector<Nanos>> flushed_;  ///< For each command of each log.
@@ -165,7 +157,7 @@ class GraphMaker {
 
 }  // namespace
 
-CommandGraph make_command_graph(const Trace& trace, const std::vector<Call>& calls) {
+CommandGraph make_command_graph(const Trace& trace, ProgramCalls& calls) {
   return GraphMaker(trace, calls).graph();
 }
 

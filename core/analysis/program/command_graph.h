@@ -3,30 +3,28 @@
 #pragma once
 
 #include "core/analysis/device_log.h"
+#include "core/analysis/program/program_calls.h"
 
 namespace cltare {
 
 /// A moment by which some work had ended. None if any of that work has no stamps.
 using WorkEnd = std::optional<Nanos>;
 
-constexpr std::uint32_t no_index = UINT32_MAX;
-
-/// What is known of a call beyond its record.
-struct CallLink {
-  std::uint32_t command = no_index;  ///< That it enqueued, in the trace.
-  std::uint32_t placed = no_index;   ///< The same in its device's log, if it has stamps.
-  bool waits = false;                ///< It is clFinish, clWaitForEvents or a blocking enqueue.
-  WorkEnd awaited_end;               ///< Of what it waits for, or of what must come before its command.
+/// What a call waits for, or what must come before its command.
+struct Awaited {
+  WorkEnd end = 0;
+  Nanos gate = 0;  ///< When the program set the last user event among that.
 };
 
 struct CommandGraph {
-  std::vector<DeviceLog> logs;  ///< One for each device, without calls.
-  std::vector<CallLink> links;  ///< One for each call.
-  /// In which a command waited for the program to set a user event.
-  std::vector<std::pair<DeviceIndex, Interval>> gated;
+  std::vector<DeviceLog> logs;   ///< One for each device, without calls.
+  std::vector<Awaited> awaited;  ///< One for each call that `awaits`.
 };
 
-/// `calls` are all of the trace's, by their begins.
-CommandGraph make_command_graph(const Trace& trace, const std::vector<Call>& calls);
+inline bool awaits(const CallLink& link) {
+  return link.waits || link.command != no_index;
+}
+
+CommandGraph make_command_graph(const Trace& trace, ProgramCalls& calls);
 
 }  // namespace cltare

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
+
+#include "core/model/large_vector.h"
 
 namespace cltare {
 namespace {
 
-struct QueueStamps {
-  std::optional<StampCheck> check;
-  std::vector<Witnessed> good;
-  std::vector<CommandId> ids;
+struct QueueClock {
+  StampCheck check;
+  DeviceIndex device = 0;
+  ClockFit fit;
+  std::vector<std::uint32_t> fitted;  ///< In the device's log. They are placed once the fit can take no more.
 };
 
 struct Tally {
@@ -25,72 +27,97 @@ bool may_lack_stamps(CommandKind kind) {
          kind == CommandKind::unmap;
 }
 
-using Ended = std::vector<std::tuple<const Call*, CommandKind, Witnessed>>;
-
-/// The commands that ended well on a known device, in the order of their calls.
-Ended ended_commands(const Trace& trace, const std::vector<Call>& calls) {
-  std::unordered_map<CommandId, const Completion*> completions(trace.completions.size());
-  for (const Completion& one : trace.completions) {
-    if (one.status == 0) completions.emplace(one.command, &one);
-  }
-  std::unordered_map<CommandId, CommandKind> kinds(trace.commands.size());
-  for (const Command& command : trace.commands) kinds.emplace(command.id, command.kind);
-  std::vector<Nanos> signals;
-  for (const Call& call : calls) {
-    if (call.command != CommandId{} && trace.name(call.name) == "clSetUserEventStatus")
-      signals.push_back(call.begin);
+class Placer {
+ public:
+  Placer(const Trace& trace, ProgramCalls& calls)
+      : trace_(trace), calls_(calls), logs_(trace.plan().shares.size()), tallies_(logs_.size()) {
+    if (logs_.size() == 1) make_room(logs_[0].commands, trace.commands.size());
+    for (const Call& call : calls.all()) {
+      if (call.command != CommandId{} && calls.role_of(call) == ProgramCalls::Role::signal)
+        signals_.push_back(call.begin);
+    }
   }
 
-  Ended ended;
-  for (const Call& call : calls) {
-    if (call.command == CommandId{} || trace.device_of(call.queue) == no_device) continue;
-    const auto completion = completions.extract(call.command);
-    if (!completion) continue;
-    const CommandKind kind = kinds[call.command];
-    Witnessed seen{completion.mapped()->stamps, call.span(), std::max(completion.mapped()->seen, call.end),
-                   kind == CommandKind::kernel};
+  std::vector<DeviceLog> place() && {
+    for (const Call& call : calls_.all()) {
+      if (call.command != CommandId{}) add(call);
+    }
+    for (auto& [id, queue] : queues_) end_fit(queue);
+    for (std::size_t device = 0; device < logs_.size(); ++device)
+      judge_timer(tallies_[device], logs_[device]);
+    return std::move(logs_);
+  }
+
+ private:
+  [[nodiscard]] Witnessed witness(const Command& command, Interval enqueue) const {
+    Witnessed seen{command.stamps, enqueue, std::max(command.seen, enqueue.end),
+                   command.kind == CommandKind::kernel};
     // NVIDIA's driver stamps QUEUED only once no user event holds the command back.
-    const auto signal = std::ranges::lower_bound(signals, call.begin);
-    if (signal != signals.end() && *signal < seen.done_by) seen.enqueue.end = seen.done_by;
-    ended.emplace_back(&call, kind, seen);
+    const auto signal = std::ranges::lower_bound(signals_, enqueue.begin);
+    if (signal != signals_.end() && *signal < seen.done_by) seen.enqueue.end = seen.done_by;
+    return seen;
   }
-  return ended;
-}
 
-void judge_timer(const Tally& tally, DeviceLog& log) {
-  // A rare fault in a long run costs only that command its stamps.
-  const bool is_trusted = 100 * tally.faults <= tally.checked;
-  log.timer = is_trusted && tally.checked > 0 ? Timer::device : Timer::none;
-  if (!is_trusted) log.timer_fault = tally.first_fault;
-}
+  void add(const Call& call) {
+    const CallLink link = calls_.link_of(call);
+    const DeviceIndex device = trace_.device_of(call.queue);
+    if (link.command == no_index || link.placed != no_index || call.result != 0 || device == no_device)
+      return;
+    const Command& command = trace_.commands[link.command];
+    if (command.seen == 0 || command.status != 0) return;
+    auto found = queues_.find(call.queue);
+    if (found == queues_.end())
+      found = queues_
+                  .emplace(
+                      call.queue,
+                      QueueClock{StampCheck(trace_.plan().shares[device].device.timer_resolution_ns), device})
+                  .first;
+    QueueClock& queue = found->second;
+    const Witnessed seen = witness(command, call.span());
+    const auto fault = queue.check.fault(seen);
+    if (fault && may_lack_stamps(command.kind)) return;
+    Tally& tally = tallies_[device];
+    ++tally.checked;
+    if (fault && tally.faults++ == 0) tally.first_fault = *fault;
+    if (fault) return;
+    while (!queue.fit.take(seen)) end_fit(queue);
+    const auto index = static_cast<std::uint32_t>(logs_[device].commands.size());
+    push(logs_[device].commands, {.record = &command, .enqueue = call.span()});
+    push(queue.fitted, index);
+    calls_.set_placed(command.id, index);
+  }
+
+  void end_fit(QueueClock& queue) {
+    for (const std::uint32_t index : queue.fitted) {
+      PlacedCommand& command = logs_[queue.device].commands[index];
+      command.at = queue.fit.place(witness(*command.record, command.enqueue));
+    }
+    queue.fitted.clear();
+    queue.fit = {};
+  }
+
+  void judge_timer(const Tally& tally, DeviceLog& log) {
+    // A rare fault in a long run costs only that command its stamps.
+    const bool is_trusted = 100 * tally.faults <= tally.checked;
+    log.timer = is_trusted && tally.checked > 0 ? Timer::device : Timer::none;
+    if (is_trusted) return;
+    log.timer_fault = tally.first_fault;
+    for (const PlacedCommand& command : log.commands) calls_.set_placed(command.record->id, no_index);
+    log.commands.clear();
+  }
+
+  const Trace& trace_;
+  ProgramCalls& calls_;
+  std::vector<DeviceLog> logs_;
+  std::vector<Tally> tallies_;
+  std::vector<Nanos> signals_;
+  std::map<QueueId, QueueClock> queues_;
+};
 
 }  // namespace
 
-PlacedStamps place_stamps(const Trace& trace, const std::vector<Call>& calls, std::vector<DeviceLog>& logs) {
-  std::map<QueueId, QueueStamps> queues;
-  std::vector<Tally> tallies(logs.size());
-  for (const auto& [call, kind, seen] : ended_commands(trace, calls)) {
-    const DeviceIndex device = trace.device_of(call->queue);
-    QueueStamps& queue = queues[call->queue];
-    if (!queue.check) queue.check.emplace(trace.plan().shares[device].device.timer_resolution_ns);
-    const auto fault = queue.check->fault(seen);
-    if (fault && may_lack_stamps(kind)) continue;
-    ++tallies[device].checked;
-    if (fault && tallies[device].faults++ == 0) tallies[device].first_fault = *fault;
-    if (fault) continue;
-    queue.good.push_back(seen);
-    queue.ids.push_back(call->command);
-  }
-  for (std::size_t device = 0; device < logs.size(); ++device) judge_timer(tallies[device], logs[device]);
-
-  PlacedStamps placed(trace.completions.size());
-  for (const auto& [id, queue] : queues) {
-    if (logs[trace.device_of(id)].timer == Timer::none) continue;
-    const std::vector<HostStamps> stamps = map_to_host_clock(queue.good);
-    for (std::size_t index = 0; index < stamps.size(); ++index)
-      placed.emplace(queue.ids[index], stamps[index]);
-  }
-  return placed;
+std::vector<DeviceLog> place_commands(const Trace& trace, ProgramCalls& calls) {
+  return Placer(trace, calls).place();
 }
 
 }  // namespace cltare

@@ -22,7 +22,7 @@ bool is_probe(const Trace& trace, const Call& call) {
 
 const Call* first_failure(const Trace& trace, const ProgramAnalysis& program) {
   const Call* probe = nullptr;
-  for (const Call& call : program.calls) {
+  for (const Call& call : program.calls.all()) {
     if (call.result == 0) continue;
     if (!is_probe(trace, call)) return &call;
     if (probe == nullptr) probe = &call;

@@ -65,12 +65,11 @@ std::vector<ReferenceChange> reference_changes(const Trace& trace, const Program
   for (const std::string& name : trace.names)
     by_name.push_back(frees_in_queue && name.starts_with("clSVM") ? ReferenceChange{} : change_by_name(name));
   std::vector<ReferenceChange> changes;
-  for (std::size_t index = 0; index < traced.calls.size(); ++index) {
-    const Call& call = traced.calls[index];
+  for (const Call& call : traced.calls.all()) {
     const auto name = static_cast<std::size_t>(call.name);
     if (call.result != 0 || name >= by_name.size()) continue;
     if (by_name[name].change != 0) changes.emplace_back(by_name[name]).call = &call;
-    const std::uint32_t command = traced.links[index].command;
+    const std::uint32_t command = traced.calls.link_of(call.command).command;
     if (command != no_index && trace.commands[command].gives_event)
       changes.push_back({&call, event, 1, true});
   }

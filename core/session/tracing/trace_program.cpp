@@ -118,6 +118,27 @@ Error nothing_recorded(const UserProcess::Ending& ending, const Drain& drain,
           "No OpenCL call was recorded, and the program " + describe_ending(ending) + ". " + reason};
 }
 
+/// Past the most that can be opened, the program runs on and its records count as lost.
+class SizeLimit {
+ public:
+  void apply(Trace& batch) {
+    events_ += batch.events();
+    if (events_ > most_events) {
+      dropped_ += batch.events();
+      batch.calls = {};
+      batch.commands = {};
+      batch.dependencies = {};
+      batch.details = {};
+      if (dropped_ > most_events / 10) batch.completions = {};  // By now all are for dropped commands.
+    }
+    if (batch.pulse) batch.pulse->lost_records += dropped_;
+  }
+
+ private:
+  std::size_t events_ = 0;
+  std::size_t dropped_ = 0;
+};
+
 Outcome outcome_of(const UserProcess::Ending& ending, bool was_stopped) {
   Outcome outcome{.exit_status = ending.status};
   if (ending.signal == 0) return outcome;
@@ -161,6 +182,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
                                  program},
                   .marks = {mark}});
 
+  SizeLimit limit;
   std::string loader_seen;
   bool was_stopped = false;
   std::optional<UserProcess::Ending> ending;
@@ -173,6 +195,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     ending = process.wait(std::chrono::milliseconds(50));
     if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
     Trace batch = drain.take_batch(ending ? ending->time : host_time(), process.id());
+    limit.apply(batch);
     if (ending) {
       mark.time = ending->time;
       mark.is_end = true;

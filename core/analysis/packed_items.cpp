@@ -1,0 +1,27 @@
+#include "core/analysis/packed_items.h"
+
+#include "core/model/large_vector.h"
+
+namespace cltare {
+
+void PackedItems::append(const Item& item) {
+  constexpr std::size_t longest_item = 32;
+  if (bytes_.size() < end_.offset + longest_item) {
+    const std::size_t extra = std::clamp<std::size_t>(bytes_.size(), longest_item, 4096);
+    make_room(bytes_, extra);
+    bytes_.resize(bytes_.size() + extra);
+  }
+  const auto& [span, category, inferred] = item.activity;
+  std::uint8_t* next = &bytes_[end_.offset];
+  *next++ = static_cast<std::uint8_t>(4 * static_cast<int>(category) + (inferred ? 2 : 0) +
+                                      (item.is_blocked ? 1 : 0));
+  for (const std::int64_t number :
+       {span.begin - end_.time, span.end - span.begin, std::int64_t{item.source} - end_.source}) {
+    std::uint64_t bits = (static_cast<std::uint64_t>(number) << 1) ^ static_cast<std::uint64_t>(number >> 63);
+    for (; bits > 127; bits >>= 7) *next++ = static_cast<std::uint8_t>(bits | 128);
+    *next++ = static_cast<std::uint8_t>(bits);
+  }
+  end_ = {static_cast<std::size_t>(next - bytes_.data()), span.end, item.source};
+}
+
+}  // namespace cltare

@@ -1,0 +1,15 @@
+#include "core/model/large_vector.h"
+
+#include <sys/mman.h>
+
+#include <memory>
+
+namespace cltare {
+
+void ask_for_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (std::align(huge_page, 2 * huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace cltare

@@ -1,0 +1,31 @@
+// For vectors of millions of records, where copying them and touching new pages would take longer than the
+// work.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace cltare {
+
+/// Only advice, which the system may ignore.
+void ask_for_huge_pages(void* memory, std::size_t bytes);
+
+/// Room that is never written takes no memory, so this grows in long strides.
+template <class Value>
+void make_room(std::vector<Value>& values, std::size_t extra) {
+  if (values.capacity() - values.size() >= extra) return;
+  constexpr std::size_t longest_stride = (std::size_t{512} << 20) / sizeof(Value);
+  std::vector<Value> larger;
+  larger.reserve(values.size() + std::max(extra, std::min(7 * values.size(), longest_stride)));
+  ask_for_huge_pages(larger.data(), larger.capacity() * sizeof(Value));
+  larger.insert(larger.end(), std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));
+  values.swap(larger);
+}
+
+template <class Value>
+void push(std::vector<Value>& values, const Value& value) {
+  if (values.size() == values.capacity()) make_room(values, 1);
+  values.push_back(value);
+}
+
+}  // namespace cltare
