@@ -31,7 +31,7 @@ configure_file(job/all_workloads.cpp.in all_workloads.cpp @ONLY)
 add_core_library(job PUBLIC cltare_model PRIVATE cltare_kernels fmt::fmt)
 target_sources(cltare_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)
 
-add_core_library(analysis PUBLIC cltare_job PRIVATE fmt::fmt)
+add_core_library(analysis PUBLIC cltare_job PRIVATE fmt::fmt Threads::Threads)
 add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
 add_core_library(tuning PUBLIC cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)

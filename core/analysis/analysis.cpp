@@ -129,6 +129,11 @@ Window window_within(const Analysis& analysis, Interval range) {
   return window;
 }
 
+std::launch policy_for(const Trace& trace) {
+  // While a program runs, the cores are its own.
+  return trace.outcome && trace.events() > 100'000 ? std::launch::async : std::launch::deferred;
+}
+
 Analysis analyse(const Trace& trace) {
   Analysis analysis{.steps = find_steps(trace)};
   if (trace.program() != nullptr) {
@@ -141,9 +146,10 @@ Analysis analyse(const Trace& trace) {
     return step == nullptr || step->phase != Phase::trial;
   };
   const Counts counts = trace.plan().is_split_auto ? is_no_trial : Counts{};
-  analysis.calls = total_calls(trace, analysis, counts);
+  auto calls = std::async(policy_for(trace), [&] { return total_calls(trace, analysis, counts); });
   analysis.kernels = total_kernels(trace, analysis, counts);
   analysis.findings = find_findings(trace, analysis);
+  analysis.calls = calls.get();
   return analysis;
 }
 

@@ -1,6 +1,7 @@
 // All that is derived from a trace. Live, saved and cut-off runs take this one path. O(n log n).
 #pragma once
 
+#include <future>
 #include <optional>
 #include <vector>
 
@@ -66,6 +67,9 @@ struct Analysis {
 
 /// Its commands and a program's calls point into `trace`, which may be moved but not changed.
 Analysis analyse(const Trace& trace);
+
+/// Whether parts of the work on `trace` are worth a thread of their own.
+std::launch policy_for(const Trace& trace);
 
 /// The window of one step.
 Window window_of(const Analysis& analysis, const Step& step);

@@ -63,14 +63,14 @@ Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& command
 }
 
 /// Threads whose calls don't overlap in time share a lane, as the programs of a script do.
-void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) {
+std::vector<Lane> thread_lanes(const ProgramAnalysis& program) {
   constexpr std::size_t most_lanes = 16;
   std::map<ThreadId, Nanos> last_ends;
   for (const Call& call : program.calls.all()) {
     Nanos& end = last_ends[call.thread];
     end = std::max(end, call.end);
   }
-  const std::size_t first = lanes.size();
+  std::vector<Lane> lanes;
   std::vector<Nanos> taken_until;
   std::map<ThreadId, std::size_t> places;
   program.parts.for_each([&](const CallPart& part) {
@@ -84,17 +84,21 @@ void add_thread_lanes(const ProgramAnalysis& program, std::vector<Lane>& lanes) 
         free = taken_until.emplace(taken_until.end());
       }
       *free = std::max(*free, last_ends[call.thread]);
-      place->second = first + (free - taken_until.begin());
+      place->second = free - taken_until.begin();
     }
     lanes[place->second].rows[0].append(part);
   });
+  return lanes;
 }
 
 }  // namespace
 
-std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
+std::vector<Lane> make_lanes(const Trace& trace, const Analysis& analysis) {
+  const Plan& plan = trace.plan();
   std::vector<Lane> lanes{steps_lane(analysis.steps)};
-  if (analysis.program) add_thread_lanes(*analysis.program, lanes);
+  auto threads = std::async(policy_for(trace), [&] {
+    return analysis.program ? thread_lanes(*analysis.program) : std::vector<Lane>{};
+  });
   for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
     const DeviceAnalysis& device = analysis.devices[index];
     const Share& share = plan.shares[index];
@@ -108,6 +112,9 @@ std::vector<Lane> make_lanes(const Plan& plan, const Analysis& analysis) {
     }
     lanes[first].heading = label(share.device);
   }
+  std::vector<Lane> above = threads.get();
+  lanes.insert(lanes.begin() + 1, std::make_move_iterator(above.begin()),
+               std::make_move_iterator(above.end()));
   for (Lane& lane : lanes) std::ranges::for_each(lane.rows, &Row::make_index);
   return lanes;
 }

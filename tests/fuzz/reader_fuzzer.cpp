@@ -28,7 +28,7 @@ void check_printable(const std::string& text) {
 void report(const Trace& trace) {
   const Analysis analysis = analyse(trace);
   check_adds_up(analysis.total);
-  make_lanes(trace.plan(), analysis);
+  make_lanes(trace, analysis);
   run_json(trace, analysis, trace.error());
   check_printable(run_text(trace, analysis));
 }

@@ -3,7 +3,6 @@
 #include <QLabel>
 
 #include "core/report/comparison_report.h"
-#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "ui/common/plain_text.h"
 #include "ui/iterations/iterations_chart.h"
@@ -27,10 +26,7 @@ QString describe_run(const Trace& trace) {
 
 Page page_of(const QString& title, const Snapshot& run) {
   QString circumstances = describe_run(run.trace);
-  if (run.analysis.program) {
-    for (const std::string& note : program_notes(run.trace, run.analysis))
-      circumstances += "\n" + to_qt(note);
-  }
+  for (const std::string& note : run.notes) circumstances += "\n" + to_qt(note);
   return {title, to_paragraph(headline(run.trace, run.analysis)), circumstances};
 }
 

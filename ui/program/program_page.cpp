@@ -6,7 +6,6 @@
 #include <QScrollBar>
 
 #include "core/model/text.h"
-#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
@@ -93,7 +92,7 @@ void ProgramPage::show_run(const Shown& shown) {
   shown_ = shown;
   const Snapshot& run = *shown.current;
   headline_->setText(headline_of(shown));
-  notes_->say(shown.has_results() ? to_qt(join(program_notes(run.trace, run.analysis), " ")) : QString());
+  notes_->say(shown.has_results() ? to_qt(join(run.notes, " ")) : QString());
   complain({});
   results_->show_run(shown);
   set_can_run(can_run_);

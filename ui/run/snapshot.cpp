@@ -2,14 +2,20 @@
 
 #include <algorithm>
 
+#include "core/report/program_summary.h"
 #include "core/report/summary.h"
 
 namespace cltare {
 
 SnapshotPointer make_snapshot(Trace trace) {
   Analysis analysis = analyse(trace);
-  std::vector<Lane> lanes = make_lanes(trace.plan(), analysis);
-  return std::make_shared<const Snapshot>(Snapshot{std::move(trace), std::move(analysis), std::move(lanes)});
+  auto future_notes = std::async(policy_for(trace), [&] {
+    return analysis.program ? program_notes(trace, analysis) : std::vector<std::string>{};
+  });
+  std::vector<Lane> lanes = make_lanes(trace, analysis);
+  std::vector<std::string> notes = future_notes.get();
+  return std::make_shared<const Snapshot>(
+      Snapshot{std::move(trace), std::move(analysis), std::move(lanes), std::move(notes)});
 }
 
 std::string describe_shortfall(const Shown& shown) {

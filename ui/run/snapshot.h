@@ -12,6 +12,7 @@ struct Snapshot {
   Trace trace;
   Analysis analysis;
   std::vector<Lane> lanes;
+  std::vector<std::string> notes;  ///< A program's, which take a pass over all its records.
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;

@@ -52,19 +52,4 @@ ProgramCalls::ProgramCalls(const Trace& trace)
   }
 }
 
-CallLink ProgramCalls::link_of(CommandId id) const {
-  const auto number = static_cast<std::size_t>(id);
-  return number < by_id_.size() ? CallLink{by_id_[number].first, by_id_[number].second} : CallLink{};
-}
-
-CallLink ProgramCalls::link_of(const Call& call) const {
-  const CallLink link = link_of(call.command);
-  if (link.command == no_index || commands_[link.command].queue != call.queue) {
-    const Role role = role_of(call);
-    return {.waits = role == Role::wait_for_events || (role == Role::finish && call.queue != QueueId{})};
-  }
-  return call.result == 0 ? CallLink{link.command, link.placed, commands_[link.command].is_blocking}
-                          : CallLink{link.command};
-}
-
 }  // namespace cltare
