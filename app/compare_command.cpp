@@ -41,9 +41,15 @@ int compare_command(const Arguments& arguments) {
   print_result(arguments.json ? comparison_json(comparison, is_regression, problem)
                               : comparison_text(comparison));
   if (error) print_message(error->message);
-  if (!gate || !is_regression) return exit_status(problem);
-  print_message("The time grew by more than " + format_number(*gate) + "%.");
-  return regression_status;
+  if (!gate || error) return exit_status(problem);
+  const Change& wall = comparison.changes.front();
+  const double growth = 100 * fraction(wall.after - wall.before, wall.before);
+  if (is_regression || growth > *gate) {
+    print_message(
+        "The time grew by " + format_number(growth) + "%, past the limit" +
+        (is_regression ? "." : ", but within the noise, so this passes. A higher --repeat would tell more."));
+  }
+  return is_regression ? regression_status : 0;
 }
 
 }  // namespace cltare

@@ -22,7 +22,8 @@ int show_window(const Arguments& arguments) {
   QApplication::setWindowIcon(QIcon(":/cltare.svg"));
   MainWindow window(arguments.has_job_flags ? std::optional(arguments.job) : std::nullopt,
                     arguments.listing_timeout);
-  window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  // Less room for its frame.
+  window.resize(window.size().boundedTo(window.screen()->availableSize() - QSize(8, 36)));
   if (arguments.input) window.open(QFile::decodeName(arguments.input->c_str()));
   window.show();
   return QApplication::exec();

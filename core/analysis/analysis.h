@@ -8,6 +8,7 @@
 #include "core/analysis/activities.h"
 #include "core/analysis/findings/finding.h"
 #include "core/analysis/program/program_calls.h"
+#include "core/analysis/row.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/steps.h"
 #include "core/analysis/totals.h"
@@ -47,8 +48,9 @@ struct DeviceAnalysis {
 /// A traced program's calls belong to its threads, and not to one device each.
 struct ProgramAnalysis {
   ProgramCalls calls;
-  PackedItems parts;  ///< In the order of their calls.
-  Slices slices;      ///< Of all devices together. Empty if there is one, whose own they are.
+  PackedItems waits;      ///< The parts of calls in which a thread is blocked.
+  std::vector<Row> rows;  ///< All parts, until `make_lanes` takes them.
+  Slices slices;          ///< Of all devices together. Empty if there is one, whose own they are.
 };
 
 struct Analysis {

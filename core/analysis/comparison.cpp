@@ -16,7 +16,8 @@ using enum Change::Kind;
 
 struct Measure {
   Nanos time = 0;
-  std::vector<Nanos> samples;  ///< Of each iteration of a job, or each call or launch in a trace.
+  std::vector<Nanos> samples;  ///< Of each iteration of a job.
+  Nanos count = 0;             ///< In a trace.
 };
 using Measures = std::map<std::pair<Change::Kind, std::string>, Measure>;
 
@@ -44,7 +45,7 @@ Measures measures_of_program(const AnalysedRun& run) {
     Measure*& measure = known[{kind, name}];
     if (measure == nullptr) measure = &measures[{kind, std::string(run.trace.name(name))}];
     measure->time = std::min(measure->time + time, latest_time);
-    measure->samples.push_back(time);
+    ++measure->count;
   });
   return measures;
 }
@@ -76,19 +77,27 @@ Measures measures_of(const AnalysedRun& run) {
   return run.analysis.steady ? measures_of_job(run, *run.analysis.steady) : measures_of_program(run);
 }
 
-std::optional<bool> significance(const Measure& before, const Measure& after, bool is_program) {
+std::optional<bool> significance(const Measure& before, const Measure& after) {
   if (before.samples.empty() != after.samples.empty()) return true;
-  // A program that makes more calls does so whatever the noise.
-  const auto [fewer, more] = std::minmax({before.samples.size(), after.samples.size()});
-  if (is_program && 10 * (more - fewer) > more) return true;
+  // A trace is one sample, however many calls it has. But a program that makes more does so whatever the
+  // noise.
+  const auto grew = [](Nanos from, Nanos to) { return to - from > to / 10; };
+  if (grew(before.count, after.count) && grew(before.time, after.time)) return true;
+  if (grew(after.count, before.count) && grew(after.time, before.time)) return true;
   return differs(before.samples, after.samples);
+}
+
+bool has_all_times(const AnalysedRun& run) {
+  return (!run.trace.pulse || run.trace.pulse->lost_records == 0) &&
+         std::ranges::all_of(run.analysis.kernels,
+                             [](const Total& one) { return one.time || one.count == 0; });
 }
 
 std::string obstacle_of(const AnalysedRun& run, const char* which) {
   if (!run.trace.complete())
     return fmt::format("The {} recording is incomplete, since it failed, was stopped or is cut off.", which);
   if (!run.analysis.program && !run.analysis.steady)
-    return fmt::format("The {} run has no iterations after its first. Record it with --repeat 5 or more.",
+    return fmt::format("The {} run has no iterations after its first. Record it with --repeat 10 or more.",
                        which);
   return "";
 }
@@ -169,9 +178,11 @@ std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after)
   const auto n = static_cast<double>(after.size());
   const Spread a = spread_of(std::move(before));
   const Spread b = spread_of(std::move(after));
-  return std::abs(lean) > 2.5 * std::sqrt(m * n * (m + n + 1) / 12) &&
-         (a.upper_quartile < b.lower_quartile || b.upper_quartile < a.lower_quartile) &&
-         std::abs(a.median - b.median) > std::min(a.median, b.median) / 50;
+  const bool is_clear = std::abs(lean) > 2.5 * std::sqrt(m * n * (m + n + 1) / 12) &&
+                        (a.upper_quartile < b.lower_quartile || b.upper_quartile < a.lower_quartile) &&
+                        std::abs(a.median - b.median) > std::min(a.median, b.median) / 50;
+  // With so few, one outlier would hide any change.
+  return is_clear || std::min(m, n) >= 8 ? std::optional(is_clear) : std::nullopt;
 }
 
 bool Comparison::is_regression(double percent) const {
@@ -185,14 +196,18 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   if (before.analysis.program.has_value() == after.analysis.program.has_value())
     add_differences(comparison, before.trace, after.trace);
   if (!comparison.obstacle.empty()) return comparison;
+  const bool are_timed = has_all_times(before) && has_all_times(after);
+  if (!are_timed)
+    comparison.job_differences.emplace_back(
+        "some kernels have no times, so kernels and categories are left out");
   Measures earlier = measures_of(before);
   Measures later = measures_of(after);
   for (const auto& [key, measure] : later) earlier.try_emplace(key);
   for (const auto& [key, measure] : earlier) {
     const Measure& now = later[key];
+    if (!are_timed && (key.first == kernel || key.first == category)) continue;
     if (key.first != wall && measure.time == 0 && now.time == 0) continue;
-    comparison.changes.push_back({key.first, key.second, measure.time, now.time,
-                                  significance(measure, now, before.analysis.program.has_value())});
+    comparison.changes.push_back({key.first, key.second, measure.time, now.time, significance(measure, now)});
   }
   std::ranges::stable_sort(comparison.changes, {}, [](const Change& change) {
     return std::tuple(change.kind, change.kind == wall && change.name == "first",

@@ -38,7 +38,7 @@ struct Comparison {
 Comparison compare(const AnalysedRun& before, const AnalysedRun& after);
 
 /// A change counts if the middle halves lie apart, the medians differ by 2%, and ranks would lean that far
-/// by chance about once in a hundred times. None with under five samples on a side.
+/// by chance about once in a hundred times. None if it is not clear and a side has under eight samples.
 std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after);
 
 }  // namespace cltare

@@ -1,7 +1,7 @@
 #include "core/analysis/lanes.h"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 namespace cltare {
 namespace {
@@ -62,43 +62,14 @@ Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& command
   return lane;
 }
 
-/// Threads whose calls don't overlap in time share a lane, as the programs of a script do.
-std::vector<Lane> thread_lanes(const ProgramAnalysis& program) {
-  constexpr std::size_t most_lanes = 16;
-  std::map<ThreadId, Nanos> last_ends;
-  for (const Call& call : program.calls.all()) {
-    Nanos& end = last_ends[call.thread];
-    end = std::max(end, call.end);
-  }
-  std::vector<Lane> lanes;
-  std::vector<Nanos> taken_until;
-  std::map<ThreadId, std::size_t> places;
-  program.parts.for_each([&](const CallPart& part) {
-    const Call& call = program.calls.all()[part.source];
-    const auto [place, is_new] = places.try_emplace(call.thread);
-    if (is_new) {
-      auto free = std::ranges::min_element(taken_until);
-      if (free == taken_until.end() || (*free > call.begin && taken_until.size() < most_lanes)) {
-        lanes.push_back(
-            {Lane::Kind::calls, no_device, {{}}, taken_until.empty() ? "The program's threads" : ""});
-        free = taken_until.emplace(taken_until.end());
-      }
-      *free = std::max(*free, last_ends[call.thread]);
-      place->second = free - taken_until.begin();
-    }
-    lanes[place->second].rows[0].append(part);
-  });
-  return lanes;
-}
-
 }  // namespace
 
-std::vector<Lane> make_lanes(const Trace& trace, const Analysis& analysis) {
-  const Plan& plan = trace.plan();
+std::vector<Lane> make_lanes(const Plan& plan, Analysis& analysis) {
   std::vector<Lane> lanes{steps_lane(analysis.steps)};
-  auto threads = std::async(policy_for(trace), [&] {
-    return analysis.program ? thread_lanes(*analysis.program) : std::vector<Lane>{};
-  });
+  for (Row& row : analysis.program ? std::exchange(analysis.program->rows, {}) : std::vector<Row>{}) {
+    lanes.push_back({Lane::Kind::calls, no_device, {}, lanes.size() == 1 ? "The program's threads" : ""});
+    lanes.back().rows.push_back(std::move(row));
+  }
   for (DeviceIndex index = 0; index < analysis.devices.size(); ++index) {
     const DeviceAnalysis& device = analysis.devices[index];
     const Share& share = plan.shares[index];
@@ -112,9 +83,6 @@ std::vector<Lane> make_lanes(const Trace& trace, const Analysis& analysis) {
     }
     lanes[first].heading = label(share.device);
   }
-  std::vector<Lane> above = threads.get();
-  lanes.insert(lanes.begin() + 1, std::make_move_iterator(above.begin()),
-               std::make_move_iterator(above.end()));
   for (Lane& lane : lanes) std::ranges::for_each(lane.rows, &Row::make_index);
   return lanes;
 }

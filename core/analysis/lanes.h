@@ -19,6 +19,6 @@ struct Lane {
 
 /// The steps, and then for each device that has rows: its thread, its queue's waits and its queue's work.
 /// A traced program has its threads first, and then each device's queues together.
-std::vector<Lane> make_lanes(const Trace& trace, const Analysis& analysis);
+std::vector<Lane> make_lanes(const Plan& plan, Analysis& analysis);
 
 }  // namespace cltare

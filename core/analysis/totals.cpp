@@ -77,7 +77,7 @@ std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, con
   };
   if (const auto& program = analysis.program) {
     add_calls(tallies, trace, program->calls.all(), counts);
-    program->parts.for_each([&](const CallPart& part) { add_waiting(program->calls.all(), part); });
+    program->waits.for_each([&](const CallPart& part) { add_waiting(program->calls.all(), part); });
   }
   for (const DeviceAnalysis& device : analysis.devices) add_calls(tallies, trace, device.log.calls, counts);
   for (const DeviceAnalysis& device : analysis.devices) {

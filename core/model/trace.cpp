@@ -44,11 +44,6 @@ const Record* entry(const std::vector<Record>& table, Id id) {
   return number >= 1 && number <= table.size() ? &table[number - 1] : nullptr;
 }
 
-template <class Record>
-DeviceIndex device_in_plan(const Record* record, const Plan& plan) {
-  return record != nullptr && record->device < plan.shares.size() ? record->device : no_device;
-}
-
 }  // namespace
 
 void Trace::append(const Trace& batch) {
@@ -88,14 +83,6 @@ std::string_view Trace::name(NameId id) const {
 
 const WorkSize* Trace::work_size(WorkSizeId id) const {
   return entry(work_sizes, id);
-}
-
-DeviceIndex Trace::device_of(ThreadId id) const {
-  return device_in_plan(entry(threads, id), plan());
-}
-
-DeviceIndex Trace::device_of(QueueId id) const {
-  return device_in_plan(entry(queues, id), plan());
 }
 
 }  // namespace cltare

@@ -249,8 +249,12 @@ struct Trace {
   /// Null for an id that is not in the table.
   [[nodiscard]] const WorkSize* work_size(WorkSizeId id) const;
   /// `no_device` unless it belongs to one of the plan's devices.
-  [[nodiscard]] DeviceIndex device_of(ThreadId id) const;
-  [[nodiscard]] DeviceIndex device_of(QueueId id) const;
+  [[nodiscard]] DeviceIndex device_of(ThreadId id) const {
+    return device_in(threads, static_cast<std::size_t>(id));
+  }
+  [[nodiscard]] DeviceIndex device_of(QueueId id) const {
+    return device_in(queues, static_cast<std::size_t>(id));
+  }
 
   /// Null unless it is a traced program.
   [[nodiscard]] const Program* program() const { return run && run->program ? &*run->program : nullptr; }
@@ -268,6 +272,13 @@ struct Trace {
   }
 
   bool operator==(const Trace&) const = default;
+
+ private:
+  template <class Record>
+  [[nodiscard]] DeviceIndex device_in(const std::vector<Record>& table, std::size_t id) const {
+    const DeviceIndex device = id - 1 < table.size() ? table[id - 1].device : no_device;
+    return run && device < run->plan.shares.size() ? device : no_device;
+  }
 };
 
 }  // namespace cltare

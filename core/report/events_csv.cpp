@@ -28,11 +28,14 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
   csv.end_row();
 
   const Nanos origin = origin_of(run.analysis);
+  const auto id_of = [&](DeviceIndex device) {
+    return device < shares.size() ? shares[device].device.id : "";
+  };
   const auto begin_row = [&](const char* type, std::string_view name, std::string_view category,
                              DeviceIndex device, Interval span) {
     const Step* step = step_at(run.analysis.steps, span.begin);
     csv.text(type).text(name).text(category).text(step != nullptr ? word(step->phase) : "");
-    csv.text(device < shares.size() ? shares[device].device.id : "");
+    csv.text(id_of(device));
     csv.integer(span.begin - origin).integer(span.end - origin).integer(span.length());
   };
   const auto add_id = [&](auto id) {
@@ -55,6 +58,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
     csv.integer(call.result);
     end_row(3);
   });
+  std::vector<bool> is_timed(trace.commands.size());
   for (DeviceIndex device = 0; device < run.analysis.devices.size(); ++device) {
     for (const PlacedCommand& command : run.analysis.devices[device].log.commands) {
       const Command& record = *command.record;
@@ -63,9 +67,20 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
       csv.text("");
       add_id(record.queue);
       add_id(record.id);
-      csv.text("").integer(static_cast<std::int64_t>(record.bytes));
+      is_timed[&record - trace.commands.data()] = true;
+      csv.integer(record.status).integer(static_cast<std::int64_t>(record.bytes));
       csv.integer(command.at.queued - origin).integer(command.at.submit - origin).end_row();
     }
+  }
+  for (const Command& record : trace.commands) {
+    if (is_timed[&record - trace.commands.data()]) continue;
+    csv.text("command").text(command_name(trace, record)).text(word(category_of(record.kind))).text("");
+    csv.text(id_of(trace.device_of(record.queue))).text("").text("").text("").text("");
+    add_id(record.queue);
+    add_id(record.id);
+    (record.seen > 0 ? csv.integer(record.status) : csv.text(""))
+        .integer(static_cast<std::int64_t>(record.bytes));
+    end_row(2);
   }
 }
 

@@ -43,6 +43,7 @@ TEST_F(Compare, TheGateNeedsMoreThanItsLimitAndMoreThanNoise) {
   const Ran noisy = compare(run_of(9 * ms, ms), run_of(11 * ms, ms), "--fail-above 5");
   EXPECT_EQ(noisy.status, 0);
   EXPECT_THAT(noisy.out, HasSubstr("within the noise"));
+  EXPECT_THAT(noisy.err, HasSubstr("past the limit"));
   EXPECT_EQ(compare(run_of(ms), run_of(ms), "--fail-above -1").status, 2);
 }
 
@@ -89,6 +90,10 @@ TEST_F(Compare, GatesTracesOnTheirTotals) {
   after.marks.back().time += 100 * ms;
   EXPECT_EQ(compare(before, after, "--fail-above 15").status, 3);
   EXPECT_EQ(compare(before, after, "--fail-above 25").status, 0);
+  Trace untimed = before;
+  for (Command& command : untimed.commands) command.seen = 0;
+  EXPECT_THAT(compare(before, untimed, "").out,
+              AllOf(HasSubstr("no times"), testing::Not(HasSubstr("spin"))));
   after.outcome->exit_status = 1;
   EXPECT_EQ(compare(before, after, "").status, 4);
 }

@@ -28,6 +28,7 @@ Trace fixture(const std::string& name) {
 TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
   Trace trace = fixture("format-1-trace");
   *std::ranges::find(trace.names, "spin") = " =SUM(1;2)\"µ";
+  trace.commands.back().seen = 0;
   const std::string csv = exported(trace, "--format CSV --separator ';'");
   EXPECT_TRUE(csv.starts_with("\xEF\xBB\xBFtype;name;"));
   EXPECT_THAT(csv, HasSubstr("command;\"' =SUM(1;2)\"\"µ\";compute;"));

@@ -5,6 +5,8 @@
 #include "core/analysis/lanes.h"
 #include "core/io/frames.h"
 #include "core/io/trace_file.h"
+#include "core/report/comparison_report.h"
+#include "core/report/event_export.h"
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
@@ -26,9 +28,13 @@ void check_printable(const std::string& text) {
 }
 
 void report(const Trace& trace) {
-  const Analysis analysis = analyse(trace);
+  Analysis analysis = analyse(trace);
   check_adds_up(analysis.total);
-  make_lanes(trace, analysis);
+  make_lanes(trace.plan(), analysis);
+  const auto ignore = [](std::string_view /*text*/) {};
+  write_events_csv({trace, analysis}, ',', ignore);
+  write_perfetto({trace, analysis}, ignore);
+  check_printable(comparison_text(compare({trace, analysis}, {trace, analysis})));
   run_json(trace, analysis, trace.error());
   check_printable(run_text(trace, analysis));
 }

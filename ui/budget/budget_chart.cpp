@@ -123,12 +123,11 @@ void BudgetChart::rebuild() {
   auto* series = new QHorizontalStackedBarSeries;
   series->setBarWidth(group_.bars.size() > 1 ? 0.7 : 0.45);
   for (const Segment& kind : all.segments()) series->append(make_set(kind, unit.size));
-  const Nanos step = round_step(longest, std::max(3, width() / 80));
-  QValueAxis* values = scale_ == Scale::time ? ChartView::value_axis(fraction(longest, unit.size),
-                                                                     fraction(step, unit.size), "%g")
-                                             : ChartView::value_axis(100, 25, "%g");
-  values->setTitleText(scale_ == Scale::time ? QString("wall time (%1)").arg(unit.name)
-                                             : "share of wall time (%)");
+  const Nanos step = round_step(longest, std::max(3, width() / 110));
+  QValueAxis* values = scale_ == Scale::time
+                           ? ChartView::value_axis(fraction(longest, unit.size), fraction(step, unit.size),
+                                                   ChartView::format_with(unit.name))
+                           : ChartView::value_axis(100, 25, "%g%%");
   auto* names = new QBarCategoryAxis;
   names->append(bar_names());
   view_->show_series(series, values, names);

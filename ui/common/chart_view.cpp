@@ -62,6 +62,10 @@ void ChartView::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange) colour_axes();
 }
 
+QString ChartView::format_with(const QString& unit) {
+  return "%g " + QString(unit).replace("µ", "&micro;");  // Qt Charts garbles all but ASCII here.
+}
+
 QValueAxis* ChartView::value_axis(double top, double step, const QString& format) {
   auto* axis = new QValueAxis;
   axis->setRange(0, top);

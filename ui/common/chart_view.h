@@ -22,6 +22,9 @@ class ChartView : public QChartView {
   /// From 0 to `top`, with a line each `step`. `format` is printf's.
   static QValueAxis* value_axis(double top, double step, const QString& format);
 
+  /// Puts the unit on each tick, since a low chart has no room for an axis title.
+  static QString format_with(const QString& unit);
+
  protected:
   void changeEvent(QEvent* event) override;
 

@@ -18,6 +18,15 @@ PanelHeader make_panel_header(const QString& title, const QStringList& choices, 
     auto* button = new QPushButton(choices[id]);
     button->setObjectName(choices[id]);
     button->setCheckable(true);
+    // In a dark palette, a pressed button looks like any other.
+    QObject::connect(button, &QPushButton::toggled, [button](bool is_chosen) {
+      QPalette colours;
+      if (is_chosen) {
+        colours.setColor(QPalette::Button, colours.color(QPalette::Highlight));
+        colours.setColor(QPalette::ButtonText, colours.color(QPalette::HighlightedText));
+      }
+      button->setPalette(colours);
+    });
     header.choices->addButton(button, id);
     row->addWidget(button);
   }

@@ -13,13 +13,17 @@
 #include "core/report/comparison_report.h"
 #include "core/report/summary.h"
 #include "ui/budget/budget_chart.h"
+#include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/timeline/timeline_view.h"
+#include "ui/window/unsaved_work.h"
 
 namespace cltare {
 namespace {
 
 constexpr int title_role = Qt::UserRole;
+constexpr int precious_role = Qt::UserRole + 1;
 
 QString describe_entry(const Snapshot& run, int number, const QString& file) {
   const Trace& trace = run.trace;
@@ -27,9 +31,9 @@ QString describe_entry(const Snapshot& run, int number, const QString& file) {
       run.analysis.steady ? run.analysis.steady->spread.median : run.analysis.total.overall.wall();
   const QString when =
       QDateTime::fromSecsSinceEpoch(trace.run ? trace.run->unix_time : 0).toString("HH:mm:ss");
-  QString text = QString("%1. %2: %3\n%4")
+  QString text = QString("#%1, %2, took %3\n%4")
                      .arg(QString::number(number), file.isEmpty() ? when : file,
-                          trace.complete() ? to_qt(format_duration(wall)) : "incomplete",
+                          to_qt(format_duration(wall) + (trace.complete() ? "" : ", incomplete")),
                           to_qt(describe_subject(trace)));
   for (const Share& share : trace.plan().shares) {
     if (share.rows > 0) text += to_qt(", " + format_share(share.percent) + " on " + label(share.device));
@@ -51,6 +55,7 @@ ComparePage::ComparePage()
       show_(button("Sho&w this run")),
       headline_(bold_label({}, 1.15)),
       differences_(plain_label()),
+      error_(new Notice(Notice::Tone::error)),
       export_(new ExportButtons("comparison")),
       charts_(new QStackedWidget),
       changes_(new QTreeWidget) {
@@ -93,6 +98,7 @@ void ComparePage::lay_out() {
   top->addWidget(headline_, 1);
   top->addWidget(export_, 0, Qt::AlignTop);
   auto* right = new QVBoxLayout;
+  right->addWidget(error_);
   right->addLayout(top);
   right->addWidget(differences_);
   right->addWidget(charts_, 4);
@@ -107,9 +113,15 @@ void ComparePage::add(const SnapshotPointer& run, const QString& file) {
   runs_.insert(runs_.begin(), run);
   auto* entry = new QListWidgetItem;
   entry->setData(title_role, describe_entry(*run, ++runs_so_far_, file));
-  history_->insertItem(0, entry);
-  forget_old_runs();
-  history_->setCurrentRow(0);
+  entry->setData(precious_role, file.isEmpty() && whole_span(*run).length() >= UnsavedWork::long_time);
+  {
+    const QSignalBlocker while_out_of_step(history_);
+    history_->insertItem(0, entry);
+    history_->setCurrentRow(0);
+    forget_old_runs();
+  }
+  complain({});
+  refresh();
 }
 
 /// So that an afternoon of large traces doesn't fill the memory.
@@ -118,7 +130,8 @@ void ComparePage::forget_old_runs() {
   std::size_t events = 0;
   for (int row = 0; row < history_->count(); ++row) {
     events += runs_[row]->trace.events();
-    if (row == 0 || runs_[row] == baseline_ || (row < most_runs && events <= most_events)) continue;
+    const bool is_precious = runs_[row] == baseline_ || history_->item(row)->data(precious_role).toBool();
+    if (row == 0 || is_precious || (row < most_runs && events <= most_events)) continue;
     runs_.erase(runs_.begin() + row);
     delete history_->takeItem(row--);
   }
@@ -128,6 +141,10 @@ void ComparePage::pin(const SnapshotPointer& run) {
   baseline_ = run;
   if (chosen() == run && runs_.size() > 1) history_->setCurrentRow(runs_[0] == run ? 1 : 0);
   refresh();
+}
+
+void ComparePage::complain(const QString& message) {
+  error_->say(message);
 }
 
 SnapshotPointer ComparePage::chosen() const {

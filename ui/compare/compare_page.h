@@ -17,6 +17,7 @@ class QTreeWidget;
 namespace cltare {
 
 class BudgetCharts;
+class Notice;
 
 /// This sitting's runs and opened files, and the chosen one against the baseline.
 class ComparePage : public QWidget {
@@ -28,6 +29,7 @@ class ComparePage : public QWidget {
   /// It becomes the chosen one. `file` is empty for a run that was made here.
   void add(const SnapshotPointer& run, const QString& file);
   void pin(const SnapshotPointer& run);
+  void complain(const QString& message);
   /// Null if the history is empty.
   [[nodiscard]] SnapshotPointer chosen() const;
   /// None unless two runs are being compared.
@@ -58,6 +60,7 @@ class ComparePage : public QWidget {
   QPushButton* show_;
   QLabel* headline_;
   QLabel* differences_;
+  Notice* error_;
   ExportButtons* export_;
   QStackedWidget* charts_;  ///< For programs, and for jobs.
   QTreeWidget* changes_;

@@ -71,10 +71,11 @@ void IterationsChart::draw(const Steady& steady) {
   area->setBrush(QColor(0x8FA3B0));  // No category's colour, since an iteration holds them all.
   area->setPen(QPen(QColor(0x8FA3B0), 1));
 
-  const Nanos step = round_step(edge - histogram.from, std::max(3, width() / 60));
-  QValueAxis* times = ChartView::value_axis(fraction(edge, unit.size), fraction(step, unit.size), "%g");
+  const Nanos step = round_step(edge - histogram.from, std::max(3, width() / 90));
+  QValueAxis* times = ChartView::value_axis(fraction(edge, unit.size), fraction(step, unit.size),
+                                            ChartView::format_with(unit.name));
   times->setMin(fraction(histogram.from, unit.size));
-  times->setTitleText(QString("wall time (%1)").arg(unit.name));
+
   const int most = std::ranges::max(histogram.counts);
   QValueAxis* counts = ChartView::value_axis(most, static_cast<double>(round_step(most, 3)), "%g");
   counts->setTitleText("count");

@@ -12,7 +12,7 @@ SnapshotPointer make_snapshot(Trace trace) {
   auto future_notes = std::async(policy_for(trace), [&] {
     return analysis.program ? program_notes(trace, analysis) : std::vector<std::string>{};
   });
-  std::vector<Lane> lanes = make_lanes(trace, analysis);
+  std::vector<Lane> lanes = make_lanes(trace.plan(), analysis);
   std::vector<std::string> notes = future_notes.get();
   return std::make_shared<const Snapshot>(
       Snapshot{std::move(trace), std::move(analysis), std::move(lanes), std::move(notes)});

@@ -111,8 +111,18 @@ std::optional<Pick> TimelinePainter::item_at(QPointF point) const {
 void TimelinePainter::paint(QPainter& painter, const Selection& selection) const {
   paint_cut_outs(painter);
   paint_axis(painter);
+  double free_from = 0;
   for (const Band& band : bands_) {
-    paint_names(painter, band);
+    // Where the lanes are squeezed, a name that would overprint the last is left out.
+    const double middle = band.top + band.height / 2;
+    if (middle >= free_from) {
+      painter.setPen(palette_.color(QPalette::Text));
+      painter.drawText(QRectF(0, band.top, viewport_.left - 6, band.height),
+                       Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
+                       to_qt(lane_name(run_, *band.lane)));
+      free_from = middle + 0.85 * metrics_.ascent();
+    }
+    if (has_heading(*band.lane)) paint_heading(painter, band);
     const double row_height = band.height / static_cast<double>(band.lane->rows.size());
     double top = band.top;
     for (const Row& row : band.lane->rows) {
@@ -207,12 +217,8 @@ void TimelinePainter::paint_cut_outs(QPainter& painter) const {
   }
 }
 
-void TimelinePainter::paint_names(QPainter& painter, const Band& band) const {
+void TimelinePainter::paint_heading(QPainter& painter, const Band& band) const {
   painter.setPen(palette_.color(QPalette::Text));
-  const QRectF gutter(0, band.top, viewport_.left - 6, band.height);
-  painter.drawText(gutter, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
-                   to_qt(lane_name(run_, *band.lane)));
-  if (!has_heading(*band.lane)) return;
   const double height = heading_lines * metrics_.height();
   const QRectF heading(0, band.top - height, area_.width(), height - 2);
   painter.fillRect(heading, palette_.alternateBase());

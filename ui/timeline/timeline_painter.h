@@ -37,7 +37,7 @@ class TimelinePainter {
   [[nodiscard]] QRectF box_of(const Pick& pick) const;
   void paint_axis(QPainter& painter) const;
   void paint_cut_outs(QPainter& painter) const;
-  void paint_names(QPainter& painter, const Band& band) const;
+  void paint_heading(QPainter& painter, const Band& band) const;
   void paint_item(QPainter& painter, const Lane& lane, const Item& item, QRectF box) const;
   void paint_selection(QPainter& painter, const Selection& selection) const;
 

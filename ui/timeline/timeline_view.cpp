@@ -31,10 +31,11 @@ void TimelineView::show_run(SnapshotPointer run, Interval view) {
   const QSize earlier_hint = sizeHint();
   view_ = view;
   if (run != run_) {
+    const bool has_grown = !run_->trace.outcome && whole_span(*run).begin == whole_span(*run_).begin;
     run_ = std::move(run);
     selection_.filter = {};
     set_pick(std::nullopt);
-    set_range(std::nullopt);
+    set_range(has_grown ? selection_.range : std::nullopt);
   }
   if (sizeHint() != earlier_hint) updateGeometry();
   update();

@@ -20,7 +20,7 @@ class TimelineView : public QWidget {
  public:
   TimelineView();
 
-  /// Another run clears the selection.
+  /// Another run clears the selection. A live one that has grown keeps its range.
   void show_run(SnapshotPointer run, Interval view);
   [[nodiscard]] const SnapshotPointer& run() const { return run_; }
   [[nodiscard]] Interval view() const { return view_; }

@@ -10,7 +10,6 @@
 namespace cltare {
 
 LogPane::LogPane() : QDockWidget("Log"), text_(new QPlainTextEdit) {
-  setFeatures(DockWidgetClosable);
   text_->setObjectName("Log");
   text_->setAccessibleName("The engine's log");
   text_->setReadOnly(true);

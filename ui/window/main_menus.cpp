@@ -93,8 +93,13 @@ void MainWindow::add_view_menu() {
   addDockWidget(Qt::BottomDockWidgetArea, log);
   log->hide();
   resizeDocks({log}, {7 * fontMetrics().height()}, Qt::Vertical);
-  log->toggleViewAction()->setShortcut(QKeySequence("Ctrl+L"));
-  menu->addAction(log->toggleViewAction());
+  menu->addAction("&Log", QKeySequence("Ctrl+L"), this, [this, log] {
+    // In a low window it floats, or it would push the window past the screen's edge.
+    if (log->isHidden())
+      log->setFloating(height() < minimumSizeHint().height() + log->minimumSizeHint().height());
+    if (log->isFloating()) log->resize(width() * 2 / 3, height() / 3);
+    log->setVisible(log->isHidden());
+  });
   menu->addSeparator();
   add_theme_actions(*menu);
 }

@@ -157,8 +157,8 @@ void MainWindow::show_file(const SnapshotPointer& run, const QString& path) {
       program_->show_opened(run);
       pages_->setCurrentWidget(program_);
       statusBar()->showMessage("Showing " + path + ": " + to_qt(describe_subject(run->trace)));
-    } else {
-      show_saved_run(run, path);
+    } else if (!show_saved_run(run, path)) {
+      return;
     }
     setWindowTitle(QFileInfo(path).fileName() + " – cltare");
   } catch (const Failure& failure) {
@@ -190,17 +190,19 @@ void MainWindow::connect_studies() {
   });
 }
 
-void MainWindow::show_saved_run(const SnapshotPointer& run, const QString& source) {
+bool MainWindow::show_saved_run(const SnapshotPointer& run, const QString& source) {
+  if (shown_.is_running && !unsaved_.may_abandon(host_time() - busy_since_)) return false;
   runs_.abandon();
   complaint_.clear();
   show_run({run, run, false});
   pages_->setCurrentIndex(0);
   statusBar()->showMessage("Showing " + source + ": " + to_qt(describe_job(run->trace.plan())));
+  return true;
 }
 
 void MainWindow::show_trial(const Trace& trace, StudyKind kind) {
   setWindowTitle("cltare");
-  show_saved_run(make_snapshot(trace), "a run of the " + to_qt(word(kind)) + " study");
+  if (!show_saved_run(make_snapshot(trace), "a run of the " + to_qt(word(kind)) + " study")) return;
   const std::vector<Share>& shares = trace.plan().shares;
   if (kind != StudyKind::split || shares.size() != 2) return;
   try {
@@ -318,6 +320,10 @@ void MainWindow::complain(const QString& message) {
   }
   if (pages_->currentWidget() == program_) {
     program_->complain(message);
+    return;
+  }
+  if (pages_->currentWidget() == compare_) {
+    compare_->complain(message);
     return;
   }
   if (!message.isEmpty()) pages_->setCurrentIndex(0);

@@ -52,7 +52,8 @@ class MainWindow : public QMainWindow {
   void connect_studies();
   void connect_history();
   void keep(const SnapshotPointer& run);
-  void show_saved_run(const SnapshotPointer& run, const QString& source);
+  /// False if the user would rather let a long job run on.
+  bool show_saved_run(const SnapshotPointer& run, const QString& source);
   void show_trial(const Trace& trace, StudyKind kind);
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;

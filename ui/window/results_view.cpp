@@ -81,10 +81,11 @@ QWidget* ResultsView::make_side_column(FileActions& files, QWidget* output) {
 void ResultsView::show_run(const Shown& shown) {
   shown_ = shown;
   const Snapshot& run = *shown.current;
-  timeline_->show_run(shown);
+
   budget_->show_run(shown);
   ++newest_range_;
   show_totals(run.trace.plan(), run.analysis.kernels, run.analysis.calls, false);
+  timeline_->show_run(shown);  // After those, since a range that it keeps replaces them again.
   findings_->show_run(shown);
   if (iterations_ != nullptr) iterations_->show_run(shown);
   for (ExportButtons* button : export_buttons_) button->setEnabled(shown.has_results());
@@ -119,7 +120,8 @@ void ResultsView::show_totals(const Plan& plan, const std::vector<Total>& kernel
                               const std::vector<Total>& calls, bool are_selected) {
   for (const auto& [table, totals] : {std::pair(kernels_, &kernels), {calls_, &calls}}) {
     table->show_totals(plan, *totals);
-    const QString title = table->objectName() + (are_selected ? " begun in the selection" : "");
+    const char* part = table == kernels_ ? " enqueued in the selection" : " made in the selection";
+    const QString title = table->objectName() + (are_selected ? part : "");
     if (const int tab = summaries_->indexOf(table); summaries_->tabText(tab) != title)
       summaries_->setTabText(tab, title);
   }

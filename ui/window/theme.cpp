@@ -14,8 +14,8 @@ constexpr const char* setting = "window/theme";
 QPalette palette_of(const QString& theme) {
   if (theme == "System") return {};
   const bool is_dark = theme == "Dark";
-  QPalette palette(is_dark ? QColor(0x3A3C40) : QColor(0xEFEFEF),
-                   is_dark ? QColor(0x2E3033) : QColor(0xEFEFEF));
+  QPalette palette(is_dark ? QColor(0x4A4D52) : QColor(0xEFEFEF),
+                   is_dark ? QColor(0x3A3C40) : QColor(0xEFEFEF));
   palette.setColor(QPalette::Base, is_dark ? QColor(0x1D1F21) : Qt::white);
   palette.setColor(QPalette::AlternateBase, is_dark ? QColor(0x2A2C2F) : QColor(0xF5F5F5));
   palette.setColor(QPalette::Highlight, QColor(0x2A7FC9));

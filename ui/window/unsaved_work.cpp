@@ -8,7 +8,9 @@
 namespace cltare {
 namespace {
 
-constexpr Nanos long_time = 10 * second;
+QString describe_running(Nanos time) {
+  return to_qt("what has been running for " + format_duration(time));
+}
 
 }  // namespace
 
@@ -23,10 +25,13 @@ bool UnsavedWork::may_discard(const Work& work) {
   return true;
 }
 
+bool UnsavedWork::may_abandon(Nanos running_for) {
+  return running_for < long_time || ask({describe_running(running_for)});
+}
+
 bool UnsavedWork::may_discard_all(Nanos running_for) {
   QStringList names;
-  if (running_for >= long_time)
-    names.append(to_qt("what has been running for " + format_duration(running_for)));
+  if (running_for >= long_time) names.append(describe_running(running_for));
   for (const auto& [work, name] : names_) names.append(name);
   return names.empty() || ask(names);
 }

@@ -15,6 +15,8 @@ class UnsavedWork {
  public:
   using Work = std::shared_ptr<const void>;
 
+  static constexpr Nanos long_time = 10 * second;
+
   explicit UnsavedWork(QWidget& window) : window_(window) {}
 
   void add(const Work& work, Nanos took, const QString& name);
@@ -24,6 +26,7 @@ class UnsavedWork {
 
   bool may_discard(const Work& work);
   /// `running_for` is how long something has been running, or 0.
+  bool may_abandon(Nanos running_for);
   bool may_discard_all(Nanos running_for);
 
  private:

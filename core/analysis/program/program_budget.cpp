@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/analysis/program/command_graph.h"
+#include "core/analysis/program/thread_rows.h"
 
 namespace cltare {
 namespace {
@@ -96,6 +97,7 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
   std::vector<Category> by_name{Category::api};
   for (const std::string& name : trace.names) by_name.push_back(category_by_name(name));
   CallCutter cutter;
+  ThreadRows rows(program.calls.all());
   auto next_awaited = graph.awaited.begin();
   for (const Call& call : program.calls.all()) {
     const CallLink link = program.calls.link_of(call);
@@ -113,7 +115,8 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
       cutter.add_rest(category_of_plain(trace, call, by_name));
     }
     cutter.drain([&](const CallPart& part) {
-      program.parts.append(part);
+      rows.add(call, part);
+      if (part.is_blocked) program.waits.append(part);
       sweep.add(part.activity, device);
     });
     if (placed == nullptr) continue;
@@ -122,6 +125,7 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
     sweep.add({placed->running(), category_of(placed->record->kind)}, device);
   }
   sweep.advance_to(INT64_MAX);
+  program.rows = std::move(rows).rows();
 }
 
 }  // namespace
