@@ -32,8 +32,9 @@ class QuickClock {
   }
 
   Nanos read_truly() {
-    anchor_ = host_time();
+    // In this order, being held up between the two uses up the reach, instead of putting the guesses off.
     anchor_ticks_ = ticks();
+    anchor_ = host_time();
     if (anchor_ - base_ < 10 * millisecond) return anchor_;
     // The rate is believed only when two stretches agree on it, since a thread can be held up between the two
     // readings.

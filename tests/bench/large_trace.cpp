@@ -78,20 +78,23 @@ class LoopMaker {
   std::uint32_t launches_ = 0;
 };
 
-/// In a process of its own, so that the peak is this work's.
+/// In a process of its own, so that the peak is this work's. `work` ends that process.
 void measure(const char* name, std::size_t events, const std::function<void()>& work) {
   std::fflush(stdout);
-  const Nanos begin = host_time();
-  const pid_t child = fork();
-  if (child == 0) {
-    work();
-    _exit(0);
-  }
-  int status = 0;
+  std::vector<Nanos> times;
   rusage usage{};
-  wait4(child, &status, 0, &usage);
-  if (status != 0) throw Failure(ErrorCode::crash, std::string(name) + " failed.");
-  fmt::print("  {}: {}, at a peak of {:.0f} bytes an event\n", name, format_duration(host_time() - begin),
+  for (int round = 0; round < 5; ++round) {
+    const Nanos begin = host_time();
+    const pid_t child = fork();
+    if (child == 0) work();
+    int status = 0;
+    wait4(child, &status, 0, &usage);
+    if (status != 0) throw Failure(ErrorCode::crash, std::string(name) + " failed.");
+    times.push_back(host_time() - begin);
+  }
+  const Spread spread = spread_of(times);
+  fmt::print("  {}: {} ({} to {}), at a peak of {:.0f} bytes an event\n", name,
+             format_duration(spread.median), format_duration(spread.low), format_duration(spread.high),
              1024 * static_cast<double>(usage.ru_maxrss) / static_cast<double>(events));
 }
 
@@ -157,7 +160,10 @@ void run(int argc, char** argv) {
     save_stream(path(events), [&](const auto& sink) { LoopMaker(arguments).write(events, sink); });
     if (events < 1'000'000) continue;
     fmt::print("{} events\n", events);
-    measure("opening", events, [&] { std::ignore = new SnapshotPointer(open(events)); });
+    measure("opening", events, [&] {
+      const SnapshotPointer opened = open(events);
+      _exit(0);  // Before it is freed, which is no part of opening.
+    });
     measure("cltare report", events, [&] {
       if (std::freopen("/dev/null", "w", stdout) != nullptr)
         execl(engine_program().c_str(), "cltare", "report", path(events).c_str(), nullptr);

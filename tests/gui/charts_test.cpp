@@ -99,8 +99,8 @@ TEST_F(ChartsTest, BarsHaveAnAxisEachInTimeOrPercent) {
     return dynamic_cast<QValueAxis*>(
         part(chart)->findChild<QChartView*>()->chart()->axes(Qt::Horizontal).at(0));
   };
-  EXPECT_EQ(axis_of("First run chart")->titleText(), "wall time (s)");
-  EXPECT_EQ(axis_of("Steady state chart")->titleText(), "wall time (ms)");
+  EXPECT_EQ(axis_of("First run chart")->labelFormat(), "%g s");
+  EXPECT_EQ(axis_of("Steady state chart")->labelFormat(), "%g ms");
   click("Percent");
   EXPECT_DOUBLE_EQ(axis_of("Steady state chart")->max(), 100);
 }

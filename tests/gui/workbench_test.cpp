@@ -112,7 +112,7 @@ TEST_F(Workbench, ComparesARunWithThePinnedOne) {
   choose("Compare");
   wait_until([&] { return text_of("Comparison").find("now takes") != std::string::npos; });
   EXPECT_THAT(text_of("Differences"), HasSubstr("16×16×16 multiply in f32 → 200×200×200"));
-  EXPECT_EQ(part<QTreeWidget>("Changes")->topLevelItem(0)->text(1), "steady");
+  EXPECT_EQ(part<QTreeWidget>("Changes")->topLevelItem(0)->text(1).trimmed(), "steady");
 
   answer_file_dialog(SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare",
                      [&] { click("Open a baseline"); });

@@ -214,7 +214,7 @@ void ComparePage::show_comparison(std::optional<Comparison> comparison, const QS
     QFont weight = font();
     weight.setBold(row > 0 && comparison_->changes[row - 1].significant == true);
     for (int column = 0; column < std::ssize(rows[row]); ++column) {
-      line->setText(column, to_qt(rows[row][column]));
+      line->setText(column, " " + to_qt(rows[row][column]) + " ");
       line->setFont(column, weight);
       line->setTextAlignment(
           column, (change_alignment[column] == 'l' ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);

@@ -1,5 +1,6 @@
 #include "ui/timeline/timeline_painter.h"
 
+#include <QPaintEngine>
 #include <QPainter>
 
 #include "ui/common/category_style.h"
@@ -42,9 +43,14 @@ QColor faint(const QPalette& palette, int strength) {
 }
 
 QBrush cut_out_brush(const QPalette& palette) {
+  return {faint(palette, 80), Qt::FDiagPattern};
+}
+
+/// The same as a ready-made tile, which an SVG can't hold.
+QBrush cut_out_tile(const QPalette& palette) {
   QImage tile(64, 8, QImage::Format_RGB32);
   tile.fill(palette.color(QPalette::Base));
-  QPainter(&tile).fillRect(tile.rect(), QBrush(faint(palette, 80), Qt::FDiagPattern));
+  QPainter(&tile).fillRect(tile.rect(), cut_out_brush(palette));
   return tile;
 }
 
@@ -210,7 +216,8 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
 
 void TimelinePainter::paint_cut_outs(QPainter& painter) const {
   const Band& steps = bands_.front();
-  const QBrush hatching = cut_out_brush(palette_);
+  const QBrush hatching = painter.paintEngine()->type() == QPaintEngine::Raster ? cut_out_tile(palette_)
+                                                                                : cut_out_brush(palette_);
   for (const Item& item : steps.lane->rows[0].visible(viewport_.view, viewport_.time_of_pixels(1))) {
     if (is_measured(run_.analysis.steps[item.source].phase)) continue;
     painter.fillRect(box_of(item.activity.span, steps.top, area_.height()), hatching);
