@@ -86,7 +86,6 @@ struct Probe {
 
 struct Plan {
   std::vector<Share> shares;
-  bool is_split_auto = false;  ///< The shares are equal until trials, after the first run, have chosen them.
   std::string workload = "gemm";
   Shape shape;
   std::int64_t batch = 1;  ///< Independent multiplies in one launch.
@@ -98,6 +97,8 @@ struct Plan {
   std::uint32_t repeat = 0;  ///< Iterations after the first.
   std::uint32_t cores = 0;   ///< For each processor device. 0 means all.
   bool cold = false;
+  /// The shares are equal until trials, after the first run, have chosen them.
+  bool is_split_auto = false;
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 

@@ -18,9 +18,9 @@ StudiesPage::StudiesPage() : questions_(new QListWidget) {
   }
   questions_->setObjectName("Questions");
   questions_->setAccessibleName("Questions");
-  questions_->setStyleSheet("QListWidget::item { padding: 5px; }");
+  questions_->setSpacing(4);
   questions_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  questions_->setFixedWidth(questions_->sizeHintForColumn(0) + 20);
+  questions_->setFixedWidth(questions_->sizeHintForColumn(0) + 30);
   questions_->setCurrentRow(0);
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(10, 8, 10, 0);

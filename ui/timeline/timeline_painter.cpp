@@ -117,17 +117,11 @@ std::optional<Pick> TimelinePainter::item_at(QPointF point) const {
 void TimelinePainter::paint(QPainter& painter, const Selection& selection) const {
   paint_cut_outs(painter);
   paint_axis(painter);
-  double free_from = 0;
   for (const Band& band : bands_) {
-    // Where the lanes are squeezed, a name that would overprint the last is left out.
-    const double middle = band.top + band.height / 2;
-    if (middle >= free_from) {
-      painter.setPen(palette_.color(QPalette::Text));
-      painter.drawText(QRectF(0, band.top, viewport_.left - 6, band.height),
-                       Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
-                       to_qt(lane_name(run_, *band.lane)));
-      free_from = middle + 0.85 * metrics_.ascent();
-    }
+    painter.setPen(palette_.color(QPalette::Text));
+    painter.drawText(QRectF(0, band.top, viewport_.left - 6, band.height),
+                     Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
+                     to_qt(lane_name(run_, *band.lane)));
     if (has_heading(*band.lane)) paint_heading(painter, band);
     const double row_height = band.height / static_cast<double>(band.lane->rows.size());
     double top = band.top;

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollArea>
 
 #include "ui/common/panel_header.h"
 #include "ui/common/plain_text.h"
@@ -55,7 +56,14 @@ TimelinePanel::TimelinePanel(bool has_iterations)
   column->setSpacing(3);
   column->addLayout(header.row);
   column->addWidget(overview_);
-  column->addWidget(view_, 1);
+  auto* scroller = new QScrollArea;
+  scroller->setWidget(view_);
+  scroller->setWidgetResizable(true);
+  scroller->setFrameShape(QFrame::NoFrame);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  scroller->setMinimumSize(400, 9 * fontMetrics().height());
+  column->addWidget(scroller, 1);
   column->addWidget(details_);
   column->addWidget(legend_);
 

@@ -46,7 +46,7 @@ QSize TimelineView::sizeHint() const {
 }
 
 QSize TimelineView::minimumSizeHint() const {
-  return {400, 9 * fontMetrics().height()};
+  return {400, sizeHint().height() * 7 / 10};  // Any lower, and the lanes' names would overlap.
 }
 
 TimelinePainter TimelineView::make_painter() const {

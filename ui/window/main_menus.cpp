@@ -97,7 +97,7 @@ void MainWindow::add_view_menu() {
     // In a low window it floats, or it would push the window past the screen's edge.
     if (log->isHidden())
       log->setFloating(height() < minimumSizeHint().height() + log->minimumSizeHint().height());
-    if (log->isFloating()) log->resize(width() * 2 / 3, height() / 3);
+    if (log->isFloating()) log->setGeometry(geometry().adjusted(width() / 3, height() * 3 / 5, -20, -30));
     log->setVisible(log->isHidden());
   });
   menu->addSeparator();

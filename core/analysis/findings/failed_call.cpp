@@ -52,7 +52,6 @@ void failed_call(const ProgramRun& run, Findings& findings) {
     if (command.status != 0) statuses[command.id] = command.status;
   }
   for (const Call& call : run.program.calls.all()) {
-    if (call.result == 0 && statuses.empty()) continue;
     const auto status = statuses.find(call.command);
     if (call.result != 0 ? is_probe(run.trace, call) : status == statuses.end()) continue;
     const std::uint32_t command = run.program.calls.link_of(call).command;
