@@ -40,10 +40,9 @@ void OverviewStrip::draw_picture() {
     for (const Row& row : lane.rows) {
       for (const Item& item : row.visible(whole.view, whole.time_of_pixels(1))) {
         if (item.is_blocked) continue;
-        const double left = whole.x_of(item.activity.span.begin);
-        painter.fillRect(
-            QRectF(left, top, std::max(1.0, whole.x_of(item.activity.span.end) - left), height() / 2.0 - 2),
-            category_colour(palette(), item.activity.category));
+        const auto [left, length] = whole.place_of(item.activity.span);
+        painter.fillRect(QRectF(left, top, length, height() / 2.0 - 2),
+                         category_colour(palette(), item.activity.category));
       }
     }
   }

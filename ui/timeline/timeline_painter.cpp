@@ -175,9 +175,8 @@ QRectF TimelinePainter::box_of(const Pick& pick) const {
 }
 
 QRectF TimelinePainter::box_of(Interval span, double top, double height) const {
-  const Interval shown = overlap(span, viewport_.view);
-  const double left = viewport_.x_of(shown.begin);
-  return {left, top, std::max(1.0, viewport_.x_of(shown.end) - left), height};
+  const auto [left, width] = viewport_.place_of(span);
+  return {left, top, width, height};
 }
 
 void TimelinePainter::paint_axis(QPainter& painter) const {

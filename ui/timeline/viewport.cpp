@@ -24,6 +24,13 @@ Nanos Viewport::time_of_pixels(double pixels) const {
   return std::max<Nanos>(1, scaled(view.length(), pixels / width));
 }
 
+std::pair<double, double> Viewport::place_of(Interval span) const {
+  const Nanos pixel = time_of_pixels(1);
+  if (span.length() < pixel) return {x_of(std::max(span.begin / pixel * pixel, view.begin)), 2};
+  const Interval shown = overlap(span, view);
+  return {x_of(shown.begin), std::max(1.0, x_of(shown.end) - x_of(shown.begin))};
+}
+
 Interval zoomed(Interval view, Nanos anchor, double factor, Interval limits) {
   const Nanos length = std::min(std::max(scaled(view.length(), factor), narrowest_view), limits.length());
   const Nanos begin = anchor - scaled(length, fraction(anchor - view.begin, view.length()));

@@ -1,6 +1,8 @@
 // Between time and pixels. No painting, so it is tested on its own.
 #pragma once
 
+#include <utility>
+
 #include "core/model/time.h"
 
 namespace cltare {
@@ -15,6 +17,9 @@ struct Viewport {
   [[nodiscard]] Nanos time_at(double x) const;
   /// At least 1.
   [[nodiscard]] Nanos time_of_pixels(double pixels) const;
+  /// The left edge and width to draw `span` with. One that is under a pixel gets two on a fixed grid, since
+  /// it may stand for others that were folded into it, and a busy lane would otherwise show gaps.
+  [[nodiscard]] std::pair<double, double> place_of(Interval span) const;
 };
 
 constexpr Nanos narrowest_view = 200;
