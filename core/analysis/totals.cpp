@@ -53,6 +53,18 @@ std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
   return totals;
 }
 
+using KernelTallies = std::map<std::pair<DeviceIndex, NameId>, Tally>;
+
+void add_kernel_times(KernelTallies& tallies, const Analysis& analysis, const Counts& counts) {
+  for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
+    for (const PlacedCommand& command : analysis.devices[device].log.commands) {
+      if (command.record->kind != CommandKind::kernel || (counts && !counts(command.enqueue.begin))) continue;
+      if (const auto tally = tallies.find({device, command.record->name}); tally != tallies.end())
+        tally->second.add(command.running());
+    }
+  }
+}
+
 void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, std::span<const Call> calls,
                const Counts& counts) {
   for (const Call& call : calls) {
@@ -95,7 +107,7 @@ std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, c
     if (counts && counts(call.begin)) counted.push_back(call.command);
   }
   std::ranges::sort(counted);
-  std::map<std::pair<DeviceIndex, NameId>, Tally> tallies;
+  KernelTallies tallies;
   for (const Command& command : trace.commands) {
     if (command.kind != CommandKind::kernel || (counts && !std::ranges::binary_search(counted, command.id)))
       continue;
@@ -107,13 +119,7 @@ std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, c
     if (was_refused || command.status != 0) ++total.failed;
     if (!was_refused) ++total.count;
   }
-  for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
-    for (const PlacedCommand& command : analysis.devices[device].log.commands) {
-      if (command.record->kind != CommandKind::kernel || (counts && !counts(command.enqueue.begin))) continue;
-      if (const auto tally = tallies.find({device, command.record->name}); tally != tallies.end())
-        tally->second.add(command.running());
-    }
-  }
+  add_kernel_times(tallies, analysis, counts);
   return longest_first(tallies);
 }
 

@@ -19,9 +19,9 @@ class Clblast final : public Peer {
         c_(upload(operands.c)) {}
 
   void multiply(int count) override {
-    const auto [m, n, k] = job_.shape;
     cl_command_queue queue = queue_.get();
-    const auto call = [&, m = m, n = n, k = k](auto gemm) {
+    const auto call = [&](auto gemm) {
+      const auto [m, n, k] = job_.shape;
       return gemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, m, n, k, 1, a_.get(), 0, k,
                   b_.get(), 0, n, 0, c_.get(), 0, n, &queue, nullptr);
     };

@@ -52,7 +52,7 @@ class Workbench : public WindowTest {
 
   [[nodiscard]] TimelineView* timeline() const { return part<TimelineView>("Timeline"); }
   [[nodiscard]] BarGroup left_bars() const {
-    return dynamic_cast<BudgetChart*>(part("First run chart"))->group();
+    return dynamic_cast<BudgetChart&>(*part("First run chart")).group();
   }
 };
 
@@ -83,7 +83,7 @@ TEST_F(Workbench, ARangeHasItsOwnBarsAndTables) {
 TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
   open_recording();
   auto* kernels = part<QTreeWidget>("Kernels");
-  dynamic_cast<QTabWidget*>(kernels->parent()->parent())->setCurrentWidget(kernels);
+  dynamic_cast<QTabWidget&>(*kernels->parent()->parent()).setCurrentWidget(kernels);
   type("Search", "GEMM_c");
   QTest::keyClick(part("Search"), Qt::Key_Return);
   EXPECT_THAT(text_of("Details"), AllOf(HasSubstr("gemm_cpu"), HasSubstr("QUEUED"), HasSubstr("END")));

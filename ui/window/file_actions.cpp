@@ -28,6 +28,10 @@ std::filesystem::path native(const QString& path) {
   return QFile::encodeName(path).toStdString();
 }
 
+// Of a file's progress, in percent.
+constexpr int percent_when_read = 40;
+constexpr int over = 101;
+
 constexpr const char* csv_filter = "CSV tables (*.csv)";
 constexpr const char* width_setting = "export/png_width";
 
@@ -83,12 +87,8 @@ void FileActions::ask_and_open(Purpose purpose) {
   if (!path.isEmpty()) open(path, purpose);
 }
 
-void FileActions::open(const QString& path, Purpose purpose) {
-  constexpr int percent_when_read = 40;
-  constexpr int over = 101;
-  const std::uint64_t request = ++*newest_open_;
-  const auto is_wanted = [newest = newest_open_, request] { return request == *newest; };
-  const auto percent = std::make_shared<std::atomic<int>>(0);
+void FileActions::show_progress(const std::shared_ptr<std::atomic<int>>& percent,
+                                const std::function<bool()>& is_wanted) {
   auto* dialog = new QProgressDialog("Reading the recording…", "Cancel", 0, 100, &window_);
   dialog->setWindowTitle("Open");
   dialog->setMinimumDuration(400);
@@ -105,7 +105,13 @@ void FileActions::open(const QString& path, Purpose purpose) {
     dialog->setValue(*percent);
   });
   timer->start(50);
+}
 
+void FileActions::open(const QString& path, Purpose purpose) {
+  const std::uint64_t request = ++*newest_open_;
+  const auto is_wanted = [newest = newest_open_, request] { return request == *newest; };
+  const auto percent = std::make_shared<std::atomic<int>>(0);
+  show_progress(percent, is_wanted);
   background_.start([=, this, &background = background_]() -> Background::Continuation {
     const auto end_progress = qScopeGuard([&] { *percent = over; });
     const auto report = [&](double share) {

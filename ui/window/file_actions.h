@@ -41,6 +41,9 @@ class FileActions : public QObject {
   void done(const QString& message);
 
  private:
+  /// In a dialog that goes by itself.
+  void show_progress(const std::shared_ptr<std::atomic<int>>& percent,
+                     const std::function<bool()>& is_wanted);
   /// Empty if the user cancels.
   QString ask_where_to_save(const QString& title, const QString& name, const QString& filter);
   /// `recording` is what the file will hold whole, or null.
