@@ -197,7 +197,8 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   exporter.add_option("--format", arguments.format, "csv or perfetto")->type_name("NAME")->required();
   exporter.add_option("--separator", arguments.separator, "Between CSV cells: , or ; (default: ,)")
       ->type_name("MARK");
-  add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write")->required();
+  add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write, or - for stdout")
+      ->required();
   add_command("engine", Action::engine, "Private: the process that talks to drivers").group("");
 
   std::span<char*> program = words.subspan(start_of_program(words));

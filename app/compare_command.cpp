@@ -42,6 +42,8 @@ int compare_command(const Arguments& arguments) {
                               : comparison_text(comparison));
   if (error) print_message(error->message);
   if (!gate || error) return exit_status(problem);
+  if (!comparison.job_differences.empty())
+    print_message("note: the two also differ in " + join(comparison.job_differences, "; "));
   const Change& wall = comparison.changes.front();
   const double growth = 100 * fraction(wall.after - wall.before, wall.before);
   if (is_regression || growth > *gate) {

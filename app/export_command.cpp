@@ -32,10 +32,10 @@ int export_command(const Arguments& arguments) {
   if (study != nullptr && format != "csv")
     reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");
 
-  save_stream(output, [&](const TextSink& write) {
+  const auto produce = [&](const TextSink& write) {
     const TextSink sink = [&](std::string_view text) {
       if (is_interrupted())
-        throw Failure(ErrorCode::interrupted, "The export was stopped, and nothing is written.");
+        throw Failure(ErrorCode::interrupted, "The export was stopped, and no file is written.");
       write(text);
     };
     if (study != nullptr) {
@@ -45,7 +45,12 @@ int export_command(const Arguments& arguments) {
     } else {
       write_perfetto({trace, analyse(trace)}, sink);
     }
-  });
+  };
+  if (output == "-") {
+    produce(print_result);
+  } else {
+    save_stream(output, produce);
+  }
   return 0;
 }
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
-
-#include "core/model/large_vector.h"
+#include <utility>
 
 namespace cltare {
 
@@ -25,6 +24,7 @@ void Resolver::add(const Activity& activity) {
 
 Slices Resolver::finish() && {
   advance_to(INT64_MAX);
+  if (!last_.span.empty()) slices_.append({last_});
   return std::move(slices_);
 }
 
@@ -35,12 +35,10 @@ void Resolver::advance_to(Nanos time) {
         {now_, std::min(ends_[rank], time)}, static_cast<Category>(rank / 2), rank % 2 == 1};
     if (ends_[rank] <= time) under_way_ &= ~(1U << rank);
     if (winner.span.empty()) continue;
-    Activity* last = slices_.empty() ? nullptr : &slices_.back();
-    if (last != nullptr && last->span.end == now_ && last->category == winner.category &&
-        last->inferred == winner.inferred) {
-      last->span.end = winner.span.end;
-    } else {
-      push(slices_, winner);
+    if (last_.span.end == now_ && last_.category == winner.category && last_.inferred == winner.inferred) {
+      last_.span.end = winner.span.end;
+    } else if (const Activity done = std::exchange(last_, winner); !done.span.empty()) {
+      slices_.append({done});
     }
     now_ = winner.span.end;
   }
@@ -55,13 +53,13 @@ std::string segment_name(Category category, bool inferred) {
 
 void Budget::add(const Slices& slices, Interval window, Category otherwise) {
   Nanos uncovered = window.length();
-  auto slice =
-      std::ranges::partition_point(slices, [&](const Activity& one) { return one.span.end <= window.begin; });
-  for (; slice != slices.end() && slice->span.begin < window.end; ++slice) {
-    const Nanos time = overlap(slice->span, window).length();
-    add(slice->category, time, slice->inferred);
+  slices.walk_from(window.begin, [&](const Item& slice) {
+    const auto& [span, category, inferred] = slice.activity;
+    const Nanos time = overlap(span, window).length();
+    add(category, time, inferred);
     uncovered -= time;
-  }
+    return span.end < window.end;
+  });
   add(otherwise, uncovered);
 }
 

@@ -6,21 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/category.h"
-#include "core/model/time.h"
+#include "core/analysis/packed_items.h"
 
 namespace cltare {
 
-struct Activity {
-  Interval span;
-  Category category = Category::unexplained;
-  bool inferred = false;
-
-  bool operator==(const Activity&) const = default;
-};
-
 /// Activities in time order, none overlapping.
-using Slices = std::vector<Activity>;
+using Slices = PackedItems;
 
 /// Keeps the winning activity at each moment. Within a category, a measured one beats an inferred one.
 Slices resolve(std::vector<Activity> activities);
@@ -35,6 +26,7 @@ class Resolver {
   void advance_to(Nanos time);
 
   Slices slices_;
+  Activity last_;  ///< It may still grow, so it is not among them yet.
   Nanos now_ = 0;
   std::array<Nanos, 2 * category_count> ends_{};  ///< By rank: twice the category, plus one if inferred.
   std::uint32_t under_way_ = 0;                   ///< A bit for each rank that may not have ended.

@@ -198,8 +198,7 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   if (!comparison.obstacle.empty()) return comparison;
   const bool are_timed = has_all_times(before) && has_all_times(after);
   if (!are_timed)
-    comparison.job_differences.emplace_back(
-        "some kernels have no times, so kernels and categories are left out");
+    comparison.job_differences.emplace_back("kernels with no times (so kernels and categories are left out)");
   Measures earlier = measures_of(before);
   Measures later = measures_of(after);
   for (const auto& [key, measure] : later) earlier.try_emplace(key);

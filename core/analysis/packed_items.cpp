@@ -11,6 +11,7 @@ void PackedItems::append(const Item& item) {
     make_room(bytes_, extra);
     bytes_.resize(bytes_.size() + extra);
   }
+  if (size_++ % items_a_block == 0) push(starts_, end_);
   const auto& [span, category, inferred] = item.activity;
   std::uint8_t* next = &bytes_[end_.offset];
   *next++ = static_cast<std::uint8_t>(4 * static_cast<int>(category) + (inferred ? 2 : 0) +
@@ -22,6 +23,11 @@ void PackedItems::append(const Item& item) {
     *next++ = static_cast<std::uint8_t>(bits);
   }
   end_ = {static_cast<std::size_t>(next - bytes_.data()), span.end, item.source};
+}
+
+PackedItems::Cursor PackedItems::cursor_before(Nanos time) const {
+  const auto after = std::ranges::lower_bound(starts_, time, {}, &Cursor::time);
+  return after == starts_.begin() ? Cursor{} : *std::prev(after);
 }
 
 }  // namespace cltare

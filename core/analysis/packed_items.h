@@ -1,11 +1,20 @@
-// A list of spans in about seven bytes each, as differences from the one before. It is read forwards only.
+// A list of spans in about seven bytes each, as differences from the one before.
 #pragma once
 
 #include <vector>
 
-#include "core/analysis/budget.h"
+#include "core/analysis/category.h"
+#include "core/model/time.h"
 
 namespace cltare {
+
+struct Activity {
+  Interval span;
+  Category category = Category::unexplained;
+  bool inferred = false;
+
+  bool operator==(const Activity&) const = default;
+};
 
 struct Item {
   Activity activity;
@@ -25,7 +34,12 @@ class PackedItems {
     std::uint32_t source = 0;
   };
 
+  /// Reading can begin at each of these.
+  static constexpr std::size_t items_a_block = 32;
+
   void append(const Item& item);
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Cursor& start_of(std::size_t block) const { return starts_[block]; }
   [[nodiscard]] const Cursor& end() const { return end_; }
 
   /// The item after `cursor`, which must not be the end, and which it moves on.
@@ -45,7 +59,16 @@ class PackedItems {
     for (Cursor cursor; cursor.offset < end_.offset;) visit(read(cursor));
   }
 
+  /// For items in time order: visits them from a few before `time`, for as long as `visit` returns true.
+  void walk_from(Nanos time, const auto& visit) const {
+    for (Cursor cursor = cursor_before(time); cursor.offset < end_.offset;) {
+      if (!visit(read(cursor))) return;
+    }
+  }
+
  private:
+  [[nodiscard]] Cursor cursor_before(Nanos time) const;
+
   /// Seven bits a byte, with the sign in the lowest.
   static std::int64_t read_number(const std::uint8_t*& next) {
     std::uint64_t bits = *next & 127U;
@@ -54,7 +77,9 @@ class PackedItems {
   }
 
   std::vector<std::uint8_t> bytes_;  ///< With some room past the end.
+  std::vector<Cursor> starts_;
   Cursor end_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace cltare

@@ -7,7 +7,6 @@
 namespace cltare {
 namespace {
 
-constexpr std::size_t items_a_block = 32;
 constexpr std::size_t blocks_a_block = 4;
 
 Nanos length_of(const Item& item) {
@@ -46,10 +45,7 @@ void Row::append(Item item) {
   Interval& span = item.activity.span;
   span.begin = std::max(span.begin, end());
   if (span.empty()) return;
-  if (count_++ % items_a_block == 0) {
-    push(starts_, items_.end());
-    push(levels_[0], {span, item});
-  }
+  if (items_.size() % PackedItems::items_a_block == 0) push(levels_[0], {span, item});
   levels_[0].back().add({span, item});
   items_.append(item);
 }
@@ -83,8 +79,8 @@ std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
     if (block.span.length() <= pixel && block.span.begin >= view.begin && block.span.end <= view.end) {
       folder.add(block.longest);
     } else if (level == 0) {
-      for (auto cursor = starts_[index]; cursor.time < block.span.end;) folder.add(items_.read(cursor));
-
+      for (auto cursor = items_.start_of(index); cursor.time < block.span.end;)
+        folder.add(items_.read(cursor));
     } else {
       for (std::size_t part = std::min((index + 1) * blocks_a_block, levels_[level - 1].size());
            part > index * blocks_a_block; --part)
@@ -92,11 +88,6 @@ std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
     }
   }
   return std::move(folder.items);
-}
-
-PackedItems::Cursor Row::cursor_before(Nanos time) const {
-  const auto after = std::ranges::lower_bound(starts_, time, {}, &PackedItems::Cursor::time);
-  return after == starts_.begin() ? PackedItems::Cursor{} : *std::prev(after);
 }
 
 std::optional<Item> Row::near(Nanos time, Nanos reach) const {

@@ -1,6 +1,7 @@
 // One row of the timeline, with an index that folds what is narrower than a pixel.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/analysis/packed_items.h"
@@ -15,15 +16,10 @@ class Row {
   /// Once, after the last `append`. O(n).
   void make_index();
 
-  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] bool empty() const { return items_.size() == 0; }
   [[nodiscard]] Nanos end() const { return items_.end().time; }
 
-  /// Visits the items from a few before `time`, for as long as `visit` returns true.
-  void walk_from(Nanos time, const auto& visit) const {
-    for (auto cursor = cursor_before(time); cursor.offset < items_.end().offset;) {
-      if (!visit(items_.read(cursor))) return;
-    }
-  }
+  void walk_from(Nanos time, const auto& visit) const { items_.walk_from(time, visit); }
 
   /// The items to draw for `view`: all that are at least `pixel` long, and of the rest the longest in about
   /// each pixel. O(pixels + log n).
@@ -39,13 +35,9 @@ class Row {
     void add(const Block& next);
   };
 
-  [[nodiscard]] PackedItems::Cursor cursor_before(Nanos time) const;
-
   PackedItems items_;
-  std::size_t count_ = 0;
-  std::vector<PackedItems::Cursor> starts_;  ///< Of the first level's blocks.
-  std::vector<std::vector<Block>> levels_{
-      1};  ///< The first sums up items, and each later one the level before.
+  /// The first sums up the items' blocks, and each later one the level before.
+  std::vector<std::vector<Block>> levels_{1};
 };
 
 }  // namespace cltare

@@ -43,15 +43,6 @@ SplitTimes time_trial(Team& team) {
   return all[(all.size() - 1) / 2];
 }
 
-bool fits(const Plan& plan, std::uint64_t host_memory) {
-  try {
-    check_plan(plan, {{.type = DeviceType::host, .memory_bytes = host_memory}});
-    return true;
-  } catch (const Failure&) {
-    return false;
-  }
-}
-
 bool has_same_inputs(const Plan& a, const Plan& b) {
   return a.workload == b.workload && a.shape == b.shape && a.batch == b.batch && a.precision == b.precision &&
          a.shares.size() == b.shares.size();
@@ -147,6 +138,7 @@ void Engine::run_first(const Plan& plan, Team& team, Phase phase) {
 bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& should_stop) {
   log_progress("trying splits");
   const Plan given = plan;
+  const DeviceInfo host{.type = DeviceType::host, .memory_bytes = room_on_host_};
   const auto switch_to = [&](const Split& split) {
     release(team, Phase::trial);
     plan = with_split(given, split);
@@ -155,7 +147,7 @@ bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& s
     run_first(plan, team, Phase::trial);
   };
   const SplitChoice choice = search_split(given, [&](const Split& split) -> std::optional<SplitTimes> {
-    if (should_stop() || !fits(with_split(given, split), room_on_host_)) return std::nullopt;
+    if (should_stop() || refusal_of(with_split(given, split), {host})) return std::nullopt;
     switch_to(split);
     return time_trial(team);
   });
@@ -192,7 +184,7 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
 }
 
 bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
-  if (!plan.beside_tuned || (plan.is_split_auto && !uses_opencl(plan))) return true;
+  if (!plan.beside_tuned || !uses_opencl(plan)) return true;
   team.step(Phase::set_up, [](Backend& backend, DeviceIndex /*device*/) {
     backend.switch_to(Kernel::tuned);
     backend.compute(Profiling::on);

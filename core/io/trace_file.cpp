@@ -16,16 +16,16 @@ namespace {
   throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
 }
 
-void take_frame(Recording& recording, std::string_view payload, bool is_first) {
+void take_frame(Recording& recording, std::string_view payload, bool is_first, std::size_t most) {
   auto* study = std::get_if<StudyRecords>(&recording);
   const StudyNote note = is_first || study != nullptr ? decode_study_note(payload) : StudyNote{};
   if (is_first && note.info) {
     recording = StudyRecords{*note.info};
   } else if (study == nullptr) {
     std::get<Trace>(recording).append(decode_batch(payload));
-    if (std::get<Trace>(recording).events() > most_events) {
+    if (std::get<Trace>(recording).events() > most) {
       throw Failure(ErrorCode::unreadable_file,
-                    "has more than " + std::to_string(most_events / 1'000'000) +
+                    "has more than " + std::to_string(most / 1'000'000) +
                         " million calls and commands, which is cltare's limit. Record a shorter run");
     }
   } else if (note.outcome) {
@@ -39,7 +39,7 @@ void take_frame(Recording& recording, std::string_view payload, bool is_first) {
 
 }  // namespace
 
-Recording read_recording(const std::function<std::string()>& next_bytes) {
+Recording read_recording(const std::function<std::string()>& next_bytes, std::size_t most) {
   Recording recording;
   bool is_first = true;
   FrameReader reader;
@@ -48,7 +48,7 @@ Recording read_recording(const std::function<std::string()>& next_bytes) {
     is_empty = false;
     reader.feed(bytes);
     while (const auto payload = reader.next())
-      take_frame(recording, *payload, std::exchange(is_first, false));
+      take_frame(recording, *payload, std::exchange(is_first, false), most);
   }
   if (!reader.has_header()) {
     throw Failure(ErrorCode::unreadable_file, is_empty ? "is empty" : "is cut off inside its header");

@@ -15,7 +15,7 @@ using Recording = std::variant<Trace, StudyRecords>;
 
 /// Reads a stream from `next_bytes`, which returns nothing at the end. A cut-off stream gives the records
 /// up to its last whole frame. Throws Failure, with a message that continues "The file ...".
-Recording read_recording(const std::function<std::string()>& next_bytes);
+Recording read_recording(const std::function<std::string()>& next_bytes, std::size_t most = most_events);
 
 /// Throws Failure (unreadable_file) with a message that names the file and the cause.
 /// `on_progress` gets the share that is read, and may throw Failure (interrupted).

@@ -277,6 +277,15 @@ void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
   check_capacity(plan, devices);
 }
 
+std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+  try {
+    check_plan(plan, devices);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return failure.error();
+  }
+}
+
 void check_options(const JobOptions& options) {
   job_of(options);
   if (options.split && !is_auto(options.split)) parse_percents(*options.split);

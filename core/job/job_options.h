@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/error.h"
 #include "core/model/plan.h"
 
 namespace cltare {
@@ -62,6 +63,8 @@ Plan alone(const Plan& job, const DeviceInfo& device);
 
 /// That the plan's devices can compute and hold it. `devices` is the whole listing.
 void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices);
+/// What that would throw.
+std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices);
 
 /// The checks that need no devices, so that a typing error is reported before any driver loads.
 void check_options(const JobOptions& options);

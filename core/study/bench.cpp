@@ -60,22 +60,13 @@ std::uint64_t Bench::host_memory() const {
   return host != listing_.end() ? host->memory_bytes : UINT64_MAX;
 }
 
-std::optional<Error> Bench::refusal_of(const Plan& plan) const {
-  try {
-    check_plan(plan, listing_);
-    return std::nullopt;
-  } catch (const Failure& failure) {
-    return failure.error();
-  }
-}
-
 bool Bench::has_failed(const Plan& plan) const {
   return failed_.contains(engine_key(plan));
 }
 
 std::optional<Nanos> Bench::measure(Plan plan) {
   if (has_failed(plan)) return std::nullopt;
-  if (const auto refusal = refusal_of(plan)) {
+  if (const auto refusal = refusal_of(plan, listing_)) {
     add({.run = RunInfo{plan, Start::warm, info().version, info().unix_time},
          .outcome = Outcome{.error = refusal}});
     return std::nullopt;

@@ -20,7 +20,7 @@ class Bench {
   [[nodiscard]] const StudyInfo& info() const { return study_.info; }
   /// What the host had free when the devices were listed.
   [[nodiscard]] std::uint64_t host_memory() const;
-  [[nodiscard]] bool can_run(const Plan& plan) const { return !refusal_of(plan); }
+  [[nodiscard]] bool can_run(const Plan& plan) const { return !refusal_of(plan, listing_); }
 
   /// Makes the plan a point, and runs it once. Gives its time, which is 0 for a probe, or none if it failed
   /// or can't be run; the study then has the error. Only an engine's first plan can be cold.
@@ -41,7 +41,6 @@ class Bench {
   using Group = std::vector<Entry>;
 
   [[nodiscard]] Nanos elapsed() const { return std::chrono::nanoseconds(Clock::now() - begin_).count(); }
-  [[nodiscard]] std::optional<Error> refusal_of(const Plan& plan) const;
   [[nodiscard]] bool has_failed(const Plan& plan) const;
   [[nodiscard]] bool wants_another_turn(const Group& group) const;
   std::optional<Nanos> run(Entry& entry);

@@ -36,6 +36,11 @@ TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
   EXPECT_EQ(std::ranges::count(csv, '\n'), 2 + trace.events());
 }
 
+TEST(Export, ADashIsStandardOutput) {
+  EXPECT_EQ(shell("cltare export --format csv -o - '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare'").out,
+            exported(fixture("format-1"), "--format csv"));
+}
+
 TEST(Export, PerfettoHasNamedTracksFlowsAndNoOverlap) {
   for (const char* name : {"format-1", "format-1-trace", "format-1-auto"}) {
     const Trace trace = fixture(name);

@@ -3,21 +3,27 @@
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include <QAbstractButton>
 #include <QAccessible>
 #include <QApplication>
 #include <QClipboard>
+#include <QListWidget>
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QPointer>
+#include <QProgressDialog>
+#include <QPushButton>
 #include <QSvgRenderer>
 #include <QTabWidget>
 #include <QTreeWidget>
 
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "tests/support/traces.h"
 #include "ui/budget/budget_chart.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -101,6 +107,38 @@ TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
   type("Search", "nothing like it");
   QTest::keyClick(part("Search"), Qt::Key_Return);
   EXPECT_THAT(text_of("Details"), HasSubstr("No call or command"));
+}
+
+TEST_F(Workbench, APickSurvivesALiveUpdate) {
+  const Trace whole = load_trace(SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare");
+  Trace so_far = whole;
+  so_far.outcome.reset();
+  so_far.calls.resize(whole.calls.size() - 3);
+  TimelineView view;
+  const SnapshotPointer earlier = make_snapshot(so_far);
+  view.show_run(earlier, whole_span(*earlier));
+  view.set_filter({*earlier, "spin", true});
+  ASSERT_TRUE(view.pick_next_match());
+  const std::uint32_t picked = view.selection().pick.value_or(Pick{}).item.source;
+  ASSERT_GT(picked, 0);
+  view.show_run(make_snapshot(whole), view.view());
+  EXPECT_EQ(view.selection().pick.value_or(Pick{}).item.source, picked);
+}
+
+TEST_F(Workbench, CancelDropsAFileThatIsBeingOpened) {
+  open_window();
+  const TestFolder folder;
+  ASSERT_EQ(mkfifo((folder / "slow").c_str(), 0600), 0);
+  window->open(QString::fromStdString(folder / "slow"));
+  const QPointer progress = window->findChild<QProgressDialog*>();
+  wait_until([&] { return progress->isVisible(); });
+  progress->findChild<QPushButton*>()->click();
+  shell("cat '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare' >" + folder / "slow");
+  wait_until([&] { return progress.isNull(); });
+  window->open(SOURCE_FOLDER "/tests/fixtures/format-1-auto.cltare");
+  wait_until([&] { return window->shown().has_results(); });
+  EXPECT_EQ(part<QListWidget>("History")->count(), 1);
+  EXPECT_TRUE(trace().plan().is_split_auto);
 }
 
 TEST_F(Workbench, ComparesARunWithThePinnedOne) {

@@ -4,6 +4,7 @@
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/io/trace_file.h"
+#include "core/session/tracing/size_limit.h"
 #include "tests/support/traces.h"
 
 namespace cltare {
@@ -90,6 +91,24 @@ TEST(FileFormat, SaysWhyItCannotRead) {
   EXPECT_THAT(reason(""), HasSubstr("is empty"));
   EXPECT_THAT(reason(stream_header() + frame("\x32\x7F")), HasSubstr("damaged"));
   EXPECT_THAT(reason(stream_header() + encode(Trace{.calls = {{.begin = -1}}})), HasSubstr("out of range"));
+}
+
+TEST(FileFormat, RefusesPastTheSizeLimitWhichATraceStopsShortOf) {
+  constexpr std::size_t most = 1'000'000;
+  const Trace batch{.calls = std::vector(most / 2, Call{1, 2}), .pulse = Pulse{}};
+  const auto read_three = [&](SizeLimit limit) {
+    std::string bytes = stream_header();
+    for (Trace one : {batch, batch, batch}) {
+      limit.apply(one);
+      bytes += encode(one);
+    }
+    return std::get<Trace>(read_recording([&] { return std::exchange(bytes, {}); }, most));
+  };
+  const Trace kept = read_three(SizeLimit(most));
+  EXPECT_EQ(kept.events(), most);
+  EXPECT_EQ(kept.pulse.value_or(Pulse{}).lost_records, most / 2);
+  EXPECT_THAT([&] { read_three(SizeLimit(2 * most)); },
+              testing::ThrowsMessage<Failure>(HasSubstr("more than 1 million calls and commands")));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ui/timeline/selection.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/model/text.h"
@@ -45,6 +46,10 @@ NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_who
     kinds_.push_back(kind != word(CommandKind::kernel) && fits(kind));
 }
 
+bool NameFilter::matches_nothing() const {
+  return is_active() && std::ranges::count(names_, true) + std::ranges::count(kinds_, true) == 0;
+}
+
 bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
   if (!is_active()) return true;
   if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
@@ -75,7 +80,29 @@ std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
   return std::nullopt;
 }
 
+std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick) {
+  const Lane& its_lane = earlier.lanes[pick.lane];
+  const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
+    if (const Call* call = call_of(run, lane, item))
+      return std::pair(call->begin, static_cast<std::uint32_t>(call->thread));
+    const PlacedCommand* command = command_of(run, lane, item);
+    return std::pair(Nanos{},
+                     command != nullptr ? static_cast<std::uint32_t>(command->record->id) : item.source);
+  };
+  const Interval& span = pick.item.activity.span;
+  for (std::size_t index = 0; index < later.lanes.size(); ++index) {
+    const Lane& lane = later.lanes[index];
+    for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
+      const auto item = lane.rows[row].near(span.begin + span.length() / 2, span.length());
+      if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
+        return Pick{index, row, *item};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time) {
+  if (filter.matches_nothing()) return std::nullopt;  // Without a walk over millions of items.
   const auto later = first_match(run, filter, time);
   return later ? later : first_match(run, filter, -1);
 }

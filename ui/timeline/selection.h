@@ -21,6 +21,7 @@ class NameFilter {
   NameFilter(const Snapshot& run, const std::string& text, bool is_whole);
 
   [[nodiscard]] bool is_active() const { return !names_.empty(); }
+  [[nodiscard]] bool matches_nothing() const;
   [[nodiscard]] bool matches(const Snapshot& run, const Lane& lane, const Item& item) const;
 
  private:
@@ -40,6 +41,9 @@ const PlacedCommand* command_of(const Snapshot& run, const Lane& lane, const Ite
 
 /// The call that enqueued a picked command.
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick);
+
+/// The same call or command in a later snapshot of a run, whose lanes may have shifted.
+std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick);
 
 /// The first call or running command that matches and begins after `time`, or else the very first.
 std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time);

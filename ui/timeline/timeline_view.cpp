@@ -32,9 +32,10 @@ void TimelineView::show_run(SnapshotPointer run, Interval view) {
   view_ = view;
   if (run != run_) {
     const bool has_grown = !run_->trace.outcome && whole_span(*run).begin == whole_span(*run_).begin;
+    const auto pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
     run_ = std::move(run);
     selection_.filter = {};
-    set_pick(std::nullopt);
+    set_pick(pick);
     set_range(has_grown ? selection_.range : std::nullopt);
   }
   if (sizeHint() != earlier_hint) updateGeometry();

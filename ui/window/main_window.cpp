@@ -126,8 +126,8 @@ void MainWindow::connect_history() {
             if (purpose == baseline) {
               compare_->pin(run);
               pages_->setCurrentWidget(compare_);
-            } else {
-              show_file(run, path);
+            } else if (show_recording(run, path)) {
+              setWindowTitle(QFileInfo(path).fileName() + " – cltare");
             }
           });
   connect(&files_, &FileActions::recording_saved, this,
@@ -135,8 +135,9 @@ void MainWindow::connect_history() {
   connect(program_, &ProgramPage::finished, this, &MainWindow::keep);
   connect(compare_, &ComparePage::changed, this, &MainWindow::refresh_actions);
   connect(compare_, &ComparePage::baseline_file_asked, this, [this] { files_.ask_and_open(baseline); });
-  connect(compare_, &ComparePage::show_asked, this,
-          [this](const SnapshotPointer& run) { show_file(run, "an earlier run"); });
+  connect(compare_, &ComparePage::show_asked, this, [this](const SnapshotPointer& run) {
+    if (show_recording(run, "an earlier run")) setWindowTitle("cltare");
+  });
   connect(compare_, &ComparePage::chart_asked, this, [this](Destination destination) {
     if (const auto picture = compare_->picture()) files_.export_picture(destination, *picture);
   });
@@ -151,18 +152,16 @@ void MainWindow::keep(const SnapshotPointer& run) {
   unsaved_.add(run, whole_span(*run).length(), to_qt(describe_subject(run->trace)));
 }
 
-void MainWindow::show_file(const SnapshotPointer& run, const QString& path) {
+bool MainWindow::show_recording(const SnapshotPointer& run, const QString& source) {
   try {
-    if (run->analysis.program) {
-      program_->show_opened(run);
-      pages_->setCurrentWidget(program_);
-      statusBar()->showMessage("Showing " + path + ": " + to_qt(describe_subject(run->trace)));
-    } else if (!show_saved_run(run, path)) {
-      return;
-    }
-    setWindowTitle(QFileInfo(path).fileName() + " – cltare");
+    if (!run->analysis.program) return show_saved_run(run, source);
+    program_->show_opened(run);
+    pages_->setCurrentWidget(program_);
+    statusBar()->showMessage("Showing " + source + ": " + to_qt(describe_subject(run->trace)));
+    return true;
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
+    return false;
   }
 }
 

@@ -60,7 +60,8 @@ class MainWindow : public QMainWindow {
   void refresh_actions();
   /// Null if the page in front has none that is over.
   [[nodiscard]] SnapshotPointer run_in_front() const;
-  void show_file(const SnapshotPointer& run, const QString& path);
+  /// A job or a program, each on its own page. False if it was not shown.
+  bool show_recording(const SnapshotPointer& run, const QString& source);
   void take_devices(const DeviceList& list, bool was_job_given);
   void start_run(Trigger trigger);
   void start_tuning();

@@ -49,11 +49,11 @@ void serialised_devices(const ProgramRun& run, Findings& findings) {
 
   Budget meanwhile;
   Interval place;
-  for (const Activity& slice : run.analysis.devices[b].slices) {
-    if (slice.category != Category::compute) continue;
-    meanwhile.add(run.analysis.devices[a].slices, slice.span, Category::host);
-    place = hull(place, slice.span);
-  }
+  run.analysis.devices[b].slices.for_each([&](const Item& slice) {
+    if (slice.activity.category != Category::compute) return;
+    meanwhile.add(run.analysis.devices[a].slices, slice.activity.span, Category::host);
+    place = hull(place, slice.activity.span);
+  });
   const Nanos together = meanwhile[Category::compute];
   if (10 * together > compute(b) || are_chained(run.trace) || !share_a_process(run, a, b)) return;
   const std::vector<Share>& shares = run.trace.plan().shares;

@@ -13,6 +13,7 @@
 #include "core/session/installed_drivers.h"
 #include "core/session/tracing/drain.h"
 #include "core/session/tracing/loaders.h"
+#include "core/session/tracing/size_limit.h"
 
 namespace cltare {
 namespace {
@@ -118,27 +119,6 @@ Error nothing_recorded(const UserProcess::Ending& ending, const Drain& drain,
           "No OpenCL call was recorded, and the program " + describe_ending(ending) + ". " + reason};
 }
 
-/// Past the most that can be opened, the program runs on and its records count as lost.
-class SizeLimit {
- public:
-  void apply(Trace& batch) {
-    events_ += batch.events();
-    if (events_ > most_events) {
-      dropped_ += batch.events();
-      batch.calls = {};
-      batch.commands = {};
-      batch.dependencies = {};
-      batch.details = {};
-      if (dropped_ > most_events / 10) batch.completions = {};  // By now all are for dropped commands.
-    }
-    if (batch.pulse) batch.pulse->lost_records += dropped_;
-  }
-
- private:
-  std::size_t events_ = 0;
-  std::size_t dropped_ = 0;
-};
-
 Outcome outcome_of(const UserProcess::Ending& ending, bool was_stopped) {
   Outcome outcome{.exit_status = ending.status};
   if (ending.signal == 0) return outcome;
@@ -182,7 +162,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
                                  program},
                   .marks = {mark}});
 
-  SizeLimit limit;
+  SizeLimit limit(most_events);
   std::string loader_seen;
   bool was_stopped = false;
   std::optional<UserProcess::Ending> ending;
