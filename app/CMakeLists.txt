@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 # CLI11 is slow to compile, so one file holds all that uses it.
-add_library(cltare_app STATIC arguments.cpp terminal.cpp)
+add_library(cltare_app STATIC arguments.cpp job_steps.cpp terminal.cpp)
 target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
 
 add_executable(cltare cli_main.cpp compare_command.cpp devices_command.cpp export_command.cpp growing_file.cpp
@@ -13,5 +13,6 @@ if(CLTARE_GUI)
   add_executable(cltare-gui gui_main.cpp export_png_command.cpp)
   target_link_libraries(cltare-gui PRIVATE cltare_app cltare_ui)
   qt_add_resources(cltare-gui icon PREFIX / BASE ../resources FILES ../resources/cltare.svg)
+  configure_file(../resources/sample.cltare ${PROJECT_BINARY_DIR}/share/cltare/sample.cltare COPYONLY)
   add_dependencies(cltare-gui cltare)  # It starts `cltare engine`.
 endif()

@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "core/job/option_words.h"
 #include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -75,11 +76,8 @@ void add_seconds_flag(CLI::App& app, Arguments& arguments, const std::string& he
 void add_sort_flag(CLI::App& app, Arguments& arguments) {
   const auto names = words_of(TotalsColumn{});
   const std::string choices = list_of_choices({names.begin(), names.end()});
-  const auto choose = [&arguments, choices](const std::string& text) {
-    arguments.order = from_word<TotalsColumn>(lower_case(trimmed(text)));
-    if (!arguments.order)
-      throw Failure(ErrorCode::bad_argument,
-                    "The column " + in_quotes(text) + " is not allowed: use " + choices + ".");
+  const auto choose = [&arguments](const std::string& text) {
+    arguments.order = parse_word<TotalsColumn>("column", text);
   };
   app.add_option_function<std::string>("--sort", choose,
                                        "Order the tables of calls and kernels by " + choices)
@@ -222,8 +220,9 @@ Arguments parse_gui_arguments(std::span<char*> words) {
   add_optional(app, "FILE", arguments.input, "", "A .cltare file to open");
   add_optional(app, "--export-png", arguments.png_folder, "DIR",
                "Show no window: run the job or open FILE, print the report, and write a PNG for each chart");
-  app.add_option("--png-width", arguments.png_width, "Their width in pixels (default: 2200)")
-      ->check(CLI::Range(200, 8000))
+  app.add_option("--png-width", arguments.png_width,
+                 "Their width in pixels (default: " + std::to_string(picture_width::usual) + ")")
+      ->check(CLI::Range(picture_width::least, picture_width::most))
       ->needs("--export-png");
   const CLI::App* job_flags = add_job_flags(app, arguments);
   if (!parse(app, words)) return {};

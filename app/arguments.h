@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/job/job_options.h"
+#include "core/report/picture_width.h"
 #include "core/report/totals_table.h"
 #include "core/session/tracing/trace_program.h"
 
@@ -40,7 +41,7 @@ struct Arguments {
   std::string separator = ",";
   std::string baseline;
   std::optional<double> fail_above;
-  int png_width = 0;  ///< 0 for the usual.
+  int png_width = picture_width::usual;
   std::optional<std::string> input;
   std::optional<std::string> output;
   std::optional<std::string> png_folder;

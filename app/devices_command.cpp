@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/terminal.h"
+#include "core/report/device_facts.h"
 #include "core/report/json_report.h"
-#include "core/report/text_report.h"
 #include "core/session/listing.h"
 
 namespace cltare {

@@ -2,6 +2,7 @@
 #include "app/terminal.h"
 #include "core/io/output_file.h"
 #include "core/io/trace_file.h"
+#include "core/job/option_words.h"
 #include "core/model/text.h"
 #include "core/report/event_export.h"
 #include "core/report/study_report.h"
@@ -19,23 +20,22 @@ int export_command(const Arguments& arguments) {
   catch_signals();
   const std::string format = lower_case(trimmed(arguments.format));
   if (format != "csv" && format != "perfetto")
-    reject("The format " + in_quotes(arguments.format) + " is not allowed: use csv or perfetto.");
+    reject_option("format", arguments.format, "use csv or perfetto");
   if (arguments.separator != "," && arguments.separator != ";")
-    reject("The separator " + in_quotes(arguments.separator) + " is not allowed: use ',' or ';'.");
+    reject_option("separator", arguments.separator, "use ',' or ';'");
   const std::string input = arguments.input.value_or("");
   const std::string output = arguments.output.value_or("");
   std::error_code ignored;
   if (std::filesystem::equivalent(input, output, ignored))
     reject("The output " + in_quotes(output) + " is the recording itself. Name another file.");
-  Recording recording = load_recording(input);
+  Recording recording = load_recording(input, [](double /*share*/) { stop_if_interrupted(); });
   auto* study = std::get_if<StudyRecords>(&recording);
   if (study != nullptr && format != "csv")
     reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");
 
   const auto produce = [&](const TextSink& write) {
     const TextSink sink = [&](std::string_view text) {
-      if (is_interrupted())
-        throw Failure(ErrorCode::interrupted, "The export was stopped, and no file is written.");
+      stop_if_interrupted();
       write(text);
     };
     if (study != nullptr) {

@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
@@ -44,9 +45,9 @@ int export_png_command(const Arguments& arguments) {
                   "--export-png takes a file or job flags, not both: the file has its own job.");
   }
   const std::filesystem::path folder = arguments.png_folder.value_or("");
-  const Target target{folder, arguments.png_width > 0 ? arguments.png_width : Picture::usual_width};
+  const Target target{folder, arguments.png_width};
   if (arguments.input) {
-    Recording recording = load_recording(*arguments.input);
+    Recording recording = load_recording(*arguments.input, [](double /*share*/) { stop_if_interrupted(); });
     prepare_folder(folder);
     std::visit([&](auto& content) { export_charts(target, std::move(content)); }, recording);
     return 0;

@@ -10,7 +10,8 @@ GrowingFile::GrowingFile(const Arguments& arguments) {
   if (!arguments.output) return;
   const std::string& path = *arguments.output;
   std::error_code ignored;
-  if (std::filesystem::equivalent(path, arguments.job.kernel, ignored)) {
+  if (parse_kernel(arguments.job.kernel) == Kernel::file &&
+      std::filesystem::equivalent(path, arguments.job.kernel, ignored)) {
     throw Failure(ErrorCode::bad_argument,
                   "The output " + in_quotes(path) + " is the kernel file. Name another file.");
   }

@@ -20,6 +20,7 @@ int show_window(const Arguments& arguments) {
   // So that a write past a file size limit fails with a message, and doesn't end the program.
   std::signal(SIGXFSZ, [](int) {});
   QApplication::setWindowIcon(QIcon(":/cltare.svg"));
+  QApplication::setDesktopFileName("org.cltare.cltare");
   MainWindow window(arguments.has_job_flags ? std::optional(arguments.job) : std::nullopt,
                     arguments.listing_timeout);
   // Less room for its frame.

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "app/growing_file.h"
+#include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/io/codec.h"
 #include "core/model/text.h"

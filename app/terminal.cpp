@@ -9,8 +9,6 @@
 #include "core/io/descriptor.h"
 #include "core/model/text.h"
 #include "core/report/json_report.h"
-#include "core/session/listing.h"
-#include "core/tuning/store.h"
 
 namespace cltare {
 namespace {
@@ -50,6 +48,10 @@ bool is_interrupted() {
   return interrupted;
 }
 
+void stop_if_interrupted() {
+  if (interrupted) throw Failure(ErrorCode::interrupted, "Stopped before the end.");
+}
+
 void print_result(std::string_view text) {
   if (!write_to(stdout, text)) {
     throw Failure(ErrorCode::write_failed, "Can't write to standard output: " + system_error_text() + ".");
@@ -79,35 +81,9 @@ int guarded(bool json, const std::function<int()>& command) {
   reserve_standard_streams();
   try {
     return command();
-  } catch (const Failure& failure) {
-    return report_failure(failure.error(), json);
-  } catch (const std::bad_alloc&) {
-    return report_failure({ErrorCode::out_of_memory, "Ran out of memory."}, json);
   } catch (const std::exception& error) {
-    return report_failure({ErrorCode::internal, error.what()}, json);
+    return report_failure(error_of(error), json);
   }
-}
-
-std::vector<DeviceInfo> devices_for_job(const Arguments& arguments) {
-  check_options(arguments.job);
-  const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
-  for (const std::string& problem : list.problems) print_message("note: " + problem);
-  return list.devices;
-}
-
-Plan tuned(Plan plan) {
-  for (const std::string& note : apply_tuning(plan)) print_message("note: " + note);
-  return plan;
-}
-
-Trace record_job(const Plan& plan, const Session::BatchSink& observer) {
-  Trace trace;
-  const auto sink = [&](const Trace& batch) {
-    trace.append(batch);
-    if (observer) observer(batch);
-  };
-  Session().run(plan, sink, [] { return is_interrupted() ? Interruption::stop : Interruption::none; });
-  return trace;
 }
 
 }  // namespace cltare

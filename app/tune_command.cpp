@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/model/text.h"
 #include "core/report/tuning_report.h"

@@ -11,14 +11,14 @@ kernel void gemm_small(long rows, global const real* restrict a, global const re
   for (size_t row = first; row < first + ROWS && row < rows; ++row) {
     global const real* matrix = b + row / M * K * N + column;
     real sums[COLUMNS];
-#pragma unroll
+    UNROLLED
     for (int j = 0; j < COLUMNS; ++j) sums[j] = 0;
     for (size_t d = 0; d < K; ++d) {
       const real factor = a[row * K + d];
-#pragma unroll
+      UNROLLED
       for (int j = 0; j < COLUMNS; ++j) sums[j] += factor * matrix[d * N + j];
     }
-#pragma unroll
+    UNROLLED
     for (int j = 0; j < COLUMNS; ++j) c[row * N + column + j] = sums[j];
   }
 }

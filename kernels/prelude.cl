@@ -19,4 +19,3 @@
 #endif
 
 typedef REAL real;
-typedef WITH_WIDTH(REAL, 4) real4;

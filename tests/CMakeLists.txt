@@ -26,7 +26,8 @@ target_link_libraries(clblast_client PRIVATE ${CLBLAST})
 add_library(test_support STATIC support/main.cpp support/program.cpp support/traces.cpp)
 target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
-  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}")
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}"
+  LINKED_LOADER="${OpenCL_LIBRARY}")
 add_dependencies(test_support fault_layer broken_driver ${clients})
 
 function(add_suite folder)
@@ -37,13 +38,22 @@ function(add_suite folder)
 endfunction()
 
 add_suite(unit cltare_engine cltare_report cltare_session rapidcheck)
-add_suite(cli cltare_io cltare_analysis)
+add_suite(cli cltare_report)
 add_dependencies(cli_tests cltare)
 if(CLTARE_GUI)
+  add_dependencies(cli_tests cltare-gui)
+  target_compile_definitions(cli_tests PRIVATE HAS_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   add_suite(gui cltare_ui Qt6::Test)
   add_dependencies(gui_tests cltare-gui)
+  add_executable(cltare-screenshot manual/screenshot.cpp)
+  target_link_libraries(cltare-screenshot PRIVATE cltare_ui)
 endif()
+
+# It builds a clone, with this build's settings so that ccache has every object already.
+add_test(NAME install.packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/packages -DCLTARE_GUI=${CLTARE_GUI}
+         "-DCMAKE_COMPILE_WARNING_AS_ERROR=${CMAKE_COMPILE_WARNING_AS_ERROR}")
+set_tests_properties(install.packages PROPERTIES TIMEOUT 1800)
 
 # Benchmarks. They start `cltare engine`, so they lie beside it.
 find_package(CLI11 REQUIRED)

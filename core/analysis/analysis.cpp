@@ -90,6 +90,17 @@ void analyse_job(const Trace& trace, Analysis& analysis) {
 
 }  // namespace
 
+Nanos origin_of(const Analysis& analysis) {
+  return analysis.steps.empty() ? 0 : analysis.steps.front().span.begin;
+}
+
+std::string command_name(const Trace& trace, const Command& command) {
+  const std::string name(trace.name(command.name));
+  return command.kind == CommandKind::kernel
+             ? name
+             : std::string(word(command.kind)) + (name.empty() ? "" : " " + name);
+}
+
 Window window_of(const Analysis& analysis, const Step& step) {
   Window window{.devices = std::vector<Budget>(analysis.devices.size()),
                 .last_device = step.last_device,
@@ -145,7 +156,7 @@ Analysis analyse(const Trace& trace) {
     const Step* step = step_at(analysis.steps, time);
     return step == nullptr || step->phase != Phase::trial;
   };
-  const Counts counts = trace.plan().is_split_auto ? is_no_trial : Counts{};
+  const CallFilter counts = trace.plan().is_split_auto ? is_no_trial : CallFilter{};
   auto calls = std::async(policy_for(trace), [&] { return total_calls(trace, analysis, counts); });
   analysis.kernels = total_kernels(trace, analysis, counts);
   analysis.findings = find_findings(trace, analysis);
@@ -161,7 +172,7 @@ Nanos hidden_copy_time(const DeviceAnalysis& device, Interval span) {
     if (running.empty() || (category != Category::upload && category != Category::download)) continue;
     Budget meanwhile;
     meanwhile.add(device.slices, running, Category::host);
-    hidden = std::min(hidden + meanwhile[Category::compute], latest_time);
+    hidden = bounded_sum(hidden, meanwhile[Category::compute]);
   }
   return hidden;
 }

@@ -67,11 +67,23 @@ struct Analysis {
   std::vector<Finding> findings;
 };
 
+/// It points to both.
+struct AnalysedRun {
+  const Trace& trace;
+  const Analysis& analysis;
+};
+
 /// Its commands and a program's calls point into `trace`, which may be moved but not changed.
 Analysis analyse(const Trace& trace);
 
 /// Whether parts of the work on `trace` are worth a thread of their own.
 std::launch policy_for(const Trace& trace);
+
+/// Where a run's times count from.
+Nanos origin_of(const Analysis& analysis);
+
+/// A kernel's name, or "write A".
+std::string command_name(const Trace& trace, const Command& command);
 
 /// The window of one step.
 Window window_of(const Analysis& analysis, const Step& step);

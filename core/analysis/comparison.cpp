@@ -44,7 +44,7 @@ Measures measures_of_program(const AnalysedRun& run) {
   for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos /*begin*/, Nanos time) {
     Measure*& measure = known[{kind, name}];
     if (measure == nullptr) measure = &measures[{kind, std::string(run.trace.name(name))}];
-    measure->time = std::min(measure->time + time, latest_time);
+    measure->time = bounded_sum(measure->time, time);
     ++measure->count;
   });
   return measures;
@@ -58,7 +58,7 @@ Measures measures_of_job(const AnalysedRun& run, const Steady& steady) {
       return;
     std::vector<Nanos>& samples = measures[{kind, std::string(run.trace.name(name))}].samples;
     samples.resize(steady.walls.size());
-    samples[step->iteration - 1] = std::min(samples[step->iteration - 1] + time, latest_time);
+    samples[step->iteration - 1] = bounded_sum(samples[step->iteration - 1], time);
   });
   for (auto& [key, measure] : measures) measure.time = spread_of(measure.samples).median;
   measures[{wall, "steady"}] = {steady.spread.median, steady.walls};
@@ -88,9 +88,9 @@ std::optional<bool> significance(const Measure& before, const Measure& after) {
 }
 
 bool has_all_times(const AnalysedRun& run) {
-  return (!run.trace.pulse || run.trace.pulse->lost_records == 0) &&
-         std::ranges::all_of(run.analysis.kernels,
-                             [](const Total& one) { return one.time || one.count == 0; });
+  return run.trace.lost_records() == 0 && std::ranges::all_of(run.analysis.kernels, [](const Total& one) {
+           return one.time || one.count == 0;
+         });
 }
 
 std::string obstacle_of(const AnalysedRun& run, const char* which) {
@@ -126,7 +126,7 @@ std::vector<std::pair<const char*, std::string>> circumstances_of(const Trace& t
   };
   std::vector<std::pair<const char*, std::string>> all;
   if (const Program* program = trace.program()) {
-    all = {{"command", join(program->arguments, " ")},
+    all = {{"command", format_command_line(*program)},
            {"traced", program->is_calls_only ? "calls only" : "calls and commands"}};
   } else {
     all = {{"work", describe_work(plan) + " in " + std::string(word(plan.precision))},

@@ -5,12 +5,6 @@
 
 namespace cltare {
 
-/// It points to both.
-struct AnalysedRun {
-  const Trace& trace;
-  const Analysis& analysis;
-};
-
 struct Change {
   enum class Kind : std::uint8_t { wall, category, kernel, call };
 

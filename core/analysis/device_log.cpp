@@ -71,7 +71,7 @@ std::vector<HostStamps> by_host_clock(const std::vector<Witnessed>& commands) {
 void place_commands(DeviceLog& log, const Trace& trace, const Share& share, const CommandsById& commands) {
   const bool is_host = share.device.type == DeviceType::host;
   const Joined joined = join_commands(trace, log.calls, commands, is_host);
-  if (is_host || !share.timer_fault.empty()) {
+  if (is_host || share.is_host_timed()) {
     log.timer = Timer::host;
     log.timer_fault = share.timer_fault;
   } else if (!joined.witnessed.empty()) {

@@ -14,9 +14,9 @@ Nanos length_of(const Item& item) {
 }
 
 /// Keeps the longest of the short items that begin in one pixel.
-class Folder {
+class PixelMerger {
  public:
-  Folder(Interval view, Nanos pixel) : view_(view), pixel_(pixel) {}
+  PixelMerger(Interval view, Nanos pixel) : view_(view), pixel_(pixel) {}
 
   void add(const Item& item) {
     const Interval& span = item.activity.span;
@@ -69,7 +69,7 @@ void Row::make_index() {
 
 std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
   if (empty()) return {};
-  Folder folder(view, pixel);
+  PixelMerger merger(view, pixel);
   std::vector<std::pair<std::size_t, std::size_t>> to_visit{{levels_.size() - 1, 0}};
   while (!to_visit.empty()) {
     const auto [level, index] = to_visit.back();
@@ -77,17 +77,17 @@ std::vector<Item> Row::visible(Interval view, Nanos pixel) const {
     const Block& block = levels_[level][index];
     if (block.span.end <= view.begin || block.span.begin >= view.end) continue;
     if (block.span.length() <= pixel && block.span.begin >= view.begin && block.span.end <= view.end) {
-      folder.add(block.longest);
+      merger.add(block.longest);
     } else if (level == 0) {
       for (auto cursor = items_.start_of(index); cursor.time < block.span.end;)
-        folder.add(items_.read(cursor));
+        merger.add(items_.read(cursor));
     } else {
       for (std::size_t part = std::min((index + 1) * blocks_a_block, levels_[level - 1].size());
            part > index * blocks_a_block; --part)
         to_visit.emplace_back(level - 1, part - 1);
     }
   }
-  return std::move(folder.items);
+  return std::move(merger.items);
 }
 
 std::optional<Item> Row::near(Nanos time, Nanos reach) const {

@@ -26,18 +26,19 @@ Step step_from(std::span<const Mark> marks, Interval room, std::size_t device_co
   return step;
 }
 
-}  // namespace
-
-const Step* step_at(const std::vector<Step>& steps, Nanos time) {
-  const auto step = std::ranges::upper_bound(steps, time, {}, [](const Step& one) { return one.span.end; });
-  return step != steps.end() && step->span.begin <= time ? &*step : nullptr;
-}
-
+/// The latest time that any record mentions.
 Nanos end_of_records(const Trace& trace) {
   Nanos end = trace.pulse ? trace.pulse->time : 0;
   trace.for_each_call([&](const Call& call) { end = std::max(end, call.end); });
   for (const Mark& mark : trace.marks) end = std::max(end, mark.time);
   return end;
+}
+
+}  // namespace
+
+const Step* step_at(const std::vector<Step>& steps, Nanos time) {
+  const auto step = std::ranges::upper_bound(steps, time, {}, [](const Step& one) { return one.span.end; });
+  return step != steps.end() && step->span.begin <= time ? &*step : nullptr;
 }
 
 std::vector<Step> find_steps(const Trace& trace) {

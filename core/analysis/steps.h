@@ -28,9 +28,6 @@ struct Step {
 /// Null between steps.
 const Step* step_at(const std::vector<Step>& steps, Nanos time);
 
-/// The latest time that any record mentions.
-Nanos end_of_records(const Trace& trace);
-
 /// In time order, none overlapping. A step that never ended lasts to the end of the records.
 std::vector<Step> find_steps(const Trace& trace);
 

@@ -24,11 +24,6 @@ struct Tally {
   }
 };
 
-/// Only a damaged file reaches the limit.
-Nanos bounded_sum(Nanos a, Nanos b) {
-  return std::min(a + b, latest_time);
-}
-
 Durations durations_of(Tally& tally) {
   std::vector<Nanos>& times = tally.times;
   const auto ranked = [&](std::size_t rank) {
@@ -55,7 +50,7 @@ std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
 
 using KernelTallies = std::map<std::pair<DeviceIndex, NameId>, Tally>;
 
-void add_kernel_times(KernelTallies& tallies, const Analysis& analysis, const Counts& counts) {
+void add_kernel_times(KernelTallies& tallies, const Analysis& analysis, const CallFilter& counts) {
   for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
     for (const PlacedCommand& command : analysis.devices[device].log.commands) {
       if (command.record->kind != CommandKind::kernel || (counts && !counts(command.enqueue.begin))) continue;
@@ -66,11 +61,11 @@ void add_kernel_times(KernelTallies& tallies, const Analysis& analysis, const Co
 }
 
 void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, std::span<const Call> calls,
-               const Counts& counts) {
+               const CallFilter& counts) {
   for (const Call& call : calls) {
     if (counts && !counts(call.begin)) continue;
     Tally& tally = tallies[call.name];
-    const DeviceIndex device = std::min(trace.device_of(call.thread), trace.device_of(call.queue));
+    const DeviceIndex device = trace.device_of(call);
     if (tally.total.count++ == 0) tally.total = {std::string(trace.name(call.name)), device, 1};
     if (tally.total.device != device) tally.total.device = no_device;
     if (call.result != 0) ++tally.total.failed;
@@ -80,7 +75,7 @@ void add_calls(std::map<NameId, Tally>& tallies, const Trace& trace, std::span<c
 
 }  // namespace
 
-std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const Counts& counts) {
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const CallFilter& counts) {
   std::map<NameId, Tally> tallies;
   const auto add_waiting = [&](std::span<const Call> calls, const CallPart& part) {
     if (!part.is_blocked || (counts && !counts(calls[part.source].begin))) return;
@@ -98,7 +93,7 @@ std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, con
   return longest_first(tallies);
 }
 
-std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const Counts& counts) {
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const CallFilter& counts) {
   std::unordered_set<CommandId> refused;
   std::vector<CommandId> counted;
   for (const Call& call : trace.calls) {

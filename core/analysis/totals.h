@@ -29,11 +29,11 @@ struct Total {
 };
 
 /// Whether a call that began then counts, and with it the command that it enqueued.
-using Counts = std::function<bool(Nanos begin)>;
+using CallFilter = std::function<bool(Nanos begin)>;
 
 // With the longest first. `analysis` has its devices. With no `counts`, all do.
 
-std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const Counts& counts = {});
-std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const Counts& counts = {});
+std::vector<Total> total_calls(const Trace& trace, const Analysis& analysis, const CallFilter& counts);
+std::vector<Total> total_kernels(const Trace& trace, const Analysis& analysis, const CallFilter& counts);
 
 }  // namespace cltare

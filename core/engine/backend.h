@@ -15,8 +15,9 @@ struct Assignment {
   const Plan* plan = nullptr;
   const Share* share = nullptr;
   Operands operands;
+  std::uint64_t run = 0;  ///< Counts the engine's runs. An auto split opens a device several times in one.
 
-  [[nodiscard]] bool is_host_timed() const { return !share->timer_fault.empty(); }
+  [[nodiscard]] bool is_host_timed() const { return share->is_host_timed(); }
   [[nodiscard]] std::uint32_t units() const { return plan->units_of(share->device); }
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/model/result_code.h"
-#include "core/model/text.h"
 
 namespace cltare {
 
@@ -15,8 +14,9 @@ void Caller::fail(const char* name, cl_int result) const {
                  device_.id, name});
 }
 
-std::string Caller::without_padding(std::string_view text) {
-  return std::string(trimmed(text));
+void Caller::check_stamps(StampCheck& check, const Witnessed& command) const {
+  if (const auto fault = check.fault(command))
+    throw Failure({ErrorCode::untrusted_timer, *fault, device_.id});
 }
 
 }  // namespace cltare

@@ -8,6 +8,8 @@
 #include <type_traits>
 
 #include "core/model/device.h"
+#include "core/model/stamp_check.h"
+#include "core/model/text.h"
 #include "core/record/track.h"
 
 namespace cltare {
@@ -43,6 +45,8 @@ class Caller {
     if (result != CL_SUCCESS) fail(name, result);
   }
 
+  void check_stamps(StampCheck& check, const Witnessed& command) const;
+
   /// Returns the result code instead of checking it.
   template <class Function, class... Arguments>
   cl_int attempt(const char* name, Function function, Arguments... arguments) const {
@@ -54,17 +58,22 @@ class Caller {
     check(name, attempt(name, function, arguments...));
   }
 
-  /// For the functions that return an object and take a pointer for the result code last.
+  /// For the functions that return a pointer, and take a place for the result code last.
+  template <class Function, class... Arguments>
+  auto fetch(const char* name, Function function, Arguments... arguments) const {
+    decltype(function(arguments..., nullptr)) returned = nullptr;
+    call(name, [&] {
+      cl_int result = CL_SUCCESS;
+      returned = function(arguments..., &result);
+      return result;
+    });
+    return returned;
+  }
+
   template <class Handle, class Function, class... Arguments>
   Owned<Handle> create(const char* release_name, cl_int (*release_function)(Handle), const char* name,
                        Function function, Arguments... arguments) const {
-    Handle handle = nullptr;
-    call(name, [&] {
-      cl_int result = CL_SUCCESS;
-      handle = function(arguments..., &result);
-      return result;
-    });
-    return {handle, {&track_, release_name, release_function}};
+    return {fetch(name, function, arguments...), {&track_, release_name, release_function}};
   }
 
   template <class Object, class Handle>
@@ -79,12 +88,11 @@ class Caller {
     call(name, function, arguments..., std::size_t{0}, nullptr, &size);
     std::string text(size, '\0');
     if (size > 0) call(name, function, arguments..., size, text.data(), nullptr);
-    return without_padding(text);
+    return std::string(trimmed(text));
   }
 
  private:
   [[noreturn]] void fail(const char* name, cl_int result) const;
-  static std::string without_padding(std::string_view text);
 
   DeviceInfo device_;
   Track& track_;

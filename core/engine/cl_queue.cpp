@@ -155,11 +155,11 @@ void CommandQueue::finish() {
 
 void CommandQueue::collect() {
   for (auto& [command, event, seen] : pending_) {
-    if (seen.done_by == 0) break;  // A failure came before its wait.
     if (profiling_ == Profiling::off) {
       clReleaseEvent(event.release());  // Unrecorded, like the call that made it.
       continue;
     }
+    if (seen.done_by == 0) break;  // A failure came before its wait.
     // clFinish can succeed though a command failed.
     cl_int status = CL_COMPLETE;
     caller_.call(CLTARE_CL(clGetEventInfo), event.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
@@ -172,8 +172,7 @@ void CommandQueue::collect() {
     }
     if (stamp_check_) {
       command.record.stamps = seen.stamps = read_stamps(caller_.track(), event.get());
-      if (const auto fault = stamp_check_->fault(seen))
-        throw Failure({ErrorCode::untrusted_timer, *fault, caller_.device().id});
+      caller_.check_stamps(*stamp_check_, seen);
     }
     caller_.track().add(command);
     caller_.release(event);

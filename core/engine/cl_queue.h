@@ -25,12 +25,11 @@ struct Link {
 /// profiling it has only the events that other queues wait for, like that of a program that isn't measured.
 class CommandQueue {
  public:
-  CommandQueue(const Caller& caller, const Context& context, Profiling profiling,
-               QueueRole role = QueueRole::main);
+  CommandQueue(const Caller& caller, const Context& context, Profiling profiling, QueueRole role);
 
   /// With `is_host_timed`, each command is finished before the next, and no stamps are read. `is_chained`
   /// says that other queues will wait for its commands.
-  void begin_plan(bool is_host_timed, bool is_chained = false);
+  void begin_plan(bool is_host_timed, bool is_chained);
 
   /// The command that was enqueued last. It is valid until `collect`.
   [[nodiscard]] Link last() const;

@@ -7,8 +7,8 @@
 
 #include "core/engine/free_memory.h"
 #include "core/engine/log.h"
+#include "core/job/capacity.h"
 #include "core/job/description.h"
-#include "core/job/job_options.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 
@@ -51,7 +51,8 @@ bool has_same_inputs(const Plan& a, const Plan& b) {
 }  // namespace
 
 Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
-  const auto log = plan.is_in_study ? log_detail : log_progress;
+  ++runs_;
+  const auto log = plan.is_quiet ? log_detail : log_progress;
   log(plan.probe.kind != Probe::Kind::none
           ? "probing " + label(plan.shares.at(0).device)
           : fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
@@ -64,7 +65,7 @@ Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<boo
     tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   }
   for (const Share& share : plan.shares) {
-    if (!share.timer_fault.empty())
+    if (share.is_host_timed())
       log("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
   }
   Recorder recorder(stream, own_track_, tracks);
@@ -78,7 +79,7 @@ Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<boo
   } catch (const std::bad_alloc&) {
     outcome.error = {ErrorCode::out_of_memory, "The host ran out of memory. Use a smaller size."};
   }
-  const char* ending = outcome.verified ? "finished and verified" : "finished";
+  const char* ending = outcome.verified == true ? "finished and verified" : "finished";
   log_detail(outcome.error ? outcome.error->message : ending);
   recorder.finish(outcome);
   return outcome;
@@ -116,7 +117,8 @@ void Engine::make_inputs(const Plan& plan) {
 }
 
 Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
-  return {&plan, &plan.shares[device], arrays_->part(workload_of(plan).layout(plan, parts_of(plan)[device]))};
+  return {&plan, &plan.shares[device], arrays_->part(workload_of(plan).layout(plan, parts_of(plan)[device])),
+          runs_};
 }
 
 void Engine::run_first(const Plan& plan, Team& team, Phase phase) {
@@ -162,8 +164,7 @@ bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& s
 bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
   if (plan.repeat == 0) {
     // By the host's clock, only a later launch can tell a compile in the first one from its kernel.
-    const auto is_host_timed = [](const Share& share) { return !share.timer_fault.empty(); };
-    if (std::ranges::any_of(plan.shares, is_host_timed)) compute(team, Phase::set_up);
+    if (std::ranges::any_of(plan.shares, &Share::is_host_timed)) compute(team, Phase::set_up);
     return true;
   }
   const bool compares = plan.checks_profiling_cost && uses_opencl(plan);

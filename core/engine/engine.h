@@ -36,7 +36,8 @@ class Engine {
   Plan inputs_plan_;  ///< That the arrays were made for.
   std::unique_ptr<Arrays> arrays_;
   Check check_;
-  std::uint64_t room_on_host_ = 0;         ///< What was free before the arrays were made.
+  std::uint64_t room_on_host_ = 0;  ///< What was free before the arrays were made.
+  std::uint64_t runs_ = 0;
   std::map<std::string, Worker> workers_;  ///< By device id.
 };
 

@@ -4,7 +4,7 @@
 
 namespace cltare {
 
-/// What this process could take without swapping or passing its container's limit. Specific to Linux.
+/// What the system could give without swapping, and at most this process's or its container's whole limit.
 std::uint64_t free_memory_bytes();
 
 }  // namespace cltare

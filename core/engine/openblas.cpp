@@ -67,9 +67,8 @@ void multiply_with(Gemm gemm, const Shape& shape, const Operands& operands) {
   const auto m = static_cast<int>(shape.m);
   const auto n = static_cast<int>(shape.n);
   const auto k = static_cast<int>(shape.k);
-  gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, Real{1},
-       reinterpret_cast<const Real*>(operands.a.data()), k, reinterpret_cast<const Real*>(operands.b.data()),
-       n, Real{0}, reinterpret_cast<Real*>(operands.c.data()), n);
+  gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, Real{1}, elements_of<Real>(operands.a).data(), k,
+       elements_of<Real>(operands.b).data(), n, Real{0}, elements_of<Real>(operands.c).data(), n);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct Units {
   QueueSet profiled{Profiling::on};
   QueueSet unprofiled{Profiling::off};
   std::unique_ptr<TransferProbe> transfer_probe;
+  std::uint64_t last_run = 0;
 };
 
 class OpenclBackend final : public Backend, OpenclDevice {
@@ -30,6 +31,8 @@ class OpenclBackend final : public Backend, OpenclDevice {
     const std::int64_t rows = assignment.share->rows;
     const bool is_pipelined = plan_.transfer == Transfer::pipelined;
     choose_units(assignment);
+    if (std::exchange(units_->last_run, assignment.run) != assignment.run)
+      forget_if_it_includes(units_->context, plan_.kernel_file);
     units_->profiled.begin_plan(caller_, units_->context, is_host_timed_, is_pipelined);
     arrays_ = std::make_unique<DeviceArrays>(caller_, units_->context, main_queue(), plan_.transfer,
                                              assignment.operands);

@@ -2,14 +2,14 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 #include <CL/opencl.hpp>
 #include <algorithm>
-#include <filesystem>
+#include <map>
 
+#include "core/engine/library_file.h"
 #include "core/model/error.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
@@ -102,7 +102,10 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
   };
 }
 
-void add_devices(const cl::Platform& platform, const std::string& library, DeviceList& list) {
+/// By platform and name. Skipped devices count too, since the engine finds a device by its place among all.
+using Twins = std::map<std::pair<std::string, std::string>, std::uint32_t>;
+
+void add_devices(const cl::Platform& platform, const std::string& library, Twins& twins, DeviceList& list) {
   const std::string name = in_quotes(query_text(platform, CL_PLATFORM_NAME));
   std::vector<cl::Device> devices;
   const cl_int result = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
@@ -112,10 +115,7 @@ void add_devices(const cl::Platform& platform, const std::string& library, Devic
   for (const cl::Device& device : devices) {
     try {
       DeviceInfo info = describe(platform, device, library);
-      info.twin =
-          static_cast<std::uint32_t>(std::ranges::count_if(list.devices, [&](const DeviceInfo& earlier) {
-            return earlier.name == info.name && earlier.platform == info.platform;
-          }));
+      info.twin = twins[{info.platform, info.name}]++;
       if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
         throw Failure(ErrorCode::driver_error, "its driver says that " + label(info) + " is not available");
       }
@@ -125,16 +125,6 @@ void add_devices(const cl::Platform& platform, const std::string& library, Devic
           fmt::format("A device of the platform {} was skipped: {}.", name, failure.what()));
     }
   }
-}
-
-/// The file behind a loaded library's name, since one driver is often installed under two names.
-std::string real_path(const std::string& library) {
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  const link_map* loaded = nullptr;
-  if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return library;
-  std::error_code error;
-  const std::filesystem::path path = std::filesystem::canonical(loaded->l_name, error);
-  return error ? library : path.string();
 }
 
 /// The loader skips a driver in silence, so this finds out why.
@@ -158,9 +148,10 @@ DeviceList list_opencl_devices(const std::string& library) {
   } else if (platforms.empty()) {
     skip(reason_for_no_platform(library));
   }
+  Twins twins;
   for (const cl::Platform& platform : platforms) {
     try {
-      add_devices(platform, real_path(library), list);
+      add_devices(platform, file_of_library(library), twins, list);
     } catch (const Failure& failure) {
       skip(failure.what());
     }

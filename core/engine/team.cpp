@@ -27,7 +27,7 @@ void collect_what_finished(Backend& backend) {
 
 SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
   const std::uint32_t step = steps_++;
-  std::atomic asleep = std::ranges::count_if(plan_.shares, [](const Share& share) { return share.rows > 0; });
+  std::atomic asleep = std::ranges::count_if(plan_.shares, &Share::has_rows);
   std::vector<Interval> stints(workers_.size());
   std::vector<std::future<void>> results;
   for (DeviceIndex device = 0; device < workers_.size(); ++device) {
@@ -51,7 +51,7 @@ SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceInde
   Interval span;
   SplitTimes times;
   for (const Interval& stint : stints) {
-    if (!stint.empty()) span = hull(span, stint);
+    span = hull(span, stint);
     times.busy.push_back(stint.length());
   }
   times.wall = span.length();

@@ -41,10 +41,12 @@ std::string with_users_path(std::string_view log, const std::string& path) {
 
 }  // namespace
 
+void forget_if_it_includes(Context& context, const KernelFile& file) {
+  if (file.source.find("include") != std::string::npos) context.forget({file.source, include_option(file)});
+}
+
 LoadedKernel& build_users_kernel(const Caller& caller, Context& context, const KernelFile& file) {
   const ProgramText text{file.source, include_option(file)};
-  // An included file may have changed though this one has not.
-  if (file.source.find("include") != std::string::npos) context.forget(text);
   std::vector<std::string> names;
   try {
     names = context.kernel_names(text);

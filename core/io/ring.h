@@ -68,7 +68,7 @@ enum class Type : std::uint8_t {
 struct Head {
   Type type = Type::call;
   ApiFunction function{};
-  std::uint16_t body_words = 0;  ///< Filled in by `pack`.
+  std::uint16_t body_words = 0;  ///< Set by `unpack`. `pack` takes it as an argument.
   std::int32_t result = 0;
   Nanos begin = 0;
   Nanos end = 0;  ///< Never later than the moment at which the record appears.
@@ -102,7 +102,10 @@ struct Enqueue {
   std::array<std::uint64_t, 3> global{};
   std::array<std::uint64_t, 3> local{};
   std::uint32_t kind = 0;  ///< A CommandKind.
-  std::uint32_t is_blocking = 0;
+  std::uint16_t is_blocking = 0;
+  // For a map: whether it brings the data, and whether its unmap takes it back.
+  std::uint8_t map_reads = 0;
+  std::uint8_t map_writes = 0;
 };
 
 struct QueueFacts {

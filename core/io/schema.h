@@ -86,7 +86,7 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   field(20, plan.probe.kind);
   field(21, plan.probe.bytes);
   field(22, plan.probe.room);
-  field(23, plan.is_in_study);
+  field(23, plan.is_quiet);
   field(24, plan.is_split_auto);
 }
 

@@ -16,25 +16,26 @@ namespace {
   throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
 }
 
-void take_frame(Recording& recording, std::string_view payload, bool is_first, std::size_t most) {
+/// Returns the frame's events.
+std::size_t take_frame(Recording& recording, std::string_view payload, bool is_first) {
   auto* study = std::get_if<StudyRecords>(&recording);
   const StudyNote note = is_first || study != nullptr ? decode_study_note(payload) : StudyNote{};
   if (is_first && note.info) {
     recording = StudyRecords{*note.info};
-  } else if (study == nullptr) {
-    std::get<Trace>(recording).append(decode_batch(payload));
-    if (std::get<Trace>(recording).events() > most) {
-      throw Failure(ErrorCode::unreadable_file,
-                    "has more than " + std::to_string(most / 1'000'000) +
-                        " million calls and commands, which is cltare's limit. Record a shorter run");
-    }
-  } else if (note.outcome) {
+    return 0;
+  }
+  if (study != nullptr && note.outcome) {
     study->outcome = note.outcome;
+    return 0;
+  }
+  const Trace batch = decode_batch(payload);
+  if (study == nullptr) {
+    std::get<Trace>(recording).append(batch);
   } else {
-    const Trace batch = decode_batch(payload);
     if (batch.run) study->runs.emplace_back();
     if (!study->runs.empty()) study->runs.back().append(batch);
   }
+  return batch.events();
 }
 
 }  // namespace
@@ -42,13 +43,19 @@ void take_frame(Recording& recording, std::string_view payload, bool is_first, s
 Recording read_recording(const std::function<std::string()>& next_bytes, std::size_t most) {
   Recording recording;
   bool is_first = true;
+  std::size_t events = 0;
   FrameReader reader;
   bool is_empty = true;
   for (std::string bytes = next_bytes(); !bytes.empty(); bytes = next_bytes()) {
     is_empty = false;
     reader.feed(bytes);
     while (const auto payload = reader.next())
-      take_frame(recording, *payload, std::exchange(is_first, false), most);
+      events += take_frame(recording, *payload, std::exchange(is_first, false));
+    if (events > most) {
+      throw Failure(ErrorCode::unreadable_file,
+                    "has more than " + std::to_string(most / 1'000'000) +
+                        " million calls and commands, which is cltare's limit. Record a shorter run");
+    }
   }
   if (!reader.has_header()) {
     throw Failure(ErrorCode::unreadable_file, is_empty ? "is empty" : "is cut off inside its header");

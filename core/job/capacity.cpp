@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/job/description.h"
+#include "core/job/option_words.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
@@ -39,6 +40,28 @@ void require_room(const Plan& plan, double needed, std::uint64_t limit, const st
                  device_id});
 }
 
+void check_cores(const Plan& plan) {
+  if (plan.cores == 0) return;
+  const std::string text = std::to_string(plan.cores);
+  if (std::ranges::none_of(plan.shares, &DeviceInfo::is_processor, &Share::device)) {
+    reject_option("core count", text, "it limits CPU devices and the job has none, so add one or use all");
+  }
+  for (const Share& share : plan.shares) {
+    const DeviceInfo& device = share.device;
+    if (!share.uses_cores() || plan.cores == device.compute_units) continue;
+    if (plan.cores > device.compute_units) {
+      reject_option("core count", text,
+                    label(device) + " has " + format_count(device.compute_units, "core") +
+                        ", so use no more than that");
+    }
+    if (!device.can_limit_cores) {
+      reject_option("core count", text,
+                    "the driver of " + label(device) +
+                        " can't make sub-devices, so use all, or start cltare under taskset");
+    }
+  }
+}
+
 void check_local_size(const KernelFile& file, const DeviceInfo& device) {
   const auto& sides = device.largest_group_sides;
   const auto width = static_cast<std::uint64_t>(file.local_width);
@@ -55,7 +78,8 @@ void check_local_size(const KernelFile& file, const DeviceInfo& device) {
 
 }  // namespace
 
-void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+  check_cores(plan);
   double host_bytes = footprint(plan, {0, plan.rows()}).arrays;
   // The multiply's verifier keeps a few vectors of doubles along each side.
   constexpr double verifier_bytes_a_side = 3 * sizeof(double);
@@ -83,9 +107,17 @@ void check_capacity(const Plan& plan, const std::vector<DeviceInfo>& devices) {
         is_pinned(plan.transfer) || (plan.transfer == Transfer::mapped && !device.shares_host_memory);
     if (is_staged) host_bytes += need.arrays;
   }
-  const auto host = std::ranges::find(devices, DeviceType::host, &DeviceInfo::type);
-  if (host != devices.end())
+  if (const DeviceInfo* host = first_of_type(devices, DeviceType::host))
     require_room(plan, host_bytes, host->memory_bytes, "of the host's free memory", "");
+}
+
+std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+  try {
+    check_plan(plan, devices);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return failure.error();
+  }
 }
 
 }  // namespace cltare

@@ -46,4 +46,14 @@ std::string describe_settings(const Plan& plan) {
   return join(parts, ", ");
 }
 
+std::string format_command_line(const Program& program) {
+  std::vector<std::string> words;
+  for (const std::string& argument : program.arguments) {
+    const bool is_plain =
+        !argument.empty() && argument.find_first_of(" \t\n'\"\\$`;&|<>()*?[]{}#~!") == std::string::npos;
+    words.push_back(printable(is_plain ? argument : "'" + replaced(argument, "'", "'\\''") + "'"));
+  }
+  return join(words, " ");
+}
+
 }  // namespace cltare

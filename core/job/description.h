@@ -3,6 +3,8 @@
 
 #include "core/job/workload.h"
 
+#include "core/model/trace.h"
+
 namespace cltare {
 
 WorkloadFacts facts_of(const Plan& plan);
@@ -23,5 +25,8 @@ std::string describe_work(const Plan& plan);
 std::string describe_job(const Plan& plan);
 /// All of that but the work itself.
 std::string describe_settings(const Plan& plan);
+
+/// Quoted so that a shell would give the same words.
+std::string format_command_line(const Program& program);
 
 }  // namespace cltare

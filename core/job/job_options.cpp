@@ -6,19 +6,15 @@
 #include <filesystem>
 #include <numeric>
 
-#include "core/job/capacity.h"
+#include "core/job/device_choice.h"
 #include "core/job/kernel_file.h"
+#include "core/job/option_words.h"
 #include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
 namespace cltare {
 namespace {
-
-[[noreturn]] void reject(std::string_view option, std::string_view value, const std::string& allowed) {
-  throw Failure(ErrorCode::bad_argument,
-                "The " + std::string(option) + " " + in_quotes(value) + " is not allowed: " + allowed + ".");
-}
 
 template <class Number>
 std::optional<Number> number_between(std::string_view text, Number least, Number most) {
@@ -27,13 +23,6 @@ std::optional<Number> number_between(std::string_view text, Number least, Number
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc{} && end == text.end() && value >= least && value <= most) return value;
   return std::nullopt;
-}
-
-template <class Enum>
-Enum parse_word(std::string_view option, std::string_view text) {
-  if (const auto value = from_word<Enum>(lower_case(trimmed(text)))) return *value;
-  const auto words = words_of(Enum{});
-  reject(option, text, "use " + list_of_choices({words.begin(), words.end()}));
 }
 
 /// Whole numbers with an x between them, or nothing if one is out of range. The multiplication sign is
@@ -53,17 +42,17 @@ std::vector<double> parse_percents(std::string_view text) {
   std::vector<double> percents;
   for (std::string_view part : split(text, ',')) {
     part = trimmed(part);
-    const bool has_sign = part.ends_with('%');
-    if (has_sign) part.remove_suffix(1);
+    const bool has_percent_sign = part.ends_with('%');
+    if (has_percent_sign) part.remove_suffix(1);
     const auto percent = number_between(part, 0.0, 100.0);
     if (!percent) {
-      reject("split", text,
-             "use a percentage from 0 to 100, such as 70; one a device, such as 60,30,10; or auto");
+      reject_option("split", text,
+                    "use a percentage from 0 to 100, such as 70; one a device, such as 60,30,10; or auto");
     }
-    if (!has_sign && *percent > 0 && *percent < 1) {
-      reject("split", text,
-             std::string(part) + " could mean two things, so write " + std::string(part) + "% or " +
-                 format_number(*percent * 100) + "%");
+    if (!has_percent_sign && *percent > 0 && *percent < 1) {
+      reject_option("split", text,
+                    std::string(part) + " could mean two things, so write " + std::string(part) + "% or " +
+                        format_number(*percent * 100) + "%");
     }
     percents.push_back(std::abs(*percent));  // "-0" is a number in range.
   }
@@ -72,49 +61,27 @@ std::vector<double> parse_percents(std::string_view text) {
 
 std::uint32_t parse_repeat(std::string_view text) {
   if (const auto repeat = number_between<std::uint32_t>(text, 0, most_repeats)) return *repeat;
-  reject("repeat count", text, "use a whole number from 0 to " + std::to_string(most_repeats));
+  reject_option("repeat count", text, "use a whole number from 0 to " + std::to_string(most_repeats));
 }
 
 std::uint32_t parse_cores(std::string_view text) {
   if (lower_case(trimmed(text)) == "all") return 0;
   if (const auto cores = number_between<std::uint32_t>(text, 1, UINT32_MAX)) return *cores;
-  reject("core count", text, "use all, or a whole number from 1 up");
-}
-
-void check_cores(const Plan& plan) {
-  if (plan.cores == 0) return;
-  const std::string text = std::to_string(plan.cores);
-  if (std::ranges::none_of(plan.shares, &DeviceInfo::is_processor, &Share::device)) {
-    reject("core count", text, "it limits CPU devices and the job has none, so add one or use all");
-  }
-  for (const Share& share : plan.shares) {
-    const DeviceInfo& device = share.device;
-    if (!share.uses_cores() || plan.cores == device.compute_units) continue;
-    if (plan.cores > device.compute_units) {
-      reject("core count", text,
-             label(device) + " has " + format_count(device.compute_units, "core") +
-                 ", so use no more than that");
-    }
-    if (!device.can_limit_cores) {
-      reject("core count", text,
-             "the driver of " + label(device) +
-                 " can't make sub-devices, so use all, or start cltare under taskset");
-    }
-  }
+  reject_option("core count", text, "use all, or a whole number from 1 up");
 }
 
 KernelFile kernel_file_of(const JobOptions& options) {
   if (parse_kernel(options.kernel) != Kernel::file) {
     if (options.local)
-      reject("local size", *options.local,
-             "the built-in kernels fix their own, so give it only with a kernel file");
+      reject_option("local size", *options.local,
+                    "the built-in kernels fix their own, so give it only with a kernel file");
     return {};
   }
   KernelFile file{options.kernel, read_kernel_source(options.kernel)};
   if (options.local) {
     const auto sides = parse_sides(*options.local);
     if (sides.size() != 2)
-      reject("local size", *options.local, "use WxH with whole numbers from 1 up, such as 16x16");
+      reject_option("local size", *options.local, "use WxH with whole numbers from 1 up, such as 16x16");
     file.local_width = sides[0];
     file.local_height = sides[1];
   }
@@ -123,31 +90,32 @@ KernelFile kernel_file_of(const JobOptions& options) {
 
 WorkloadFacts parse_workload(std::string_view text) {
   if (const Workload* workload = find_workload(lower_case(trimmed(text)))) return workload->facts();
-  reject("workload", text, "use " + list_of_choices(workload_names()));
+  reject_option("workload", text, "use " + list_of_choices(workload_names()));
 }
 
 Shape shape_of(const JobOptions& options, const WorkloadFacts& facts) {
   const std::string text = options.size.value_or(std::to_string(facts.default_size));
   if (!facts.is_vector) return parse_size(text);
   if (const auto sides = parse_sides(text); sides.size() == 1) return {sides[0], 1, 1};
-  reject("size", text,
-         std::string(facts.name) + " takes a length, which is a whole number from 1 to " +
-             std::to_string(largest_side));
+  reject_option("size", text,
+                std::string(facts.name) + " takes a length, which is a whole number from 1 to " +
+                    std::to_string(largest_side));
 }
 
 std::int64_t batch_of(const JobOptions& options, const WorkloadFacts& facts) {
   const auto batch = number_between<std::int64_t>(options.batch, 1, largest_side);
-  if (!batch) reject("batch", options.batch, "use a whole number from 1 to " + std::to_string(largest_side));
+  if (!batch)
+    reject_option("batch", options.batch, "use a whole number from 1 to " + std::to_string(largest_side));
   if (*batch == 1) return 1;
   if (facts.is_vector)
-    reject("batch", options.batch, "only multiplies are batched, so use a longer vector instead");
+    reject_option("batch", options.batch, "only multiplies are batched, so use a longer vector instead");
   if (parse_kernel(options.kernel) == Kernel::file) {
-    reject("batch", options.batch,
-           "a kernel file does one multiply, so use a built-in kernel or a batch of 1");
+    reject_option("batch", options.batch,
+                  "a kernel file does one multiply, so use a built-in kernel or a batch of 1");
   }
   const auto [m, n, k] = shape_of(options, facts);
   if (std::max({m * n, m * k, k * n}) > largest_side * largest_side / *batch) {
-    reject("batch", options.batch, "no memory holds so many matrices of that size");
+    reject_option("batch", options.batch, "no memory holds so many matrices of that size");
   }
   return *batch;
 }
@@ -155,7 +123,8 @@ std::int64_t batch_of(const JobOptions& options, const WorkloadFacts& facts) {
 Kernel kernel_of(const JobOptions& options, const WorkloadFacts& facts) {
   const Kernel kernel = parse_kernel(options.kernel);
   if (facts.is_vector && kernel != Kernel::tuned) {
-    reject("kernel", options.kernel, std::string(facts.name) + " has only its tuned kernel, so leave it out");
+    reject_option("kernel", options.kernel,
+                  std::string(facts.name) + " has only its tuned kernel, so leave it out");
   }
   return kernel;
 }
@@ -168,14 +137,14 @@ Kernel parse_kernel(std::string_view text) {
   std::error_code ignored;
   if (name.ends_with(".cl") || name.find('/') != std::string::npos || std::filesystem::exists(text, ignored))
     return Kernel::file;
-  reject("kernel", text, "use naive, tiled, tuned or the path of a .cl file");
+  reject_option("kernel", text, "use naive, tiled, tuned or the path of a .cl file");
 }
 
 Shape parse_size(std::string_view text) {
   const auto sides = parse_sides(text);
   if (sides.size() == 1) return {sides[0], sides[0], sides[0]};
   if (sides.size() == 3) return {sides[0], sides[1], sides[2]};
-  reject("size", text, "use N or MxNxK, with whole numbers from 1 to " + std::to_string(largest_side));
+  reject_option("size", text, "use N or MxNxK, with whole numbers from 1 to " + std::to_string(largest_side));
 }
 
 Nanos parse_timeout(std::string_view text) {
@@ -184,7 +153,7 @@ Nanos parse_timeout(std::string_view text) {
 
 Nanos parse_seconds(std::string_view option, std::string_view text) {
   if (const auto seconds = number_between(text, 0.1, 1e6)) return std::llround(*seconds * second);
-  reject(option, text, "use a number of seconds from 0.1 to 1000000");
+  reject_option(option, text, "use a number of seconds from 0.1 to 1000000");
 }
 
 double parse_percent(std::string_view option, std::string_view text) {
@@ -192,7 +161,7 @@ double parse_percent(std::string_view option, std::string_view text) {
   if (const auto percent =
           number_between(plain.substr(0, plain.size() - (plain.ends_with('%') ? 1 : 0)), 0.0, 1e9))
     return *percent;
-  reject(option, text, "use a percentage from 0 up, such as 5");
+  reject_option(option, text, "use a percentage from 0 up, such as 5");
 }
 
 bool is_auto(const std::optional<std::string>& split) {
@@ -205,17 +174,18 @@ std::vector<double> parse_split(std::string_view text, std::size_t device_count)
     percents.resize(device_count, (100 - percents[0]) / static_cast<double>(device_count - 1));
   }
   if (percents.size() != device_count) {
-    reject("split", text,
-           "it has " + format_count(std::ssize(percents), "share") + " and the job has " +
-               format_count(static_cast<std::int64_t>(device_count), "device") +
-               ", so give one share a device");
+    reject_option("split", text,
+                  "it has " + format_count(std::ssize(percents), "share") + " and the job has " +
+                      format_count(static_cast<std::int64_t>(device_count), "device") +
+                      ", so give one share a device");
   }
   const double total = std::accumulate(percents.begin(), percents.end(), 0.0);
   constexpr double slack_for_thirds = 0.11;  // 33.3,33.3,33.3
   if (std::abs(total - 100) > slack_for_thirds) {
-    reject("split", text,
-           device_count == 1 ? "the job's only device takes 100, so add a second device to split it"
-                             : "the shares add up to " + format_number(total) + " and must add up to 100");
+    reject_option("split", text,
+                  device_count == 1
+                      ? "the job's only device takes 100, so add a second device to split it"
+                      : "the shares add up to " + format_number(total) + " and must add up to 100");
   }
   return percents;
 }
@@ -226,7 +196,8 @@ std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vec
   for (const auto& selector : options.devices) {
     const DeviceInfo& device = select_device(devices, selector);
     if (std::ranges::find(chosen, device) != chosen.end()) {
-      reject("device", selector, label(device) + " is already in the job, so choose another or leave it out");
+      reject_option("device", selector,
+                    label(device) + " is already in the job, so choose another or leave it out");
     }
     chosen.push_back(device);
   }
@@ -256,36 +227,6 @@ Plan job_of(const JobOptions& options) {
           .checks_profiling_cost = true};
 }
 
-Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents) {
-  const std::int64_t rows_a_piece = job.batch > 1 ? job.shape.m : 1;
-  const auto counts = share_rows(job.rows() / rows_a_piece, percents);
-  job.shares.clear();
-  for (std::size_t index = 0; index < devices.size(); ++index) {
-    job.shares.push_back({devices[index], percents[index], counts[index] * rows_a_piece});
-  }
-  return job;
-}
-
-Plan alone(const Plan& job, const DeviceInfo& device) {
-  Plan plan = share_out(job, {device}, {100});
-  if (!device.is_processor()) plan.cores = 0;
-  return plan;
-}
-
-void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
-  check_cores(plan);
-  check_capacity(plan, devices);
-}
-
-std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices) {
-  try {
-    check_plan(plan, devices);
-    return std::nullopt;
-  } catch (const Failure& failure) {
-    return failure.error();
-  }
-}
-
 void check_options(const JobOptions& options) {
   job_of(options);
   if (options.split && !is_auto(options.split)) parse_percents(*options.split);
@@ -295,8 +236,8 @@ Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices
   const Plan job = job_of(options);
   const auto chosen = choose_devices(options, devices);
   if (job.kernel == Kernel::file && chosen.size() == 1 && chosen[0].type == DeviceType::host) {
-    reject("kernel", options.kernel,
-           "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
+    reject_option("kernel", options.kernel,
+                  "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
   }
   Plan plan = share_out(job, chosen,
                         options.split && !is_auto(options.split)

@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/error.h"
 #include "core/model/plan.h"
+
+#include "core/job/capacity.h"
 
 namespace cltare {
 
@@ -41,7 +42,7 @@ struct JobOptions {
 Kernel parse_kernel(std::string_view text);
 Shape parse_size(std::string_view text);
 Nanos parse_timeout(std::string_view text);
-/// A number from 0 up, with or without its sign.
+/// A number from 0 up, with or without %.
 double parse_percent(std::string_view option, std::string_view text);
 /// For any other option that takes seconds.
 Nanos parse_seconds(std::string_view option, std::string_view text);
@@ -54,17 +55,6 @@ std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vec
 
 /// The job before it has devices: a plan without shares.
 Plan job_of(const JobOptions& options);
-
-/// `job` shared among `devices`, unchecked.
-Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents);
-
-/// All of `job` on one device.
-Plan alone(const Plan& job, const DeviceInfo& device);
-
-/// That the plan's devices can compute and hold it. `devices` is the whole listing.
-void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices);
-/// What that would throw.
-std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices);
 
 /// The checks that need no devices, so that a typing error is reported before any driver loads.
 void check_options(const JobOptions& options);

@@ -55,7 +55,7 @@ struct Chunk {
 
 struct WorkloadFacts {
   std::string_view name;  ///< For --workload.
-  std::string_view noun;  ///< "Each ... takes".
+  std::string_view noun;  ///< Names one iteration in reports: "multiply".
   std::int64_t default_size = 0;
   /// Its size is a length, it has one kernel and no batches, and memory sets its speed.
   bool is_vector = false;

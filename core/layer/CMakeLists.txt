@@ -1,5 +1,6 @@
 # These two are loaded into other people's programs. So they export only what they must, bring their own C++
 # runtime, and are never unloaded.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cltare)  # As when installed.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltare_layer_code OBJECT ${sources})
 target_compile_definitions(cltare_layer_code PUBLIC CL_TARGET_OPENCL_VERSION=300)

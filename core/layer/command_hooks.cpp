@@ -78,7 +78,14 @@ Enqueue command(CommandKind kind, std::uint64_t bytes = 0, cl_bool blocks = CL_F
   return {.host_memory = handle_of(host_memory),
           .bytes = bytes,
           .kind = static_cast<std::uint32_t>(kind),
-          .is_blocking = blocks};
+          .is_blocking = static_cast<std::uint16_t>(blocks != CL_FALSE)};
+}
+
+Enqueue mapping(std::uint64_t bytes, cl_bool blocks, cl_map_flags flags, const void* memory = nullptr) {
+  Enqueue record = command(map, bytes, blocks, memory);
+  record.map_reads = flags != CL_MAP_WRITE_INVALIDATE_REGION ? 1 : 0;
+  record.map_writes = flags != CL_MAP_READ ? 1 : 0;
+  return record;
 }
 
 std::uint64_t volume(const size_t* region) {
@@ -116,8 +123,9 @@ void hook_buffers() {
                                                         auto...) { return command(copy, volume(region)); });
   hook_enqueue<CLTARE_SLOT(clEnqueueFillBuffer)>(
       [](cl_mem, const void*, size_t, size_t, size_t bytes, auto...) { return command(fill, bytes); });
-  hook_enqueue<CLTARE_SLOT(clEnqueueMapBuffer)>([](cl_mem, cl_bool blocks, cl_map_flags, size_t, size_t bytes,
-                                                   auto...) { return command(map, bytes, blocks); });
+  hook_enqueue<CLTARE_SLOT(clEnqueueMapBuffer)>([](cl_mem, cl_bool blocks, cl_map_flags flags, size_t,
+                                                   size_t bytes,
+                                                   auto...) { return mapping(bytes, blocks, flags); });
   hook_enqueue<CLTARE_SLOT(clEnqueueUnmapMemObject)>(
       [](cl_mem, const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
   hook_enqueue<CLTARE_SLOT(clEnqueueMigrateMemObjects)>(
@@ -149,8 +157,8 @@ void hook_images() {
         return command(fill, image_bytes(image, region));
       });
   hook_enqueue<CLTARE_SLOT(clEnqueueMapImage)>(
-      [](cl_mem image, cl_bool blocks, cl_map_flags, const size_t*, const size_t* region, auto...) {
-        return command(map, image_bytes(image, region), blocks);
+      [](cl_mem image, cl_bool blocks, cl_map_flags flags, const size_t*, const size_t* region, auto...) {
+        return mapping(image_bytes(image, region), blocks, flags);
       });
 }
 
@@ -160,9 +168,9 @@ void hook_shared_memory() {
       [](cl_bool blocks, void*, const void*, size_t bytes, auto...) { return command(copy, bytes, blocks); });
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>(
       [](void*, const void*, size_t, size_t bytes, auto...) { return command(fill, bytes); });
-  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMap)>([](cl_bool blocks, cl_map_flags, const void* memory,
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMap)>([](cl_bool blocks, cl_map_flags flags, const void* memory,
                                                 size_t bytes,
-                                                auto...) { return command(map, bytes, blocks, memory); });
+                                                auto...) { return mapping(bytes, blocks, flags, memory); });
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMUnmap)>(
       [](const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMigrateMem)>(

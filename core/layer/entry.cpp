@@ -46,6 +46,7 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_e
   layered = below;
   hook_all_plainly();
   hook_objects();
+  hook_events();
   hook_queues();
   hook_commands();
   *own = &layered;

@@ -145,6 +145,7 @@ void hook(Write /*write*/) {
 
 void hook_all_plainly();
 void hook_objects();
+void hook_events();
 void hook_queues();
 void hook_commands();
 

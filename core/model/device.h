@@ -20,6 +20,11 @@ constexpr DeviceType type_from(bool is_gpu, bool is_cpu) {
   return is_cpu ? DeviceType::cpu : DeviceType::other;
 }
 
+// As on the PCI bus.
+constexpr std::uint32_t nvidia_vendor = 0x10de;
+constexpr std::uint32_t amd_vendor = 0x1002;
+constexpr std::uint32_t intel_vendor = 0x8086;
+
 struct DeviceInfo {
   std::string id;  ///< Unique on this machine, and the same from one listing to the next.
   std::string name;
@@ -43,8 +48,8 @@ struct DeviceInfo {
   bool shares_host_memory = false;
   bool may_drive_display = false;
   bool can_limit_cores = false;
-  std::uint32_t lanes_a_unit =
-      0;  ///< f32 multiply-adds a cycle in one compute unit. 0 where it is not known.
+  /// f32 multiply-adds a cycle in one compute unit. 0 where it is not known.
+  std::uint32_t lanes_a_unit = 0;
 
   /// Whether it computes on the machine's own cores.
   [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }
@@ -65,10 +70,7 @@ std::string label(const DeviceInfo& device);
 /// "name (type, platform)".
 std::string full_label(const DeviceInfo& device);
 
-/// The device that `--device selector` means. Throws Failure if none or several fit.
-const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::string_view selector);
-
-/// The first GPU and the CPU, or the closest pair that this machine has.
-std::vector<DeviceInfo> default_devices(const std::vector<DeviceInfo>& devices);
+/// Null if there is none.
+const DeviceInfo* first_of_type(const std::vector<DeviceInfo>& devices, DeviceType type);
 
 }  // namespace cltare

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -58,5 +59,13 @@ class Failure : public std::runtime_error {
  private:
   Error error_;
 };
+
+/// For whatever was caught.
+inline Error error_of(const std::exception& thrown) {
+  if (const auto* failure = dynamic_cast<const Failure*>(&thrown)) return failure->error();
+  if (dynamic_cast<const std::bad_alloc*>(&thrown) != nullptr)
+    return {ErrorCode::out_of_memory, "Ran out of memory."};
+  return {ErrorCode::internal, thrown.what()};
+}
 
 }  // namespace cltare

@@ -16,6 +16,7 @@ void make_room(std::vector<Value>& values, std::size_t extra) {
   if (values.capacity() - values.size() >= extra) return;
   constexpr std::size_t longest_stride = (std::size_t{512} << 20) / sizeof(Value);
   std::vector<Value> larger;
+  // Small ones only double, since there can be many of them.
   const std::size_t growth = values.size() * sizeof(Value) < (1 << 20) ? 1 : 255;
   larger.reserve(values.size() + std::max(extra, std::min(growth * values.size(), longest_stride)));
   ask_for_huge_pages(larger.data(), larger.capacity() * sizeof(Value));

@@ -47,7 +47,7 @@ std::string format_shape(const Shape& shape) {
 }
 
 bool is_split(const Plan& plan) {
-  return std::ranges::count_if(plan.shares, [](const Share& share) { return share.rows > 0; }) > 1;
+  return std::ranges::count_if(plan.shares, &Share::has_rows) > 1;
 }
 
 bool uses_opencl(const Plan& plan) {
@@ -68,6 +68,22 @@ bool overbooks_cores(const Plan& plan) {
 std::string kernel_label(const Plan& plan) {
   return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
                                                : word(plan.kernel));
+}
+
+Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents) {
+  const std::int64_t rows_a_piece = job.batch > 1 ? job.shape.m : 1;
+  const auto counts = share_rows(job.rows() / rows_a_piece, percents);
+  job.shares.clear();
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    job.shares.push_back({devices[index], percents[index], counts[index] * rows_a_piece});
+  }
+  return job;
+}
+
+Plan alone(const Plan& job, const DeviceInfo& device) {
+  Plan plan = share_out(job, {device}, {100});
+  if (!device.is_processor()) plan.cores = 0;
+  return plan;
 }
 
 }  // namespace cltare

@@ -68,6 +68,8 @@ struct Share {
   std::string timer_fault;
   std::optional<Tiling> tiling;  ///< From a tuning run. None leaves the choice to the defaults.
 
+  [[nodiscard]] bool has_rows() const { return rows > 0; }
+  [[nodiscard]] bool is_host_timed() const { return !timer_fault.empty(); }
   [[nodiscard]] bool runs_kernels() const { return rows > 0 && device.type != DeviceType::host; }
   [[nodiscard]] bool uses_cores() const { return rows > 0 && device.is_processor(); }
   bool operator==(const Share&) const = default;
@@ -103,7 +105,7 @@ struct Plan {
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 
   Probe probe;
-  bool is_in_study = false;  ///< One of many runs, which only the log file names.
+  bool is_quiet = false;  ///< One of many runs, which only the log file names.
 
   /// Of all devices together.
   [[nodiscard]] std::int64_t rows() const { return shape.m * batch; }
@@ -139,6 +141,12 @@ struct SplitChoice {
 
 /// Unchanged unless `split` shares the plan's rows among its devices.
 Plan with_split(Plan plan, const Split& split);
+
+/// `job` shared among `devices`, unchecked.
+Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents);
+
+/// All of `job` on one device.
+Plan alone(const Plan& job, const DeviceInfo& device);
 
 /// Whole rows for each percentage. They add up to `rows`, and 0% gets none.
 std::vector<std::int64_t> share_rows(std::int64_t rows, std::span<const double> percents);

@@ -42,4 +42,14 @@ constexpr double fraction(Nanos part, Nanos whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0.0;
 }
 
+// For times from 0 to `latest_time`. Only a damaged file reaches that bound.
+
+constexpr Nanos bounded_sum(Nanos a, Nanos b) {
+  return std::min(a + b, latest_time);
+}
+
+constexpr Nanos bounded_product(Nanos time, std::int64_t count) {
+  return std::min(time, latest_time / count) * count;
+}
+
 }  // namespace cltare

@@ -77,8 +77,8 @@ struct Call {
   ThreadId thread{};
   NameId name{};
   QueueId queue{};  ///< The queue that it feeds, flushes or waits for.
-  CommandId
-      command{};  ///< The command that it enqueued, the user event that it set, or its own wait for events.
+  /// The command that it enqueued, the user event that it set, or its own wait for events.
+  CommandId command{};
   std::int32_t result = 0;
 
   [[nodiscard]] Interval span() const { return {begin, end}; }
@@ -193,8 +193,8 @@ struct Pulse {
   // For a traced program, so far.
   std::uint64_t lost_records = 0;
   Nanos own_time = 0;  ///< That its threads spent on cltare's rings and events.
-  std::uint32_t live_processes =
-      0;  ///< That have used OpenCL and not ended, apart from the one that was started.
+  /// That have used OpenCL and not ended, apart from the one that was started.
+  std::uint32_t live_processes = 0;
 
   bool operator==(const Pulse&) const = default;
 };
@@ -256,9 +256,15 @@ struct Trace {
     return device_in(queues, static_cast<std::size_t>(id));
   }
 
+  /// That of its thread in a job, and of its queue in a traced program.
+  [[nodiscard]] DeviceIndex device_of(const Call& call) const {
+    return std::min(device_of(call.thread), device_of(call.queue));
+  }
+
   /// Null unless it is a traced program.
   [[nodiscard]] const Program* program() const { return run && run->program ? &*run->program : nullptr; }
   [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
+  [[nodiscard]] std::uint64_t lost_records() const { return pulse ? pulse->lost_records : 0; }
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.
   [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }

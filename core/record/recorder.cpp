@@ -1,57 +1,20 @@
 #include "core/record/recorder.h"
 
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <cstdlib>
-
 #include "core/io/codec.h"
+#include "core/record/last_words.h"
 
 namespace cltare {
 namespace {
 
 constexpr int batch_period_ms = 50;
 
-// Shared with the signal handler, which can use only atomics and system calls.
-std::atomic<bool> is_streaming = false;
-std::atomic<bool> is_dying = false;
-std::atomic<bool> sent_last_words = false;
-std::atomic<ThreadId> crashed_thread{};
-
-int wake_descriptor() {
-  static const int descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  return descriptor;
-}
-
-void send_last_words() {
-  if (!is_streaming) return;
-  crashed_thread = Track::current_thread();
-  is_dying = true;
-  eventfd_write(wake_descriptor(), 1);
-  // Bounded, because the crash may have left a lock that the streamer needs.
-  for (int waited_ms = 0; waited_ms < 500 && !sent_last_words; ++waited_ms) poll(nullptr, 0, 1);
-}
-
-void on_fatal_signal(int signal) {
-  send_last_words();
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
 std::vector<std::uint64_t> present_sides(const Grid::Sides& sides) {
   return {sides.begin(), std::ranges::find(sides, 0)};
 }
 
 }  // namespace
-
-void Recorder::install_last_words() {
-  wake_descriptor();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
-    std::signal(signal, on_fatal_signal);
-  std::atexit(send_last_words);
-}
 
 Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks)
     : stream_(stream) {
@@ -68,7 +31,7 @@ Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector
   for (DeviceIndex device = 0; device < tracks.size(); ++device) {
     if (tracks[device] != nullptr) add(*tracks[device], device);
   }
-  is_streaming = true;
+  last_words::set_streaming(true);
   streamer_ = std::thread([this] { stream_until_finished(); });
 }
 
@@ -83,24 +46,21 @@ void Recorder::finish(const Outcome& outcome) {
 
 void Recorder::stop_streaming() {
   if (finished_.exchange(true)) return;
-  eventfd_write(wake_descriptor(), 1);
+  last_words::wake();
   streamer_.join();
-  is_streaming = false;
+  last_words::set_streaming(false);
 }
 
 void Recorder::stream_until_finished() {
-  while (!finished_ && !sent_last_words) {
-    pollfd wake{.fd = wake_descriptor(), .events = POLLIN};
-    eventfd_t ignored = 0;
-    if (poll(&wake, 1, batch_period_ms) > 0) eventfd_read(wake.fd, &ignored);
-    const bool is_last = is_dying;
+  for (bool is_last = false; !finished_ && !is_last;) {
+    is_last = last_words::wait(batch_period_ms);
     send_batch(std::nullopt);
-    sent_last_words = is_last;
+    if (is_last) last_words::mark_sent();
   }
 }
 
 void Recorder::send_batch(const std::optional<Outcome>& outcome) {
-  Pulse pulse{.crashed_thread = crashed_thread};
+  Pulse pulse{.crashed_thread = last_words::dying_thread()};
   const auto with_name = [&](auto named) {
     named.record.name = id_of(named.name);
     return named.record;

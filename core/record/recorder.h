@@ -14,7 +14,7 @@ namespace cltare {
 /// Streams one run's records in batches, from a thread of its own, so that no timed thread encodes or writes.
 class Recorder {
  public:
-  /// `tracks` has one for each of the plan's devices, null where it has no rows. They and `own_track`
+  /// `tracks` has one for each of the plan's devices, null where it can get no rows. They and `own_track`
   /// must outlive the recorder.
   Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks);
   ~Recorder();
@@ -23,9 +23,6 @@ class Recorder {
 
   /// Sends the last batch.
   void finish(const Outcome& outcome);
-
-  /// Makes a fatal signal, or a driver's call to exit, send the records so far before the process ends.
-  static void install_last_words();
 
  private:
   void stream_until_finished();

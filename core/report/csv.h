@@ -2,9 +2,9 @@
 // formula.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 namespace cltare {
 

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include "core/model/text.h"
+#include "core/report/table.h"
 
 namespace cltare {
 namespace {
-
-constexpr std::uint32_t nvidia = 0x10de;
-constexpr std::uint32_t intel = 0x8086;
 
 std::string units_text(const DeviceInfo& device) {
   const std::uint32_t count = device.compute_units;
@@ -18,9 +16,9 @@ std::string units_text(const DeviceInfo& device) {
                        count);
   }
   if (device.type != DeviceType::gpu) return fmt::format("{}. Each runs whole work-groups.", count);
-  const char* kind = device.vendor_id == nvidia  ? "a streaming multiprocessor"
-                     : device.vendor_id == intel ? "an execution unit"
-                                                 : "a block";
+  const char* kind = device.vendor_id == nvidia_vendor  ? "a streaming multiprocessor"
+                     : device.vendor_id == intel_vendor ? "an execution unit"
+                                                        : "a block";
   if (device.lanes_a_unit == 0) {
     return fmt::format(
         "{}. Each is {} with many lanes. Makers count the lanes as cores, so their number is far higher.",
@@ -67,6 +65,14 @@ std::string limiting_text(const DeviceInfo& device) {
              : "Core limits apply only to CPU devices.";
 }
 
+std::string facts_section(const DeviceInfo& device) {
+  constexpr std::size_t name_width = 18;
+  std::string text = "\n" + full_label(device) + "\n";
+  for (const Fact& fact : device_facts(device))
+    text += fmt::format("  {:{}}{}", fact.name, name_width, wrapped(fact.text, name_width + 2));
+  return text;
+}
+
 }  // namespace
 
 std::optional<double> estimated_peak_gflops(const DeviceInfo& device) {
@@ -89,6 +95,19 @@ std::vector<Fact> device_facts(const DeviceInfo& device) {
                              {"Limiting cores", limiting_text(device)}});
   for (Fact& fact : facts) fact.text = printable(fact.text);
   return facts;
+}
+
+std::string devices_text(const DeviceList& list, bool is_verbose) {
+  std::vector<TableRow> rows{{"index", "id", "name", "type", "platform", "units", "memory", "f64"}};
+  for (const DeviceInfo& device : list.devices) {
+    rows.push_back({std::to_string(rows.size() - 1), device.id, label(device), std::string(word(device.type)),
+                    printable(device.platform), std::to_string(device.compute_units),
+                    format_bytes(static_cast<double>(device.memory_bytes)), device.has_f64 ? "yes" : "no"});
+  }
+  std::string text = format_table(rows, "rllllrrl");
+  for (const DeviceInfo& device : list.devices) text += is_verbose ? facts_section(device) : "";
+  for (const std::string& problem : list.problems) text += "\n" + wrapped("Note: " + printable(problem));
+  return text;
 }
 
 }  // namespace cltare

@@ -20,4 +20,7 @@ std::vector<Fact> device_facts(const DeviceInfo& device);
 /// includes CPUs, whose drivers count threads as cores and don't tell the boosted clock.
 std::optional<double> estimated_peak_gflops(const DeviceInfo& device);
 
+/// With `is_verbose`, each device's facts follow the table.
+std::string devices_text(const DeviceList& list, bool is_verbose);
+
 }  // namespace cltare

@@ -1,7 +1,7 @@
 // Every step, call and command of a run, for other tools. Times count from the run's beginning.
 #pragma once
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/analysis.h"
 #include "core/report/csv.h"
 
 namespace cltare {
@@ -10,11 +10,5 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
 
 /// In the Trace Event format, which Perfetto and Chrome open.
 void write_perfetto(const AnalysedRun& run, const TextSink& sink);
-
-/// Where a run's times count from.
-Nanos origin_of(const Analysis& analysis);
-
-/// A kernel's name, or "write A".
-std::string command_name(const Trace& trace, const Command& command);
 
 }  // namespace cltare

@@ -4,17 +4,6 @@
 
 namespace cltare {
 
-Nanos origin_of(const Analysis& analysis) {
-  return analysis.steps.empty() ? 0 : analysis.steps.front().span.begin;
-}
-
-std::string command_name(const Trace& trace, const Command& command) {
-  const std::string name(trace.name(command.name));
-  return command.kind == CommandKind::kernel
-             ? name
-             : std::string(word(command.kind)) + (name.empty() ? "" : " " + name);
-}
-
 void write_events_csv(const AnalysedRun& run, char separator, const TextSink& sink) {
   const Trace& trace = run.trace;
   const std::vector<Share>& shares = trace.plan().shares;
@@ -50,8 +39,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
     end_row(7);
   }
   trace.for_each_call([&](const Call& call) {
-    begin_row("call", trace.name(call.name), "",
-              std::min(trace.device_of(call.thread), trace.device_of(call.queue)), call.span());
+    begin_row("call", trace.name(call.name), "", trace.device_of(call), call.span());
     add_id(call.thread);
     add_id(call.queue);
     add_id(call.command);

@@ -123,7 +123,7 @@ Json job_json(const Trace& trace) {
 /// The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
 Json lost_json(const Trace& trace) {
   if (!trace.outcome) return {};
-  return trace.pulse ? trace.pulse->lost_records : 0;
+  return trace.lost_records();
 }
 
 }  // namespace

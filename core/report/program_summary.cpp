@@ -13,8 +13,7 @@ namespace {
 
 /// What a driver charges for a command's event and stamps. docs/tracing.md has the measurements.
 Nanos price_of_profiling(const DeviceInfo& device) {
-  constexpr std::uint32_t nvidia = 0x10de;
-  return device.vendor_id == nvidia ? 8 * microsecond : 0;
+  return device.vendor_id == nvidia_vendor ? 8 * microsecond : 0;
 }
 
 std::int64_t commands_without_end(const Trace& trace, const ProgramAnalysis& program) {
@@ -27,16 +26,6 @@ std::int64_t commands_without_end(const Trace& trace, const ProgramAnalysis& pro
 }
 
 }  // namespace
-
-std::string format_command_line(const Program& program) {
-  std::vector<std::string> words;
-  for (const std::string& argument : program.arguments) {
-    const bool is_plain =
-        !argument.empty() && argument.find_first_of(" \t\n'\"\\$`;&|<>()*?[]{}#~!") == std::string::npos;
-    words.push_back(printable(is_plain ? argument : "'" + replaced(argument, "'", "'\\''") + "'"));
-  }
-  return join(words, " ");
-}
 
 std::string headline_without_kernels(const Trace& trace, const Analysis& analysis) {
   if (std::ranges::any_of(analysis.kernels, [](const Total& kernel) { return kernel.count > 0; })) return "";
@@ -66,7 +55,7 @@ std::vector<std::string> program_notes(const Trace& trace, const Analysis& analy
   const Program& program = *trace.program();
   const std::span calls = analysis.program->calls.all();
   std::vector<std::string> notes;
-  if (const std::uint64_t lost = trace.pulse ? trace.pulse->lost_records : 0; lost > 0) {
+  if (const std::uint64_t lost = trace.lost_records(); lost > 0) {
     notes.push_back(fmt::format(
         "{} records were lost, since {}. Their time counts as host or wait, and leaks are not looked for.",
         lost,

@@ -5,9 +5,6 @@
 
 namespace cltare {
 
-/// As a shell would take it.
-std::string format_command_line(const Program& program);
-
 /// For one in which no kernel ran, with its first failed call. Otherwise empty.
 std::string headline_without_kernels(const Trace& trace, const Analysis& analysis);
 

@@ -26,13 +26,24 @@ Json figure_json(const Figure& figure) {
   return std::visit([](auto value) { return Json(value); }, figure.value);
 }
 
+/// With the unit of x, if it is given.
+Json point_json(const Point& point, std::optional<std::string_view> x_unit = {}) {
+  Json json{{"series", point.series}, {"x", or_null(point.x)}};
+  if (x_unit) json["x_unit"] = *x_unit;
+  json.update({{"label", point.label},
+               {"median_ns", point.time.median},
+               {"low_ns", point.time.low},
+               {"high_ns", point.time.high},
+               {"runs", point.time.runs},
+               {"samples", point.time.samples}});
+  for (const Figure& figure : point.figures) json[std::string(figure.name)] = figure_json(figure);
+  return json;
+}
+
 Json points_json(const std::vector<Point>& points) {
   Json list = Json::array();
   for (const Point& point : points) {
-    Json json{{"series", point.series},         {"x", or_null(point.x)},        {"label", point.label},
-              {"median_ns", point.time.median}, {"low_ns", point.time.low},     {"high_ns", point.time.high},
-              {"runs", point.time.runs},        {"samples", point.time.samples}};
-    for (const Figure& figure : point.figures) json[std::string(figure.name)] = figure_json(figure);
+    Json json = point_json(point);
     if (point.steady) json["steady"] = to_json(*point.steady);
     list.push_back(std::move(json));
   }
@@ -41,10 +52,7 @@ Json points_json(const std::vector<Point>& points) {
 
 /// The columns, with each one's value.
 Json csv_row(const Point& point, std::string_view x_unit) {
-  Json row{{"series", point.series},     {"x", or_null(point.x)},          {"x_unit", x_unit},
-           {"label", point.label},       {"median_ns", point.time.median}, {"low_ns", point.time.low},
-           {"high_ns", point.time.high}, {"runs", point.time.runs},        {"samples", point.time.samples}};
-  for (const Figure& figure : point.figures) row[std::string(figure.name)] = figure_json(figure);
+  Json row = point_json(point, x_unit);
   for (const Category category : all_categories) {
     if (point.steady) row[fmt::format("{}_ns", word(category))] = (*point.steady)[category];
   }

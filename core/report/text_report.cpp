@@ -76,14 +76,6 @@ std::string job_table(const Trace& trace, const Analysis& analysis) {
   return format_table(rows, "ll");
 }
 
-std::string facts_section(const DeviceInfo& device) {
-  constexpr std::size_t name_width = 18;
-  std::string text = "\n" + full_label(device) + "\n";
-  for (const Fact& fact : device_facts(device))
-    text += fmt::format("  {:{}}{}", fact.name, name_width, wrapped(fact.text, name_width + 2));
-  return text;
-}
-
 std::string findings_section(const std::vector<Finding>& findings) {
   std::string text = findings.empty() ? "\nFindings: none\n" : "\nFindings\n";
   for (const Finding& finding : findings) {
@@ -106,7 +98,7 @@ std::string device_section(const Plan& plan, const Analysis& analysis, DeviceInd
     }
   }
   if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
-  if (plan.transfer == Transfer::pipelined && !share.timer_fault.empty()) {
+  if (plan.transfer == Transfer::pipelined && share.is_host_timed()) {
     title += ", which leaves no overlap";
   } else if (plan.transfer == Transfer::pipelined && analysis.steady && share.runs_kernels()) {
     title += fmt::format(
@@ -166,19 +158,6 @@ std::string program_text(const Trace& trace, const Analysis& analysis, TotalsCol
 
 }  // namespace
 
-std::string devices_text(const DeviceList& list, bool is_verbose) {
-  std::vector<TableRow> rows{{"index", "id", "name", "type", "platform", "units", "memory", "f64"}};
-  for (const DeviceInfo& device : list.devices) {
-    rows.push_back({std::to_string(rows.size() - 1), device.id, label(device), std::string(word(device.type)),
-                    printable(device.platform), std::to_string(device.compute_units),
-                    format_bytes(static_cast<double>(device.memory_bytes)), device.has_f64 ? "yes" : "no"});
-  }
-  std::string text = format_table(rows, "rllllrrl");
-  for (const DeviceInfo& device : list.devices) text += is_verbose ? facts_section(device) : "";
-  for (const std::string& problem : list.problems) text += "\n" + wrapped("Note: " + printable(problem));
-  return text;
-}
-
 std::string as_markdown(const std::string& report) {
   std::string fence = "```";
   while (report.find(fence) != std::string::npos) fence += '`';
@@ -187,7 +166,7 @@ std::string as_markdown(const std::string& report) {
 
 std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order) {
   std::string text = trace.complete() ? "" : "INCOMPLETE. " + describe_outcome(trace) + "\n\n";
-  text += wrapped(headline(trace, analysis) + (trace.complete() ? " " + describe_outcome(trace) : ""));
+  text += wrapped(headline(trace, analysis)) + (trace.complete() ? wrapped(describe_outcome(trace)) : "");
   if (!trace.run) return text;
   if (analysis.program) return text + program_text(trace, analysis, order.value_or(TotalsColumn::total));
   text += "\n" + job_table(trace, analysis);

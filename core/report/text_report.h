@@ -8,8 +8,6 @@
 
 namespace cltare {
 
-/// With `is_verbose`, each device's facts follow the table.
-std::string devices_text(const DeviceList& list, bool is_verbose);
 /// A traced program's has the tables of calls and kernels, and a job's has them only with an `order`.
 std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order = {});
 

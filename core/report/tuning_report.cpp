@@ -61,7 +61,7 @@ std::string describe_progress(const DeviceTuning& so_far) {
          (best < latest_time ? "; the fastest so far reaches " + rate_of(so_far, best) + " GFLOP/s" : "");
 }
 
-std::string describe_result(const DeviceTuning& tuning) {
+std::string describe_tuning(const DeviceTuning& tuning) {
   if (tuning.error || !tuning.winner)
     return count_tried(tuning) + ". " + printable_lines(tuning.error.value_or(Error{}).message);
   const Candidate& winner = tuning.tried[*tuning.winner];
@@ -85,7 +85,7 @@ std::string tuning_text(const std::vector<DeviceTuning>& tunings) {
   std::vector<std::string> sections;
   sections.reserve(tunings.size());
   for (const DeviceTuning& tuning : tunings)
-    sections.push_back(wrapped(describe_result(tuning)) + "\n" + candidates_text(tuning));
+    sections.push_back(wrapped(describe_tuning(tuning)) + "\n" + candidates_text(tuning));
   return join(sections, "\n");
 }
 
@@ -111,13 +111,6 @@ std::string tuning_json(const std::vector<DeviceTuning>& tunings) {
   Json report{{"schema", json_schema}, {"complete", error == nullptr}, {"devices", devices}};
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);
-}
-
-const Error* first_error(const std::vector<DeviceTuning>& tunings) {
-  for (const DeviceTuning& tuning : tunings) {
-    if (tuning.error) return &*tuning.error;
-  }
-  return nullptr;
 }
 
 }  // namespace cltare

@@ -8,12 +8,9 @@ namespace cltare {
 std::string describe_progress(const DeviceTuning& so_far);
 
 /// The winner against the default and where it is kept, or why there is none.
-std::string describe_result(const DeviceTuning& tuning);
+std::string describe_tuning(const DeviceTuning& tuning);
 
 std::string tuning_text(const std::vector<DeviceTuning>& tunings);
 std::string tuning_json(const std::vector<DeviceTuning>& tunings);
-
-/// Null if each device has its winner.
-const Error* first_error(const std::vector<DeviceTuning>& tunings);
 
 }  // namespace cltare

@@ -1,7 +1,6 @@
 #include "core/session/child_process.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,52 +17,18 @@
 #include "core/model/text.h"
 
 namespace cltare {
-namespace {
-
-/// Returns 0 or an errno value.
-int spawn(pid_t& id, std::vector<std::string> command, std::vector<std::string> environment, int channel) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, engine_stream_descriptor);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int result = posix_spawn(&id, command.front().c_str(), &actions, &attributes,
-                                 pointers_to(command).data(), pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return result;
-}
-
-}  // namespace
-
-std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(split(*entry, '=').front()))) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const EnvironmentChanges& changes) {
   std::array<int, 2> ends{-1, -1};
   const bool has_channel = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
   channel_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
-  if (has_channel) errno = spawn(id_, command, changed_environment(changes), far_end.number());
+  const auto arrange = [&](posix_spawn_file_actions_t* actions) {
+    posix_spawn_file_actions_adddup2(actions, far_end.number(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, STDIN_FILENO, engine_stream_descriptor);
+  };
+  if (has_channel) errno = spawn(id_, command.front(), command, changes, ProcessGroup::own, arrange);
   if (errno != 0) {
     const std::string reason = system_error_text();
     throw Failure(ErrorCode::internal,

@@ -1,24 +1,10 @@
-// Starting and ending child processes. Specific to POSIX.
 #pragma once
-
-#include <sys/types.h>
-
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "core/io/descriptor.h"
 
+#include "core/session/spawn.h"
+
 namespace cltare {
-
-/// Changes to the environment that a child inherits. No value removes the variable.
-using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
-
-/// This process's environment with the changes, as NAME=value.
-std::vector<std::string> changed_environment(const EnvironmentChanges& changes);
-/// As exec takes them, with a null at the end.
-std::vector<char*> pointers_to(std::vector<std::string>& texts);
 
 /// A child in a process group of its own, so that Ctrl-C reaches only its parent. Its stdin and
 /// `engine_stream_descriptor` are one end of `channel`, and its stdout goes to stderr.

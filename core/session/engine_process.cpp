@@ -5,6 +5,7 @@
 #include "core/io/codec.h"
 #include "core/io/output_file.h"
 #include "core/model/text.h"
+#include "core/session/own_files.h"
 
 namespace cltare {
 namespace {
@@ -45,10 +46,6 @@ EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries&
 
 void point_caches_at(const fs::path& folder, EnvironmentChanges& changes) {
   for (const char* variable : cache_variables) changes[variable] = make_folder(folder / lower_case(variable));
-}
-
-fs::path engine_program() {
-  return fs::read_symlink("/proc/self/exe").replace_filename("cltare");
 }
 
 EngineProcess::EngineProcess(const Libraries& libraries, Caches caches)

@@ -18,9 +18,6 @@ enum class Caches : std::uint8_t { users_own, empty };
 /// Gives each driver an empty cache inside `folder`. Throws Failure.
 void point_caches_at(const std::filesystem::path& folder, EnvironmentChanges& changes);
 
-/// The `cltare` beside the running program.
-std::filesystem::path engine_program();
-
 /// A running `cltare engine` whose loader sees only the given drivers. It is killed with its owner.
 class EngineProcess {
  public:

@@ -1,21 +1,16 @@
 #include "core/session/installed_drivers.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include "core/model/text.h"
+#include "core/session/spawn.h"
 
 namespace cltare {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 void add_library(InstalledDrivers& drivers, std::string_view library) {
   if (!library.empty() && std::ranges::find(drivers.libraries, library) == drivers.libraries.end()) {
@@ -48,15 +43,15 @@ void add_folder(InstalledDrivers& drivers, const fs::path& folder) {
 
 InstalledDrivers find_installed_drivers() {
   InstalledDrivers drivers;
-  const std::string extra_libraries = variable("OCL_ICD_FILENAMES");
+  const std::string extra_libraries = variable_in({}, "OCL_ICD_FILENAMES");
   for (const std::string_view library : split(extra_libraries, ':')) add_library(drivers, library);
 
   fs::path folder = "/etc/OpenCL/vendors";
-  if (const std::string replacement = variable("OPENCL_VENDOR_PATH"); !replacement.empty()) {
+  if (const std::string replacement = variable_in({}, "OPENCL_VENDOR_PATH"); !replacement.empty()) {
     folder = replacement;
     drivers.narrowed_by = "OPENCL_VENDOR_PATH";
   }
-  const fs::path chosen = variable("OCL_ICD_VENDORS");
+  const fs::path chosen = variable_in({}, "OCL_ICD_VENDORS");
   if (chosen.empty()) {
     add_folder(drivers, folder);
     return drivers;

@@ -21,8 +21,12 @@ DeviceList await_list(EngineProcess& engine, Clock::time_point begin, Nanos time
   const std::string who =
       engine.libraries().empty() ? "OpenBLAS" : "The driver " + in_quotes(*engine.libraries().begin());
   while (!should_stop()) {
-    if (const auto payload = engine.receive(std::chrono::milliseconds(20)))
-      return decode_device_list(*payload);
+    try {
+      if (const auto payload = engine.receive(std::chrono::milliseconds(20)))
+        return decode_device_list(*payload);
+    } catch (const Failure&) {
+      return {.problems = {who + " was skipped: the list of its devices arrived damaged."}};
+    }
     if (engine.has_ended()) {
       return {.problems = {
                   fmt::format("{} was skipped: it {} while its devices were listed.", who, engine.end())}};
@@ -46,8 +50,7 @@ void add_with_unique_id(std::vector<DeviceInfo>& devices, DeviceInfo device) {
 std::string advice_without_driver(const InstalledDrivers& drivers) {
   std::string advice =
       "No OpenCL device was found, so only the host device can run the job. For the CPU, install PoCL (on "
-      "Debian "
-      "and Ubuntu: sudo apt install pocl-opencl-icd); for a GPU, its maker's OpenCL driver.";
+      "Debian and Ubuntu: sudo apt install pocl-opencl-icd); for a GPU, its maker's OpenCL driver.";
   if (!drivers.narrowed_by.empty())
     advice += " " + drivers.narrowed_by + " is set, which hides all other drivers.";
   return advice;
@@ -80,7 +83,12 @@ DeviceList list_devices(Nanos timeout, const std::function<bool()>& should_stop)
                           [](const DeviceInfo& device) { return device.type == DeviceType::host; })) {
     all.problems.push_back(advice_without_driver(drivers));
   }
-  std::ranges::move(describe_unused_gpus(all.devices), std::back_inserter(all.problems));
+  for (const std::string& sentence : describe_unused_gpus(all.devices)) {
+    all.problems.push_back(
+        sentence + (drivers.narrowed_by.empty()
+                        ? ""
+                        : " If that is done, unset " + drivers.narrowed_by + ", which hides drivers."));
+  }
   return all;
 }
 

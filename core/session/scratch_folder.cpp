@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 constexpr const char* sweep_script =
     R"(trap '' HUP INT TERM; exec >/dev/null 2>&1; read -r _; rm -rf -- "$1"; sleep 0.2; rm -rf -- "$1")";
 
-fs::path make_folder(const fs::path& given) {
+fs::path make_unique_folder(const fs::path& given) {
   const char* chosen = given.empty() ? std::getenv("TMPDIR") : given.c_str();
   const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
   std::string name = parent / "cltare-XXXXXX";
@@ -31,7 +31,8 @@ fs::path make_folder(const fs::path& given) {
 }  // namespace
 
 ScratchFolder::ScratchFolder(const fs::path& parent)
-    : path_(make_folder(parent)), sweeper_({"/bin/sh", "-c", sweep_script, "cltare-sweeper", path_}, {}) {}
+    : path_(make_unique_folder(parent)),
+      sweeper_({"/bin/sh", "-c", sweep_script, "cltare-sweeper", path_}, {}) {}
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;

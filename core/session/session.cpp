@@ -116,17 +116,21 @@ Outcome Session::follow(const RunInfo& run, const BatchSink& sink, const Interru
   Watchdog watchdog(run);
   Stopper stopper;
   while (true) {
-    const auto payload = engine_->receive(20ms);
-    if (payload) {
-      Trace batch = decode_batch(*payload);
-      const auto outcome = std::exchange(batch.outcome, std::nullopt);
-      sink(batch);
+    std::optional<Trace> batch;
+    try {
+      if (const auto payload = engine_->receive(20ms)) batch = decode_batch(*payload);
+    } catch (const Failure&) {
+      return {.error = watchdog.crash("sent damaged records")};
+    }
+    if (batch) {
+      const auto outcome = std::exchange(batch->outcome, std::nullopt);
+      sink(*batch);
       if (outcome) return *outcome;
-      watchdog.observe(batch);
+      watchdog.observe(*batch);
     }
     if (engine_->has_ended()) return {.error = watchdog.crash(engine_->end())};
     // Only with nothing left to read: this process may be the one that stood still.
-    if (!payload && watchdog.has_hung()) return {.error = watchdog.hang()};
+    if (!batch && watchdog.has_hung()) return {.error = watchdog.hang()};
     if (stopper.must_kill(*engine_, interruption())) {
       engine_.reset();
       return {.error = stopped_run()};

@@ -1,4 +1,4 @@
-// Finds the GPUs on the PCI bus that no OpenCL driver exposes. Specific to Linux.
+// Finds the GPUs on the PCI bus that no OpenCL driver exposes.
 #pragma once
 
 #include <filesystem>

@@ -56,8 +56,8 @@ Bench::Bench(Study& study, const std::vector<DeviceInfo>& listing, const StudyHo
     : study_(study), listing_(listing), hooks_(hooks) {}
 
 std::uint64_t Bench::host_memory() const {
-  const auto host = std::ranges::find(listing_, DeviceType::host, &DeviceInfo::type);
-  return host != listing_.end() ? host->memory_bytes : UINT64_MAX;
+  const DeviceInfo* host = first_of_type(listing_, DeviceType::host);
+  return host != nullptr ? host->memory_bytes : UINT64_MAX;
 }
 
 bool Bench::has_failed(const Plan& plan) const {
@@ -72,7 +72,7 @@ std::optional<Nanos> Bench::measure(Plan plan) {
     return std::nullopt;
   }
   apply_tuning(plan);
-  plan.is_in_study = true;
+  plan.is_quiet = true;
   plan.cold = plan.cold && !sessions_.contains(engine_key(plan));
   choose_iterations(plan, info().job.repeat, std::nullopt);
   auto group =

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <map>
 #include <set>
 
@@ -11,8 +10,8 @@
 
 namespace cltare {
 
-/// Runs a study's plans. Each set of devices has an engine of its own, so one's crash costs only its own
-/// points. Its functions throw Failure (interrupted) once it is asked to stop.
+/// Runs a study's plans. Plans with the same first device share an engine, and a failure ends only those. Its
+/// functions throw Failure (interrupted) once it is asked to stop.
 class Bench {
  public:
   Bench(Study& study, const std::vector<DeviceInfo>& listing, const StudyHooks& hooks);

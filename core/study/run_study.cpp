@@ -32,8 +32,7 @@ std::vector<DeviceInfo> devices_of(StudyKind kind, const JobOptions& options,
   if (kind == StudyKind::split && devices.size() != 2)
     reject(kind, "needs two devices, and has " + std::to_string(devices.size()));
   if (kind == StudyKind::size) {
-    const auto host = std::ranges::find(listing, DeviceType::host, &DeviceInfo::type);
-    if (host != listing.end()) devices.push_back(*host);
+    if (const DeviceInfo* host = first_of_type(listing, DeviceType::host)) devices.push_back(*host);
   }
   return devices;
 }

@@ -25,7 +25,8 @@ struct Study {
   std::vector<std::shared_ptr<const Trial>> trials;
   std::optional<Outcome> outcome;  ///< None while it runs, and in a cut-off file.
 
-  /// Each device's first error, in order. Those with the code bad_argument are plans that it can't run.
+  /// Each device's first error of each code, in order. Those with the code bad_argument are plans that it
+  /// can't run.
   [[nodiscard]] std::vector<Error> failures() const;
   /// What keeps it from being complete: a stop, a device that failed, or that nothing could run.
   [[nodiscard]] std::optional<Error> error() const;

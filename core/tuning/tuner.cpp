@@ -162,7 +162,7 @@ std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<Devic
   job = launched_job(job);
   job.transfer = Transfer::resident;
   job.checks_profiling_cost = job.cold = false;
-  job.is_in_study = true;
+  job.is_quiet = true;
   std::vector<Plan> jobs;
   for (const DeviceInfo& device : choose_devices(options, listing)) {
     if (device.type == DeviceType::host) continue;
@@ -192,6 +192,13 @@ std::vector<DeviceTuning> tune(const std::vector<Plan>& jobs, Nanos time, const 
     }
   }
   return results;
+}
+
+const Error* first_error(const std::vector<DeviceTuning>& tunings) {
+  for (const DeviceTuning& tuning : tunings) {
+    if (tuning.error) return &*tuning.error;
+  }
+  return nullptr;
 }
 
 }  // namespace cltare

@@ -47,4 +47,7 @@ std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<Devic
 /// The jobs share `time`. Only each one's first run may overstep it.
 std::vector<DeviceTuning> tune(const std::vector<Plan>& jobs, Nanos time, const TuningHooks& hooks);
 
+/// Null if each device has its winner.
+const Error* first_error(const std::vector<DeviceTuning>& tunings);
+
 }  // namespace cltare

@@ -16,7 +16,7 @@
 #include "core/io/output_file.h"
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
-#include "core/session/engine_process.h"
+#include "core/session/own_files.h"
 #include "ui/program/launch_form.h"
 #include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"

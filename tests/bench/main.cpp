@@ -11,7 +11,7 @@ namespace cltare::bench {
 
 Trace record(Session& session, const Plan& plan) {
   Plan quiet = plan;
-  quiet.is_in_study = true;
+  quiet.is_quiet = true;
   quiet.checks_profiling_cost = false;
   Trace trace;
   session.run(quiet, [&](const Trace& batch) { trace.append(batch); }, [] { return Interruption::none; });

@@ -14,7 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 constexpr Nanos ms = millisecond;
-const std::string fixtures = SOURCE_FOLDER "/tests/fixtures/";
 
 class Compare : public testing::Test {
  protected:
@@ -74,18 +73,18 @@ TEST_F(Compare, SaysWhyItCannot) {
   larger.run->plan.shape.n *= 2;
   for (const auto& [other, reason] : {std::pair(cut_off, "incomplete"),
                                       {larger, "different work"},
-                                      {load_trace(fixtures + "format-1-trace.cltare"), "traced program"}}) {
+                                      {load_trace(fixture("format-1-trace")), "traced program"}}) {
     const Ran ran = compare(run_of(ms), other, "--fail-above 5 --json");
     EXPECT_EQ(ran.status, 4);
     EXPECT_THAT(ran.json()["error"]["message"].get<std::string>(), HasSubstr(reason));
   }
   EXPECT_THAT(compare(run_of(ms), larger, "").out, AllOf(HasSubstr("different work"), HasSubstr("steady")));
-  EXPECT_EQ(shell("cltare compare " + folder / "before '" + fixtures + "format-1-split.cltare'").status, 4);
+  EXPECT_EQ(shell("cltare compare " + folder / "before " + shell_word(fixture("format-1-split"))).status, 4);
   EXPECT_EQ(shell("cltare compare " + folder / "before " + folder / "missing").status, 2);
 }
 
 TEST_F(Compare, GatesTracesOnTheirTotals) {
-  const Trace before = load_trace(fixtures + "format-1-trace.cltare");
+  const Trace before = load_trace(fixture("format-1-trace"));
   Trace after = before;
   after.marks.back().time += 100 * ms;
   EXPECT_EQ(compare(before, after, "--fail-above 15").status, 3);

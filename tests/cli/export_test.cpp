@@ -21,12 +21,8 @@ std::string exported(const Trace& trace, const std::string& flags) {
   return read_file(folder / "out");
 }
 
-Trace fixture(const std::string& name) {
-  return load_trace(SOURCE_FOLDER "/tests/fixtures/" + name + ".cltare");
-}
-
 TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
-  Trace trace = fixture("format-1-trace");
+  Trace trace = load_trace(fixture("format-1-trace"));
   *std::ranges::find(trace.names, "spin") = " =SUM(1;2)\"µ";
   trace.commands.back().seen = 0;
   const std::string csv = exported(trace, "--format CSV --separator ';'");
@@ -37,13 +33,13 @@ TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
 }
 
 TEST(Export, ADashIsStandardOutput) {
-  EXPECT_EQ(shell("cltare export --format csv -o - '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare'").out,
-            exported(fixture("format-1"), "--format csv"));
+  EXPECT_EQ(shell("cltare export --format csv -o - " + shell_word(fixture("format-1"))).out,
+            exported(load_trace(fixture("format-1")), "--format csv"));
 }
 
 TEST(Export, PerfettoHasNamedTracksFlowsAndNoOverlap) {
   for (const char* name : {"format-1", "format-1-trace", "format-1-auto"}) {
-    const Trace trace = fixture(name);
+    const Trace trace = load_trace(fixture(name));
     const json document = json::parse(exported(trace, "--format perfetto"));
     std::map<int, Nanos> track_ends;
     std::map<std::string, std::size_t> counts;

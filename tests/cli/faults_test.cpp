@@ -33,6 +33,12 @@ TEST(Faults, NameTheDeviceAndTheCallAndKeepTheRecords) {
   }
 }
 
+TEST(Faults, ACrashIsNamedThoughChildrenAreIgnored) {
+  const Ran ran = shell(with_faults("FAULT_CALL=clFinish FAULT_ACTION=crash") +
+                        "env --ignore-signal=CHLD cltare run --size 8");
+  EXPECT_THAT(ran.err, HasSubstr("Segmentation fault"));
+}
+
 TEST(Faults, EveryResultCodeIsChecked) {
   for (const std::string call :
        {"clCreateContext", "clBuildProgram", "clCreateBuffer", "clSetKernelArg", "clEnqueueWriteBuffer",

@@ -97,7 +97,7 @@ TEST(Files, AFailedSaveLeavesTheEarlierFileWhole) {
 }
 
 TEST(Files, TheFirstFormatAlwaysOpens) {
-  const json report = shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare'").json();
+  const json report = shell("cltare report --json " + shell_word(fixture("format-1"))).json();
   EXPECT_EQ(report["verified"], true);
   EXPECT_EQ(report["start"], "cold");
   EXPECT_EQ(report["job"]["k"], 1024);
@@ -108,29 +108,25 @@ TEST(Files, TheFirstFormatAlwaysOpens) {
 }
 
 TEST(Files, StudiesOfFormatOneStillOpen) {
-  const json split =
-      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-split.cltare'").json();
+  const json split = shell("cltare report --json " + shell_word(fixture("format-1-split"))).json();
   EXPECT_EQ(split["job"]["workload"], "norm");
   EXPECT_EQ(split["complete"], true);
   EXPECT_EQ(split["points"][2]["x"], 50);
   EXPECT_EQ(split["points"][2]["median_ns"], 72005);
-  const json calls =
-      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-calls.cltare'").json();
+  const json calls = shell("cltare report --json " + shell_word(fixture("format-1-calls"))).json();
   EXPECT_EQ(calls["points"][11]["median_ns"], 41868);
   EXPECT_EQ(calls["points"][11]["event_median_ns"], 1172);
 }
 
 TEST(Files, APipelinedAutoSplitOfFormatOneStillOpens) {
-  const json report =
-      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-auto.cltare'").json();
+  const json report = shell("cltare report --json " + shell_word(fixture("format-1-auto"))).json();
   EXPECT_EQ(report["job"]["split"], json({100, 0}));
   EXPECT_EQ(report["split_trials"].size(), 3);
   EXPECT_EQ(report["steady"]["wall_ns"].get<int>() / 1000, 129);
 }
 
 TEST(Files, ATraceOfFormatOneStillOpens) {
-  const json report =
-      shell("cltare report --json '" SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare'").json();
+  const json report = shell("cltare report --json " + shell_word(fixture("format-1-trace"))).json();
   EXPECT_EQ(report["job"]["command"][1], "user-event");
   EXPECT_EQ(report["total"]["wall_ns"], 524543451);
   EXPECT_EQ(report["total"]["budget_ns"]["compute"], 26072957);

@@ -59,6 +59,16 @@ TEST_F(KernelFileTest, TakesEveryEncodingAndKeepsItsLineNumbers) {
   }
 }
 
+TEST_F(KernelFileTest, OneWithAnIncludeIsBuiltOnceARun) {
+  write_file(folder / "store.h", "#define STORE " + right);
+  for (const char* flags : {"--transfer pipelined", "--device host --split auto"}) {
+    const json report = run("#include \"store.h\"\n" + kernel("STORE"), flags).json();
+    EXPECT_EQ(report["verified"], true) << flags;
+    const auto is_build = [](const json& call) { return call["name"] == "clBuildProgram"; };
+    EXPECT_EQ(std::ranges::find_if(report["calls"], is_build)->at("count"), 1) << flags;
+  }
+}
+
 TEST_F(KernelFileTest, AWrongResultNamesTheElement) {
   const Ran ran = run(kernel("if (x != 7 || y != 13) " + right));
   EXPECT_EQ(ran.status, 1);

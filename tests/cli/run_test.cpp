@@ -46,11 +46,9 @@ TEST_P(EachKernel, IsRightOnPocl) {
 TEST_P(EachKernel, IsCleanUnderOclgrind) {
   for (const char* flags :
        {"--size 1", "--size 19x35x37", "--size 9x8x48", "--size 7x20x16 --precision f64"}) {
-    const Ran ran = multiply(
-        std::string("--repeat 0 ") + flags,
-        "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS=" OCLGRIND_DRIVER);
+    const Ran ran = multiply(std::string("--repeat 0 ") + flags, under_oclgrind);
     EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("was verified"), HasSubstr("Oclgrind"))) << flags;
-    EXPECT_THAT(ran.err, Not(testing::ContainsRegex("Invalid|race|diverge|FATAL|Unaligned"))) << flags;
+    EXPECT_THAT(ran.err, Not(testing::ContainsRegex(oclgrind_complaints))) << flags;
   }
 }
 
@@ -100,9 +98,9 @@ TEST(Run, BudgetsAddUpAndDevicesWorkAtOnce) {
 TEST(Run, TakesAnyShareAndBothTransfers) {
   EXPECT_EQ(run_job("--size 33 --split 0")["devices"][1]["rows"], 33);
   EXPECT_EQ(run_job("--size 33 --split 100 --transfer pinned")["devices"][1]["rows"], 0);
-  const json three = run_job(
-      "--size 100x31x17 --device basic --device pthread --device host --split 60,30,10 --transfer PINNED",
-      "POCL_DEVICES='pthread basic'");
+  const json three =
+      run_job("--size 100x31x17 --device 0 --device 1 --device host --split 60,30,10 --transfer PINNED",
+              "POCL_DEVICES='pthread basic'");
   EXPECT_EQ(three["devices"][1]["rows"], 30);
   EXPECT_TRUE(run_job("--size 8 --repeat 0")["steady"].is_null());
 }

@@ -103,8 +103,8 @@ TEST(Study, CoresCountsUpOnEachProcessor) {
   const std::int64_t units = shell("cltare devices --json").json()["devices"][1]["compute_units"];
   const json study = run_study("cores --size 64 --seconds 0.1");
   for (const std::string& series : {cpu_id(), std::string("host")})
-    EXPECT_EQ(xs_of(study["points"], series).front(), 1);
-  EXPECT_EQ(xs_of(study["points"], "host").back(), units);
+    EXPECT_EQ(xs_of(study["points"], series).at(0), 1);
+  EXPECT_THAT(xs_of(study["points"], "host"), testing::Contains(units));
 }
 
 TEST(Study, ADeviceThatCrashesDoesNotStopTheOthers) {

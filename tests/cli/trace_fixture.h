@@ -12,6 +12,7 @@ class Tracing : public testing::Test {
  protected:
   /// `variables` go before the command. Leaves the report of its file in `report`.
   Ran trace(const std::string& program, const std::string& variables = "", const std::string& flags = "") {
+    std::filesystem::remove(file);
     Ran ran = shell(variables + " cltare trace -o " + file + " " + flags + " -- " + program);
     report = shell("cltare report --json " + file).json();
     return ran;

@@ -30,7 +30,8 @@ TEST_F(Tracing, CommandsCarryTheirBytesAndWorkSizes) {
   for (const Command& command : run.commands)
     seen.push_back(std::string(word(command.kind)) + " " + std::to_string(command.bytes));
   EXPECT_THAT(seen, testing::ElementsAre("fill 12582912", "write 1000", "read 32", "copy 300", "map 500",
-                                         "unmap 500", "write 512", "copy 700", "kernel 0"));
+                                         "unmap 500", "map 400", "unmap 0", "map 0", "unmap 300", "write 512",
+                                         "copy 700", "kernel 0"));
   EXPECT_EQ(run.name(run.commands.back().name), "nothing");
   EXPECT_EQ(run.work_sizes.at(0), (WorkSize{{6, 4, 2}, {3, 2, 1}}));
   EXPECT_EQ(std::ranges::count(run.commands, 0, &Command::seen), 0);
@@ -75,10 +76,7 @@ TEST_F(Tracing, CommandsThatNeverRunAreCountedAndHideNoOthers) {
 }
 
 TEST_F(Tracing, SurvivesAClosedStderrAndIgnoredChildren) {
-  write_file(folder / "start.py",
-             "import os, signal, sys\nsignal.signal(signal.SIGCHLD, "
-             "signal.SIG_IGN)\nos.close(2)\nos.execvp(sys.argv[1], sys.argv[1:])");
-  EXPECT_EQ(trace("clinfo -l", "/usr/bin/python3 " + folder / "start.py").status, 0);
+  EXPECT_EQ(trace("behaviour_client every-transfer", "2>&- env --ignore-signal=CHLD").status, 0);
   EXPECT_EQ(report["complete"], true);
 }
 
@@ -139,7 +137,9 @@ TEST_F(Tracing, WithoutGoodStampsBlockedTimeIsWait) {
 }
 
 TEST_F(Tracing, StandsInForALoaderThatIgnoresLayers) {
-  std::string loader = shell("cat $(ldd " BUILD_FOLDER "/bin/cltare | awk '/libOpenCL/ { print $3 }')").out;
+  std::string loader =
+      shell("cat \"$(ldd '" BUILD_FOLDER "/bin/cltare' | sed -n 's/.*libOpenCL.* => \\(.*\\) (0x.*/\\1/p')\"")
+          .out;
   for (auto at = loader.find("OPENCL_LAYERS"); at != std::string::npos; at = loader.find("OPENCL_LAYERS"))
     loader[at] = 'X';
   write_file(folder / "old/libOpenCL.so.1", loader);
@@ -178,8 +178,10 @@ TEST_F(Tracing, ArgumentsPassUntouchedAndTheFileIsNamedAfterTheProgram) {
                         "; cltare trace --sort name sh -c 'clinfo -l >/dev/null; printf \"<%s>\" \"$@\"' - "
                         "--json '' '[a,b]' -- -o");
   EXPECT_EQ(ran.out, "<--json><><[a,b]><--><-o>");
-  EXPECT_LT(ran.err.find("  clGetDeviceIDs"), ran.err.find("  clGetPlatformIDs"));
-  EXPECT_THAT(ran.err, HasSubstr(shell("cltare report --sort name " + folder / "sh.cltare").out));
+  EXPECT_THAT(ran.err, testing::ContainsRegex("  clGetDeviceIDs.*  clGetPlatformIDs"));
+  const Ran saved = shell("cltare report --sort name " + folder / "sh.cltare");
+  EXPECT_EQ(saved.status, 0);
+  EXPECT_THAT(ran.err, HasSubstr(saved.out));
 }
 
 TEST_F(Tracing, Clinfo) {

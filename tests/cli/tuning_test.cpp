@@ -97,7 +97,7 @@ TEST_F(Tuning, ReadsTheFirstFormat) {
 }
 
 TEST_F(Tuning, TheLargeGpuTilingsAreCleanUnderOclgrind) {
-  variables = "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS=" OCLGRIND_DRIVER;
+  variables = under_oclgrind;
   const std::string path = tune_briefly("--size 4");
   json file = json::parse(read_file(path));
   for (const auto& [tile_rows, depth, rows] : {std::tuple(128, 8, 16), {64, 16, 8}}) {
@@ -110,7 +110,7 @@ TEST_F(Tuning, TheLargeGpuTilingsAreCleanUnderOclgrind) {
       const Ran ran = cltare("run --json --repeat 0 --device 0 --size " + size);
       EXPECT_EQ(ran.json()["verified"], true);
       EXPECT_EQ(ran.json()["devices"][0]["tiling"], tiling);
-      EXPECT_THAT(ran.err, Not(testing::ContainsRegex("Invalid|race|diverge|FATAL|Unaligned")));
+      EXPECT_THAT(ran.err, Not(testing::ContainsRegex(oclgrind_complaints)));
     }
   }
 }

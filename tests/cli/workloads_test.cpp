@@ -62,13 +62,9 @@ TEST_P(EachDeviceType, IsCleanUnderOclgrind) {
        {"--workload vector-add --size 1027", "--workload norm --size 9001",
         "--workload norm --size 3 --precision f64", "--size 3x5x2 --batch 7", "--size 3x33x5 --batch 2",
         "--size 2x4100x2 --transfer pipelined --kernel naive", "--size 4 --transfer mapped --kernel naive"}) {
-    const Ran ran =
-        shell(faults() +
-              "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS=" OCLGRIND_DRIVER
-              " cltare run --device 0 --repeat 1 " +
-              job);
+    const Ran ran = shell(faults() + under_oclgrind + " cltare run --device 0 --repeat 1 " + job);
     EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("was verified"), HasSubstr("Oclgrind"))) << job;
-    EXPECT_THAT(ran.err, testing::Not(testing::ContainsRegex("Invalid|race|diverge|FATAL|Unaligned"))) << job;
+    EXPECT_THAT(ran.err, testing::Not(testing::ContainsRegex(oclgrind_complaints))) << job;
   }
 }
 

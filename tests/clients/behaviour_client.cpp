@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <thread>
 
@@ -59,9 +60,12 @@ void every_transfer(int /*unused*/) {
   check(clEnqueueReadBufferRect(device.queue, device.memory, CL_TRUE, origin.data(), origin.data(),
                                 region.data(), 0, 0, 0, 0, host.data(), 0, nullptr, nullptr));
   check(clEnqueueCopyBuffer(device.queue, device.memory, device.buffer(300), 0, 0, 300, 0, nullptr, nullptr));
-  void* mapped = clEnqueueMapBuffer(device.queue, device.memory, CL_TRUE, CL_MAP_WRITE, 0, 500, 0, nullptr,
-                                    nullptr, nullptr);
-  check(clEnqueueUnmapMemObject(device.queue, device.memory, mapped, 0, nullptr, nullptr));
+  for (const auto& [flags, bytes] :
+       {std::pair(CL_MAP_WRITE, 500), {CL_MAP_READ, 400}, {CL_MAP_WRITE_INVALIDATE_REGION, 300}}) {
+    void* mapped = clEnqueueMapBuffer(device.queue, device.memory, CL_TRUE, flags, 0, bytes, 0, nullptr,
+                                      nullptr, nullptr);
+    check(clEnqueueUnmapMemObject(device.queue, device.memory, mapped, 0, nullptr, nullptr));
+  }
   const cl_image_format format{CL_RGBA, CL_FLOAT};
   cl_mem image = clCreateImage2D(device.context, CL_MEM_READ_WRITE, &format, 8, 4, 0, nullptr, nullptr);
   check(clEnqueueWriteImage(device.queue, image, CL_TRUE, origin.data(), region.data(), 0, 0, host.data(), 0,
@@ -120,10 +124,11 @@ void die(int signal) {
   cl_event last = nullptr;
   for (int turn = 0; turn < 3; ++turn) device.launch(kernel, &last);
   clFlush(device.queue);
-  for (cl_int status = CL_QUEUED; status != CL_COMPLETE; std::this_thread::sleep_for(10ms)) {
-    clGetEventInfo(last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  }
-  std::this_thread::sleep_for(1s);
+  // By a callback, since asking would count as a wait, after which the layer collects at once.
+  static std::atomic<bool> has_ended = false;
+  check(clSetEventCallback(last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
+  while (!has_ended) std::this_thread::sleep_for(10ms);
+  std::this_thread::sleep_for(2s);
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
   if (signal == 0) _exit(7);

@@ -1,4 +1,4 @@
-// The loops that tests/bench/tracing times. Each prints nanoseconds a turn.
+// The loops that tests/bench/tracing times.
 #include <sys/resource.h>
 
 #include <algorithm>

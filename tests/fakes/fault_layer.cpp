@@ -4,7 +4,7 @@
 //   FAULT_FROM                 the first of that call's uses to be affected, from 0
 //   FAULT_KERNEL_MS            keeps the device busy for longer in each launch
 //   FAULT_KERNEL_GROWTH_MS     the same, by this much more with each launch
-//   FAULT_IDLE_FROM            the first launch, from 0, that is a marker instead of its kernel
+//   FAULT_IDLE_FROM            how many launches, at least 1, run before the rest become markers
 //   FAULT_BUILT_WITH           limits those three to kernels with this text in their build options
 //   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU

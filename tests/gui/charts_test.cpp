@@ -21,13 +21,13 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr const char* recording = SOURCE_FOLDER "/tests/fixtures/format-1.cltare";
+const std::string recording = fixture("format-1");
 
 class ChartsTest : public WindowTest {
  protected:
   void SetUp() override {
     open_window();
-    window->open(recording);
+    window->open(QString::fromStdString(recording));
     wait_until([&] { return trace().complete(); });
     timeline = part<TimelineView>("Timeline");
   }

@@ -83,10 +83,5 @@ TEST_F(Profiling, SaysWhatIsWrong) {
   }
 }
 
-TEST(Words, SplitAsInAShell) {
-  EXPECT_THAT(split_words(R"( a  'b "c' "d\"\e" f\ g '' $H*)").value(),
-              testing::ElementsAre("a", "b \"c", "d\"\\e", "f g", "", "$H*"));
-}
-
 }  // namespace
 }  // namespace cltare

@@ -1,5 +1,7 @@
 #include "tests/gui/window_fixture.h"
 
+#include "core/session/listing.h"
+
 #include <QtTest/qtest_widgets.h>
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
@@ -24,7 +26,7 @@ void WindowTest::TearDown() {
 }
 
 void WindowTest::open_window(const std::optional<JobOptions>& job) {
-  window = std::make_unique<MainWindow>(job, 20 * second);
+  window = std::make_unique<MainWindow>(job, default_listing_timeout);
   window->show();
   window->activateWindow();
   wait_until([&] { return part("Run")->isEnabled(); });

@@ -9,6 +9,7 @@
 #include <QAccessible>
 #include <QApplication>
 #include <QClipboard>
+#include <QLabel>
 #include <QListWidget>
 #include <QMenu>
 #include <QMessageBox>
@@ -19,6 +20,7 @@
 #include <QPushButton>
 #include <QSvgRenderer>
 #include <QTabWidget>
+#include <QTimer>
 #include <QTreeWidget>
 
 #include "tests/gui/window_fixture.h"
@@ -38,7 +40,7 @@ class Workbench : public WindowTest {
   void open_recording() {
     open_window();
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(SOURCE_FOLDER "/tests/fixtures/format-1.cltare")});
+    data.setUrls({QUrl::fromLocalFile(fixture("format-1").c_str())});
     QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(window.get(), &enter);
@@ -110,7 +112,7 @@ TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
 }
 
 TEST_F(Workbench, APickSurvivesALiveUpdate) {
-  const Trace whole = load_trace(SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare");
+  const Trace whole = load_trace(fixture("format-1-trace"));
   Trace so_far = whole;
   so_far.outcome.reset();
   so_far.calls.resize(whole.calls.size() - 3);
@@ -133,9 +135,9 @@ TEST_F(Workbench, CancelDropsAFileThatIsBeingOpened) {
   const QPointer progress = window->findChild<QProgressDialog*>();
   wait_until([&] { return progress->isVisible(); });
   progress->findChild<QPushButton*>()->click();
-  shell("cat '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare' >" + folder / "slow");
+  shell("cat " + shell_word(fixture("format-1")) + " >" + folder / "slow");
   wait_until([&] { return progress.isNull(); });
-  window->open(SOURCE_FOLDER "/tests/fixtures/format-1-auto.cltare");
+  window->open(fixture("format-1-auto").c_str());
   wait_until([&] { return window->shown().has_results(); });
   EXPECT_EQ(part<QListWidget>("History")->count(), 1);
   EXPECT_TRUE(trace().plan().is_split_auto);
@@ -152,9 +154,34 @@ TEST_F(Workbench, ComparesARunWithThePinnedOne) {
   EXPECT_THAT(text_of("Differences"), HasSubstr("16×16×16 multiply in f32 → 200×200×200"));
   EXPECT_EQ(part<QTreeWidget>("Changes")->topLevelItem(0)->text(1).trimmed(), "steady");
 
-  answer_file_dialog(SOURCE_FOLDER "/tests/fixtures/format-1-trace.cltare",
-                     [&] { click("Open a baseline"); });
+  answer_file_dialog(fixture("format-1-trace").c_str(), [&] { click("Open a baseline"); });
   wait_until([&] { return text_of("Comparison").find("can't be compared") != std::string::npos; });
+}
+
+TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
+  open_window();
+  click("Sample");
+  wait_until([&] { return window->shown().has_results(); });
+  const DeviceInfo gpu = trace().plan().shares.at(0).device;
+  EXPECT_EQ(gpu.type, DeviceType::gpu);
+  EXPECT_THAT(text_of("Recording"), AllOf(HasSubstr("This is a recording"), HasSubstr(gpu.name)));
+  EXPECT_FALSE(part("Split")->isVisible());
+  EXPECT_EQ(text_of("Error"), "");
+  const auto describes_gpu = [&] {
+    return std::ranges::any_of(part("Devices")->findChildren<QLabel*>(), [&](const QLabel* label) {
+      return label->text().startsWith(QString::fromStdString("In the recording: " + gpu.name));
+    });
+  };
+  EXPECT_TRUE(describes_gpu());
+  click("Leave recording");
+  EXPECT_TRUE(part("Split")->isVisible() && !part("Recording")->isVisible());
+  EXPECT_FALSE(window->shown().has_results());
+  EXPECT_FALSE(describes_gpu());
+
+  set_variable("OPENCL_LAYERS", fault_layer);
+  set_variable("FAULT_TYPE", "gpu");
+  open_window();
+  EXPECT_EQ(window->findChild<QWidget*>("Sample"), nullptr);
 }
 
 TEST_F(Workbench, ChartsAndTheSummaryTravel) {
@@ -169,8 +196,7 @@ TEST_F(Workbench, ChartsAndTheSummaryTravel) {
   choose("as Markdown");
   EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
               AllOf(HasSubstr("```text"), HasSubstr("Where the time went")));
-  shell("cltare-gui '" SOURCE_FOLDER "/tests/fixtures/format-1.cltare' --png-width 640 --export-png " +
-        folder / "out");
+  shell("cltare-gui " + shell_word(fixture("format-1")) + " --png-width 640 --export-png " + folder / "out");
   EXPECT_EQ(QImage(QString::fromStdString(folder / "out/budget.png")).width(), 640);
 }
 

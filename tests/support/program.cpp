@@ -8,11 +8,14 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "core/model/text.h"
+
 namespace cltare {
 
 TestFolder::TestFolder() {
   std::string name = std::filesystem::temp_directory_path() / "cltare-test-XXXXXX";
-  path_ = mkdtemp(name.data());
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+  path_ = name;
 }
 
 TestFolder::~TestFolder() {
@@ -29,6 +32,14 @@ std::string read_file(const std::filesystem::path& path) {
 void write_file(const std::filesystem::path& path, const std::string& bytes) {
   std::filesystem::create_directories(path.parent_path());
   std::ofstream(path, std::ios::binary) << bytes;
+}
+
+std::string fixture(const std::string& name) {
+  return SOURCE_FOLDER "/tests/fixtures/" + name + ".cltare";
+}
+
+std::string shell_word(const std::string& text) {
+  return "'" + replaced(text, "'", "'\\''") + "'";
 }
 
 nlohmann::json Ran::json() const {

@@ -27,6 +27,12 @@ std::string read_file(const std::filesystem::path& path);
 /// Makes its folders too.
 void write_file(const std::filesystem::path& path, const std::string& bytes);
 
+/// "format-1" for tests/fixtures/format-1.cltare.
+std::string fixture(const std::string& name);
+
+/// As one word of a shell command.
+std::string shell_word(const std::string& text);
+
 struct Ran {
   int status = 0;
   std::string out;
@@ -43,6 +49,11 @@ nlohmann::json run_job(const std::string& flags, const std::string& variables = 
 
 /// Variables that load tests/fakes/fault_layer.cpp with `faults`.
 std::string with_faults(const std::string& faults);
+
+/// Variables that make Oclgrind the only driver, and a pattern for all that it objects to.
+constexpr const char* under_oclgrind =
+    "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS='" OCLGRIND_DRIVER "'";
+constexpr const char* oclgrind_complaints = "Invalid|race|diverge|FATAL|Unaligned";
 
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
-#include <rapidcheck/gtest.h>
 
 #include <random>
 
 #include "core/analysis/lanes.h"
 #include "core/report/summary.h"
 #include "tests/support/traces.h"
+#include "tests/unit/any.h"
 
 namespace cltare {
 namespace {
@@ -14,18 +14,14 @@ constexpr Nanos ms = millisecond;
 const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
 const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
-Nanos any_time(Nanos least, Nanos most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most));
-}
-
 RC_GTEST_PROP(Budget, AgreesWithCountingEachNanosecond, ()) {
-  std::vector<Activity> activities(any_time(0, 25));
+  std::vector<Activity> activities(any_between<Nanos>(0, 25));
   for (Activity& activity : activities) {
-    activity = {{any_time(0, 200), any_time(0, 200)},
-                all_categories[any_time(0, category_count)],
-                any_time(0, 2) == 1};
+    activity = {{any_between<Nanos>(0, 200), any_between<Nanos>(0, 200)},
+                all_categories[any_between<Nanos>(0, category_count)],
+                any_between<Nanos>(0, 2) == 1};
   }
-  const Interval window{any_time(-10, 210), any_time(-10, 210)};
+  const Interval window{any_between<Nanos>(-10, 210), any_between<Nanos>(-10, 210)};
   Budget expected;
   for (Nanos time = window.begin; time < window.end; ++time) {
     std::vector<std::pair<Category, bool>> under_way;
@@ -43,7 +39,7 @@ RC_GTEST_PROP(Budget, AgreesWithCountingEachNanosecond, ()) {
 
 RC_GTEST_PROP(Budget, RecoversEveryCostAndAddsUp, ()) {
   const auto any_costs = [] {
-    const auto any = [] { return any_time(3 * microsecond, 9 * ms); };
+    const auto any = [] { return any_between<Nanos>(3 * microsecond, 9 * ms); };
     return Costs{any(), any(), any(), any(), any(), any()};
   };
   const std::vector costs{any_costs(), any_costs()};
@@ -104,13 +100,13 @@ TEST(Budget, SteadyIsTheRealIterationAtTheLowerMedian) {
 
 RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
   const auto origin = *rc::gen::arbitrary<std::uint64_t>() - 50 * ms;  // Some wrap around.
-  const Nanos parts_per_million = any_time(-200, 200);
+  const Nanos parts_per_million = any_between<Nanos>(-200, 200);
   const auto stamp = [&](Nanos time) { return origin + time + time * parts_per_million / 1'000'000; };
   constexpr Nanos call = 4 * microsecond;
   std::vector<Witnessed> commands;
   std::vector<Nanos> starts;
-  for (Nanos begin = ms; begin < second; begin += any_time(ms, 20 * ms)) {
-    const Nanos queued = begin + any_time(0, call);
+  for (Nanos begin = ms; begin < second; begin += any_between<Nanos>(ms, 20 * ms)) {
+    const Nanos queued = begin + any_between<Nanos>(0, call);
     starts.push_back(queued + 50 * microsecond);
     commands.push_back(
         {{stamp(queued), stamp(queued), stamp(starts.back()), stamp(starts.back() + 100 * microsecond)},
@@ -135,9 +131,9 @@ TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
 }
 
 RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
-  std::mt19937 random(any_time(0, 1000));
+  std::mt19937 random(any_between<Nanos>(0, 1000));
   const auto below = [&](Nanos most) { return static_cast<Nanos>(random() % most); };
-  const Nanos rarity = any_time(2, 2000);
+  const Nanos rarity = any_between<Nanos>(2, 2000);
   Row row;
   std::vector<Item> items;
   for (Nanos time = 0; time < 20'000; time = row.end() + below(3)) {
@@ -146,8 +142,8 @@ RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
         {span, Category::unexplained, time % 2 == 0}, static_cast<std::uint32_t>(random()), time % 3 == 0}));
   }
   row.make_index();
-  const Interval view{any_time(0, 10'000), any_time(10'001, 22'000)};
-  const Nanos pixel = any_time(1, 600);
+  const Interval view{any_between<Nanos>(0, 10'000), any_between<Nanos>(10'001, 22'000)};
+  const Nanos pixel = any_between<Nanos>(1, 600);
   const std::vector<Item> visible = row.visible(view, pixel);
   RC_ASSERT(std::ssize(visible) <= 2 * (view.length() / pixel + 2));
   const auto begin = [](const Item& item) { return item.activity.span.begin; };

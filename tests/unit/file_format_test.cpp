@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
-#include <rapidcheck/gtest.h>
 
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/io/trace_file.h"
 #include "core/session/tracing/size_limit.h"
 #include "tests/support/traces.h"
+#include "tests/unit/any.h"
 
 namespace cltare {
 namespace {
@@ -25,23 +25,18 @@ Value any() {
   return *rc::gen::arbitrary<Value>();
 }
 
-template <class Value>
-Value any_below(Value limit) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<Value>(0, limit));
-}
-
 Trace any_batch() {
   Trace batch{.names = any<std::vector<std::string>>()};
-  for (int count = any_below(8); count > 0; --count) {
-    batch.calls.push_back({any_below(latest_time), any_below(latest_time), ThreadId{any<std::uint32_t>()},
-                           NameId{any<std::uint32_t>()}, QueueId{1}, CommandId{any<std::uint32_t>()},
-                           any<std::int32_t>()});
+  for (int count = any_between(0, 8); count > 0; --count) {
+    batch.calls.push_back({any_between<Nanos>(0, latest_time), any_between<Nanos>(0, latest_time),
+                           ThreadId{any<std::uint32_t>()}, NameId{any<std::uint32_t>()}, QueueId{1},
+                           CommandId{any<std::uint32_t>()}, any<std::int32_t>()});
     batch.commands.push_back(
         {{any<std::uint64_t>(), any<std::uint64_t>(), 0, ~any<std::uint64_t>()}, any<std::uint64_t>()});
-    batch.marks.push_back({any_below(latest_time), 0, any<std::uint32_t>(), any<bool>() ? 0 : no_device,
-                           Phase::first, any<bool>()});
+    batch.marks.push_back({any_between<Nanos>(0, latest_time), 0, any<std::uint32_t>(),
+                           any<bool>() ? 0 : no_device, Phase::first, any<bool>()});
   }
-  if (any<bool>()) batch.pulse = {any_below(latest_time), batch.calls};
+  if (any<bool>()) batch.pulse = {any_between<Nanos>(0, latest_time), batch.calls};
   if (any<bool>()) batch.outcome = Outcome{};
   return batch;
 }
@@ -61,14 +56,15 @@ RC_GTEST_PROP(FileFormat, ACutOffFileOpensUpToItsLastWholeFrame, ()) {
     bytes += encode(batch);
     by_length[bytes.size()] = so_far;
   }
-  RC_ASSERT(read_bytes(bytes, 1 + any_below(100)) == so_far);
-  const std::size_t cut = stream_header().size() + any_below(bytes.size() - stream_header().size());
+  RC_ASSERT(read_bytes(bytes, 1 + any_between(0, 100)) == so_far);
+  const std::size_t cut =
+      stream_header().size() + any_between<std::size_t>(0, bytes.size() - stream_header().size());
   RC_ASSERT(read_bytes(bytes.substr(0, cut)) == std::prev(by_length.upper_bound(cut))->second);
 }
 
 RC_GTEST_PROP(FileFormat, AnyChangedByteIsReported, ()) {
   std::string bytes = stream_header() + encode(sample(2)) + encode(any_batch());
-  bytes[any_below(bytes.size())] ^= static_cast<char>(1 + any_below(255));
+  bytes[any_between<std::size_t>(0, bytes.size())] ^= static_cast<char>(1 + any_between(0, 255));
   RC_ASSERT(failure_of([&] { read_bytes(bytes); }) != "no failure");
 }
 

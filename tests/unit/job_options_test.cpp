@@ -2,9 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/job/device_choice.h"
 #include "core/model/text.h"
-#include "core/report/device_facts.h"
-#include "core/session/unused_gpus.h"
 #include "tests/support/program.h"
 #include "tests/support/traces.h"
 
@@ -100,56 +99,6 @@ TEST(JobOptions, ChecksTheCoreCountAgainstEachProcessor) {
   EXPECT_THAT(rejection({.cores = "2"}), HasSubstr("can't make sub-devices"));
   EXPECT_THAT(rejection({.devices = {"gpu"}, .cores = "2"}), HasSubstr("the job has none"));
   EXPECT_EQ(rejection({.cores = "8"}), "no failure");
-}
-
-TEST(DeviceFacts, EstimateAPeakOnlyForAKnownArchitecture) {
-  DeviceInfo known = gpu;
-  known.clock_mhz = 1500;
-  EXPECT_EQ(estimated_peak_gflops(known), std::nullopt);
-  known.lanes_a_unit = 128;
-  EXPECT_EQ(estimated_peak_gflops(known), 3072);
-  EXPECT_THAT(device_facts(known).at(1).text, HasSubstr("the 1024 cores"));
-}
-
-TEST(Text, FormatsTimesAndShares) {
-  EXPECT_EQ(format_duration(999), "999 ns");
-  EXPECT_EQ(format_duration(999'700), "1.00 ms");
-  EXPECT_EQ(format_duration(3'650'000'000), "3.65 s");
-  EXPECT_EQ(format_percent(0.001), "<1%");
-  EXPECT_EQ(format_percent(0.999), ">99%");
-}
-
-TEST(Text, LetsNothingSteerATerminal) {
-  EXPECT_EQ(printable("é\x1b[2J\xc2\x9b\xff\n"), "é\uFFFD[2J\uFFFD\uFFFD\uFFFD");
-  EXPECT_EQ(printable_lines("a\n\tb\r"), "a\n\tb\uFFFD");
-}
-
-TEST(UnusedGpus, AreNamedWithTheirPackageUntilADriverExposesThem) {
-  const TestFolder root;
-  const auto plug_in = [&](const std::string& slot, const char* kind, const char* maker) {
-    write_file(root / ("sys/bus/pci/devices/" + slot + "/class"), kind);
-    write_file(root / ("sys/bus/pci/devices/" + slot + "/vendor"), maker);
-    write_file(root / ("sys/bus/pci/devices/" + slot + "/device"), "0x2503\n");
-  };
-  plug_in("0000:01:00.0", "0x030000\n", "0x10de\n");
-  plug_in("0000:02:00.0", "0x020000\n", "0x8086\n");  // A network card.
-  write_file(root / "usr/share/misc/pci.ids", "1002  Other\n\t2503  Wrong\n10de  NVIDIA\n\t2503  RTX 3060\n");
-  EXPECT_THAT(describe_unused_gpus({cpu}, root.path()),
-              ElementsAre(AllOf(HasSubstr("NVIDIA RTX 3060"), HasSubstr("nvidia-opencl-icd"))));
-  DeviceInfo exposed = gpu;
-  exposed.vendor_id = 0x10de;
-  EXPECT_THAT(describe_unused_gpus({exposed}, root.path()), testing::IsEmpty());
-
-  // Root may open anything, so as root the check is made as nobody.
-  write_file(root / "dev/nvidiactl", "");
-  std::filesystem::permissions(root / "dev/nvidiactl", std::filesystem::perms::none);
-  std::filesystem::permissions(root.path(), std::filesystem::perms::all);
-  const auto names_permission = [&] {
-    if (getuid() == 0 && setuid(65534) != 0) return false;
-    return describe_unused_gpus({}, root.path()).at(0).find("may not open /dev/nvidiactl") !=
-           std::string::npos;
-  };
-  EXPECT_EXIT(_exit(names_permission() ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 #include "core/job/split_search.h"
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
 #include <random>
 
 #include "core/job/job_options.h"
 #include "tests/support/traces.h"
+#include "tests/unit/any.h"
 
 namespace cltare {
 namespace {
@@ -43,29 +43,24 @@ Nanos best_of_sweep(const std::vector<MadeUpDevice>& devices) {
   return best;
 }
 
-TEST(SplitSearch, ComesWithinFivePercentOfASweep) {
-  EXPECT_TRUE(rc::check([] {
-    const auto between = [](int least, int most) {
-      return *rc::gen::resize(100, rc::gen::inRange(least, most));
-    };
-    std::vector<MadeUpDevice> devices(between(2, 4));
-    for (MadeUpDevice& device : devices)
-      device = {std::pow(2.0, between(0, 13)), std::pow(1.5, between(0, 10)),
-                0.2 * between(0, 2) * between(0, 6)};
-    std::mt19937 random(between(0, 1000));
-    int runs = 0;
-    const SplitChoice choice = search_split(
-        plan_for(std::vector(devices.size(), fake_device(DeviceType::gpu, "G"))), [&](const Split& split) {
-          ++runs;
-          SplitTimes times = times_of(devices, split.rows);
-          times.wall += times.wall * std::uniform_int_distribution(0, 10)(random) / 1000;
-          return times;
-        });
-    for (const auto& [split, walls] : choice.trials)
-      RC_LOG() << rc::toString(split.rows) << ": " << walls[0] << "\n";
-    RC_ASSERT(fraction(times_of(devices, choice.chosen.rows).wall, best_of_sweep(devices)) < 1.05);
-    RC_ASSERT(runs < 50);
-  }));
+RC_GTEST_PROP(SplitSearch, ComesWithinFivePercentOfASweep, ()) {
+  std::vector<MadeUpDevice> devices(any_between(2, 4));
+  for (MadeUpDevice& device : devices)
+    device = {std::pow(2.0, any_between(0, 13)), std::pow(1.5, any_between(0, 10)),
+              0.2 * any_between(0, 2) * any_between(0, 6)};
+  std::mt19937 random(any_between(0, 1000));
+  int runs = 0;
+  const SplitChoice choice = search_split(
+      plan_for(std::vector(devices.size(), fake_device(DeviceType::gpu, "G"))), [&](const Split& split) {
+        ++runs;
+        SplitTimes times = times_of(devices, split.rows);
+        times.wall += times.wall * std::uniform_int_distribution(0, 10)(random) / 1000;
+        return times;
+      });
+  for (const auto& [split, walls] : choice.trials)
+    RC_LOG() << rc::toString(split.rows) << ": " << walls[0] << "\n";
+  RC_ASSERT(fraction(times_of(devices, choice.chosen.rows).wall, best_of_sweep(devices)) < 1.05);
+  RC_ASSERT(runs < 50);
 }
 
 TEST(SplitSearch, SkipsWhatDoesNotFit) {
@@ -81,7 +76,6 @@ TEST(SplitSearch, SkipsWhatDoesNotFit) {
 
 TEST(SplitSearch, LeavesTheGpusThreadACoreOnlyIfThatIsFaster) {
   DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
-  cpu.compute_units = 8;
   cpu.can_limit_cores = true;
   for (const double drag : {0.0, 0.3}) {
     const SplitChoice choice =

@@ -26,7 +26,7 @@ std::vector<std::vector<Nanos>> noisy_runs(std::mt19937& random, int count, doub
   return runs;
 }
 
-TEST(Estimate, ItsIntervalHoldsTheTrueMedianAndNarrows) {
+TEST(Estimate, ItsIntervalHoldsTheTrueMedian) {
   std::mt19937 random(1);
   for (const int count : {5, 8, 12, 25}) {
     int hits = 0;

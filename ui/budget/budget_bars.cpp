@@ -14,7 +14,8 @@ std::string split_text(const Plan& plan) {
   return shares.size() > 1 ? ", split " + join(shares, " / ") : "";
 }
 
-BarGroup bars_of(const std::string& name, const Plan& plan, const Window& window) {
+/// `whole` names the top bar.
+BarGroup bars_of(const std::string& title, const char* whole, const Plan& plan, const Window& window) {
   const Budget& overall = window.overall;
   const auto part = [&](Nanos time) {
     return format_duration(time) + " (" + format_percent(fraction(time, overall.wall())) + ")";
@@ -23,24 +24,22 @@ BarGroup bars_of(const std::string& name, const Plan& plan, const Window& window
   const Category work =
       overall[Category::wait] > overall[Category::compute] ? Category::wait : Category::compute;
   BarGroup group{
-      name + split_text(plan) + ": " + format_duration(overall.wall()),
+      title + ": " + format_duration(overall.wall()),
       std::string(word(work)) + " " + part(overall[work]) + ", overhead " + part(overall.overhead()),
-      {{"Whole job", overall}}};
+      {{whole, overall}}};
   for (std::size_t device = 0; plan.shares.size() > 1 && device < plan.shares.size(); ++device) {
     group.bars.push_back({label(plan.shares[device].device), window.devices[device]});
   }
   return group;
 }
 
+BarGroup job_bars(const std::string& name, const Plan& plan, const Window& window) {
+  return bars_of(name + split_text(plan), "Whole job", plan, window);
+}
+
 BarGroup program_bars(const Shown& shown) {
-  const Plan& plan = shown.current->trace.plan();
-  const Window& total = shown.current->analysis.total;
-  BarGroup group = bars_of(shown.is_running ? "The program so far" : "The program", {}, total);
-  group.bars[0].name = "Whole run";
-  for (std::size_t device = 0; plan.shares.size() > 1 && device < plan.shares.size(); ++device) {
-    group.bars.push_back({label(plan.shares[device].device), total.devices[device]});
-  }
-  return group;
+  return bars_of(shown.is_running ? "The program so far" : "The program", "Whole run",
+                 shown.current->trace.plan(), shown.current->analysis.total);
 }
 
 }  // namespace
@@ -51,18 +50,14 @@ BarGroup first_run_bars(const Shown& shown) {
   const Analysis& analysis = shown.first->analysis;
   if (!trace.run || analysis.total.overall.wall() == 0) return {"First run", "Set-up and the first result."};
   const std::string name = "First run (" + std::string(word(trace.run->start)) + ")";
-  if (analysis.first) return bars_of(name, first_plan(trace), *analysis.first);
-  return bars_of(name + (shown.is_running ? " so far" : ", unfinished"), trace.plan(), analysis.total);
+  if (analysis.first) return job_bars(name, first_plan(trace), *analysis.first);
+  return job_bars(name + (shown.is_running ? " so far" : ", unfinished"), trace.plan(), analysis.total);
 }
 
 BarGroup selection_bars(const Snapshot& run, const Window& window) {
   if (window.overall.wall() == 0) return {"Selection", "Nothing in it is timed. Select more, or press Esc."};
-  const std::vector<Share>& shares = run.trace.plan().shares;
-  BarGroup group = bars_of(run.analysis.program ? "Selection" : "Timed part of the selection", {}, window);
-  group.bars[0].name = "Selection";
-  for (std::size_t device = 0; shares.size() > 1 && device < shares.size(); ++device)
-    group.bars.push_back({label(shares[device].device), window.devices[device]});
-  return group;
+  return bars_of(run.analysis.program ? "Selection" : "Timed part of the selection", "Selection",
+                 run.trace.plan(), window);
 }
 
 std::pair<BarGroup, BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after) {
@@ -88,7 +83,7 @@ BarGroup steady_bars(const Shown& shown) {
     const bool has_none = shown.current->trace.complete();
     return {"Steady state", has_none ? "This job has no repeats." : "A typical later iteration."};
   }
-  BarGroup group = bars_of("Steady state", plan, steady->window);
+  BarGroup group = job_bars("Steady state", plan, steady->window);
   group.subtitle +=
       ", median of " + std::to_string(steady->spread.count) + (steady->spread.is_noisy() ? ", noisy" : "");
   const auto& tuned = shown.current->analysis.tuned;

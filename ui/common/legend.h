@@ -22,7 +22,6 @@ class Legend : public QWidget {
   explicit Legend(int least_lines);
 
   void set_entries(std::vector<LegendEntry> entries);
-  [[nodiscard]] const std::vector<LegendEntry>& entries() const { return entries_; }
 
   [[nodiscard]] int heightForWidth(int width) const override;
 

@@ -36,4 +36,10 @@ QLabel* bold_label(const QString& text, double scale) {
   return label;
 }
 
+QLabel* as_paragraph(QLabel* label) {
+  label->setWordWrap(true);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  return label;
+}
+
 }  // namespace cltare

@@ -5,7 +5,6 @@
 #include <string_view>
 
 class QLabel;
-class QWidget;
 
 namespace cltare {
 
@@ -20,5 +19,8 @@ QString as_markup(const QString& text);
 /// A label that never renders markup.
 QLabel* plain_label(const QString& text = {});
 QLabel* bold_label(const QString& text = {}, double scale = 1.0);
+
+/// Makes it wrap, and lets its text be copied.
+QLabel* as_paragraph(QLabel* label);
 
 }  // namespace cltare

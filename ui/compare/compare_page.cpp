@@ -16,14 +16,12 @@
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
-#include "ui/timeline/timeline_view.h"
 #include "ui/window/unsaved_work.h"
 
 namespace cltare {
 namespace {
 
 constexpr int title_role = Qt::UserRole;
-constexpr int precious_role = Qt::UserRole + 1;
 
 QString describe_entry(const Snapshot& run, int number, const QString& file) {
   const Trace& trace = run.trace;
@@ -49,8 +47,9 @@ QPushButton* button(const QString& text) {
 
 }  // namespace
 
-ComparePage::ComparePage()
-    : history_(new QListWidget),
+ComparePage::ComparePage(const UnsavedWork& unsaved)
+    : unsaved_(unsaved),
+      history_(new QListWidget),
       pin_(button("&Pin as baseline")),
       show_(button("Sho&w this run")),
       headline_(bold_label({}, 1.15)),
@@ -71,6 +70,7 @@ ComparePage::ComparePage()
   connect(history_, &QListWidget::itemDoubleClicked, show_, &QPushButton::click);
   connect(pin_, &QPushButton::clicked, this, [this] { pin(chosen()); });
   connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen()); });
+  connect(&background_, &Background::failed, this, &ComparePage::complain);
   connect(export_, &ExportButtons::asked, this, &ComparePage::chart_asked);
 }
 
@@ -86,10 +86,7 @@ void ComparePage::lay_out() {
        std::initializer_list<QWidget*>{bold_label("Runs of this sitting"), history_, pin_, open, show_})
     left->addWidget(part);
 
-  for (QLabel* label : {headline_, differences_}) {
-    label->setWordWrap(true);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  }
+  for (QLabel* label : {headline_, differences_}) as_paragraph(label);
   for (const bool has_iterations : {false, true}) charts_->addWidget(new BudgetCharts(has_iterations));
   changes_->setRootIsDecorated(false);
   changes_->setAlternatingRowColors(true);
@@ -113,7 +110,6 @@ void ComparePage::add(const SnapshotPointer& run, const QString& file) {
   runs_.insert(runs_.begin(), run);
   auto* entry = new QListWidgetItem;
   entry->setData(title_role, describe_entry(*run, ++runs_so_far_, file));
-  entry->setData(precious_role, file.isEmpty() && whole_span(*run).length() >= UnsavedWork::long_time);
   {
     const QSignalBlocker while_out_of_step(history_);
     history_->insertItem(0, entry);
@@ -130,7 +126,7 @@ void ComparePage::forget_old_runs() {
   std::size_t events = 0;
   for (int row = 0; row < history_->count(); ++row) {
     events += runs_[row]->trace.events();
-    const bool is_precious = runs_[row] == baseline_ || history_->item(row)->data(precious_role).toBool();
+    const bool is_precious = runs_[row] == baseline_ || unsaved_.holds(runs_[row]);
     if (row == 0 || is_precious || (row < most_runs && events <= most_events)) continue;
     runs_.erase(runs_.begin() + row);
     delete history_->takeItem(row--);

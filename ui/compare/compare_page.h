@@ -16,15 +16,16 @@ class QTreeWidget;
 
 namespace cltare {
 
-class BudgetCharts;
 class Notice;
+class UnsavedWork;
 
 /// This sitting's runs and opened files, and the chosen one against the baseline.
 class ComparePage : public QWidget {
   Q_OBJECT
 
  public:
-  ComparePage();
+  /// It never forgets a run that `unsaved` holds.
+  explicit ComparePage(const UnsavedWork& unsaved);
 
   /// It becomes the chosen one. `file` is empty for a run that was made here.
   void add(const SnapshotPointer& run, const QString& file);
@@ -51,6 +52,7 @@ class ComparePage : public QWidget {
   void refresh();
   void show_comparison(std::optional<Comparison> comparison, const QString& otherwise);
 
+  const UnsavedWork& unsaved_;
   std::vector<SnapshotPointer> runs_;  ///< As in the list: the newest first.
   SnapshotPointer baseline_;
   std::optional<Comparison> comparison_;

@@ -10,10 +10,7 @@ namespace cltare {
 namespace {
 
 QLabel* paragraph(const std::string& text) {
-  QLabel* label = plain_label(to_paragraph(text));
-  label->setWordWrap(true);
-  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  return label;
+  return as_paragraph(plain_label(to_paragraph(text)));
 }
 
 }  // namespace
@@ -27,20 +24,34 @@ DevicesPage::DevicesPage() {
 }
 
 void DevicesPage::show_devices(const DeviceList& list) {
+  list_ = list;
+  fill();
+}
+
+void DevicesPage::show_recorded(const std::vector<DeviceInfo>& devices) {
+  if (devices == recorded_) return;
+  recorded_ = devices;
+  fill();
+}
+
+void DevicesPage::fill() {
   auto* page = new QWidget;
   auto* grid = new QGridLayout(page);
   grid->setHorizontalSpacing(18);
   grid->setColumnStretch(1, 1);
   int row = 0;
-  for (const DeviceInfo& device : list.devices) {
-    grid->addWidget(bold_label(to_qt(full_label(device)), 1.15), row++, 0, 1, 2);
+  const auto add_device = [&](const DeviceInfo& device, const std::string& place) {
+    grid->addWidget(bold_label(to_qt(place + full_label(device)), 1.15), row++, 0, 1, 2);
     for (const Fact& fact : device_facts(device)) {
       grid->addWidget(plain_label(to_qt(fact.name)), row, 0, Qt::AlignTop);
       grid->addWidget(paragraph(fact.text), row++, 1);
     }
     grid->setRowMinimumHeight(row++, fontMetrics().height());
-  }
-  for (const std::string& problem : list.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
+  };
+  for (const DeviceInfo& device : recorded_) add_device(device, "In the recording: ");
+  for (const DeviceInfo& device : list_.devices)
+    add_device(device, recorded_.empty() ? "" : "On this machine: ");
+  for (const std::string& problem : list_.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
   grid->setRowStretch(row, 1);
   setWidget(page);
 }

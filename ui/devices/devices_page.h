@@ -12,6 +12,14 @@ class DevicesPage : public QScrollArea {
   DevicesPage();
 
   void show_devices(const DeviceList& list);
+  /// Those of an opened file, which may be from another machine. They come first, until they are replaced.
+  void show_recorded(const std::vector<DeviceInfo>& devices);
+
+ private:
+  void fill();
+
+  DeviceList list_;
+  std::vector<DeviceInfo> recorded_;
 };
 
 }  // namespace cltare

@@ -1,8 +1,8 @@
 #include "ui/export/page.h"
 
-#include <QApplication>
 #include <QBoxLayout>
 #include <QBuffer>
+#include <QCoreApplication>
 #include <QDateTime>
 #include <QLabel>
 #include <QPainter>

@@ -4,6 +4,8 @@
 #include <QWidget>
 #include <memory>
 
+#include "core/report/picture_width.h"
+
 class QLabel;
 class QVBoxLayout;
 
@@ -11,13 +13,11 @@ namespace cltare {
 
 /// A finished page. Like any widget, it is for the GUI thread only.
 struct Picture {
-  static constexpr int usual_width = 2200;
-
   QString file_name;
   std::shared_ptr<QWidget> sheet;
 
   /// In pixels. The height follows.
-  [[nodiscard]] QImage image(int width = usual_width) const;
+  [[nodiscard]] QImage image(int width = picture_width::usual) const;
   [[nodiscard]] QByteArray svg() const;
 };
 

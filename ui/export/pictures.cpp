@@ -4,6 +4,7 @@
 
 #include "core/report/comparison_report.h"
 #include "core/report/summary.h"
+#include "ui/common/legend.h"
 #include "ui/common/plain_text.h"
 #include "ui/iterations/iterations_chart.h"
 #include "ui/timeline/timeline_painter.h"

@@ -7,7 +7,7 @@
 #include "core/analysis/comparison.h"
 #include "ui/budget/budget_chart.h"
 #include "ui/export/page.h"
-#include "ui/timeline/timeline_panel.h"
+#include "ui/timeline/excerpt.h"
 
 namespace cltare {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/timeline/timeline_panel.h"
+#include "ui/timeline/excerpt.h"
 
 class QScrollArea;
 

@@ -137,6 +137,9 @@ void JobPanel::set_devices(const std::vector<DeviceInfo>& devices) {
   has_devices_ = !devices.empty();
   run_->setEnabled(has_devices_);
   tune_->setEnabled(has_devices_);
+}
+
+void JobPanel::focus_run() {
   run_->setFocus();
 }
 

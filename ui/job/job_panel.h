@@ -27,6 +27,7 @@ class JobPanel : public QWidget {
   explicit JobPanel(const JobOptions& options);
 
   void set_devices(const std::vector<DeviceInfo>& devices);
+  void focus_run();
   /// Throws Failure, and changes nothing, if the devices or the split can't be shown.
   void choose_devices(const JobOptions& options);
   /// Sets the fields that say what is computed, and how.

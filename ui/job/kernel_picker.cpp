@@ -22,7 +22,7 @@ QString name_or_path(const std::string& text) {
     return kernel == Kernel::file ? QFileInfo(QString::fromStdString(text)).absoluteFilePath()
                                   : to_qt(word(kernel));
   } catch (const Failure&) {
-    return to_qt(word(Kernel::tuned));  // A remembered file that has gone.
+    return to_qt(word(Kernel::tuned));  // The settings hold a name that is no kernel.
   }
 }
 

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/job/description.h"
+#include "core/job/device_choice.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"

@@ -18,9 +18,8 @@ TuneDialog::TuneDialog(QWidget* parent, const std::vector<Plan>& jobs, Nanos tim
   setModal(true);
   setAttribute(Qt::WA_DeleteOnClose);
   text_->setObjectName("Tuning text");
-  text_->setWordWrap(true);
+  as_paragraph(text_);
   text_->setAlignment(Qt::AlignTop);
-  text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   text_->setMinimumSize(90 * fontMetrics().averageCharWidth(),
                         5 * static_cast<int>(jobs.size()) * fontMetrics().lineSpacing());
   auto* column = new QVBoxLayout(this);
@@ -43,7 +42,7 @@ TuneDialog::TuneDialog(QWidget* parent, const std::vector<Plan>& jobs, Nanos tim
     std::vector<std::string> results;
     try {
       for (const DeviceTuning& one : tune(jobs, time, {on_progress, [this] { return should_stop_.load(); }}))
-        results.push_back(describe_result(one));
+        results.push_back(describe_tuning(one));
     } catch (const std::exception& error) {
       results.emplace_back(error.what());
     }

@@ -9,6 +9,7 @@
 #include "core/report/summary.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
+#include "ui/export/page.h"
 #include "ui/program/launch_form.h"
 #include "ui/window/results_view.h"
 
@@ -35,8 +36,7 @@ ProgramPage::ProgramPage(FileActions& files)
       output_(new QPlainTextEdit),
       results_(new ResultsView(files, output_)) {
   headline_->setObjectName("Program headline");
-  headline_->setWordWrap(true);
-  headline_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  as_paragraph(headline_);
   headline_->setFixedHeight(3 * headline_->fontMetrics().lineSpacing());
   notes_->setObjectName("Program notes");
   error_->setObjectName("Program error");
@@ -53,6 +53,7 @@ ProgramPage::ProgramPage(FileActions& files)
   column->addWidget(results_, 1);
   show_run({});
 
+  connect(results_, &ResultsView::failed, this, &ProgramPage::complain);
   connect(form_, &LaunchForm::run_asked, this, &ProgramPage::start);
   connect(form_, &LaunchForm::stop_asked, this, &ProgramPage::stop);
   connect(&controller_, &TraceController::updated, this, [this](const Shown& shown) {
@@ -86,6 +87,9 @@ void ProgramPage::show_opened(const SnapshotPointer& run) {
                   "A program is running. Stop it, or let it end, and open the file again.");
   output_->clear();
   show_run({run, run, false});
+  const RunInfo info = run->trace.run.value_or(RunInfo{});
+  notes_->say(describe_recording(info.version, info.unix_time) +
+              to_qt(" Program: " + describe_subject(run->trace) + ". " + join(run->notes, " ")));
 }
 
 void ProgramPage::show_run(const Shown& shown) {

@@ -16,7 +16,7 @@ void TraceController::run(const Launch& launch) {
     try {
       record(launch);
     } catch (const std::exception& error) {
-      publish(make_snapshot({.outcome = Outcome{.error = Error{ErrorCode::internal, error.what()}}}));
+      publish(make_snapshot({.outcome = Outcome{.error = error_of(error)}}));
     }
   });
 }

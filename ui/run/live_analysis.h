@@ -15,22 +15,18 @@ namespace cltare {
 class LiveAnalysis {
  public:
   explicit LiveAnalysis(std::function<void(const SnapshotPointer&)> publish);
-  ~LiveAnalysis();
-  LiveAnalysis(const LiveAnalysis&) = delete;
-  LiveAnalysis& operator=(const LiveAnalysis&) = delete;
 
   void add(const Trace& batch);
 
  private:
   /// Empty at the end.
-  std::deque<Trace> take_batches();
-  void analyse_batches();
+  std::deque<Trace> take_batches(const std::stop_token& stop);
+  void analyse_batches(const std::stop_token& stop);
 
   std::function<void(const SnapshotPointer&)> publish_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::deque<Trace> batches_;
-  bool is_over_ = false;
   std::jthread thread_;  ///< Last, so that it is waited for first.
 };
 

@@ -21,11 +21,8 @@ void RunController::run(const Plan& plan) {
     try {
       if (request <= stopped_up_to_) throw Failure(stopped_run());
       record(plan, request);
-    } catch (const Failure& failure) {
-      publish(request, make_snapshot({.outcome = Outcome{.error = failure.error()}}));
     } catch (const std::exception& error) {
-      publish(request,
-              make_snapshot({.outcome = Outcome{.error = Error{ErrorCode::internal, error.what()}}}));
+      publish(request, make_snapshot({.outcome = Outcome{.error = error_of(error)}}));
     }
   });
   // It counts as running at once, though the run before it may take a while to end.

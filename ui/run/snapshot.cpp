@@ -18,6 +18,11 @@ SnapshotPointer make_snapshot(Trace trace) {
       Snapshot{std::move(trace), std::move(analysis), std::move(lanes), std::move(notes)});
 }
 
+Interval whole_span(const Snapshot& run) {
+  const std::vector<Step>& steps = run.analysis.steps;
+  return steps.empty() ? Interval{} : Interval{steps.front().span.begin, steps.back().span.end};
+}
+
 std::string describe_shortfall(const Shown& shown) {
   const Trace& trace = shown.current->trace;
   return !shown.is_running && !trace.complete() && (trace.run || trace.outcome) ? describe_outcome(trace)

@@ -19,6 +19,9 @@ using SnapshotPointer = std::shared_ptr<const Snapshot>;
 
 SnapshotPointer make_snapshot(Trace trace);
 
+/// From its first step to its last.
+Interval whole_span(const Snapshot& run);
+
 /// What the views show.
 struct Shown {
   SnapshotPointer current = make_snapshot({});

@@ -59,6 +59,8 @@ QCategoryAxis* axis_of(const Axis& axis, const ChartScale& scale, const QFontMet
 CurveView::CurveView() {
   setMouseTracking(true);
   setViewportUpdateMode(FullViewportUpdate);
+  // Qt Charts leaves no room for a label that is centred on the axis's end.
+  chart()->setMargins(chart()->margins() + QMargins(0, 0, 2 * fontMetrics().averageCharWidth(), 0));
 }
 
 void CurveView::fit_scales() {

@@ -65,22 +65,23 @@ void StudiesPage::set_job(const JobOptions& job) {
   for (StudyPage* page : pages_) page->set_job(job);
 }
 
-void StudiesPage::set_job_running(bool is_running) {
-  is_job_running_ = is_running;
+void StudiesPage::set_other_running(bool is_running) {
+  is_other_running_ = is_running;
   refresh();
 }
 
-void StudiesPage::show_opened(const StudyPointer& study) {
+bool StudiesPage::show_opened(const StudyPointer& study) {
   const auto index = static_cast<std::size_t>(study->study.info.kind);
   if (index >= pages_.size()) throw Failure(ErrorCode::unreadable_file, study->result.answer);
   if (pages_[index] == running_) {
     throw Failure(ErrorCode::bad_argument,
                   "That file's study is running now. Stop it, or let it end, and open the file again.");
   }
-  if (!may_replace_(pages_[index]->finished_study())) return;
+  if (!may_replace_(pages_[index]->finished_study())) return false;
   pages_[index]->show_study(study, std::nullopt);
   questions_->setCurrentRow(static_cast<int>(index));
   refresh();
+  return true;
 }
 
 StudyPage& StudiesPage::current_page() const {
@@ -101,7 +102,7 @@ void StudiesPage::start(StudyPage& page) {
 
 void StudiesPage::refresh() {
   using enum StudyPage::Busy;
-  const auto unless_study = is_job_running_ ? with_job : no;
+  const auto unless_study = is_other_running_ ? with_other : no;
   for (StudyPage* page : pages_) page->set_busy(is_running() ? with_study : unless_study);
   Q_EMIT changed();
 }

@@ -20,8 +20,8 @@ class StudiesPage : public QWidget {
 
   void set_devices(const std::vector<DeviceInfo>& devices);
   void set_job(const JobOptions& job);
-  /// A job and a study would spoil each other's times.
-  void set_job_running(bool is_running);
+  /// A job or a traced program, which would spoil a study's times.
+  void set_other_running(bool is_running);
   [[nodiscard]] bool is_running() const { return running_ != nullptr; }
   void stop() { controller_.stop(); }
   /// It is asked before a page's study is replaced.
@@ -29,8 +29,9 @@ class StudiesPage : public QWidget {
     may_replace_ = std::move(may_replace);
   }
 
-  /// Turns to its page. Throws Failure if that study is running, or is of no known kind.
-  void show_opened(const StudyPointer& study);
+  /// Turns to its page, unless the user keeps the study that is there. Throws Failure if that study is
+  /// running, or is of no known kind.
+  bool show_opened(const StudyPointer& study);
   [[nodiscard]] StudyPage& current_page() const;
 
  Q_SIGNALS:
@@ -50,7 +51,7 @@ class StudiesPage : public QWidget {
   std::vector<StudyPage*> pages_;
   QListWidget* questions_;
   StudyPage* running_ = nullptr;
-  bool is_job_running_ = false;
+  bool is_other_running_ = false;
   std::function<bool(const StudyPointer&)> may_replace_;
   Nanos began_ = 0;
   StudyController controller_;

@@ -21,7 +21,7 @@ void StudyController::run(const StudyInfo& info, const std::vector<DeviceInfo>& 
     try {
       so_far = run_study(info, listing, {keep, show, [this] { return should_stop_.load(); }});
     } catch (const std::exception& error) {
-      so_far.outcome = Outcome{.error = Error{ErrorCode::internal, error.what()}};
+      so_far.outcome = Outcome{.error = error_of(error)};
     }
     publish(so_far, {1});
   });

@@ -12,6 +12,7 @@
 #include "core/report/study_report.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
+#include "ui/export/page.h"
 #include "ui/study/study_charts.h"
 #include "ui/study/study_table.h"
 
@@ -77,8 +78,7 @@ StudyPage::StudyPage(StudyKind kind)
 }
 
 void StudyPage::lay_out() {
-  answer_->setWordWrap(true);
-  answer_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  as_paragraph(answer_);
   seconds_->setRange(1, 3600);
   seconds_->setValue(static_cast<int>(default_time_a_device(kind_) / second));
   seconds_->setSuffix(" s a device");
@@ -136,8 +136,8 @@ void StudyPage::set_busy(Busy busy) {
   if (is_running_) return;
   show_progress(std::nullopt);
   if (busy != Busy::no)
-    progress_->setFormat(busy == Busy::with_job ? "a job or a program is running"
-                                                : "another study is running");
+    progress_->setFormat(busy == Busy::with_other ? "a job or a program is running"
+                                                  : "another study is running");
 }
 
 StudyInfo StudyPage::plan() const {
@@ -153,7 +153,7 @@ void StudyPage::show_next_job() {
     next_job_->setText(to_qt("Run measures: " + describe_subject(plan()) +
                              (runs_jobs(kind_) ? ", as set on the Job page." : ".")));
   } catch (const Failure& failure) {
-    next_job_->setText(listing_.empty() ? QString() : to_qt(failure.what()));
+    next_job_->setText(listing_.empty() ? QString() : "Run can't measure here: " + to_qt(failure.what()));
   }
 }
 
@@ -162,7 +162,9 @@ void StudyPage::show_study(const StudyPointer& study, const std::optional<StudyP
   is_running_ = progress.has_value();
   const StudyResult& result = study->result;
   answer_->setText(is_running_ ? to_qt(question_of(kind_)) + " Measuring…" : to_paragraph(result.answer));
-  subject_->setText(to_qt(describe_subject(study->study.info)));
+  const StudyInfo& info = study->study.info;
+  subject_->setText(to_qt(describe_subject(info)) +
+                    (is_running_ ? "" : ". " + describe_recording(info.version, info.unix_time)));
   notes_->say(is_running_ ? QString() : to_qt(join(result.notes, "\n")));
   complain({});
   show_progress(progress);

@@ -29,7 +29,7 @@ class StudyPage : public QWidget {
   /// The Job page's settings, of which a study takes some.
   void set_job(const JobOptions& job);
   /// What is running, if anything, which this page then waits for.
-  enum class Busy : std::uint8_t { no, with_job, with_study };
+  enum class Busy : std::uint8_t { no, with_other, with_study };
   void set_busy(Busy busy);
   /// Throws Failure.
   [[nodiscard]] StudyInfo plan() const;

@@ -2,7 +2,6 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
-#include "core/report/event_export.h"
 #include "ui/timeline/selection.h"
 
 namespace cltare {

@@ -4,7 +4,7 @@
 #include <QPainter>
 
 #include "ui/common/category_style.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/timeline/viewport.h"
 
 namespace cltare {
 

@@ -180,7 +180,7 @@ QRectF TimelinePainter::box_of(Interval span, double top, double height) const {
 }
 
 void TimelinePainter::paint_axis(QPainter& painter) const {
-  const Nanos origin = run_.analysis.steps.front().span.begin;
+  const Nanos origin = origin_of(run_.analysis);
   const Interval view{viewport_.view.begin - origin, viewport_.view.end - origin};
   const Nanos step = round_step(view.length(), std::max(2, static_cast<int>(viewport_.width / 80)));
   const Nanos first_tick = (std::max<Nanos>(view.begin, 0) + step - 1) / step * step;

@@ -17,16 +17,6 @@
 
 namespace cltare {
 
-Excerpt excerpt_of(const Shown& shown, Focus focus) {
-  if (const auto& first = shown.first->analysis.first; first && focus == Focus::first) {
-    return {shown.first, padded(first->span)};
-  }
-  if (const auto& steady = shown.current->analysis.steady; steady && focus == Focus::iteration) {
-    return {shown.current, padded(steady->window.span)};
-  }
-  return {shown.current, padded(whole_span(*shown.current))};
-}
-
 TimelinePanel::TimelinePanel(bool has_iterations)
     : search_(new QLineEdit),
       overview_(new OverviewStrip),
@@ -41,8 +31,7 @@ TimelinePanel::TimelinePanel(bool has_iterations)
   search_->setToolTip("Greys out all else. Enter goes to the next one.");
   search_->setClearButtonEnabled(true);
   details_->setObjectName("Details");
-  details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  details_->setWordWrap(true);
+  as_paragraph(details_);
   details_->setAlignment(Qt::AlignTop);
   details_->setFixedHeight(2 * fontMetrics().lineSpacing());
   details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/run/snapshot.h"
+#include "ui/timeline/excerpt.h"
 
 class QButtonGroup;
 class QLabel;
@@ -14,18 +14,6 @@ class ExportButtons;
 class Legend;
 class OverviewStrip;
 class TimelineView;
-
-/// A stretch of one run's timeline.
-struct Excerpt {
-  SnapshotPointer run;
-  Interval view;
-};
-
-/// A cold start lasts a thousand times longer than an iteration, so each has a view of its own.
-enum class Focus : std::uint8_t { first, iteration, everything };
-
-/// Everything, while there is no such part yet.
-Excerpt excerpt_of(const Shown& shown, Focus focus);
 
 /// The timeline with its legend, and the buttons that choose what it shows.
 class TimelinePanel : public QWidget {

@@ -11,11 +11,6 @@
 
 namespace cltare {
 
-Interval whole_span(const Snapshot& run) {
-  const std::vector<Step>& steps = run.analysis.steps;
-  return steps.empty() ? Interval{} : Interval{steps.front().span.begin, steps.back().span.end};
-}
-
 TimelineView::TimelineView() {
   setObjectName("Timeline");
   setAccessibleName("Timeline");

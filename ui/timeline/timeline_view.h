@@ -9,9 +9,6 @@ namespace cltare {
 
 class TimelinePainter;
 
-/// The span of all that a run recorded.
-Interval whole_span(const Snapshot& run);
-
 /// The lanes, to be moved and picked from by mouse or keys. It is painted by hand because Qt Charts takes
 /// seconds for this many items.
 class TimelineView : public QWidget {

@@ -1,5 +1,6 @@
 #include "ui/window/background.h"
 
+#include "core/model/error.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {
@@ -10,7 +11,7 @@ void Background::start(std::function<Continuation()> work) {
     try {
       then = work();
     } catch (const std::exception& error) {
-      then = [this, message = to_qt(error.what())] { Q_EMIT failed(message); };
+      then = [this, message = to_qt(error_of(error).message)] { Q_EMIT failed(message); };
     }
     QMetaObject::invokeMethod(this, then, Qt::QueuedConnection);
   });

@@ -5,9 +5,7 @@
 #include <QFormLayout>
 #include <QGuiApplication>
 #include <QMessageBox>
-#include <QProgressDialog>
 #include <QSpinBox>
-#include <QTimer>
 #include <algorithm>
 
 #include "core/io/output_file.h"
@@ -17,20 +15,11 @@
 #include "ui/common/plain_text.h"
 #include "ui/common/settings.h"
 #include "ui/export/png_file.h"
+#include "ui/window/file_names.h"
 #include "ui/window/recent_files.h"
 
 namespace cltare {
 namespace {
-
-constexpr const char* recording_filter = "cltare recordings (*.cltare);;All files (*)";
-
-std::filesystem::path native(const QString& path) {
-  return QFile::encodeName(path).toStdString();
-}
-
-// Of a file's progress, in percent.
-constexpr int percent_when_read = 40;
-constexpr int over = 101;
 
 constexpr const char* csv_filter = "CSV tables (*.csv)";
 constexpr const char* width_setting = "export/png_width";
@@ -41,7 +30,8 @@ char csv_separator() {
 }
 
 int png_width() {
-  return std::clamp(open_settings().value(width_setting, Picture::usual_width).toInt(), 200, 8000);
+  return std::clamp(open_settings().value(width_setting, picture_width::usual).toInt(), picture_width::least,
+                    picture_width::most);
 }
 
 QString path_from(QFileDialog& dialog, const QString& name) {
@@ -58,7 +48,7 @@ QString ask_for_picture_path(QWidget& window, const Picture& picture) {
   dialog.setNameFilters({"PNG pictures (*.png)", "SVG drawings (*.svg)"});
   auto* width = new QSpinBox;
   width->setObjectName("PNG width");
-  width->setRange(200, 8000);
+  width->setRange(picture_width::least, picture_width::most);
   width->setSuffix(" pixels");
   width->setValue(png_width());
   auto* field = new QWidget;
@@ -81,65 +71,6 @@ QString file_name(const StudySnapshot& study, const char* suffix) {
 }
 
 }  // namespace
-
-void FileActions::ask_and_open(Purpose purpose) {
-  const QString path = QFileDialog::getOpenFileName(&window_, "Open a recording", {}, recording_filter);
-  if (!path.isEmpty()) open(path, purpose);
-}
-
-void FileActions::show_progress(const std::shared_ptr<std::atomic<int>>& percent,
-                                const std::function<bool()>& is_wanted) {
-  auto* dialog = new QProgressDialog("Reading the recording…", "Cancel", 0, 100, &window_);
-  dialog->setWindowTitle("Open");
-  dialog->setMinimumDuration(400);
-  connect(dialog, &QProgressDialog::canceled, this, [this, is_wanted] {
-    if (is_wanted()) drop_pending_open();
-  });
-  auto* timer = new QTimer(dialog);
-  connect(timer, &QTimer::timeout, dialog, [dialog, percent, is_wanted] {
-    if (*percent == over || !is_wanted()) {
-      dialog->deleteLater();
-      return;
-    }
-    if (*percent == percent_when_read) dialog->setLabelText("Working out where the time went…");
-    dialog->setValue(*percent);
-  });
-  timer->start(50);
-}
-
-void FileActions::open(const QString& path, Purpose purpose) {
-  const std::uint64_t request = ++*newest_open_;
-  const auto is_wanted = [newest = newest_open_, request] { return request == *newest; };
-  const auto percent = std::make_shared<std::atomic<int>>(0);
-  show_progress(percent, is_wanted);
-  background_.start([=, this, &background = background_]() -> Background::Continuation {
-    const auto end_progress = qScopeGuard([&] { *percent = over; });
-    const auto report = [&](double share) {
-      *percent = static_cast<int>(percent_when_read * share);
-      if (!is_wanted() || background.is_closing()) throw Failure(ErrorCode::interrupted, "");
-    };
-    Recording recording;
-    try {
-      recording = load_recording(native(path), report);
-    } catch (const Failure& failure) {
-      if (failure.error().code != ErrorCode::interrupted) throw;
-      return [] {};
-    }
-    if (auto* records = std::get_if<StudyRecords>(&recording)) {
-      if (purpose == Purpose::baseline)
-        throw Failure(ErrorCode::not_comparable,
-                      "That file holds a study, and a baseline is a run or a trace.");
-      return [=, this, study = make_study_snapshot(make_study(std::move(*records)))] {
-        remember_recent_file(path);
-        if (is_wanted()) Q_EMIT study_opened(study, path);
-      };
-    }
-    return [=, this, run = make_snapshot(std::get<Trace>(std::move(recording)))] {
-      remember_recent_file(path);
-      if (is_wanted()) Q_EMIT opened(run, path, purpose);
-    };
-  });
-}
 
 void FileActions::save(const SnapshotPointer& run) {
   const QString path = ask_where_to_save("Save the recording", "run.cltare", recording_filter);
@@ -200,7 +131,8 @@ void FileActions::export_picture(Destination destination, const Picture& picture
 void FileActions::export_all(const std::vector<Picture>& pictures) {
   const QString folder = QFileDialog::getExistingDirectory(&window_, "Export all charts to a folder");
   const auto exists = [&](const Picture& picture) { return QDir(folder).exists(picture.file_name); };
-  if (!folder.isEmpty() && std::ranges::any_of(pictures, exists) &&
+  if (folder.isEmpty()) return;
+  if (std::ranges::any_of(pictures, exists) &&
       QMessageBox::question(&window_, "Export all charts", "That folder already has charts. Replace them?") !=
           QMessageBox::Yes) {
     return;

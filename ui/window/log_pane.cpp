@@ -9,7 +9,7 @@
 
 namespace cltare {
 
-LogPane::LogPane() : QDockWidget("Log"), text_(new QPlainTextEdit) {
+LogPane::LogPane() : QDockWidget("Log of this machine's engine"), text_(new QPlainTextEdit) {
   text_->setObjectName("Log");
   text_->setAccessibleName("The engine's log");
   text_->setReadOnly(true);

@@ -14,6 +14,7 @@
 #include "ui/compare/compare_page.h"
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
+#include "ui/job/job_page.h"
 #include "ui/program/program_page.h"
 #include "ui/window/log_pane.h"
 #include "ui/window/main_window.h"
@@ -50,8 +51,9 @@ void MainWindow::add_file_menu() {
   };
   QMenu* menu = menuBar()->addMenu("&File");
   menu->addAction("&Open…", QKeySequence::Open, this,
-                  [this] { files_.ask_and_open(FileActions::Purpose::show); });
+                  [this] { opener_.ask_and_open(FileOpener::Purpose::show); });
   list_recent_files_in(*menu->addMenu("Open &recent"), [this](const QString& path) { open(path); });
+  menu->addAction("Open the s&ample recording", this, &MainWindow::open_sample);
   actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this,
                                          on_recording([this](const auto& one) { files_.save(one); }));
   menu->addSeparator();
@@ -78,7 +80,7 @@ void MainWindow::add_edit_menu() {
   });
   menu->addAction("&Find on the timeline", QKeySequence::Find, this, [this] {
     if (pages_->currentWidget() != program_) pages_->setCurrentIndex(0);
-    (pages_->currentWidget() == program_ ? program_->results() : *results_).focus_search();
+    (pages_->currentWidget() == program_ ? program_->results() : job_->results()).focus_search();
   });
 }
 
@@ -121,7 +123,7 @@ std::vector<Picture> MainWindow::pictures_in_front() const {
   if (const auto picture = pages_->currentWidget() == compare_ ? compare_->picture() : std::nullopt)
     return {*picture};
   const SnapshotPointer run = run_in_front();
-  return all_pictures(run == shown_.current ? shown_ : Shown{run, run});
+  return all_pictures(run == shown().current ? shown() : Shown{run, run});
 }
 
 std::string MainWindow::report_in_front() const {

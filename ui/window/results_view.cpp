@@ -10,6 +10,7 @@
 #include "ui/export/pictures.h"
 #include "ui/findings/findings_panel.h"
 #include "ui/iterations/iterations_chart.h"
+#include "ui/timeline/timeline_panel.h"
 #include "ui/totals/totals_view.h"
 #include "ui/window/file_actions.h"
 
@@ -49,6 +50,7 @@ ResultsView::ResultsView(FileActions& files, QWidget* output)
   connect(budget_->export_buttons(), &ExportButtons::asked, this, [this, &files](Destination to) {
     files.export_picture(to, budget_picture(shown_, budget_->scale(), budget_->selection()));
   });
+  connect(&background_, &Background::failed, this, &ResultsView::failed);
   connect(timeline_, &TimelinePanel::range_chosen, this, &ResultsView::show_range);
   connect(timeline_, &TimelinePanel::name_picked, this, &ResultsView::show_name);
   for (TotalsView* table : {kernels_, calls_})
@@ -105,7 +107,7 @@ void ResultsView::show_range(const SnapshotPointer& run, std::optional<Interval>
   }
   background_.start([this, run, span = *range, request]() -> Background::Continuation {
     if (request != newest_range_) return [] {};
-    const Counts counts = [&](Nanos begin) { return span.contains(begin); };
+    const CallFilter counts = [&](Nanos begin) { return span.contains(begin); };
     return [this, run, request, bars = selection_bars(*run, window_within(run->analysis, span)),
             kernels = total_kernels(run->trace, run->analysis, counts),
             calls = total_calls(run->trace, run->analysis, counts)] {

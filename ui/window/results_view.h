@@ -19,12 +19,17 @@ class TotalsView;
 
 /// One run's timeline, bars, tables and findings, for a job or a traced program.
 class ResultsView : public QSplitter {
+  Q_OBJECT
+
  public:
   /// A program's `output` takes the place of a job's distribution. It is null for a job.
   ResultsView(FileActions& files, QWidget* output);
 
   void show_run(const Shown& shown);
   void focus_search();
+
+ Q_SIGNALS:
+  void failed(const QString& message);
 
  private:
   QWidget* make_side_column(FileActions& files, QWidget* output);

@@ -8,6 +8,8 @@
 namespace cltare {
 namespace {
 
+constexpr Nanos long_time = 10 * second;
+
 QString describe_running(Nanos time) {
   return to_qt("what has been running for " + format_duration(time));
 }

@@ -15,12 +15,11 @@ class UnsavedWork {
  public:
   using Work = std::shared_ptr<const void>;
 
-  static constexpr Nanos long_time = 10 * second;
-
   explicit UnsavedWork(QWidget& window) : window_(window) {}
 
   void add(const Work& work, Nanos took, const QString& name);
   void remove(const Work& work) { names_.erase(work); }
+  [[nodiscard]] bool holds(const Work& work) const { return names_.contains(work); }
 
   // Each asks the user, unless there is nothing to lose.
 

@@ -19,20 +19,19 @@ struct Failed {
 };
 
 const char* advice_for(std::int32_t code) {
-  switch (code) {
-    case -4:
-    case -6:
-    case -61: return "Use smaller buffers, and release those that are no longer needed.";
-    case -7:
-      return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event before asking for its "
-             "times.";
-    case -11: return "Print the log that clGetProgramBuildInfo gives, which names the line.";
-    case -52: return "Set every argument of the kernel before launching it.";
-    case -54:
-    case -55: return "Use a local size that divides the global size and fits CL_KERNEL_WORK_GROUP_SIZE.";
-    default:
-      return "Check each call's result code, since what follows a failure is often wrong or never runs.";
-  }
+  const std::string result = describe_result(code);
+  const auto names = [&](auto... parts) { return (... || (result.find(parts) != std::string::npos)); };
+  if (names("ALLOCATION_FAILURE", "OUT_OF_HOST_MEMORY", "INVALID_BUFFER_SIZE"))
+    return "Use smaller buffers, and release those that are no longer needed.";
+  if (names("PROFILING_INFO_NOT_AVAILABLE"))
+    return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event before asking for its "
+           "times.";
+  if (names("BUILD_PROGRAM_FAILURE"))
+    return "Print the log that clGetProgramBuildInfo gives, which names the line.";
+  if (names("INVALID_KERNEL_ARGS")) return "Set every argument of the kernel before launching it.";
+  if (names("INVALID_WORK_GROUP_SIZE", "INVALID_WORK_ITEM_SIZE"))
+    return "Use a local size that divides the global size and fits CL_KERNEL_WORK_GROUP_SIZE.";
+  return "Check each call's result code, since what follows a failure is often wrong or never runs.";
 }
 
 }  // namespace
@@ -53,7 +52,7 @@ void failed_call(const ProgramRun& run, Findings& findings) {
   }
   for (const Call& call : run.program.calls.all()) {
     const auto status = statuses.find(call.command);
-    if (call.result != 0 ? is_probe(run.trace, call) : status == statuses.end()) continue;
+    if (call.result != 0 ? is_harmless_query(run.trace, call) : status == statuses.end()) continue;
     const std::uint32_t command = run.program.calls.link_of(call).command;
     const std::string kernel =
         printable(command != no_index ? run.trace.name(run.trace.commands[command].name) : "");

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/bottleneck.h"
 
 namespace cltare {
 
@@ -19,7 +19,7 @@ std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis)
       rule(run, findings);
     // These count references, so one lost release would mislead them.
     for (const auto rule : {repeated_allocation, leak}) {
-      if (!trace.pulse || trace.pulse->lost_records == 0) rule(run, findings);
+      if (trace.lost_records() == 0) rule(run, findings);
     }
     for (DeviceIndex device = 0; device < analysis.devices.size(); ++device)
       examine(bottleneck_of(trace, analysis, device));
@@ -27,6 +27,7 @@ std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis)
   if (analysis.steady) {
     const SteadyRun run{trace, trace.plan(), analysis, *analysis.steady};
     examine(bottleneck_of(run));
+    // split_imbalance reads split_slower's finding, so it comes after.
     for (const auto rule : {first_run_cost, slowing_down, slow_baseline, split_slower, split_imbalance,
                             shared_cores, busy_wait}) {
       rule(run, findings);

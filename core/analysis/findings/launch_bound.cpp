@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/bottleneck.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {

@@ -15,8 +15,7 @@ namespace {
 using History = std::vector<std::pair<Nanos, std::int64_t>>;
 
 std::int64_t live_at(const History& history, Nanos time) {
-  const auto after =
-      std::ranges::upper_bound(history, time, {}, [](const auto& entry) { return entry.first; });
+  const auto after = std::ranges::upper_bound(history, time, {}, &History::value_type::first);
   return after == history.begin() ? 0 : std::prev(after)->second;
 }
 
@@ -27,8 +26,9 @@ bool keeps_growing(const History& history, const std::vector<Nanos>& commands) {
   constexpr std::size_t stages = 4;
   if (history.back().second < least_leak) return false;
   std::vector<Nanos> changes;
-  for (std::size_t index = 0; commands.size() <= stages && index < history.size(); ++index)
-    changes.push_back(history[index].first);
+  // With too few commands to mark the stages, the changes themselves do.
+  if (commands.size() <= stages)
+    std::ranges::transform(history, std::back_inserter(changes), &History::value_type::first);
   const std::vector<Nanos>& work = changes.empty() ? commands : changes;
   const std::int64_t before = live_at(history, work.front());
   std::int64_t live = before;

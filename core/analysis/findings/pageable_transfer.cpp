@@ -1,4 +1,4 @@
-#include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/bottleneck.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {

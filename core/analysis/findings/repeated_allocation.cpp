@@ -37,8 +37,7 @@ void repeated_allocation(const ProgramRun& run, Findings& findings) {
     if (const auto size = sizes.find(change.call); size != sizes.end() && holding.live <= holding.most) {
       ++repeats;
       ++repeats_by_size[size->second];
-      cost =
-          std::min(cost + change.call->span().length() + std::exchange(holding.last_release, 0), latest_time);
+      cost = bounded_sum(cost, change.call->span().length() + std::exchange(holding.last_release, 0));
       place = hull(place, change.call->span());
     }
     holding.most = std::max(holding.most, holding.live);

@@ -17,7 +17,7 @@ void repeated_build(const ProgramRun& run, Findings& findings) {
         built.emplace(run.process_of(call.thread), digest).second)
       return;
     if (repeats++ == 0) first = call.span();
-    cost = std::min(cost + call.span().length(), latest_time);
+    cost = bounded_sum(cost, call.span().length());
   });
   if (repeats == 0 || cost < millisecond) return;
   findings.push_back(

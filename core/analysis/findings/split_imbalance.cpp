@@ -25,8 +25,8 @@ std::string advice_for(const SteadyRun& run, DeviceIndex waiter, DeviceIndex las
     return fmt::format("Move rows from {} to {}.", label(shares[last].device), label(shares[waiter].device));
   // As if time were proportional to rows. Fixed costs put the best split further the same way.
   const auto speed = [&](DeviceIndex device) { return fraction(shares[device].rows, run.busy_time(device)); };
-  return fmt::format("Move the slider {}, to give {} more rows: try a split of about {}.",
-                     waiter == 0 ? "right" : "left", label(shares[waiter].device),
+  return fmt::format("Give {} more rows, which is to the {} on the slider: try a split of about {}.",
+                     label(shares[waiter].device), waiter == 0 ? "right" : "left",
                      format_fixed(100 * speed(0) / (speed(0) + speed(1)), 0));
 }
 

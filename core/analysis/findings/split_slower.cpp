@@ -55,8 +55,7 @@ void estimate(const SteadyRun& run, Findings& findings) {
 }
 
 void report_trials(const SteadyRun& run, const SplitChoice& choice, Findings& findings) {
-  const auto chosen =
-      std::ranges::find_if(run.plan.shares, [](const Share& share) { return share.rows > 0; });
+  const auto chosen = std::ranges::find_if(run.plan.shares, &Share::has_rows);
   const Nanos alone = best_trial_time(choice, false).value_or(0);
   const Nanos split = best_trial_time(choice, true).value_or(0);
   if (chosen == run.plan.shares.end() || alone == 0 || fraction(split, alone) < 1.05) return;

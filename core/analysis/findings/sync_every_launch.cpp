@@ -32,14 +32,14 @@ void add_round_trip(Tally& tally, const Launching& before, const Call& launch, c
     // The device stands still for these two, and for the program's own work between, which doesn't count.
     cost = Interval{std::max(before.placed->at.end, before.wait->begin), before.wait->end}.length() +
            (placed->compiled_at_launch() ? 0 : Interval{launch.begin, placed->at.start}.length());
-    tally.kernels = std::min(tally.kernels + before.placed->running().length(), latest_time);
+    tally.kernels = bounded_sum(tally.kernels, before.placed->running().length());
   } else {
     // Without stamps, only a short wait is surely mostly overhead.
     constexpr Nanos short_wait = 200 * microsecond;
     tally.is_estimate = true;
-    if (cost > short_wait) tally.kernels = std::min(tally.kernels + std::exchange(cost, 0), latest_time);
+    if (cost > short_wait) tally.kernels = bounded_sum(tally.kernels, std::exchange(cost, 0));
   }
-  tally.cost = std::min(tally.cost + cost, latest_time);
+  tally.cost = bounded_sum(tally.cost, cost);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 namespace cltare {
 
-bool is_probe(const Trace& trace, const Call& call) {
+bool is_harmless_query(const Trace& trace, const Call& call) {
   constexpr std::int32_t device_not_found = -1;
   constexpr std::int32_t no_argument_info = -19;
   constexpr std::int32_t invalid_value = -30;
@@ -24,7 +24,7 @@ const Call* first_failure(const Trace& trace, const ProgramAnalysis& program) {
   const Call* probe = nullptr;
   for (const Call& call : program.calls.all()) {
     if (call.result == 0) continue;
-    if (!is_probe(trace, call)) return &call;
+    if (!is_harmless_query(trace, call)) return &call;
     if (probe == nullptr) probe = &call;
   }
   return probe;

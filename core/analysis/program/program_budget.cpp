@@ -102,7 +102,7 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
   for (const Call& call : program.calls.all()) {
     const CallLink link = program.calls.link_of(call);
     const Awaited awaited = awaits(link) ? *next_awaited++ : Awaited{};
-    const DeviceIndex device = call.queue == QueueId{} ? no_device : trace.device_of(call.queue);
+    const DeviceIndex device = trace.device_of(call.queue);
     const PlacedCommand* placed =
         link.placed != no_index ? &graph.logs[device].commands[link.placed] : nullptr;
     sweep.advance_to(call.begin);

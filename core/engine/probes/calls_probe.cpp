@@ -133,12 +133,8 @@ class CallsProbe {
                    0U, nullptr, event);
     });
     time_command(operations::map, queue, true, [&](cl_event* event) {
-      caller_.call("clEnqueueMapBuffer", [&] {
-        cl_int result = CL_SUCCESS;
-        mapped = clEnqueueMapBuffer(queue, word, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, sizeof value, 0,
-                                    nullptr, event, &result);
-        return result;
-      });
+      mapped = caller_.fetch(CLTARE_CL(clEnqueueMapBuffer), queue, word, cl_bool{CL_TRUE},
+                             cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}, 0U, sizeof value, 0U, nullptr, event);
     });
     time_command(operations::unmap, queue, false, [&](cl_event* event) {
       caller_.call(CLTARE_CL(clEnqueueUnmapMemObject), queue, word, mapped, 0U, nullptr, event);
@@ -162,8 +158,7 @@ class CallsProbe {
     finish(queue);
     const Witnessed seen{read_stamps(caller_.track(), event), {begin, end}, host_time()};
     caller_.call(CLTARE_CL(clReleaseEvent), event);
-    if (const auto fault = stamp_check_.fault(seen))
-      throw Failure({ErrorCode::untrusted_timer, *fault, caller_.device().id});
+    caller_.check_stamps(stamp_check_, seen);
     timings_of(operation).by_events.push_back(stamp_distance(seen.stamps.start, seen.stamps.end));
     if (operation != operations::round_trip) return;
     timings_of(operations::launch_latency)

@@ -127,13 +127,8 @@ void TransferProbe::fill(std::size_t first, std::size_t bytes) const {
 }
 
 std::byte* TransferProbe::map(cl_mem buffer, cl_map_flags flags, std::size_t bytes) const {
-  void* memory = nullptr;
-  caller_.call("clEnqueueMapBuffer", [&] {
-    cl_int result = CL_SUCCESS;
-    memory = clEnqueueMapBuffer(queue_.get(), buffer, CL_TRUE, flags, 0, bytes, 0, nullptr, nullptr, &result);
-    return result;
-  });
-  return static_cast<std::byte*>(memory);
+  return static_cast<std::byte*>(caller_.fetch(CLTARE_CL(clEnqueueMapBuffer), queue_.get(), buffer,
+                                               cl_bool{CL_TRUE}, flags, 0U, bytes, 0U, nullptr, nullptr));
 }
 
 void TransferProbe::unmap(cl_mem buffer, std::byte* memory) const {

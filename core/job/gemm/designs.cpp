@@ -67,8 +67,12 @@ std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, const Devi
     if (share.device.id == device.id && share.tiling)
       designs.push_back(tuned_design(*share.tiling, plan, device));
   }
-  for (const Tiling& tiling : default_tilings(plan, device))
-    designs.push_back(tuned_design(tiling, plan, device));
+  // A fallback has another group size, or the tuner would credit its time to the tiling that it replaced.
+  const auto taken = designs.empty() ? 0 : static_cast<std::int64_t>(designs.front().group_width);
+  for (const Tiling& tiling : default_tilings(plan, device)) {
+    if (taken == 1 || group_items(tiling, device) != taken)
+      designs.push_back(tuned_design(tiling, plan, device));
+  }
   return designs;
 }
 

@@ -52,6 +52,10 @@ Result pass_on(Result (*cl_icd_dispatch::*slot)(Parameters...), const std::tuple
   if constexpr (std::is_same_v<Result, cl_int>) {
     return CL_INVALID_OPERATION;
   } else {
+    using Last = std::tuple_element_t<sizeof...(Parameters), std::tuple<void, Parameters...>>;
+    if constexpr (std::is_same_v<Last, cl_int*>) {
+      if (cl_int* code = std::get<sizeof...(Parameters) - 1>(arguments)) *code = CL_INVALID_OPERATION;
+    }
     return Result();
   }
 }

@@ -39,7 +39,7 @@ std::size_t Drain::drain(Nanos until) {
 void Drain::add_to(Pulse& pulse, const Source& source) {
   const ring::Ring& shared = source.ring.shared();
   pulse.lost_records += shared.lost;
-  pulse.own_time = std::min(pulse.own_time + std::clamp<Nanos>(shared.own_time, 0, latest_time), latest_time);
+  pulse.own_time = bounded_sum(pulse.own_time, std::clamp<Nanos>(shared.own_time, 0, latest_time));
   const Nanos begin = shared.open_begin;
   if (begin <= 0 || begin > pulse.time) return;
   pulse.open_calls.push_back(translator_.open_call(source.thread, source.ring.process(), shared.open_function,

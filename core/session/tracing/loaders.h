@@ -3,13 +3,16 @@
 
 #include "core/session/tracing/user_process.h"
 
+#include "core/session/tracing/trace_program.h"
+
 namespace cltare {
 
-/// The one that `file` is linked with. Empty if there is none, as for a script.
-std::string linked_loader(const std::filesystem::path& file, const std::filesystem::path& folder,
-                          const EnvironmentChanges& changes);
+/// Changes the environment so that `file` loads the layer, which writes its rings to `scratch`. Gives the
+/// loader that cltare stands in for, or nothing if the program's own takes layers. Throws Failure.
+std::string bring_layer_in(const Launch& launch, const std::filesystem::path& file,
+                           const std::filesystem::path& scratch, EnvironmentChanges& changes);
 
-/// The one that a process or any of its descendants has loaded now, or empty.
+/// The loader that a process or any of its descendants has loaded now, or empty.
 std::string loaded_loader(pid_t process);
 
 bool supports_layers(const std::string& loader);

@@ -1,7 +1,6 @@
 #include "core/session/tracing/trace_program.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -11,6 +10,7 @@
 #include "core/model/version.h"
 #include "core/session/engine_process.h"
 #include "core/session/installed_drivers.h"
+#include "core/session/own_files.h"
 #include "core/session/tracing/drain.h"
 #include "core/session/tracing/loaders.h"
 #include "core/session/tracing/size_limit.h"
@@ -19,66 +19,6 @@ namespace cltare {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// In memory where there is room, so that no ring is ever written to a disk.
-fs::path place_for_rings() {
-  constexpr std::uintmax_t room_for_many = 32 * sizeof(ring::Ring);
-  std::error_code error;
-  const fs::space_info space = fs::space("/dev/shm", error);
-  return !error && space.available >= room_for_many && access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "";
-}
-
-/// Through a link, since the lists that name it can't hold a path with a colon or a space.
-fs::path link_library(const char* name, const fs::path& link) {
-  const fs::path library = engine_program().parent_path().parent_path() / "lib" / name;
-  std::error_code error;
-  if (fs::exists(library, error)) fs::create_symlink(library, link, error);
-  if (fs::exists(link, error)) return link;
-  throw Failure(ErrorCode::internal, "Tracing needs " + in_quotes(library.string()) +
-                                         ", which is missing. Build or install cltare again.");
-}
-
-void add_to_list(EnvironmentChanges& changes, const std::string& name, const std::string& entry,
-                 bool goes_first) {
-  const std::string list = variable_in(changes, name);
-  if (list.empty()) {
-    changes[name] = entry;
-  } else {
-    changes[name] = goes_first ? entry + ":" + list : list + ":" + entry;
-  }
-}
-
-/// Gives the loader that it stands in for, or nothing if the program's own takes layers.
-std::string arrange_stand_in(const Launch& launch, const fs::path& file, const fs::path& scratch,
-                             EnvironmentChanges& changes) {
-  const fs::path folder = launch.program.folder;
-  std::string loader =
-      launch.loader.empty() ? linked_loader(file, folder, changes) : fs::absolute(launch.loader).string();
-  const bool is_certain = !loader.empty();
-  // A script's children, and dlopen, most likely get the same as cltare would.
-  if (!is_certain) loader = linked_loader(engine_program(), folder, changes);
-  std::error_code ignored;
-  if (!launch.loader.empty() && !fs::is_regular_file(loader, ignored)) {
-    throw Failure(ErrorCode::bad_argument, "The loader " + in_quotes(launch.loader) +
-                                               " is no file. Name the libOpenCL.so.1 that the program uses.");
-  }
-  if (loader.empty()) return "";
-  if (supports_layers(loader)) {
-    if (!launch.loader.empty()) add_to_list(changes, "LD_PRELOAD", loader, false);
-    return "";
-  }
-  fs::create_directory(scratch / "loader", ignored);
-  link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so");
-  const fs::path stand_in = link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so.1");
-  changes[ring::loader_variable] = loader;
-  add_to_list(changes, "LD_LIBRARY_PATH", scratch / "loader", true);
-  // This also beats a path built into the program, but it would take over from any other loader too.
-  if (is_certain) {
-    add_to_list(changes, "LD_PRELOAD", stand_in, false);
-    add_to_list(changes, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
-  }
-  return loader;
-}
 
 /// A call that stands alone takes a true reading of the clock at each end, and that is nearly all of it.
 Nanos cost_of_recording_a_call() {
@@ -137,15 +77,10 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     throw Failure(ErrorCode::bad_argument, "The folder " + in_quotes(program.folder) + " does not exist.");
   }
   const fs::path file = find_program(program.arguments.at(0), program.folder, launch.environment);
-  const ScratchFolder scratch(place_for_rings());
+  const ScratchFolder scratch(folder_in_memory(32 * sizeof(ring::Ring)));
   EnvironmentChanges changes = launch.environment;
-  program.stood_in_for = arrange_stand_in(launch, file, scratch.path(), changes);
+  program.stood_in_for = bring_layer_in(launch, file, scratch.path(), changes);
   program.cost_a_call = cost_of_recording_a_call();
-  // Last is outermost, so it times what the program sees, its own layers included.
-  add_to_list(changes, "OPENCL_LAYERS",
-              link_library("libcltare-layer.so", scratch.path() / "libcltare-layer.so"), false);
-  changes[ring::layers_variable] = changes["OPENCL_LAYERS"];
-  changes[ring::folder_variable] = scratch.path();
   // Drivers load compiled kernels from their caches, which /dev/shm may not allow.
   std::optional<ScratchFolder> caches;
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);

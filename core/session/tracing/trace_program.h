@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/model/trace.h"
-#include "core/session/child_process.h"
+#include "core/session/spawn.h"
 
 namespace cltare {
 

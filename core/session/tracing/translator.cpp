@@ -18,17 +18,20 @@ std::vector<std::uint64_t> present_sides(const std::array<std::uint64_t, 3>& sid
 }
 
 /// Fills in what only the order of maps and unmaps can tell.
-void follow_mappings(std::map<std::uint64_t, std::uint64_t>& mappings, std::uint64_t address,
+void follow_mappings(std::map<std::uint64_t, Mapping>& mappings, const ring::Enqueue& enqueue,
                      Command& command) {
+  const std::uint64_t address = enqueue.host_memory;
   if (address == 0) return;
   if (command.kind == CommandKind::map) {
-    mappings[address] = command.bytes;
+    mappings[address] = {command.bytes, enqueue.map_writes != 0};
+    if (enqueue.map_reads == 0) command.bytes = 0;
   } else if (command.kind == CommandKind::unmap) {
-    if (const auto mapping = mappings.extract(address)) command.bytes = mapping.mapped();
+    if (const auto ended = mappings.extract(address); ended && ended.mapped().is_written)
+      command.bytes = ended.mapped().bytes;
   } else {
     const auto after = mappings.upper_bound(address);
     command.is_pageable =
-        after == mappings.begin() || address - std::prev(after)->first >= std::prev(after)->second;
+        after == mappings.begin() || address - std::prev(after)->first >= std::prev(after)->second.bytes;
   }
 }
 
@@ -122,7 +125,7 @@ void Translator::add_command(Process& process, BodyReader body, Call& call) {
     return;  // Only a kernel's row in the tables needs its refused launches.
   }
   call.command = command.id = new_command();
-  follow_mappings(process.mappings, enqueue.host_memory, command);
+  follow_mappings(process.mappings, enqueue, command);
   batch_.commands.push_back(command);
   add_dependencies(process, body, call);
   if (enqueue.event != 0) process.events[enqueue.event] = {command.id, command.queue};

@@ -10,6 +10,12 @@
 
 namespace cltare {
 
+/// A buffer that the program has mapped.
+struct Mapping {
+  std::uint64_t bytes = 0;
+  bool is_written = false;
+};
+
 class Translator {
  public:
   ThreadId add_thread(std::uint32_t process);
@@ -50,9 +56,9 @@ class Translator {
     ByHandle<KnownKernel> kernels;
     ByHandle<KnownProgram> programs;
     ByHandle<KnownEvent> events;
-    ByHandle<CommandId> unfinished;                   ///< By token.
-    std::map<std::uint64_t, std::uint64_t> mappings;  ///< Their bytes, by address.
-    ByHandle<std::uint32_t> sub_devices;              ///< Their numbers.
+    ByHandle<CommandId> unfinished;             ///< By token.
+    std::map<std::uint64_t, Mapping> mappings;  ///< By address.
+    ByHandle<std::uint32_t> sub_devices;        ///< Their numbers.
   };
   struct Unresolved {
     ring::Head head;

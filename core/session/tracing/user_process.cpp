@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <fstream>
 
 #include "core/io/clock.h"
@@ -34,27 +32,6 @@ bool is_text(const fs::path& file) {
   return line.find('\0') == std::string::npos;
 }
 
-/// Returns 0 or an errno value. `output` is -1 to leave the streams alone.
-int spawn(pid_t& id, const fs::path& file, std::vector<std::string> arguments, const fs::path& folder,
-          std::vector<std::string> environment, int output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  if (output >= 0) {
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  }
-  const int result = posix_spawn(&id, file.c_str(), &actions, &attributes, pointers_to(arguments).data(),
-                                 pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return result;
-}
-
 /// Leaves it unreaped, so that its id is no other process's when a signal is sent.
 UserProcess::Ending await(pid_t id) {
   siginfo_t info{};
@@ -64,12 +41,6 @@ UserProcess::Ending await(pid_t id) {
 }
 
 }  // namespace
-
-std::string variable_in(const EnvironmentChanges& changes, const std::string& name) {
-  if (const auto changed = changes.find(name); changed != changes.end()) return changed->second.value_or("");
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
-}
 
 fs::path find_program(const std::string& name, const fs::path& folder, const EnvironmentChanges& changes) {
   std::error_code ignored;
@@ -93,19 +64,25 @@ fs::path find_program(const std::string& name, const fs::path& folder, const Env
 UserProcess::UserProcess(const fs::path& file, std::vector<std::string> arguments, const fs::path& folder,
                          const EnvironmentChanges& changes, Streams streams)
     : streams_(streams) {
-  std::signal(SIGCHLD, SIG_DFL);  // While that is ignored, no exit status is kept.
   std::array<int, 2> ends{-1, -1};
   if (streams == Streams::captured && pipe2(ends.data(), O_CLOEXEC) != 0)
     reject(ErrorCode::internal, file, system_error_text());
   pipe_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
   if (pipe_) fcntl(pipe_.number(), F_SETFL, O_NONBLOCK);
-  const std::vector<std::string> environment = changed_environment(changes);
-  errno = spawn(id_, file, arguments, folder, environment, ends[1]);
+  const ProcessGroup group = pipe_ ? ProcessGroup::own : ProcessGroup::shared;
+  const auto arrange = [&](posix_spawn_file_actions_t* actions) {
+    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(actions, folder.c_str());
+    if (!pipe_) return;
+    posix_spawn_file_actions_adddup2(actions, far_end.number(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, far_end.number(), STDERR_FILENO);
+    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  };
+  errno = spawn(id_, file, arguments, changes, group, arrange);
   if (errno == ENOEXEC && is_text(file)) {  // A script without its first line, which a shell would run.
     arguments[0] = file;
     arguments.insert(arguments.begin(), "sh");
-    errno = spawn(id_, "/bin/sh", arguments, folder, environment, ends[1]);
+    errno = spawn(id_, "/bin/sh", arguments, changes, group, arrange);
   }
   if (errno == ENOENT) reject(ErrorCode::program_not_found, file, "the interpreter that it names is missing");
   if (errno != 0) reject(ErrorCode::program_not_runnable, file, system_error_text());

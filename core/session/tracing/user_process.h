@@ -9,9 +9,6 @@
 
 namespace cltare {
 
-/// A variable as a child with `changes` would see it. Empty if it is not set.
-std::string variable_in(const EnvironmentChanges& changes, const std::string& name);
-
 /// The file that a shell would run for `name`. Throws Failure (program_not_found, program_not_runnable).
 std::filesystem::path find_program(const std::string& name, const std::filesystem::path& folder,
                                    const EnvironmentChanges& changes);

@@ -23,12 +23,12 @@ struct Maker {
 
 // Other display controllers, such as a server's or a virtual machine's, have no OpenCL driver to install.
 constexpr std::array makers{
-    Maker{0x10de, "NVIDIA", "nvidiactl",
+    Maker{nvidia_vendor, "NVIDIA", "nvidiactl",
           "NVIDIA's driver with its OpenCL part (Debian: nvidia-driver and nvidia-opencl-icd, from non-free; "
           "Ubuntu: run ubuntu-drivers install)"},
-    Maker{0x1002, "AMD", "kfd",
+    Maker{amd_vendor, "AMD", "kfd",
           "mesa-opencl-icd (and set RUSTICL_ENABLE=radeonsi), or ROCm's rocm-opencl-icd"},
-    Maker{0x8086, "Intel", nullptr, "intel-opencl-icd"},
+    Maker{intel_vendor, "Intel", nullptr, "intel-opencl-icd"},
 };
 
 std::uint32_t read_hex(const fs::path& path) {

@@ -1,0 +1,31 @@
+#include "app/job_steps.h"
+
+#include "app/terminal.h"
+#include "core/session/listing.h"
+#include "core/tuning/store.h"
+
+namespace cltare {
+
+std::vector<DeviceInfo> devices_for_job(const Arguments& arguments) {
+  check_options(arguments.job);
+  const DeviceList list = list_devices(arguments.listing_timeout, is_interrupted);
+  for (const std::string& problem : list.problems) print_message("note: " + problem);
+  return list.devices;
+}
+
+Plan tuned(Plan plan) {
+  for (const std::string& note : apply_tuning(plan)) print_message("note: " + note);
+  return plan;
+}
+
+Trace record_job(const Plan& plan, const Session::BatchSink& observer) {
+  Trace trace;
+  const auto sink = [&](const Trace& batch) {
+    trace.append(batch);
+    if (observer) observer(batch);
+  };
+  Session().run(plan, sink, [] { return is_interrupted() ? Interruption::stop : Interruption::none; });
+  return trace;
+}
+
+}  // namespace cltare

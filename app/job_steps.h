@@ -1,0 +1,18 @@
+// From the flags to a recording, for the commands that run a job.
+#pragma once
+
+#include "app/arguments.h"
+#include "core/session/session.h"
+
+namespace cltare {
+
+/// Checks the job's flags, lists the devices and prints their problems. Throws Failure.
+std::vector<DeviceInfo> devices_for_job(const Arguments& arguments);
+
+/// With what tuning remembered. Prints a note for each file that it had to ignore.
+Plan tuned(Plan plan);
+
+/// Runs the plan until it ends or is interrupted. Each batch also goes to `observer`.
+Trace record_job(const Plan& plan, const Session::BatchSink& observer = {});
+
+}  // namespace cltare
