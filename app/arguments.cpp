@@ -39,7 +39,7 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
       ->add_option(
           "--device", job.devices,
           "An id or index from `cltare devices`, gpu, cpu, host, or part of a name. Repeat it to split the "
-          "job (default: the first GPU and the CPU)")
+          "job (default: the first two that exist of gpu, cpu and host)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
   add_optional(*flags, "--split", job.split, "PERCENT",

@@ -9,6 +9,11 @@ namespace cltare {
 GrowingFile::GrowingFile(const Arguments& arguments) {
   if (!arguments.output) return;
   const std::string& path = *arguments.output;
+  if (path == "-") {
+    throw Failure(ErrorCode::bad_argument,
+                  "A recording can't go to stdout, which is for the results. Name a file, or write ./- for "
+                  "one of that name.");
+  }
   std::error_code ignored;
   if (parse_kernel(arguments.job.kernel) == Kernel::file &&
       std::filesystem::equivalent(path, arguments.job.kernel, ignored)) {

@@ -27,7 +27,7 @@ _cltare_program_offset() {
   for ((index = 2; index <= COMP_CWORD; index++)); do
     case ${COMP_WORDS[index]} in
       --) ((index < COMP_CWORD)) && echo $((index + 1)) && return ;;
-      -o | --output | --loader | --sort) ((index++)) ;;
+      -o | --output | --loader | --sort) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
       -*) ;;
       *) echo "$index" && return ;;
     esac
@@ -35,8 +35,9 @@ _cltare_program_offset() {
 }
 
 _cltare() {
-  local cur prev words cword offset words_for_value='' command=()
-  _init_completion || return
+  local cur prev words cword split offset words_for_value='' command=()
+  local studies='calls transfer size split cores devices'
+  _init_completion -s || return
   [[ ${words[0]} == *-gui ]] || ((cword == 1)) || command=("${words[1]}")
 
   if [[ ${command[0]-} == trace ]] && offset=$(_cltare_program_offset) && [[ $offset ]]; then
@@ -46,12 +47,12 @@ _cltare() {
     _cltare_offer "$words_for_value"
   elif [[ $prev == --export-png ]]; then
     _filedir -d
-  elif [[ $prev == -o || $prev == --output || $prev == --loader ]]; then
+  elif [[ $split == true || $prev == -o || $prev == --output || $prev == --loader ]]; then
     _filedir
   elif [[ ${words[0]} != *-gui && $cword == 1 && $cur != -* ]]; then
     _cltare_offer 'devices run trace study tune report compare export'
-  elif [[ $prev == study && $cur != -* ]]; then
-    _cltare_offer 'calls transfer size split cores devices'
+  elif [[ ${command[0]-} == study && $cur != -* && ! "${words[*]:2:cword-2} " =~ (^| )(${studies// /|})\  ]]; then
+    _cltare_offer "$studies"
   elif [[ $cur == -* || ${command[0]-} =~ ^(devices|run|study|tune)$ ]]; then
     _cltare_offer "$("${words[0]/#\~/$HOME}" "${command[@]}" --help 2>/dev/null | sed -nE 's/^ +(-., *)?(--[a-z-]+).*/\2/p')"
   else

@@ -140,10 +140,13 @@ std::vector<std::pair<const char*, std::string>> circumstances_of(const Trace& t
            {"repeats", std::to_string(plan.repeat)}};
   }
   const RunInfo run = trace.run.value_or(RunInfo{});
-  all.insert(all.end(), {{"devices", each([](const Share& share) { return label(share.device); })},
-                         {"drivers", each([](const Share& share) { return share.device.driver_version; })},
-                         {"start", std::string(word(run.start))},
-                         {"cltare", run.version}});
+  all.insert(
+      all.end(),
+      {{"devices", each([](const Share& share) { return label(share.device); })},
+       {"drivers", each([](const Share& share) { return share.device.driver_version; })},
+       {"compute units", each([](const Share& share) { return std::to_string(share.device.compute_units); })},
+       {"start", std::string(word(run.start))},
+       {"cltare", run.version}});
   return all;
 }
 

@@ -102,8 +102,9 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
   };
 }
 
-/// By platform and name. Skipped devices count too, since the engine finds a device by its place among all.
-using Twins = std::map<std::pair<std::string, std::string>, std::uint32_t>;
+/// By platform, its version, and the device's name. Skipped devices count too, since the engine finds a
+/// device by its place among all.
+using Twins = std::map<std::array<std::string, 3>, std::uint32_t>;
 
 void add_devices(const cl::Platform& platform, const std::string& library, Twins& twins, DeviceList& list) {
   const std::string name = in_quotes(query_text(platform, CL_PLATFORM_NAME));
@@ -114,8 +115,10 @@ void add_devices(const cl::Platform& platform, const std::string& library, Twins
     list.problems.push_back(fmt::format("The platform {} has no devices, so it was skipped.", name));
   for (const cl::Device& device : devices) {
     try {
+      const std::uint32_t twin =
+          twins[{name, query_text(platform, CL_PLATFORM_VERSION), query_text(device, CL_DEVICE_NAME)}]++;
       DeviceInfo info = describe(platform, device, library);
-      info.twin = twins[{info.platform, info.name}]++;
+      info.twin = twin;
       if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
         throw Failure(ErrorCode::driver_error, "its driver says that " + label(info) + " is not available");
       }

@@ -20,6 +20,9 @@ std::string breakdown(const Budget& budget, std::string_view verb) {
                        format_duration(budget[Category::wait]), verb);
   }
   const auto largest = budget.largest_overhead();
+  if (!largest && 20 * budget[Category::host] > budget.wall())
+    return text + fmt::format(" and {} {} other code or a wait for a core",
+                              format_duration(budget[Category::host]), verb);
   if (!largest) return text + ", with no OpenCL overhead";
   return text + fmt::format(" and the largest overhead {} {} ({})", verb, word(*largest),
                             format_duration(budget[*largest]));

@@ -33,6 +33,7 @@ TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
 }
 
 TEST(Export, ADashIsStandardOutput) {
+  EXPECT_THAT(shell("cltare run -o -").err, HasSubstr("can't go to stdout"));
   EXPECT_EQ(shell("cltare export --format csv -o - " + shell_word(fixture("format-1"))).out,
             exported(load_trace(fixture("format-1")), "--format csv"));
 }

@@ -87,10 +87,9 @@ TEST_P(ManualPage, ItsCommandsRun) {
       command += " --seconds 0.1";
     std::set statuses{0};
     if (command.find("--fail-above") != std::string::npos) statuses.insert(3);
-    if (command.starts_with("cltare-gui") && command.find("--export-png") == std::string::npos) {
-      command.insert(0, "test -f " + std::string(split(command, ' ').at(1)) + " && timeout 2 ");
-      statuses = {124};  // The window was still open.
-    }
+    // A window would stay open, also for a file that it can't read.
+    if (command.starts_with("cltare-gui") && command.find("--export-png") == std::string::npos)
+      command += " --export-png shown";
     const Ran ran = shell("cd " + folder.path().string() + " && " + command);
     EXPECT_THAT(statuses, testing::Contains(ran.status)) << command << "\n" << ran.err;
   }
@@ -175,6 +174,8 @@ TEST(Completion, OffersEveryCommandFlagAndWord) {
   EXPECT_THAT(completions("cltare "), UnorderedElementsAreArray(subcommands()));
   EXPECT_THAT(completions("cltare run --"), testing::IsSupersetOf(flags_of("cltare run")));
   EXPECT_THAT(completions("cltare study "), UnorderedElementsAreArray(words_for<StudyKind>()));
+  EXPECT_THAT(completions("cltare study --size 8 co"), ElementsAre("cores"));
+  EXPECT_THAT(completions("cltare study cores "), testing::Contains("--size"));
   EXPECT_THAT(completions("cltare-gui --workload "), UnorderedElementsAreArray(workload_names()));
   EXPECT_THAT(completions("cltare run --transfer "), UnorderedElementsAreArray(words_for<Transfer>()));
   EXPECT_THAT(completions("cltare report --sort "), UnorderedElementsAreArray(words_for<TotalsColumn>()));

@@ -134,6 +134,7 @@ void ComparePage::forget_old_runs() {
 }
 
 void ComparePage::pin(const SnapshotPointer& run) {
+  if (std::ranges::find(runs_, run) == runs_.end()) add(run, "a study's point");
   baseline_ = run;
   if (chosen() == run && runs_.size() > 1) history_->setCurrentRow(runs_[0] == run ? 1 : 0);
   refresh();

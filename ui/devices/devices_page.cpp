@@ -4,6 +4,7 @@
 #include <QLabel>
 
 #include "core/report/device_facts.h"
+#include "ui/common/has_device.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {
@@ -48,9 +49,12 @@ void DevicesPage::fill() {
     }
     grid->setRowMinimumHeight(row++, fontMetrics().height());
   };
-  for (const DeviceInfo& device : recorded_) add_device(device, "In the recording: ");
-  for (const DeviceInfo& device : list_.devices)
-    add_device(device, recorded_.empty() ? "" : "On this machine: ");
+  const bool is_foreign = std::ranges::any_of(
+      recorded_, [&](const DeviceInfo& device) { return !has_device(list_.devices, device); });
+  if (is_foreign) {
+    for (const DeviceInfo& device : recorded_) add_device(device, "In the recording: ");
+  }
+  for (const DeviceInfo& device : list_.devices) add_device(device, is_foreign ? "On this machine: " : "");
   for (const std::string& problem : list_.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
   grid->setRowStretch(row, 1);
   setWidget(page);

@@ -12,7 +12,7 @@ class DevicesPage : public QScrollArea {
   DevicesPage();
 
   void show_devices(const DeviceList& list);
-  /// Those of an opened file, which may be from another machine. They come first, until they are replaced.
+  /// Those of an opened file. They come first, unless this machine has them all.
   void show_recorded(const std::vector<DeviceInfo>& devices);
 
  private:

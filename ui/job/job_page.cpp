@@ -8,6 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/tuning/store.h"
+#include "ui/common/has_device.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/page.h"
@@ -75,7 +76,7 @@ JobPage::JobPage(const std::optional<JobOptions>& given, FileActions& files)
   connect(leave, &QPushButton::clicked, this, [this] {
     show_opened(make_snapshot({}));
     job_->focus_run();
-    Q_EMIT left_recording();
+    Q_EMIT recording_left();
   });
   connect(&hold_, &QTimer::timeout, this, &JobPage::redraw);
   connect(results_, &ResultsView::failed, this, &JobPage::complain);
@@ -107,9 +108,8 @@ void JobPage::set_devices(const DeviceList& list) {
 }
 
 bool JobPage::has_devices_of(const Plan& plan) const {
-  return std::ranges::all_of(plan.shares, [&](const Share& share) {
-    return std::ranges::find(devices_, share.device.id, &DeviceInfo::id) != devices_.end();
-  });
+  return std::ranges::all_of(plan.shares,
+                             [&](const Share& share) { return has_device(devices_, share.device); });
 }
 
 /// Above another machine's results, this one's controls and notes would mislead.
@@ -181,7 +181,7 @@ void JobPage::start_run(Trigger trigger) {
   plan.checks_profiling_cost = trigger == Trigger::button;  // It would double the slider's delay.
   if (trigger == Trigger::button) save_job_settings(options);
   complaint_.clear();
-  Q_EMIT started();
+  Q_EMIT recording_left();
   // Emptying the charts for a short run would flicker, and take a core from the run.
   if (trigger == Trigger::slider && !plan.cold && shown_.has_results()) hold_.start(400);
   runs_.run(plan);

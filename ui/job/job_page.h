@@ -39,8 +39,8 @@ class JobPage : public QWidget {
   void close_down();
 
  Q_SIGNALS:
-  void started();
-  void left_recording();
+  /// The user began a job, or asked for its controls.
+  void recording_left();
   /// A job began or ended, or a recording is shown.
   void changed();
   void finished(const cltare::SnapshotPointer& run);

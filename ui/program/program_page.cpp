@@ -88,7 +88,7 @@ void ProgramPage::show_opened(const SnapshotPointer& run) {
   output_->clear();
   show_run({run, run, false});
   const RunInfo info = run->trace.run.value_or(RunInfo{});
-  notes_->say(describe_recording(info.version, info.unix_time) +
+  notes_->say("This is a recording. " + describe_recording(info.version, info.unix_time) +
               to_qt(" Program: " + describe_subject(run->trace) + ". " + join(run->notes, " ")));
 }
 

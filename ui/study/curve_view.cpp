@@ -37,14 +37,17 @@ void draw_dot(QPainter& painter, QPointF centre, const Curve& curve, const QPale
   painter.drawEllipse(centre, radius, radius);
 }
 
+QString shortened(const Tick& tick, const QFontMetrics& metrics) {
+  return metrics.elidedText(to_qt(tick.text), Qt::ElideRight, 26 * metrics.averageCharWidth());
+}
+
 QCategoryAxis* axis_of(const Axis& axis, const ChartScale& scale, const QFontMetrics& metrics) {
   auto* made = new QCategoryAxis;
   made->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
   made->setRange(scale.start(), scale.end());
   made->setStartValue(scale.start() - 1);
   for (const Tick& tick : scale.ticks()) {
-    QString text =
-        as_markup(metrics.elidedText(to_qt(tick.text), Qt::ElideRight, 26 * metrics.averageCharWidth()));
+    QString text = as_markup(shortened(tick, metrics));
     while (made->categoriesLabels().contains(text))
       text += "<i></i>";  // It drops a name that it already has.
     made->append(text, tick.place);
@@ -88,6 +91,14 @@ void CurveView::show_chart(const Chart& content) {
   QCategoryAxis* across = axis_of(content.x, x_, fontMetrics());
   QCategoryAxis* up = axis_of(content.y, y_, fontMetrics());
   show_series(new QLineSeries, across, up);
+  // Qt Charts drops every other name where rows are close, so `draw_row_names` does it.
+  up->setLabelsVisible(!has_rows());
+  QMargins margins = chart()->margins();
+  margins.setLeft(2);
+  for (const Tick& tick : has_rows() ? y_.ticks() : std::vector<Tick>{})
+    margins.setLeft(
+        std::max(margins.left(), fontMetrics().horizontalAdvance(shortened(tick, fontMetrics())) + 12));
+  chart()->setMargins(margins);
   for (const Curve& curve : content.curves) {
     if (!has_line(curve.style)) continue;
     auto* line = new QLineSeries;
@@ -136,6 +147,20 @@ QPointF CurveView::position_of(std::size_t curve, const Dot& dot) const {
   return mapFromScene(point_of(curve, dot.x, dot.y));
 }
 
+void CurveView::draw_row_names(QPainter& painter) const {
+  const QRectF area = chart()->mapRectToScene(chart()->plotArea());
+  const auto rows = static_cast<double>(content_.y.rows.size());
+  QFont fitting = font();
+  fitting.setPixelSize(std::min(fontInfo().pixelSize(), std::max(static_cast<int>(area.height() / rows), 7)));
+  painter.setFont(fitting);
+  painter.setPen(palette().color(QPalette::Text));
+  for (const Tick& tick : y_.ticks()) {
+    const double middle = area.bottom() - (tick.place - y_.start()) / (y_.end() - y_.start()) * area.height();
+    painter.drawText(QRectF(0, middle - 20, area.left() - 6, 40), Qt::AlignRight | Qt::AlignVCenter,
+                     shortened(tick, fontMetrics()));
+  }
+}
+
 void CurveView::draw_interval(QPainter& painter, std::size_t curve, const Dot& dot) const {
   const auto at = [&](double value) {
     return has_rows() ? point_of(curve, value, dot.y) : point_of(curve, dot.x, value);
@@ -150,6 +175,7 @@ void CurveView::draw_interval(QPainter& painter, std::size_t curve, const Dot& d
 }
 
 void CurveView::drawForeground(QPainter* painter, const QRectF& /*area*/) {
+  if (has_rows()) draw_row_names(*painter);
   for (std::size_t index = 0; index < content_.curves.size(); ++index) {
     const Curve& curve = content_.curves[index];
     for (const Dot& dot : curve.dots) {

@@ -32,6 +32,7 @@ class CurveView : public ChartView {
   void fit_scales();
   /// In the scene.
   [[nodiscard]] QPointF point_of(std::size_t curve, double x, double y) const;
+  void draw_row_names(QPainter& painter) const;
   void draw_interval(QPainter& painter, std::size_t curve, const Dot& dot) const;
   /// Null if none is near.
   [[nodiscard]] const Dot* dot_at(QPointF position) const;

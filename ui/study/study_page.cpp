@@ -10,6 +10,7 @@
 
 #include "core/model/text.h"
 #include "core/report/study_report.h"
+#include "ui/common/has_device.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/page.h"
@@ -123,6 +124,7 @@ void StudyPage::set_devices(const std::vector<DeviceInfo>& devices) {
     if (suits(kind_, device)) devices_->addItem(to_qt(full_label(device)), to_qt(device.id));
   }
   show_next_job();
+  show_notes();
 }
 
 void StudyPage::set_job(const JobOptions& job) {
@@ -162,14 +164,23 @@ void StudyPage::show_study(const StudyPointer& study, const std::optional<StudyP
   is_running_ = progress.has_value();
   const StudyResult& result = study->result;
   answer_->setText(is_running_ ? to_qt(question_of(kind_)) + " Measuring…" : to_paragraph(result.answer));
-  const StudyInfo& info = study->study.info;
-  subject_->setText(to_qt(describe_subject(info)) +
-                    (is_running_ ? "" : ". " + describe_recording(info.version, info.unix_time)));
-  notes_->say(is_running_ ? QString() : to_qt(join(result.notes, "\n")));
+  subject_->setText(to_qt(describe_subject(study->study.info)));
+  show_notes();
   complain({});
   show_progress(progress);
   show_views();
   table_->show_tables(result.tables);
+}
+
+void StudyPage::show_notes() {
+  if (!study_) return;
+  const StudyInfo& info = study_->study.info;
+  QStringList lines;
+  const auto is_here = [&](const DeviceInfo& device) { return has_device(listing_, device); };
+  if (!listing_.empty() && !std::ranges::all_of(info.devices, is_here))
+    lines << "This is a recording from another machine. " + describe_recording(info.version, info.unix_time);
+  for (const std::string& note : study_->result.notes) lines << to_qt(note);
+  notes_->say(is_running_ ? QString() : lines.join('\n'));
 }
 
 void StudyPage::complain(const QString& message) {

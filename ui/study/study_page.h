@@ -53,6 +53,7 @@ class StudyPage : public QWidget {
  private:
   void lay_out();
   void show_next_job();
+  void show_notes();
   void show_views();
   void show_progress(const std::optional<StudyProgress>& progress);
 

@@ -105,10 +105,15 @@ void TimelinePanel::show_pick() {
   const auto& pick = view_->selection().pick;
   details_->setVisible(pick.has_value());
   legend_->setVisible(!pick);
-  if (!pick) return;
+  if (!pick) {
+    picked_name_.clear();
+    return;
+  }
   const Snapshot& run = *view_->run();
   details_->setText(to_paragraph(item_details(run, run.lanes[pick->lane], pick->item)).replace('\n', " · "));
-  Q_EMIT name_picked(item_name(run, run.lanes[pick->lane], pick->item));
+  // A live update shows the same pick again, which must not turn the tables' tabs.
+  const std::string name = item_name(run, run.lanes[pick->lane], pick->item);
+  if (std::exchange(picked_name_, name) != name) Q_EMIT name_picked(name);
 }
 
 void TimelinePanel::changeEvent(QEvent* event) {

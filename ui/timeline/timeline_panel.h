@@ -48,6 +48,7 @@ class TimelinePanel : public QWidget {
   void apply_search(bool is_whole);
 
   Shown shown_;
+  std::string picked_name_;
   Focus focus_ = Focus::everything;
   bool is_free_ = false;  ///< The user has zoomed or panned away from the focus.
   QButtonGroup* focus_buttons_;

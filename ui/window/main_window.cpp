@@ -65,8 +65,11 @@ void MainWindow::lay_out() {
 }
 
 void MainWindow::connect_runs() {
-  connect(job_, &JobPage::started, &opener_, &FileOpener::drop_pending_open);
-  connect(job_, &JobPage::left_recording, this, [this] { show_source({}, {}); });
+  connect(job_, &JobPage::recording_left, this, [this] {
+    opener_.drop_pending_open();
+    devices_->show_recorded({});
+    show_source({}, {});
+  });
   const auto hold_studies = [this] {
     studies_->set_other_running(shown().is_running || program_->shown().is_running);
   };
@@ -149,7 +152,6 @@ void MainWindow::keep(const SnapshotPointer& run) {
 }
 
 bool MainWindow::show_recording(const SnapshotPointer& run, const QString& path) {
-  std::vector<DeviceInfo> devices;
   try {
     if (run->analysis.program) {
       program_->show_opened(run);
@@ -158,16 +160,17 @@ bool MainWindow::show_recording(const SnapshotPointer& run, const QString& path)
       if (shown().is_running && !unsaved_.may_abandon(host_time() - busy_since_)) return false;
       job_->show_opened(run);
       pages_->setCurrentWidget(job_);
-      // A trace has too few facts about its devices to describe them.
-      for (const Share& share : run->trace.plan().shares) devices.push_back(share.device);
+      // Only for a job, since a trace has too few facts about its devices to describe them.
+      std::vector<DeviceInfo> devices;
+      std::ranges::transform(run->trace.plan().shares, std::back_inserter(devices), &Share::device);
+      devices_->show_recorded(devices);
     }
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
     return false;
   }
-  show_source(path, devices);
-  statusBar()->showMessage("Showing " + (path.isEmpty() ? "an earlier run" : path) + ": " +
-                           to_qt(describe_subject(run->trace)));
+  show_source(path, "Showing " + (path.isEmpty() ? "an earlier run" : path) + ": " +
+                        to_qt(describe_subject(run->trace)));
   return true;
 }
 
@@ -175,17 +178,16 @@ void MainWindow::show_study(const StudyPointer& study, const QString& path) {
   try {
     if (!studies_->show_opened(study)) return;
     pages_->setCurrentWidget(studies_);
-    show_source(path, study->study.info.devices);
-    statusBar()->showMessage("Showing " + path);
+    devices_->show_recorded(study->study.info.devices);
+    show_source(path, "Showing " + path);
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
   }
 }
 
-void MainWindow::show_source(const QString& path, const std::vector<DeviceInfo>& devices) {
+void MainWindow::show_source(const QString& path, const QString& status) {
   setWindowTitle(path.isEmpty() ? "cltare" : QFileInfo(path).fileName() + " – cltare");
-  statusBar()->clearMessage();
-  devices_->show_recorded(devices);
+  statusBar()->showMessage(status);
 }
 
 StudyPointer MainWindow::study_in_front() const {

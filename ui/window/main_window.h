@@ -52,8 +52,8 @@ class MainWindow : public QMainWindow {
   /// A job or a program, each on its own page. False if it was not shown. `path` is empty if it has no file.
   bool show_recording(const SnapshotPointer& run, const QString& path);
   void show_study(const StudyPointer& study, const QString& path);
-  /// Names the file and the devices that the results are from. With neither, they are this machine's.
-  void show_source(const QString& path, const std::vector<DeviceInfo>& devices);
+  /// In the title and the status bar.
+  void show_source(const QString& path, const QString& status);
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;
   /// Null if the page in front has none that is over.

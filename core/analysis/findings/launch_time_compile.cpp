@@ -34,7 +34,9 @@ std::string first_beside_later(const Trace& trace, const DeviceAnalysis& device,
   for (const PlacedCommand& command : device.log.commands) {
     const bool is_alike =
         command.record->name == first.record->name && command.record->work_size == first.record->work_size;
-    if (is_alike && &command != &first) later.push_back(enqueue_to_result(command).length());
+    // One that was enqueued meanwhile waited for the same compile.
+    if (is_alike && command.enqueue.begin >= first.at.end)
+      later.push_back(enqueue_to_result(command).length());
   }
   return text + (later.empty() ? "" : "; later ones take " + format_duration(spread_of(later).median));
 }
