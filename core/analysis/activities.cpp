@@ -16,7 +16,7 @@ class CallClassifier {
     for (const Call& call : log_.calls) {
       cutter_.begin_call(call);
       const Category category = category_by_name(trace_.name(call.name));
-      const bool is_placed = command != log_.commands.end() && command->record->id == call.command;
+      const bool is_placed = command != log_.commands.end() && (*command).record->id == call.command;
       if (is_wait(trace_, call)) {
         add_wait();
       } else if (call.command == CommandId{} || category == Category::compute) {

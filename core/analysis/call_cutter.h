@@ -19,9 +19,9 @@ class CallCutter {
   }
   [[nodiscard]] Nanos end() const { return rest_.end; }
 
-  void add_until(Nanos end, Category category) { add({{0, end}, category}, false); }
+  void add_until(Nanos end, Category category) { add(end, category, false, false); }
   void add_rest(Category category) { add_until(rest_.end, category); }
-  void add_blocked(Nanos end, Category category) { add({{0, end}, category}, true); }
+  void add_blocked(Nanos end, Category category) { add(end, category, false, true); }
 
   /// `work_end` is when what it waits for ended, if that is known.
   void add_wait(std::optional<Nanos> work_end);
@@ -36,7 +36,7 @@ class CallCutter {
   }
 
  private:
-  void add(Activity activity, bool is_blocked);
+  void add(Nanos end, Category category, bool inferred, bool is_blocked);
 
   std::vector<CallPart> parts_;
   std::uint32_t calls_ = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 #include "core/analysis/launch_compile.h"
@@ -82,7 +81,7 @@ void place_commands(DeviceLog& log, const Trace& trace, const Share& share, cons
 
   const auto stamps =
       log.timer == Timer::host ? by_host_clock(joined.witnessed) : map_to_host_clock(joined.witnessed);
-  log.commands.reserve(stamps.size());
+  log.commands = PlacedCommands(trace.commands);
   std::unordered_multimap<CommandId, CommandId> waiters;
   for (const Dependency& link : trace.dependencies) waiters.emplace(link.awaited, link.waiter);
   std::unordered_map<CommandId, Nanos> awaited_ends;
@@ -126,14 +125,6 @@ std::vector<DeviceLog> make_device_logs(const Trace& trace) {
     place_commands(logs[device], trace, shares[device], commands);
   }
   return logs;
-}
-
-std::vector<std::uint32_t> order_of_starts(const std::vector<PlacedCommand>& commands) {
-  std::vector<std::uint32_t> order(commands.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto start = [&](std::uint32_t index) { return commands[index].at.start; };
-  if (!std::ranges::is_sorted(order, {}, start)) std::ranges::stable_sort(order, {}, start);
-  return order;
 }
 
 Category category_of(CommandKind kind) {

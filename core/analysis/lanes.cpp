@@ -19,12 +19,12 @@ Lane calls_lane(DeviceIndex device, const std::vector<CallPart>& parts) {
   return lane;
 }
 
-Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+Lane waiting_lane(DeviceIndex device, const PlacedCommands& commands) {
   // As many as one multiply has in its queue. Past that, a wait is drawn from when a row comes free.
   constexpr std::size_t row_count = 5;
   Lane lane{Lane::Kind::waiting, device, std::vector<Row>(row_count)};
   for (std::uint32_t index = 0; index < commands.size(); ++index) {
-    const PlacedCommand& command = commands[index];
+    const PlacedCommand command = commands[index];
     Row& row = *std::ranges::min_element(
         lane.rows, {}, [&](const Row& candidate) { return std::max(candidate.end(), command.at.queued); });
     const Activity free_wait = wait_on_free_device(command);
@@ -34,11 +34,11 @@ Lane waiting_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
   return lane;
 }
 
-Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+Lane running_lane(DeviceIndex device, const PlacedCommands& commands) {
   constexpr std::size_t most_rows = 4;
   Lane lane{Lane::Kind::running, device, {{}}};
   for (const std::uint32_t index : order_of_starts(commands)) {
-    const PlacedCommand& command = commands[index];
+    const PlacedCommand command = commands[index];
     const auto free_from = [&](const Row& row) { return std::max(row.end(), command.at.start); };
     auto row = std::ranges::min_element(lane.rows, {}, free_from);
     // A slight overlap is only the error of the clocks' fit.
@@ -51,7 +51,7 @@ Lane running_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands
 }
 
 /// Uploads above the kernels and downloads below, so that what overlaps is plain to see.
-Lane pipeline_lane(DeviceIndex device, const std::vector<PlacedCommand>& commands) {
+Lane pipeline_lane(DeviceIndex device, const PlacedCommands& commands) {
   Lane lane{Lane::Kind::running, device, std::vector<Row>(3)};
   for (std::uint32_t index = 0; index < commands.size(); ++index) {
     const Category category = category_of(commands[index].record->kind);
@@ -77,9 +77,11 @@ std::vector<Lane> make_lanes(const Plan& plan, Analysis& analysis) {
     const std::size_t first = lanes.size();
     if (!analysis.program) lanes.push_back(calls_lane(index, device.call_parts));
     if (analysis.program || share.device.type != DeviceType::host) {
+      // Made first, since its working memory would otherwise add to the peak.
+      Lane running =
+          (plan.transfer == Transfer::pipelined ? pipeline_lane : running_lane)(index, device.log.commands);
       lanes.push_back(waiting_lane(index, device.log.commands));
-      lanes.push_back(
-          (plan.transfer == Transfer::pipelined ? pipeline_lane : running_lane)(index, device.log.commands));
+      lanes.push_back(std::move(running));
     }
     lanes[first].heading = label(share.device);
   }

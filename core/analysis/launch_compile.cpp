@@ -15,7 +15,7 @@ constexpr Nanos times_longer_than_usual = 5;
 
 /// The launches of one kernel.
 struct Launches {
-  std::map<WorkSizeId, PlacedCommand*> firsts;
+  std::map<WorkSizeId, std::size_t> firsts;  ///< In the log.
   std::vector<Nanos> later_calls;
   std::vector<Nanos> later_waits;
   std::map<WorkSizeId, std::vector<Nanos>> later_runs;
@@ -42,10 +42,11 @@ void split_off_compile(PlacedCommand& first, const std::vector<Nanos>& later_run
 
 void infer_launch_compiles(DeviceLog& log) {
   std::map<std::pair<NameId, std::uint32_t>, Launches> kernels;
-  for (PlacedCommand& command : log.commands) {
+  for (std::size_t index = 0; index < log.commands.size(); ++index) {
+    const PlacedCommand command = log.commands[index];
     if (command.record->kind != CommandKind::kernel) continue;
     Launches& launches = kernels[{command.record->name, command.record->build}];
-    if (launches.firsts.try_emplace(command.record->work_size, &command).second) continue;
+    if (launches.firsts.try_emplace(command.record->work_size, index).second) continue;
     push(launches.later_calls, call_time(command));
     push(launches.later_waits, command.held_up().length());
     if (log.timer == Timer::host)
@@ -54,10 +55,12 @@ void infer_launch_compiles(DeviceLog& log) {
   for (auto& [name, launches] : kernels) {
     const Nanos usual_call = spread_of(std::move(launches.later_calls)).median;
     const Nanos usual_wait = spread_of(std::move(launches.later_waits)).median;
-    for (const auto& [work_size, first] : launches.firsts) {
-      first->compiled_in_call = stands_out(call_time(*first), usual_call);
-      first->compiled_in_queue = stands_out(first->held_up().length(), usual_wait);
-      if (log.timer == Timer::host) split_off_compile(*first, launches.later_runs[work_size]);
+    for (const auto& [work_size, index] : launches.firsts) {
+      PlacedCommand first = log.commands[index];
+      first.compiled_in_call = stands_out(call_time(first), usual_call);
+      first.compiled_in_queue = stands_out(first.held_up().length(), usual_wait);
+      if (log.timer == Timer::host) split_off_compile(first, launches.later_runs[work_size]);
+      log.commands.set(index, first);
     }
   }
 }

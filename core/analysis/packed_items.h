@@ -1,4 +1,4 @@
-// A list of spans in about seven bytes each, as differences from the one before.
+// A list of spans in about five bytes each, as differences from the one before.
 #pragma once
 
 #include <vector>
@@ -35,7 +35,7 @@ class PackedItems {
   };
 
   /// Reading can begin at each of these.
-  static constexpr std::size_t items_a_block = 32;
+  static constexpr std::size_t items_a_block = 64;
 
   void append(const Item& item);
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -46,13 +46,17 @@ class PackedItems {
   Item read(Cursor& cursor) const {
     const std::uint8_t* next = &bytes_[cursor.offset];
     const std::uint8_t flags = *next++;
-    const Nanos begin = cursor.time + read_number(next);
+    const Nanos begin = cursor.time + ((flags & continues) != 0 ? 0 : read_number(next));
     cursor.time = begin + read_number(next);
-    cursor.source += static_cast<std::uint32_t>(read_number(next));
+    if ((flags & has_next_source) != 0) {
+      ++cursor.source;
+    } else if ((flags & continues) == 0) {
+      cursor.source += static_cast<std::uint32_t>(read_number(next));
+    }
     cursor.offset = next - bytes_.data();
-    return {{{begin, cursor.time}, static_cast<Category>(flags / 4), (flags & 2) != 0},
+    return {{{begin, cursor.time}, static_cast<Category>(flags / category_unit), (flags & is_inferred) != 0},
             cursor.source,
-            (flags & 1) != 0};
+            (flags & is_blocked) != 0};
   }
 
   void for_each(const auto& visit) const {
@@ -67,6 +71,16 @@ class PackedItems {
   }
 
  private:
+  /// An item's first byte. Its gap, length and source follow, but for those that this implies.
+  enum Flags : std::uint8_t {
+    is_blocked = 1,
+    is_inferred = 2,
+    has_next_source = 4,
+    continues = 8,  ///< It has no gap, and the same source unless it has the next.
+    category_unit = 16,
+  };
+  static_assert(category_count * category_unit <= 256);
+
   [[nodiscard]] Cursor cursor_before(Nanos time) const;
 
   /// Seven bits a byte, with the sign in the lowest.

@@ -19,11 +19,20 @@ class PixelMerger {
   PixelMerger(Interval view, Nanos pixel) : view_(view), pixel_(pixel) {}
 
   void add(const Item& item) {
+    // Most items end here, so this much stays small enough to be inlined.
+    if (item.activity.span.begin >= pixel_end_ || length_of(item) > kept_length_) keep(item);
+  }
+
+  std::vector<Item> items;
+
+ private:
+  void keep(Item item) {
     const Interval& span = item.activity.span;
     if (span.end <= view_.begin || span.begin >= view_.end) return;
-    const bool is_short = length_of(item) < pixel_;
+    kept_length_ = length_of(item);
+    const bool is_short = kept_length_ < pixel_;
     if (is_short && span.begin < pixel_end_) {
-      if (length_of(item) > length_of(items.back())) items.back() = item;
+      items.back() = item;
       return;
     }
     items.push_back(item);
@@ -31,12 +40,10 @@ class PixelMerger {
     pixel_end_ = is_short ? (span.begin / pixel_ + 1) * pixel_ : 0;
   }
 
-  std::vector<Item> items;
-
- private:
   Interval view_;
   Nanos pixel_;
   Nanos pixel_end_ = 0;
+  Nanos kept_length_ = 0;
 };
 
 }  // namespace

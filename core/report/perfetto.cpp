@@ -98,7 +98,7 @@ class Writer {
     const std::uint32_t group = host_group + 1 + device;
     add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
                     json_string(label(info))));
-    const std::vector<PlacedCommand>& commands = run_.analysis.devices[device].log.commands;
+    const PlacedCommands& commands = run_.analysis.devices[device].log.commands;
     for (const std::uint32_t index : order_of_starts(commands)) add_command(group, commands[index]);
   }
 

@@ -93,12 +93,12 @@ void measure(const char* name, std::size_t events, const std::function<void()>& 
     times.push_back(host_time() - begin);
   }
   const Spread spread = spread_of(times);
-  fmt::print("  {}: {} ({} to {}), at a peak of {:.0f} bytes an event\n", name,
+  fmt::print("  {}: {} ({} to {}), at a peak of {:.1f} bytes an event\n", name,
              format_duration(spread.median), format_duration(spread.low), format_duration(spread.high),
              1024 * static_cast<double>(usage.ru_maxrss) / static_cast<double>(events));
 }
 
-void time_frames(const SnapshotPointer& run) {
+Nanos frame_at_slowest_zoom(const SnapshotPointer& run) {
   TimelineView view;
   view.resize(1920, 400);
   QImage screen(view.size(), QImage::Format_RGB32);
@@ -115,8 +115,20 @@ void time_frames(const SnapshotPointer& run) {
     }
     slowest = std::max(slowest, spread_of(times).median);
   }
-  fmt::print("{} events: a frame takes {} at its slowest zoom\n", run->trace.events(),
-             format_duration(slowest));
+  return slowest;
+}
+
+/// In turns, so that a slow spell of the machine hits both.
+void time_frames(const SnapshotPointer& small, const SnapshotPointer& large) {
+  std::vector<Nanos> small_times;
+  std::vector<Nanos> large_times;
+  for (int round = 0; round < 9; ++round) {
+    small_times.push_back(frame_at_slowest_zoom(small));
+    large_times.push_back(frame_at_slowest_zoom(large));
+  }
+  fmt::print("A frame at its slowest zoom: {} with {} events, and {} with {}\n",
+             format_duration(spread_of(large_times).median), large->trace.events(),
+             format_duration(spread_of(small_times).median), small->trace.events());
 }
 
 void time_live_trace() {
@@ -172,7 +184,7 @@ void run(int argc, char** argv) {
   }
   qputenv("XDG_CONFIG_HOME", folder.path().toUtf8());
   const QApplication application(argc, argv);
-  for (const std::size_t events : {10'000, 10'000'000}) time_frames(open(events));
+  time_frames(open(10'000), open(10'000'000));
   time_live_trace();
 }
 

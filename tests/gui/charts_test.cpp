@@ -76,12 +76,12 @@ TEST_F(ChartsTest, TheWheelZoomsAroundTheMouseAndDraggingPans) {
 
 TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
   click("One iteration");
-  const PlacedCommand* kernel = nullptr;
+  std::optional<PlacedCommand> kernel;
   for (const PlacedCommand& command : window->shown().current->analysis.devices[1].log.commands) {
     if (command.record->kind == CommandKind::kernel && timeline->view().contains(command.at.start))
-      kernel = &command;
+      kernel = command;
   }
-  ASSERT_NE(kernel, nullptr);
+  ASSERT_TRUE(kernel);
   const auto x = static_cast<int>(viewport().x_of((kernel->at.start + kernel->at.end) / 2));
   std::string tips;
   for (int y = 0; y < timeline->height(); y += 3) {

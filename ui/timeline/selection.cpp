@@ -53,8 +53,8 @@ bool NameFilter::matches_nothing() const {
 bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
   if (!is_active()) return true;
   if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
-  const PlacedCommand* command = command_of(run, lane, item);
-  return command == nullptr || is_set(names_, command->record->name) || is_set(kinds_, command->record->kind);
+  const auto command = command_of(run, lane, item);
+  return !command || is_set(names_, command->record->name) || is_set(kinds_, command->record->kind);
 }
 
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
@@ -64,14 +64,14 @@ const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
                           : &analysis.devices[lane.device].log.calls[item.source];
 }
 
-const PlacedCommand* command_of(const Snapshot& run, const Lane& lane, const Item& item) {
-  const bool is_command = lane.kind == Lane::Kind::waiting || lane.kind == Lane::Kind::running;
-  return is_command ? &run.analysis.devices[lane.device].log.commands[item.source] : nullptr;
+std::optional<PlacedCommand> command_of(const Snapshot& run, const Lane& lane, const Item& item) {
+  if (lane.kind != Lane::Kind::waiting && lane.kind != Lane::Kind::running) return std::nullopt;
+  return run.analysis.devices[lane.device].log.commands[item.source];
 }
 
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
-  const PlacedCommand* command = command_of(run, run.lanes[pick.lane], pick.item);
-  for (std::size_t index = 0; command != nullptr && index < run.lanes.size(); ++index) {
+  const auto command = command_of(run, run.lanes[pick.lane], pick.item);
+  for (std::size_t index = 0; command && index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
     const auto item = lane.rows[0].near(command->enqueue.begin, 0);
     const Call* call = item ? call_of(run, lane, *item) : nullptr;
@@ -85,9 +85,8 @@ std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, cons
   const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
     if (const Call* call = call_of(run, lane, item))
       return std::pair(call->begin, static_cast<std::uint32_t>(call->thread));
-    const PlacedCommand* command = command_of(run, lane, item);
-    return std::pair(Nanos{},
-                     command != nullptr ? static_cast<std::uint32_t>(command->record->id) : item.source);
+    const auto command = command_of(run, lane, item);
+    return std::pair(Nanos{}, command ? static_cast<std::uint32_t>(command->record->id) : item.source);
   };
   const Interval& span = pick.item.activity.span;
   for (std::size_t index = 0; index < later.lanes.size(); ++index) {

@@ -35,9 +35,9 @@ struct Selection {
   NameFilter filter;
 };
 
-/// Null for an item of another kind of lane.
+/// None for an item of another kind of lane.
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item);
-const PlacedCommand* command_of(const Snapshot& run, const Lane& lane, const Item& item);
+std::optional<PlacedCommand> command_of(const Snapshot& run, const Lane& lane, const Item& item);
 
 /// The call that enqueued a picked command.
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick);

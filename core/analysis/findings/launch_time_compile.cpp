@@ -42,7 +42,7 @@ std::string first_beside_later(const Trace& trace, const DeviceAnalysis& device,
 }
 
 struct Compiles {
-  const PlacedCommand* longest = nullptr;
+  std::optional<PlacedCommand> longest;
   std::int64_t count = 0;
   std::int64_t recompiles = 0;
 };
@@ -56,9 +56,8 @@ Compiles count_compiles(const Analysis& analysis, const DeviceLog& log, bool reu
     if (!command.compiled_at_launch() || !is_timed(analysis, command)) continue;
     ++found.count;
     if (!is_new_kernel || reuses_kernels) ++found.recompiles;
-    if (found.longest == nullptr ||
-        enqueue_to_result(command).length() > enqueue_to_result(*found.longest).length())
-      found.longest = &command;
+    if (!found.longest || enqueue_to_result(command).length() > enqueue_to_result(*found.longest).length())
+      found.longest = command;
   }
   return found;
 }
@@ -73,7 +72,7 @@ void launch_time_compile(const Trace& trace, const Analysis& analysis, Findings&
     // A warm run that built nothing uses kernels that an earlier one has launched.
     const bool reuses_kernels = trace.run->start == Start::warm && total[Category::compile] == cost;
     const auto [longest, compiles, recompiles] = count_compiles(analysis, device.log, reuses_kernels);
-    if (longest == nullptr || cost == 0) continue;
+    if (!longest || cost == 0) continue;
     findings.push_back(
         {"launch-time-compile", Finding::Kind::first_run, cost,
          fmt::format("On {}, {}. The driver compiled at launch {}, {} in all, with {} for a new work size.",

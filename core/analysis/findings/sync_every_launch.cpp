@@ -10,9 +10,9 @@ namespace cltare::rules {
 namespace {
 
 struct Launching {
-  const Call* launch = nullptr;  ///< The latest, unless a result was read since.
-  const PlacedCommand* placed = nullptr;
-  const Call* wait = nullptr;  ///< The last one after it.
+  const Call* launch = nullptr;     ///< The latest, unless a result was read since.
+  std::uint32_t placed = no_index;  ///< In the log.
+  const Call* wait = nullptr;       ///< The last one after it.
 };
 
 struct Tally {
@@ -24,15 +24,18 @@ struct Tally {
   Interval place;
 };
 
-void add_round_trip(Tally& tally, const Launching& before, const Call& launch, const PlacedCommand* placed) {
+void add_round_trip(Tally& tally, const Launching& before, const Launching& next,
+                    const PlacedCommands& commands) {
   ++tally.waits;
-  tally.place = hull(tally.place, {before.launch->begin, launch.end});
+  tally.place = hull(tally.place, {before.launch->begin, next.launch->end});
   Nanos cost = before.wait->span().length();
-  if (before.placed != nullptr && placed != nullptr) {
+  if (before.placed != no_index && next.placed != no_index) {
+    const Interval ran = commands[before.placed].running();
+    const PlacedCommand placed = commands[next.placed];
     // The device stands still for these two, and for the program's own work between, which doesn't count.
-    cost = Interval{std::max(before.placed->at.end, before.wait->begin), before.wait->end}.length() +
-           (placed->compiled_at_launch() ? 0 : Interval{launch.begin, placed->at.start}.length());
-    tally.kernels = bounded_sum(tally.kernels, before.placed->running().length());
+    cost = Interval{std::max(ran.end, before.wait->begin), before.wait->end}.length() +
+           (placed.compiled_at_launch() ? 0 : Interval{next.launch->begin, placed.at.start}.length());
+    tally.kernels = bounded_sum(tally.kernels, ran.length());
   } else {
     // Without stamps, only a short wait is surely mostly overhead.
     constexpr Nanos short_wait = 200 * microsecond;
@@ -58,12 +61,11 @@ void sync_every_launch(const ProgramRun& run, Findings& findings) {
     // The program may need that result to go on.
     if (kind == CommandKind::read || kind == CommandKind::map) queue = {};
     if (kind != CommandKind::kernel) continue;
-    const PlacedCommand* placed =
-        link.placed != no_index ? &run.analysis.devices[device].log.commands[link.placed] : nullptr;
+    const Launching next{&call, link.placed};
     ++tallies[device].launches;
     if (queue.launch != nullptr && queue.wait != nullptr)
-      add_round_trip(tallies[device], queue, call, placed);
-    queue = {&call, placed};
+      add_round_trip(tallies[device], queue, next, run.analysis.devices[device].log.commands);
+    queue = next;
   }
   for (const auto& [device, tally] : tallies) {
     if (tally.waits < 10 || 2 * tally.waits < tally.launches || 10 * tally.cost < tally.kernels) continue;

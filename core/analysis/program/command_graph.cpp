@@ -11,13 +11,9 @@
 namespace cltare {
 namespace {
 
-WorkEnd later_of(WorkEnd a, WorkEnd b) {
-  return a && b ? WorkEnd(std::max(*a, *b)) : std::nullopt;
-}
-
 struct QueueState {
-  WorkEnd all_end = 0;
-  WorkEnd barrier_end = 0;  ///< What a command out of order must still wait for.
+  Nanos all_end = 0;
+  Nanos barrier_end = 0;  ///< What a command out of order must still wait for.
   Nanos known_end = 0;
   std::vector<std::uint32_t> unflushed;  ///< In its device's log.
 };
@@ -55,7 +51,7 @@ class GraphMaker {
       push(graph_.awaited, call.result == 0 ? enqueue(call, link) : Awaited{});
     } else if (role == Role::wait_for_events) {
       push(graph_.awaited,
-           call.command == CommandId{} ? Awaited{std::nullopt} : awaited_by(call.command, call.begin));
+           call.command == CommandId{} ? Awaited{unknown_end} : awaited_by(call.command, call.begin));
     } else if (link.waits) {
       flush(call.queue, call.begin);
       push(graph_.awaited, {queues_[call.queue].all_end});
@@ -73,7 +69,7 @@ class GraphMaker {
   Awaited awaited_by(CommandId waiter, std::optional<Nanos> flushes_at) {
     Awaited all;
     for (const Dependency& one : dependencies_of(waiter)) {
-      WorkEnd end;
+      Nanos end = unknown_end;
       if (const auto signal = signals_.find(one.awaited); signal != signals_.end()) {
         end = signal->second;
         all.gate = std::max(all.gate, signal->second);
@@ -83,7 +79,7 @@ class GraphMaker {
         if (link.placed != no_index) end = graph_.logs[trace_.device_of(queue)].commands[link.placed].at.end;
         if (flushes_at) flush(queue, *flushes_at);
       }
-      all.end = later_of(all.end, end);
+      all.end = std::max(all.end, end);
     }
     return all;
   }
@@ -97,17 +93,18 @@ class GraphMaker {
         device == no_device || !trace_.queues[static_cast<std::size_t>(call.queue) - 1].is_out_of_order;
     const bool follows_all = is_in_order || (is_fence && dependencies_of(command.id).empty());
     Awaited awaited = awaited_by(command.id, std::nullopt);
-    awaited.end = later_of(awaited.end, follows_all ? queue.all_end : queue.barrier_end);
+    awaited.end = std::max(awaited.end, follows_all ? queue.all_end : queue.barrier_end);
     // A fence without stamps is no work of its own.
-    WorkEnd end = is_fence ? awaited.end : std::nullopt;
+    Nanos end = is_fence ? awaited.end : unknown_end;
     if (link.placed != no_index) {
-      PlacedCommand& placed = graph_.logs[device].commands[link.placed];
+      PlacedCommand placed = graph_.logs[device].commands[link.placed];
       end = placed.at.end;
-      placed.previous_end = std::min(awaited.end.value_or(placed.at.start), placed.at.start);
+      placed.previous_end = std::min(std::max(awaited.end, call.begin), placed.at.start);
+      graph_.logs[device].commands.set(link.placed, placed);
       queue.unflushed.push_back(link.placed);
       queue.known_end = std::max(queue.known_end, placed.at.end);
     }
-    queue.all_end = is_in_order ? end : later_of(queue.all_end, end);
+    queue.all_end = is_in_order ? end : std::max(queue.all_end, end);
     if (command.kind == CommandKind::barrier) queue.barrier_end = end;
     if (command.is_blocking) flush(call.queue, call.begin);
     if (command.is_blocking && is_in_order) forget_unstamped(call.queue);
@@ -131,19 +128,19 @@ class GraphMaker {
   static void settle(DeviceLog& log, const std::vector<Nanos>& flushed) {
     Nanos busy_until = 0;
     for (const std::uint32_t index : order_of_starts(log.commands)) {
-      PlacedCommand* command = &log.commands[index];
-      const HostStamps& at = command->at;
+      PlacedCommand command = log.commands[index];
+      const HostStamps& at = command.at;
       const Nanos flush = flushed[index];
       const Nanos handed_over = std::max(at.queued, std::min(at.submit, flush));
-      const Nanos free_from = std::min(std::max(command->previous_end, busy_until), at.start);
-      const Interval unflushed{std::max(free_from, command->enqueue.end), flush};
+      const Nanos free_from = std::min(std::max(command.previous_end, busy_until), at.start);
+      const Interval unflushed{std::max(free_from, command.enqueue.end), flush};
       if (at.submit >= flush && unflushed.length() >= millisecond) log.unflushed.push_back(unflushed);
-      command->ready = std::min(std::max(free_from, handed_over), at.start);
+      command.ready = std::min(std::max(free_from, handed_over), at.start);
       // Time before the driver had it is no compile.
-      command->previous_end = handed_over > command->enqueue.end ? command->ready : free_from;
+      command.previous_end = handed_over > command.enqueue.end ? command.ready : free_from;
+      log.commands.set(index, command);
       busy_until = std::max(busy_until, at.end);
     }
-    infer_launch_compiles(log);
   }
 
   const Trace& trace_;
@@ -158,7 +155,9 @@ class GraphMaker {
 }  // namespace
 
 CommandGraph make_command_graph(const Trace& trace, ProgramCalls& calls) {
-  return GraphMaker(trace, calls).graph();
+  CommandGraph graph = GraphMaker(trace, calls).graph();
+  std::ranges::for_each(graph.logs, infer_launch_compiles);
+  return graph;
 }
 
 }  // namespace cltare

@@ -7,13 +7,17 @@
 
 namespace cltare {
 
-/// A moment by which some work had ended. None if any of that work has no stamps.
-using WorkEnd = std::optional<Nanos>;
+/// Stands for the end of work that has no stamps. Whatever waits for that too has no known end either.
+constexpr Nanos unknown_end = INT64_MAX;
 
 /// What a call waits for, or what must come before its command.
 struct Awaited {
-  WorkEnd end = 0;
+  Nanos end = 0;
   Nanos gate = 0;  ///< When the program set the last user event among that.
+
+  [[nodiscard]] std::optional<Nanos> known_end() const {
+    return end == unknown_end ? std::nullopt : std::optional(end);
+  }
 };
 
 struct CommandGraph {

@@ -31,7 +31,8 @@ class Placer {
  public:
   Placer(const Trace& trace, ProgramCalls& calls)
       : trace_(trace), calls_(calls), logs_(trace.plan().shares.size()), tallies_(logs_.size()) {
-    if (logs_.size() == 1) make_room(logs_[0].commands, trace.commands.size());
+    for (DeviceLog& log : logs_) log.commands = PlacedCommands(trace.commands);
+    if (logs_.size() == 1) logs_[0].commands.reserve(trace.commands.size());
     for (const Call& call : calls.all()) {
       if (call.command != CommandId{} && calls.role_of(call) == ProgramCalls::Role::signal)
         signals_.push_back(call.begin);
@@ -82,15 +83,18 @@ class Placer {
     if (fault) return;
     while (!queue.fit.take(seen)) end_fit(queue);
     const auto index = static_cast<std::uint32_t>(logs_[device].commands.size());
-    push(logs_[device].commands, {.record = &command, .enqueue = call.span()});
+    // Its other times come later. Until then they are near the call, where they take the least room.
+    const Nanos near = call.begin;
+    logs_[device].commands.push_back({&command, {near, near, near, near}, call.span(), near, near});
     push(queue.fitted, index);
-    calls_.set_placed(command.id, index);
+    calls_.set_placed(link.command, index);
   }
 
   void end_fit(QueueClock& queue) {
     for (const std::uint32_t index : queue.fitted) {
-      PlacedCommand& command = logs_[queue.device].commands[index];
+      PlacedCommand command = logs_[queue.device].commands[index];
       command.at = queue.fit.place(witness(*command.record, command.enqueue));
+      logs_[queue.device].commands.set(index, command);
     }
     queue.fitted.clear();
     queue.fit = {};
@@ -102,8 +106,9 @@ class Placer {
     log.timer = is_trusted && tally.checked > 0 ? Timer::device : Timer::none;
     if (is_trusted) return;
     log.timer_fault = tally.first_fault;
-    for (const PlacedCommand& command : log.commands) calls_.set_placed(command.record->id, no_index);
-    log.commands.clear();
+    for (const PlacedCommand& command : log.commands)
+      calls_.set_placed(command.record - trace_.commands.data(), no_index);
+    log.commands = {};
   }
 
   const Trace& trace_;

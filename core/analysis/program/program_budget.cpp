@@ -12,11 +12,11 @@ namespace {
 /// Longer than handing a command over takes, so the call blocked.
 constexpr Nanos blocking_call = millisecond;
 
-void cut_enqueue(CallCutter& cutter, const Call& call, const Command& command, const PlacedCommand* placed,
-                 WorkEnd awaited_end) {
+void cut_enqueue(CallCutter& cutter, const Call& call, const Command& command,
+                 const std::optional<PlacedCommand>& placed, std::optional<Nanos> awaited_end) {
   const Category category = category_of(command.kind);
   const bool waits = command.is_blocking;
-  if (placed == nullptr) {
+  if (!placed) {
     const Category quick = command.kind == CommandKind::kernel ? Category::launch : category;
     cutter.add_rest(waits || call.span().length() >= blocking_call ? Category::wait : quick);
   } else if (command.kind == CommandKind::kernel) {
@@ -103,14 +103,14 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
     const CallLink link = program.calls.link_of(call);
     const Awaited awaited = awaits(link) ? *next_awaited++ : Awaited{};
     const DeviceIndex device = trace.device_of(call.queue);
-    const PlacedCommand* placed =
-        link.placed != no_index ? &graph.logs[device].commands[link.placed] : nullptr;
+    std::optional<PlacedCommand> placed;
+    if (link.placed != no_index) placed = graph.logs[device].commands[link.placed];
     sweep.advance_to(call.begin);
     cutter.begin_call(call);
     if (link.command != no_index && call.result == 0) {
-      cut_enqueue(cutter, call, trace.commands[link.command], placed, awaited.end);
+      cut_enqueue(cutter, call, trace.commands[link.command], placed, awaited.known_end());
     } else if (link.waits) {
-      cutter.add_wait(awaited.end);
+      cutter.add_wait(awaited.known_end());
     } else {
       cutter.add_rest(category_of_plain(trace, call, by_name));
     }
@@ -119,7 +119,7 @@ void sweep_calls(const Trace& trace, const CommandGraph& graph, ProgramAnalysis&
       if (part.is_blocked) program.waits.append(part);
       sweep.add(part.activity, device);
     });
-    if (placed == nullptr) continue;
+    if (!placed) continue;
     sweep.add({{call.begin, awaited.gate}, Category::host}, device);
     sweep.add(wait_on_free_device(*placed), device);
     sweep.add({placed->running(), category_of(placed->record->kind)}, device);

@@ -41,14 +41,12 @@ ProgramCalls::ProgramCalls(const Trace& trace)
     calls_ = *sorted_copy_;
   }
   for (const std::string& name : trace.names) roles_.push_back(role_by_name(name));
-  // Each id comes from a call, so only a damaged file has a higher one.
-  const std::size_t ids =
-      commands_.empty() ? 0 : std::min(static_cast<std::size_t>(commands_.back().id), calls_.size()) + 1;
-  make_room(by_id_, ids);
-  by_id_.assign(ids, {no_index, no_index});
+  make_room(placed_, commands_.size());
+  placed_.assign(commands_.size(), no_index);
   for (std::uint32_t index = 0; index < commands_.size(); ++index) {
-    const auto id = static_cast<std::size_t>(commands_[index].id);
-    if (id > 0 && id < ids) by_id_[id].first = index;
+    // Each id comes from a call, so only a damaged file has a higher one.
+    const std::size_t id = std::min(static_cast<std::size_t>(commands_[index].id), calls_.size());
+    while (group_starts_.size() <= id / ids_a_group) group_starts_.push_back(index);
   }
 }
 

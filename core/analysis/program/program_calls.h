@@ -33,22 +33,29 @@ class ProgramCalls {
   [[nodiscard]] CallLink link_of(const Call& call) const;
   /// Without `waits`.
   [[nodiscard]] CallLink link_of(CommandId id) const;
-  /// For a command that `link_of` knows.
-  void set_placed(CommandId id, std::uint32_t placed) {
-    by_id_[static_cast<std::size_t>(id)].second = placed;
-  }
+  /// `command` is its position in the trace.
+  void set_placed(std::size_t command, std::uint32_t placed) { placed_[command] = placed; }
 
  private:
+  static constexpr std::uint32_t ids_a_group = 8;
+
   std::span<const Call> calls_;
   std::shared_ptr<const std::vector<Call>> sorted_copy_;  ///< Only where the trace's own won't do.
   std::span<const Command> commands_;
-  std::vector<Role> roles_;                                     ///< By the name's id.
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> by_id_;  ///< A link's two indexes.
+  std::vector<Role> roles_;  ///< By the name's id.
+  /// Commands come in the order of their ids, with gaps. This has where each group of ids begins among them.
+  std::vector<std::uint32_t> group_starts_;
+  std::vector<std::uint32_t> placed_;  ///< For each command.
 };
 
 inline CallLink ProgramCalls::link_of(CommandId id) const {
-  const auto number = static_cast<std::size_t>(id);
-  return number < by_id_.size() ? CallLink{by_id_[number].first, by_id_[number].second} : CallLink{};
+  const auto number = static_cast<std::uint32_t>(id);
+  if (number == 0 || number / ids_a_group >= group_starts_.size()) return {};
+  const std::uint32_t first = group_starts_[number / ids_a_group];
+  auto index =
+      static_cast<std::uint32_t>(std::min<std::size_t>(first + number % ids_a_group, commands_.size() - 1));
+  while (index > first && commands_[index].id > id) --index;
+  return commands_[index].id == id ? CallLink{index, placed_[index]} : CallLink{};
 }
 
 inline CallLink ProgramCalls::link_of(const Call& call) const {

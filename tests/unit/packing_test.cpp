@@ -1,0 +1,84 @@
+// The compact forms that large traces are kept in must give back exactly what went in.
+#include <gmock/gmock.h>
+
+#include "core/analysis/packed_items.h"
+#include "core/analysis/placed_commands.h"
+#include "core/analysis/program/program_calls.h"
+#include "tests/unit/any.h"
+
+namespace cltare {
+namespace {
+
+bool one_in(int count) {
+  return any_between(0, count) == 0;
+}
+
+/// Mostly close to `time`, but also at the edge of what 32 bits reach, and anywhere at all.
+Nanos any_time_around(Nanos time) {
+  if (one_in(40)) return any_between<Nanos>(0, latest_time);
+  if (one_in(40)) return time + (one_in(2) ? INT32_MAX : INT32_MIN) + any_between(-2, 3);
+  return time + any_between(-2, 3);
+}
+
+RC_GTEST_PROP(Packing, ItemsComeBackAsTheyWent, ()) {
+  std::vector<Item> items(any_between(1, 140));
+  PackedItems packed;
+  Item last;
+  for (Item& item : items) {
+    const Nanos begin = one_in(2) ? last.activity.span.end : any_time_around(last.activity.span.end);
+    item = {
+        {{begin, any_time_around(begin)}, all_categories[any_between<Nanos>(0, category_count)], one_in(2)},
+        one_in(5) ? any_between(0U, UINT32_MAX) : last.source + any_between(-1, 3),
+        one_in(2)};
+    packed.append(last = item);
+  }
+  std::vector<Item> read;
+  packed.for_each([&](const Item& item) { read.push_back(item); });
+  RC_ASSERT(read == items);
+  const std::size_t block = (items.size() - 1) / PackedItems::items_a_block;
+  PackedItems::Cursor cursor = packed.start_of(block);
+  RC_ASSERT(packed.read(cursor) == items[block * PackedItems::items_a_block]);
+}
+
+RC_GTEST_PROP(Packing, CommandsComeBackAsTheyWereLastSet, ()) {
+  const std::vector<Command> records(5);
+  const auto any_command = [&] {
+    const auto time = [] { return any_time_around(100 * second); };
+    return PlacedCommand{&records[any_between(0, 5)],
+                         {time(), time(), time(), time()},
+                         {time(), time()},
+                         time(),
+                         time(),
+                         one_in(2),
+                         one_in(2)};
+  };
+  std::vector<PlacedCommand> commands(any_between(1, 70));
+  PlacedCommands packed(records);
+  for (PlacedCommand& command : commands) packed.push_back(command = any_command());
+  for (int change = 0; change < 20; ++change) {
+    const auto index = any_between<std::size_t>(0, commands.size());
+    packed.set(index, commands[index] = any_command());
+  }
+  std::vector<PlacedCommand> read;
+  for (const PlacedCommand& command : packed) read.push_back(command);
+  RC_ASSERT(read == commands);
+}
+
+RC_GTEST_PROP(Packing, EachIdFindsItsCommandThoughSomeHaveNone, ()) {
+  Trace trace{.calls = std::vector<Call>(100, {1, 2})};
+  std::vector<std::uint32_t> expected(130, no_index);
+  const int rarity = any_between(1, 30);
+  for (std::uint32_t id = 1; id <= trace.calls.size(); ++id) {
+    if (!one_in(rarity)) continue;
+    expected[id] = static_cast<std::uint32_t>(trace.commands.size());
+    trace.commands.push_back({.id = CommandId{id}});
+  }
+  const ProgramCalls calls(trace);
+  std::vector<std::uint32_t> found;
+  while (found.size() < expected.size())
+    found.push_back(calls.link_of(static_cast<CommandId>(found.size())).command);
+  RC_ASSERT(found == expected);
+}
+
+}  // namespace
+}  // namespace cltare
