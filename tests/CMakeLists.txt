@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)
+find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)  # Its tests are skipped without it.
 include(GoogleTest)
 
 add_compile_options(-O0)  # The tests spend their time in the product, and compile twice as fast.
@@ -50,6 +50,7 @@ if(CLTARE_GUI)
   target_link_libraries(cltare-screenshot PRIVATE cltare_ui)
 endif()
 
+add_test(NAME install.bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/bootstrap)
 # It builds a clone, with this build's settings so that ccache has every object already.
 add_test(NAME install.packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/packages -DCLTARE_GUI=${CLTARE_GUI}
          "-DCMAKE_COMPILE_WARNING_AS_ERROR=${CMAKE_COMPILE_WARNING_AS_ERROR}")

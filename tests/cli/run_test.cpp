@@ -44,6 +44,7 @@ TEST_P(EachKernel, IsRightOnPocl) {
 }
 
 TEST_P(EachKernel, IsCleanUnderOclgrind) {
+  SKIP_WITHOUT(oclgrind);
   for (const char* flags :
        {"--size 1", "--size 19x35x37", "--size 9x8x48", "--size 7x20x16 --precision f64"}) {
     const Ran ran = multiply(std::string("--repeat 0 ") + flags, under_oclgrind);

@@ -192,6 +192,7 @@ TEST_F(Tracing, Clinfo) {
 }
 
 TEST_F(Tracing, Clpeak) {
+  SKIP_WITHOUT(clpeak);
   EXPECT_THAT(trace("clpeak --kernel-latency").out, HasSubstr("Kernel launch latency"));
   EXPECT_GT(report["kernels"][0]["count"], 10'000);
   EXPECT_EQ(report["counts"]["lost"], 0);
@@ -204,6 +205,7 @@ TEST_F(Tracing, Clblast) {
 }
 
 TEST_F(Tracing, Pyopencl) {
+  SKIP_WITHOUT(pyopencl);
   write_file(folder / "script.py", R"(
 import numpy, pyopencl, pyopencl.array
 queue = pyopencl.CommandQueue(pyopencl.Context(pyopencl.get_platforms()[0].get_devices()))

@@ -97,6 +97,7 @@ TEST_F(Tuning, ReadsTheFirstFormat) {
 }
 
 TEST_F(Tuning, TheLargeGpuTilingsAreCleanUnderOclgrind) {
+  SKIP_WITHOUT(oclgrind);
   variables = under_oclgrind;
   const std::string path = tune_briefly("--size 4");
   json file = json::parse(read_file(path));

@@ -58,6 +58,7 @@ TEST_P(EachDeviceType, ComputesInChunks) {
 }
 
 TEST_P(EachDeviceType, IsCleanUnderOclgrind) {
+  SKIP_WITHOUT(oclgrind);
   for (const char* job :
        {"--workload vector-add --size 1027", "--workload norm --size 9001",
         "--workload norm --size 3 --precision f64", "--size 3x5x2 --batch 7", "--size 3x33x5 --batch 2",

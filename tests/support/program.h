@@ -55,6 +55,18 @@ constexpr const char* under_oclgrind =
     "SPDLOG_LEVEL=warn OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCL_ICD_VENDORS='" OCLGRIND_DRIVER "'";
 constexpr const char* oclgrind_complaints = "Invalid|race|diverge|FATAL|Unaligned";
 
+/// A tool that packaging/packages.txt calls optional, with a command that succeeds if it is installed.
+struct Tool {
+  const char* name;
+  const char* check;
+};
+constexpr Tool oclgrind{"Oclgrind", "test -e '" OCLGRIND_DRIVER "'"};
+constexpr Tool clpeak{"clpeak", "command -v clpeak"};
+constexpr Tool pyopencl{"PyOpenCL", "/usr/bin/python3 -c 'import pyopencl'"};
+
+#define SKIP_WITHOUT(tool) \
+  if (shell((tool).check).status != 0) GTEST_SKIP() << "needs " << (tool).name
+
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
 
