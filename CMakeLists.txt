@@ -4,6 +4,7 @@ project(cltare VERSION 0.1.0 DESCRIPTION "Shows where an OpenCL program's time g
 option(CLTARE_GUI "Build the window, which needs Qt 6" ON)
 option(CLTARE_TESTS "Build the tests" ON)
 option(CLTARE_FUZZ "Link the fuzzer, which needs Clang" OFF)
+option(CLTARE_UNITY "Compile the files of each folder together" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,15 +18,32 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # With base_dir, checkouts in different folders share their cache entries.
-  set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  # With base_dir, checkouts in different folders share their cache entries. Precompiled headers need the sloppiness.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
+
+# Compiles each folder of a target as one unit, since its files spend most of their time on the same headers and
+# templates. So their private names must differ, unless their paths match `compiled_apart`.
+set(compiled_apart "core/job/workloads/|core/study/kinds/|core/analysis/program/references.cpp|ui/window/theme.cpp")
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
+    if(NOT path MATCHES ${compiled_apart})
+      cmake_path(GET path PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

@@ -12,9 +12,15 @@ function(add_core_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cltare_${folder} STATIC ${sources})
   target_link_libraries(cltare_${folder} ${ARGN})
+  compile_by_folder(cltare_${folder})
+  if(NOT folder STREQUAL model)
+    target_precompile_headers(cltare_${folder} REUSE_FROM cltare_model)
+  endif()
 endfunction()
 
 add_core_library(model)
+target_precompile_headers(cltare_model PRIVATE <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory>
+                          <numeric> <optional> <set> <span> <string> <thread> <variant> <vector>)
 set_source_files_properties(model/version.cpp PROPERTIES COMPILE_DEFINITIONS CLTARE_VERSION="${PROJECT_VERSION}")
 
 add_core_library(io PUBLIC cltare_model PRIVATE fmt::fmt ZLIB::ZLIB)

@@ -39,6 +39,9 @@ endfunction()
 
 add_suite(unit cltare_engine cltare_report cltare_session rapidcheck)
 add_suite(cli cltare_report)
+foreach(suite unit_tests cli_tests)
+  target_precompile_headers(${suite} PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
+endforeach()
 add_dependencies(cli_tests cltare)
 if(CLTARE_GUI)
   add_dependencies(cli_tests cltare-gui)
@@ -53,7 +56,7 @@ endif()
 add_test(NAME install.bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/bootstrap)
 # It builds a clone, with this build's settings so that ccache has every object already.
 add_test(NAME install.packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/packages -DCLTARE_GUI=${CLTARE_GUI}
-         "-DCMAKE_COMPILE_WARNING_AS_ERROR=${CMAKE_COMPILE_WARNING_AS_ERROR}")
+         -DCLTARE_UNITY=${CLTARE_UNITY} "-DCMAKE_COMPILE_WARNING_AS_ERROR=${CMAKE_COMPILE_WARNING_AS_ERROR}")
 set_tests_properties(install.packages PROPERTIES TIMEOUT 1800)
 
 # Benchmarks. They start `cltare engine`, so they lie beside it.

@@ -3,6 +3,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cltare)  # As when installed.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltare_layer_code OBJECT ${sources})
+compile_by_folder(cltare_layer_code)
 target_compile_definitions(cltare_layer_code PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(cltare_layer_code PUBLIC -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
                                                 -Wno-deprecated-declarations -Wno-ignored-attributes)
