@@ -25,13 +25,13 @@ double time_in(const json& window, const std::string& category) {
 
 struct Planted {
   const char* category;
-  const char* fault;  ///< It adds two seconds in all, so that this machine's noise stays far under 5%.
+  const char* fault;  ///< It adds six seconds in all, so that a busy machine's noise stays under 5%.
 };
 
 class PlantedDelay : public testing::TestWithParam<Planted> {};
 
 TEST_P(PlantedDelay, ShowsInItsCategoryAndNoOther) {
-  constexpr double planted = 2 * second;
+  constexpr double planted = 6 * second;
   const std::string job = "--device cpu --size 64 --kernel naive --repeat 0";
   run_job(job);  // Fills the driver's cache.
   // The median of three, since a single baseline can hit a stall of its own.
@@ -49,12 +49,12 @@ TEST_P(PlantedDelay, ShowsInItsCategoryAndNoOther) {
 
 INSTANTIATE_TEST_SUITE_P(
     Accuracy, PlantedDelay,
-    testing::Values(Planted{"compile", "FAULT_CALL=clBuildProgram FAULT_ACTION=2000"},
-                    Planted{"startup", "FAULT_CALL=clCreateContext FAULT_ACTION=2000"},
-                    Planted{"allocate", "FAULT_CALL=clCreateBuffer FAULT_ACTION=2000 FAULT_FROM=2"},
-                    Planted{"upload", "FAULT_CALL=clEnqueueWriteBuffer FAULT_ACTION=1000"},
-                    Planted{"download", "FAULT_CALL=clEnqueueReadBuffer FAULT_ACTION=2000"},
-                    Planted{"compute", "FAULT_KERNEL_MS=2000"}),
+    testing::Values(Planted{"compile", "FAULT_CALL=clBuildProgram FAULT_ACTION=6000"},
+                    Planted{"startup", "FAULT_CALL=clCreateContext FAULT_ACTION=6000"},
+                    Planted{"allocate", "FAULT_CALL=clCreateBuffer FAULT_ACTION=6000 FAULT_FROM=2"},
+                    Planted{"upload", "FAULT_CALL=clEnqueueWriteBuffer FAULT_ACTION=3000"},
+                    Planted{"download", "FAULT_CALL=clEnqueueReadBuffer FAULT_ACTION=6000"},
+                    Planted{"compute", "FAULT_KERNEL_MS=6000"}),
     [](const auto& one) { return one.param.category; });
 
 class FalseStamps : public testing::TestWithParam<const char*> {};
@@ -97,18 +97,19 @@ TEST(Accuracy, AColdRunStaysColdWhenItIsRepeatedByTheHostsClock) {
 
 TEST(Accuracy, TheSteadyTimeAgreesWithUnprofiledIterations) {
   const json report =
-      run_job("--device cpu --size 64 --kernel naive --repeat 5", with_faults("FAULT_KERNEL_MS=150"));
+      run_job("--device cpu --size 64 --kernel naive --repeat 5", with_faults("FAULT_KERNEL_MS=500"));
   const double steady = report["steady"]["wall_ns"];
   EXPECT_NEAR(report["unprofiled"]["wall_ns"], steady, 0.05 * steady);
   EXPECT_EQ(report["kernels"][0]["count"], 6) << "unprofiled iterations leave no records";
 }
 
 TEST(Findings, NameRealCauses) {
+  // Each delay is long beside the few milliseconds for which a thread may wait for a busy core.
   const std::string small = "--device cpu --size 8 --kernel naive";
-  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_CALL=clSetKernelArg FAULT_ACTION=1"))),
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_CALL=clSetKernelArg FAULT_ACTION=10"))),
               Contains("launch-bound"));
-  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_GROWTH_MS=5"))), Contains("slowing-down"));
-  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_MS=30 FAULT_SPIN=1"))), Contains("busy-wait"));
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_GROWTH_MS=15"))), Contains("slowing-down"));
+  EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_MS=150 FAULT_SPIN=1"))), Contains("busy-wait"));
   EXPECT_THAT(ids(run_job(small, with_faults("FAULT_KERNEL_MS=30"))), Not(Contains("busy-wait")));
   EXPECT_THAT(ids(run_job("--size 64 --kernel naive", with_faults("FAULT_KERNEL_MS=30"))),
               testing::IsSupersetOf({"split-imbalance", "shared-cores"}));

@@ -16,11 +16,11 @@ TEST(AutoSplit, LeavesOutASlowDeviceAndItsTrialsOutOfTheWindows) {
   const TestFolder folder;
   const std::string file = folder / "auto.cltare";
   const json report = run_job("--device cpu --device host --size 64 --kernel naive --split AUTO -o " + file,
-                              with_faults("FAULT_KERNEL_MS=20"));
+                              with_faults("FAULT_KERNEL_MS=200"));
   EXPECT_EQ(report["devices"][0]["rows"], 0);
   EXPECT_EQ(report["devices"][1]["rows"], 64);
   EXPECT_EQ(report["split_trials"][0]["rows"], json({32, 32}));
-  EXPECT_GT(report["devices"][0]["first"]["budget_ns"]["compute"], 20 * millisecond);
+  EXPECT_GT(report["devices"][0]["first"]["budget_ns"]["compute"], 200 * millisecond);
   EXPECT_LT(report["devices"][0]["total"]["budget_ns"]["compute"],
             2 * report["devices"][0]["first"]["budget_ns"]["compute"].get<Nanos>());
   EXPECT_EQ(report["steady"]["iterations"], 10);
@@ -36,7 +36,7 @@ TEST(AutoSplit, LeavesOutASlowDeviceAndItsTrialsOutOfTheWindows) {
     if (step.phase == Phase::first || step.phase == Phase::iteration || step.phase == Phase::release)
       measured += step.span.length();
   }
-  EXPECT_GT(trials, 40 * millisecond);
+  EXPECT_GT(trials, 400 * millisecond);
   EXPECT_EQ(report["total"]["wall_ns"], measured);
 }
 

@@ -14,6 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST(Faults, NameTheDeviceAndTheCallAndKeepTheRecords) {
+  run_job("--size 64 --kernel naive");  // Fills the driver's cache, so that no compile passes for the hang.
   for (const auto& [action, code, words] : {std::tuple{"-5", "driver-error", "CL_OUT_OF_RESOURCES"},
                                             {"crash", "crash", "Segmentation fault"},
                                             {"hang", "hang", "no progress for 4.00 s"}}) {

@@ -80,7 +80,11 @@ TEST_F(KernelFileTest, ACrashOrAnEndlessLoopIsReportedAsSuch) {
   const Ran crashed = run(kernel("c[(long)k << 40] = sum;"));
   EXPECT_EQ(crashed.json()["error"]["code"], "crash");
   EXPECT_THAT(crashed.err, HasSubstr("mine.cl probably crashed"));
-  const Ran hung = run(kernel("while (k > 0) ((volatile global float*)c)[0] = sum;"), "--timeout 5");
+  // A smaller k ends, and fills the driver's cache, so that no compile passes for the hang.
+  const std::string endless = kernel(right + "while (k > 16) ((volatile global float*)c)[0] = sum;");
+  write_file(folder / "mine.cl", endless);
+  run_job("--device cpu --size 21x19x16 --kernel " + folder / "mine.cl");
+  const Ran hung = run(endless, "--timeout 5");
   EXPECT_EQ(hung.json()["error"]["code"], "hang");
   EXPECT_THAT(hung.err, HasSubstr("endless loop"));
 }

@@ -77,8 +77,9 @@ TEST(Run, CutsALongMultiplyIntoLaunchesOnADisplayGpu) {
 
 TEST(Run, BudgetsAddUpAndDevicesWorkAtOnce) {
   const TestFolder folder;
-  const json report = run_job("--size 700 --split 60 --repeat 4 -o " + folder / "run");
-  EXPECT_EQ(report["devices"][0]["rows"], 420);
+  // Large enough that each share outlasts the other thread's wait for a busy core.
+  const json report = run_job("--size 1500 --split 60 --repeat 4 -o " + folder / "run");
+  EXPECT_EQ(report["devices"][0]["rows"], 900);
   EXPECT_EQ(report["devices"][0]["timer"], "device");
   EXPECT_EQ(report["devices"][1]["id"], "host");
   EXPECT_EQ(report["steady"]["iterations"], 4);

@@ -31,7 +31,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"serialised-devices", "never at the same time", "POCL_DEVICES='pthread basic'"},
                     Case{"leak", "100 were never released"},
                     Case{"failed-call", "for nothing failed once with CL_INVALID_WORK_GROUP_SIZE"},
-                    Case{"launch-bound", "Handing commands"}, Case{"transfer-bound", "240 MiB"},
+                    Case{"launch-bound", "Handing commands"}, Case{"transfer-bound", "600 MiB"},
                     Case{"pageable-transfer", "pageable memory", "FAULT_TYPE=gpu"}),
     [](const auto& one) {
       std::string name = one.param.id;

@@ -91,7 +91,7 @@ TEST_F(Tracing, SaysThatAChildRanOn) {
 TEST_F(Tracing, ASignalReachesAHungProgramAndItsCallIsKept) {
   const Ran ran = shell("cltare trace -o " + file + " behaviour_client hang >" + folder / "out" +
                         " & until grep -q waiting " + folder / "out" +
-                        "; do kill -0 $! || exit; sleep 0.1; done; sleep 0.3; kill $!; wait $!");
+                        "; do kill -0 $! || exit; sleep 0.1; done; sleep 1; kill $!; wait $!");
   EXPECT_EQ(ran.status, 143);
   report = shell("cltare report --json " + file).json();
   EXPECT_EQ(entry("calls", "clFinish")["count"], 2);

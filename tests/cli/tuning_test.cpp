@@ -21,6 +21,17 @@ class Tuning : public testing::Test {
   [[nodiscard]] std::string tune_briefly(const std::string& job) const {
     return cltare("tune --json --seconds 0.1 --device 0 " + job).json()["devices"][0]["file"];
   }
+  /// Tunes with ever more time until it has compared tilings, since compiling them can take any time.
+  [[nodiscard]] Ran tune_until_compared() const {
+    for (int seconds = 10;; seconds *= 2) {
+      std::filesystem::remove_all(cache / "cltare");
+      Ran ran = cltare("tune --json --size 16 --seconds " + std::to_string(seconds));
+      const json candidates = ran.json()["devices"][0]["candidates"];
+      const auto finalists =
+          std::ranges::count_if(candidates, [](const json& one) { return one["finals"] >= 3; });
+      if (finalists >= 2 || seconds > 60) return ran;
+    }
+  }
   [[nodiscard]] json tiling_of(const std::string& job) const {
     return cltare("run --json --repeat 0 --device 0 " + job).json()["devices"][0]["tiling"];
   }
@@ -33,7 +44,7 @@ TEST_F(Tuning, RemembersAWinnerForItsPrecisionAndSize) {
   // This kernel is the quickest to compile.
   variables = with_faults(
       "FAULT_TYPE=gpu FAULT_BUILT_WITH='DEPTH=16 -D ROWS=4 -D COLUMNS=4 -D BY_COLUMNS=0' FAULT_KERNEL_MS=50");
-  const Ran ran = cltare("tune --json --size 16 --seconds 18");
+  const Ran ran = tune_until_compared();
   ASSERT_EQ(ran.status, 0) << ran.err;
   EXPECT_THAT(ran.err, HasSubstr("tilings tried"));
   const json result = ran.json()["devices"][0];
@@ -45,7 +56,7 @@ TEST_F(Tuning, RemembersAWinnerForItsPrecisionAndSize) {
 
 TEST_F(Tuning, RejectsAWrongCandidate) {
   variables = with_faults("FAULT_TYPE=gpu FAULT_BUILT_WITH=BY_COLUMNS=0 FAULT_IDLE_FROM=1");
-  const json result = cltare("tune --json --size 16 --seconds 10").json()["devices"][0];
+  const json result = tune_until_compared().json()["devices"][0];
   EXPECT_EQ(result["candidates"][0]["rejected"]["code"], "wrong-result");
   EXPECT_EQ(result["winner"]["by_columns"], true);
 

@@ -7,6 +7,9 @@
 namespace client {
 namespace {
 
+/// Copying this takes far longer than a wait for a busy core.
+constexpr std::size_t large = 120 << 20;
+
 /// Prints how much longer its first launch takes by its own clock than by the event.
 void first_launch(int /*has_fault*/) {
   const Device device(CL_QUEUE_PROFILING_ENABLE);
@@ -112,22 +115,23 @@ void failed_call(int has_fault) {
 void transfer_bound(int has_fault) {
   const Device device;
   cl_kernel kernel = has_fault != 0 ? device.kernel("nothing") : device.slow_kernel();
-  std::vector<char> host(has_fault != 0 ? 12 << 20 : 1 << 20);
-  for (int turn = 0; turn < 20; ++turn) {
+  std::vector<char> host(has_fault != 0 ? large : 1 << 20);
+  cl_mem memory = has_fault != 0 ? device.buffer(large) : device.memory;
+  for (int turn = 0; turn < (has_fault != 0 ? 5 : 20); ++turn) {
     device.launch(kernel);
-    check(clEnqueueReadBuffer(device.queue, device.memory, CL_TRUE, 0, host.size(), host.data(), 0, nullptr,
-                              nullptr));
+    check(
+        clEnqueueReadBuffer(device.queue, memory, CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr));
   }
 }
 
 void pageable_transfer(int has_fault) {
   const Device device;
-  constexpr std::size_t bytes = 12 << 20;
-  std::vector<char> pageable(bytes);
-  void* pinned = clEnqueueMapBuffer(device.queue, device.buffer(bytes, CL_MEM_ALLOC_HOST_PTR), CL_TRUE,
-                                    CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, nullptr);
-  for (int turn = 0; turn < 20; ++turn) {
-    check(clEnqueueWriteBuffer(device.queue, device.memory, CL_TRUE, 0, bytes,
+  cl_mem memory = device.buffer(large);
+  std::vector<char> pageable(large);
+  void* pinned = clEnqueueMapBuffer(device.queue, device.buffer(large, CL_MEM_ALLOC_HOST_PTR), CL_TRUE,
+                                    CL_MAP_WRITE, 0, large, 0, nullptr, nullptr, nullptr);
+  for (int turn = 0; turn < 5; ++turn) {
+    check(clEnqueueWriteBuffer(device.queue, memory, CL_TRUE, 0, large,
                                has_fault != 0 ? pageable.data() : pinned, 0, nullptr, nullptr));
   }
 }
