@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QTemporaryDir>
 #include <QTimer>
 
@@ -17,7 +18,7 @@
 #include "core/io/trace_file.h"
 #include "core/model/text.h"
 #include "core/session/own_files.h"
-#include "ui/program/launch_form.h"
+#include "ui/model/window_model.h"
 #include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/window/file_actions.h"
@@ -99,7 +100,8 @@ void measure(const char* name, std::size_t events, const std::function<void()>& 
 }
 
 Nanos frame_at_slowest_zoom(const SnapshotPointer& run) {
-  TimelineView view;
+  SelectionModel selection;
+  TimelineView view(selection);
   view.resize(1920, 400);
   QImage screen(view.size(), QImage::Format_RGB32);
   const Interval all = whole_span(*run);
@@ -133,25 +135,25 @@ void time_frames(const SnapshotPointer& small, const SnapshotPointer& large) {
 
 void time_live_trace() {
   QWidget window;
-  Background background(1);
-  FileActions files(window, background);
-  ProgramPage page(files);
+  WindowModel model;
+  FileActions files(window);
+  ProgramPage page(model, files);
   page.resize(1340, 800);
   page.show();
   page.findChild<QLineEdit*>("Program")->setText(engine_program().replace_filename("cost_client").c_str());
   page.findChild<QLineEdit*>("Arguments")->setText("flood 10");
-  Q_EMIT page.findChild<LaunchForm*>()->run_asked();
+  page.findChild<QPushButton*>("Run program")->click();
   Nanos longest = 0;
   Nanos last_tick = host_time();
   QTimer timer;
   QObject::connect(&timer, &QTimer::timeout, [&] {
     longest = std::max(longest, host_time() - last_tick);
     last_tick = host_time();
-    if (!page.shown().is_running) QApplication::exit();
+    if (!model.program().is_running) QApplication::exit();
   });
   timer.start(5);
   QApplication::exec();
-  const Trace& trace = page.shown().current->trace;
+  const Trace& trace = model.program().current->trace;
   const QString last_line =
       page.findChild<QPlainTextEdit*>("Output")->toPlainText().trimmed().section('\n', -1);
   fmt::print("Live, {} events in 10 s, {} lost: the window paused for at most {}, and the program for {}\n",

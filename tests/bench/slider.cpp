@@ -26,11 +26,11 @@ int main(int argc, char** argv) {
   for (int move = 0; move < 42; ++move) {
     const Nanos begin = host_time();
     slider->setValue(30 + move % 2 * 30 + move / 2);
-    wait_for([&] { return !window.shown().is_running; });
+    wait_for([&] { return !window.model().job().is_running; });
     // The charts lay themselves out in one pass of the loop, and are painted in the next.
     for (int pass = 0; pass < 3; ++pass) QApplication::processEvents();
     const Nanos took = host_time() - begin;
-    const Snapshot& run = *window.shown().current;
+    const Snapshot& run = *window.model().job().current;
     if (!run.trace.complete()) return 1;
     if (move < 2) continue;  // The first is cold.
     jobs.push_back(run.analysis.steps.back().span.end - run.analysis.steps.front().span.begin);

@@ -55,7 +55,7 @@ TEST(TimeAxis, HasRoundSteps) {
 }
 
 TEST_F(ChartsTest, OneClickShowsEachPart) {
-  const Analysis& analysis = window->shown().current->analysis;
+  const Analysis& analysis = window->model().job().current->analysis;
   click("One iteration");
   EXPECT_EQ(timeline->view(), padded(analysis.steady->window.span));
   click("First run");
@@ -77,7 +77,7 @@ TEST_F(ChartsTest, TheWheelZoomsAroundTheMouseAndDraggingPans) {
 TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
   click("One iteration");
   std::optional<PlacedCommand> kernel;
-  for (const PlacedCommand& command : window->shown().current->analysis.devices[1].log.commands) {
+  for (const PlacedCommand& command : window->model().job().current->analysis.devices[1].log.commands) {
     if (command.record->kind == CommandKind::kernel && timeline->view().contains(command.at.start))
       kernel = command;
   }

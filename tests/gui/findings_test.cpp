@@ -30,7 +30,7 @@ TEST_F(WindowTest, AClickOnAFindingZoomsToItsPlace) {
   open_window();
   run();
   EXPECT_THAT(text_of("Spread"), HasSubstr("Unprofiled"));
-  const SnapshotPointer cold = window->shown().current;
+  const SnapshotPointer cold = window->model().job().current;
   const auto finding = std::ranges::find(cold->analysis.findings, "launch-time-compile", &Finding::id);
   ASSERT_NE(finding, cold->analysis.findings.end());
   QTest::keyClick(part("Split"), Qt::Key_Left);

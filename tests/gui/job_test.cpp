@@ -7,7 +7,7 @@
 #include <QSlider>
 
 #include "core/job/description.h"
-#include "core/session/listing.h"
+#include "core/tuning/tuner.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
 #include "ui/budget/budget_chart.h"
@@ -36,7 +36,7 @@ TEST_F(WindowTest, DraggingRerunsWarmAndKeepsTheColdBar) {
   drag(slider, path);
   wait_until([&] {
     EXPECT_EQ(trace().plan().shares[0].percent, slider->value()) << "a stale result is showing";
-    return !window->shown().is_running;
+    return !window->model().job().is_running;
   });
   EXPECT_NEAR(slider->value(), 80, 1);
   EXPECT_EQ(trace().run->start, Start::warm);
@@ -57,7 +57,7 @@ TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
   QTest::keyClick(part("Split"), Qt::Key_Right);
   wait_for_run();
   EXPECT_EQ(trace().plan().shares[0].percent, 51);
-  EXPECT_EQ(window->shown().first->trace.run->start, Start::cold);
+  EXPECT_EQ(window->model().job().first->trace.run->start, Start::cold);
 }
 
 TEST_F(WindowTest, AutoMovesTheSlider) {
@@ -87,10 +87,8 @@ TEST_F(WindowTest, TuneShowsProgressAndStops) {
 
 TEST_F(WindowTest, ATuningResultReachesTheNextRun) {
   open_window(JobOptions{.size = "32"});
-  (new TuneDialog(
-       window.get(),
-       plan_tuning({.size = "32"}, list_devices(default_listing_timeout, [] { return false; }).devices), 1))
-      ->show();
+  WindowModel& model = window->model();
+  (new TuneDialog(window.get(), model, plan_tuning({.size = "32"}, model.listing().devices), 1))->show();
   wait_until([&] { return text_of("Tuning text").find("will use that") != std::string::npos; });
   QTest::keyClick(part("Tuning"), Qt::Key_Escape);
   run();
@@ -151,8 +149,8 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   open_window();
   click("Run");
   wait_until([&] { return std::ranges::count(trace().names, "clEnqueueReadBuffer") > 0; });
-  EXPECT_TRUE(window->shown().is_running);
-  EXPECT_FALSE(window->shown().current->lanes.at(1).rows[0].empty());
+  EXPECT_TRUE(window->model().job().is_running);
+  EXPECT_FALSE(window->model().job().current->lanes.at(1).rows[0].empty());
   window->open("/no/such/file");
   wait_until([&] { return part("Error")->isVisible(); });
   click("Stop");

@@ -8,7 +8,6 @@
 #include "core/model/text.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/program/program_page.h"
 
 namespace cltare {
 namespace {
@@ -19,7 +18,7 @@ class Profiling : public WindowTest {
  protected:
   void start(const QString& program, const QString& arguments, const QString& environment = " ") {
     if (!window) open_window();
-    part<QTabWidget>("Pages")->setCurrentWidget(page());
+    part<QTabWidget>("Pages")->setCurrentIndex(2);
     type("Program", program);
     type("Arguments", arguments);
     type("Folder", BUILD_FOLDER "/bin");
@@ -27,9 +26,8 @@ class Profiling : public WindowTest {
     click("Run program");
   }
 
-  [[nodiscard]] ProgramPage* page() const { return window->findChild<ProgramPage*>(); }
   void wait_for_end() const {
-    wait_until([&] { return !page()->shown().is_running; });
+    wait_until([&] { return !window->model().program().is_running; });
   }
 };
 
@@ -52,8 +50,8 @@ TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
 
 TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   start("./behaviour_client", "hang");
-  wait_until([&] { return !page()->shown().current->analysis.kernels.empty(); });
-  EXPECT_TRUE(page()->shown().is_running);
+  wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
+  EXPECT_TRUE(window->model().program().is_running);
   EXPECT_FALSE(part("Run")->isEnabled());
   click("Stop program");
   wait_for_end();
@@ -62,11 +60,11 @@ TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   const TestFolder folder;
   const QString path = QString::fromStdString(folder / "saved.cltare");
   answer_file_dialog(path, [&] { press_shortcut(Qt::Key_S); });
-  const Trace recorded = page()->shown().current->trace;
+  const Trace recorded = window->model().program().current->trace;
   open_window();
   window->open(path);
-  wait_until([&] { return page()->shown().has_results(); });
-  EXPECT_TRUE(page()->shown().current->trace == recorded);
+  wait_until([&] { return window->model().program().has_results(); });
+  EXPECT_TRUE(window->model().program().current->trace == recorded);
   EXPECT_EQ(shell("cltare-gui " + folder / "saved.cltare" + " --export-png " + folder / "all").status, 0);
   EXPECT_FALSE(QImage(QString::fromStdString(folder / "all/timeline.png")).isNull());
 }

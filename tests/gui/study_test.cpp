@@ -32,7 +32,7 @@ class Studies : public WindowTest {
 
   [[nodiscard]] QString own(const char* part_name) const { return name_ + ": " + part_name; }
   [[nodiscard]] StudyPointer finished() const {
-    return window->findChild<StudiesPage*>()->current_page().finished_study();
+    return window->findChild<StudiesPage*>()->current_page().shown().finished();
   }
   [[nodiscard]] StudyPointer wait_for_study() const {
     wait_until([&] { return finished() != nullptr; });
@@ -60,8 +60,8 @@ TEST_F(Studies, AClickOnTheSplitCurveSetsTheSliderAndOpensThatRun) {
   EXPECT_EQ(text_of("Size"), "96");
   EXPECT_EQ(part<QTabWidget>("Pages")->currentIndex(), 0);
   EXPECT_EQ(trace().plan().shares.at(0).percent, 30);
-  EXPECT_FALSE(window->shown().is_running);
-  EXPECT_FALSE(window->shown().current->lanes.empty());
+  EXPECT_FALSE(window->model().job().is_running);
+  EXPECT_FALSE(window->model().job().current->lanes.empty());
 }
 
 TEST_F(Studies, TheChartFillsLiveAndStopKeepsIt) {

@@ -84,7 +84,7 @@ void WindowTest::wait_until(const std::function<bool()>& condition) {
 }
 
 void WindowTest::wait_for_run() const {
-  wait_until([&] { return !window->shown().is_running; });
+  wait_until([&] { return !window->model().job().is_running; });
 }
 
 void WindowTest::run() const {

@@ -44,7 +44,7 @@ class WindowTest : public testing::Test {
   void wait_for_run() const;
   void run() const;
 
-  [[nodiscard]] const Trace& trace() const { return window->shown().current->trace; }
+  [[nodiscard]] const Trace& trace() const { return window->model().job().current->trace; }
   /// Of a label or a notice.
   [[nodiscard]] std::string text_of(const QString& name) const;
 

@@ -45,7 +45,7 @@ class Workbench : public WindowTest {
     QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(window.get(), &enter);
     QApplication::sendEvent(window.get(), &drop);
-    wait_until([&] { return window->shown().has_results(); });
+    wait_until([&] { return window->model().job().has_results(); });
   }
 
   void choose(const QString& text) const {
@@ -116,10 +116,11 @@ TEST_F(Workbench, APickSurvivesALiveUpdate) {
   Trace so_far = whole;
   so_far.outcome.reset();
   so_far.calls.resize(whole.calls.size() - 3);
-  TimelineView view;
+  SelectionModel selection;
+  TimelineView view(selection);
   const SnapshotPointer earlier = make_snapshot(so_far);
   view.show_run(earlier, whole_span(*earlier));
-  view.set_filter({*earlier, "spin", true});
+  selection.set_search("spin", true);
   ASSERT_TRUE(view.pick_next_match());
   const std::uint32_t picked = view.selection().pick.value_or(Pick{}).item.source;
   ASSERT_GT(picked, 0);
@@ -138,7 +139,7 @@ TEST_F(Workbench, CancelDropsAFileThatIsBeingOpened) {
   shell("cat " + shell_word(fixture("format-1")) + " >" + folder / "slow");
   wait_until([&] { return progress.isNull(); });
   window->open(fixture("format-1-auto").c_str());
-  wait_until([&] { return window->shown().has_results(); });
+  wait_until([&] { return window->model().job().has_results(); });
   EXPECT_EQ(part<QListWidget>("History")->count(), 1);
   EXPECT_TRUE(trace().plan().is_split_auto);
 }
@@ -161,7 +162,7 @@ TEST_F(Workbench, ComparesARunWithThePinnedOne) {
 TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
   open_window();
   click("Sample");
-  wait_until([&] { return window->shown().has_results(); });
+  wait_until([&] { return window->model().job().has_results(); });
   const DeviceInfo gpu = trace().plan().shares.at(0).device;
   EXPECT_EQ(gpu.type, DeviceType::gpu);
   EXPECT_THAT(text_of("Recording"), AllOf(HasSubstr("This is a recording"), HasSubstr(gpu.name)));
@@ -175,7 +176,7 @@ TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
   EXPECT_TRUE(describes_gpu());
   click("Leave recording");
   EXPECT_TRUE(part("Split")->isVisible() && !part("Recording")->isVisible());
-  EXPECT_FALSE(window->shown().has_results());
+  EXPECT_FALSE(window->model().job().has_results());
   EXPECT_FALSE(describes_gpu());
 
   set_variable("OPENCL_LAYERS", fault_layer);
@@ -205,7 +206,7 @@ TEST_F(Workbench, RemembersRecentFilesAndShowsTheLog) {
   open_window(JobOptions{.devices = {"host"}, .size = "16"});
   for (QMenu* menu : window->findChildren<QMenu*>()) Q_EMIT menu->aboutToShow();
   choose("format-1.cltare");
-  wait_until([&] { return window->shown().has_results(); });
+  wait_until([&] { return window->model().job().has_results(); });
   run();
   choose("Log");
   wait_until([&] { return part<QPlainTextEdit>("Log")->toPlainText().contains("16×16×16"); });

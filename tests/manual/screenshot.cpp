@@ -27,7 +27,8 @@ int main(int argc, char** argv) {
   } else {
     run->click();
   }
-  if (!wait_for([&] { return window.windowTitle() != "cltare" || window.shown().current->trace.complete(); }))
+  if (!wait_for(
+          [&] { return window.windowTitle() != "cltare" || window.model().job().current->trace.complete(); }))
     return 1;
   const QDeadlineTimer laid_out(500);
   wait_for([&] { return laid_out.hasExpired(); });

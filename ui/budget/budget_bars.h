@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ui/run/snapshot.h"
+#include "ui/model/snapshot.h"
 
 namespace cltare {
 

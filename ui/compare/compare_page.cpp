@@ -16,6 +16,7 @@
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/window/file_actions.h"
 #include "ui/window/unsaved_work.h"
 
 namespace cltare {
@@ -47,7 +48,7 @@ QPushButton* button(const QString& text) {
 
 }  // namespace
 
-ComparePage::ComparePage(const UnsavedWork& unsaved)
+ComparePage::ComparePage(FileActions& files, const UnsavedWork& unsaved)
     : unsaved_(unsaved),
       history_(new QListWidget),
       pin_(button("&Pin as baseline")),
@@ -70,8 +71,10 @@ ComparePage::ComparePage(const UnsavedWork& unsaved)
   connect(history_, &QListWidget::itemDoubleClicked, show_, &QPushButton::click);
   connect(pin_, &QPushButton::clicked, this, [this] { pin(chosen()); });
   connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen()); });
-  connect(&background_, &Background::failed, this, &ComparePage::complain);
-  connect(export_, &ExportButtons::asked, this, &ComparePage::chart_asked);
+  connect(&tasks_, &TaskRunner::failed, this, &ComparePage::complain);
+  connect(export_, &ExportButtons::asked, this, [this, &files](Destination destination) {
+    if (const auto chart = picture()) files.export_picture(destination, *chart);
+  });
 }
 
 void ComparePage::lay_out() {
@@ -159,7 +162,7 @@ void ComparePage::showEvent(QShowEvent* /*event*/) {
 }
 
 void ComparePage::refresh() {
-  const std::uint64_t request = ++newest_;
+  tasks_.cancel();
   comparison_.reset();
   if (!isVisible()) return;
   for (int row = 0; row < history_->count(); ++row) {
@@ -179,12 +182,9 @@ void ComparePage::refresh() {
     show_comparison(
         {}, "This is the baseline. Choose another run on the left, or change something and run again.");
   } else {
-    background_.start([this, request, before = baseline_, after]() -> Background::Continuation {
-      if (request != newest_) return [] {};
-      return [this, request,
-              result = compare({before->trace, before->analysis}, {after->trace, after->analysis})] {
-        if (request == newest_) show_comparison(result, {});
-      };
+    tasks_.start([this, before = baseline_, after](const Task& task) {
+      const Comparison result = compare({before->trace, before->analysis}, {after->trace, after->analysis});
+      task.post([this, result] { show_comparison(result, {}); });
     });
   }
 }

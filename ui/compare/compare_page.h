@@ -3,10 +3,9 @@
 #include <QWidget>
 
 #include "core/analysis/comparison.h"
-#include "ui/common/export_buttons.h"
 #include "ui/export/page.h"
-#include "ui/run/snapshot.h"
-#include "ui/window/background.h"
+#include "ui/model/snapshot.h"
+#include "ui/model/task_runner.h"
 
 class QLabel;
 class QListWidget;
@@ -16,6 +15,8 @@ class QTreeWidget;
 
 namespace cltare {
 
+class ExportButtons;
+class FileActions;
 class Notice;
 class UnsavedWork;
 
@@ -25,7 +26,7 @@ class ComparePage : public QWidget {
 
  public:
   /// It never forgets a run that `unsaved` holds.
-  explicit ComparePage(const UnsavedWork& unsaved);
+  ComparePage(FileActions& files, const UnsavedWork& unsaved);
 
   /// It becomes the chosen one. `file` is empty for a run that was made here.
   void add(const SnapshotPointer& run, const QString& file);
@@ -40,7 +41,6 @@ class ComparePage : public QWidget {
  Q_SIGNALS:
   void baseline_file_asked();
   void show_asked(const cltare::SnapshotPointer& run);
-  void chart_asked(cltare::Destination destination);
   void changed();
 
  protected:
@@ -66,8 +66,7 @@ class ComparePage : public QWidget {
   ExportButtons* export_;
   QStackedWidget* charts_;  ///< For programs, and for jobs.
   QTreeWidget* changes_;
-  std::atomic<std::uint64_t> newest_ = 0;
-  Background background_{1};  ///< Last, so that it is waited for first.
+  TaskRunner tasks_;
 };
 
 }  // namespace cltare

@@ -4,7 +4,6 @@
 #include <QLabel>
 
 #include "core/report/device_facts.h"
-#include "ui/common/has_device.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {
@@ -16,17 +15,13 @@ QLabel* paragraph(const std::string& text) {
 
 }  // namespace
 
-DevicesPage::DevicesPage() {
+DevicesPage::DevicesPage(const WindowModel& model) : model_(model) {
   setObjectName("Devices");
   setAccessibleName("Devices");
   setFrameShape(QFrame::NoFrame);
   setWidgetResizable(true);
   setWidget(plain_label("Looking for devices…"));
-}
-
-void DevicesPage::show_devices(const DeviceList& list) {
-  list_ = list;
-  fill();
+  connect(&model_, &WindowModel::listed, this, &DevicesPage::fill);
 }
 
 void DevicesPage::show_recorded(const std::vector<DeviceInfo>& devices) {
@@ -49,13 +44,13 @@ void DevicesPage::fill() {
     }
     grid->setRowMinimumHeight(row++, fontMetrics().height());
   };
-  const bool is_foreign = std::ranges::any_of(
-      recorded_, [&](const DeviceInfo& device) { return !has_device(list_.devices, device); });
+  const DeviceList& list = model_.listing();
+  const bool is_foreign = !model_.is_listed() || model_.is_foreign(recorded_);
   if (is_foreign) {
     for (const DeviceInfo& device : recorded_) add_device(device, "In the recording: ");
   }
-  for (const DeviceInfo& device : list_.devices) add_device(device, is_foreign ? "On this machine: " : "");
-  for (const std::string& problem : list_.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
+  for (const DeviceInfo& device : list.devices) add_device(device, is_foreign ? "On this machine: " : "");
+  for (const std::string& problem : list.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
   grid->setRowStretch(row, 1);
   setWidget(page);
 }

@@ -2,23 +2,22 @@
 
 #include <QScrollArea>
 
-#include "core/model/device.h"
+#include "ui/model/window_model.h"
 
 namespace cltare {
 
 /// Each device's facts, in plain words.
 class DevicesPage : public QScrollArea {
  public:
-  DevicesPage();
+  explicit DevicesPage(const WindowModel& model);
 
-  void show_devices(const DeviceList& list);
   /// Those of an opened file. They come first, unless this machine has them all.
   void show_recorded(const std::vector<DeviceInfo>& devices);
 
  private:
   void fill();
 
-  DeviceList list_;
+  const WindowModel& model_;
   std::vector<DeviceInfo> recorded_;
 };
 

@@ -32,7 +32,9 @@ Page page_of(const QString& title, const Snapshot& run) {
 }
 
 void add_timeline(Page& page, const Excerpt& excerpt) {
-  TimelineView* view = page.add(new TimelineView);
+  auto* nothing_selected = new SelectionModel;
+  TimelineView* view = page.add(new TimelineView(*nothing_selected));
+  nothing_selected->setParent(view);
   Legend* legend = page.add(new Legend(1));
   view->show_run(excerpt.run, excerpt.view);
   view->setFixedHeight(view->sizeHint().height() * 5 / 4);

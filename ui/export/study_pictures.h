@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/export/page.h"
-#include "ui/study/study_snapshot.h"
+#include "ui/model/snapshot.h"
 
 namespace cltare {
 

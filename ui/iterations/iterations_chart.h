@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <vector>
 
-#include "ui/run/snapshot.h"
+#include "ui/model/snapshot.h"
 
 class QLabel;
 

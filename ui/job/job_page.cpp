@@ -8,7 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/tuning/store.h"
-#include "ui/common/has_device.h"
+#include "core/tuning/tuner.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/page.h"
@@ -20,7 +20,7 @@
 namespace cltare {
 namespace {
 
-QString headline_of(const Shown& shown) {
+QString job_headline(const Shown& shown) {
   const Snapshot& run = *shown.current;
   if (shown.is_running) return to_qt("Running a " + describe_job(run.trace.plan()) + "…");
   if (!run.trace.run) return "Press Run to see where a matrix multiply's time goes, then drag the slider.";
@@ -39,16 +39,17 @@ QString label_of_recording(const Trace& trace) {
 
 }  // namespace
 
-JobPage::JobPage(const std::optional<JobOptions>& given, FileActions& files)
-    : initial_job_(given ? *given : load_job_settings()),
+JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<JobOptions>& given)
+    : model_(model),
+      initial_job_(given ? *given : load_job_settings()),
       was_job_given_(given.has_value()),
       headline_(as_paragraph(bold_label({}, 1.15))),
-      job_(new JobPanel(initial_job_)),
+      job_(new JobPanel(model, initial_job_)),
       recording_(new QWidget),
       label_(new Notice(Notice::Tone::note)),
       notes_(new Notice(Notice::Tone::note)),
       error_(new Notice(Notice::Tone::error)),
-      results_(new ResultsView(files, nullptr)) {
+      results_(new ResultsView(model.job_selection(), files, nullptr)) {
   headline_->setObjectName("Headline");
   // Room for a long sentence, or the slider would move under the mouse as the sentence changes.
   headline_->setFixedHeight(3 * headline_->fontMetrics().lineSpacing());
@@ -71,51 +72,38 @@ JobPage::JobPage(const std::optional<JobOptions>& given, FileActions& files)
 
   connect(job_, &JobPanel::run_asked, this, [this] { start_run(Trigger::button); });
   connect(job_, &JobPanel::split_moved, this, [this] { start_run(Trigger::slider); });
-  connect(job_, &JobPanel::stop_asked, &runs_, &RunController::stop);
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
   connect(leave, &QPushButton::clicked, this, [this] {
-    show_opened(make_snapshot({}));
+    model_.open_run(make_snapshot({}));
     job_->focus_run();
     Q_EMIT recording_left();
   });
   connect(&hold_, &QTimer::timeout, this, &JobPage::redraw);
   connect(results_, &ResultsView::failed, this, &JobPage::complain);
-  connect(&runs_, &RunController::updated, this, [this](const Shown& shown) {
-    const Trace& trace = shown.current->trace;
-    if (trace.split_choice) job_->show_chosen_split(trace.plan());
-    show_run(shown);
-    if (shown.has_results()) Q_EMIT finished(shown.current);
-  });
+  connect(&model_, &WindowModel::listed, this, &JobPage::choose_devices);
+  connect(&model_, &WindowModel::job_changed, this, &JobPage::show_job);
 }
 
-void JobPage::set_devices(const DeviceList& list) {
-  devices_ = list.devices;
-  is_listed_ = true;
-  job_->set_devices(devices_);
-  device_notes_ = list.problems;
+void JobPage::choose_devices() {
+  device_notes_ = model_.listing().problems;
   try {
     job_->choose_devices(initial_job_);
   } catch (const Failure& failure) {
     if (was_job_given_) {
       complain(to_qt(failure.what()));
-    } else if (!devices_.empty()) {
+    } else if (!model_.listing().devices.empty()) {
       device_notes_.emplace_back(
           "The devices that you last used are not all here, so the default ones are chosen.");
     }
   }
   show_controls_or_label();
-  if (!shown_.has_results()) job_->focus_run();
-}
-
-bool JobPage::has_devices_of(const Plan& plan) const {
-  return std::ranges::all_of(plan.shares,
-                             [&](const Share& share) { return has_device(devices_, share.device); });
+  if (!model_.job().has_results()) job_->focus_run();
 }
 
 /// Above another machine's results, this one's controls and notes would mislead.
 void JobPage::show_controls_or_label() {
-  const Trace& trace = shown_.current->trace;
-  const bool is_foreign = is_listed_ && !has_devices_of(trace.plan());
+  const Trace& trace = model_.job().current->trace;
+  const bool is_foreign = model_.is_foreign(devices_of(trace.plan()));
   label_->say(is_foreign ? label_of_recording(trace) : QString());
   recording_->setVisible(is_foreign);
   job_->setVisible(!is_foreign);
@@ -126,16 +114,9 @@ JobOptions JobPage::options() const {
   return job_->options();
 }
 
-void JobPage::show_opened(const SnapshotPointer& run) {
-  runs_.abandon();
-  complaint_.clear();
-  show_run({run, run, false});
-  show_controls_or_label();
-}
-
 void JobPage::take_over(const Plan& plan) {
   const std::vector<Share>& shares = plan.shares;
-  if (shares.size() != 2 || !has_devices_of(plan)) return;
+  if (shares.size() != 2 || model_.is_foreign(devices_of(plan))) return;
   try {
     job_->choose_devices(
         {.devices = {shares[0].device.id, shares[1].device.id}, .split = format_share(shares[0].percent)});
@@ -147,67 +128,61 @@ void JobPage::take_over(const Plan& plan) {
 
 void JobPage::complain(const QString& message) {
   complaint_ = message;
-  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(shown_))).trimmed());
+  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(model_.job()))).trimmed());
 }
 
-void JobPage::set_can_run(bool can_run) {
-  job_->setEnabled(can_run);
-  job_->setToolTip(can_run ? "" : "A study or a program is running.");
-}
-
-void JobPage::close_down() {
-  if (!devices_.empty()) save_job_settings(job_->options());
-  runs_.abandon();
+void JobPage::remember_job() const {
+  if (!model_.listing().devices.empty()) save_job_settings(job_->options());
 }
 
 void JobPage::start_run(Trigger trigger) {
   const JobOptions options = job_->options();
-  Plan plan;
+  const bool is_button = trigger == Trigger::button;
   try {
-    plan = make_plan(options, devices_);
+    Plan plan = make_plan(options, model_.listing().devices);
+    std::vector<std::string> notes = apply_tuning(plan);
+    notes.insert(notes.begin(), device_notes_.begin(), device_notes_.end());
+    notes_->say(to_qt(join(notes, "\n")));
+    plan.cold = is_button ? options.cold || !model_.has_run_cold() : !model_.has_started_cold();
+    plan.checks_profiling_cost = is_button;  // It would double the slider's delay.
+    if (is_button) save_job_settings(options);
+    complaint_.clear();
+    Q_EMIT recording_left();
+    // Emptying the charts for a short run would flicker, and take a core from the run.
+    if (!is_button && !plan.cold && model_.job().has_results()) hold_.start(400);
+    model_.start_job(plan);
   } catch (const Failure& failure) {
     // Or a run of earlier settings would finish, and pass for the answer to these.
-    if (shown_.is_running) {
-      runs_.abandon();
-      show_run({});
-    }
+    if (model_.job().is_running) model_.open_run(make_snapshot({}));
     complain(to_qt(failure.what()));
-    return;
   }
-  std::vector<std::string> notes = apply_tuning(plan);
-  notes.insert(notes.begin(), device_notes_.begin(), device_notes_.end());
-  notes_->say(to_qt(join(notes, "\n")));
-  plan.cold = trigger == Trigger::button ? options.cold || !runs_.has_run_cold() : !runs_.has_started_cold();
-  plan.checks_profiling_cost = trigger == Trigger::button;  // It would double the slider's delay.
-  if (trigger == Trigger::button) save_job_settings(options);
-  complaint_.clear();
-  Q_EMIT recording_left();
-  // Emptying the charts for a short run would flicker, and take a core from the run.
-  if (trigger == Trigger::slider && !plan.cold && shown_.has_results()) hold_.start(400);
-  runs_.run(plan);
 }
 
 void JobPage::start_tuning() {
   try {
-    (new TuneDialog(this, plan_tuning(job_->options(), devices_), default_tuning_time))->show();
+    const std::vector<Plan> jobs = plan_tuning(job_->options(), model_.listing().devices);
+    (new TuneDialog(this, model_, jobs, default_tuning_time))->show();
     complain({});
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
   }
 }
 
-void JobPage::show_run(const Shown& shown) {
-  shown_ = shown;
+void JobPage::show_job() {
+  const Shown& shown = model_.job();
+  if (shown.is_opened) {
+    complaint_.clear();
+    show_controls_or_label();
+  }
   if (!shown.is_running || !hold_.isActive()) redraw();
-  Q_EMIT changed();
 }
 
 void JobPage::redraw() {
   hold_.stop();
-  headline_->setText(headline_of(shown_));
+  headline_->setText(job_headline(model_.job()));
   complain(complaint_);
-  job_->show_progress(shown_);
-  results_->show_run(shown_);
+  job_->show_progress();
+  results_->show_run(model_.job());
 }
 
 }  // namespace cltare

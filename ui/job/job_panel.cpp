@@ -15,7 +15,7 @@
 #include "ui/common/plain_text.h"
 #include "ui/job/kernel_picker.h"
 #include "ui/job/split_control.h"
-#include "ui/run/snapshot.h"
+#include "ui/model/window_model.h"
 
 namespace cltare {
 namespace {
@@ -41,8 +41,9 @@ std::string activity(const Snapshot& run) {
 
 }  // namespace
 
-JobPanel::JobPanel(const JobOptions& options)
-    : given_(options),
+JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
+    : model_(model),
+      given_(options),
       split_(new SplitControl),
       workload_(new QComboBox),
       size_(new QLineEdit),
@@ -72,17 +73,25 @@ JobPanel::JobPanel(const JobOptions& options)
   cold_->setChecked(options.cold);
   lay_out();
   show_workload();
-  show_progress({});
+  show_progress();
 
   connect(workload_, &QComboBox::activated, this, &JobPanel::show_workload);
   connect(batch_, &QSpinBox::valueChanged, this, &JobPanel::show_rows);
   connect(size_, &QLineEdit::textChanged, this, &JobPanel::show_rows);
   connect(size_, &QLineEdit::returnPressed, run_, &QPushButton::click);
   connect(run_, &QPushButton::clicked, this, &JobPanel::run_asked);
-  connect(stop_, &QPushButton::clicked, this, &JobPanel::stop_asked);
+  connect(stop_, &QPushButton::clicked, &model_, &WindowModel::stop);
   connect(tune_, &QPushButton::clicked, this, &JobPanel::tune_asked);
   connect(split_, &SplitControl::auto_asked, this, &JobPanel::run_asked);
   connect(split_, &SplitControl::moved, this, &JobPanel::split_moved);
+  connect(&model_, &WindowModel::listed, this, [this] {
+    split_->set_devices(model_.listing().devices);
+    show_progress();
+  });
+  connect(&model_, &WindowModel::measuring_changed, this, [this] {
+    setToolTip(model_.obstacle_to(Measurement::job));
+    setEnabled(toolTip().isEmpty());
+  });
 }
 
 void JobPanel::lay_out() {
@@ -132,13 +141,6 @@ void JobPanel::lay_out() {
   grid->addLayout(row, 2, 0, 1, 4);
 }
 
-void JobPanel::set_devices(const std::vector<DeviceInfo>& devices) {
-  split_->set_devices(devices);
-  has_devices_ = !devices.empty();
-  run_->setEnabled(has_devices_);
-  tune_->setEnabled(has_devices_);
-}
-
 void JobPanel::focus_run() {
   run_->setFocus();
 }
@@ -180,9 +182,11 @@ JobOptions JobPanel::options() const {
   return options;
 }
 
-void JobPanel::show_progress(const Shown& shown) {
+void JobPanel::show_progress() {
+  const Shown& shown = model_.job();
   const Snapshot& run = *shown.current;
-  run_->setEnabled(has_devices_ && !shown.is_running);
+  if (run.trace.split_choice && !shown.is_opened) split_->show_chosen_split(run.trace.plan());
+  run_->setEnabled(!model_.listing().devices.empty() && !shown.is_running);
   stop_->setEnabled(shown.is_running);
   tune_->setEnabled(run_->isEnabled());
   const std::size_t results =
@@ -197,10 +201,6 @@ void JobPanel::show_progress(const Shown& shown) {
   } else {
     progress_->setFormat(run.trace.run ? "incomplete" : "");
   }
-}
-
-void JobPanel::show_chosen_split(const Plan& plan) {
-  split_->show_chosen_split(plan);
 }
 
 WorkloadFacts JobPanel::workload() const {

@@ -16,17 +16,16 @@ namespace cltare {
 
 class KernelPicker;
 class SplitControl;
-struct Shown;
+class WindowModel;
 
 /// All that sets up, starts and stops a job.
 class JobPanel : public QWidget {
   Q_OBJECT
 
  public:
-  /// Takes all but the devices and the split from `options`. Run stays off until `set_devices`.
-  explicit JobPanel(const JobOptions& options);
+  /// Takes all but the devices and the split from `options`. Run stays off until devices are listed.
+  JobPanel(WindowModel& model, const JobOptions& options);
 
-  void set_devices(const std::vector<DeviceInfo>& devices);
   void focus_run();
   /// Throws Failure, and changes nothing, if the devices or the split can't be shown.
   void choose_devices(const JobOptions& options);
@@ -34,12 +33,10 @@ class JobPanel : public QWidget {
   void show_job(const Plan& plan);
   [[nodiscard]] JobOptions options() const;
 
-  void show_progress(const Shown& shown);
-  void show_chosen_split(const Plan& plan);
+  void show_progress();
 
  Q_SIGNALS:
   void run_asked();
-  void stop_asked();
   void tune_asked();
   void split_moved();
 
@@ -49,8 +46,8 @@ class JobPanel : public QWidget {
   void show_workload();
   [[nodiscard]] WorkloadFacts workload() const;
 
+  WindowModel& model_;
   JobOptions given_;  ///< For the options that have no field.
-  bool has_devices_ = false;
   bool is_vector_ = false;
   QString other_size_;  ///< The last size of the other kind of workload, since a length is no matrix's side.
   SplitControl* split_;

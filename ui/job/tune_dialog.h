@@ -1,36 +1,23 @@
 #pragma once
 
 #include <QDialog>
-#include <QThreadPool>
-#include <atomic>
 
-#include "core/tuning/tuner.h"
-
-class QLabel;
-class QProgressBar;
-class QPushButton;
+#include "ui/model/window_model.h"
 
 namespace cltare {
 
-/// Tunes the jobs from when it is made, and then shows the result. It is modal, since another measurement
-/// would spoil this one.
+/// Tunes the jobs from when it is made, and then shows the result.
 class TuneDialog : public QDialog {
  public:
-  TuneDialog(QWidget* parent, const std::vector<Plan>& jobs, Nanos time);
-  ~TuneDialog() override { should_stop_ = true; }
+  /// Throws Failure while something else is measured.
+  TuneDialog(QWidget* parent, WindowModel& model, const std::vector<Plan>& jobs, Nanos time);
 
   /// The first time while it runs, this only stops it.
   void reject() override;
 
  private:
-  void show_progress(double share, const QString& text, bool is_over);
-
-  QLabel* text_;
-  QProgressBar* progress_;
-  QPushButton* button_;
-  bool is_over_ = false;
-  std::atomic<bool> should_stop_ = false;
-  QThreadPool thread_;  ///< Last, so that it is waited for first.
+  WindowModel& model_;
+  bool was_stopped_ = false;
 };
 
 }  // namespace cltare

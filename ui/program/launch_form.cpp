@@ -29,7 +29,7 @@ std::string path_in(const QLineEdit& field) {
 
 }  // namespace
 
-LaunchForm::LaunchForm()
+LaunchForm::LaunchForm(WindowModel& model)
     : program_(new QLineEdit),
       arguments_(new QLineEdit),
       folder_(new QLineEdit),
@@ -45,8 +45,21 @@ LaunchForm::LaunchForm()
   cold_->setChecked(settings.value("program/cold").toBool());
   calls_only_->setChecked(settings.value("program/calls_only").toBool());
   lay_out();
-  connect(run_, &QPushButton::clicked, this, &LaunchForm::run_asked);
-  connect(stop_, &QPushButton::clicked, this, &LaunchForm::stop_asked);
+  stop_->setEnabled(false);
+  connect(run_, &QPushButton::clicked, this, [this, &model] {
+    try {
+      model.start_program(launch());
+      remember();
+    } catch (const Failure& failure) {
+      Q_EMIT failed(to_qt(failure.what()));
+    }
+  });
+  connect(stop_, &QPushButton::clicked, &model, &WindowModel::stop);
+  connect(&model, &WindowModel::measuring_changed, this, [this, &model] {
+    run_->setToolTip(model.obstacle_to(Measurement::program));
+    run_->setEnabled(run_->toolTip().isEmpty());
+    stop_->setEnabled(model.measuring() == Measurement::program);
+  });
 }
 
 void LaunchForm::lay_out() {
@@ -110,12 +123,6 @@ void LaunchForm::remember() const {
   settings.setValue("program/folder", folder_->text());
   settings.setValue("program/cold", cold_->isChecked());
   settings.setValue("program/calls_only", calls_only_->isChecked());
-}
-
-void LaunchForm::set_state(bool can_run, bool is_running) {
-  run_->setEnabled(can_run && !is_running);
-  run_->setToolTip(can_run ? "" : "A job or a study is running.");
-  stop_->setEnabled(is_running);
 }
 
 }  // namespace cltare

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/session/tracing/trace_program.h"
+#include "ui/model/window_model.h"
 
 class QCheckBox;
 class QLineEdit;
@@ -15,19 +15,16 @@ class LaunchForm : public QWidget {
   Q_OBJECT
 
  public:
-  LaunchForm();
-
-  /// Throws Failure (bad_argument).
-  [[nodiscard]] Launch launch() const;
-  void remember() const;
-  void set_state(bool can_run, bool is_running);
+  explicit LaunchForm(WindowModel& model);
 
  Q_SIGNALS:
-  void run_asked();
-  void stop_asked();
+  void failed(const QString& message);
 
  private:
   void lay_out();
+  /// Throws Failure (bad_argument).
+  [[nodiscard]] Launch launch() const;
+  void remember() const;
 
   QLineEdit* program_;
   QLineEdit* arguments_;

@@ -16,7 +16,7 @@
 namespace cltare {
 namespace {
 
-QString headline_of(const Shown& shown) {
+QString program_headline(const Shown& shown) {
   const Snapshot& run = *shown.current;
   if (shown.is_running)
     return run.trace.run ? to_qt("Running " + describe_subject(run.trace) + "…") : "Starting…";
@@ -26,15 +26,23 @@ QString headline_of(const Shown& shown) {
                       (run.trace.complete() ? " " + describe_outcome(run.trace) : ""));
 }
 
+QString notes_of(const Shown& shown) {
+  const Snapshot& run = *shown.current;
+  if (!shown.has_results()) return {};
+  if (!shown.is_opened) return to_qt(join(run.notes, " "));
+  return "This is a recording. " + describe_recording(run.trace.run->version, run.trace.run->unix_time) +
+         to_qt(" Program: " + describe_subject(run.trace) + ". " + join(run.notes, " "));
+}
+
 }  // namespace
 
-ProgramPage::ProgramPage(FileActions& files)
-    : headline_(bold_label({}, 1.15)),
-      form_(new LaunchForm),
+ProgramPage::ProgramPage(WindowModel& model, FileActions& files)
+    : model_(model),
+      headline_(bold_label({}, 1.15)),
       notes_(new Notice(Notice::Tone::note)),
       error_(new Notice(Notice::Tone::error)),
       output_(new QPlainTextEdit),
-      results_(new ResultsView(files, output_)) {
+      results_(new ResultsView(model.program_selection(), files, output_)) {
   headline_->setObjectName("Program headline");
   as_paragraph(headline_);
   headline_->setFixedHeight(3 * headline_->fontMetrics().lineSpacing());
@@ -46,21 +54,18 @@ ProgramPage::ProgramPage(FileActions& files)
   output_->setReadOnly(true);
   output_->setMaximumBlockCount(5000);
   output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  auto* form = new LaunchForm(model);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(10, 0, 10, 0);
-  for (QWidget* part : std::initializer_list<QWidget*>{headline_, form_, notes_, error_})
+  for (QWidget* part : std::initializer_list<QWidget*>{headline_, form, notes_, error_})
     column->addWidget(part);
   column->addWidget(results_, 1);
-  show_run({});
+  show_program();
 
   connect(results_, &ResultsView::failed, this, &ProgramPage::complain);
-  connect(form_, &LaunchForm::run_asked, this, &ProgramPage::start);
-  connect(form_, &LaunchForm::stop_asked, this, &ProgramPage::stop);
-  connect(&controller_, &TraceController::updated, this, [this](const Shown& shown) {
-    show_run(shown);
-    if (shown.has_results()) Q_EMIT finished(shown.current);
-  });
-  connect(&controller_, &TraceController::wrote, this, [this](const QString& text) {
+  connect(form, &LaunchForm::failed, this, &ProgramPage::complain);
+  connect(&model_, &WindowModel::program_changed, this, &ProgramPage::show_program);
+  connect(&model_, &WindowModel::program_wrote, this, [this](const QString& text) {
     QScrollBar* bar = output_->verticalScrollBar();
     const bool follows = bar->value() == bar->maximum();
     QTextCursor end(output_->document());
@@ -70,46 +75,18 @@ ProgramPage::ProgramPage(FileActions& files)
   });
 }
 
-void ProgramPage::start() {
-  try {
-    const Launch launch = form_->launch();
-    form_->remember();
-    output_->clear();
-    controller_.run(launch);
-  } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
-  }
-}
-
-void ProgramPage::show_opened(const SnapshotPointer& run) {
-  if (shown_.is_running)
-    throw Failure(ErrorCode::bad_argument,
-                  "A program is running. Stop it, or let it end, and open the file again.");
-  output_->clear();
-  show_run({run, run, false});
-  const RunInfo info = run->trace.run.value_or(RunInfo{});
-  notes_->say("This is a recording. " + describe_recording(info.version, info.unix_time) +
-              to_qt(" Program: " + describe_subject(run->trace) + ". " + join(run->notes, " ")));
-}
-
-void ProgramPage::show_run(const Shown& shown) {
-  shown_ = shown;
-  const Snapshot& run = *shown.current;
-  headline_->setText(headline_of(shown));
-  notes_->say(shown.has_results() ? to_qt(join(run.notes, " ")) : QString());
+void ProgramPage::show_program() {
+  const Shown& shown = model_.program();
+  const bool is_starting = shown.is_running && !shown.current->trace.run;
+  if (is_starting || shown.is_opened) output_->clear();
+  headline_->setText(program_headline(shown));
+  notes_->say(notes_of(shown));
   complain({});
   results_->show_run(shown);
-  set_can_run(can_run_);
-  Q_EMIT changed();
 }
 
 void ProgramPage::complain(const QString& message) {
-  error_->say((message + "\n" + to_qt(describe_shortfall(shown_))).trimmed());
-}
-
-void ProgramPage::set_can_run(bool can_run) {
-  can_run_ = can_run;
-  form_->set_state(can_run, shown_.is_running);
+  error_->say((message + "\n" + to_qt(describe_shortfall(model_.program()))).trimmed());
 }
 
 }  // namespace cltare

@@ -10,12 +10,14 @@
 
 #include "core/model/text.h"
 #include "core/report/study_report.h"
-#include "ui/common/has_device.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/page.h"
+#include "ui/export/study_pictures.h"
 #include "ui/study/study_charts.h"
 #include "ui/study/study_table.h"
+#include "ui/window/file_actions.h"
+#include "ui/window/unsaved_work.h"
 
 namespace cltare {
 namespace {
@@ -28,8 +30,9 @@ QLabel* one_line() {
 
 }  // namespace
 
-StudyPage::StudyPage(StudyKind kind)
+StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, UnsavedWork& unsaved)
     : kind_(kind),
+      model_(model),
       answer_(bold_label(to_qt(question_of(kind)) + " Press Run to find out.", 1.15)),
       next_job_(one_line()),
       subject_(one_line()),
@@ -54,7 +57,6 @@ StudyPage::StudyPage(StudyKind kind)
                                                                {progress_, "Progress"},
                                                                {error_, "Error"},
                                                                {views_, "View"},
-
                                                                {export_csv_, "Export CSV"},
                                                                {charts_, "Charts"},
                                                                {table_, "Table"}}) {
@@ -62,17 +64,33 @@ StudyPage::StudyPage(StudyKind kind)
     part->setAccessibleName(name);
   }
   lay_out();
-  set_busy(Busy::no);
+  show_controls();
 
-  connect(run_, &QPushButton::clicked, this, &StudyPage::run_asked);
-  connect(stop_, &QPushButton::clicked, this, &StudyPage::stop_asked);
-  connect(export_chart_, &ExportButtons::asked, this, &StudyPage::chart_asked);
-  connect(export_csv_, &QPushButton::clicked, this, &StudyPage::csv_asked);
+  connect(&model_, &WindowModel::listed, this, &StudyPage::show_devices);
+  connect(&model_, &WindowModel::next_job_changed, this, &StudyPage::show_next_job);
+  connect(&model_, &WindowModel::measuring_changed, this, &StudyPage::show_controls);
+  connect(&model_, &WindowModel::study_changed, this, [this](StudyKind changed) {
+    if (changed == kind_) show_study();
+  });
+  connect(run_, &QPushButton::clicked, this, [this, &unsaved] {
+    try {
+      const StudyInfo info = plan();
+      if (unsaved.may_discard(shown().finished())) model_.start_study(info);
+    } catch (const Failure& failure) {
+      complain(to_qt(failure.what()));
+    }
+  });
+  connect(stop_, &QPushButton::clicked, &model_, &WindowModel::stop);
+  connect(export_chart_, &ExportButtons::asked, this, [this, &files](Destination destination) {
+    files.export_picture(destination, study_picture(*shown().snapshot, view_index()));
+  });
+  connect(export_csv_, &QPushButton::clicked, this, [this, &files] { files.export_csv(shown().finished()); });
   connect(views_, &QComboBox::activated, this, &StudyPage::show_views);
   connect(devices_, &QComboBox::activated, this, &StudyPage::show_next_job);
   const auto choose = [this](std::size_t trial) {
-    if (study_ && trial < study_->study.trials.size())
-      Q_EMIT trial_chosen(study_->study.trials[trial]->trace);
+    const StudyPointer study = shown().snapshot;
+    if (study && trial < study->study.trials.size())
+      Q_EMIT trial_chosen(study->study.trials[trial]->trace, kind_);
   };
   connect(charts_, &StudyCharts::trial_chosen, this, choose);
   connect(table_, &StudyTable::trial_chosen, this, choose);
@@ -115,39 +133,24 @@ void StudyPage::lay_out() {
   column->addWidget(results, 1);
 }
 
-void StudyPage::set_devices(const std::vector<DeviceInfo>& devices) {
-  listing_ = devices;
+void StudyPage::show_devices() {
   devices_->clear();
   devices_->addItem(kind_ == StudyKind::split ? "The Job page's two devices" : "Every device that suits it");
   devices_->setEnabled(kind_ != StudyKind::split);
-  for (const DeviceInfo& device : devices) {
+  for (const DeviceInfo& device : model_.listing().devices) {
     if (suits(kind_, device)) devices_->addItem(to_qt(full_label(device)), to_qt(device.id));
   }
-  show_next_job();
   show_notes();
-}
-
-void StudyPage::set_job(const JobOptions& job) {
-  job_ = job;
-  show_next_job();
-}
-
-void StudyPage::set_busy(Busy busy) {
-  run_->setEnabled(busy == Busy::no && !listing_.empty());
-  stop_->setEnabled(busy == Busy::with_study);
-  if (is_running_) return;
-  show_progress(std::nullopt);
-  if (busy != Busy::no)
-    progress_->setFormat(busy == Busy::with_other ? "a job or a program is running"
-                                                  : "another study is running");
+  show_controls();
 }
 
 StudyInfo StudyPage::plan() const {
-  JobOptions options = runs_jobs(kind_) ? job_ : JobOptions{.timeout = job_.timeout};
+  JobOptions options =
+      runs_jobs(kind_) ? model_.next_job() : JobOptions{.timeout = model_.next_job().timeout};
   if (kind_ == StudyKind::size) options.size.reset();
   if (kind_ != StudyKind::split) options.devices.clear();
   if (devices_->currentIndex() > 0) options.devices = {devices_->currentData().toString().toStdString()};
-  return plan_study(kind_, options, seconds_->value() * second, listing_);
+  return plan_study(kind_, options, seconds_->value() * second, model_.listing().devices);
 }
 
 void StudyPage::show_next_job() {
@@ -155,37 +158,37 @@ void StudyPage::show_next_job() {
     next_job_->setText(to_qt("Run measures: " + describe_subject(plan()) +
                              (runs_jobs(kind_) ? ", as set on the Job page." : ".")));
   } catch (const Failure& failure) {
-    next_job_->setText(listing_.empty() ? QString() : "Run can't measure here: " + to_qt(failure.what()));
+    next_job_->setText(model_.is_listed() ? "Run can't measure here: " + to_qt(failure.what()) : QString());
   }
 }
 
-void StudyPage::show_study(const StudyPointer& study, const std::optional<StudyProgress>& progress) {
-  study_ = study;
-  is_running_ = progress.has_value();
-  const StudyResult& result = study->result;
-  answer_->setText(is_running_ ? to_qt(question_of(kind_)) + " Measuring…" : to_paragraph(result.answer));
-  subject_->setText(to_qt(describe_subject(study->study.info)));
+void StudyPage::show_study() {
+  const auto& [study, result] = *shown().snapshot;
+  answer_->setText(shown().progress ? to_qt(question_of(kind_)) + " Measuring…"
+                                    : to_paragraph(result.answer));
+  subject_->setText(to_qt(describe_subject(study.info)));
   show_notes();
   complain({});
-  show_progress(progress);
+  show_controls();
   show_views();
   table_->show_tables(result.tables);
 }
 
 void StudyPage::show_notes() {
-  if (!study_) return;
-  const StudyInfo& info = study_->study.info;
+  const auto& [snapshot, progress] = shown();
+  if (!snapshot) return;
+  const StudyInfo& info = snapshot->study.info;
   QStringList lines;
-  const auto is_here = [&](const DeviceInfo& device) { return has_device(listing_, device); };
-  if (!listing_.empty() && !std::ranges::all_of(info.devices, is_here))
+  if (model_.is_foreign(info.devices))
     lines << "This is a recording from another machine. " + describe_recording(info.version, info.unix_time);
-  for (const std::string& note : study_->result.notes) lines << to_qt(note);
-  notes_->say(is_running_ ? QString() : lines.join('\n'));
+  for (const std::string& note : snapshot->result.notes) lines << to_qt(note);
+  notes_->say(progress ? QString() : lines.join('\n'));
 }
 
 void StudyPage::complain(const QString& message) {
   std::vector<std::string> troubles;
-  if (study_) troubles = is_running_ ? describe_failures(study_->study) : describe_troubles(study_->study);
+  if (const auto& [snapshot, progress] = shown(); snapshot)
+    troubles = progress ? describe_failures(snapshot->study) : describe_troubles(snapshot->study);
   error_->say((message + "\n" + to_qt(join(troubles, "\n"))).trimmed());
 }
 
@@ -194,7 +197,7 @@ std::size_t StudyPage::view_index() const {
 }
 
 void StudyPage::show_views() {
-  const std::vector<View>& views = study_->result.views;
+  const std::vector<View>& views = shown().snapshot->result.views;
   while (views_->count() > std::ssize(views)) views_->removeItem(views_->count() - 1);
   for (int index = 0; index < std::ssize(views); ++index) {
     if (index == views_->count()) views_->addItem({});
@@ -204,21 +207,24 @@ void StudyPage::show_views() {
   charts_->show_view(views.empty() ? View{} : views[view_index()]);
 }
 
-void StudyPage::show_progress(const std::optional<StudyProgress>& progress) {
-  const bool has_results = finished_study() && !study_->result.points.empty();
-  export_chart_->setEnabled(has_results);
-  export_csv_->setEnabled(has_results);
-  const bool is_complete = finished_study() && study_->study.outcome && !study_->study.error();
-  if (progress) {
+void StudyPage::show_controls() {
+  const QString obstacle = model_.obstacle_to(Measurement::study);
+  run_->setEnabled(obstacle.isEmpty() && !model_.listing().devices.empty());
+  stop_->setEnabled(model_.measuring() == Measurement::study);
+  const StudyPointer finished = shown().finished();
+  export_chart_->setEnabled(finished && !finished->result.points.empty());
+  export_csv_->setEnabled(export_chart_->isEnabled());
+  if (const auto& progress = shown().progress) {
     progress_->setValue(static_cast<int>(100 * progress->share));
     progress_->setFormat(QString("round %1").arg(progress->round));
-  } else if (study_) {
-    progress_->setValue(is_complete ? 100 : 0);
+    return;
+  }
+  const bool is_complete = finished && finished->study.outcome && !finished->study.error();
+  progress_->setValue(is_complete ? 100 : 0);
+  progress_->setFormat(obstacle);
+  if (finished && obstacle.isEmpty()) {
     progress_->setFormat(to_qt((is_complete ? "done: " : "incomplete: ") +
-                               format_count(std::ssize(study_->study.trials), "run")));
-  } else {
-    progress_->setValue(0);
-    progress_->setFormat("");
+                               format_count(std::ssize(finished->study.trials), "run")));
   }
 }
 

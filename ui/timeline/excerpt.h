@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/run/snapshot.h"
+#include "ui/model/snapshot.h"
 
 namespace cltare {
 

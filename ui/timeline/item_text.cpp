@@ -2,7 +2,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
-#include "ui/timeline/selection.h"
+#include "ui/model/selection.h"
 
 namespace cltare {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ui/run/snapshot.h"
+#include "ui/model/snapshot.h"
 
 namespace cltare {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/run/snapshot.h"
+#include "ui/model/snapshot.h"
 #include "ui/timeline/viewport.h"
 
 namespace cltare {

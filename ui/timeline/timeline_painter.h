@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "ui/common/legend.h"
-#include "ui/timeline/selection.h"
+#include "ui/model/selection.h"
 #include "ui/timeline/viewport.h"
 
 class QPainter;

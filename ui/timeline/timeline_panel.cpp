@@ -17,11 +17,12 @@
 
 namespace cltare {
 
-TimelinePanel::TimelinePanel(bool has_iterations)
-    : search_(new QLineEdit),
+TimelinePanel::TimelinePanel(SelectionModel& selection, bool has_iterations)
+    : selection_(selection),
+      search_(new QLineEdit),
       overview_(new OverviewStrip),
       details_(plain_label()),
-      view_(new TimelineView),
+      view_(new TimelineView(selection)),
       legend_(new Legend(2)) {
   const PanelHeader header =
       make_panel_header("Timeline", {"First run", "One iteration", "Everything"}, search_);
@@ -71,11 +72,10 @@ void TimelinePanel::connect_view() {
     set_free(true);
     overview_->show_run(view_->run(), view_->view());
   });
-  connect(view_, &TimelineView::range_changed, this,
-          [this] { Q_EMIT range_chosen(view_->run(), view_->selection().range); });
-  connect(view_, &TimelineView::pick_changed, this, &TimelinePanel::show_pick);
+  connect(&selection_, &SelectionModel::changed, this, &TimelinePanel::show_pick);
   connect(overview_, &OverviewStrip::view_chosen, view_, &TimelineView::move_to);
-  connect(search_, &QLineEdit::textChanged, this, [this] { apply_search(false); });
+  connect(search_, &QLineEdit::textChanged, this,
+          [this](const QString& text) { selection_.set_search(text.toStdString(), false); });
   connect(search_, &QLineEdit::returnPressed, this, [this] {
     if (view_->pick_next_match()) return;
     details_->setText("No call or command has that name. Try a part of one, such as Read.");
@@ -84,14 +84,9 @@ void TimelinePanel::connect_view() {
   });
 }
 
-void TimelinePanel::apply_search(bool is_whole) {
-  view_->set_filter({*view_->run(), search_->text().toStdString(), is_whole});
-  show_pick();
-}
-
 void TimelinePanel::find_name(const std::string& name) {
   search_->setText(to_qt(name));
-  apply_search(true);
+  selection_.set_search(search_->text().toStdString(), true);
   view_->pick_next_match();
 }
 
@@ -102,7 +97,7 @@ void TimelinePanel::focus_search() {
 
 /// In the legend's place, so that the lanes stay where they are.
 void TimelinePanel::show_pick() {
-  const auto& pick = view_->selection().pick;
+  const auto& pick = selection_.selection().pick;
   details_->setVisible(pick.has_value());
   legend_->setVisible(!pick);
   if (!pick) {
@@ -150,10 +145,8 @@ void TimelinePanel::set_free(bool is_free) {
 }
 
 void TimelinePanel::display(const Excerpt& excerpt) {
-  const bool is_another = excerpt.run != view_->run();
   view_->show_run(excerpt.run, excerpt.view);
   overview_->show_run(excerpt.run, excerpt.view);
-  if (is_another) apply_search(false);
   legend_->set_entries(TimelinePainter::legend_entries(*excerpt.run, palette()));
   search_->setPlaceholderText(excerpt.run == shown_.current ? "Find a call or kernel"
                                                             : "This is the earlier cold run");

@@ -13,13 +13,14 @@ namespace cltare {
 class ExportButtons;
 class Legend;
 class OverviewStrip;
+class SelectionModel;
 class TimelineView;
 
 /// The timeline with its legend, and the buttons that choose what it shows.
 class TimelinePanel : public QWidget {
   Q_OBJECT
  public:
-  explicit TimelinePanel(bool has_iterations);
+  TimelinePanel(SelectionModel& selection, bool has_iterations);
 
   void show_run(const Shown& shown);
   /// Stays there until the user chooses a focus, or another run begins.
@@ -33,8 +34,6 @@ class TimelinePanel : public QWidget {
   void focus_search();
 
  Q_SIGNALS:
-  /// None when the selection is cleared.
-  void range_chosen(const cltare::SnapshotPointer& run, std::optional<cltare::Interval> range);
   void name_picked(const std::string& name);
 
  protected:
@@ -45,8 +44,8 @@ class TimelinePanel : public QWidget {
   void display(const Excerpt& excerpt);
   void connect_view();
   void show_pick();
-  void apply_search(bool is_whole);
 
+  SelectionModel& selection_;
   Shown shown_;
   std::string picked_name_;
   Focus focus_ = Focus::everything;

@@ -11,7 +11,7 @@
 
 namespace cltare {
 
-TimelineView::TimelineView() {
+TimelineView::TimelineView(SelectionModel& model) : model_(model) {
   setObjectName("Timeline");
   setAccessibleName("Timeline");
   setMouseTracking(true);
@@ -20,25 +20,19 @@ TimelineView::TimelineView() {
       "W and S zoom, A and D pan, F shows all, R selects what is in view, and Z zooms to the selection.");
   setAttribute(Qt::WA_OpaquePaintEvent);
   setCursor(Qt::OpenHandCursor);
+  connect(&model_, &SelectionModel::changed, this, qOverload<>(&QWidget::update));
 }
 
 void TimelineView::show_run(SnapshotPointer run, Interval view) {
   const QSize earlier_hint = sizeHint();
   view_ = view;
-  if (run != run_) {
-    const bool has_grown = !run_->trace.outcome && whole_span(*run).begin == whole_span(*run_).begin;
-    const auto pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
-    run_ = std::move(run);
-    selection_.filter = {};
-    set_pick(pick);
-    set_range(has_grown ? selection_.range : std::nullopt);
-  }
+  model_.set_run(std::move(run));
   if (sizeHint() != earlier_hint) updateGeometry();
   update();
 }
 
 QSize TimelineView::sizeHint() const {
-  return {600, TimelinePainter::natural_height(*run_, fontMetrics())};
+  return {600, TimelinePainter::natural_height(*run(), fontMetrics())};
 }
 
 QSize TimelineView::minimumSizeHint() const {
@@ -46,50 +40,30 @@ QSize TimelineView::minimumSizeHint() const {
 }
 
 TimelinePainter TimelineView::make_painter() const {
-  return {*run_, view_, *this};
+  return {*run(), view_, *this};
 }
 
 void TimelineView::move_to(Interval view) {
-  if (view == view_ || run_->analysis.steps.empty()) return;
+  if (view == view_ || run()->analysis.steps.empty()) return;
   view_ = view;
   update();
   Q_EMIT moved_by_user();
 }
 
 Interval TimelineView::limits() const {
-  return padded(whole_span(*run_));
-}
-
-void TimelineView::set_range(std::optional<Interval> range) {
-  if (!range && !selection_.range) return;
-  selection_.range = range;
-  update();
-  Q_EMIT range_changed();
-}
-
-void TimelineView::set_pick(std::optional<Pick> pick) {
-  if (!pick && !selection_.pick) return;
-  selection_.pick = pick;
-  update();
-  Q_EMIT pick_changed();
-}
-
-void TimelineView::set_filter(NameFilter filter) {
-  selection_.filter = std::move(filter);
-  update();
+  return padded(whole_span(*run()));
 }
 
 void TimelineView::zoom_to_selection() {
-  const Interval span =
-      selection_.range.value_or(selection_.pick ? selection_.pick->item.activity.span : whole_span(*run_));
+  const auto& [range, pick, filter] = selection();
+  const Interval span = range.value_or(pick ? pick->item.activity.span : whole_span(*run()));
   move_to(zoomed(padded(span), span.begin, 1, limits()));
 }
 
 bool TimelineView::pick_next_match() {
-  const auto match =
-      next_match(*run_, selection_.filter,
-                 selection_.pick ? selection_.pick->item.activity.span.begin : view_.begin - 1);
-  set_pick(match);
+  const auto& [range, pick, filter] = selection();
+  const auto match = next_match(*run(), filter, pick ? pick->item.activity.span.begin : view_.begin - 1);
+  model_.set_pick(match);
   if (!match) return false;
   const Interval span = match->item.activity.span;
   constexpr Nanos widest_in_items = 100;
@@ -102,15 +76,15 @@ bool TimelineView::pick_next_match() {
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
-  if (run_->analysis.steps.empty() || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
+  if (run()->analysis.steps.empty() || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
     QWidget::keyPressEvent(event);
     return;
   }
   const auto zoom = [&](double factor) {
-    const bool keeps_pick = selection_.pick && view_.contains(selection_.pick->item.activity.span.begin);
-    move_to(zoomed(view_,
-                   keeps_pick ? selection_.pick->item.activity.span.begin : view_.begin + view_.length() / 2,
-                   factor, limits()));
+    const std::optional<Pick>& pick = selection().pick;
+    const bool keeps_pick = pick && view_.contains(pick->item.activity.span.begin);
+    const Nanos anchor = keeps_pick ? pick->item.activity.span.begin : view_.begin + view_.length() / 2;
+    move_to(zoomed(view_, anchor, factor, limits()));
   };
   switch (event->key()) {
     case Qt::Key_W:
@@ -124,11 +98,11 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_F:
     case Qt::Key_Home: move_to(limits()); break;
     case Qt::Key_Z: zoom_to_selection(); break;
-    case Qt::Key_R: set_range(view_); break;
+    case Qt::Key_R: model_.set_range(view_); break;
     case Qt::Key_N: pick_next_match(); break;
     case Qt::Key_Escape:
-      set_pick(std::nullopt);
-      set_range(std::nullopt);
+      model_.set_pick(std::nullopt);
+      model_.set_range(std::nullopt);
       break;
     default: QWidget::keyPressEvent(event);
   }
@@ -137,14 +111,14 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  if (run_->analysis.steps.empty()) {
+  if (run()->analysis.steps.empty()) {
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawText(rect(), Qt::AlignCenter,
                      "Every call and command appears here as it happens.\nPress Run, or drop a .cltare file "
                      "on the window.");
     return;
   }
-  make_painter().paint(painter, selection_);
+  make_painter().paint(painter, selection());
   if (!hasFocus()) return;
   painter.setClipping(false);
   painter.fillRect(0, 0, width(), 2, palette().highlight());
@@ -160,7 +134,7 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || run_->analysis.steps.empty()) return;
+  if (event->button() != Qt::LeftButton || run()->analysis.steps.empty()) return;
   const bool is_on_axis = event->position().y() < fontMetrics().height();
   drag_ = {event->position().x(), view_, is_on_axis || event->modifiers().testFlag(Qt::ShiftModifier)};
   setCursor(drag_->selects ? Qt::SplitHCursor : Qt::ClosedHandCursor);
@@ -175,13 +149,13 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
     const Nanos from = painter.viewport().time_at(drag_->x);
     const Nanos to = painter.viewport().time_at(x);
     if (drag_->selects) {
-      set_range(overlap({std::min(from, to), std::max(from, to)}, view_));
+      model_.set_range(overlap({std::min(from, to), std::max(from, to)}, view_));
     } else {
       move_to(panned(drag_->view, from - to, limits()));
     }
   } else if (const auto hit = painter.item_at(event->position())) {
     QToolTip::showText(event->globalPosition().toPoint(),
-                       as_markup(to_qt(item_details(*run_, run_->lanes[hit->lane], hit->item))), this,
+                       as_markup(to_qt(item_details(*run(), run()->lanes[hit->lane], hit->item))), this,
                        rect());
   } else {
     QToolTip::hideText();
@@ -190,8 +164,8 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
 
 void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
   if (drag_ && !drag_->has_moved) {
-    set_pick(make_painter().item_at(event->position()));
-    if (!selection_.pick) set_range(std::nullopt);
+    model_.set_pick(make_painter().item_at(event->position()));
+    if (!selection().pick) model_.set_range(std::nullopt);
   }
   drag_.reset();
   setCursor(Qt::OpenHandCursor);

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "ui/timeline/selection.h"
+#include "ui/model/selection.h"
 
 namespace cltare {
 
@@ -15,18 +15,16 @@ class TimelineView : public QWidget {
   Q_OBJECT
 
  public:
-  TimelineView();
+  explicit TimelineView(SelectionModel& model);
 
-  /// Another run clears the selection. A live one that has grown keeps its range.
   void show_run(SnapshotPointer run, Interval view);
-  [[nodiscard]] const SnapshotPointer& run() const { return run_; }
+  [[nodiscard]] const SnapshotPointer& run() const { return model_.run(); }
   [[nodiscard]] Interval view() const { return view_; }
-  [[nodiscard]] const Selection& selection() const { return selection_; }
+  [[nodiscard]] const Selection& selection() const { return model_.selection(); }
 
   void move_to(Interval view);
   /// To the range, or else the picked item. With neither, to everything.
   void zoom_to_selection();
-  void set_filter(NameFilter filter);
   /// Picks the filter's next match and brings it into view. False if it has none.
   bool pick_next_match();
 
@@ -35,8 +33,6 @@ class TimelineView : public QWidget {
 
  Q_SIGNALS:
   void moved_by_user();
-  void range_changed();
-  void pick_changed();
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -56,12 +52,9 @@ class TimelineView : public QWidget {
 
   [[nodiscard]] TimelinePainter make_painter() const;
   [[nodiscard]] Interval limits() const;
-  void set_range(std::optional<Interval> range);
-  void set_pick(std::optional<Pick> pick);
 
-  SnapshotPointer run_ = make_snapshot({});
+  SelectionModel& model_;
   Interval view_;
-  Selection selection_;
   std::optional<Drag> drag_;
 };
 

@@ -72,6 +72,10 @@ QString file_name(const StudySnapshot& study, const char* suffix) {
 
 }  // namespace
 
+FileActions::FileActions(QWidget& window) : window_(window) {
+  connect(&tasks_, &TaskRunner::failed, this, &FileActions::failed);
+}
+
 void FileActions::save(const SnapshotPointer& run) {
   const QString path = ask_where_to_save("Save the recording", "run.cltare", recording_filter);
   write_in_background(path, [path, run] { save_trace(native(path), run->trace); }, run);
@@ -153,16 +157,17 @@ QString FileActions::ask_where_to_save(const QString& title, const QString& name
 void FileActions::write_in_background(const QString& path, std::function<void()> write,
                                       const std::shared_ptr<const void>& recording) {
   if (path.isEmpty()) return;
-  background_.start([this, path, recording, write = std::move(write)] {
+  auto work = [this, path, recording, write = std::move(write)](const Task& task) {
     write();
-    return [this, path, recording] {
+    task.post([this, path, recording] {
       if (recording) {
         remember_recent_file(path);
         Q_EMIT recording_saved(recording);
       }
       Q_EMIT done("Saved to " + path);
-    };
-  });
+    });
+  };
+  tasks_.start(std::move(work), TaskRunner::IfSuperseded::keep);
 }
 
 }  // namespace cltare

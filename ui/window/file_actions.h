@@ -1,13 +1,9 @@
 #pragma once
 
-#include <QObject>
-#include <functional>
-
 #include "ui/common/export_buttons.h"
 #include "ui/export/page.h"
-#include "ui/run/snapshot.h"
-#include "ui/study/study_snapshot.h"
-#include "ui/window/background.h"
+#include "ui/model/snapshot.h"
+#include "ui/model/task_runner.h"
 
 namespace cltare {
 
@@ -16,7 +12,7 @@ class FileActions : public QObject {
   Q_OBJECT
 
  public:
-  FileActions(QWidget& window, Background& background) : window_(window), background_(background) {}
+  explicit FileActions(QWidget& window);
 
   void save(const SnapshotPointer& run);
   void save(const StudyPointer& study);
@@ -29,6 +25,7 @@ class FileActions : public QObject {
  Q_SIGNALS:
   void recording_saved(const std::shared_ptr<const void>& recording);
   void done(const QString& message);
+  void failed(const QString& message);
 
  private:
   /// Empty if the user cancels.
@@ -38,7 +35,7 @@ class FileActions : public QObject {
                            const std::shared_ptr<const void>& recording = {});
 
   QWidget& window_;
-  Background& background_;
+  TaskRunner tasks_{4};  ///< Its threads mostly wait, so the number of cores doesn't matter.
 };
 
 }  // namespace cltare

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <QObject>
-#include <functional>
+#include "ui/model/snapshot.h"
+#include "ui/model/task_runner.h"
 
-#include "ui/run/snapshot.h"
-#include "ui/study/study_snapshot.h"
-#include "ui/window/background.h"
+class QProgressDialog;
 
 namespace cltare {
 
@@ -16,27 +14,26 @@ class FileOpener : public QObject {
  public:
   enum class Purpose : std::uint8_t { show, baseline };
 
-  FileOpener(QWidget& window, Background& background) : window_(window), background_(background) {}
+  explicit FileOpener(QWidget& window);
 
   void ask_and_open(Purpose purpose);
   /// A slow one shows its progress, and can be cancelled.
   void open(const QString& path, Purpose purpose = Purpose::show);
   /// So that a slow file doesn't replace what the user asked for since.
-  void drop_pending_open() { ++*newest_open_; }
+  void cancel();
 
  Q_SIGNALS:
   void opened(const cltare::SnapshotPointer& run, const QString& path, cltare::FileOpener::Purpose purpose);
   void study_opened(const cltare::StudyPointer& study, const QString& path);
+  void failed(const QString& message);
 
  private:
-  /// In a dialog that goes by itself.
-  void show_progress(const std::shared_ptr<std::atomic<int>>& percent,
-                     const std::function<bool()>& is_wanted);
+  void close_progress();
+  void read(const Task& task, const QString& path, Purpose purpose);
 
   QWidget& window_;
-  Background& background_;
-  /// Shared with the reading threads, which outlive this.
-  std::shared_ptr<std::atomic<std::uint64_t>> newest_open_ = std::make_shared<std::atomic<std::uint64_t>>();
+  QProgressDialog* progress_ = nullptr;
+  TaskRunner tasks_{4};  ///< A read that is stuck must not hold up the next file.
 };
 
 }  // namespace cltare

@@ -123,7 +123,7 @@ std::vector<Picture> MainWindow::pictures_in_front() const {
   if (const auto picture = pages_->currentWidget() == compare_ ? compare_->picture() : std::nullopt)
     return {*picture};
   const SnapshotPointer run = run_in_front();
-  return all_pictures(run == shown().current ? shown() : Shown{run, run});
+  return all_pictures(run == model_.job().current ? model_.job() : Shown{run, run});
 }
 
 std::string MainWindow::report_in_front() const {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/job/job_options.h"
+#include "ui/model/window_model.h"
 #include "ui/window/file_actions.h"
 #include "ui/window/file_opener.h"
 #include "ui/window/unsaved_work.h"
@@ -25,8 +26,7 @@ class MainWindow : public QMainWindow {
   MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout);
 
   void open(const QString& path) { opener_.open(path); }
-  /// On the Job page.
-  [[nodiscard]] const Shown& shown() const;
+  [[nodiscard]] WindowModel& model() { return model_; }
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -43,12 +43,11 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] std::string report_in_front() const;
 
   void lay_out();
-  void connect_runs();
+  void connect_model();
   void connect_files();
-  void connect_studies();
-  void take_devices(const DeviceList& list);
+  void connect_pages();
+  void offer_sample();
   void open_sample();
-  void keep(const SnapshotPointer& run);
   /// A job or a program, each on its own page. False if it was not shown. `path` is empty if it has no file.
   bool show_recording(const SnapshotPointer& run, const QString& path);
   void show_study(const StudyPointer& study, const QString& path);
@@ -58,15 +57,14 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] StudyPointer study_in_front() const;
   /// Null if the page in front has none that is over.
   [[nodiscard]] SnapshotPointer run_in_front() const;
-  /// What may be run, and which menu entries apply.
-  void refresh_state();
+  void enable_actions();
   /// On the page in front.
   void complain(const QString& message);
 
+  WindowModel model_;
   UnsavedWork unsaved_{*this};
-  Background background_{4};  ///< They mostly wait, so the number of cores doesn't matter.
-  FileActions files_{*this, background_};
-  FileOpener opener_{*this, background_};
+  FileActions files_{*this};
+  FileOpener opener_{*this};
   QTabWidget* pages_;
   JobPage* job_;
   StudiesPage* studies_;
@@ -75,7 +73,6 @@ class MainWindow : public QMainWindow {
   DevicesPage* devices_;
   QList<QAction*> actions_on_results_;
   QList<QAction*> actions_on_runs_;
-  Nanos busy_since_ = 0;  ///< 0 while nothing is measured.
 };
 
 }  // namespace cltare

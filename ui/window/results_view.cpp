@@ -16,8 +16,9 @@
 
 namespace cltare {
 
-ResultsView::ResultsView(FileActions& files, QWidget* output)
-    : timeline_(new TimelinePanel(output == nullptr)),
+ResultsView::ResultsView(SelectionModel& selection, FileActions& files, QWidget* output)
+    : selection_(selection),
+      timeline_(new TimelinePanel(selection, output == nullptr)),
       budget_(new BudgetPanel(output == nullptr)),
       summaries_(new QTabWidget),
       kernels_(new TotalsView(TotalsColumn::failures)),
@@ -50,8 +51,8 @@ ResultsView::ResultsView(FileActions& files, QWidget* output)
   connect(budget_->export_buttons(), &ExportButtons::asked, this, [this, &files](Destination to) {
     files.export_picture(to, budget_picture(shown_, budget_->scale(), budget_->selection()));
   });
-  connect(&background_, &Background::failed, this, &ResultsView::failed);
-  connect(timeline_, &TimelinePanel::range_chosen, this, &ResultsView::show_range);
+  connect(&tasks_, &TaskRunner::failed, this, &ResultsView::failed);
+  connect(&selection_, &SelectionModel::range_changed, this, &ResultsView::show_range);
   connect(timeline_, &TimelinePanel::name_picked, this, &ResultsView::show_name);
   for (TotalsView* table : {kernels_, calls_})
     connect(table, &TotalsView::name_chosen, timeline_, &TimelinePanel::find_name);
@@ -85,7 +86,7 @@ void ResultsView::show_run(const Shown& shown) {
   const Snapshot& run = *shown.current;
 
   budget_->show_run(shown);
-  ++newest_range_;
+  tasks_.cancel();
   show_totals(run.trace.plan(), run.analysis.kernels, run.analysis.calls, false);
   timeline_->show_run(shown);  // After those, since a range that it keeps replaces them again.
   findings_->show_run(shown);
@@ -97,24 +98,23 @@ void ResultsView::focus_search() {
   timeline_->focus_search();
 }
 
-void ResultsView::show_range(const SnapshotPointer& run, std::optional<Interval> range) {
-  const std::uint64_t request = ++newest_range_;
+void ResultsView::show_range() {
+  const std::optional<Interval>& range = selection_.selection().range;
   if (!range) {
+    tasks_.cancel();
     const Snapshot& all = *shown_.current;
     budget_->show_selection(std::nullopt);
     show_totals(all.trace.plan(), all.analysis.kernels, all.analysis.calls, false);
     return;
   }
-  background_.start([this, run, span = *range, request]() -> Background::Continuation {
-    if (request != newest_range_) return [] {};
+  tasks_.start([this, run = selection_.run(), span = *range](const Task& task) {
     const CallFilter counts = [&](Nanos begin) { return span.contains(begin); };
-    return [this, run, request, bars = selection_bars(*run, window_within(run->analysis, span)),
-            kernels = total_kernels(run->trace, run->analysis, counts),
-            calls = total_calls(run->trace, run->analysis, counts)] {
-      if (request != newest_range_) return;
+    task.post([this, run, bars = selection_bars(*run, window_within(run->analysis, span)),
+               kernels = total_kernels(run->trace, run->analysis, counts),
+               calls = total_calls(run->trace, run->analysis, counts)] {
       budget_->show_selection(bars);
       show_totals(run->trace.plan(), kernels, calls, true);
-    };
+    });
   });
 }
 

@@ -2,8 +2,8 @@
 
 #include <QSplitter>
 
-#include "ui/run/snapshot.h"
-#include "ui/window/background.h"
+#include "ui/model/selection.h"
+#include "ui/model/task_runner.h"
 
 class QTabWidget;
 
@@ -23,7 +23,7 @@ class ResultsView : public QSplitter {
 
  public:
   /// A program's `output` takes the place of a job's distribution. It is null for a job.
-  ResultsView(FileActions& files, QWidget* output);
+  ResultsView(SelectionModel& selection, FileActions& files, QWidget* output);
 
   void show_run(const Shown& shown);
   void focus_search();
@@ -34,11 +34,12 @@ class ResultsView : public QSplitter {
  private:
   QWidget* make_side_column(FileActions& files, QWidget* output);
 
-  void show_range(const SnapshotPointer& run, std::optional<Interval> range);
+  void show_range();
   void show_totals(const Plan& plan, const std::vector<Total>& kernels, const std::vector<Total>& calls,
                    bool are_selected);
   void show_name(const std::string& name);
 
+  SelectionModel& selection_;
   Shown shown_;
   TimelinePanel* timeline_;
   BudgetPanel* budget_;
@@ -48,8 +49,7 @@ class ResultsView : public QSplitter {
   FindingsPanel* findings_;
   IterationsChart* iterations_ = nullptr;
   std::vector<ExportButtons*> export_buttons_;
-  std::atomic<std::uint64_t> newest_range_ = 0;
-  Background background_{1};  ///< Last, so that it is waited for first.
+  TaskRunner tasks_;
 };
 
 }  // namespace cltare

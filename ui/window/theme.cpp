@@ -9,7 +9,7 @@
 namespace cltare {
 namespace {
 
-constexpr const char* setting = "window/theme";
+constexpr const char* theme_setting = "window/theme";
 
 QPalette palette_of(const QString& theme) {
   if (theme == "System") return {};
@@ -32,10 +32,10 @@ QPalette palette_of(const QString& theme) {
 
 void add_theme_actions(QMenu& menu) {
   auto* group = new QActionGroup(&menu);
-  const QString chosen = open_settings().value(setting, "System").toString();
+  const QString chosen = open_settings().value(theme_setting, "System").toString();
   for (const QString theme : {"System", "Light", "Dark"}) {
     QAction* action = menu.addAction(theme + " colours", [theme] {
-      open_settings().setValue(setting, theme);
+      open_settings().setValue(theme_setting, theme);
       QApplication::setPalette(palette_of(theme));
     });
     action->setCheckable(true);

@@ -1,4 +1,4 @@
-#include "ui/timeline/selection.h"
+#include "ui/model/selection.h"
 
 #include <algorithm>
 #include <utility>
@@ -31,6 +31,27 @@ std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, N
   return first;
 }
 
+/// The same call or command in a later snapshot of a run, whose lanes may have shifted.
+std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick) {
+  const Lane& its_lane = earlier.lanes[pick.lane];
+  const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
+    if (const Call* call = call_of(run, lane, item))
+      return std::pair(call->begin, static_cast<std::uint32_t>(call->thread));
+    const auto command = command_of(run, lane, item);
+    return std::pair(Nanos{}, command ? static_cast<std::uint32_t>(command->record->id) : item.source);
+  };
+  const Interval& span = pick.item.activity.span;
+  for (std::size_t index = 0; index < later.lanes.size(); ++index) {
+    const Lane& lane = later.lanes[index];
+    for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
+      const auto item = lane.rows[row].near(span.begin + span.length() / 2, span.length());
+      if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
+        return Pick{index, row, *item};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_whole) {
@@ -57,6 +78,33 @@ bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item
   return !command || is_set(names_, command->record->name) || is_set(kinds_, command->record->kind);
 }
 
+void SelectionModel::set_run(SnapshotPointer run) {
+  if (run == run_) return;
+  const bool has_grown = !run_->trace.outcome && whole_span(*run).begin == whole_span(*run_).begin;
+  selection_.pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
+  run_ = std::move(run);
+  set_search(search_, false);
+  set_range(has_grown ? selection_.range : std::nullopt);
+}
+
+void SelectionModel::set_range(std::optional<Interval> range) {
+  if (!range && !selection_.range) return;
+  selection_.range = range;
+  Q_EMIT changed();
+  Q_EMIT range_changed();
+}
+
+void SelectionModel::set_pick(std::optional<Pick> pick) {
+  selection_.pick = pick;
+  Q_EMIT changed();
+}
+
+void SelectionModel::set_search(const std::string& text, bool is_whole) {
+  search_ = text;
+  selection_.filter = {*run_, search_, is_whole};
+  Q_EMIT changed();
+}
+
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
   if (lane.kind != Lane::Kind::calls) return nullptr;
   const Analysis& analysis = run.analysis;
@@ -76,26 +124,6 @@ std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
     const auto item = lane.rows[0].near(command->enqueue.begin, 0);
     const Call* call = item ? call_of(run, lane, *item) : nullptr;
     if (call != nullptr && call->command == command->record->id) return Pick{index, 0, *item};
-  }
-  return std::nullopt;
-}
-
-std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick) {
-  const Lane& its_lane = earlier.lanes[pick.lane];
-  const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
-    if (const Call* call = call_of(run, lane, item))
-      return std::pair(call->begin, static_cast<std::uint32_t>(call->thread));
-    const auto command = command_of(run, lane, item);
-    return std::pair(Nanos{}, command ? static_cast<std::uint32_t>(command->record->id) : item.source);
-  };
-  const Interval& span = pick.item.activity.span;
-  for (std::size_t index = 0; index < later.lanes.size(); ++index) {
-    const Lane& lane = later.lanes[index];
-    for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
-      const auto item = lane.rows[row].near(span.begin + span.length() / 2, span.length());
-      if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
-        return Pick{index, row, *item};
-    }
   }
   return std::nullopt;
 }

@@ -1,13 +1,14 @@
+// Results at one moment. They never change, so threads can share them.
 #pragma once
 
-#include <chrono>
 #include <memory>
 
 #include "core/analysis/lanes.h"
+#include "core/study/result.h"
 
 namespace cltare {
 
-/// A run at one moment, with all that the views need. It never changes, so threads can share it.
+/// A run, with all that the views need.
 struct Snapshot {
   Trace trace;
   Analysis analysis;
@@ -19,6 +20,8 @@ using SnapshotPointer = std::shared_ptr<const Snapshot>;
 
 SnapshotPointer make_snapshot(Trace trace);
 
+std::vector<DeviceInfo> devices_of(const Plan& plan);
+
 /// From its first step to its last.
 Interval whole_span(const Snapshot& run);
 
@@ -28,6 +31,7 @@ struct Shown {
   /// The run whose first result is shown: the current one, or the cold run before the slider moved.
   SnapshotPointer first = current;
   bool is_running = false;
+  bool is_opened = false;  ///< It comes from a file or an earlier run, and was not measured just now.
 
   [[nodiscard]] bool has_results() const { return !is_running && current->trace.run; }
 };
@@ -35,21 +39,16 @@ struct Shown {
 /// Why a run that is over is not complete. Otherwise empty.
 std::string describe_shortfall(const Shown& shown);
 
-/// Says when a live view may be brought up to date. Analysing and painting use the cores that a CPU device is
-/// measured on, so they get a small share.
-class UpdatePace {
- public:
-  [[nodiscard]] bool is_due() const { return Clock::now() >= next_; }
-  SnapshotPointer take_snapshot(const Trace& trace);
-
- private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds least_pause{140};
-
-  Clock::time_point next_ = Clock::now() + least_pause;
+/// A study, with what it has found.
+struct StudySnapshot {
+  Study study;
+  StudyResult result = result_of(study);
 };
 
-/// Whether the plans differ in nothing that a first result depends on, but for their split.
-bool is_same_job(const Plan& a, const Plan& b);
+using StudyPointer = std::shared_ptr<const StudySnapshot>;
+
+inline StudyPointer make_study_snapshot(Study study) {
+  return std::make_shared<const StudySnapshot>(StudySnapshot{std::move(study)});
+}
 
 }  // namespace cltare

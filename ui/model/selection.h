@@ -1,7 +1,9 @@
-// What is picked or searched for on the timeline. No widgets, so it is tested on its own.
+// What is selected in a run: a range of time, a picked call or command, and a name that is searched for.
 #pragma once
 
-#include "ui/run/snapshot.h"
+#include <QObject>
+
+#include "ui/model/snapshot.h"
 
 namespace cltare {
 
@@ -35,15 +37,37 @@ struct Selection {
   NameFilter filter;
 };
 
+/// Keeps the selection outside the widgets, so that the timeline, the bars and the tables agree on it.
+class SelectionModel : public QObject {
+  Q_OBJECT
+
+ public:
+  [[nodiscard]] const SnapshotPointer& run() const { return run_; }
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+
+  /// Another run clears the range and the pick. A live run that has grown keeps them.
+  void set_run(SnapshotPointer run);
+  void set_range(std::optional<Interval> range);
+  void set_pick(std::optional<Pick> pick);
+  void set_search(const std::string& text, bool is_whole);
+
+ Q_SIGNALS:
+  void changed();
+  /// The range has changed, or a live run has added records to it.
+  void range_changed();
+
+ private:
+  SnapshotPointer run_ = make_snapshot({});
+  Selection selection_;
+  std::string search_;
+};
+
 /// None for an item of another kind of lane.
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item);
 std::optional<PlacedCommand> command_of(const Snapshot& run, const Lane& lane, const Item& item);
 
 /// The call that enqueued a picked command.
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick);
-
-/// The same call or command in a later snapshot of a run, whose lanes may have shifted.
-std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick);
 
 /// The first call or running command that matches and begins after `time`, or else the very first.
 std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time);

@@ -1,0 +1,186 @@
+// How the model runs each kind of measurement. Their tasks reach the model's state only through posts, and
+// each ends with a final post, however it fails.
+#include <QDeadlineTimer>
+#include <QSemaphore>
+#include <QStringDecoder>
+#include <QTimer>
+#include <csignal>
+
+#include "core/model/text.h"
+#include "core/report/tuning_report.h"
+#include "ui/common/plain_text.h"
+#include "ui/model/window_model.h"
+
+namespace cltare {
+namespace {
+
+using SnapshotSink = std::function<void(const SnapshotPointer&)>;
+
+/// Says when a live view may be brought up to date. Analysing and painting use the cores that a CPU device is
+/// measured on, so they get a small share.
+class UpdatePace {
+ public:
+  [[nodiscard]] bool is_due() const { return Clock::now() >= next_; }
+
+  SnapshotPointer take_snapshot(const Trace& trace) {
+    const Clock::time_point begin = Clock::now();
+    SnapshotPointer snapshot = make_snapshot(trace);
+    next_ = begin + std::max<Clock::duration>(least_pause, 10 * (Clock::now() - begin));
+    return snapshot;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds least_pause{140};
+
+  Clock::time_point next_ = Clock::now() + least_pause;
+};
+
+SnapshotPointer failed_run(const std::exception& error) {
+  return make_snapshot({.outcome = Outcome{.error = error_of(error)}});
+}
+
+void follow_job(Session& session, const Plan& plan, const Task& task, const SnapshotSink& publish) {
+  if (task.should_stop()) throw Failure(stopped_run());
+  Trace trace;
+  UpdatePace pace;
+  const auto take_batch = [&](const Trace& batch) {
+    trace.append(batch);
+    const bool is_due = batch.outcome ? !task.is_dropped() : !task.is_superseded() && pace.is_due();
+    if (is_due) publish(pace.take_snapshot(trace));
+  };
+  session.run(plan, take_batch, [&] {
+    if (task.should_stop()) return Interruption::stop;
+    // A cold run gets to its first result however long that takes, since its bar is to stay.
+    const bool owes_first_result =
+        plan.cold && std::ranges::find(trace.marks, Phase::verify, &Mark::phase) == trace.marks.end();
+    return task.is_superseded() && !owes_first_result ? Interruption::superseded : Interruption::none;
+  });
+}
+
+/// Returns the whole trace. A stop asks the program to end, and kills it after half a second.
+Trace follow_program(const Launch& launch, const Task& task, const SnapshotSink& publish,
+                     const std::function<void(const std::string&)>& on_output) {
+  QDeadlineTimer patience(QDeadlineTimer::Forever);
+  const auto next_signal = [&] {
+    if (!task.should_stop()) return 0;
+    if (!patience.isForever()) return patience.hasExpired() ? SIGKILL : 0;
+    patience.setRemainingTime(500);
+    return SIGTERM;
+  };
+  Trace trace;
+  UpdatePace pace;
+  std::exception_ptr failure;
+  const auto take_batch = [&](const Trace& batch, bool is_newest) {
+    if (failure) return;
+    try {
+      trace.append(batch);
+      if (is_newest && !trace.outcome && pace.is_due()) publish(pace.take_snapshot(trace));
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+  };
+  TaskRunner analyser;  // Analysing a large trace must hold up neither the program's output nor a stop.
+  const auto queue_batch = [&](const Trace& batch) {
+    auto work = [&, copy = batch](const Task& step) { take_batch(copy, !step.is_superseded()); };
+    analyser.start(std::move(work), TaskRunner::IfSuperseded::keep);
+  };
+  trace_program(launch, {queue_batch, next_signal, on_output});
+  analyser.wait();
+  if (failure) std::rethrow_exception(failure);
+  return trace;
+}
+
+}  // namespace
+
+void WindowModel::start_job(const Plan& plan) {
+  begin(Measurement::job);
+  has_started_cold_ = has_started_cold_ || plan.cold;
+  const auto work = [this, plan](const Task& task) {
+    const auto publish = [&](const SnapshotPointer& run) {
+      task.post([this, run, task] { show_live_job(run, task.is_superseded()); });
+    };
+    try {
+      follow_job(session_, plan, task, publish);
+    } catch (const std::exception& error) {
+      publish(failed_run(error));
+    }
+  };
+  using enum TaskRunner::IfSuperseded;
+  // A cold run goes ahead though superseded: the plans after it count on the engine that it starts.
+  measurer_.start(work, plan.cold ? keep : drop);
+  // It counts as running at once, though the run before it may take a while to end.
+  show_live_job(make_snapshot({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}}), false);
+}
+
+void WindowModel::start_program(const Launch& launch) {
+  begin(Measurement::program);
+  show_run(Measurement::program, {.is_running = true});
+  measurer_.start([this, launch](const Task& task) {
+    const auto publish = [&](const SnapshotPointer& run) {
+      task.post([this, run] { show_run(Measurement::program, {run, run, !run->trace.outcome}); });
+    };
+    QStringDecoder decoder(QStringDecoder::Utf8);  // A character can be cut in two.
+    const auto pass_on = [&](const std::string& bytes) {
+      const std::string text = QString(decoder(QByteArrayView(bytes))).toStdString();
+      const std::string plain = printable_lines(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
+      task.post([this, output = QString::fromStdString(plain)] { Q_EMIT program_wrote(output); });
+    };
+    try {
+      publish(make_snapshot(follow_program(launch, task, publish, pass_on)));
+    } catch (const std::exception& error) {
+      publish(failed_run(error));
+    }
+  });
+}
+
+void WindowModel::start_study(const StudyInfo& info) {
+  begin(Measurement::study);
+  show_live_study({make_study_snapshot({info}), StudyProgress{}});
+  measurer_.start([this, info, devices = listing_.devices](const Task& task) {
+    Study so_far{info};
+    QDeadlineTimer next_update;
+    const auto keep_trial = [&](const Study& study) { so_far.trials.push_back(study.trials.back()); };
+    const auto publish = [&](const StudyProgress& progress) {
+      if (!next_update.hasExpired()) return;
+      const auto painted = std::make_shared<QSemaphore>();
+      task.post([this, painted, shown = ShownStudy{make_study_snapshot(so_far), progress}] {
+        show_live_study(shown);
+        QTimer::singleShot(10, this, [painted] { painted->release(); });
+      });
+      // Painting takes a core, so the next point waits for it. Not for ever, since the window may be closing.
+      std::ignore = painted->tryAcquire(1, 250);
+      next_update.setRemainingTime(400);
+    };
+    try {
+      so_far = run_study(info, devices, {keep_trial, publish, [&] { return task.should_stop(); }});
+    } catch (const std::exception& error) {
+      so_far.outcome = Outcome{.error = error_of(error)};
+    }
+    task.post([this, study = make_study_snapshot(so_far)] { show_live_study({study}); });
+  });
+}
+
+void WindowModel::start_tuning(const std::vector<Plan>& jobs, Nanos time) {
+  begin(Measurement::tuning);
+  measurer_.start([this, jobs, time](const Task& task) {
+    const auto publish = [&](double share, const DeviceTuning& so_far) {
+      task.post([this, share, text = to_qt(describe_progress(so_far) + ".")] {
+        Q_EMIT tuning_progressed(share, text);
+      });
+    };
+    std::vector<std::string> results;
+    try {
+      for (const DeviceTuning& one : tune(jobs, time, {publish, [&] { return task.should_stop(); }}))
+        results.push_back(describe_tuning(one));
+    } catch (const std::exception& error) {
+      results.emplace_back(error.what());
+    }
+    task.post([this, text = to_qt(join(results, "\n\n"))] {
+      end(Measurement::tuning);
+      Q_EMIT tuning_progressed(1, text);
+    });
+  });
+}
+
+}  // namespace cltare

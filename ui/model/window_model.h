@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+
+#include "core/session/session.h"
+#include "core/session/tracing/trace_program.h"
+#include "core/study/run_study.h"
+#include "ui/model/selection.h"
+#include "ui/model/task_runner.h"
+
+namespace cltare {
+
+enum class Measurement : std::uint8_t { none, job, program, study, tuning };
+
+struct ShownStudy {
+  StudyPointer snapshot;                  ///< Null until one is run or opened.
+  std::optional<StudyProgress> progress;  ///< Only while it runs.
+
+  [[nodiscard]] StudyPointer finished() const { return progress ? nullptr : snapshot; }
+};
+
+/// What is being measured, which results are shown, and what is selected in them. Widgets draw it and send it
+/// requests, all on the GUI thread. One measurement runs at a time, since two would spoil each other's times.
+class WindowModel : public QObject {
+  Q_OBJECT
+
+ public:
+  WindowModel();
+
+  void start_listing(Nanos timeout);
+  [[nodiscard]] bool is_listed() const { return is_listed_; }
+  [[nodiscard]] const DeviceList& listing() const { return listing_; }
+  /// Whether a recording with these devices is from another machine. False until this one's are listed.
+  [[nodiscard]] bool is_foreign(const std::vector<DeviceInfo>& recorded) const;
+
+  /// The Job page's settings, of which a study takes some.
+  [[nodiscard]] const JobOptions& next_job() const { return next_job_; }
+  void set_next_job(const JobOptions& job);
+
+  [[nodiscard]] Measurement measuring() const { return measuring_; }
+  /// 0 while nothing is measured.
+  [[nodiscard]] Nanos time_measuring() const;
+  /// A sentence that says why such a measurement can't start now. Empty if it can.
+  [[nodiscard]] QString obstacle_to(Measurement wanted) const;
+
+  // Each throws Failure if there is an obstacle, but a job supersedes a job. See measurements.cpp.
+
+  void start_job(const Plan& plan);
+  void start_program(const Launch& launch);
+  void start_study(const StudyInfo& info);
+  void start_tuning(const std::vector<Plan>& jobs, Nanos time);
+  /// Ends the measurement early. What it has recorded stays.
+  void stop() { measurer_.stop(); }
+
+  /// Whether a cold run has given a first result.
+  [[nodiscard]] bool has_run_cold() const { return cold_run_ != nullptr; }
+  [[nodiscard]] bool has_started_cold() const { return has_started_cold_; }
+
+  [[nodiscard]] const Shown& job() const { return job_; }
+  [[nodiscard]] const Shown& program() const { return program_; }
+  [[nodiscard]] const ShownStudy& study(StudyKind kind) const { return studies_.at(index_of(kind)); }
+  [[nodiscard]] SelectionModel& job_selection() { return job_selection_; }
+  [[nodiscard]] SelectionModel& program_selection() { return program_selection_; }
+
+  /// A job's recording abandons a running job. A program's throws Failure while a program runs.
+  void open_run(const SnapshotPointer& run);
+  /// Throws Failure while a study of that kind runs.
+  void open_study(const StudyPointer& opened);
+
+ Q_SIGNALS:
+  void listed();
+  void next_job_changed();
+  void measuring_changed();
+  void job_changed();
+  void program_changed();
+  void study_changed(cltare::StudyKind kind);
+  void program_wrote(const QString& output);
+  void tuning_progressed(double share, const QString& text);
+  /// A job or a program that was measured here has results.
+  void run_finished(const cltare::SnapshotPointer& run);
+  void study_finished(const cltare::StudyPointer& study, cltare::Nanos took);
+  void failed(const QString& message);
+
+ private:
+  static std::size_t index_of(StudyKind kind) { return static_cast<std::size_t>(kind); }
+
+  void begin(Measurement measurement);
+  /// Does nothing if another is running.
+  void end(Measurement measurement);
+  /// `measurement` is a job or a program. It ends with the first `shown` that is not running.
+  void show_run(Measurement measurement, const Shown& shown);
+  void show_live_job(const SnapshotPointer& run, bool is_superseded);
+  void show_live_study(const ShownStudy& shown);
+
+  DeviceList listing_;
+  bool is_listed_ = false;
+  JobOptions next_job_;
+  Measurement measuring_ = Measurement::none;
+  Nanos began_ = 0;
+  Shown job_;
+  Shown program_;
+  std::array<ShownStudy, words_of(StudyKind{}).size()> studies_;
+  SelectionModel job_selection_;
+  SelectionModel program_selection_;
+  SnapshotPointer cold_run_;
+  bool has_started_cold_ = false;
+  Session session_;  ///< Used only by the measurer's tasks.
+  TaskRunner lister_;
+  TaskRunner measurer_;  ///< One thread, so an abandoned job ends before the next measurement begins.
+};
+
+}  // namespace cltare
