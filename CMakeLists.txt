@@ -29,19 +29,15 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Compiles each folder of a target as one unit, since its files spend most of their time on the same headers and
-# templates. So their private names must differ, unless their paths match `compiled_apart`.
-set(compiled_apart "core/job/workloads/|core/study/kinds/|core/analysis/program/references.cpp|ui/window/theme.cpp")
+# templates. So their private names must differ.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
     cmake_path(ABSOLUTE_PATH source)
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
-    if(NOT path MATCHES ${compiled_apart})
-      cmake_path(GET path PARENT_PATH folder)
-      string(MAKE_C_IDENTIFIER ${folder} group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
   endforeach()
 endfunction()
 

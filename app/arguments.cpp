@@ -5,7 +5,6 @@
 #include <CLI/Formatter.hpp>
 
 #include "core/job/option_words.h"
-#include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
@@ -13,6 +12,7 @@
 #include "core/study/result.h"
 #include "core/study/run_study.h"
 #include "core/tuning/tuner.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {

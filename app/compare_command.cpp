@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/terminal.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/report/comparison_report.h"
 
@@ -10,10 +10,10 @@ namespace {
 constexpr int regression_status = 3;
 
 Comparison compare_files(const std::string& before_path, const std::string& after_path) {
-  const Recording first = load_recording(before_path);
-  const Recording second_one = load_recording(after_path);
-  const auto* before = std::get_if<Trace>(&first);
-  const auto* after = std::get_if<Trace>(&second_one);
+  const FileContent first = load_file(before_path);
+  const FileContent second_one = load_file(after_path);
+  const auto* before = std::get_if<Recording>(&first);
+  const auto* after = std::get_if<Recording>(&second_one);
   if (before == nullptr || after == nullptr) {
     return {in_quotes(before == nullptr ? before_path : after_path) +
             " holds a study, and only runs and traces are compared."};

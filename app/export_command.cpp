@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "core/io/output_file.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/job/option_words.h"
 #include "core/model/text.h"
 #include "core/report/event_export.h"
@@ -28,8 +28,8 @@ int export_command(const Arguments& arguments) {
   std::error_code ignored;
   if (std::filesystem::equivalent(input, output, ignored))
     reject("The output " + in_quotes(output) + " is the recording itself. Name another file.");
-  Recording recording = load_recording(input, [](double /*share*/) { stop_if_interrupted(); });
-  auto* study = std::get_if<StudyRecords>(&recording);
+  FileContent content = load_file(input, [](double /*share*/) { stop_if_interrupted(); });
+  auto* study = std::get_if<StudyRecords>(&content);
   if (study != nullptr && format != "csv")
     reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");
 
@@ -40,10 +40,10 @@ int export_command(const Arguments& arguments) {
     };
     if (study != nullptr) {
       write_study_csv(result_of(make_study(std::move(*study))), arguments.separator[0], sink);
-    } else if (const Trace& trace = std::get<Trace>(recording); format == "csv") {
-      write_events_csv({trace, analyse(trace)}, arguments.separator[0], sink);
+    } else if (const Recording& recording = std::get<Recording>(content); format == "csv") {
+      write_events_csv({recording, analyse(recording)}, arguments.separator[0], sink);
     } else {
-      write_perfetto({trace, analyse(trace)}, sink);
+      write_perfetto({recording, analyse(recording)}, sink);
     }
   };
   if (output == "-") {

@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/job_steps.h"
 #include "app/terminal.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
@@ -24,9 +24,9 @@ void write_pictures(const Target& target, const std::vector<Picture>& pictures) 
   print_message("wrote " + format_count(std::ssize(pictures), "chart") + " to " + in_quotes(folder.string()));
 }
 
-void export_charts(const Target& target, Trace trace) {
-  const SnapshotPointer run = make_snapshot(std::move(trace));
-  print_result(run_text(run->trace, run->analysis));
+void export_charts(const Target& target, Recording recording) {
+  const SnapshotPointer run = make_snapshot(std::move(recording));
+  print_result(run_text(run->recording, run->analysis));
   write_pictures(target, all_pictures({run, run, false}));
 }
 
@@ -47,17 +47,17 @@ int export_png_command(const Arguments& arguments) {
   const std::filesystem::path folder = arguments.png_folder.value_or("");
   const Target target{folder, arguments.png_width};
   if (arguments.input) {
-    Recording recording = load_recording(*arguments.input, [](double /*share*/) { stop_if_interrupted(); });
+    FileContent content = load_file(*arguments.input, [](double /*share*/) { stop_if_interrupted(); });
     prepare_folder(folder);
-    std::visit([&](auto& content) { export_charts(target, std::move(content)); }, recording);
+    std::visit([&](auto& held) { export_charts(target, std::move(held)); }, content);
     return 0;
   }
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   prepare_folder(folder);
-  const Trace trace = record_job(plan);
-  export_charts(target, trace);
-  if (trace.error() != nullptr) print_message(trace.error()->message);
-  return exit_status(trace.error());
+  const Recording recording = record_job(plan);
+  export_charts(target, recording);
+  if (recording.error() != nullptr) print_message(recording.error()->message);
+  return exit_status(recording.error());
 }
 
 }  // namespace cltare

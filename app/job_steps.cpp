@@ -18,14 +18,14 @@ Plan tuned(Plan plan) {
   return plan;
 }
 
-Trace record_job(const Plan& plan, const Session::BatchSink& observer) {
-  Trace trace;
-  const auto sink = [&](const Trace& batch) {
-    trace.append(batch);
+Recording record_job(const Plan& plan, const Session::BatchSink& observer) {
+  Recording recording;
+  const auto sink = [&](const Batch& batch) {
+    recording.append(batch);
     if (observer) observer(batch);
   };
   Session().run(plan, sink, [] { return is_interrupted() ? Interruption::stop : Interruption::none; });
-  return trace;
+  return recording;
 }
 
 }  // namespace cltare

@@ -13,6 +13,6 @@ std::vector<DeviceInfo> devices_for_job(const Arguments& arguments);
 Plan tuned(Plan plan);
 
 /// Runs the plan until it ends or is interrupted. Each batch also goes to `observer`.
-Trace record_job(const Plan& plan, const Session::BatchSink& observer = {});
+Recording record_job(const Plan& plan, const Session::BatchSink& observer = {});
 
 }  // namespace cltare

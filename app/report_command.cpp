@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/terminal.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
@@ -8,14 +8,14 @@
 namespace cltare {
 
 int report_command(const Arguments& arguments) {
-  Recording recording = load_recording(arguments.input.value_or(""));
-  if (const auto* trace = std::get_if<Trace>(&recording)) {
-    const Analysis analysis = analyse(*trace);
-    print_result(arguments.json ? run_json(*trace, analysis, trace->error())
-                                : run_text(*trace, analysis, arguments.order));
+  FileContent content = load_file(arguments.input.value_or(""));
+  if (const auto* recording = std::get_if<Recording>(&content)) {
+    const Analysis analysis = analyse(*recording);
+    print_result(arguments.json ? run_json(*recording, analysis, recording->error())
+                                : run_text(*recording, analysis, arguments.order));
     return 0;
   }
-  const Study study = make_study(std::get<StudyRecords>(std::move(recording)));
+  const Study study = make_study(std::get<StudyRecords>(std::move(content)));
   const StudyResult result = result_of(study);
   print_result(arguments.json ? study_json(study, result, study.error()) : study_text(study, result));
   return 0;

@@ -12,15 +12,15 @@ int run_command(const Arguments& arguments) {
   catch_signals();
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   GrowingFile file(arguments);
-  const Trace trace = record_job(plan, [&](const Trace& batch) {
+  const Recording recording = record_job(plan, [&](const Batch& batch) {
     if (arguments.output) file.write(encode(batch), batch.outcome.has_value());
   });
 
   const Error* write_error = file.error() ? &*file.error() : nullptr;
-  const Error* error = trace.error() != nullptr ? trace.error() : write_error;
-  const Analysis analysis = analyse(trace);
-  print_result(arguments.json ? run_json(trace, analysis, error) : run_text(trace, analysis));
-  for (const Error* one : {trace.error(), write_error}) {
+  const Error* error = recording.error() != nullptr ? recording.error() : write_error;
+  const Analysis analysis = analyse(recording);
+  print_result(arguments.json ? run_json(recording, analysis, error) : run_text(recording, analysis));
+  for (const Error* one : {recording.error(), write_error}) {
     if (one != nullptr) print_message(one->message);
   }
   return exit_status(error);

@@ -13,8 +13,8 @@ int study_command(const Arguments& arguments) {
   catch_signals();
   const StudyKind kind = parse_study(arguments.study);
   const std::vector<DeviceInfo> listing = devices_for_job(arguments);
-  const StudyInfo info =
-      plan_study(kind, arguments.job, arguments.time_allowed.value_or(default_time_a_device(kind)), listing);
+  const StudyInfo info = plan_study(kind, arguments.job,
+                                    arguments.time_allowed.value_or(default_time_per_device(kind)), listing);
   if (const auto flags = ignored_flags(kind, arguments.job); !flags.empty()) {
     print_message("note: this study has no use for " + list_of_choices(flags));
   }
@@ -37,7 +37,7 @@ int study_command(const Arguments& arguments) {
                       : format_percent(progress.share) + ", in round " + std::to_string(progress.round));
   };
   const auto write_trial = [&](const Study& study) {
-    if (arguments.output) file.write(encode(study.trials.back()->trace), false);
+    if (arguments.output) file.write(encode(study.trials.back()->recording), false);
   };
   const Study study = run_study(info, listing, {write_trial, print_progress, is_interrupted});
   file.write(encode(StudyNote{.outcome = study.outcome}), true);

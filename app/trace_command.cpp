@@ -46,11 +46,12 @@ int trace_and_report(Arguments arguments) {
                                                " is the program itself. Name another file.");
   }
   GrowingFile file(arguments);
-  Trace trace;
-  const auto keep = [&](const Trace& batch) {
-    trace.append(batch);
-    const bool is_empty = trace.error() != nullptr && trace.error()->code == ErrorCode::nothing_recorded;
-    if (is_empty) throw Failure(*trace.error());
+  Recording recording;
+  const auto keep = [&](const Batch& batch) {
+    recording.append(batch);
+    const bool is_empty =
+        recording.error() != nullptr && recording.error()->code == ErrorCode::nothing_recorded;
+    if (is_empty) throw Failure(*recording.error());
     file.write(encode(batch), batch.outcome.has_value());
   };
   try {
@@ -59,10 +60,10 @@ int trace_and_report(Arguments arguments) {
     file.discard();
     throw;
   }
-  print_beside_program("\n" + run_text(trace, analyse(trace), arguments.order));
+  print_beside_program("\n" + run_text(recording, analyse(recording), arguments.order));
   if (file.error()) throw Failure(*file.error());
   print_message("saved to " + in_quotes(*arguments.output) + ", which `cltare report` and cltare-gui open");
-  return trace.outcome->exit_status.value_or(own_failure);
+  return recording.outcome->exit_status.value_or(own_failure);
 }
 
 }  // namespace

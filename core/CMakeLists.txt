@@ -26,29 +26,31 @@ set_source_files_properties(model/version.cpp PROPERTIES COMPILE_DEFINITIONS CLT
 add_core_library(io PUBLIC cltare_model PRIVATE fmt::fmt ZLIB::ZLIB)
 target_include_directories(cltare_io SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
-# Each file in job/workloads defines a function of its own name. Listing them here saves editing a list.
-file(GLOB workloads CONFIGURE_DEPENDS job/workloads/*.cpp)
+# Each file in workload/workloads defines a function of its own name. Listing them here saves editing a list.
+file(GLOB workloads CONFIGURE_DEPENDS workload/workloads/*.cpp)
 foreach(file ${workloads})
   cmake_path(GET file STEM name)
   string(APPEND declarations "const Workload& ${name}();\n")
   string(APPEND entries "&workloads::${name}(), ")
 endforeach()
-configure_file(job/all_workloads.cpp.in all_workloads.cpp @ONLY)
-add_core_library(job PUBLIC cltare_model PRIVATE cltare_kernels fmt::fmt)
-target_sources(cltare_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)
+configure_file(workload/all_workloads.cpp.in all_workloads.cpp @ONLY)
+add_core_library(workload PUBLIC cltare_model PRIVATE cltare_kernels fmt::fmt)
+target_sources(cltare_workload PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)
+add_core_library(job PUBLIC cltare_workload PRIVATE fmt::fmt)
 
-add_core_library(analysis PUBLIC cltare_job PRIVATE fmt::fmt Threads::Threads)
+add_core_library(analysis PUBLIC cltare_workload PRIVATE fmt::fmt Threads::Threads)
 add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
-add_core_library(tuning PUBLIC cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+add_core_library(tuning PUBLIC cltare_job cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)
 add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
-# OpenCL 1.2 calls only, so that every driver and loader has them.
-add_core_library(record PUBLIC cltare_io OpenCL::OpenCL Threads::Threads)
-target_compile_definitions(cltare_record PUBLIC CL_TARGET_OPENCL_VERSION=120)
+add_core_library(record PUBLIC cltare_io Threads::Threads)
 
 # OpenBLAS is not linked: loading it starts threads, so only an engine that uses it may load it.
-add_core_library(engine PUBLIC cltare_record cltare_job PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
+add_core_library(engine PUBLIC cltare_record cltare_job OpenCL::OpenCL
+                 PRIVATE cltare_kernels fmt::fmt spdlog::spdlog ${CMAKE_DL_LIBS})
+# OpenCL 1.2 calls only, so that every driver and loader has them.
+target_compile_definitions(cltare_engine PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(cltare_engine SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS} ${CLHPP_INCLUDE_DIR})
 
 add_subdirectory(layer)

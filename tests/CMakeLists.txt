@@ -23,7 +23,7 @@ foreach(client ${clients})
 endforeach()
 target_link_libraries(clblast_client PRIVATE ${CLBLAST})
 
-add_library(test_support STATIC support/main.cpp support/program.cpp support/traces.cpp)
+add_library(test_support STATIC support/main.cpp support/program.cpp support/job_maker.cpp support/program_maker.cpp)
 target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}"
@@ -34,6 +34,7 @@ function(add_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  target_precompile_headers(${folder}_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 

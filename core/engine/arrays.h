@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/job/workload.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/engine/arrays.h"
-#include "core/model/plan.h"
+#include "core/model/subject.h"
 #include "core/record/track.h"
 
 namespace cltare {
@@ -18,7 +18,7 @@ struct Assignment {
   std::uint64_t run = 0;  ///< Counts the engine's runs. An auto split opens a device several times in one.
 
   [[nodiscard]] bool is_host_timed() const { return share->is_host_timed(); }
-  [[nodiscard]] std::uint32_t units() const { return plan->units_of(share->device); }
+  [[nodiscard]] std::uint32_t units() const { return usable_units(share->device, plan->cores); }
 };
 
 /// Runs workloads on one device, and keeps what is costly to make from one plan to the next. It is
@@ -45,8 +45,8 @@ class Backend {
   virtual void hand_over_result() {}
   virtual void release() {}
 
-  /// Instead of all the above, for a plan that has a probe.
-  virtual void probe(const Assignment& /*assignment*/) {}
+  /// A probe takes the place of all the above.
+  virtual void probe(const Probe& /*probe*/) {}
 };
 
 std::unique_ptr<Backend> make_host_backend(Track& track);

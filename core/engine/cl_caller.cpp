@@ -14,8 +14,20 @@ void Caller::fail(const char* name, cl_int result) const {
                  device_.id, name});
 }
 
-void Caller::check_stamps(StampCheck& check, const Witnessed& command) const {
-  if (const auto fault = check.fault(command))
+Timestamps Caller::read_timestamps(cl_event event) const {
+  Timestamps all;
+  const auto read = [&](cl_profiling_info which, std::uint64_t& time) {
+    return attempt(CLTARE_CL(clGetEventProfilingInfo), event, which, sizeof time, &time, nullptr) ==
+           CL_SUCCESS;
+  };
+  const bool has_all = read(CL_PROFILING_COMMAND_QUEUED, all.queued) &&
+                       read(CL_PROFILING_COMMAND_SUBMIT, all.submit) &&
+                       read(CL_PROFILING_COMMAND_START, all.start) && read(CL_PROFILING_COMMAND_END, all.end);
+  return has_all ? all : Timestamps{};
+}
+
+void Caller::check_timestamps(TimestampCheck& check, const ObservedCommand& command) const {
+  if (const auto fault = check.fault(command); fault && !may_lack_timestamps(command.kind))
     throw Failure({ErrorCode::untrusted_timer, *fault, device_.id});
 }
 

@@ -8,8 +8,8 @@
 #include <type_traits>
 
 #include "core/model/device.h"
-#include "core/model/stamp_check.h"
 #include "core/model/text.h"
+#include "core/model/timestamp_check.h"
 #include "core/record/track.h"
 
 namespace cltare {
@@ -45,7 +45,10 @@ class Caller {
     if (result != CL_SUCCESS) fail(name, result);
   }
 
-  void check_stamps(StampCheck& check, const Witnessed& command) const;
+  /// Of a finished command. All zero if the driver refuses one.
+  [[nodiscard]] Timestamps read_timestamps(cl_event event) const;
+  /// Throws Failure (untrusted_timer) for timestamps that the host's clock contradicts.
+  void check_timestamps(TimestampCheck& check, const ObservedCommand& command) const;
 
   /// Returns the result code instead of checking it.
   template <class Function, class... Arguments>

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/model/api_functions.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 
@@ -21,7 +22,7 @@ std::unique_lock<std::mutex> lock_loader(Track& track) {
   static std::mutex loader;
   std::unique_lock lock(loader, std::try_to_lock);
   if (!lock) {
-    track.call("wait for drivers to load", [&] {
+    track.call(waiting_for_drivers, [&] {
       lock.lock();
       return CL_SUCCESS;
     });

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/engine/cl_caller.h"
-#include "core/job/devices.h"
+#include "core/workload/devices.h"
 
 namespace cltare {
 

@@ -5,7 +5,7 @@
 
 #include "core/engine/backend.h"
 #include "core/engine/cl_context.h"
-#include "core/model/stamp_check.h"
+#include "core/model/timestamp_check.h"
 
 namespace cltare {
 
@@ -13,6 +13,7 @@ struct Buffer {
   const char* name = "";
   std::size_t bytes = 0;
   Owned<cl_mem> handle;
+  bool has_pinned_host_memory = false;  ///< It is written from pinned memory, and read to that.
 };
 
 /// A command that a command of another queue can wait for.
@@ -27,7 +28,7 @@ class CommandQueue {
  public:
   CommandQueue(const Caller& caller, const Context& context, Profiling profiling, QueueRole role);
 
-  /// With `is_host_timed`, each command is finished before the next, and no stamps are read. `is_chained`
+  /// With `is_host_timed`, each command is finished before the next, and no timestamps are read. `is_chained`
   /// says that other queues will wait for its commands.
   void begin_plan(bool is_host_timed, bool is_chained);
 
@@ -52,19 +53,19 @@ class CommandQueue {
   void finish();
 
   /// Records the finished commands and lets their events go. Call it outside timed intervals.
-  /// Throws Failure (untrusted_timer) for stamps that the host's clock contradicts.
+  /// Throws Failure (untrusted_timer) for timestamps that the host's clock contradicts.
   void collect();
 
  private:
   struct Pending {
     NotedCommand command;
     Owned<cl_event> event;
-    Witnessed seen;
+    ObservedCommand seen;
   };
 
-  /// `function` takes the three arguments about events, and returns the result code.
-  template <class Function>
-  void enqueue(const char* name, NotedCommand command, Function function);
+  /// `function` gets the queue, the `arguments` and the three about events, and returns the result code.
+  template <class Function, class... Arguments>
+  void enqueue(NotedCommand command, const char* name, Function function, Arguments... arguments);
 
   const Caller& caller_;
   Owned<cl_command_queue> queue_;
@@ -74,7 +75,7 @@ class CommandQueue {
   bool is_chained_ = false;
   std::vector<cl_event> awaited_events_;
   std::vector<CommandId> awaited_commands_;
-  std::optional<StampCheck> stamp_check_;  ///< None while the host times the commands.
+  std::optional<TimestampCheck> timestamp_check_;  ///< None while the host times the commands.
 };
 
 }  // namespace cltare

@@ -26,6 +26,7 @@ DeviceArrays::DeviceArrays(const Caller& caller, const Context& context, Command
     if (bytes > 0 && is_pinned(transfer)) {
       slot.pinned = {slot.buffer.name, bytes,
                      context.make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes)};
+      slot.buffer.has_pinned_host_memory = true;
       slot.staged = queue.map(slot.pinned, CommandKind::pin, read_and_write, CL_FALSE);
     } else if (transfer == Transfer::mapped) {
       // Not the host's arrays themselves: a part of them may be unaligned, and two devices can't both own B.

@@ -8,9 +8,9 @@
 #include "core/engine/free_memory.h"
 #include "core/engine/log.h"
 #include "core/job/capacity.h"
-#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -50,29 +50,52 @@ bool has_same_inputs(const Plan& a, const Plan& b) {
 
 }  // namespace
 
-Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
+Outcome Engine::run(const Request& request, const Descriptor& stream,
+                    const std::function<bool()>& should_stop) {
   ++runs_;
-  const auto log = plan.is_quiet ? log_detail : log_progress;
-  log(plan.probe.kind != Probe::Kind::none
-          ? "probing " + label(plan.shares.at(0).device)
-          : fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
-  std::vector<Worker*> workers;
-  std::vector<Track*> tracks;
-  for (const Share& share : plan.shares) {
-    const bool may_work = share.rows > 0 || plan.is_split_auto;
-    Worker* worker = may_work ? &workers_.try_emplace(share.device.id, share.device).first->second : nullptr;
-    workers.push_back(worker);
-    tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
+  const auto log = request.is_quiet ? log_detail : log_progress;
+  if (const auto* probe = std::get_if<Probe>(&request.task)) {
+    log("probing " + label(probe->device));
+    return run_probe(*probe, stream);
   }
+  const Plan& plan = std::get<Plan>(request.task);
+  log(fmt::format("running {}: {}", describe_job(plan), describe_shares(plan)));
   for (const Share& share : plan.shares) {
     if (share.is_host_timed())
       log("timing " + label(share.device) + " by the host's clock: " + share.timer_fault);
   }
+  return run_job(plan, stream, should_stop);
+}
+
+Worker& Engine::worker_for(const DeviceInfo& device) {
+  return workers_.try_emplace(device.id, device).first->second;
+}
+
+Outcome Engine::run_job(Plan plan, const Descriptor& stream, const std::function<bool()>& should_stop) {
+  std::vector<Worker*> workers;
+  for (const Share& share : plan.shares)
+    workers.push_back(share.has_rows() || plan.is_split_auto ? &worker_for(share.device) : nullptr);
+  Team team(workers, [&](DeviceIndex device) { return plan.shares[device].has_rows(); }, own_track_);
+  return record(workers, stream, [&] { return run_steps(plan, team, should_stop); });
+}
+
+Outcome Engine::run_probe(const Probe& probe, const Descriptor& stream) {
+  const std::vector workers{&worker_for(probe.device)};
+  Team team(workers, [](DeviceIndex /*device*/) { return true; }, own_track_);
+  return record(workers, stream, [&] {
+    team.step(Phase::unprofiled, [&](Backend& backend, DeviceIndex /*device*/) { backend.probe(probe); });
+    return Outcome{};
+  });
+}
+
+Outcome Engine::record(const std::vector<Worker*>& workers, const Descriptor& stream,
+                       const std::function<Outcome()>& steps) {
+  std::vector<Track*> tracks;
+  for (Worker* worker : workers) tracks.push_back(worker != nullptr ? &worker->track() : nullptr);
   Recorder recorder(stream, own_track_, tracks);
-  Team team(plan, workers, own_track_);
   Outcome outcome;
   try {
-    outcome = run_steps(plan, team, should_stop);
+    outcome = steps();
   } catch (const Failure& failure) {
     outcome.error = failure.error();
     if (failure.error().code == ErrorCode::wrong_result) outcome.verified = false;
@@ -86,11 +109,6 @@ Outcome Engine::run(Plan plan, const Descriptor& stream, const std::function<boo
 }
 
 Outcome Engine::run_steps(Plan& plan, Team& team, const std::function<bool()>& should_stop) {
-  if (plan.probe.kind != Probe::Kind::none) {
-    team.step(Phase::unprofiled,
-              [&](Backend& backend, DeviceIndex device) { backend.probe({&plan, &plan.shares[device]}); });
-    return {};
-  }
   team.own_step(Phase::inputs, [&] { make_inputs(plan); });
   run_first(plan, team, Phase::first);
   verify(plan, team);

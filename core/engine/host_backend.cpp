@@ -5,6 +5,7 @@
 #include "core/engine/backend.h"
 #include "core/engine/openblas.h"
 #include "core/engine/thread_pool.h"
+#include "core/model/api_functions.h"
 
 namespace cltare {
 namespace {
@@ -17,7 +18,7 @@ class HostBackend final : public Backend, HostDevice {
     assignment_ = assignment;
     const Workload& workload = workload_of(*assignment.plan);
     if (!workload.facts().is_vector && !std::exchange(is_loaded_, true)) {
-      track_.call("load OpenBLAS", [] {
+      track_.call(loading_openblas, [] {
         load_openblas();
         return 0;
       });
@@ -26,7 +27,7 @@ class HostBackend final : public Backend, HostDevice {
     routine_ = workload.prepare(*this, *assignment.plan, assignment.share->rows, assignment_.operands);
   }
 
-  /// The routine is recorded as a call, and as a command without stamps that the call enqueued and waited
+  /// The routine is recorded as a call, and as a command without timestamps that the call enqueued and waited
   /// for.
   void compute(Profiling profiling) override {
     const auto routine = [&] {
@@ -35,7 +36,8 @@ class HostBackend final : public Backend, HostDevice {
     };
     const Call call = track_.call(routine_.name, routine, {QueueRole::main, true});
     if (profiling == Profiling::off) return;
-    finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel}, routine_.name};
+    finished_ = {{.id = call.command, .queue = call.queue, .kind = CommandKind::kernel, .ended_by = call.end},
+                 routine_.name};
   }
 
   void collect() override {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/job/devices.h"
 #include "core/model/device.h"
+#include "core/workload/devices.h"
 
 namespace cltare {
 

@@ -30,7 +30,7 @@ class OpenclBackend final : public Backend, OpenclDevice {
     is_host_timed_ = assignment.is_host_timed();
     const std::int64_t rows = assignment.share->rows;
     const bool is_pipelined = plan_.transfer == Transfer::pipelined;
-    choose_units(assignment);
+    choose_units(assignment.units());
     if (std::exchange(units_->last_run, assignment.run) != assignment.run)
       forget_if_it_includes(units_->context, plan_.kernel_file);
     units_->profiled.begin_plan(caller_, units_->context, is_host_timed_, is_pipelined);
@@ -100,13 +100,13 @@ class OpenclBackend final : public Backend, OpenclDevice {
     arrays_.reset();
   }
 
-  void probe(const Assignment& assignment) override {
-    const bool is_first = !by_units_.contains(assignment.units());
-    const Nanos start_up = time_of([&] { choose_units(assignment); });
-    const Probe& probe = assignment.plan->probe;
+  void probe(const Probe& probe) override {
+    const std::uint32_t units = usable_units(probe.device, probe.cores);
+    const bool is_first = !by_units_.contains(units);
+    const Nanos start_up = time_of([&] { choose_units(units); });
     if (probe.kind == Probe::Kind::calls) {
       if (is_first) caller_.track().add(Timings{std::string(operations::start_up), {start_up}});
-      probe_calls(caller_, units_->context, !assignment.is_host_timed());
+      probe_calls(caller_, units_->context, probe.timer_fault.empty());
       return;
     }
     auto& transfers = units_->transfer_probe;
@@ -118,8 +118,8 @@ class OpenclBackend final : public Backend, OpenclDevice {
   }
 
  private:
-  void choose_units(const Assignment& assignment) {
-    units_ = &by_units_.try_emplace(assignment.units(), caller_, assignment.units()).first->second;
+  void choose_units(std::uint32_t count) {
+    units_ = &by_units_.try_emplace(count, caller_, count).first->second;
   }
 
   CommandQueue& main_queue() { return units_->profiled[QueueRole::main]; }

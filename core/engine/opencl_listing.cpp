@@ -43,7 +43,7 @@ Value query_or(const Object& object, cl_uint what, const Value& fallback) {
 }
 
 /// Only for the architectures whose width is certain from what the driver tells.
-std::uint32_t lanes_a_unit(const cl::Device& device, std::string_view name) {
+std::uint32_t lanes_per_unit(const cl::Device& device, std::string_view name) {
   if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;  // AMD's GCN and CDNA.
   const auto major = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0);
   const auto minor = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0);
@@ -98,7 +98,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
       .may_drive_display = type == DeviceType::gpu &&
                            query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
       .can_limit_cores = type == DeviceType::cpu && can_partition_by_counts(device),
-      .lanes_a_unit = type == DeviceType::gpu ? lanes_a_unit(device, name) : 0,
+      .lanes_per_unit = type == DeviceType::gpu ? lanes_per_unit(device, name) : 0,
   };
 }
 

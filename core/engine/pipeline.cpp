@@ -5,8 +5,8 @@ namespace cltare {
 Pipeline::Pipeline(const std::vector<Chunk>& chunks, const Operands& pinned, Precision precision)
     : pinned_(pinned) {
   const std::size_t bytes = element_bytes(precision);
-  const auto block_for = [&](Array array, const char* name, const Region& region) {
-    Block block{{name, region.length * region.lines * bytes},
+  const auto block_for = [&](Array array, const char* name, const ArrayRectangle& region) {
+    Block block{{name, region.length * region.lines * bytes, {}, true},
                 region.first * bytes,
                 static_cast<std::size_t>(region.lines),
                 region.pitch * bytes};

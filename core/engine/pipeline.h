@@ -33,7 +33,7 @@ class Pipeline {
   };
 
   Operands pinned_;
-  std::map<std::pair<Array, Region>, Block> blocks_;
+  std::map<std::pair<Array, ArrayRectangle>, Block> blocks_;
   std::vector<std::array<Block*, 3>> chunks_;  ///< Each one's A, B and C.
 };
 

@@ -34,7 +34,7 @@ namespace {
   for (auto bytes = input.read_some(); bytes && !bytes->empty(); bytes = input.read_some()) {
     reader.feed(*bytes);
     while (const auto payload = reader.next()) {
-      Request request = decode_request(*payload);
+      Request request = decode<Request>(*payload);
       stop_asked = request.kind == Request::Kind::stop;
       if (!stop_asked) requests.put(std::move(request));
     }
@@ -78,7 +78,7 @@ void serve_requests() {
     const Request request = requests.take();
     if (request.kind == Request::Kind::run) {
       std::call_once(log_started, start_log);
-      const Outcome outcome = engine.run(request.plan, stream, [&] { return stop_asked.load(); });
+      const Outcome outcome = engine.run(request, stream, [&] { return stop_asked.load(); });
       if (outcome.error && outcome.error->code != ErrorCode::interrupted) break;
     } else {
       const bool is_host = request.kind == Request::Kind::list_host;

@@ -1,6 +1,5 @@
 #include "core/engine/team.h"
 
-#include <algorithm>
 #include <atomic>
 
 namespace cltare {
@@ -27,22 +26,23 @@ void collect_what_finished(Backend& backend) {
 
 SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceIndex)>& task) {
   const std::uint32_t step = steps_++;
-  std::atomic asleep = std::ranges::count_if(plan_.shares, &Share::has_rows);
-  std::vector<Interval> stints(workers_.size());
+  std::atomic<std::ptrdiff_t> asleep = 0;
+  for (DeviceIndex device = 0; device < workers_.size(); ++device) asleep += has_work_(device) ? 1 : 0;
+  std::vector<Interval> device_spans(workers_.size());
   std::vector<std::future<void>> results;
   for (DeviceIndex device = 0; device < workers_.size(); ++device) {
     Worker* worker = workers_[device];
-    if (plan_.shares[device].rows == 0) continue;
+    if (!has_work_(device)) continue;
     results.push_back(worker->post([&, worker, device](Backend& backend) {
       meet(asleep);
-      worker->track().begin_step(step, phase);
+      worker->track().begin_region(step, phase);
       try {
         task(backend, device);
       } catch (const Failure&) {
         collect_what_finished(backend);
         throw;
       }
-      stints[device] = worker->track().end_step();
+      device_spans[device] = worker->track().end_region();
       backend.collect();
     }));
   }
@@ -50,18 +50,18 @@ SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceInde
   for (auto& result : results) result.get();
   Interval span;
   SplitTimes times;
-  for (const Interval& stint : stints) {
-    span = hull(span, stint);
-    times.busy.push_back(stint.length());
+  for (const Interval& device_span : device_spans) {
+    span = hull(span, device_span);
+    times.busy.push_back(device_span.length());
   }
   times.wall = span.length();
   return times;
 }
 
 void Team::own_step(Phase phase, const std::function<void()>& task) {
-  own_track_.begin_step(steps_++, phase);
+  own_track_.begin_region(steps_++, phase);
   task();
-  own_track_.end_step();
+  own_track_.end_region();
 }
 
 }  // namespace cltare

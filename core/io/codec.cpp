@@ -8,40 +8,17 @@
 namespace cltare {
 namespace {
 
-template <class Record>
-std::string one_frame(const Record& record) {
-  std::string payload;
-  protozero::pbf_writer writer(payload);
-  wire::write_record(writer, record);
-  return frame(payload);
-}
-
-[[noreturn]] void reject(std::string_view reason) {
-  throw Failure(ErrorCode::unreadable_file, "is damaged: " + std::string(reason));
-}
-
-template <class Record>
-Record decode(std::string_view payload) {
-  Record record;
-  try {
-    wire::read_record({payload.data(), payload.size()}, record);
-  } catch (const protozero::exception&) {
-    reject("a frame's content is malformed");
-  } catch (const std::range_error& error) {
-    reject(error.what());
-  }
-  return record;
-}
-
 /// The analysis does arithmetic on host times without looking at them again.
-void check_times(const Trace& batch) {
+void check_times(const Batch& batch) {
   const auto check = [](Nanos time) {
-    if (time < 0 || time > latest_time) reject("a time is out of range");
+    if (time < 0 || time > latest_time) wire::reject("a time is out of range");
   };
-  batch.for_each_call([&](const Call& call) {
+  const auto check_call = [&](const Call& call) {
     check(call.begin);
     check(call.end);
-  });
+    wire::require(call.begin <= call.end, "a call ends before it begins");
+  };
+  std::ranges::for_each(batch.calls, check_call);
   for (const Mark& mark : batch.marks) {
     check(mark.time);
     check(mark.thread_cpu_time);
@@ -50,80 +27,88 @@ void check_times(const Trace& batch) {
     std::ranges::for_each(timings.by_clock, check);
     std::ranges::for_each(timings.by_events, check);
   }
-  for (const Command& command : batch.commands) check(command.seen);
-  for (const Completion& completion : batch.completions) check(completion.seen);
+  for (const Command& command : batch.commands) check(command.ended_by);
+  for (const Completion& completion : batch.completions) check(completion.ended_by);
   if (batch.split_choice) {
     for (const SplitTrial& trial : batch.split_choice->trials) std::ranges::for_each(trial.walls, check);
   }
-  if (batch.pulse) check(batch.pulse->time);
-  if (batch.pulse) check(batch.pulse->own_time);
-  if (const Program* program = batch.program()) check(program->cost_a_call);
+  if (batch.heartbeat) {
+    check(batch.heartbeat->time);
+    check(batch.heartbeat->own_time);
+    std::ranges::for_each(batch.heartbeat->open_calls, check_call);
+  }
+  if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr)
+    check(program->cost_per_call);
 }
 
-}  // namespace
-
-std::string encode(const Trace& batch) {
-  constexpr std::size_t rows_a_frame = wire::most_rows / 4;
+/// `rest` gives all but the tables, so that a recording's need not be copied into a batch first.
+std::string encode_frames(const Tables& tables, const Batch& rest) {
+  constexpr std::size_t rows_per_frame = wire::most_rows / 4;
+  // A completion must not come before its command, so they begin in the last frame that has commands.
+  const std::size_t completions_from =
+      (std::max<std::size_t>(tables.commands.size(), 1) - 1) / rows_per_frame * rows_per_frame;
   std::string frames;
   bool more = true;
-  for (std::size_t first = 0; more; first += rows_a_frame) {
+  for (std::size_t first = 0; more; first += rows_per_frame) {
     more = false;
-    const auto part = [&]<class Record>(const std::vector<Record>& all) {
-      more = more || all.size() > first + rows_a_frame;
-      return std::vector<Record>(all.begin() + std::min(first, all.size()),
-                                 all.begin() + std::min(first + rows_a_frame, all.size()));
+    const auto part = [&]<class Record>(const std::vector<Record>& all, std::size_t from) {
+      more = more || all.size() > from + rows_per_frame;
+      return std::vector<Record>(all.begin() + std::min(from, all.size()),
+                                 all.begin() + std::min(from + rows_per_frame, all.size()));
     };
-    Trace piece{.names = part(batch.names),
-                .work_sizes = part(batch.work_sizes),
-                .threads = part(batch.threads),
-                .queues = part(batch.queues),
-                .calls = part(batch.calls),
-                .commands = part(batch.commands),
-                .marks = part(batch.marks),
-                .timings = part(batch.timings),
-                .completions = part(batch.completions),
-                .dependencies = part(batch.dependencies),
-                .details = part(batch.details),
-                .new_devices = part(batch.new_devices)};
-    if (first == 0) piece.run = batch.run;
+    Batch piece{.devices = part(rest.devices, first)};
+    for_each_table([&](auto table) { piece.*table = part(tables.*table, first); });
+    if (first >= completions_from) piece.completions = part(rest.completions, first - completions_from);
+    if (first == 0) piece.run = rest.run;
     if (!more) {
-      piece.split_choice = batch.split_choice;
-      piece.pulse = batch.pulse;
-      piece.outcome = batch.outcome;
+      piece.split_choice = rest.split_choice;
+      piece.heartbeat = rest.heartbeat;
+      piece.outcome = rest.outcome;
     }
-    frames += one_frame(piece);
+    frames += encode<Batch>(piece);
   }
   return frames;
 }
 
-std::string encode(const Request& request) {
-  return one_frame(request);
+}  // namespace
+
+std::string encode(const Batch& batch) {
+  return encode_frames(batch, batch);
 }
 
-std::string encode(const DeviceList& list) {
-  return one_frame(list);
+std::string encode(const Recording& recording) {
+  return encode_frames(
+      recording, {.run = recording.run,
+                  .devices = recording.program() != nullptr ? recording.devices : std::vector<DeviceInfo>{},
+                  .split_choice = recording.split_choice,
+                  .heartbeat = recording.heartbeat,
+                  .outcome = recording.outcome});
 }
 
-std::string encode(const StudyNote& note) {
-  return one_frame(note);
-}
-
-Trace decode_batch(std::string_view payload) {
-  auto batch = decode<Trace>(payload);
+Batch decode_batch(std::string_view payload) {
+  auto batch = wire::decode<Batch>(payload);
   check_times(batch);
   return batch;
 }
 
-StudyNote decode_study_note(std::string_view payload) {
-  return decode<StudyNote>(payload);
+template <class Message>
+std::string encode(const Message& message) {
+  std::string payload;
+  protozero::pbf_writer writer(payload);
+  wire::write_record(writer, message);
+  return frame(payload);
 }
 
-Request decode_request(std::string_view payload) {
-  return decode<Request>(payload);
+template <class Message>
+Message decode(std::string_view payload) {
+  return wire::decode<Message>(payload);
 }
 
-DeviceList decode_device_list(std::string_view payload) {
-  return decode<DeviceList>(payload);
-}
+template std::string encode(const Request&);
+template std::string encode(const DeviceList&);
+template std::string encode(const StudyNote&);
+template Request decode(std::string_view);
+template DeviceList decode(std::string_view);
+template StudyNote decode(std::string_view);
 
 }  // namespace cltare

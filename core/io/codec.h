@@ -9,18 +9,17 @@
 
 namespace cltare {
 
-/// As many frames as its size takes.
-std::string encode(const Trace& batch);
-std::string encode(const Request& request);
-std::string encode(const DeviceList& list);
-std::string encode(const StudyNote& note);
+// These two give as many frames as the size takes.
+std::string encode(const Batch& batch);
+std::string encode(const Recording& recording);
+/// Takes one frame's payload, and throws Failure if it makes no sense.
+Batch decode_batch(std::string_view payload);
 
-// Each takes one frame's payload, and throws Failure if it makes no sense.
-
-Trace decode_batch(std::string_view payload);
-/// Empty for a frame of a run.
-StudyNote decode_study_note(std::string_view payload);
-Request decode_request(std::string_view payload);
-DeviceList decode_device_list(std::string_view payload);
+// The same for what fits in one frame: a Request, a DeviceList or a StudyNote. A run's frame is an empty
+// note.
+template <class Message>
+std::string encode(const Message& message);
+template <class Message>
+Message decode(std::string_view payload);
 
 }  // namespace cltare

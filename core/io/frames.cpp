@@ -74,12 +74,12 @@ bool FrameReader::read_header() {
                               version, format_version));
   }
   used_ += header_bytes;
-  has_header_ = true;
+  version_ = version;
   return true;
 }
 
 std::optional<std::string_view> FrameReader::next() {
-  if (!has_header_ && !read_header()) return std::nullopt;
+  if (version_ == 0 && !read_header()) return std::nullopt;
   const std::string_view bytes = unread();
   if (bytes.size() < frame_head_bytes) return std::nullopt;
   const std::size_t length = word_at(bytes, 0);

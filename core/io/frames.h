@@ -8,7 +8,7 @@
 
 namespace cltare {
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 constexpr std::size_t largest_frame_payload = std::size_t{4} << 20;
 
 std::string stream_header();
@@ -23,7 +23,8 @@ class FrameReader {
   /// newer or damaged, with a message that continues "The file ...".
   std::optional<std::string_view> next();
 
-  [[nodiscard]] bool has_header() const { return has_header_; }
+  /// The stream's format version, or 0 until its header has arrived.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
  private:
   [[nodiscard]] std::string_view unread() const { return std::string_view(buffer_).substr(used_); }
@@ -33,7 +34,7 @@ class FrameReader {
   std::string buffer_;
   std::size_t used_ = 0;
   std::uint64_t dropped_ = 0;  ///< Bytes of the stream before `buffer_`.
-  bool has_header_ = false;
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace cltare

@@ -1,6 +1,11 @@
-// How a traced program's records reach cltare. Each thread writes to a ring in a file that both have mapped,
-// so the records outlive a crash and need no descriptor. Both sides are one build, so this is no stored
-// format.
+// How a traced program's records reach cltare.
+//
+// Each thread of the program writes to a ring of its own, in a file that cltare has mapped too, so records
+// outlive a crash and need no descriptor. A ring has one writer and one reader, and so needs no lock. The
+// writer copies a record's words in and then advances `head`. The reader copies them out and then advances
+// `tail`. A record that doesn't fit is counted as lost, since the program must never wait for cltare. The
+// reader trusts nothing in a ring, because the program can overwrite it. A record costs a few stores and no
+// system call. Both sides come from one build, so this is not a stored format.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +13,7 @@
 #include <cstring>
 #include <span>
 
-#include "core/io/api_functions.h"
+#include "core/model/api_functions.h"
 #include "core/model/time.h"
 
 namespace cltare::ring {
@@ -123,7 +128,7 @@ struct QueueFacts {
 
 struct Completion {
   std::uint64_t token = 0;
-  std::array<std::uint64_t, 4> stamps{};
+  std::array<std::uint64_t, 4> timestamps{};
 };
 
 template <class Value>

@@ -1,13 +1,13 @@
 // Every record's fields with their numbers on the wire. Stored files depend on these numbers: add new
-// ones, and never reuse one.
+// fields at the end, and never reuse a number.
 #pragma once
 
 #include <concepts>
 #include <type_traits>
 
+#include "core/io/format_1.h"
 #include "core/model/request.h"
 #include "core/model/study.h"
-#include "core/model/trace.h"
 
 namespace cltare::wire {
 
@@ -18,260 +18,171 @@ concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
 /// The numerous records, whose fields are all integers. A list of them is stored column by column.
 template <class Record>
 concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
-                   Is<Record, Dependency> || Is<Record, CallDetail>;
+                   Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> ||
+                   Is<Record, Format1Upgrade::Detail>;
+
+/// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
+template <class Alternative, class Variant>
+struct OneOf {
+  Variant& variant;
+};
+template <class Alternative, class Variant>
+OneOf<Alternative, Variant> one_of(Variant& variant) {
+  return {variant};
+}
+
+/// Passes `field` each value with its number. They are numbered consecutively from `first`.
+void number(auto& field, std::uint32_t first, auto&&... values) {
+  (field(first++, values), ...);
+}
 
 void fields(Is<DeviceInfo> auto& device, auto&& field) {
-  field(1, device.id);
-  field(2, device.name);
-  field(3, device.type);
-  field(4, device.platform);
-  field(5, device.platform_version);
-  field(6, device.driver_version);
-  field(7, device.library);
-  field(8, device.twin);
-  field(9, device.compute_units);
-  field(10, device.clock_mhz);
-  field(11, device.float_lanes);
-  field(12, device.memory_bytes);
-  field(13, device.largest_buffer_bytes);
-  field(14, device.local_memory_bytes);
-  field(15, device.largest_group_sides);
-  field(16, device.largest_group);
-  field(17, device.timer_resolution_ns);
-  field(18, device.has_f64);
-  field(19, device.shares_host_memory);
-  field(20, device.may_drive_display);
-  field(21, device.vendor_id);
-  field(22, device.can_limit_cores);
-  field(23, device.lanes_a_unit);
+  number(field, 1, device.id, device.name, device.type, device.platform, device.platform_version);
+  number(field, 6, device.driver_version, device.library, device.twin, device.compute_units);
+  number(field, 10, device.clock_mhz, device.float_lanes, device.memory_bytes, device.largest_buffer_bytes);
+  number(field, 14, device.local_memory_bytes, device.largest_group_sides, device.largest_group);
+  number(field, 17, device.timer_resolution_ns, device.has_f64, device.shares_host_memory);
+  number(field, 20, device.may_drive_display, device.vendor_id, device.can_limit_cores);
+  number(field, 23, device.lanes_per_unit);
 }
 
 void fields(Is<Tiling> auto& tiling, auto&& field) {
-  field(1, tiling.tile_rows);
-  field(2, tiling.tile_columns);
-  field(3, tiling.depth);
-  field(4, tiling.rows);
-  field(5, tiling.columns);
-  field(6, tiling.by_columns);
+  number(field, 1, tiling.tile_rows, tiling.tile_columns, tiling.depth, tiling.rows, tiling.columns);
+  number(field, 6, tiling.by_columns);
 }
 
 void fields(Is<Share> auto& share, auto&& field) {
-  field(1, share.device);
-  field(2, share.percent);
-  field(3, share.rows);
-  field(4, share.timer_fault);
-  field(5, share.tiling);
+  number(field, 1, share.device, share.percent, share.rows, share.timer_fault, share.tiling);
 }
 
 void fields(Is<Plan> auto& plan, auto&& field) {
-  field(1, plan.shares);
-  field(2, plan.shape.m);
-  field(3, plan.shape.n);
-  field(4, plan.shape.k);
-  field(5, plan.precision);
-  field(6, plan.kernel);
-  field(7, plan.transfer);
-  field(8, plan.repeat);
-  field(9, plan.cold);
-  field(10, plan.timeout);
-  field(11, plan.kernel_file.path);
-  field(12, plan.kernel_file.source);
-  field(13, plan.kernel_file.local_width);
-  field(14, plan.kernel_file.local_height);
-  field(15, plan.beside_tuned);
-  field(16, plan.checks_profiling_cost);
-  field(17, plan.cores);
-  field(18, plan.workload);
-  field(19, plan.batch);
-  field(20, plan.probe.kind);
-  field(21, plan.probe.bytes);
-  field(22, plan.probe.room);
-  field(23, plan.is_quiet);
-  field(24, plan.is_split_auto);
+  number(field, 1, plan.shares, plan.shape.m, plan.shape.n, plan.shape.k, plan.precision, plan.kernel);
+  number(field, 7, plan.transfer, plan.repeat, plan.cold, plan.timeout, plan.kernel_file.path);
+  number(field, 12, plan.kernel_file.source, plan.kernel_file.local_width, plan.kernel_file.local_height);
+  number(field, 15, plan.beside_tuned, plan.checks_profiling_cost, plan.cores, plan.workload, plan.batch);
+  number(field, 24, plan.is_split_auto);  // Format 1 used 20 to 23.
 }
 
 void fields(Is<Split> auto& split, auto&& field) {
-  field(1, split.rows);
-  field(2, split.cores);
+  number(field, 1, split.rows, split.cores);
 }
 
 void fields(Is<SplitTrial> auto& trial, auto&& field) {
-  field(1, trial.split);
-  field(2, trial.walls);
+  number(field, 1, trial.split, trial.walls);
 }
 
 void fields(Is<SplitChoice> auto& choice, auto&& field) {
-  field(1, choice.chosen);
-  field(2, choice.trials);
+  number(field, 1, choice.chosen, choice.trials);
+}
+
+void fields(Is<Probe> auto& probe, auto&& field) {
+  number(field, 1, probe.kind, probe.device, probe.bytes, probe.room, probe.cores, probe.cold, probe.timeout);
+  number(field, 8, probe.timer_fault);
 }
 
 void fields(Is<Program> auto& program, auto&& field) {
-  field(1, program.arguments);
-  field(2, program.folder);
-  field(3, program.is_calls_only);
-  field(4, program.stood_in_for);
-  field(5, program.cost_a_call);
+  number(field, 1, program.arguments, program.folder, program.is_calls_only, program.stood_in_for);
+  number(field, 5, program.cost_per_call);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
-  field(1, run.plan);
-  field(2, run.start);
-  field(3, run.version);
-  field(4, run.unix_time);
-  field(5, run.program);
+  number(field, 1, one_of<Plan>(run.subject), run.start, run.version, run.unix_time);
+  number(field, 5, one_of<Program>(run.subject), one_of<Probe>(run.subject));
 }
 
 void fields(Is<WorkSize> auto& size, auto&& field) {
-  field(1, size.global);
-  field(2, size.local);
+  number(field, 1, size.global, size.local);
 }
 
 void fields(Is<Thread> auto& thread, auto&& field) {
-  field(1, thread.id);
-  field(2, thread.process);
-  field(3, thread.device);
+  number(field, 1, thread.id, thread.process, thread.device);
 }
 
 void fields(Is<Queue> auto& queue, auto&& field) {
-  field(1, queue.id);
-  field(2, queue.device);
-  field(3, queue.is_out_of_order);
-  field(4, queue.was_profiled);
+  number(field, 1, queue.id, queue.device, queue.is_out_of_order, queue.was_profiled);
 }
 
 void fields(Is<Call> auto& call, auto&& field) {
-  field(1, call.begin);
-  field(2, call.end);
-  field(3, call.thread);
-  field(4, call.name);
-  field(5, call.queue);
-  field(6, call.command);
-  field(7, call.result);
+  number(field, 1, call.begin, call.end, call.thread, call.name, call.queue, call.command, call.result);
+  number(field, 8, call.detail);
 }
 
 void fields(Is<Command> auto& command, auto&& field) {
-  field(1, command.id);
-  field(2, command.queue);
-  field(3, command.kind);
-  field(4, command.name);
-  field(5, command.work_size);
-  field(6, command.bytes);
-  field(7, command.stamps.queued);
-  field(8, command.stamps.submit);
-  field(9, command.stamps.start);
-  field(10, command.stamps.end);
-  field(11, command.is_blocking);
-  field(12, command.gives_event);
-  field(13, command.is_pageable);
-  field(14, command.build);
-  field(15, command.status);
-  field(16, command.seen);
+  number(field, 1, command.id, command.queue, command.kind, command.name, command.work_size, command.bytes);
+  number(field, 7, command.timestamps.queued, command.timestamps.submit, command.timestamps.start);
+  number(field, 10, command.timestamps.end, command.is_blocking, command.gives_event, command.is_pageable);
+  number(field, 14, command.build, command.status, command.ended_by);
 }
 
 void fields(Is<Completion> auto& completion, auto&& field) {
-  field(1, completion.command);
-  field(2, completion.status);
-  field(3, completion.seen);
-  field(4, completion.stamps.queued);
-  field(5, completion.stamps.submit);
-  field(6, completion.stamps.start);
-  field(7, completion.stamps.end);
+  number(field, 1, completion.command, completion.status, completion.ended_by, completion.timestamps.queued);
+  number(field, 5, completion.timestamps.submit, completion.timestamps.start, completion.timestamps.end);
 }
 
 void fields(Is<Dependency> auto& dependency, auto&& field) {
-  field(1, dependency.waiter);
-  field(2, dependency.awaited);
+  number(field, 1, dependency.waiter, dependency.awaited);
 }
 
-void fields(Is<CallDetail> auto& detail, auto&& field) {
-  field(1, detail.begin);
-  field(2, detail.thread);
-  field(3, detail.value);
+void fields(Is<Allocation> auto& allocation, auto&& field) {
+  number(field, 1, allocation.bytes);
+}
+
+void fields(Is<Build> auto& build, auto&& field) {
+  number(field, 1, build.digest);
+}
+
+void fields(Is<Format1Upgrade::Detail> auto& detail, auto&& field) {
+  number(field, 1, detail.begin, detail.thread, detail.value);
 }
 
 void fields(Is<Mark> auto& mark, auto&& field) {
-  field(1, mark.time);
-  field(2, mark.thread_cpu_time);
-  field(3, mark.step);
-  field(4, mark.device);
-  field(5, mark.phase);
-  field(6, mark.is_end);
+  number(field, 1, mark.time, mark.thread_cpu_time, mark.region, mark.device, mark.phase, mark.is_end);
 }
 
-void fields(Is<Pulse> auto& pulse, auto&& field) {
-  field(1, pulse.time);
-  field(2, pulse.open_calls);
-  field(3, pulse.crashed_thread);
-  field(4, pulse.lost_records);
-  field(5, pulse.own_time);
-  field(6, pulse.live_processes);
+void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
+  number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
+  number(field, 5, heartbeat.own_time, heartbeat.live_processes);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
-  field(1, timings.operation);
-  field(2, timings.by_clock);
-  field(3, timings.by_events);
+  number(field, 1, timings.operation, timings.by_clock, timings.by_events);
 }
 
 void fields(Is<Error> auto& error, auto&& field) {
-  field(1, error.code);
-  field(2, error.message);
-  field(3, error.device);
-  field(4, error.call);
+  number(field, 1, error.code, error.message, error.device, error.call);
 }
 
 void fields(Is<Outcome> auto& outcome, auto&& field) {
-  field(1, outcome.verified);
-  field(2, outcome.error);
-  field(3, outcome.exit_status);
+  number(field, 1, outcome.verified, outcome.error, outcome.exit_status);
 }
 
-void fields(Is<Trace> auto& batch, auto&& field) {
-  field(1, batch.run);
-  field(2, batch.names);
-  field(3, batch.work_sizes);
-  field(4, batch.threads);
-  field(5, batch.queues);
-  field(6, batch.calls);
-  field(7, batch.commands);
-  field(8, batch.marks);
-  field(9, batch.pulse);
-  field(10, batch.outcome);
-  field(11, batch.timings);
-  field(12, batch.completions);
-  field(13, batch.dependencies);
-  field(14, batch.details);
-  field(15, batch.new_devices);
-  field(16, batch.split_choice);
+void fields(Is<Batch> auto& batch, auto&& field) {
+  number(field, 1, batch.run, batch.names, batch.work_sizes, batch.threads, batch.queues, batch.calls);
+  number(field, 7, batch.commands, batch.marks, batch.heartbeat, batch.outcome, batch.timings);
+  number(field, 12, batch.completions, batch.dependencies);
+  number(field, 15, batch.devices);  // Format 1 used 14.
+  number(field, 16, batch.split_choice, batch.allocations, batch.builds);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {
-  field(1, study.kind);
-  field(2, study.job);
-  field(3, study.devices);
-  field(4, study.largest);
-  field(5, study.time_allowed);
-  field(6, study.version);
-  field(7, study.unix_time);
+  number(field, 1, study.kind, study.job, study.devices, study.largest, study.time_allowed, study.version);
+  number(field, 7, study.unix_time);
 }
 
-/// Its frames lie among a Trace's, so the two share one range of numbers.
+/// Its frames lie among a run's, so the two share one range of numbers.
 void fields(Is<StudyNote> auto& note, auto&& field) {
-  field(50, note.info);
-  field(51, note.outcome);
+  number(field, 50, note.info, note.outcome);
 }
 
 // These two pass only between a session and its engine.
 
 void fields(Is<Request> auto& request, auto&& field) {
-  field(1, request.kind);
-  field(2, request.plan);
-  field(3, request.library);
+  number(field, 1, request.kind, one_of<Plan>(request.task), one_of<Probe>(request.task), request.is_quiet);
+  number(field, 5, request.library);
 }
 
 void fields(Is<DeviceList> auto& list, auto&& field) {
-  field(1, list.devices);
-  field(2, list.problems);
+  number(field, 1, list.devices, list.problems);
 }
 
 }  // namespace cltare::wire

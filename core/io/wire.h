@@ -5,7 +5,7 @@
 #include <optional>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
-#include <stdexcept>
+
 #include <string>
 #include <vector>
 
@@ -35,11 +35,16 @@ constexpr bool is_list = false;
 template <class Value>
 constexpr bool is_list<std::vector<Value>> = true;
 
-inline void require(bool condition, const char* complaint) {
-  if (!condition) throw std::range_error(complaint);
+[[noreturn]] inline void reject(std::string_view reason) {
+  throw Failure(ErrorCode::unreadable_file, "is damaged: " + std::string(reason));
 }
 
-/// Each column holds differences from the row before, which are small. A column of zeros is left out.
+inline void require(bool condition, const char* complaint) {
+  if (!condition) reject(complaint);
+}
+
+/// Each column holds differences from the row before, which are small. A column of zeros is left out,
+/// except for the first, since the reader expects a byte for each row.
 template <Columnar Record>
 void write_columns(protozero::pbf_writer& writer, const std::vector<Record>& rows) {
   std::vector<std::vector<std::int64_t>> columns;
@@ -58,7 +63,8 @@ void write_columns(protozero::pbf_writer& writer, const std::vector<Record>& row
       const auto current = static_cast<std::uint64_t>(value);
       value = static_cast<std::int64_t>(current - std::exchange(previous, current));
     }
-    if (!all_zero) writer.add_packed_sint64(number, columns[number].begin(), columns[number].end());
+    if (number == 1 || !all_zero)
+      writer.add_packed_sint64(number, columns[number].begin(), columns[number].end());
   }
 }
 
@@ -89,6 +95,12 @@ void write_field(protozero::pbf_writer& writer, protozero::pbf_tag_type number, 
   } else {
     for (const auto& entry : value) write_field(writer, number, entry);
   }
+}
+
+template <class Alternative, class Variant>
+void write_field(protozero::pbf_writer& writer, protozero::pbf_tag_type number,
+                 const OneOf<Alternative, Variant>& field) {
+  if (const auto* value = std::get_if<Alternative>(&field.variant)) write_field(writer, number, *value);
 }
 
 template <class Record>
@@ -163,19 +175,36 @@ void read_field(protozero::pbf_reader& reader, Value& value) {
   }
 }
 
+template <class Alternative, class Variant>
+void read_field(protozero::pbf_reader& reader, OneOf<Alternative, Variant>& field) {
+  read_field(reader, field.variant.template emplace<Alternative>());
+}
+
 /// Skips the fields that it doesn't know.
 template <class Record>
 void read_record(protozero::pbf_reader reader, Record& record) {
   while (reader.next()) {
     const protozero::pbf_tag_type found = reader.tag();
     bool known = false;
-    fields(record, [&](protozero::pbf_tag_type number, auto& value) {
+    fields(record, [&](protozero::pbf_tag_type number, auto&& value) {
       if (number != found) return;
       known = true;
       read_field(reader, value);
     });
     if (!known) reader.skip();
   }
+}
+
+/// Takes one frame's payload, and throws Failure if it makes no sense.
+template <class Record>
+Record decode(std::string_view payload) {
+  Record record;
+  try {
+    read_record({payload.data(), payload.size()}, record);
+  } catch (const protozero::exception&) {
+    reject("a frame's content is malformed");
+  }
+  return record;
 }
 
 }  // namespace cltare::wire

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/job/description.h"
 #include "core/job/option_words.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -40,25 +40,27 @@ void require_room(const Plan& plan, double needed, std::uint64_t limit, const st
                  device_id});
 }
 
+void check_core_limit(const DeviceInfo& device, std::uint32_t cores) {
+  if (cores == 0 || cores == device.compute_units || !device.is_processor()) return;
+  if (cores > device.compute_units) {
+    reject_option(
+        "core count", std::to_string(cores),
+        label(device) + " has " + format_count(device.compute_units, "core") + ", so use no more than that");
+  }
+  if (!device.can_limit_cores) {
+    reject_option("core count", std::to_string(cores),
+                  "the driver of " + label(device) +
+                      " can't make sub-devices, so use all, or start cltare under taskset");
+  }
+}
+
 void check_cores(const Plan& plan) {
-  if (plan.cores == 0) return;
-  const std::string text = std::to_string(plan.cores);
-  if (std::ranges::none_of(plan.shares, &DeviceInfo::is_processor, &Share::device)) {
-    reject_option("core count", text, "it limits CPU devices and the job has none, so add one or use all");
+  if (plan.cores > 0 && std::ranges::none_of(plan.shares, &DeviceInfo::is_processor, &Share::device)) {
+    reject_option("core count", std::to_string(plan.cores),
+                  "it limits CPU devices and the job has none, so add one or use all");
   }
   for (const Share& share : plan.shares) {
-    const DeviceInfo& device = share.device;
-    if (!share.uses_cores() || plan.cores == device.compute_units) continue;
-    if (plan.cores > device.compute_units) {
-      reject_option("core count", text,
-                    label(device) + " has " + format_count(device.compute_units, "core") +
-                        ", so use no more than that");
-    }
-    if (!device.can_limit_cores) {
-      reject_option("core count", text,
-                    "the driver of " + label(device) +
-                        " can't make sub-devices, so use all, or start cltare under taskset");
-    }
+    if (share.has_rows()) check_core_limit(share.device, plan.cores);
   }
 }
 
@@ -82,9 +84,9 @@ void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
   check_cores(plan);
   double host_bytes = footprint(plan, {0, plan.rows()}).arrays;
   // The multiply's verifier keeps a few vectors of doubles along each side.
-  constexpr double verifier_bytes_a_side = 3 * sizeof(double);
+  constexpr double verifier_bytes_per_side = 3 * sizeof(double);
   if (!facts_of(plan).is_vector)
-    host_bytes += verifier_bytes_a_side * static_cast<double>(plan.rows() + plan.shape.n + plan.shape.k);
+    host_bytes += verifier_bytes_per_side * static_cast<double>(plan.rows() + plan.shape.n + plan.shape.k);
   for (const Part& part : parts_of(plan)) {
     const Share& share = plan.shares[part.position];
     const DeviceInfo& device = share.device;
@@ -111,9 +113,10 @@ void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
     require_room(plan, host_bytes, host->memory_bytes, "of the host's free memory", "");
 }
 
-std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices) {
+std::optional<Error> refusal_of(const EngineTask& task, const std::vector<DeviceInfo>& devices) {
   try {
-    check_plan(plan, devices);
+    if (const auto* plan = std::get_if<Plan>(&task)) check_plan(*plan, devices);
+    if (const auto* probe = std::get_if<Probe>(&task)) check_core_limit(probe->device, probe->cores);
     return std::nullopt;
   } catch (const Failure& failure) {
     return failure.error();

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/model/error.h"
-#include "core/model/plan.h"
+#include "core/model/subject.h"
 
 namespace cltare {
 
@@ -12,7 +12,7 @@ namespace cltare {
 /// memory. `devices` is the whole listing, in which the host device tells how much memory is free.
 void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices);
 
-/// What that would throw.
-std::optional<Error> refusal_of(const Plan& plan, const std::vector<DeviceInfo>& devices);
+/// What that would throw, or for a probe what its core limit would.
+std::optional<Error> refusal_of(const EngineTask& task, const std::vector<DeviceInfo>& devices);
 
 }  // namespace cltare

@@ -9,9 +9,9 @@
 #include "core/job/device_choice.h"
 #include "core/job/kernel_file.h"
 #include "core/job/option_words.h"
-#include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {

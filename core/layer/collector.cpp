@@ -19,11 +19,11 @@ std::atomic<bool> has_watcher = false;
 std::atomic<bool> is_watcher_in_driver = false;
 std::atomic<bool> is_exiting = false;
 
-bool read_stamps(cl_event event, ring::Completion& completion) {
+bool read_timestamps(cl_event event, ring::Completion& completion) {
   cl_profiling_info which = CL_PROFILING_COMMAND_QUEUED;
-  for (std::uint64_t& stamp : completion.stamps) {
+  for (std::uint64_t& stamp : completion.timestamps) {
     if (below.clGetEventProfilingInfo(event, which++, sizeof stamp, &stamp, nullptr) == CL_SUCCESS) continue;
-    completion.stamps = {};
+    completion.timestamps = {};
     return false;
   }
   return true;
@@ -33,11 +33,11 @@ bool read_stamps(cl_event event, ring::Completion& completion) {
 bool try_to_collect(const Entry& entry, Nanos ended_by) {
   ring::Completion completion{entry.token};
   cl_int status = CL_COMPLETE;
-  if (ended_by == 0 || !read_stamps(entry.event, completion)) {
+  if (ended_by == 0 || !read_timestamps(entry.event, completion)) {
     below.clGetEventInfo(entry.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
     if (status > CL_COMPLETE) return false;
     ended_by = std::max(host_time(), entry.enqueued);
-    read_stamps(entry.event, completion);
+    read_timestamps(entry.event, completion);
   }
   if (Journal* journal = Journal::of_this_thread()) {
     // Its end orders it after the enqueue, which the reader must see first.

@@ -1,5 +1,5 @@
-// Reads the stamps of commands that have ended, and lets their events go. It never waits for a command. Event
-// callbacks would be simpler, but drivers run them late, out of order, or on the program's time.
+// Reads the timestamps of commands that have ended, and lets their events go. It never waits for a command.
+// Event callbacks would be simpler, but drivers run them late, out of order, or on the program's time.
 #pragma once
 
 #include "core/layer/journal.h"

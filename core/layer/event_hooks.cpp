@@ -1,4 +1,4 @@
-// Events, and the other calls at which stamps are collected.
+// Events, and the other calls at which timestamps are collected.
 #include "core/layer/collector.h"
 #include "core/layer/hook.h"
 

@@ -9,7 +9,8 @@
 
 namespace cltare::layer {
 
-/// One thread's events whose stamps have not been read. That thread adds, and any one thread at a time takes.
+/// One thread's events whose timestamps have not been read. That thread adds, and any one thread at a time
+/// takes.
 class PendingEvents {
  public:
   struct Entry {

@@ -49,7 +49,7 @@ struct DeviceInfo {
   bool may_drive_display = false;
   bool can_limit_cores = false;
   /// f32 multiply-adds a cycle in one compute unit. 0 where it is not known.
-  std::uint32_t lanes_a_unit = 0;
+  std::uint32_t lanes_per_unit = 0;
 
   /// Whether it computes on the machine's own cores.
   [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }

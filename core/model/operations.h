@@ -29,7 +29,7 @@ constexpr std::string_view read = "read-smallest";
 constexpr std::string_view map = "map";
 constexpr std::string_view unmap = "unmap";
 
-constexpr int launches_a_batch = 100;
+constexpr int launches_per_batch = 100;
 
 /// Past the size that malloc keeps for reuse, which would hide a CPU driver's page faults.
 inline std::uint64_t buffer_bytes(const DeviceInfo& device) {

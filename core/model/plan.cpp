@@ -27,6 +27,12 @@ std::size_t Split::devices_used() const {
   return rows.size() - std::ranges::count(rows, 0);
 }
 
+std::vector<DeviceInfo> devices_of(const Plan& plan) {
+  std::vector<DeviceInfo> devices;
+  for (const Share& share : plan.shares) devices.push_back(share.device);
+  return devices;
+}
+
 Plan with_split(Plan plan, const Split& split) {
   // In doubles, since the numbers may come from a damaged file.
   const double all = static_cast<double>(plan.shape.m) * static_cast<double>(plan.batch);
@@ -59,7 +65,7 @@ bool overbooks_cores(const Plan& plan) {
   std::uint32_t present = 0;
   for (const Share& share : plan.shares) {
     if (!share.uses_cores()) continue;
-    wanted += plan.units_of(share.device);
+    wanted += usable_units(share.device, plan.cores);
     present = std::max(present, share.device.compute_units);
   }
   return wanted > present;
@@ -71,11 +77,11 @@ std::string kernel_label(const Plan& plan) {
 }
 
 Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents) {
-  const std::int64_t rows_a_piece = job.batch > 1 ? job.shape.m : 1;
-  const auto counts = share_rows(job.rows() / rows_a_piece, percents);
+  const std::int64_t rows_per_piece = job.batch > 1 ? job.shape.m : 1;
+  const auto counts = share_rows(job.rows() / rows_per_piece, percents);
   job.shares.clear();
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    job.shares.push_back({devices[index], percents[index], counts[index] * rows_a_piece});
+    job.shares.push_back({devices[index], percents[index], counts[index] * rows_per_piece});
   }
   return job;
 }

@@ -63,7 +63,7 @@ struct Share {
   DeviceInfo device;
   double percent = 0;
   std::int64_t rows = 0;
-  /// Why the device's stamps can't be trusted. Unless it is empty, the engine finishes after each command
+  /// Why the device's timestamps can't be trusted. Unless it is empty, the engine finishes after each command
   /// and the host's clock times it.
   std::string timer_fault;
   std::optional<Tiling> tiling;  ///< From a tuning run. None leaves the choice to the defaults.
@@ -73,17 +73,6 @@ struct Share {
   [[nodiscard]] bool runs_kernels() const { return rows > 0 && device.type != DeviceType::host; }
   [[nodiscard]] bool uses_cores() const { return rows > 0 && device.is_processor(); }
   bool operator==(const Share&) const = default;
-};
-
-/// Measures the device itself instead of a workload, and gives Timings.
-struct Probe {
-  enum class Kind : std::uint8_t { none, calls, transfer };
-
-  Kind kind = Kind::none;
-  std::uint64_t bytes = 0;  ///< Of each transfer.
-  std::uint64_t room = 0;   ///< Of the buffers, which the engine keeps for later probes.
-
-  bool operator==(const Probe&) const = default;
 };
 
 struct Plan {
@@ -104,17 +93,16 @@ struct Plan {
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 
-  Probe probe;
-  bool is_quiet = false;  ///< One of many runs, which only the log file names.
-
   /// Of all devices together.
   [[nodiscard]] std::int64_t rows() const { return shape.m * batch; }
-  /// The compute units that the job may use of `device`.
-  [[nodiscard]] std::uint32_t units_of(const DeviceInfo& device) const {
-    return cores > 0 && device.is_processor() ? std::min(cores, device.compute_units) : device.compute_units;
-  }
+
   bool operator==(const Plan&) const = default;
 };
+
+/// The compute units that may be used of `device`, given a plan's or a probe's `cores`.
+inline std::uint32_t usable_units(const DeviceInfo& device, std::uint32_t cores) {
+  return cores > 0 && device.is_processor() ? std::min(cores, device.compute_units) : device.compute_units;
+}
 
 /// What a search for the best split can change of a plan.
 struct Split {
@@ -138,6 +126,8 @@ struct SplitChoice {
 
   bool operator==(const SplitChoice&) const = default;
 };
+
+std::vector<DeviceInfo> devices_of(const Plan& plan);
 
 /// Unchanged unless `split` shares the plan's rows among its devices.
 Plan with_split(Plan plan, const Split& split);

@@ -2,7 +2,7 @@
 // belongs to, so the points and the answer are all derived.
 #pragma once
 
-#include "core/model/trace.h"
+#include "core/model/recording.h"
 
 namespace cltare {
 
@@ -36,7 +36,7 @@ struct StudyNote {
 
 struct StudyRecords {
   StudyInfo info;
-  std::vector<Trace> runs;
+  std::vector<Recording> runs;
   std::optional<Outcome> outcome;  ///< None in a cut-off file.
 };
 

@@ -1,7 +1,7 @@
 // A dying engine gives the streaming thread time for one last batch, which says where it died.
 #pragma once
 
-#include "core/model/trace.h"
+#include "core/model/records.h"
 
 namespace cltare::last_words {
 

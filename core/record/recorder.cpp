@@ -10,21 +10,17 @@ namespace {
 
 constexpr int batch_period_ms = 50;
 
-std::vector<std::uint64_t> present_sides(const Grid::Sides& sides) {
-  return {sides.begin(), std::ranges::find(sides, 0)};
-}
-
 }  // namespace
 
 Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks)
     : stream_(stream) {
   const auto add = [&](Track& track, DeviceIndex device) {
-    const ThreadId thread{static_cast<std::uint32_t>(batch_.threads.size() + 1)};
-    batch_.threads.push_back({thread, static_cast<std::uint32_t>(getpid()), device});
-    const auto next_queue = [&] { return QueueId{static_cast<std::uint32_t>(batch_.queues.size() + 1)}; };
+    const ThreadId thread{static_cast<std::uint32_t>(batch.threads.size() + 1)};
+    batch.threads.push_back({thread, static_cast<std::uint32_t>(getpid()), device});
+    const auto next_queue = [&] { return QueueId{static_cast<std::uint32_t>(batch.queues.size() + 1)}; };
     track.assign(thread, next_queue(), device);
     for (std::uint32_t role = 0; device != no_device && role < queue_roles; ++role)
-      batch_.queues.push_back({next_queue(), device});
+      batch.queues.push_back({next_queue(), device});
     tracks_.push_back(&track);
   };
   add(own_track, no_device);
@@ -60,49 +56,31 @@ void Recorder::stream_until_finished() {
 }
 
 void Recorder::send_batch(const std::optional<Outcome>& outcome) {
-  Pulse pulse{.crashed_thread = last_words::dying_thread()};
+  Heartbeat heartbeat{.crashed_thread = last_words::dying_thread()};
   const auto with_name = [&](auto named) {
     named.record.name = id_of(named.name);
     return named.record;
   };
   // Read first, so that no open call is said to last past the moment at which it was seen open.
-  pulse.time = host_time();
+  heartbeat.time = host_time();
   for (Track* track : tracks_) {
     const Track::Records records = track->take();
-    for (const auto& call : records.calls) batch_.calls.push_back(with_name(call));
-    for (const auto& command : records.commands) {
-      batch_.commands.push_back(with_name(command));
-      batch_.commands.back().work_size = id_of(command.grid);
+    for (const auto& call : records.named_calls) batch.calls.push_back(with_name(call));
+    for (const auto& command : records.noted_commands) {
+      batch.commands.push_back(with_name(command));
+      batch.commands.back().work_size = id_of(command.grid);
     }
-    batch_.marks.insert(batch_.marks.end(), records.marks.begin(), records.marks.end());
-    batch_.timings.insert(batch_.timings.end(), records.timings.begin(), records.timings.end());
-    batch_.dependencies.insert(batch_.dependencies.end(), records.dependencies.begin(),
-                               records.dependencies.end());
-    if (records.split_choice) batch_.split_choice = records.split_choice;
+    for_each_table([&](auto table) { std::ranges::copy(records.*table, std::back_inserter(batch.*table)); });
+    if (records.split_choice) batch.split_choice = records.split_choice;
     if (records.open_call) {
-      Call& call = pulse.open_calls.emplace_back(with_name(*records.open_call));
-      call.end = std::max(call.begin, pulse.time);
+      Call& call = heartbeat.open_calls.emplace_back(with_name(*records.open_call));
+      call.end = std::max(call.begin, heartbeat.time);
     }
   }
-  batch_.pulse = std::move(pulse);
-  batch_.outcome = outcome;
+  batch.heartbeat = std::move(heartbeat);
+  batch.outcome = outcome;
   // With nobody reading there is nobody to tell, and the engine is about to see its input close.
-  std::ignore = stream_.write_all(encode(batch_));
-  batch_ = {};
-}
-
-NameId Recorder::id_of(const char* name) {
-  if (const auto known = names_.find(std::string_view(name)); known != names_.end()) return known->second;
-  batch_.names.emplace_back(name);
-  return names_.emplace(name, NameId{static_cast<std::uint32_t>(names_.size() + 1)}).first->second;
-}
-
-WorkSizeId Recorder::id_of(const Grid& grid) {
-  if (grid == Grid{}) return {};
-  const auto [entry, is_new] =
-      work_sizes_.emplace(grid, WorkSizeId{static_cast<std::uint32_t>(work_sizes_.size() + 1)});
-  if (is_new) batch_.work_sizes.push_back({present_sides(grid.global), present_sides(grid.local)});
-  return entry->second;
+  std::ignore = stream_.write_all(encode(take_batch()));
 }
 
 }  // namespace cltare

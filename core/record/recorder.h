@@ -1,20 +1,20 @@
 #pragma once
 
 #include <atomic>
-#include <map>
-#include <string>
+
 #include <thread>
 #include <vector>
 
 #include "core/io/descriptor.h"
+#include "core/model/batch_builder.h"
 #include "core/record/track.h"
 
 namespace cltare {
 
 /// Streams one run's records in batches, from a thread of its own, so that no timed thread encodes or writes.
-class Recorder {
+class Recorder : BatchBuilder {
  public:
-  /// `tracks` has one for each of the plan's devices, null where it can get no rows. They and `own_track`
+  /// `tracks` has one for each of the run's devices, null where it can get no work. They and `own_track`
   /// must outlive the recorder.
   Recorder(const Descriptor& stream, Track& own_track, const std::vector<Track*>& tracks);
   ~Recorder();
@@ -28,14 +28,10 @@ class Recorder {
   void stream_until_finished();
   void stop_streaming();
   void send_batch(const std::optional<Outcome>& outcome);
-  NameId id_of(const char* name);
-  WorkSizeId id_of(const Grid& grid);
 
   const Descriptor& stream_;
   std::vector<Track*> tracks_;
-  Trace batch_;
-  std::map<std::string, NameId, std::less<>> names_;
-  std::map<Grid, WorkSizeId> work_sizes_;
+
   std::atomic<bool> finished_ = false;
   std::thread streamer_;
 };

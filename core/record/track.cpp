@@ -13,7 +13,7 @@ thread_local ThreadId this_thread{};
 void Track::assign(ThreadId thread, QueueId queue, DeviceIndex device) {
   thread_ = thread;
   queue_ = queue;
-  step_.device = device;
+  region_.device = device;
   take();  // Makes room.
 }
 
@@ -25,7 +25,7 @@ void Track::open(const char* name, QueueUse use) {
                   .command = use.enqueues ? CommandId{++commands_so_far} : CommandId{}};
   const std::scoped_lock lock(mutex_);
   records_.open_call = {call, name};
-  records_.open_call->record.begin = is_muted_ ? step_.time : host_time();
+  records_.open_call->record.begin = is_muted_ ? region_.time : host_time();
 }
 
 Call Track::close(Nanos end, std::int32_t result) {
@@ -35,13 +35,13 @@ Call Track::close(Nanos end, std::int32_t result) {
   call.record.result = result;
   if (is_muted_ && result == 0) return call.record;
   call.record.end = is_muted_ ? host_time() : end;
-  records_.calls.push_back(call);
+  records_.named_calls.push_back(call);
   return call.record;
 }
 
 void Track::add(const NotedCommand& command) {
   const std::scoped_lock lock(mutex_);
-  records_.commands.push_back(command);
+  records_.noted_commands.push_back(command);
 }
 
 void Track::add(Timings timings) {
@@ -59,32 +59,33 @@ void Track::add(SplitChoice choice) {
   records_.split_choice = std::move(choice);
 }
 
-void Track::begin_step(std::uint32_t step, Phase phase) {
+void Track::begin_region(std::uint32_t region, Phase phase) {
   this_thread = thread_;
   is_muted_ = phase == Phase::unprofiled;
-  step_ = {.thread_cpu_time = thread_cpu_time(), .step = step, .device = step_.device, .phase = phase};
+  region_ = {
+      .thread_cpu_time = thread_cpu_time(), .region = region, .device = region_.device, .phase = phase};
   const std::scoped_lock lock(mutex_);
-  records_.marks.push_back(step_);
-  records_.marks.back().time = step_.time = host_time();
+  records_.marks.push_back(region_);
+  records_.marks.back().time = region_.time = host_time();
 }
 
-Interval Track::end_step() {
-  Mark end = step_;
+Interval Track::end_region() {
+  Mark end = region_;
   end.time = host_time();
   end.thread_cpu_time = thread_cpu_time();
   end.is_end = true;
   is_muted_ = false;
   const std::scoped_lock lock(mutex_);
   records_.marks.push_back(end);
-  return {step_.time, end.time};
+  return {region_.time, end.time};
 }
 
 Track::Records Track::take() {
   // The taker allocates and touches the next buffer, so that the timed thread seldom has to.
   constexpr std::size_t room = 2048;
   Records taken;
-  taken.calls.resize(room);
-  taken.calls.clear();
+  taken.named_calls.resize(room);
+  taken.named_calls.clear();
   taken.marks.reserve(room / 8);
   const std::scoped_lock lock(mutex_);
   std::swap(taken, records_);

@@ -6,7 +6,8 @@
 
 #include "core/io/clock.h"
 #include "core/model/grid.h"
-#include "core/model/trace.h"
+#include "core/model/plan.h"
+#include "core/model/records.h"
 
 namespace cltare {
 
@@ -36,12 +37,10 @@ struct NotedCommand {
 /// The records of one thread, which feeds at most one device. That thread writes, and a Recorder takes.
 class Track {
  public:
-  struct Records {
-    std::vector<Named<Call>> calls;
-    std::vector<NotedCommand> commands;
-    std::vector<Mark> marks;
-    std::vector<Timings> timings;
-    std::vector<Dependency> dependencies;
+  /// Calls and commands join the tables only once the Recorder has given their names ids.
+  struct Records : Tables {
+    std::vector<Named<Call>> named_calls;
+    std::vector<NotedCommand> noted_commands;
     std::optional<SplitChoice> split_choice;
     std::optional<Named<Call>> open_call;
   };
@@ -62,14 +61,14 @@ class Track {
   void add(Dependency dependency);
   void add(SplitChoice choice);
   /// In the unprofiled phase no call is timed or kept, unless it fails. The open one is still known.
-  void begin_step(std::uint32_t step, Phase phase);
-  /// Gives the time since `begin_step`.
-  Interval end_step();
+  void begin_region(std::uint32_t region, Phase phase);
+  /// Gives the time since `begin_region`.
+  Interval end_region();
 
   /// Leaves the track empty but for its open call.
   Records take();
 
-  /// The thread on which this is called, if it has begun a step. Safe in a signal handler.
+  /// The thread on which this is called, if it has begun a region. Safe in a signal handler.
   static ThreadId current_thread();
 
  private:
@@ -78,7 +77,7 @@ class Track {
 
   ThreadId thread_{};
   QueueId queue_{};
-  Mark step_;
+  Mark region_;
   bool is_muted_ = false;
   std::mutex mutex_;  ///< `take` holds it only for a swap.
   Records records_;

@@ -19,13 +19,13 @@ std::string units_text(const DeviceInfo& device) {
   const char* kind = device.vendor_id == nvidia_vendor  ? "a streaming multiprocessor"
                      : device.vendor_id == intel_vendor ? "an execution unit"
                                                         : "a block";
-  if (device.lanes_a_unit == 0) {
+  if (device.lanes_per_unit == 0) {
     return fmt::format(
         "{}. Each is {} with many lanes. Makers count the lanes as cores, so their number is far higher.",
         count, kind);
   }
   return fmt::format("{}. Each is {} with {} lanes, which makes the {} cores that the maker advertises.",
-                     count, kind, device.lanes_a_unit, std::uint64_t{count} * device.lanes_a_unit);
+                     count, kind, device.lanes_per_unit, std::uint64_t{count} * device.lanes_per_unit);
 }
 
 std::string memory_text(const DeviceInfo& device) {
@@ -76,8 +76,8 @@ std::string facts_section(const DeviceInfo& device) {
 }  // namespace
 
 std::optional<double> estimated_peak_gflops(const DeviceInfo& device) {
-  if (device.lanes_a_unit == 0 || device.clock_mhz == 0 || device.compute_units == 0) return std::nullopt;
-  return 2.0 * device.lanes_a_unit * device.compute_units * device.clock_mhz / 1000;
+  if (device.lanes_per_unit == 0 || device.clock_mhz == 0 || device.compute_units == 0) return std::nullopt;
+  return 2.0 * device.lanes_per_unit * device.compute_units * device.clock_mhz / 1000;
 }
 
 std::vector<Fact> device_facts(const DeviceInfo& device) {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/budget.h"
+#include "core/analysis/budgets/budget.h"
 #include "core/model/error.h"
 #include "core/model/plan.h"
 

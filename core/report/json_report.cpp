@@ -1,7 +1,9 @@
 #include "core/report/json_report.h"
 
+#include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/report/device_facts.h"
+#include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
@@ -9,13 +11,13 @@
 namespace cltare {
 namespace {
 
-Json device_id(const Plan& plan, DeviceIndex device) {
-  return device < plan.shares.size() ? Json(plan.shares[device].device.id) : Json();
+Json device_id(const Recording& recording, DeviceIndex device) {
+  return device < recording.devices.size() ? Json(recording.devices[device].id) : Json();
 }
 
-Json window_json(const Plan& plan, const Window& window) {
-  Json json = to_json(window.overall);
-  json["last_device"] = device_id(plan, window.last_device);
+Json budgets_json(const Recording& recording, const Budgets& budgets) {
+  Json json = to_json(budgets.overall);
+  json["last_device"] = device_id(recording, budgets.last_device);
   return json;
 }
 
@@ -28,11 +30,11 @@ Json spread_json(const Spread& spread) {
           {"noisy", spread.is_noisy()}};
 }
 
-Json steady_json(const Plan& plan, const std::optional<Steady>& steady) {
+Json steady_json(const Recording& recording, const std::optional<Steady>& steady) {
   if (!steady) return {};
-  Json json = window_json(plan, steady->window);
+  Json json = budgets_json(recording, steady->budgets);
   json.update(spread_json(steady->spread));
-  json["gflops"] = or_null(job_gflops(plan, *steady));
+  json["gflops"] = recording.job() != nullptr ? or_null(job_gflops(*recording.job(), *steady)) : Json();
   return json;
 }
 
@@ -44,38 +46,46 @@ Json unprofiled_json(const std::optional<Unprofiled>& unprofiled) {
   return json;
 }
 
-Json findings_json(const std::vector<Finding>& findings) {
+Json findings_json(const Recording& recording, const std::vector<Finding>& findings) {
   Json list = Json::array();
   for (const Finding& finding : findings) {
-    list.push_back({{"id", finding.id},
+    const FindingWords words = words_for(recording, finding);
+    Json evidence;
+    for (const auto& [name, value] : words.evidence)
+      evidence[std::string(name)] = std::visit([](const auto& one) { return Json(one); }, value);
+    list.push_back({{"id", finding.id()},
+                    {"title", words.title},
                     {"cost_ns", finding.cost},
-                    {"message", finding.message},
-                    {"advice", finding.advice}});
+                    {"message", words.message},
+                    {"advice", words.advice},
+                    {"evidence", evidence}});
   }
   return list;
 }
 
-Json run_devices_json(const Plan& plan, const Analysis& analysis) {
+Json run_devices_json(const Recording& recording, const Analysis& analysis) {
+  const Plan* job = recording.job();
+  const std::optional<Steady>& steady = analysis.steady;
   Json devices = Json::array();
-  for (DeviceIndex index = 0; index < plan.shares.size(); ++index) {
-    const Share& share = plan.shares[index];
+  for (DeviceIndex index = 0; index < recording.devices.size(); ++index) {
+    const DeviceInfo& device = recording.devices[index];
+    const Share* share = job != nullptr ? &job->shares[index] : nullptr;
     devices.push_back(
-        {{"id", share.device.id},
-         {"name", share.device.name},
-         {"type", word(share.device.type)},
-         {"platform", share.device.platform},
-         {"rows", analysis.program ? Json() : Json(share.rows)},
-         {"compute_gflops", or_null(compute_gflops(plan, analysis, index))},
-         {"compute_gbps", or_null(compute_gbps(plan, analysis, index))},
-         {"hidden_copy_ns",
-          analysis.steady ? Json(hidden_copy_time(analysis.devices[index], analysis.steady->window.span))
-                          : Json()},
-         {"tiling", share.tiling ? to_json(*share.tiling) : Json()},
-         {"timer", word(analysis.devices[index].log.timer)},
+        {{"id", device.id},
+         {"name", device.name},
+         {"type", word(device.type)},
+         {"platform", device.platform},
+         {"rows", share != nullptr ? Json(share->rows) : Json()},
+         {"compute_gflops",
+          job != nullptr && steady ? or_null(compute_gflops(*job, *steady, index)) : Json()},
+         {"compute_gbps", job != nullptr && steady ? or_null(compute_gbps(*job, *steady, index)) : Json()},
+         {"hidden_copy_ns", steady ? Json(hidden_copy_time(analysis, index, steady->budgets.span)) : Json()},
+         {"tiling", share != nullptr && share->tiling ? to_json(*share->tiling) : Json()},
+         {"timer", word(analysis.timing.devices[index].timer)},
          {"total", to_json(analysis.total.devices[index])},
          {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
-         {"steady", analysis.steady ? to_json(analysis.steady->window.devices[index]) : Json()},
-         {"tuned", analysis.tuned ? to_json(analysis.tuned->window.devices[index]) : Json()}});
+         {"steady", steady ? to_json(steady->budgets.devices[index]) : Json()},
+         {"tuned", analysis.tuned ? to_json(analysis.tuned->budgets.devices[index]) : Json()}});
   }
   return devices;
 }
@@ -92,14 +102,14 @@ Json trials_json(const SplitChoice& choice) {
   return list;
 }
 
-Json totals_json(const Plan& plan, const std::vector<Total>& totals, bool are_calls) {
+Json totals_json(const Recording& recording, const std::vector<Total>& totals, bool are_calls) {
   Json list = Json::array();
   for (const Total& total : totals) {
     const auto time = [&](Nanos Durations::* which) {
       return total.time ? Json((*total.time).*which) : Json();
     };
     list.push_back({{"name", total.name},
-                    {"device", device_id(plan, total.device)},
+                    {"device", device_id(recording, total.device)},
                     {"count", total.count},
                     {"total_ns", time(&Durations::total)},
                     {"first_ns", time(&Durations::first)},
@@ -111,19 +121,13 @@ Json totals_json(const Plan& plan, const std::vector<Total>& totals, bool are_ca
   return list;
 }
 
-Json job_json(const Trace& trace) {
-  const Program* program = trace.program();
-  if (program == nullptr) return trace.run ? to_json(trace.plan()) : Json();
+Json job_json(const Recording& recording) {
+  const Program* program = recording.program();
+  if (program == nullptr) return recording.job() != nullptr ? to_json(*recording.job()) : Json();
   return {{"command", program->arguments},
           {"folder", program->folder},
-          {"cold", trace.run->start == Start::cold},
+          {"cold", recording.run->start == Start::cold},
           {"calls_only", program->is_calls_only}};
-}
-
-/// The engine's buffers grow instead of dropping records. What a cut-off file lost is unknown.
-Json lost_json(const Trace& trace) {
-  if (!trace.outcome) return {};
-  return trace.lost_records();
 }
 
 }  // namespace
@@ -149,32 +153,31 @@ std::string devices_json(const DeviceList& list) {
   return dump({{"schema", json_schema}, {"devices", devices}, {"problems", list.problems}});
 }
 
-std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error) {
-  const Plan& plan = trace.plan();
-  std::int64_t calls = 0;
-  trace.for_each_call([&](const Call& /*call*/) { ++calls; });
-  Json report{
-      {"schema", json_schema},
-      {"headline", headline(trace, analysis)},
-      {"job", job_json(trace)},
-      {"start", trace.run ? Json(word(trace.run->start)) : Json()},
-      {"complete", trace.complete()},
-      {"verified", trace.outcome ? or_null(trace.outcome->verified) : Json()},
-      {"total", to_json(analysis.total.overall)},
-      {"first", analysis.first ? window_json(plan, *analysis.first) : Json()},
-      {"steady", steady_json(plan, analysis.steady)},
-      {"unprofiled", unprofiled_json(analysis.unprofiled)},
-      {"tuned", steady_json(plan, analysis.tuned)},
-      {"devices", run_devices_json(plan, analysis)},
-      {"calls", totals_json(plan, analysis.calls, true)},
-      {"kernels", totals_json(plan, analysis.kernels, false)},
-      {"findings", findings_json(analysis.findings)},
-      {"counts", {{"calls", calls}, {"commands", trace.commands.size()}, {"lost", lost_json(trace)}}}};
-  if (trace.split_choice) report["split_trials"] = trials_json(*trace.split_choice);
-  if (analysis.program) {
-    report["exit_status"] = trace.outcome ? or_null(trace.outcome->exit_status) : Json();
-    report["tracing_cost_ns"] = estimated_tracing_cost(trace);
-    report["notes"] = program_notes(trace, analysis);
+std::string run_json(const Recording& recording, const Analysis& analysis, const Error* error) {
+  Json report{{"schema", json_schema},
+              {"headline", headline(recording, analysis)},
+              {"job", job_json(recording)},
+              {"start", recording.run ? Json(word(recording.run->start)) : Json()},
+              {"complete", recording.complete()},
+              {"verified", recording.outcome ? or_null(recording.outcome->verified) : Json()},
+              {"total", to_json(analysis.total.overall)},
+              {"first", analysis.first ? budgets_json(recording, *analysis.first) : Json()},
+              {"steady", steady_json(recording, analysis.steady)},
+              {"unprofiled", unprofiled_json(analysis.unprofiled)},
+              {"tuned", steady_json(recording, analysis.tuned)},
+              {"devices", run_devices_json(recording, analysis)},
+              {"calls", totals_json(recording, analysis.calls, true)},
+              {"kernels", totals_json(recording, analysis.kernels, false)},
+              {"findings", findings_json(recording, analysis.findings)},
+              {"counts",
+               {{"calls", analysis.timing.calls.all().size()},
+                {"commands", recording.commands.size()},
+                {"lost", recording.outcome ? Json(recording.lost_records()) : Json()}}}};
+  if (recording.split_choice) report["split_trials"] = trials_json(*recording.split_choice);
+  if (recording.program() != nullptr) {
+    report["exit_status"] = recording.outcome ? or_null(recording.outcome->exit_status) : Json();
+    report["tracing_cost_ns"] = estimated_tracing_cost(recording);
+    report["notes"] = program_notes(recording, analysis);
   }
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);

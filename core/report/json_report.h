@@ -10,7 +10,7 @@ namespace cltare {
 std::string devices_json(const DeviceList& list);
 
 /// `error` is the run's own unless something else failed, such as writing its file. It may be null.
-std::string run_json(const Trace& trace, const Analysis& analysis, const Error* error);
+std::string run_json(const Recording& recording, const Analysis& analysis, const Error* error);
 
 /// For a failure before there was anything to report.
 std::string error_json(const Error& error);

@@ -32,18 +32,19 @@ class Writer {
  public:
   Writer(const AnalysedRun& run, const TextSink& sink)
       : run_(run), sink_(sink), origin_(origin_of(run.analysis)) {
-    run.trace.for_each_call([&](const Call& call) { origin_ = std::min(origin_, call.begin); });
+    if (const std::span calls = run.analysis.timing.calls.all(); !calls.empty())
+      origin_ = std::min(origin_, calls.front().begin);
   }
 
   void write() {
     sink_(fmt::format(
         R"({{"displayTimeUnit":"ns","traceEvents":[{}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"Host"}}}})",
         '\n', host_group));
-    for (const Step& step : run_.analysis.steps)
-      add_slice(track_for(host_group, "steps", step.span), json_string(word(step.phase)), "step", step.span,
-                "");
+    for (const Region& region : run_.analysis.regions)
+      add_slice(track_for(host_group, "steps", region.span), json_string(word(region.phase)), "step",
+                region.span, "");
     add_calls();
-    for (DeviceIndex device = 0; device < run_.analysis.devices.size(); ++device) add_commands(device);
+    for (DeviceIndex device = 0; device < run_.recording.devices.size(); ++device) add_commands(device);
     sink_("\n]}\n");
   }
 
@@ -79,26 +80,26 @@ class Writer {
 
   void add_calls() {
     std::vector<std::string> names{json_string("")};
-    for (const std::string& name : run_.trace.names) names.push_back(json_string(name));
-    run_.trace.for_each_call([&](const Call& call) {
-      const DeviceIndex device = run_.trace.device_of(call.thread);
+    for (const std::string& name : run_.recording.names) names.push_back(json_string(name));
+    for (const Call& call : run_.analysis.timing.calls.all()) {
+      const DeviceIndex device = run_.recording.device_of(call.thread);
       const std::string thread = device != no_device
-                                     ? "thread of " + label(run_.trace.plan().shares[device].device)
+                                     ? "thread of " + label(run_.recording.devices[device])
                                      : fmt::format("thread {}", static_cast<std::uint32_t>(call.thread));
       const Track track = track_for(host_group, thread, call.span());
       const auto name = static_cast<std::size_t>(call.name);
       add_slice(track, names[name < names.size() ? name : 0], "call", call.span(),
                 call.result != 0 ? fmt::format(R"("result":{})", call.result) : "");
       if (call.command != CommandId{}) enqueued_on_.emplace(call.command, track);
-    });
+    }
   }
 
   void add_commands(DeviceIndex device) {
-    const DeviceInfo& info = run_.trace.plan().shares[device].device;
+    const DeviceInfo& info = run_.recording.devices[device];
     const std::uint32_t group = host_group + 1 + device;
     add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
                     json_string(label(info))));
-    const PlacedCommands& commands = run_.analysis.devices[device].log.commands;
+    const PlacedCommands& commands = run_.analysis.timing.devices[device].commands;
     for (const std::uint32_t index : order_of_starts(commands)) add_command(group, commands[index]);
   }
 
@@ -107,7 +108,7 @@ class Writer {
     const auto id = static_cast<std::uint32_t>(record.id);
     const std::string queue = fmt::format("queue {}", static_cast<std::uint32_t>(record.queue));
     const Track track = track_for(group, queue, command.running());
-    const std::string name = json_string(command_name(run_.trace, record));
+    const std::string name = json_string(command_name(run_.recording, record));
     add_slice(track, name, word(category_of(record.kind)), command.running(),
               fmt::format(R"("bytes":{})", record.bytes));
     // Waits overlap by nature, which only asynchronous events may.

@@ -4,75 +4,75 @@
 
 #include <algorithm>
 
-#include "core/analysis/program/failures.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 
 namespace cltare {
 namespace {
 
-/// What a driver charges for a command's event and stamps. docs/tracing.md has the measurements.
+/// What a driver charges for a command's event and timestamps. docs/tracing.md has the measurements.
 Nanos price_of_profiling(const DeviceInfo& device) {
   return device.vendor_id == nvidia_vendor ? 8 * microsecond : 0;
 }
 
-std::int64_t commands_without_end(const Trace& trace, const ProgramAnalysis& program) {
-  return std::ranges::count_if(program.calls.all(), [&](const Call& call) {
-    const std::uint32_t command = program.calls.link_of(call.command).command;
+std::int64_t commands_without_end(const Recording& recording, const CallIndex& calls) {
+  return std::ranges::count_if(calls.all(), [&](const Call& call) {
+    const Command* command = calls.command_of(call);
     // The layer leaves the old kind of marker alone.
-    return command != no_index && call.result == 0 && trace.commands[command].seen == 0 &&
-           trace.name(call.name) != "clEnqueueMarker";
+    return command != nullptr && call.result == 0 && command->ended_by == 0 &&
+           recording.function(call).id != ApiFunction::clEnqueueMarker;
   });
 }
 
 }  // namespace
 
-std::string headline_without_kernels(const Trace& trace, const Analysis& analysis) {
+std::string headline_without_kernels(const Recording& recording, const Analysis& analysis) {
   if (std::ranges::any_of(analysis.kernels, [](const Total& kernel) { return kernel.count > 0; })) return "";
   const std::string text =
       "No kernel ran in the " + format_duration(analysis.total.overall.wall()) + " that the program took";
-  const Call* failed = first_failure(trace, *analysis.program);
+  const Call* failed = first_failure({recording, analysis});
   if (failed == nullptr)
     return text +
            (analysis.calls.empty() ? ", and no OpenCL call was seen." : ", and no OpenCL call failed.");
   return fmt::format("{}; the first call that failed was {}, with {}.", text,
-                     printable(trace.name(failed->name)), describe_result(failed->result));
+                     printable(recording.name(failed->name)), describe_result(failed->result));
 }
 
-Nanos estimated_tracing_cost(const Trace& trace) {
-  double cost = static_cast<double>(trace.calls.size()) * static_cast<double>(trace.program()->cost_a_call);
-  if (trace.pulse) cost += static_cast<double>(trace.pulse->own_time);
-  for (const Command& command : trace.commands) {
-    const DeviceIndex device = trace.device_of(command.queue);
-    if (device == no_device || trace.program()->is_calls_only) continue;
-    if (!trace.queues[static_cast<std::size_t>(command.queue) - 1].was_profiled)
-      cost += static_cast<double>(price_of_profiling(trace.plan().shares[device].device));
+Nanos estimated_tracing_cost(const Recording& recording) {
+  double cost =
+      static_cast<double>(recording.calls.size()) * static_cast<double>(recording.program()->cost_per_call);
+  if (recording.heartbeat) cost += static_cast<double>(recording.heartbeat->own_time);
+  for (const Command& command : recording.commands) {
+    const DeviceIndex device = recording.device_of(command.queue);
+    if (device == no_device || recording.program()->is_calls_only) continue;
+    if (!recording.queue(command.queue)->was_profiled)
+      cost += static_cast<double>(price_of_profiling(recording.devices[device]));
   }
   return static_cast<Nanos>(std::min<double>(cost, latest_time));
 }
 
-std::vector<std::string> program_notes(const Trace& trace, const Analysis& analysis) {
-  const Program& program = *trace.program();
-  const std::span calls = analysis.program->calls.all();
+std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis) {
+  const Program& program = *recording.program();
+  const std::span calls = analysis.timing.calls.all();
   std::vector<std::string> notes;
-  if (const std::uint64_t lost = trace.lost_records(); lost > 0) {
+  if (const std::uint64_t lost = recording.lost_records(); lost > 0) {
     notes.push_back(fmt::format(
         "{} records were lost, since {}. Their time counts as host or wait, and leaks are not looked for.",
         lost,
-        trace.events() + lost > most_events
+        recording.events() + lost > most_events
             ? fmt::format("a recording holds at most {} million calls and commands", most_events / 1'000'000)
             : "the program made them faster than they could be taken"));
   }
-  if (trace.outcome && trace.pulse && trace.pulse->live_processes > 0) {
+  if (recording.outcome && recording.heartbeat && recording.heartbeat->live_processes > 0) {
     notes.push_back(
         fmt::format("The recording ends with the program, though {} of its processes that use OpenCL ran on. "
                     "Make it wait for them.",
-                    trace.pulse->live_processes));
+                    recording.heartbeat->live_processes));
   }
   if (calls.empty()) return notes;
   if (program.is_calls_only) {
     notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
-  } else if (trace.run->start != Start::cold) {
+  } else if (recording.run->start != Start::cold) {
     notes.emplace_back(
         "The driver's caches were warm, so first-launch costs may be hidden. Trace with empty caches "
         "(--cold) to see them.");
@@ -83,23 +83,23 @@ std::vector<std::string> program_notes(const Trace& trace, const Analysis& analy
                     " before the first call, which counts as host.");
   }
   const auto has_no_device = [&](const Command& command) {
-    return trace.device_of(command.queue) == no_device;
+    return recording.device_of(command.queue) == no_device;
   };
-  if (const auto count = std::ranges::count_if(trace.commands, has_no_device); count > 0) {
+  if (const auto count = std::ranges::count_if(recording.commands, has_no_device); count > 0) {
     notes.push_back(format_count(count, "command") +
                     " went to a queue that cltare didn't see being made, and can't be timed.");
   }
-  if (const std::int64_t count = commands_without_end(trace, *analysis.program);
+  if (const std::int64_t count = commands_without_end(recording, analysis.timing.calls);
       count > 0 && !program.is_calls_only) {
     notes.push_back(
         format_count(count, "command") +
         " had not been seen to end when the recording did. Any time that they ran counts as host or wait.");
   }
-  const Nanos cost = estimated_tracing_cost(trace);
+  const Nanos cost = estimated_tracing_cost(recording);
   const double share = fraction(cost, analysis.total.overall.wall());
   notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
                               format_percent(std::min(share, 1.0)),
-                              share > 0.05 && !program.is_calls_only && !trace.commands.empty()
+                              share > 0.05 && !program.is_calls_only && !recording.commands.empty()
                                   ? "; recording only calls (--calls-only) costs less"
                                   : ""));
   return notes;

@@ -6,12 +6,12 @@
 namespace cltare {
 
 /// For one in which no kernel ran, with its first failed call. Otherwise empty.
-std::string headline_without_kernels(const Trace& trace, const Analysis& analysis);
+std::string headline_without_kernels(const Recording& recording, const Analysis& analysis);
 
 /// How much longer the program took for being traced.
-Nanos estimated_tracing_cost(const Trace& trace);
+Nanos estimated_tracing_cost(const Recording& recording);
 
 /// What the figures leave out, and what tracing cost.
-std::vector<std::string> program_notes(const Trace& trace, const Analysis& analysis);
+std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis);
 
 }  // namespace cltare

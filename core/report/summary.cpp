@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/job/description.h"
+#include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/report/program_summary.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -28,38 +29,40 @@ std::string breakdown(const Budget& budget, std::string_view verb) {
                             format_duration(budget[*largest]));
 }
 
-std::string ending(const Plan& plan, const Window& window, std::string_view verb) {
-  if (window.last_device == no_device) return ".";
-  const Share& last = plan.shares[window.last_device];
+std::string ending(const Plan& plan, const Budgets& budgets, std::string_view verb) {
+  if (budgets.last_device == no_device) return ".";
+  const Share& last = plan.shares[budgets.last_device];
   if (!is_split(plan)) return fmt::format(", all on {}.", label(last.device));
   return fmt::format("; {} {} last.", label(last.device), verb);
 }
 
 }  // namespace
 
-std::string headline(const Trace& trace, const Analysis& analysis) {
-  const Plan& plan = trace.plan();
-  if (analysis.program) {
-    const std::string without = headline_without_kernels(trace, analysis);
+std::string headline(const Recording& recording, const Analysis& analysis) {
+  if (recording.program() != nullptr) {
+    const std::string without = headline_without_kernels(recording, analysis);
     return without.empty() ? "The program took " + breakdown(analysis.total.overall, "was") + "." : without;
   }
-  if (!analysis.first) {
+  if (!analysis.first || recording.job() == nullptr) {
     const Budget& so_far = analysis.total.overall;
     if (so_far.wall() == 0) return "Nothing was timed.";
     return "There was no result after " + breakdown(so_far, "was") + ".";
   }
+  const Plan& plan = *recording.job();
   const std::string first = "The first result took " + breakdown(analysis.first->overall, "was");
-  if (!analysis.steady) return first + ending(first_plan(trace), *analysis.first, "finished");
-  const Window& steady = analysis.steady->window;
+  if (!analysis.steady) return first + ending(first_plan(recording), *analysis.first, "finished");
+  const Budgets& steady = analysis.steady->budgets;
   const std::string later = (analysis.steady->spread.is_noisy() ? "a noisy " : "") +
                             breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
-  if (trace.run && trace.run->start == Start::warm)
+  if (recording.run->start == Start::warm)
     return fmt::format("Each {} takes {}", plan.batch > 1 ? "batch" : facts_of(plan).noun, later);
   return first + "; each later one takes " + later;
 }
 
-std::string describe_subject(const Trace& trace) {
-  return trace.program() != nullptr ? format_command_line(*trace.program()) : describe_job(trace.plan());
+std::string describe_subject(const Recording& recording) {
+  if (const Program* program = recording.program()) return format_command_line(*program);
+  if (const Probe* probe = recording.probe()) return "a probe of " + label(probe->device);
+  return recording.job() != nullptr ? describe_job(*recording.job()) : "";
 }
 
 std::string describe_start(Start start) {
@@ -75,8 +78,10 @@ std::string format_share(double percent) {
   return fmt::format("{:.4g}%", percent);
 }
 
-std::string describe_share(const Plan& plan, const Share& share) {
-  if (plan.shape.m == 0) return full_label(share.device);  // A traced program has no rows.
+std::string describe_device(const Recording& recording, DeviceIndex device) {
+  if (recording.job() == nullptr) return full_label(recording.devices[device]);
+  const Plan& plan = *recording.job();
+  const Share& share = plan.shares[device];
   return fmt::format("{}: {}, {}{}", full_label(share.device), format_share(share.percent),
                      format_rows(plan, share.rows),
                      share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "");
@@ -106,8 +111,8 @@ std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
   // Device by device, since the whole job's time may be the host device's, which runs neither kernel.
   std::vector<std::string> parts;
   for (DeviceIndex device = 0; device < plan.shares.size(); ++device) {
-    const Nanos own = analysis.steady->window.devices[device][Category::compute];
-    const Nanos tuned = analysis.tuned->window.devices[device][Category::compute];
+    const Nanos own = analysis.steady->budgets.devices[device][Category::compute];
+    const Nanos tuned = analysis.tuned->budgets.devices[device][Category::compute];
     if (!plan.shares[device].runs_kernels() || tuned == 0) continue;
     parts.push_back(fmt::format("computes for {} on {}, and {} takes {}× as long", format_duration(tuned),
                                 label(plan.shares[device].device), kernel_label(plan),
@@ -116,9 +121,9 @@ std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
   return join(parts, "; ");
 }
 
-std::string describe_split_choice(const Trace& trace) {
-  if (!trace.split_choice) return "";
-  const SplitChoice& choice = *trace.split_choice;
+std::string describe_split_choice(const Recording& recording) {
+  if (!recording.split_choice) return "";
+  const SplitChoice& choice = *recording.split_choice;
   std::string text =
       "equal in the first run, and then chosen from " + format_count(std::ssize(choice.trials), "trial");
   const auto alone = best_trial_time(choice, false);
@@ -127,32 +132,31 @@ std::string describe_split_choice(const Trace& trace) {
     text += fmt::format(": the best split took {}, and the best device alone {}", format_duration(*split),
                         format_duration(*alone));
   }
-  if (!uses_opencl(trace.plan())) text += "; so the iterations ran no OpenCL kernel";
+  if (!uses_opencl(*recording.job())) text += "; so the iterations ran no OpenCL kernel";
   if (!choice.trials.empty() && choice.chosen.cores != choice.trials[0].split.cores)
     text += "; it was faster with a core left for each GPU's thread";
   return text;
 }
 
-Plan first_plan(const Trace& trace) {
-  const auto& choice = trace.split_choice;
-  return choice && !choice->trials.empty() ? with_split(trace.plan(), choice->trials[0].split) : trace.plan();
+Plan first_plan(const Recording& recording) {
+  const auto& choice = recording.split_choice;
+  const Plan& job = *recording.job();
+  return choice && !choice->trials.empty() ? with_split(job, choice->trials[0].split) : job;
 }
 
-std::string finding_title(const Finding& finding) {
-  return std::string(finding.id) + (finding.cost > 0 ? ": " + format_duration(finding.cost) : "");
-}
-
-std::string describe_outcome(const Trace& trace) {
-  if (const Error* error = trace.error()) return printable_lines(error->message);
-  if (trace.program() != nullptr) {
-    return trace.outcome ? fmt::format("It exited with status {}.", trace.outcome->exit_status.value_or(0))
-                         : "The recording is cut off before the program's end.";
+std::string describe_outcome(const Recording& recording) {
+  if (const Error* error = recording.error()) return printable_lines(error->message);
+  if (recording.program() != nullptr) {
+    return recording.outcome
+               ? fmt::format("It exited with status {}.", recording.outcome->exit_status.value_or(0))
+               : "The recording is cut off before the program's end.";
   }
-  if (!trace.outcome) return "The recording is cut off, so its last result was not verified.";
-  if (const Plan plan = first_plan(trace); plan.kernel == Kernel::file && !uses_opencl(plan)) {
+  if (!recording.outcome) return "The recording is cut off, so its last result was not verified.";
+  if (const Plan plan = recording.job() != nullptr ? first_plan(recording) : Plan{};
+      plan.kernel == Kernel::file && !uses_opencl(plan)) {
     return kernel_label(plan) + " did not run, since the host device had all the rows.";
   }
-  return trace.outcome->verified == true ? "The result was verified." : "The result was not verified.";
+  return recording.outcome->verified == true ? "The result was verified." : "The result was not verified.";
 }
 
 }  // namespace cltare

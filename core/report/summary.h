@@ -8,16 +8,16 @@
 namespace cltare {
 
 /// The result in one sentence: wall time, compute, the largest overhead, and the device that finished last.
-std::string headline(const Trace& trace, const Analysis& analysis);
+std::string headline(const Recording& recording, const Analysis& analysis);
 
 /// The job, or a traced program's command line.
-std::string describe_subject(const Trace& trace);
+std::string describe_subject(const Recording& recording);
 
 /// "cold start: a new process with empty driver caches".
 std::string describe_start(Start start);
 
-/// "Host CPU (host, OpenBLAS): 50%, 512 rows".
-std::string describe_share(const Plan& plan, const Share& share);
+/// "Host CPU (host, OpenBLAS): 50%, 512 rows", or only the device if it is not a job's.
+std::string describe_device(const Recording& recording, DeviceIndex device);
 
 /// "12.5%".
 std::string format_share(double percent);
@@ -32,15 +32,12 @@ std::string describe_unprofiled(const Unprofiled& unprofiled);
 std::string describe_tuned(const Plan& plan, const Analysis& analysis);
 
 /// What the search for the best split tried and found. Empty unless there was one.
-std::string describe_split_choice(const Trace& trace);
+std::string describe_split_choice(const Recording& recording);
 
-/// The plan of the first run, which an auto split gives equal shares.
-Plan first_plan(const Trace& trace);
-
-/// "first-run-cost: 1.81 s".
-std::string finding_title(const Finding& finding);
+/// The plan of a job's first run, which an auto split gives equal shares.
+Plan first_plan(const Recording& recording);
 
 /// Whether the result was checked, and how the run ended.
-std::string describe_outcome(const Trace& trace);
+std::string describe_outcome(const Recording& recording);
 
 }  // namespace cltare

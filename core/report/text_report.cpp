@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
-#include "core/job/description.h"
+#include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/report/device_facts.h"
+#include "core/report/finding_words.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "core/report/table.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -49,71 +51,86 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
   return format_table(rows, alignment + "l");
 }
 
-/// `pick` takes one budget from a window.
+/// `pick` takes one budget from a Budgets.
 template <class Pick>
-std::vector<Column> columns_of(const Analysis& analysis, Pick pick) {
+std::vector<Column> columns_of(const Recording& recording, const Analysis& analysis, Pick pick) {
   std::vector<Column> columns;
   if (analysis.first) columns.push_back({"first run", &pick(*analysis.first)});
-  if (analysis.steady) columns.push_back({"steady", &pick(analysis.steady->window)});
-  if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->window)});
-  if (columns.empty()) columns.push_back({"recorded", &pick(analysis.total)});
+  if (analysis.steady) columns.push_back({"steady", &pick(analysis.steady->budgets)});
+  if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->budgets)});
+  if (columns.empty())
+    columns.push_back({recording.program() != nullptr ? "whole run" : "recorded", &pick(analysis.total)});
   return columns;
 }
 
-std::string job_table(const Trace& trace, const Analysis& analysis) {
-  const Plan& plan = trace.plan();
-  std::vector<TableRow> rows{{"Job", describe_job(plan)}};
-  for (const Share& share : plan.shares) rows.push_back({"Device", describe_share(plan, share)});
-  if (trace.split_choice) rows.push_back({"Split", describe_split_choice(trace)});
-  if (trace.run) rows.push_back({"Start", describe_start(trace.run->start)});
-  if (const auto rate = analysis.steady ? job_gflops(plan, *analysis.steady) : std::nullopt) {
+std::string subject_table(const Recording& recording, const Analysis& analysis) {
+  const Plan* job = recording.job();
+  std::vector<TableRow> rows{
+      {recording.program() != nullptr ? "Program" : "Job", describe_subject(recording)}};
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
+    rows.push_back({"Device", describe_device(recording, device)});
+  if (recording.split_choice) rows.push_back({"Split", describe_split_choice(recording)});
+  rows.push_back({"Start", describe_start(recording.run->start)});
+  if (const auto rate =
+          job != nullptr && analysis.steady ? job_gflops(*job, *analysis.steady) : std::nullopt) {
     rows.push_back(
         {"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
   }
   if (analysis.unprofiled) rows.push_back({"Unprofiled", describe_unprofiled(*analysis.unprofiled)});
-  if (const std::string tuned = describe_tuned(plan, analysis); !tuned.empty())
+  if (const std::string tuned = job != nullptr ? describe_tuned(*job, analysis) : ""; !tuned.empty())
     rows.push_back({"Tuned", tuned});
   return format_table(rows, "ll");
 }
 
-std::string findings_section(const std::vector<Finding>& findings) {
+std::string findings_section(const Recording& recording, const std::vector<Finding>& findings) {
   std::string text = findings.empty() ? "\nFindings: none\n" : "\nFindings\n";
   for (const Finding& finding : findings) {
-    text += "  " + finding_title(finding) + "\n    " + wrapped(finding.message, 4) + "    " +
-            wrapped("Remedy: " + finding.advice, 4);
+    const FindingWords words = words_for(recording, finding);
+    text += "  " + finding_heading(finding) + "\n    " + wrapped(words.message, 4) + "    " +
+            wrapped("Remedy: " + words.advice, 4);
   }
   return text;
 }
 
-std::string device_section(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
+/// The device's rows and rates, and how it was timed.
+std::string describe_part(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
+  const std::optional<Steady>& steady = analysis.steady;
   const Share& share = plan.shares[device];
   std::string title = fmt::format("{}: {}", label(share.device), format_rows(plan, share.rows));
   if (plan.is_split_auto) title += " after the first run";
-  if (const auto bandwidth = compute_gbps(plan, analysis, device)) {
+  if (const auto bandwidth = steady ? compute_gbps(plan, *steady, device) : std::nullopt) {
     title += fmt::format(", {} GB/s while computing", format_number(*bandwidth));
-  } else if (const auto rate = compute_gflops(plan, analysis, device)) {
+  } else if (const auto rate = steady ? compute_gflops(plan, *steady, device) : std::nullopt) {
     title += fmt::format(", {} GFLOP/s while computing", format_number(*rate));
     if (const auto peak = estimated_peak_gflops(share.device); peak && plan.precision == Precision::f32) {
       title += fmt::format(" ({} of its estimated peak)", format_percent(*rate / *peak));
     }
   }
-  if (analysis.devices[device].log.timer == Timer::host) title += ", timed by the host's clock";
+  if (analysis.timing.devices[device].timer == Timer::host) title += ", timed by the host's clock";
   if (plan.transfer == Transfer::pipelined && share.is_host_timed()) {
     title += ", which leaves no overlap";
-  } else if (plan.transfer == Transfer::pipelined && analysis.steady && share.runs_kernels()) {
-    title += fmt::format(
-        ", {} of copies hidden behind compute",
-        format_duration(hidden_copy_time(analysis.devices[device], analysis.steady->window.span)));
+  } else if (plan.transfer == Transfer::pipelined && steady && share.runs_kernels()) {
+    title += fmt::format(", {} of copies hidden behind compute",
+                         format_duration(hidden_copy_time(analysis, device, steady->budgets.span)));
   }
-  if (!plan.is_split_auto && (share.rows == 0 || !is_split(plan))) return "\n" + title + "\n";
-  const auto pick = [&](const Window& window) -> const Budget& { return window.devices[device]; };
-  return "\n" + title + "\n" + budget_table(columns_of(analysis, pick), false);
+  return title;
 }
 
-std::string totals_section(const Plan& plan, const char* title, std::vector<Total> totals, TotalsColumn order,
-                           TotalsColumn last) {
+std::string device_section(const Recording& recording, const Analysis& analysis, DeviceIndex device) {
+  const Plan* job = recording.job();
+  const bool has_own_budget = job != nullptr
+                                  ? job->is_split_auto || (job->shares[device].has_rows() && is_split(*job))
+                                  : recording.devices.size() > 1;
+  if (job == nullptr && !has_own_budget) return "";
+  const auto pick = [&](const Budgets& budgets) -> const Budget& { return budgets.devices[device]; };
+  return "\n" + (job != nullptr ? describe_part(*job, analysis, device) : label(recording.devices[device])) +
+         "\n" + (has_own_budget ? budget_table(columns_of(recording, analysis, pick), false) : "");
+}
+
+std::string totals_section(const std::vector<DeviceInfo>& devices, const char* title,
+                           std::vector<Total> totals, TotalsColumn order, TotalsColumn last) {
   if (totals.empty()) return "";
-  sort_totals(plan, totals, order);
+  sort_totals(devices, totals, order);
   std::vector<TableRow> rows(totals.size() + 1);
   std::string alignment;
   for (std::size_t index = 0; index <= static_cast<std::size_t>(last); ++index) {
@@ -122,38 +139,16 @@ std::string totals_section(const Plan& plan, const char* title, std::vector<Tota
     if (column == TotalsColumn::device) continue;
     rows[0].emplace_back(word(column));
     for (std::size_t row = 0; row < totals.size(); ++row)
-      rows[row + 1].push_back(cell_text(plan, totals[row], column));
+      rows[row + 1].push_back(cell_text(devices, totals[row], column));
     alignment += is_text(column) ? 'l' : 'r';
   }
-  if (plan.shares.size() > 1) {
+  if (devices.size() > 1) {
     rows[0].emplace_back("device");
     for (std::size_t row = 0; row < totals.size(); ++row)
-      rows[row + 1].push_back(cell_text(plan, totals[row], TotalsColumn::device));
+      rows[row + 1].push_back(cell_text(devices, totals[row], TotalsColumn::device));
   }
-  return fmt::format("\n{}{}\n{}", title,
-                     plan.shares.size() == 1 ? ", on " + label(plan.shares[0].device) : "",
+  return fmt::format("\n{}{}\n{}", title, devices.size() == 1 ? ", on " + label(devices[0]) : "",
                      format_table(rows, alignment + "l"));
-}
-
-std::string totals_sections(const Plan& plan, const Analysis& analysis, TotalsColumn order) {
-  return totals_section(plan, "Kernels", analysis.kernels, order, TotalsColumn::failures) +
-         totals_section(plan, "Calls", analysis.calls, order, TotalsColumn::waiting);
-}
-
-std::string program_text(const Trace& trace, const Analysis& analysis, TotalsColumn order) {
-  const Plan& plan = trace.plan();
-  std::vector<TableRow> rows{{"Program", describe_subject(trace)}};
-  for (const Share& share : plan.shares) rows.push_back({"Device", full_label(share.device)});
-  rows.push_back({"Start", describe_start(trace.run->start)});
-  std::string text = "\n" + format_table(rows, "ll") + findings_section(analysis.findings);
-  text += "\nWhere the time went\n" + budget_table({{"whole run", &analysis.total.overall}}, true);
-  for (DeviceIndex device = 0; device < plan.shares.size() && plan.shares.size() > 1; ++device) {
-    text += "\n" + label(plan.shares[device].device) + "\n" +
-            budget_table({{"whole run", &analysis.total.devices[device]}}, false);
-  }
-  text += totals_sections(plan, analysis, order) + "\n";
-  for (const std::string& note : program_notes(trace, analysis)) text += wrapped("Note: " + note, 6);
-  return text;
 }
 
 }  // namespace
@@ -164,21 +159,29 @@ std::string as_markdown(const std::string& report) {
   return fmt::format("### Report from cltare {2}\n\n{0}text\n{1}{0}\n", fence, report, version());
 }
 
-std::string run_text(const Trace& trace, const Analysis& analysis, std::optional<TotalsColumn> order) {
-  std::string text = trace.complete() ? "" : "INCOMPLETE. " + describe_outcome(trace) + "\n\n";
-  text += wrapped(headline(trace, analysis)) + (trace.complete() ? wrapped(describe_outcome(trace)) : "");
-  if (!trace.run) return text;
-  if (analysis.program) return text + program_text(trace, analysis, order.value_or(TotalsColumn::total));
-  text += "\n" + job_table(trace, analysis);
-  text += findings_section(analysis.findings);
-  if (analysis.total.overall.wall() == 0) return text;
+std::string run_text(const Recording& recording, const Analysis& analysis,
+                     std::optional<TotalsColumn> order) {
+  std::string text = recording.complete() ? "" : "INCOMPLETE. " + describe_outcome(recording) + "\n\n";
+  text += wrapped(headline(recording, analysis)) +
+          (recording.complete() ? wrapped(describe_outcome(recording)) : "");
+  if (!recording.run) return text;
+  text += "\n" + subject_table(recording, analysis) + findings_section(recording, analysis.findings);
+  const bool is_program = recording.program() != nullptr;
+  if (analysis.total.overall.wall() == 0 && !is_program) return text;
 
-  const auto overall = [](const Window& window) -> const Budget& { return window.overall; };
-  text += "\nWhere the time went\n" + budget_table(columns_of(analysis, overall), true);
-  for (DeviceIndex device = 0; device < analysis.devices.size(); ++device) {
-    text += device_section(trace.plan(), analysis, device);
+  const auto overall = [](const Budgets& budgets) -> const Budget& { return budgets.overall; };
+  text += "\nWhere the time went\n" + budget_table(columns_of(recording, analysis, overall), true);
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
+    text += device_section(recording, analysis, device);
+  if (order || is_program) {
+    const TotalsColumn column = order.value_or(TotalsColumn::total);
+    text += totals_section(recording.devices, "Kernels", analysis.kernels, column, TotalsColumn::failures) +
+            totals_section(recording.devices, "Calls", analysis.calls, column, TotalsColumn::waiting);
   }
-  return text + (order ? totals_sections(trace.plan(), analysis, *order) : "");
+  if (!is_program) return text;
+  text += "\n";
+  for (const std::string& note : program_notes(recording, analysis)) text += wrapped("Note: " + note, 6);
+  return text;
 }
 
 }  // namespace cltare

@@ -25,18 +25,18 @@ std::int64_t number_of(const Total& row, TotalsColumn column) {
 
 }  // namespace
 
-std::string cell_text(const Plan& plan, const Total& row, TotalsColumn column) {
+std::string cell_text(const std::vector<DeviceInfo>& devices, const Total& row, TotalsColumn column) {
   if (column == name) return printable(row.name);
-  if (column == device) return row.device < plan.shares.size() ? label(plan.shares[row.device].device) : "";
+  if (column == device) return row.device < devices.size() ? label(devices[row.device]) : "";
   const std::int64_t number = number_of(row, column);
   if (column == count) return std::to_string(number);
   if (number < 0 || (number == 0 && column >= failures)) return "-";
   return column == failures ? std::to_string(number) : format_duration(number);
 }
 
-void sort_totals(const Plan& plan, std::vector<Total>& totals, TotalsColumn column) {
+void sort_totals(const std::vector<DeviceInfo>& devices, std::vector<Total>& totals, TotalsColumn column) {
   if (is_text(column)) {
-    std::ranges::stable_sort(totals, {}, [&](const Total& row) { return cell_text(plan, row, column); });
+    std::ranges::stable_sort(totals, {}, [&](const Total& row) { return cell_text(devices, row, column); });
   } else {
     std::ranges::stable_sort(totals, std::greater{},
                              [&](const Total& row) { return number_of(row, column); });

@@ -1,7 +1,7 @@
 // The tables of calls and of kernels, for the report and the window.
 #pragma once
 
-#include "core/analysis/totals.h"
+#include "core/analysis/budgets/totals.h"
 #include "core/model/words.h"
 
 namespace cltare {
@@ -17,9 +17,9 @@ constexpr bool is_text(TotalsColumn column) {
 }
 
 /// Printable.
-std::string cell_text(const Plan& plan, const Total& row, TotalsColumn column);
+std::string cell_text(const std::vector<DeviceInfo>& devices, const Total& row, TotalsColumn column);
 
 /// Text rises from A, and numbers fall from the largest.
-void sort_totals(const Plan& plan, std::vector<Total>& totals, TotalsColumn column);
+void sort_totals(const std::vector<DeviceInfo>& devices, std::vector<Total>& totals, TotalsColumn column);
 
 }  // namespace cltare

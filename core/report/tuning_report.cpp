@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/json_parts.h"
 #include "core/report/table.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {

@@ -23,7 +23,7 @@ DeviceList await_list(EngineProcess& engine, Clock::time_point begin, Nanos time
   while (!should_stop()) {
     try {
       if (const auto payload = engine.receive(std::chrono::milliseconds(20)))
-        return decode_device_list(*payload);
+        return decode<DeviceList>(*payload);
     } catch (const Failure&) {
       return {.problems = {who + " was skipped: the list of its devices arrived damaged."}};
     }

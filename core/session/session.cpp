@@ -15,12 +15,16 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// Devices without rows count too, so that the slider can leave its end without a new engine.
-Libraries libraries_of(const Plan& plan) {
+Libraries libraries_of(const EngineTask& task) {
   Libraries libraries;
-  for (const Share& share : plan.shares) {
-    if (!share.device.library.empty()) libraries.insert(share.device.library);
+  for (const DeviceInfo& device : devices_of(task)) {
+    if (!device.library.empty()) libraries.insert(device.library);
   }
   return libraries;
+}
+
+bool is_cold(const EngineTask& task) {
+  return std::visit([](const auto& one) { return one.cold; }, task);
 }
 
 /// A sentence to add where the user's own kernel is the likely cause.
@@ -31,13 +35,15 @@ std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
     return kernel + " must write all of c = a·b, row-major, in " +
            (plan.precision == Precision::f64 ? "double." : "float.");
   }
-  const bool was_running = error.call == "clFinish" || error.call == "clEnqueueReadBuffer" ||
-                           error.call == "clEnqueueNDRangeKernel";
+  const FunctionInfo& function = function_info(error.call);
+  const bool was_launching = function.id == ApiFunction::clEnqueueNDRangeKernel;
+  const bool was_running = was_launching || function.role == FunctionRole::finish ||
+                           function.id == ApiFunction::clEnqueueReadBuffer;
   if (!was_running) return "";
   if (error.code == ErrorCode::hang)
     return kernel + " did not finish: look for an endless loop, or a barrier that some work-items skip.";
   // An error from the enqueue call itself means that the kernel never started.
-  if (error.code == ErrorCode::driver_error && error.call == "clEnqueueNDRangeKernel") {
+  if (error.code == ErrorCode::driver_error && was_launching) {
     return kernel + " was not launched: check that --local suits it.";
   }
   return kernel + " probably crashed: look for an index outside a, b or c.";
@@ -59,40 +65,42 @@ class Stopper {
 
 }  // namespace
 
-Session::Session() = default;
+Session::Session(Logging logging) : logging_(logging) {}
 Session::~Session() = default;
 
-Start Session::start_for(const Plan& plan) {
+Start Session::start_for(const EngineTask& task) {
   if (engine_) engine_->receive(0ms);  // Notices an engine that died while it rested.
-  if (engine_ && (plan.cold || engine_->has_ended() ||
-                  !std::ranges::includes(engine_->libraries(), libraries_of(plan)))) {
+  if (engine_ && (is_cold(task) || engine_->has_ended() ||
+                  !std::ranges::includes(engine_->libraries(), libraries_of(task)))) {
     engine_.reset();
   }
   if (engine_) return Start::warm;
-  return plan.cold ? Start::cold : Start::new_process;
+  return is_cold(task) ? Start::cold : Start::new_process;
 }
 
-void Session::run(const Plan& plan, const BatchSink& sink, const InterruptionSource& interruption) {
-  Outcome outcome = attempt(plan, sink, interruption);
+void Session::run(const EngineTask& task, const BatchSink& sink, const InterruptionSource& interruption) {
+  Outcome outcome = attempt(task, sink, interruption);
   // The repeat has a new engine, so a cold run is still cold.
   while (outcome.error && outcome.error->code == ErrorCode::untrusted_timer &&
          timer_faults_.emplace(outcome.error->device, outcome.error->message).second) {
-    outcome = attempt(plan, sink, interruption);
+    outcome = attempt(task, sink, interruption);
   }
-  if (outcome.error) outcome.error->message += suspicion_of_kernel(plan, *outcome.error);
+  if (const auto* plan = std::get_if<Plan>(&task); plan != nullptr && outcome.error)
+    outcome.error->message += suspicion_of_kernel(*plan, *outcome.error);
   sink({.outcome = outcome});
 }
 
-Outcome Session::attempt(Plan plan, const BatchSink& sink, const InterruptionSource& interruption) {
-  for (Share& share : plan.shares) {
-    if (const auto fault = timer_faults_.find(share.device.id); fault != timer_faults_.end())
-      share.timer_fault = fault->second;
-  }
-  const RunInfo run{plan, start_for(plan), std::string(version()), std::time(nullptr)};
-  sink({.run = run});
+Outcome Session::attempt(EngineTask task, const BatchSink& sink, const InterruptionSource& interruption) {
+  const auto note_timer_fault = [&](auto& part) {
+    if (const auto fault = timer_faults_.find(part.device.id); fault != timer_faults_.end())
+      part.timer_fault = fault->second;
+  };
+  if (auto* plan = std::get_if<Plan>(&task)) std::ranges::for_each(plan->shares, note_timer_fault);
+  if (auto* probe = std::get_if<Probe>(&task)) note_timer_fault(*probe);
+  sink({.run = RunInfo{subject_of(task), start_for(task), std::string(version()), std::time(nullptr)}});
   Outcome outcome;
   try {
-    outcome = follow(run, sink, interruption);
+    outcome = follow(task, sink, interruption);
   } catch (...) {
     engine_.reset();
     throw;
@@ -102,21 +110,22 @@ Outcome Session::attempt(Plan plan, const BatchSink& sink, const InterruptionSou
   return outcome;
 }
 
-Outcome Session::follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption) {
+Outcome Session::follow(const EngineTask& task, const BatchSink& sink,
+                        const InterruptionSource& interruption) {
   try {
     if (!engine_) {
-      engine_ = std::make_unique<EngineProcess>(libraries_of(run.plan),
-                                                run.plan.cold ? Caches::empty : Caches::users_own);
+      engine_ = std::make_unique<EngineProcess>(libraries_of(task),
+                                                is_cold(task) ? Caches::empty : Caches::users_own);
     }
   } catch (const Failure& failure) {
     return {.error = failure.error()};
   }
-  engine_->send({.kind = Request::Kind::run, .plan = run.plan});
+  engine_->send({.kind = Request::Kind::run, .task = task, .is_quiet = logging_ == Logging::quiet});
 
-  Watchdog watchdog(run);
+  Watchdog watchdog(task);
   Stopper stopper;
   while (true) {
-    std::optional<Trace> batch;
+    std::optional<Batch> batch;
     try {
       if (const auto payload = engine_->receive(20ms)) batch = decode_batch(*payload);
     } catch (const Failure&) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "core/model/trace.h"
+#include "core/model/recording.h"
 
 namespace cltare {
 
@@ -16,27 +16,31 @@ enum class Interruption : std::uint8_t {
   stop,        ///< Takes effect within a second, whatever the driver is doing.
 };
 
-/// Runs plans, one at a time, on an engine that it starts, keeps warm and replaces as needed.
+/// Runs jobs and probes, one at a time, on an engine that it starts, keeps warm and replaces as needed.
 class Session {
  public:
-  using BatchSink = std::function<void(const Trace&)>;
+  using BatchSink = std::function<void(const Batch&)>;
   using InterruptionSource = std::function<Interruption()>;
 
-  Session();
+  /// A quiet session's runs are named only in the engine's log file, as suits a study's many.
+  enum class Logging : std::uint8_t { normal, quiet };
+
+  explicit Session(Logging logging = Logging::normal);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  /// Passes the run's batches to `sink` as they come. The first has the plan and the last has the
-  /// outcome, however the run ends. If a device's stamps prove wrong, the run begins again, with another
-  /// batch that has the plan. Throws only what `sink` throws.
-  void run(const Plan& plan, const BatchSink& sink, const InterruptionSource& interruption);
+  /// Passes the run's batches to `sink` as they come. The first has the task and the last has the
+  /// outcome, however the run ends. If a device's timestamps prove wrong, the run begins again, with another
+  /// batch that has the task. Throws only what `sink` throws.
+  void run(const EngineTask& task, const BatchSink& sink, const InterruptionSource& interruption);
 
  private:
-  [[nodiscard]] Start start_for(const Plan& plan);
-  Outcome attempt(Plan plan, const BatchSink& sink, const InterruptionSource& interruption);
-  Outcome follow(const RunInfo& run, const BatchSink& sink, const InterruptionSource& interruption);
+  [[nodiscard]] Start start_for(const EngineTask& task);
+  Outcome attempt(EngineTask task, const BatchSink& sink, const InterruptionSource& interruption);
+  Outcome follow(const EngineTask& task, const BatchSink& sink, const InterruptionSource& interruption);
 
+  Logging logging_;
   std::unique_ptr<EngineProcess> engine_;
   std::map<std::string, std::string> timer_faults_;  ///< By device id.
 };

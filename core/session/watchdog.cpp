@@ -7,8 +7,13 @@
 
 namespace cltare {
 
-void Watchdog::observe(const Trace& batch) {
-  trace_.append({.names = batch.names, .threads = batch.threads, .pulse = batch.pulse});
+Watchdog::Watchdog(const EngineTask& task)
+    : timeout_(std::visit([](const auto& one) { return one.timeout; }, task)),
+      recording_({.run = RunInfo{subject_of(task)}}) {}
+
+void Watchdog::observe(const Batch& batch) {
+  recording_.append({{.names = batch.names, .threads = batch.threads}});
+  if (batch.heartbeat) recording_.heartbeat = batch.heartbeat;
   // Making inputs, verifying and OpenBLAS take as long as they take. Only a driver can hang.
   const bool waits_on_driver =
       std::ranges::any_of(suspect_calls(), [&](const Call& call) { return is_in_driver(call); });
@@ -16,12 +21,11 @@ void Watchdog::observe(const Trace& batch) {
 }
 
 bool Watchdog::has_hung() const {
-  return Clock::now() - last_progress_ > std::chrono::nanoseconds(trace_.plan().timeout);
+  return Clock::now() - last_progress_ > std::chrono::nanoseconds(timeout_);
 }
 
 Error Watchdog::hang() const {
-  return blame(ErrorCode::hang,
-               "The run hung, with no progress for " + format_duration(trace_.plan().timeout) + ",",
+  return blame(ErrorCode::hang, "The run hung, with no progress for " + format_duration(timeout_) + ",",
                " If it is only slow, use a smaller size or a longer --timeout.");
 }
 
@@ -30,19 +34,19 @@ Error Watchdog::crash(const std::string& how) const {
 }
 
 bool Watchdog::is_in_driver(const Call& call) const {
-  const DeviceIndex device = trace_.device_of(call.thread);
-  return device != no_device && trace_.plan().shares[device].device.type != DeviceType::host;
+  const DeviceIndex device = recording_.device_of(call.thread);
+  return device != no_device && recording_.devices[device].type != DeviceType::host;
 }
 
 /// The crashed thread's call if it is known. A crash on a driver's own thread could belong to any open call.
 std::vector<Call> Watchdog::suspect_calls() const {
-  if (!trace_.pulse) return {};
-  const Pulse& pulse = *trace_.pulse;
-  std::vector<Call> calls = pulse.open_calls;
+  if (!recording_.heartbeat) return {};
+  const Heartbeat& heartbeat = *recording_.heartbeat;
+  std::vector<Call> calls = heartbeat.open_calls;
   const auto narrow_to = [&](auto is_likely) {
     if (std::ranges::any_of(calls, is_likely)) std::erase_if(calls, std::not_fn(is_likely));
   };
-  narrow_to([&](const Call& call) { return call.thread == pulse.crashed_thread; });
+  narrow_to([&](const Call& call) { return call.thread == heartbeat.crashed_thread; });
   narrow_to([&](const Call& call) { return is_in_driver(call); });
   std::ranges::sort(calls, {}, &Call::begin);
   return calls;
@@ -52,14 +56,14 @@ Error Watchdog::blame(ErrorCode code, const std::string& what, const std::string
   Error error{code};
   std::vector<std::string> places;
   for (const Call& call : suspect_calls()) {
-    const DeviceIndex index = trace_.device_of(call.thread);
+    const DeviceIndex index = recording_.device_of(call.thread);
     if (index == no_device) continue;
-    const DeviceInfo& device = trace_.plan().shares[index].device;
+    const DeviceInfo& device = recording_.devices[index];
     if (places.empty()) {
       error.device = device.id;
-      error.call = trace_.name(call.name);
+      error.call = recording_.name(call.name);
     }
-    places.push_back("in " + std::string(trace_.name(call.name)) + " on " + label(device));
+    places.push_back("in " + std::string(recording_.name(call.name)) + " on " + label(device));
   }
   error.message =
       what + " " + (places.empty() ? "outside any OpenCL call" : list_of_choices(places)) + "." + advice;

@@ -2,16 +2,16 @@
 
 #include <chrono>
 
-#include "core/model/trace.h"
+#include "core/model/recording.h"
 
 namespace cltare {
 
 /// Follows a run's batches, to tell when it has hung and to say where a hang or a crash struck.
 class Watchdog {
  public:
-  explicit Watchdog(const RunInfo& run) : trace_{.run = run} {}
+  explicit Watchdog(const EngineTask& task);
 
-  void observe(const Trace& batch);
+  void observe(const Batch& batch);
   [[nodiscard]] bool has_hung() const;
 
   [[nodiscard]] Error hang() const;
@@ -25,7 +25,8 @@ class Watchdog {
   [[nodiscard]] bool is_in_driver(const Call& call) const;
   [[nodiscard]] Error blame(ErrorCode code, const std::string& what, const std::string& advice) const;
 
-  Trace trace_;  ///< Only the tables and the latest pulse, so it doesn't grow with the run.
+  Nanos timeout_;
+  Recording recording_;  ///< Only names, threads and the latest heartbeat, so it doesn't grow with the run.
   Clock::time_point last_progress_ = Clock::now();
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/analysis/statistics.h"
+#include "core/model/statistics.h"
 #include "core/tuning/store.h"
 
 namespace cltare {
@@ -12,12 +12,15 @@ namespace {
 /// Past this, a noisy point gains little, and the file keeps growing.
 constexpr int most_rounds = 25;
 
-const std::string& engine_key(const Plan& plan) {
-  return plan.shares.front().device.id;
+/// Points of the same size are compared with each other.
+auto size_of(const EngineTask& task) {
+  const auto* plan = std::get_if<Plan>(&task);
+  return plan != nullptr ? std::tuple(plan->shape, plan->batch, std::uint64_t{0})
+                         : std::tuple(Shape{}, std::int64_t{0}, std::get<Probe>(task).bytes);
 }
 
-bool are_compared(const Plan& a, const Plan& b) {
-  return a.shape == b.shape && a.batch == b.batch && a.probe.bytes == b.probe.bytes;
+void make_warm(EngineTask& task) {
+  std::visit([](auto& one) { one.cold = false; }, task);
 }
 
 /// Many short runs tell more than a few long ones. `time` is an iteration's, if it is known.
@@ -34,7 +37,7 @@ void choose_iterations(Plan& plan, std::uint32_t most, std::optional<Nanos> time
 Nanos cost_of_repeating(const Trial& trial, Nanos took) {
   if (!trial.walls.empty()) return took - trial.first[Category::compile] - trial.first[Category::startup];
   Nanos timed = 0;
-  for (const Timings& timings : trial.trace.timings)
+  for (const Timings& timings : trial.recording.timings)
     timed += std::reduce(timings.by_clock.begin(), timings.by_clock.end());
   return timed;
 }
@@ -43,7 +46,7 @@ bool is_tight(const std::vector<std::shared_ptr<const Trial>>& trials) {
   std::map<std::string, std::vector<std::vector<Nanos>>> runs;
   for (const auto& trial : trials) {
     if (!trial->walls.empty()) runs[""].push_back(trial->walls);
-    for (const Timings& timings : trial->trace.timings) {
+    for (const Timings& timings : trial->recording.timings) {
       if (!timings.by_clock.empty()) runs[timings.operation].push_back(timings.by_clock);
     }
   }
@@ -60,32 +63,34 @@ std::uint64_t Bench::host_memory() const {
   return host != nullptr ? host->memory_bytes : UINT64_MAX;
 }
 
-bool Bench::has_failed(const Plan& plan) const {
-  return failed_.contains(engine_key(plan));
+Probe Bench::probe_of(Probe::Kind kind, const DeviceInfo& device) const {
+  return {.kind = kind, .device = device, .cores = info().job.cores, .timeout = info().job.timeout};
 }
 
-std::optional<Nanos> Bench::measure(Plan plan) {
-  if (has_failed(plan)) return std::nullopt;
-  if (const auto refusal = refusal_of(plan, listing_)) {
-    add({.run = RunInfo{plan, Start::warm, info().version, info().unix_time},
-         .outcome = Outcome{.error = refusal}});
+std::optional<Nanos> Bench::measure(EngineTask task) {
+  const std::string engine = devices_of(task).front().id;
+  if (failed_.contains(engine)) return std::nullopt;
+  if (const auto refusal = refusal_of(task, listing_)) {
+    add(Recording({.run = RunInfo{subject_of(task), Start::warm, info().version, info().unix_time},
+                   .outcome = Outcome{.error = refusal}}));
     return std::nullopt;
   }
-  apply_tuning(plan);
-  plan.is_quiet = true;
-  plan.cold = plan.cold && !sessions_.contains(engine_key(plan));
-  choose_iterations(plan, info().job.repeat, std::nullopt);
+  if (auto* plan = std::get_if<Plan>(&task)) {
+    apply_tuning(*plan);
+    choose_iterations(*plan, info().job.repeat, std::nullopt);
+  }
+  if (!sessions_.try_emplace(engine, Session::Logging::quiet).second) make_warm(task);
   auto group =
-      std::ranges::find_if(groups_, [&](const Group& one) { return are_compared(one.front().plan, plan); });
+      std::ranges::find(groups_, size_of(task), [](const Group& one) { return size_of(one.front().task); });
   if (group == groups_.end()) group = groups_.emplace(group);
-  return run(group->emplace_back(Entry{std::move(plan)}));
+  return run(group->emplace_back(Entry{std::move(task), engine}));
 }
 
 bool Bench::wants_another_turn(const Group& group) const {
   Nanos cost = 0;
   bool is_settled = true;
   for (const Entry& entry : group) {
-    if (has_failed(entry.plan)) continue;
+    if (failed_.contains(entry.engine)) continue;
     cost += entry.next_cost;
     is_settled = is_settled && is_tight(entry.trials);
   }
@@ -103,7 +108,7 @@ void Bench::repeat() {
       // So that no point always follows the same one, and a drift doesn't favour either end.
       std::ranges::reverse(group);
       for (Entry& entry : group) {
-        if (!has_failed(entry.plan)) run(entry);
+        if (!failed_.contains(entry.engine)) run(entry);
       }
     }
   }
@@ -113,30 +118,31 @@ std::optional<Nanos> Bench::run(Entry& entry) {
   if (hooks_.should_stop()) throw Failure(stopped_study());
   report_progress();
   const Nanos begin = elapsed();
-  Trace trace;
-  sessions_[engine_key(entry.plan)].run(
-      entry.plan, [&](const Trace& batch) { trace.append(batch); },
-      [&] { return hooks_.should_stop() ? Interruption::stop : Interruption::none; });
-  if (trace.error() != nullptr && trace.error()->code == ErrorCode::interrupted)
+  Recording recording;
+  sessions_.at(entry.engine)
+      .run(
+          entry.task, [&](const Batch& batch) { recording.append(batch); },
+          [&] { return hooks_.should_stop() ? Interruption::stop : Interruption::none; });
+  if (recording.error() != nullptr && recording.error()->code == ErrorCode::interrupted)
     throw Failure(stopped_study());
-  const bool is_good = trace.complete();
+  const bool is_good = recording.complete();
   const Nanos took = elapsed() - begin;
-  add(std::move(trace));
+  add(std::move(recording));
   if (!is_good) {
-    failed_.insert(engine_key(entry.plan));
+    failed_.insert(entry.engine);
     return std::nullopt;
   }
 
   const Trial& trial = *entry.trials.emplace_back(study_.trials.back());
   const Nanos time = spread_of(trial.walls).median;
   entry.next_cost = cost_of_repeating(trial, took);
-  entry.plan.cold = false;
-  choose_iterations(entry.plan, info().job.repeat, time);
+  make_warm(entry.task);
+  if (auto* plan = std::get_if<Plan>(&entry.task)) choose_iterations(*plan, info().job.repeat, time);
   return time;
 }
 
-void Bench::add(Trace trace) {
-  study_.trials.push_back(std::make_shared<Trial>(make_trial(std::move(trace))));
+void Bench::add(Recording recording) {
+  study_.trials.push_back(std::make_shared<Trial>(make_trial(std::move(recording))));
   hooks_.on_trial(study_);
 }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/analysis/statistics.h"
+#include "core/model/statistics.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -14,7 +14,7 @@ constexpr std::size_t few_runs = 3;
 /// How many of `count` sorted values to leave out at each end. Each lies below the true median with a chance
 /// of a half, so this needs no assumption about their distribution.
 std::size_t outside_interval(std::size_t count) {
-  constexpr double risk_a_side = 0.035;
+  constexpr double risk_per_side = 0.035;
   const auto n = static_cast<double>(count);
   double log_chance = -n * std::log(2.0);  // Of exactly `left_out` below the median.
   double risk = std::exp(log_chance);
@@ -22,7 +22,7 @@ std::size_t outside_interval(std::size_t count) {
     const auto k = static_cast<double>(left_out);
     log_chance += std::log((n - k) / (k + 1));
     risk += std::exp(log_chance);
-    if (risk > risk_a_side) return left_out;
+    if (risk > risk_per_side) return left_out;
   }
 }
 

@@ -2,21 +2,23 @@
 
 #include <algorithm>
 
-#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/study/kinds/kinds.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
 
 void note_timer_faults(const std::vector<Measured>& measured, std::vector<std::string>& notes) {
+  const auto add = [&](const auto& part) {
+    const std::string note =
+        "The events of " + label(part.device) + " are not used, because " + printable(part.timer_fault) + ".";
+    if (!part.timer_fault.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
+  };
   for (const Measured& point : measured) {
-    for (const Share& share : point.trials.back()->trace.plan().shares) {
-      if (share.timer_fault.empty()) continue;
-      const std::string note = "The events of " + label(share.device) + " are not used, because " +
-                               printable(share.timer_fault) + ".";
-      if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
-    }
+    const Recording& last = point.trials.back()->recording;
+    if (last.job() != nullptr) std::ranges::for_each(last.job()->shares, add);
+    if (last.probe() != nullptr) add(*last.probe());
   }
 }
 

@@ -51,8 +51,8 @@ std::int64_t largest_of(StudyKind kind, const JobOptions& options) {
 
 }  // namespace
 
-Nanos default_time_a_device(StudyKind kind) {
-  return studies::find_kind(kind)->time_a_device;
+Nanos default_time_per_device(StudyKind kind) {
+  return studies::find_kind(kind)->time_per_device;
 }
 
 StudyKind parse_study(std::string_view name) {
@@ -86,17 +86,17 @@ std::vector<std::string> ignored_flags(StudyKind kind, const JobOptions& options
   return flags;
 }
 
-StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_a_device,
+StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_per_device,
                      const std::vector<DeviceInfo>& listing) {
   StudyInfo info{kind, job_of(options), devices_of(kind, options, listing), largest_of(kind, options)};
   info.job.beside_tuned = false;
-  if (!runs_jobs(kind)) info.job = {.shape = {1, 1, 1}, .cores = info.job.cores, .timeout = info.job.timeout};
+  if (!runs_jobs(kind)) info.job = {.cores = info.job.cores, .timeout = info.job.timeout};
   // An even split finds a core count or a precision that either device refuses.
   if (kind == StudyKind::split) check_plan(share_out(info.job, info.devices, {50, 50}), listing);
   const DeviceInfo& widest = *std::ranges::max_element(info.devices, {}, &DeviceInfo::compute_units);
   if (kind == StudyKind::cores && info.job.cores > widest.compute_units)
     check_plan(alone(info.job, widest), listing);
-  info.time_allowed = time_a_device * std::ssize(info.devices);
+  info.time_allowed = time_per_device * std::ssize(info.devices);
   info.version = version();
   info.unix_time = std::time(nullptr);
   return info;

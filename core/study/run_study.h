@@ -8,13 +8,13 @@
 
 namespace cltare {
 
-Nanos default_time_a_device(StudyKind kind);
+Nanos default_time_per_device(StudyKind kind);
 
 // These two throw Failure (bad_argument).
 
 StudyKind parse_study(std::string_view name);
 /// With no devices in `options`, it takes all that suit the study.
-StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_a_device,
+StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_per_device,
                      const std::vector<DeviceInfo>& listing);
 
 /// The flags in `options` that the study has no use for.

@@ -2,48 +2,51 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "core/analysis/analysis.h"
 
 namespace cltare {
 namespace {
 
-bool is_good(const Trial& trial) {
-  const Plan& plan = trial.trace.plan();
-  const bool has_samples =
-      plan.probe.kind == Probe::Kind::none ? !trial.walls.empty() : !trial.trace.timings.empty();
-  return trial.trace.complete() && !plan.shares.empty() && has_samples;
+bool is_good(const Trial& trial, StudyKind kind) {
+  const Recording& run = trial.recording;
+  const bool has_samples = runs_jobs(kind) ? run.job() != nullptr && !trial.walls.empty()
+                                           : run.probe() != nullptr && !run.timings.empty();
+  return run.complete() && !run.devices.empty() && has_samples;
 }
 
 /// All that a study varies from point to point.
-auto point_key(const Plan& plan) {
-  const Share& first = plan.shares.front();
-  return std::tuple(first.device.id, first.rows, plan.shape.m, plan.batch, plan.transfer, plan.cores,
-                    plan.probe.bytes);
+using PointKey = std::pair<std::string, std::vector<std::int64_t>>;
+
+PointKey point_key(const Recording& run) {
+  if (const Probe* probe = run.probe()) return {probe->device.id, {static_cast<std::int64_t>(probe->bytes)}};
+  const Plan& plan = *run.job();
+  return {
+      run.devices[0].id,
+      {plan.shares[0].rows, plan.shape.m, plan.batch, static_cast<std::int64_t>(plan.transfer), plan.cores}};
 }
 
 }  // namespace
 
-Trial make_trial(Trace trace) {
-  const Analysis analysis = analyse(trace);
-  Trial trial{std::move(trace)};
+Trial make_trial(Recording recording) {
+  const Analysis analysis = analyse(recording);
+  Trial trial{std::move(recording)};
   if (!analysis.first || !analysis.steady) return trial;
   const bool has_unprofiled =
       analysis.unprofiled && analysis.unprofiled->walls.size() == analysis.steady->walls.size();
   trial.walls = has_unprofiled ? analysis.unprofiled->walls : analysis.steady->walls;
   trial.first = analysis.first->overall;
-  trial.steady = analysis.steady->window.overall;
+  trial.steady = analysis.steady->budgets.overall;
   return trial;
 }
 
 std::vector<Error> Study::failures() const {
   std::vector<Error> errors;
   for (const auto& trial : trials) {
-    if (trial->trace.error() == nullptr) continue;
-    Error error = *trial->trace.error();
-    const std::vector<Share>& shares = trial->trace.plan().shares;
-    if (error.device.empty() && shares.size() == 1) error.device = shares[0].device.id;
+    if (trial->recording.error() == nullptr) continue;
+    Error error = *trial->recording.error();
+    const std::vector<DeviceInfo>& devices = trial->recording.devices;
+    if (error.device.empty() && devices.size() == 1) error.device = devices[0].id;
     const auto is_repeat = [&](const Error& earlier) {
       return earlier.device == error.device && earlier.code == error.code;
     };
@@ -58,20 +61,22 @@ std::optional<Error> Study::error() const {
   for (const Error& one : errors) {
     if (one.code != ErrorCode::bad_argument) return one;
   }
-  const bool has_any = std::ranges::any_of(trials, [](const auto& trial) { return is_good(*trial); });
+  const bool has_any =
+      std::ranges::any_of(trials, [&](const auto& trial) { return is_good(*trial, info.kind); });
   return has_any || errors.empty() ? std::nullopt : std::optional(errors.front());
 }
 
 Study make_study(StudyRecords records) {
   Study study{std::move(records.info), {}, records.outcome};
-  for (Trace& run : records.runs) study.trials.push_back(std::make_shared<Trial>(make_trial(std::move(run))));
+  for (Recording& run : records.runs)
+    study.trials.push_back(std::make_shared<Trial>(make_trial(std::move(run))));
   return study;
 }
 
 Estimate Measured::time_of(std::string_view operation, std::vector<Nanos> Timings::* clock) const {
   std::vector<std::vector<Nanos>> runs;
   for (const Trial* trial : trials) {
-    for (const Timings& timings : trial->trace.timings) {
+    for (const Timings& timings : trial->recording.timings) {
       if (timings.operation == operation) runs.push_back(timings.*clock);
     }
   }
@@ -80,27 +85,29 @@ Estimate Measured::time_of(std::string_view operation, std::vector<Nanos> Timing
 
 std::vector<Measured> measured_of(const Study& study) {
   const std::vector<Error> failures = study.failures();
-  const auto is_discredited = [&](const Plan& plan) {
+  const auto is_discredited = [&](const Recording& run) {
     return std::ranges::any_of(failures, [&](const Error& error) {
       const auto is_its = [&](const Share& share) {
-        return share.rows > 0 && share.device.id == error.device;
+        return share.has_rows() && share.device.id == error.device;
       };
       const bool is_fatal = error.code == ErrorCode::wrong_result || study.info.kind == StudyKind::devices;
-      return is_fatal && std::ranges::any_of(plan.shares, is_its);
+      return is_fatal && (run.job() != nullptr ? std::ranges::any_of(run.job()->shares, is_its)
+                                               : run.devices[0].id == error.device);
     });
   };
-  std::map<decltype(point_key({})), std::size_t> positions;
+  std::map<PointKey, std::size_t> positions;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t index = 0; index < study.trials.size(); ++index) {
-    if (!is_good(*study.trials[index]) || is_discredited(study.trials[index]->trace.plan())) continue;
-    const auto [entry, is_new] =
-        positions.emplace(point_key(study.trials[index]->trace.plan()), groups.size());
+    const Trial& trial = *study.trials[index];
+    if (!is_good(trial, study.info.kind) || is_discredited(trial.recording)) continue;
+    const auto [entry, is_new] = positions.emplace(point_key(trial.recording), groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(index);
   }
   std::vector<Measured> all;
   for (const std::vector<std::size_t>& group : groups) {
-    Measured& one = all.emplace_back(Measured{&study.trials[group.front()]->trace.plan()});
+    const Recording& earliest = study.trials[group.front()]->recording;
+    Measured& one = all.emplace_back(Measured{earliest.job(), earliest.probe()});
     std::vector<std::vector<Nanos>> runs;
     for (const std::size_t index : group) {
       one.trials.push_back(study.trials[index].get());

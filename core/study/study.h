@@ -3,21 +3,21 @@
 
 #include <memory>
 
-#include "core/analysis/budget.h"
+#include "core/analysis/budgets/budget.h"
 #include "core/model/study.h"
 #include "core/study/estimate.h"
 
 namespace cltare {
 
 struct Trial {
-  Trace trace;
+  Recording recording;
   /// Of the iterations, without profiling where the run has them so. Empty if it failed, and for a probe.
   std::vector<Nanos> walls;
   Budget first;
   Budget steady;
 };
 
-Trial make_trial(Trace trace);
+Trial make_trial(Recording recording);
 
 /// Cheap to copy, and its trials never change, so threads can share them.
 struct Study {
@@ -34,15 +34,16 @@ struct Study {
 
 Study make_study(StudyRecords records);
 
-/// The good runs of one plan. It points into its study.
+/// The good runs of one point. It borrows from its study.
 struct Measured {
-  const Plan* plan = nullptr;
+  const Plan* plan = nullptr;    ///< Set in a study that `runs_jobs`.
+  const Probe* probe = nullptr;  ///< Set in the others.
   std::vector<const Trial*> trials;
   Estimate time;             ///< Of a job.
   std::size_t typical = 0;   ///< The study's trial whose time is that median.
   std::size_t earliest = 0;  ///< The study's trial that ran it first.
 
-  [[nodiscard]] const DeviceInfo& device() const { return plan->shares.front().device; }
+  [[nodiscard]] const DeviceInfo& device() const { return trials.front()->recording.devices.front(); }
   /// Of a probe's operation. `clock` picks the host's or the events'.
   [[nodiscard]] Estimate time_of(std::string_view operation,
                                  std::vector<Nanos> Timings::* clock = &Timings::by_clock) const;

@@ -9,12 +9,12 @@
 
 #include "core/io/descriptor.h"
 #include "core/io/output_file.h"
-#include "core/job/gemm/designs.h"
-#include "core/job/gemm/tilings.h"
-#include "core/job/workload.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/user_folders.h"
+#include "core/workload/gemm/designs.h"
+#include "core/workload/gemm/tilings.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {
@@ -84,7 +84,7 @@ bool is_tunable(const Plan& job) {
 
 std::vector<std::string> apply_tuning(Plan& plan) {
   std::vector<std::string> notes;
-  if (plan.probe.kind != Probe::Kind::none || !is_tunable(plan)) return notes;
+  if (!is_tunable(plan)) return notes;
   for (Share& share : plan.shares) {
     if (share.device.type == DeviceType::host) continue;
     const Stored stored = load(share.device, plan.precision);

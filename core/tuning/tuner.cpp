@@ -4,10 +4,10 @@
 
 #include "core/analysis/analysis.h"
 #include "core/io/clock.h"
-#include "core/job/gemm/tilings.h"
-#include "core/job/workload.h"
 #include "core/session/session.h"
 #include "core/tuning/store.h"
+#include "core/workload/gemm/tilings.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {
@@ -16,9 +16,9 @@ constexpr std::size_t least_rounds = 3;
 constexpr std::size_t most_rounds = 9;
 
 /// A launcher takes a smaller group where the built kernel's own limit demands it.
-bool ran_as_asked(const Trace& trace, const Tiling& tiling) {
-  const auto items = static_cast<std::uint64_t>(group_items(tiling, trace.plan().shares[0].device));
-  return std::ranges::any_of(trace.work_sizes,
+bool ran_as_asked(const Recording& recording, const Tiling& tiling) {
+  const auto items = static_cast<std::uint64_t>(group_items(tiling, recording.devices[0]));
+  return std::ranges::any_of(recording.work_sizes,
                              [&](const WorkSize& size) { return size.local.at(0) == items; });
 }
 
@@ -112,26 +112,26 @@ class Tuner {
     Plan plan = result_.job;
     plan.shares[0].tiling = candidate.tiling;
     plan.repeat = repeat_;
-    Trace trace;
+    Recording recording;
     session_.run(
-        plan, [&](const Trace& batch) { trace.append(batch); },
+        plan, [&](const Batch& batch) { recording.append(batch); },
         [&] {
           return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
         });
     if (hooks_.should_stop())
       throw Failure(ErrorCode::interrupted,
                     "Tuning was stopped, so nothing is remembered for " + label(result_.device()) + ".");
-    if (const Error* error = trace.error()) {
+    if (const Error* error = recording.error()) {
       if (error->code != ErrorCode::interrupted) candidate.rejection = *error;
       return std::nullopt;
     }
-    const auto steady = analyse(trace).steady;
-    if (!steady || !ran_as_asked(trace, candidate.tiling)) {
+    const auto steady = analyse(recording).steady;
+    if (!steady || !ran_as_asked(recording, candidate.tiling)) {
       candidate.rejection = {ErrorCode::driver_error,
                              "Its work-group is larger than the built kernel allows."};
       return std::nullopt;
     }
-    const Nanos time = std::max<Nanos>(steady->window.overall[Category::compute], 1);
+    const Nanos time = std::max<Nanos>(steady->budgets.overall[Category::compute], 1);
     repeat_ = static_cast<std::uint32_t>(std::clamp<Nanos>(60 * millisecond / time, 1, 25));
     return time;
   }
@@ -140,7 +140,7 @@ class Tuner {
   Interval own_time_;
   Interval all_time_;
   const TuningHooks& hooks_;
-  Session session_;
+  Session session_{Session::Logging::quiet};
   std::uint32_t repeat_ = 1;
   Nanos patience_ = 0;  ///< For one candidate.
 };
@@ -162,7 +162,7 @@ std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<Devic
   job = launched_job(job);
   job.transfer = Transfer::resident;
   job.checks_profiling_cost = job.cold = false;
-  job.is_quiet = true;
+
   std::vector<Plan> jobs;
   for (const DeviceInfo& device : choose_devices(options, listing)) {
     if (device.type == DeviceType::host) continue;

@@ -16,7 +16,7 @@ struct Settings {
 };
 
 /// Runs the plan as the product does, but with the default tilings. Throws Failure unless it was verified.
-Trace record(Session& session, const Plan& plan);
+Recording record(Session& session, const Plan& plan);
 Steady steady_of(Session& session, const Plan& plan);
 
 double median_of(std::vector<double> values);

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "core/io/clock.h"
-#include "core/job/description.h"
 #include "core/model/text.h"
+#include "core/workload/description.h"
 #include "tests/bench/bench.h"
 
 namespace cltare::bench {
@@ -58,9 +58,9 @@ void pipeline(const Settings& settings) {
   plans[0].transfer = Transfer::resident;
   plans[1].transfer = Transfer::pinned;
   plans[2].transfer = Transfer::pipelined;
-  Session session;
+  Session session(Session::Logging::quiet);
   const std::vector<double> walls = race(session, {plans[1], plans[2]}, settings.rounds);
-  const Nanos kernel = steady_of(session, plans[0]).window.overall[Category::compute];
+  const Nanos kernel = steady_of(session, plans[0]).budgets.overall[Category::compute];
   fmt::print("{}, {}: the kernel alone takes {}; pinned {:.2f}× that, and pipelined {:.2f}×\n",
              label(plans[0].shares[0].device), format_size(plans[0]), format_duration(kernel),
              walls[0] / static_cast<double>(kernel), walls[1] / static_cast<double>(kernel));
@@ -72,11 +72,11 @@ void split(const Settings& settings) {
   const Plan job = make_plan(options, settings.listing);
   const auto devices = choose_devices(options, settings.listing);
   if (devices.size() != 2) throw Failure(ErrorCode::bad_argument, "A sweep needs two devices.");
-  Session session;
+  Session session(Session::Logging::quiet);
   const Nanos begin = host_time();
-  const Trace automatic = record(session, job);
+  const Recording automatic = record(session, job);
   const Nanos took = host_time() - begin;
-  Plan chosen = automatic.plan();
+  Plan chosen = *automatic.job();
   chosen.is_split_auto = false;
 
   std::vector<Plan> sweep;
@@ -102,12 +102,12 @@ void split(const Settings& settings) {
 void memory(const Settings& settings) {
   Plan job = first_alone(settings);
   {
-    Session fills_the_cache;  // Compiling takes more memory than the job.
+    Session fills_the_cache(Session::Logging::quiet);  // Compiling takes more memory than the job.
     record(fills_the_cache, job);
   }
   for (const std::uint32_t repeat : {10, 1000, 10'000}) {
     job.repeat = repeat;
-    Session session;
+    Session session(Session::Logging::quiet);
     const std::size_t calls = record(session, job).calls.size();
     fmt::print("{}, {} repeats, {} calls: the engine's peak is {}\n", describe_job(job), repeat, calls,
                format_bytes(peak_of_children()));

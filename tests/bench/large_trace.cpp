@@ -15,7 +15,7 @@
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/io/output_file.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/session/own_files.h"
 #include "ui/model/window_model.h"
@@ -33,19 +33,20 @@ class LoopMaker {
 
   void write(std::size_t events, const std::function<void(std::string_view)>& sink) {
     sink(stream_header());
-    batch_ = {.run = RunInfo{.plan = {{{{.id = "gpu", .name = "GPU", .type = DeviceType::gpu}}}},
-                             .program = Program{{"loop"}}},
-              .names = {"clSetKernelArg", "clEnqueueNDRangeKernel", "clFinish", "step"},
-              .threads = {{ThreadId{1}}},
-              .queues = {{queue, 0}},
-              .marks = {{.time = now_, .phase = Phase::program}}};
+    batch_ = {{.names = {"clSetKernelArg", "clEnqueueNDRangeKernel", "clFinish", "step"},
+               .threads = {{ThreadId{1}}},
+               .queues = {{queue, 0}},
+               .marks = {{.time = now_, .phase = Phase::program}}},
+              RunInfo{Program{{"loop"}}},
+              {{.id = "gpu", .name = "GPU", .type = DeviceType::gpu}}};
     for (std::size_t written = 0; written < events; batch_ = {}) {
       while (batch_.events() < 4000) add_launch();
       written += batch_.events();
       sink(encode(batch_));
     }
-    sink(encode(
-        Trace{.marks = {{.time = now_, .phase = Phase::program, .is_end = true}}, .outcome = Outcome{}}));
+    batch_.marks = {{.time = now_, .phase = Phase::program, .is_end = true}};
+    batch_.outcome = Outcome{};
+    sink(encode(batch_));
   }
 
  private:
@@ -73,7 +74,7 @@ class LoopMaker {
   }
 
   int arguments_;
-  Trace batch_;
+  Batch batch_;
   Nanos now_ = second;
   std::uint64_t busy_until_ = 0;
   std::uint32_t launches_ = 0;
@@ -129,8 +130,8 @@ void time_frames(const SnapshotPointer& small, const SnapshotPointer& large) {
     large_times.push_back(frame_at_slowest_zoom(large));
   }
   fmt::print("A frame at its slowest zoom: {} with {} events, and {} with {}\n",
-             format_duration(spread_of(large_times).median), large->trace.events(),
-             format_duration(spread_of(small_times).median), small->trace.events());
+             format_duration(spread_of(large_times).median), large->recording.events(),
+             format_duration(spread_of(small_times).median), small->recording.events());
 }
 
 void time_live_trace() {
@@ -153,12 +154,12 @@ void time_live_trace() {
   });
   timer.start(5);
   QApplication::exec();
-  const Trace& trace = model.program().current->trace;
+  const Recording& recording = model.program().current->recording;
   const QString last_line =
       page.findChild<QPlainTextEdit*>("Output")->toPlainText().trimmed().section('\n', -1);
   fmt::print("Live, {} events in 10 s, {} lost: the window paused for at most {}, and the program for {}\n",
-             trace.events(), trace.pulse.value_or(Pulse{}).lost_records, format_duration(longest),
-             format_duration(last_line.toLongLong()));
+             recording.events(), recording.heartbeat.value_or(Heartbeat{}).lost_records,
+             format_duration(longest), format_duration(last_line.toLongLong()));
 }
 
 void run(int argc, char** argv) {
@@ -167,7 +168,7 @@ void run(int argc, char** argv) {
     return folder.filePath(QString::number(events)).toStdString();
   };
   const auto open = [&](std::size_t events) {
-    return make_snapshot(std::get<Trace>(load_recording(path(events))));
+    return make_snapshot(std::get<Recording>(load_file(path(events))));
   };
   const int arguments = argc > 1 ? std::stoi(argv[1]) : 3;
   for (const std::size_t events : {10'000, 2'500'000, 10'000'000}) {

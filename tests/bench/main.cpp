@@ -9,14 +9,14 @@
 
 namespace cltare::bench {
 
-Trace record(Session& session, const Plan& plan) {
-  Plan quiet = plan;
-  quiet.is_quiet = true;
-  quiet.checks_profiling_cost = false;
-  Trace trace;
-  session.run(quiet, [&](const Trace& batch) { trace.append(batch); }, [] { return Interruption::none; });
-  if (trace.error() != nullptr) throw Failure(*trace.error());
-  return trace;
+Recording record(Session& session, const Plan& plan) {
+  Plan plain = plan;
+
+  plain.checks_profiling_cost = false;
+  Recording recording;
+  session.run(plain, [&](const Batch& batch) { recording.append(batch); }, [] { return Interruption::none; });
+  if (recording.error() != nullptr) throw Failure(*recording.error());
+  return recording;
 }
 
 Steady steady_of(Session& session, const Plan& plan) {

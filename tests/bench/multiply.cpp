@@ -83,11 +83,11 @@ void multiply(const Settings& settings) {
   job.repeat = 2;
   check_plan(job, settings.listing);
   const Arrays arrays(workload_of(job).layout(job, {0, job.rows()}), job.precision, std::random_device()());
-  Session session;
+  Session session(Session::Logging::quiet);
   const auto own_turn = [&] {
     const Steady steady = steady_of(session, job);
     job.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(a_turn / steady.spread.median, 2, 2000));
-    return steady.window.overall[Category::compute];
+    return steady.budgets.overall[Category::compute];
   };
   own_turn();
   std::vector<Contender> contenders{{"cltare", own_turn}};

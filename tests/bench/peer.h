@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/job/devices.h"
+#include "core/workload/devices.h"
 
 namespace cltare::bench {
 

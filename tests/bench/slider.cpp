@@ -31,9 +31,9 @@ int main(int argc, char** argv) {
     for (int pass = 0; pass < 3; ++pass) QApplication::processEvents();
     const Nanos took = host_time() - begin;
     const Snapshot& run = *window.model().job().current;
-    if (!run.trace.complete()) return 1;
+    if (!run.recording.complete()) return 1;
     if (move < 2) continue;  // The first is cold.
-    jobs.push_back(run.analysis.steps.back().span.end - run.analysis.steps.front().span.begin);
+    jobs.push_back(run.analysis.regions.back().span.end - run.analysis.regions.front().span.begin);
     extras.push_back(took - jobs.back());
   }
   const Spread extra = spread_of(extras);

@@ -1,4 +1,4 @@
-// Planted delays and false stamps, over real PoCL.
+// Planted delays and false timestamps, over real PoCL.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -73,6 +73,16 @@ INSTANTIATE_TEST_SUITE_P(Accuracy, FalseStamps,
                          testing::Values("zero", "constant", "reversed", "wrapped", "microseconds", "ticks",
                                          "drifting", "refused"),
                          [](const auto& one) { return one.param; });
+
+TEST(Accuracy, MapsWithoutTimestampsLeaveAJobItsDevicesTimer) {
+  for (const std::string transfer : {"mapped", "pinned"}) {
+    const json report = run_job("--device cpu --size 64 --kernel naive --repeat 3 --transfer " + transfer,
+                                with_faults("FAULT_KERNEL_MS=20 FAULT_STAMPS=bare-maps"));
+    EXPECT_EQ(report["devices"][0]["timer"], "device") << transfer;
+    EXPECT_THAT(ids(report), Not(Contains("untrusted-timer")));
+    EXPECT_GE(time_in(report["steady"], "compute"), 20 * millisecond);
+  }
+}
 
 TEST(Accuracy, ACompileAtLaunchShowsOnlyWithAColdCache) {
   for (const char* driver : {"POCL_DEVICES=pthread", "POCL_DEVICES=basic"}) {

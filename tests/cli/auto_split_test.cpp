@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -31,7 +31,7 @@ TEST(AutoSplit, LeavesOutASlowDeviceAndItsTrialsOutOfTheWindows) {
 
   Nanos measured = 0;
   Nanos trials = 0;
-  for (const Step& step : analyse(load_trace(file)).steps) {
+  for (const Region& step : analyse(load_recording(file)).regions) {
     if (step.phase == Phase::trial) trials += step.span.length();
     if (step.phase == Phase::first || step.phase == Phase::iteration || step.phase == Phase::release)
       measured += step.span.length();

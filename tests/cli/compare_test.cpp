@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -18,17 +18,17 @@ constexpr Nanos ms = millisecond;
 class Compare : public testing::Test {
  protected:
   /// Ten iterations, which compute for `compute` and up to nine times `step` more.
-  static Trace run_of(Nanos compute, Nanos step = 10 * microsecond) {
-    TraceMaker maker({fake_device(DeviceType::gpu, "G")});
+  static Recording run_of(Nanos compute, Nanos step = 10 * microsecond) {
+    JobMaker maker({fake_device(DeviceType::gpu, "G")});
     maker.step(Phase::first, {{.upload = ms, .compute = compute}});
     for (int index = 0; index < 10; ++index)
       maker.iterations(1, {{.upload = ms, .compute = compute + index * step}});
     return maker.finished();
   }
 
-  [[nodiscard]] Ran compare(const Trace& before, const Trace& after, const std::string& flags) const {
-    save_trace(folder / "before", before);
-    save_trace(folder / "after", after);
+  [[nodiscard]] Ran compare(const Recording& before, const Recording& after, const std::string& flags) const {
+    save_recording(folder / "before", before);
+    save_recording(folder / "after", after);
     return shell("cltare compare " + folder / "before " + folder / "after " + flags);
   }
 
@@ -47,8 +47,8 @@ TEST_F(Compare, TheGateNeedsMoreThanItsLimitAndMoreThanNoise) {
 }
 
 TEST_F(Compare, NamesWhatChanged) {
-  Trace after = run_of(11 * ms);
-  after.run->plan.transfer = Transfer::pinned;
+  Recording after = run_of(11 * ms);
+  std::get<Plan>(after.run->subject).transfer = Transfer::pinned;
   const Ran ran = compare(run_of(9 * ms), after, "--json");
   EXPECT_EQ(ran.status, 0);
   const json report = ran.json();
@@ -67,13 +67,13 @@ TEST_F(Compare, NamesWhatChanged) {
 }
 
 TEST_F(Compare, SaysWhyItCannot) {
-  Trace cut_off = run_of(ms);
+  Recording cut_off = run_of(ms);
   cut_off.outcome.reset();
-  Trace larger = run_of(ms);
-  larger.run->plan.shape.n *= 2;
+  Recording larger = run_of(ms);
+  std::get<Plan>(larger.run->subject).shape.n *= 2;
   for (const auto& [other, reason] : {std::pair(cut_off, "incomplete"),
                                       {larger, "different work"},
-                                      {load_trace(fixture("format-1-trace")), "traced program"}}) {
+                                      {load_recording(fixture("format-1-trace")), "traced program"}}) {
     const Ran ran = compare(run_of(ms), other, "--fail-above 5 --json");
     EXPECT_EQ(ran.status, 4);
     EXPECT_THAT(ran.json()["error"]["message"].get<std::string>(), HasSubstr(reason));
@@ -84,13 +84,13 @@ TEST_F(Compare, SaysWhyItCannot) {
 }
 
 TEST_F(Compare, GatesTracesOnTheirTotals) {
-  const Trace before = load_trace(fixture("format-1-trace"));
-  Trace after = before;
+  const Recording before = load_recording(fixture("format-1-trace"));
+  Recording after = before;
   after.marks.back().time += 100 * ms;
   EXPECT_EQ(compare(before, after, "--fail-above 15").status, 3);
   EXPECT_EQ(compare(before, after, "--fail-above 25").status, 0);
-  Trace untimed = before;
-  for (Command& command : untimed.commands) command.seen = 0;
+  Recording untimed = before;
+  for (Command& command : untimed.commands) command.ended_by = 0;
   EXPECT_THAT(compare(before, untimed, "").out,
               AllOf(HasSubstr("no times"), testing::Not(HasSubstr("spin"))));
   after.outcome->exit_status = 1;

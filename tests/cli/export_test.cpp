@@ -3,10 +3,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -14,34 +14,34 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-std::string exported(const Trace& trace, const std::string& flags) {
+std::string exported(const Recording& recording, const std::string& flags) {
   const TestFolder folder;
-  save_trace(folder / "in", trace);
+  save_recording(folder / "in", recording);
   EXPECT_EQ(shell("cltare export " + folder / "in -o " + folder / "out " + flags).status, 0);
   return read_file(folder / "out");
 }
 
 TEST(Export, CsvHasARowAnEventAndNoFormulaOrDecimalMark) {
-  Trace trace = load_trace(fixture("format-1-trace"));
-  *std::ranges::find(trace.names, "spin") = " =SUM(1;2)\"µ";
-  trace.commands.back().seen = 0;
-  const std::string csv = exported(trace, "--format CSV --separator ';'");
+  Recording recording = load_recording(fixture("format-1-trace"));
+  *std::ranges::find(recording.names, "spin") = " =SUM(1;2)\"µ";
+  recording.commands.back().ended_by = 0;
+  const std::string csv = exported(recording, "--format CSV --separator ';'");
   EXPECT_TRUE(csv.starts_with("\xEF\xBB\xBFtype;name;"));
   EXPECT_THAT(csv, HasSubstr("command;\"' =SUM(1;2)\"\"µ\";compute;"));
   EXPECT_EQ(csv.find_first_of(".,"), std::string::npos);
-  EXPECT_EQ(std::ranges::count(csv, '\n'), 2 + trace.events());
+  EXPECT_EQ(std::ranges::count(csv, '\n'), 2 + recording.events());
 }
 
 TEST(Export, ADashIsStandardOutput) {
   EXPECT_THAT(shell("cltare run -o -").err, HasSubstr("can't go to stdout"));
   EXPECT_EQ(shell("cltare export --format csv -o - " + shell_word(fixture("format-1"))).out,
-            exported(load_trace(fixture("format-1")), "--format csv"));
+            exported(load_recording(fixture("format-1")), "--format csv"));
 }
 
 TEST(Export, PerfettoHasNamedTracksFlowsAndNoOverlap) {
   for (const char* name : {"format-1", "format-1-trace", "format-1-auto"}) {
-    const Trace trace = load_trace(fixture(name));
-    const json document = json::parse(exported(trace, "--format perfetto"));
+    const Recording recording = load_recording(fixture(name));
+    const json document = json::parse(exported(recording, "--format perfetto"));
     std::map<int, Nanos> track_ends;
     std::map<std::string, std::size_t> counts;
     for (const json& event : document["traceEvents"]) {
@@ -52,9 +52,9 @@ TEST(Export, PerfettoHasNamedTracksFlowsAndNoOverlap) {
       ASSERT_GE(begin, std::exchange(track_ends.at(event["tid"]),
                                      begin + std::llround(1000 * event["dur"].get<double>())));
     }
-    EXPECT_EQ(counts["call"], trace.calls.size());
-    EXPECT_EQ(counts["s"], trace.commands.size());
-    EXPECT_EQ(counts["f"], trace.commands.size());
+    EXPECT_EQ(counts["call"], recording.calls.size());
+    EXPECT_EQ(counts["s"], recording.commands.size());
+    EXPECT_EQ(counts["f"], recording.commands.size());
     EXPECT_EQ(counts["b"], counts["e"]);
   }
 }

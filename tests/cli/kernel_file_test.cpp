@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -40,7 +40,7 @@ TEST_F(KernelFileTest, IsVerifiedAndShownBesideTheTunedKernel) {
   EXPECT_EQ(report["verified"], true);
   EXPECT_EQ(report["tuned"]["iterations"], 10);
   EXPECT_THAT(report["kernels"].dump(), AllOf(HasSubstr("any_name"), HasSubstr("gemm_cpu")));
-  EXPECT_EQ(load_trace(folder / "run").work_sizes.at(0), (WorkSize{{24, 12}, {8, 4}}));
+  EXPECT_EQ(load_recording(folder / "run").work_sizes.at(0), (WorkSize{{24, 12}, {8, 4}}));
   EXPECT_THAT(shell("cltare report " + folder / "run").out, HasSubstr("mine.cl takes"));
 }
 

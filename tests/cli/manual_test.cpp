@@ -4,10 +4,10 @@
 #include <regex>
 #include <set>
 
-#include "core/job/workload.h"
 #include "core/model/study.h"
 #include "core/model/text.h"
 #include "core/report/totals_table.h"
+#include "core/workload/workload.h"
 #include "tests/support/program.h"
 
 namespace cltare {

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -65,7 +65,7 @@ TEST(Run, FitsTheKernelToTheDevice) {
        {"FAULT_TYPE=gpu FAULT_GROUP=1", "FAULT_TYPE=gpu FAULT_KERNEL_GROUP=16", "FAULT_LANES=16"}) {
     const TestFolder folder;
     run_job("--device 0 --size 67x45x33 --repeat 0 -o " + folder / "run", with_faults(limit));
-    EXPECT_EQ(load_trace(folder / "run").work_sizes.back().local.at(0),
+    EXPECT_EQ(load_recording(folder / "run").work_sizes.back().local.at(0),
               std::string(limit).ends_with("GROUP=16") ? 16 : 1);
   }
 }
@@ -91,9 +91,10 @@ TEST(Run, BudgetsAddUpAndDevicesWorkAtOnce) {
       EXPECT_GT(device[window]["budget_ns"]["compute"], 0);
     }
   }
-  const Analysis analysis = analyse(load_trace(folder / "run"));
-  EXPECT_TRUE(std::ranges::any_of(analysis.steps, [](const Step& step) {
-    return step.phase == Phase::iteration && !overlap(step.stints.at(0).span, step.stints.at(1).span).empty();
+  const Analysis analysis = analyse(load_recording(folder / "run"));
+  EXPECT_TRUE(std::ranges::any_of(analysis.regions, [](const Region& step) {
+    return step.phase == Phase::iteration &&
+           !overlap(step.device_spans.at(0).span, step.device_spans.at(1).span).empty();
   }));
 }
 

@@ -1,6 +1,6 @@
 // Tracing a program leaves it as it was, and records what it did.
 #include "tests/cli/trace_fixture.h"
-#include "tests/support/traces.h"
+#include "tests/support/job_maker.h"
 
 namespace cltare {
 namespace {
@@ -25,7 +25,7 @@ TEST_F(Tracing, TheProgramSeesNoDifference) {
 
 TEST_F(Tracing, CommandsCarryTheirBytesAndWorkSizes) {
   ASSERT_EQ(trace("behaviour_client every-transfer").status, 0);
-  const Trace run = load_trace(file);
+  const Recording run = load_recording(file);
   std::vector<std::string> seen;
   for (const Command& command : run.commands)
     seen.push_back(std::string(word(command.kind)) + " " + std::to_string(command.bytes));
@@ -34,7 +34,7 @@ TEST_F(Tracing, CommandsCarryTheirBytesAndWorkSizes) {
                                          "copy 700", "kernel 0"));
   EXPECT_EQ(run.name(run.commands.back().name), "nothing");
   EXPECT_EQ(run.work_sizes.at(0), (WorkSize{{6, 4, 2}, {3, 2, 1}}));
-  EXPECT_EQ(std::ranges::count(run.commands, 0, &Command::seen), 0);
+  EXPECT_EQ(std::ranges::count(run.commands, 0, &Command::ended_by), 0);
 }
 
 TEST_F(Tracing, AWaitForAUserEventIsTheProgramsOwnTime) {
@@ -54,13 +54,13 @@ TEST_F(Tracing, ThreadsContextsAndSubDevices) {
     EXPECT_THAT(device["name"].get<std::string>(), HasSubstr("sub-device"));
     EXPECT_EQ(device["total"]["wall_ns"], report["total"]["wall_ns"]);
   }
-  EXPECT_LE(load_trace(file).threads.size(), 6) << "a thread that ends passes its ring on";
+  EXPECT_LE(load_recording(file).threads.size(), 6) << "a thread that ends passes its ring on";
 }
 
 TEST_F(Tracing, ADeathLosesNothing) {
   for (const auto& [signal, status] : {std::pair(0, 7), {9, 137}, {11, 139}}) {
     EXPECT_EQ(trace("behaviour_client die " + std::to_string(signal)).status, status);
-    EXPECT_EQ(std::ranges::count_if(load_trace(file).commands, &Command::seen), 4);
+    EXPECT_EQ(std::ranges::count_if(load_recording(file).commands, &Command::ended_by), 4);
     EXPECT_EQ(report["complete"], signal == 0);
     EXPECT_EQ(entry("findings", "failure", "id").is_null(), signal == 0);
   }

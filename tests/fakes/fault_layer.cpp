@@ -9,7 +9,8 @@
 //   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU
 //   FAULT_SPIN                 clFinish spins
-//   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting or refused
+//   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting or refused;
+//                              or bare-maps, for none on maps and unmaps, as NVIDIA's driver leaves some
 //   FAULT_TYPE                 gpu, for one with memory of its own, or cpu
 //   FAULT_NAME, FAULT_GROUP, FAULT_KERNEL_GROUP, FAULT_LANES, FAULT_NO_F64   what the device reports
 #include <CL/cl_layer.h>
@@ -161,7 +162,10 @@ cl_int stamp_of(cl_event event, cl_profiling_info which, size_t room, void* valu
   if (is_end && tails.contains(event)) event = tails[event];
   const cl_int result = real.clGetEventProfilingInfo(event, which, room, value, size);
   auto& stamp = *static_cast<cl_ulong*>(value);
-  if (fault == "zero") stamp = 0;
+  cl_command_type type = 0;
+  real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+  const bool is_mapping = type == CL_COMMAND_MAP_BUFFER || type == CL_COMMAND_UNMAP_MEM_OBJECT;
+  if (fault == "zero" || (fault == "bare-maps" && is_mapping)) stamp = 0;
   if (fault == "constant") stamp = which - CL_PROFILING_COMMAND_QUEUED + 1;
   if (fault == "wrapped") stamp %= cl_ulong{1} << 22;
   if (fault == "microseconds") stamp /= 1000;

@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/analysis/lanes.h"
+#include "core/analysis/timeline/lanes.h"
 #include "core/io/frames.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/report/comparison_report.h"
 #include "core/report/event_export.h"
 #include "core/report/json_report.h"
@@ -14,9 +14,9 @@
 namespace cltare {
 namespace {
 
-void check_adds_up(const Window& window) {
-  for (const Budget& budget : window.devices) {
-    if (budget.wall() != window.overall.wall()) std::abort();
+void check_adds_up(const Budgets& budgets) {
+  for (const Budget& budget : budgets.devices) {
+    if (budget.wall() != budgets.overall.wall()) std::abort();
     for (const Category category : all_categories) {
       if (budget[category] < 0) std::abort();
     }
@@ -27,16 +27,16 @@ void check_printable(const std::string& text) {
   if (text.find('\x1b') != std::string::npos) std::abort();
 }
 
-void report(const Trace& trace) {
-  Analysis analysis = analyse(trace);
+void report(const Recording& recording) {
+  const Analysis analysis = analyse(recording);
   check_adds_up(analysis.total);
-  make_lanes(trace.plan(), analysis);
+  make_lanes(recording, analysis);
   const auto ignore = [](std::string_view /*text*/) {};
-  write_events_csv({trace, analysis}, ',', ignore);
-  write_perfetto({trace, analysis}, ignore);
-  check_printable(comparison_text(compare({trace, analysis}, {trace, analysis})));
-  run_json(trace, analysis, trace.error());
-  check_printable(run_text(trace, analysis));
+  write_events_csv({recording, analysis}, ',', ignore);
+  write_perfetto({recording, analysis}, ignore);
+  check_printable(comparison_text(compare({recording, analysis}, {recording, analysis})));
+  run_json(recording, analysis, recording.error());
+  check_printable(run_text(recording, analysis));
 }
 
 /// As each kind of study, since a mutation would seldom make one kind's runs out of another's.
@@ -52,19 +52,20 @@ void report(const StudyRecords& records) {
 }
 
 void use(std::string bytes) {
-  Recording recording;
+  FileContent content;
   try {
-    recording = read_recording([&] { return std::exchange(bytes, {}); });
+    content = read_stream([&] { return std::exchange(bytes, {}); });
   } catch (const Failure&) {
     return;
   }
-  std::visit([](const auto& content) { report(content); }, recording);
+  std::visit([](const auto& held) { report(held); }, content);
 }
 
 /// With the checksums made right, since mutations would otherwise never get past them.
 std::string repaired(std::string_view bytes) {
   constexpr std::size_t head = 12;
-  std::string stream = stream_header();
+  // The input keeps its own header, which says whether it is upgraded from an earlier format.
+  std::string stream(bytes.substr(0, stream_header().size()));
   bytes.remove_prefix(std::min(bytes.size(), stream.size()));
   while (bytes.size() >= head) {
     const std::size_t length =

@@ -8,8 +8,8 @@
 #include <QValueAxis>
 
 #include "tests/gui/window_fixture.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 #include "ui/common/category_style.h"
 #include "ui/common/time_axis.h"
 #include "ui/timeline/timeline_painter.h"
@@ -21,14 +21,14 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-const std::string recording = fixture("format-1");
+const std::string recording_file = fixture("format-1");
 
 class ChartsTest : public WindowTest {
  protected:
   void SetUp() override {
     open_window();
-    window->open(QString::fromStdString(recording));
-    wait_until([&] { return trace().complete(); });
+    window->open(QString::fromStdString(recording_file));
+    wait_until([&] { return recording().complete(); });
     timeline = part<TimelineView>("Timeline");
   }
 
@@ -57,7 +57,7 @@ TEST(TimeAxis, HasRoundSteps) {
 TEST_F(ChartsTest, OneClickShowsEachPart) {
   const Analysis& analysis = window->model().job().current->analysis;
   click("One iteration");
-  EXPECT_EQ(timeline->view(), padded(analysis.steady->window.span));
+  EXPECT_EQ(timeline->view(), padded(analysis.steady->budgets.span));
   click("First run");
   EXPECT_EQ(timeline->view(), padded(analysis.first->span));
   click("Everything");
@@ -77,7 +77,7 @@ TEST_F(ChartsTest, TheWheelZoomsAroundTheMouseAndDraggingPans) {
 TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
   click("One iteration");
   std::optional<PlacedCommand> kernel;
-  for (const PlacedCommand& command : window->model().job().current->analysis.devices[1].log.commands) {
+  for (const PlacedCommand& command : window->model().job().current->analysis.timing.devices[1].commands) {
     if (command.record->kind == CommandKind::kernel && timeline->view().contains(command.at.start))
       kernel = command;
   }
@@ -114,7 +114,7 @@ TEST_F(ChartsTest, SavesOpensAndExports) {
   };
   answer_file_dialog(in_folder("copy"), [&] { press_shortcut(Qt::Key_S); });
   wait_for_saved("copy.cltare");
-  EXPECT_TRUE(load_trace(folder / "copy.cltare") == load_trace(recording));
+  EXPECT_TRUE(load_recording(folder / "copy.cltare") == load_recording(recording_file));
 
   answer_file_dialog(in_folder("bars.png"), [&] { click("Export Overhead against compute"); });
   wait_for_saved("bars.png");
@@ -129,7 +129,7 @@ TEST_F(ChartsTest, SavesOpensAndExports) {
   answer_file_dialog(in_folder("foreign.cltare"), [&] { press_shortcut(Qt::Key_O); });
   wait_until([&] { return part("Error")->isVisible(); });
   EXPECT_THAT(text_of("Error"), HasSubstr("not a cltare file"));
-  EXPECT_TRUE(trace().complete());
+  EXPECT_TRUE(recording().complete());
 }
 
 TEST_F(WindowTest, ExportsWithoutADisplay) {

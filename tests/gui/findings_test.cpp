@@ -56,7 +56,7 @@ TEST_F(WindowTest, CarriesOnAfterTheUsersKernelCrashes) {
   write_file(folder / "body.h", "{ c[0] = a[0] * b[0]; }");
   click("Beside tuned");
   run();
-  EXPECT_TRUE(trace().complete());
+  EXPECT_TRUE(recording().complete());
   EXPECT_THAT(dynamic_cast<BudgetChart*>(part("Steady state chart"))->group().bars.back().name,
               HasSubstr("Tuned kernel"));
 

@@ -6,8 +6,8 @@
 #include <QLabel>
 #include <QSlider>
 
-#include "core/job/description.h"
 #include "core/tuning/tuner.h"
+#include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
 #include "ui/budget/budget_chart.h"
@@ -23,7 +23,7 @@ TEST_F(WindowTest, DraggingRerunsWarmAndKeepsTheColdBar) {
   open_window();
   EXPECT_THAT(text_of("Split note"), HasSubstr("share one processor"));
   run();
-  EXPECT_EQ(trace().run->start, Start::cold);
+  EXPECT_EQ(recording().run->start, Start::cold);
   EXPECT_THAT(text_of("Headline"),
               AllOf(HasSubstr("first result took"), HasSubstr("compute"), HasSubstr("last")));
   const auto* first_chart = dynamic_cast<BudgetChart*>(part("First run chart"));
@@ -35,20 +35,20 @@ TEST_F(WindowTest, DraggingRerunsWarmAndKeepsTheColdBar) {
   for (int percent = 50; percent <= 80; ++percent) path.emplace_back(slider->width() * percent / 100, 8);
   drag(slider, path);
   wait_until([&] {
-    EXPECT_EQ(trace().plan().shares[0].percent, slider->value()) << "a stale result is showing";
+    EXPECT_EQ(job().shares[0].percent, slider->value()) << "a stale result is showing";
     return !window->model().job().is_running;
   });
   EXPECT_NEAR(slider->value(), 80, 1);
-  EXPECT_EQ(trace().run->start, Start::warm);
-  EXPECT_TRUE(trace().complete());
-  EXPECT_EQ(std::ranges::count(trace().names, "clBuildProgram"), 0);
+  EXPECT_EQ(recording().run->start, Start::warm);
+  EXPECT_TRUE(recording().complete());
+  EXPECT_EQ(std::ranges::count(recording().names, "clBuildProgram"), 0);
   EXPECT_EQ(first_chart->group(), cold_bars);
-  EXPECT_THAT(text_of("First share"), HasSubstr(std::to_string(trace().plan().shares[0].rows) + " rows"));
+  EXPECT_THAT(text_of("First share"), HasSubstr(std::to_string(job().shares[0].rows) + " rows"));
 
   QTest::keyClick(slider, Qt::Key_Home);
   wait_for_run();
-  EXPECT_EQ(trace().plan().shares[1].rows, 96);
-  EXPECT_TRUE(trace().complete());
+  EXPECT_EQ(job().shares[1].rows, 96);
+  EXPECT_TRUE(recording().complete());
 }
 
 TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
@@ -56,8 +56,8 @@ TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
   click("Run");
   QTest::keyClick(part("Split"), Qt::Key_Right);
   wait_for_run();
-  EXPECT_EQ(trace().plan().shares[0].percent, 51);
-  EXPECT_EQ(window->model().job().first->trace.run->start, Start::cold);
+  EXPECT_EQ(job().shares[0].percent, 51);
+  EXPECT_EQ(window->model().job().first->recording.run->start, Start::cold);
 }
 
 TEST_F(WindowTest, AutoMovesTheSlider) {
@@ -66,12 +66,12 @@ TEST_F(WindowTest, AutoMovesTheSlider) {
   open_window();
   click("Auto");
   wait_for_run();
-  EXPECT_TRUE(trace().split_choice);
+  EXPECT_TRUE(recording().split_choice);
   EXPECT_EQ(part<QSlider>("Split")->value(), 0);
   EXPECT_THAT(text_of("Second share"), HasSubstr("100%, 96 rows"));
   run();
-  EXPECT_FALSE(trace().split_choice);
-  EXPECT_EQ(trace().plan().shares[1].rows, 96);
+  EXPECT_FALSE(recording().split_choice);
+  EXPECT_EQ(job().shares[1].rows, 96);
 }
 
 TEST_F(WindowTest, TuneShowsProgressAndStops) {
@@ -92,17 +92,17 @@ TEST_F(WindowTest, ATuningResultReachesTheNextRun) {
   wait_until([&] { return text_of("Tuning text").find("will use that") != std::string::npos; });
   QTest::keyClick(part("Tuning"), Qt::Key_Escape);
   run();
-  EXPECT_TRUE(trace().plan().shares[0].tiling);
+  EXPECT_TRUE(job().shares[0].tiling);
 }
 
 TEST_F(WindowTest, OnlyTheSwitchMakesALaterRunCold) {
   open_window(JobOptions{.devices = {"host"}, .size = "16"});
   run();
   run();
-  EXPECT_EQ(trace().run->start, Start::warm);
+  EXPECT_EQ(recording().run->start, Start::warm);
   click("Cold start");
   run();
-  EXPECT_EQ(trace().run->start, Start::cold);
+  EXPECT_EQ(recording().run->start, Start::cold);
 }
 
 TEST_F(WindowTest, RemembersTheSettings) {
@@ -118,8 +118,8 @@ TEST_F(WindowTest, RemembersTheSettings) {
 
   open_window(std::nullopt);
   run();
-  EXPECT_EQ(describe_job(trace().plan()), "5×6×7 multiply, f64");
-  EXPECT_EQ(trace().plan().shares.at(0).device.id, "host");
+  EXPECT_EQ(describe_job(job()), "5×6×7 multiply, f64");
+  EXPECT_EQ(job().shares.at(0).device.id, "host");
 }
 
 TEST_F(WindowTest, LimitsCoresOnAWarmEngineAndDescribesTheDevices) {
@@ -127,8 +127,8 @@ TEST_F(WindowTest, LimitsCoresOnAWarmEngineAndDescribesTheDevices) {
   run();
   QTest::keyClick(part("Cores"), Qt::Key_Up);
   run();
-  EXPECT_TRUE(trace().complete());
-  EXPECT_EQ(trace().plan().cores, 1);
+  EXPECT_TRUE(recording().complete());
+  EXPECT_EQ(job().cores, 1);
   QString page;
   for (const QLabel* label : part("Devices")->findChildren<QLabel*>()) page += label->text();
   EXPECT_THAT(page.toStdString(), AllOf(HasSubstr("hardware thread"), HasSubstr("OpenBLAS")));
@@ -140,7 +140,7 @@ TEST_F(WindowTest, BadInputIsNamedAndTheResultsStay) {
   type("Size", "<b>0");
   QTest::keyClick(part("Size"), Qt::Key_Return);
   EXPECT_THAT(text_of("Error"), HasSubstr("The size '<b>0' is not allowed"));
-  EXPECT_TRUE(trace().complete());
+  EXPECT_TRUE(recording().complete());
 }
 
 TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
@@ -148,9 +148,9 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   set_variable("FAULT_KERNEL_MS", "600000");
   open_window();
   click("Run");
-  wait_until([&] { return std::ranges::count(trace().names, "clEnqueueReadBuffer") > 0; });
+  wait_until([&] { return std::ranges::count(recording().names, "clEnqueueReadBuffer") > 0; });
   EXPECT_TRUE(window->model().job().is_running);
-  EXPECT_FALSE(window->model().job().current->lanes.at(1).rows[0].empty());
+  EXPECT_FALSE(window->model().job().current->lanes.at(1).rows[0]->empty());
   window->open("/no/such/file");
   wait_until([&] { return part("Error")->isVisible(); });
   click("Stop");
@@ -159,7 +159,7 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
 
   set_variable("FAULT_KERNEL_MS", "0");
   run();
-  EXPECT_TRUE(trace().complete());
+  EXPECT_TRUE(recording().complete());
   EXPECT_FALSE(part("Error")->isVisible());
 }
 

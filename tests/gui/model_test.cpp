@@ -5,8 +5,8 @@
 #include "core/session/listing.h"
 #include "core/tuning/tuner.h"
 #include "tests/gui/window_fixture.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -75,26 +75,27 @@ TEST_F(Model, ShowsOnlyTheNewestJobButKeepsTheColdRun) {
   model.start_job(job("2"));
   std::vector<std::uint64_t> shown;
   QObject::connect(&model, &WindowModel::job_changed,
-                   [&] { shown.push_back(model.job().current->trace.plan().repeat); });
+                   [&] { shown.push_back(model.job().current->recording.job()->repeat); });
   model.start_job(job("3"));
   wait_for_end();
   EXPECT_THAT(shown, Each(3));
   EXPECT_THAT(finished, ElementsAre(model.job().current));
-  EXPECT_TRUE(model.job().current->trace.complete());
-  EXPECT_EQ(model.job().current->trace.run->start, Start::warm);
-  EXPECT_EQ(model.job().first->trace.run->start, Start::cold);
+  EXPECT_TRUE(model.job().current->recording.complete());
+  EXPECT_EQ(model.job().current->recording.run->start, Start::warm);
+  EXPECT_EQ(model.job().first->recording.run->start, Start::cold);
 }
 
 TEST_F(Model, ARecordingAbandonsAJobButNotAProgram) {
-  const SnapshotPointer recording = make_snapshot(load_trace(fixture("format-1")));
+  const SnapshotPointer recording = make_snapshot(load_recording(fixture("format-1")));
   model.start_job(job("1", true));
   model.open_run(recording);
   EXPECT_EQ(model.measuring(), Measurement::none);
 
   start(Measurement::program);
   model.open_run(recording);
-  EXPECT_THROW(model.open_run(make_snapshot(load_trace(fixture("format-1-trace")))), Failure);
-  wait_until([&] { return model.measuring() != Measurement::program || model.program().current->trace.run; });
+  EXPECT_THROW(model.open_run(make_snapshot(load_recording(fixture("format-1-trace")))), Failure);
+  wait_until(
+      [&] { return model.measuring() != Measurement::program || model.program().current->recording.run; });
   EXPECT_EQ(model.measuring(), Measurement::program);
   EXPECT_EQ(model.job().current, recording) << "the job has ended by now, unheard";
   EXPECT_TRUE(finished.empty());
@@ -106,7 +107,7 @@ TEST_F(Model, AFailureEndsTheMeasurementAndSaysWhy) {
   EXPECT_THAT(describe_shortfall(model.program()), HasSubstr("no such file"));
   model.start_job(job());
   wait_for_end();
-  EXPECT_TRUE(model.job().current->trace.complete());
+  EXPECT_TRUE(model.job().current->recording.complete());
 }
 
 TEST_F(Model, ARunningStudyIsNotReplacedByAFile) {
@@ -118,8 +119,8 @@ TEST_F(Model, ARunningStudyIsNotReplacedByAFile) {
 }
 
 TEST(SelectionModel, ARangeOutlivesALiveUpdateAndOnlyTheSearchOutlivesTheRun) {
-  const Trace whole = load_trace(fixture("format-1-trace"));
-  Trace so_far = whole;
+  const Recording whole = load_recording(fixture("format-1-trace"));
+  Recording so_far = whole;
   so_far.outcome.reset();
   SelectionModel model;
   model.set_run(make_snapshot(so_far));
@@ -135,7 +136,7 @@ TEST(SelectionModel, ARangeOutlivesALiveUpdateAndOnlyTheSearchOutlivesTheRun) {
   EXPECT_TRUE(model.selection().pick);
   EXPECT_EQ(range_changes, 1) << "its totals are out of date";
 
-  model.set_run(make_snapshot(load_trace(fixture("format-1"))));
+  model.set_run(make_snapshot(load_recording(fixture("format-1"))));
   EXPECT_FALSE(model.selection().range || model.selection().pick);
   EXPECT_TRUE(model.selection().filter.is_active());
 }

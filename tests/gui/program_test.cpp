@@ -60,11 +60,11 @@ TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   const TestFolder folder;
   const QString path = QString::fromStdString(folder / "saved.cltare");
   answer_file_dialog(path, [&] { press_shortcut(Qt::Key_S); });
-  const Trace recorded = window->model().program().current->trace;
+  const Recording recorded = window->model().program().current->recording;
   open_window();
   window->open(path);
   wait_until([&] { return window->model().program().has_results(); });
-  EXPECT_TRUE(window->model().program().current->trace == recorded);
+  EXPECT_TRUE(window->model().program().current->recording == recorded);
   EXPECT_EQ(shell("cltare-gui " + folder / "saved.cltare" + " --export-png " + folder / "all").status, 0);
   EXPECT_FALSE(QImage(QString::fromStdString(folder / "all/timeline.png")).isNull());
 }

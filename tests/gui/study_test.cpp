@@ -8,7 +8,7 @@
 #include <QSpinBox>
 #include <QTabWidget>
 
-#include "core/job/description.h"
+#include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
 #include "ui/study/curve_view.h"
@@ -59,7 +59,7 @@ TEST_F(Studies, AClickOnTheSplitCurveSetsTheSliderAndOpensThatRun) {
   EXPECT_EQ(part<QSlider>("Split")->value(), 30);
   EXPECT_EQ(text_of("Size"), "96");
   EXPECT_EQ(part<QTabWidget>("Pages")->currentIndex(), 0);
-  EXPECT_EQ(trace().plan().shares.at(0).percent, 30);
+  EXPECT_EQ(job().shares.at(0).percent, 30);
   EXPECT_FALSE(window->model().job().is_running);
   EXPECT_FALSE(window->model().job().current->lanes.empty());
 }
@@ -111,12 +111,11 @@ TEST_F(WindowTest, AVectorHasItsOwnSizeAndNoKernelOrBatch) {
   EXPECT_EQ(text_of("Size"), "1048576");
   EXPECT_FALSE(part("Batch")->isEnabled());
   run();
-  EXPECT_EQ(describe_job(trace().plan()), "norm of 1048576 elements, f32, pageable transfers");
+  EXPECT_EQ(describe_job(job()), "norm of 1048576 elements, f32, pageable transfers");
   QTest::keyClick(part("Workload"), Qt::Key_Home);
   run();
-  EXPECT_THAT(describe_job(trace().plan()),
-              testing::StartsWith("batch of 3 multiplies of 96×96×96, f32, naive"));
-  EXPECT_TRUE(trace().complete());
+  EXPECT_THAT(describe_job(job()), testing::StartsWith("batch of 3 multiplies of 96×96×96, f32, naive"));
+  EXPECT_TRUE(recording().complete());
 }
 
 TEST(ChartScale, HasRoundTicksThatCoverItsValues) {

@@ -44,7 +44,8 @@ class WindowTest : public testing::Test {
   void wait_for_run() const;
   void run() const;
 
-  [[nodiscard]] const Trace& trace() const { return window->model().job().current->trace; }
+  [[nodiscard]] const Recording& recording() const { return window->model().job().current->recording; }
+  [[nodiscard]] const Plan& job() const { return std::get<Plan>(recording().run.value().subject); }
   /// Of a label or a notice.
   [[nodiscard]] std::string text_of(const QString& name) const;
 

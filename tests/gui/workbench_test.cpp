@@ -24,8 +24,8 @@
 #include <QTreeWidget>
 
 #include "tests/gui/window_fixture.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 #include "ui/budget/budget_chart.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -112,8 +112,8 @@ TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
 }
 
 TEST_F(Workbench, APickSurvivesALiveUpdate) {
-  const Trace whole = load_trace(fixture("format-1-trace"));
-  Trace so_far = whole;
+  const Recording whole = load_recording(fixture("format-1-trace"));
+  Recording so_far = whole;
   so_far.outcome.reset();
   so_far.calls.resize(whole.calls.size() - 3);
   SelectionModel selection;
@@ -141,7 +141,7 @@ TEST_F(Workbench, CancelDropsAFileThatIsBeingOpened) {
   window->open(fixture("format-1-auto").c_str());
   wait_until([&] { return window->model().job().has_results(); });
   EXPECT_EQ(part<QListWidget>("History")->count(), 1);
-  EXPECT_TRUE(trace().plan().is_split_auto);
+  EXPECT_TRUE(job().is_split_auto);
 }
 
 TEST_F(Workbench, ComparesARunWithThePinnedOne) {
@@ -163,7 +163,7 @@ TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
   open_window();
   click("Sample");
   wait_until([&] { return window->model().job().has_results(); });
-  const DeviceInfo gpu = trace().plan().shares.at(0).device;
+  const DeviceInfo gpu = job().shares.at(0).device;
   EXPECT_EQ(gpu.type, DeviceType::gpu);
   EXPECT_THAT(text_of("Recording"), AllOf(HasSubstr("This is a recording"), HasSubstr(gpu.name)));
   EXPECT_FALSE(part("Split")->isVisible());

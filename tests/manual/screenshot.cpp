@@ -27,8 +27,9 @@ int main(int argc, char** argv) {
   } else {
     run->click();
   }
-  if (!wait_for(
-          [&] { return window.windowTitle() != "cltare" || window.model().job().current->trace.complete(); }))
+  if (!wait_for([&] {
+        return window.windowTitle() != "cltare" || window.model().job().current->recording.complete();
+      }))
     return 1;
   const QDeadlineTimer laid_out(500);
   wait_for([&] { return laid_out.hasExpired(); });

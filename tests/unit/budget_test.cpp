@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "core/analysis/lanes.h"
+#include "core/analysis/timeline/lanes.h"
 #include "core/report/summary.h"
-#include "tests/support/traces.h"
+#include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
 
 namespace cltare {
@@ -43,7 +43,7 @@ RC_GTEST_PROP(Budget, RecoversEveryCostAndAddsUp, ()) {
     return Costs{any(), any(), any(), any(), any(), any()};
   };
   const std::vector costs{any_costs(), any_costs()};
-  const Window first = analyse(TraceMaker({gpu, cpu}).step(Phase::first, costs).finished()).first.value();
+  const Budgets first = analyse(JobMaker({gpu, cpu}).step(Phase::first, costs).finished()).first.value();
   for (std::size_t device = 0; device < costs.size(); ++device) {
     const Budget& budget = first.devices[device];
     RC_ASSERT(budget[Category::compile] == costs[device].build);
@@ -61,16 +61,16 @@ RC_GTEST_PROP(Budget, RecoversEveryCostAndAddsUp, ()) {
 TEST(Budget, FollowsTheStalledDeviceAndCutsOutVerifying) {
   const Costs busy{.upload = ms, .compute = 90 * ms};
   const Costs stalled{.build = 98 * ms, .upload = ms, .compute = ms};
-  const Trace trace = TraceMaker({gpu, cpu})
-                          .step(Phase::first, {busy, stalled})
-                          .iterations(1, {busy, {.upload = ms}})
-                          .finished();
-  const Analysis analysis = analyse(trace);
+  const Recording recording = JobMaker({gpu, cpu})
+                                  .step(Phase::first, {busy, stalled})
+                                  .iterations(1, {busy, {.upload = ms}})
+                                  .finished();
+  const Analysis analysis = analyse(recording);
   EXPECT_EQ(analysis.first->overall[Category::compute], ms);
   EXPECT_EQ(analysis.first->devices[0][Category::idle], 9 * ms);
   EXPECT_EQ(analysis.total.overall.wall(), 191 * ms);
   EXPECT_EQ(
-      headline(trace, analysis),
+      headline(recording, analysis),
       "The first result took 100 ms, of which 1.00 ms (1%) was compute and the largest overhead was compile "
       "(98.0 ms); each later one takes 91.0 ms, of which 90.0 ms (99%) is compute and the largest overhead "
       "is "
@@ -80,22 +80,25 @@ TEST(Budget, FollowsTheStalledDeviceAndCutsOutVerifying) {
 TEST(Budget, ATransferCallThatOutlastsItsCommandIsStagingUnlessCoresAreShared) {
   const auto budget_beside = [](const DeviceInfo& other) {
     const Costs costs{.upload = ms, .compute = ms, .download = ms, .sync = 5 * ms};
-    Trace trace = TraceMaker({cpu, other}).step(Phase::first, {costs, costs}).finished();
-    trace.calls[2].end = trace.calls[3].begin = trace.calls[3].end;  // The read returns only at the end.
-    return analyse(trace).first->devices[0];
+    JobMaker maker({cpu, other});
+    std::vector<Call>& calls = maker.step(Phase::first, {costs, costs}).batch.calls;
+    calls[2].end = calls[3].begin = calls[3].end;  // The read returns only at the end.
+    const Recording recording = maker.finished();
+    return analyse(recording).first->devices[0];
   };
   EXPECT_EQ(budget_beside(gpu)[Category::download], 6 * ms);
   EXPECT_EQ(budget_beside(cpu)[Category::download], ms);
 }
 
 TEST(Budget, SteadyIsTheRealIterationAtTheLowerMedian) {
-  TraceMaker maker({gpu});
+  JobMaker maker({gpu});
   for (const Nanos compute : {40, 10, 30, 20}) maker.iterations(1, {{.upload = ms, .compute = compute * ms}});
   const Steady steady = analyse(maker.finished()).steady.value();
-  EXPECT_EQ(steady.window.overall[Category::compute], 20 * ms);
+  EXPECT_EQ(steady.budgets.overall[Category::compute], 20 * ms);
   EXPECT_EQ(steady.spread.low, 11 * ms);
   EXPECT_EQ(steady.spread.high, 41 * ms);
-  EXPECT_EQ(analyse(maker.trace).steady->spread.count, 3) << "a cut-off run's last step may lack records";
+  EXPECT_EQ(analyse(Recording(maker.batch)).steady->spread.count, 3)
+      << "a cut-off run's last step may lack records";
 }
 
 RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
@@ -103,7 +106,7 @@ RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
   const Nanos parts_per_million = any_between<Nanos>(-200, 200);
   const auto stamp = [&](Nanos time) { return origin + time + time * parts_per_million / 1'000'000; };
   constexpr Nanos call = 4 * microsecond;
-  std::vector<Witnessed> commands;
+  std::vector<ObservedCommand> commands;
   std::vector<Nanos> starts;
   for (Nanos begin = ms; begin < second; begin += any_between<Nanos>(ms, 20 * ms)) {
     const Nanos queued = begin + any_between<Nanos>(0, call);
@@ -113,20 +116,25 @@ RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
          {begin, begin + call},
          begin + 200 * microsecond});
   }
-  StampCheck check(1);
-  const std::vector<HostStamps> mapped = map_to_host_clock(commands);
-  for (std::size_t index = 0; index < commands.size(); ++index) {
-    RC_ASSERT(!check.fault(commands[index]));
-    RC_ASSERT(std::abs(mapped[index].start - starts[index]) <= call + 50);
+  TimestampCheck check(1);
+  for (std::size_t first = 0, last = 0; first < commands.size();) {
+    ClockFit fit;
+    while (last < commands.size() && fit.take(commands[last])) ++last;
+    for (; first < last; ++first) {
+      RC_ASSERT(!check.fault(commands[first]));
+      RC_ASSERT(std::abs(fit.place(commands[first]).start - starts[first]) <= call + 50);
+    }
   }
 }
 
 TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
-  Trace trace = TraceMaker({gpu}).step(Phase::first, {{.upload = ms, .compute = 5 * ms}}).finished();
-  std::swap(trace.commands[1].stamps.start, trace.commands[1].stamps.end);
-  const Analysis analysis = analyse(trace);
-  EXPECT_EQ(analysis.devices[0].log.timer, Timer::none);
-  EXPECT_EQ(analysis.first->overall[Category::wait], 6 * ms);
+  Recording recording = JobMaker({gpu}).step(Phase::first, {{.upload = ms, .compute = 5 * ms}}).finished();
+  std::swap(recording.commands[1].timestamps.start, recording.commands[1].timestamps.end);
+  const Analysis analysis = analyse(recording);
+  EXPECT_EQ(analysis.timing.devices[0].timer, Timer::none);
+  EXPECT_EQ(analysis.first->overall[Category::wait], 6 * ms - 3 * microsecond)
+      << "all but the three enqueue calls";
+  EXPECT_EQ(analysis.first->overall[Category::compute], 0);
   EXPECT_EQ(analysis.kernels.at(0).time, std::nullopt);
 }
 
@@ -141,10 +149,10 @@ RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
     row.append(items.emplace_back(Item{
         {span, Category::unexplained, time % 2 == 0}, static_cast<std::uint32_t>(random()), time % 3 == 0}));
   }
-  row.make_index();
+  const SharedRow indexed = std::move(row).finish();
   const Interval view{any_between<Nanos>(0, 10'000), any_between<Nanos>(10'001, 22'000)};
   const Nanos pixel = any_between<Nanos>(1, 600);
-  const std::vector<Item> visible = row.visible(view, pixel);
+  const std::vector<Item> visible = indexed->visible(view, pixel);
   RC_ASSERT(std::ssize(visible) <= 2 * (view.length() / pixel + 2));
   const auto begin = [](const Item& item) { return item.activity.span.begin; };
   const auto is_missed = [&](const Item& item) {
@@ -157,21 +165,21 @@ RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
   };
   RC_ASSERT(std::ranges::none_of(items, is_missed));
   RC_ASSERT(std::ranges::all_of(visible, [&](const Item& item) {
-    return row.near(begin(item), 0) == item &&
+    return indexed->near(begin(item), 0) == item &&
            *std::ranges::lower_bound(items, begin(item), {}, begin) == item;
   }));
 }
 
 TEST(Budget, TwoRangesAddUpToTheirUnion) {
   const Costs costs{.upload = ms, .compute = 5 * ms, .download = ms};
-  const Analysis analysis = analyse(TraceMaker({gpu, gpu})
+  const Analysis analysis = analyse(JobMaker({gpu, gpu})
                                         .step(Phase::first, {costs, {.compute = ms}})
                                         .iterations(3, {{.compute = ms}, costs})
                                         .finished());
   const Interval all = analysis.total.span;
   for (Nanos cut = all.begin; cut < all.end; cut += 700 * microsecond) {
-    Window left = window_within(analysis, {0, cut});
-    const Window right = window_within(analysis, {cut, latest_time});
+    Budgets left = budgets_within(analysis.activities, analysis.regions, {0, cut});
+    const Budgets right = budgets_within(analysis.activities, analysis.regions, {cut, latest_time});
     EXPECT_EQ(left.overall += right.overall, analysis.total.overall);
     EXPECT_EQ(left.devices[1] += right.devices[1], analysis.total.devices[1]);
   }

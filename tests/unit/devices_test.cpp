@@ -2,8 +2,8 @@
 
 #include "core/report/device_facts.h"
 #include "core/session/unused_gpus.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {
@@ -19,7 +19,7 @@ TEST(DeviceFacts, EstimateAPeakOnlyForAKnownArchitecture) {
   DeviceInfo known = gpu;
   known.clock_mhz = 1500;
   EXPECT_EQ(estimated_peak_gflops(known), std::nullopt);
-  known.lanes_a_unit = 128;
+  known.lanes_per_unit = 128;
   EXPECT_EQ(estimated_peak_gflops(known), 3072);
   EXPECT_THAT(device_facts(known).at(1).text, HasSubstr("the 1024 cores"));
 }

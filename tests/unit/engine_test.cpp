@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "core/engine/arrays.h"
-#include "core/job/gemm/verifier.h"
 #include "core/job/job_options.h"
-#include "core/job/launch_pacer.h"
+#include "core/workload/gemm/verifier.h"
+#include "core/workload/launch_pacer.h"
 
 namespace cltare {
 namespace {
@@ -135,18 +135,18 @@ TEST(Matrices, SpanMinusOneToOne) {
 
 TEST(LaunchPacer, CoversEachGroupOnceInShortLaunches) {
   const Block whole{0, 0, 64, 50};
-  constexpr double flops_a_group = 2.7e8;
+  constexpr double flops_per_group = 2.7e8;
   for (const double gflops : {5.0, 300.0, 40'000.0}) {
     LaunchPacer pacer;
     std::vector<int> visits(whole.groups());
     int launches = 0;
-    for (Block block = pacer.next(whole, {}, flops_a_group, 1); block.groups() > 0;
-         block = pacer.next(whole, block, flops_a_group, 1)) {
+    for (Block block = pacer.next(whole, {}, flops_per_group, 1); block.groups() > 0;
+         block = pacer.next(whole, block, flops_per_group, 1)) {
       for (std::int64_t index = 0; index < block.groups(); ++index) {
         ++visits.at((block.row + index / block.columns) * whole.columns + block.column +
                     index % block.columns);
       }
-      const double flops = flops_a_group * static_cast<double>(block.groups());
+      const double flops = flops_per_group * static_cast<double>(block.groups());
       const auto time = static_cast<Nanos>(flops / gflops);
       EXPECT_LE(time, launches++ == 0 ? second / 2 : LaunchPacer::target + millisecond);
       pacer.observe(flops, time);

@@ -4,8 +4,8 @@
 
 #include "core/job/device_choice.h"
 #include "core/model/text.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "tests/support/traces.h"
 
 namespace cltare {
 namespace {

@@ -1,9 +1,9 @@
 // The compact forms that large traces are kept in must give back exactly what went in.
 #include <gmock/gmock.h>
 
-#include "core/analysis/packed_items.h"
-#include "core/analysis/placed_commands.h"
-#include "core/analysis/program/program_calls.h"
+#include "core/analysis/sweep/packed_items.h"
+#include "core/analysis/timing/call_index.h"
+#include "core/analysis/timing/placed_commands.h"
 #include "tests/unit/any.h"
 
 namespace cltare {
@@ -35,9 +35,9 @@ RC_GTEST_PROP(Packing, ItemsComeBackAsTheyWent, ()) {
   std::vector<Item> read;
   packed.for_each([&](const Item& item) { read.push_back(item); });
   RC_ASSERT(read == items);
-  const std::size_t block = (items.size() - 1) / PackedItems::items_a_block;
+  const std::size_t block = (items.size() - 1) / PackedItems::items_per_block;
   PackedItems::Cursor cursor = packed.start_of(block);
-  RC_ASSERT(packed.read(cursor) == items[block * PackedItems::items_a_block]);
+  RC_ASSERT(packed.read(cursor) == items[block * PackedItems::items_per_block]);
 }
 
 RC_GTEST_PROP(Packing, CommandsComeBackAsTheyWereLastSet, ()) {
@@ -65,18 +65,22 @@ RC_GTEST_PROP(Packing, CommandsComeBackAsTheyWereLastSet, ()) {
 }
 
 RC_GTEST_PROP(Packing, EachIdFindsItsCommandThoughSomeHaveNone, ()) {
-  Trace trace{.calls = std::vector<Call>(100, {1, 2})};
-  std::vector<std::uint32_t> expected(130, no_index);
+  const auto first = any_between(1U, UINT32_MAX - 130);
   const int rarity = any_between(1, 30);
-  for (std::uint32_t id = 1; id <= trace.calls.size(); ++id) {
+  Recording recording;
+  std::map<CommandId, std::size_t> expected;
+  for (std::uint32_t id = first; id < first + 100; ++id) {
     if (!one_in(rarity)) continue;
-    expected[id] = static_cast<std::uint32_t>(trace.commands.size());
-    trace.commands.push_back({.id = CommandId{id}});
+    expected[CommandId{id}] = recording.commands.size();
+    recording.commands.push_back({.id = CommandId{id}});
   }
-  const ProgramCalls calls(trace);
-  std::vector<std::uint32_t> found;
-  while (found.size() < expected.size())
-    found.push_back(calls.link_of(static_cast<CommandId>(found.size())).command);
+  if (one_in(3)) recording.commands.push_back({.id = CommandId{UINT32_MAX}});
+  const CallIndex calls(recording);
+  std::map<CommandId, std::size_t> found;
+  for (std::uint32_t id = first - 1; id < first + 130; ++id) {
+    if (const Command* command = calls.command(CommandId{id}))
+      found[CommandId{id}] = calls.position_of(*command);
+  }
   RC_ASSERT(found == expected);
 }
 

@@ -1,11 +1,11 @@
-#include "core/job/split_search.h"
+#include "core/engine/split_search.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "core/job/job_options.h"
-#include "tests/support/traces.h"
+#include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
 
 namespace cltare {

@@ -5,7 +5,7 @@
 
 #include "core/study/bench.h"
 #include "core/study/result.h"
-#include "tests/support/traces.h"
+#include "tests/support/job_maker.h"
 
 namespace cltare {
 namespace {
@@ -58,7 +58,7 @@ class Answer : public testing::Test {
   /// Five runs, from 3% below `time` to 3% above.
   void add(const Plan& plan, double time, Nanos cold_start = 0) {
     for (const double factor : {1.0, 0.97, 1.03, 0.99, 1.01}) {
-      Trial trial{{.run = RunInfo{plan}, .outcome = Outcome{true}},
+      Trial trial{Recording({.run = RunInfo{plan}, .outcome = Outcome{true}}),
                   std::vector<Nanos>(5, std::llround(time * factor))};
       trial.first.add(Category::compile, cold_start + std::llround(time));
       study.trials.push_back(std::make_shared<Trial>(trial));
@@ -153,19 +153,17 @@ TEST_F(Answer, ADeviceThatGoesWrongLosesItsEarlierPoints) {
   add(alone(job, gpu), 1000);
   add(alone(job, host), 100'000);
   const Outcome wrong{false, Error{ErrorCode::wrong_result, "", gpu.id}};
-  study.trials.push_back(std::make_shared<Trial>(Trial{{.run = RunInfo{alone(job, gpu)}, .outcome = wrong}}));
+  study.trials.push_back(
+      std::make_shared<Trial>(Trial{Recording({.run = RunInfo{alone(job, gpu)}, .outcome = wrong})}));
   EXPECT_EQ(answer(StudyKind::devices), "Only Host (100 µs ±3%) ran the job; Card failed.");
   EXPECT_THAT(answer(StudyKind::size),
               AllOf(testing::StartsWith("Incomplete"), HasSubstr("Card can't be compared")));
 }
 
 TEST_F(Answer, CallsAsksForNineTimesTheRoundTrip) {
-  Plan plan = alone(job, gpu);
-  plan.probe.kind = Probe::Kind::calls;
-  const Trace trace{.run = RunInfo{plan},
-                    .timings = {{"launch-round-trip", {20'000}}, {"launch-in-batch", {3000}}},
-                    .outcome = Outcome{}};
-  study.trials.push_back(std::make_shared<Trial>(make_trial(trace)));
+  Recording recording({.run = RunInfo{Probe{Probe::Kind::calls, gpu}}, .outcome = Outcome{}});
+  recording.timings = {{"launch-round-trip", {20'000}}, {"launch-in-batch", {3000}}};
+  study.trials.push_back(std::make_shared<Trial>(make_trial(recording)));
   EXPECT_THAT(answer(StudyKind::calls), HasSubstr("at least 180 µs on Card (27.0 µs if 100 launches"));
 }
 

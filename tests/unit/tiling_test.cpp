@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "core/job/gemm/tilings.h"
-#include "core/job/workload.h"
-#include "tests/support/traces.h"
+#include "core/workload/gemm/tilings.h"
+#include "core/workload/workload.h"
+#include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
 
 namespace cltare {

@@ -21,8 +21,8 @@ struct BarGroup {
 /// For a traced program, the whole run's.
 BarGroup first_run_bars(const Shown& shown);
 BarGroup steady_bars(const Shown& shown);
-/// `window` is a selected range of `run`.
-BarGroup selection_bars(const Snapshot& run, const Window& window);
+/// `budgets` is a selected range of `run`.
+BarGroup selection_bars(const Snapshot& run, const Budgets& budgets);
 /// Of two comparable runs: the first runs and the steady states, or two programs and nothing.
 std::pair<BarGroup, BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after);
 

@@ -149,7 +149,7 @@ void BudgetCharts::show_groups(const BarGroup& left, const BarGroup& right, Scal
 }
 
 void BudgetCharts::show_run(const Shown& shown, Scale scale) {
-  const bool awaits_program = steady_->isHidden() && !shown.current->analysis.program;
+  const bool awaits_program = steady_->isHidden() && !shown.current->is_program();
   first_->show_bars(
       awaits_program ? BarGroup{"The program", "From its start to its end."} : first_run_bars(shown), scale);
   steady_->show_bars(steady_bars(shown), scale);

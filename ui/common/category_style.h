@@ -4,7 +4,7 @@
 #include <QColor>
 #include <QPalette>
 
-#include "core/analysis/category.h"
+#include "core/model/category.h"
 
 namespace cltare {
 

@@ -25,16 +25,17 @@ namespace {
 constexpr int title_role = Qt::UserRole;
 
 QString describe_entry(const Snapshot& run, int number, const QString& file) {
-  const Trace& trace = run.trace;
+  const Recording& recording = run.recording;
   const Nanos wall =
       run.analysis.steady ? run.analysis.steady->spread.median : run.analysis.total.overall.wall();
   const QString when =
-      QDateTime::fromSecsSinceEpoch(trace.run ? trace.run->unix_time : 0).toString("HH:mm:ss");
+      QDateTime::fromSecsSinceEpoch(recording.run ? recording.run->unix_time : 0).toString("HH:mm:ss");
   QString text = QString("#%1, %2, took %3\n%4")
                      .arg(QString::number(number), file.isEmpty() ? when : file,
-                          to_qt(format_duration(wall) + (trace.complete() ? "" : ", incomplete")),
-                          to_qt(describe_subject(trace)));
-  for (const Share& share : trace.plan().shares) {
+                          to_qt(format_duration(wall) + (recording.complete() ? "" : ", incomplete")),
+                          to_qt(describe_subject(recording)));
+  if (recording.job() == nullptr) return text;
+  for (const Share& share : recording.job()->shares) {
     if (share.rows > 0) text += to_qt(", " + format_share(share.percent) + " on " + label(share.device));
   }
   return text;
@@ -128,7 +129,7 @@ void ComparePage::forget_old_runs() {
   constexpr int most_runs = 100;
   std::size_t events = 0;
   for (int row = 0; row < history_->count(); ++row) {
-    events += runs_[row]->trace.events();
+    events += runs_[row]->recording.events();
     const bool is_precious = runs_[row] == baseline_ || unsaved_.holds(runs_[row]);
     if (row == 0 || is_precious || (row < most_runs && events <= most_events)) continue;
     runs_.erase(runs_.begin() + row);
@@ -183,7 +184,8 @@ void ComparePage::refresh() {
         {}, "This is the baseline. Choose another run on the left, or change something and run again.");
   } else {
     tasks_.start([this, before = baseline_, after](const Task& task) {
-      const Comparison result = compare({before->trace, before->analysis}, {after->trace, after->analysis});
+      const Comparison result =
+          compare({before->recording, before->analysis}, {after->recording, after->analysis});
       task.post([this, result] { show_comparison(result, {}); });
     });
   }
@@ -200,7 +202,7 @@ void ComparePage::show_comparison(std::optional<Comparison> comparison, const QS
   const std::vector<std::string>& differences = comparison_->job_differences;
   differences_->setText(differences.empty() ? "The job and the devices are the same."
                                             : to_qt("What differs: " + join(differences, "; ")));
-  charts_->setCurrentIndex(baseline_->analysis.program ? 0 : 1);
+  charts_->setCurrentIndex(baseline_->is_program() ? 0 : 1);
   const auto [left, right] = comparison_bars(*baseline_, *chosen());
   dynamic_cast<BudgetCharts*>(charts_->currentWidget())->show_groups(left, right, Scale::time);
 

@@ -3,6 +3,7 @@
 #include <QLabel>
 
 #include "core/report/comparison_report.h"
+#include "core/report/finding_words.h"
 #include "core/report/summary.h"
 #include "ui/common/legend.h"
 #include "ui/common/plain_text.h"
@@ -13,22 +14,22 @@
 namespace cltare {
 namespace {
 
-QString describe_run(const Trace& trace) {
-  if (!trace.run) return to_qt(describe_outcome(trace));
-  QStringList lines{to_qt((trace.program() != nullptr ? "Program: " : "Job: ") + describe_subject(trace) +
-                          "; " + describe_start(trace.run->start) + ".")};
-  for (const Share& share : trace.plan().shares)
-    lines.push_back(to_qt("Device: " + describe_share(trace.plan(), share) + "."));
+QString describe_run(const Recording& recording) {
+  if (!recording.run) return to_qt(describe_outcome(recording));
+  QStringList lines{to_qt((recording.program() != nullptr ? "Program: " : "Job: ") +
+                          describe_subject(recording) + "; " + describe_start(recording.run->start) + ".")};
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
+    lines.push_back(to_qt("Device: " + describe_device(recording, device) + "."));
   // A build log can be long, so only its first line.
-  lines.push_back(to_qt(describe_outcome(trace)).section('\n', 0, 0) + " " +
-                  describe_recording(trace.run->version, trace.run->unix_time));
+  lines.push_back(to_qt(describe_outcome(recording)).section('\n', 0, 0) + " " +
+                  describe_recording(recording.run->version, recording.run->unix_time));
   return lines.join('\n');
 }
 
 Page page_of(const QString& title, const Snapshot& run) {
-  QString circumstances = describe_run(run.trace);
+  QString circumstances = describe_run(run.recording);
   for (const std::string& note : run.notes) circumstances += "\n" + to_qt(note);
-  return {title, to_paragraph(headline(run.trace, run.analysis)), circumstances};
+  return {title, to_paragraph(headline(run.recording, run.analysis)), circumstances};
 }
 
 void add_timeline(Page& page, const Excerpt& excerpt) {
@@ -42,9 +43,8 @@ void add_timeline(Page& page, const Excerpt& excerpt) {
 }
 
 BudgetCharts* add_budget(Page& page, const Shown& shown, Scale scale) {
-  BudgetCharts* charts = page.add(new BudgetCharts(!shown.current->analysis.program));
-  charts->setFixedHeight(
-      page.height_of(14 + 3 * static_cast<int>(shown.current->trace.plan().shares.size())));
+  BudgetCharts* charts = page.add(new BudgetCharts(!shown.current->is_program()));
+  charts->setFixedHeight(page.height_of(14 + 3 * static_cast<int>(shown.current->recording.devices.size())));
   charts->show_run(shown, scale);
   return charts;
 }
@@ -58,15 +58,16 @@ Picture timeline_page(const QString& title, const QString& file_name, const Exce
 Picture overview_picture(const Shown& shown) {
   Page page = page_of("Where the time went", *shown.current);
   add_budget(page, shown, Scale::time);
-  page.add_text(bold_label(shown.current->analysis.program ? "Timeline" : "Timeline of the first run"));
+  page.add_text(bold_label(shown.current->is_program() ? "Timeline" : "Timeline of the first run"));
   add_timeline(page, excerpt_of(shown, Focus::first));
   if (shown.current->analysis.steady) {
     page.add_text(bold_label("Timeline of one iteration"));
     add_timeline(page, excerpt_of(shown, Focus::iteration));
   }
   for (const Finding& finding : shown.current->analysis.findings) {
-    page.add_text(bold_label(to_qt(finding_title(finding))));
-    page.add_text(plain_label(to_paragraph(finding.message + " → " + finding.advice)));
+    const FindingWords words = words_for(shown.current->recording, finding);
+    page.add_text(bold_label(to_qt(finding_heading(finding))));
+    page.add_text(plain_label(to_paragraph(words.message + " → " + words.advice)));
   }
   return page.picture("overview.png");
 }
@@ -79,8 +80,8 @@ Picture timeline_picture(const Excerpt& excerpt) {
 
 Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison) {
   Page page("Before and after", to_paragraph(headline(comparison)),
-            "Before. " + describe_run(before.trace) + "\nAfter. " + describe_run(after.trace));
-  BudgetCharts* charts = page.add(new BudgetCharts(!after.analysis.program));
+            "Before. " + describe_run(before.recording) + "\nAfter. " + describe_run(after.recording));
+  BudgetCharts* charts = page.add(new BudgetCharts(!after.is_program()));
   charts->setFixedHeight(page.height_of(18));
   const auto [left, right] = comparison_bars(before, after);
   charts->show_groups(left, right, Scale::time);

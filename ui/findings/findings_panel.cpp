@@ -6,7 +6,7 @@
 #include <QPainter>
 #include <QScrollArea>
 
-#include "core/report/summary.h"
+#include "core/report/finding_words.h"
 #include "ui/common/plain_text.h"
 #include "ui/timeline/viewport.h"
 
@@ -24,10 +24,10 @@ QLabel* wrapping(QLabel* label) {
 
 class Card : public QAbstractButton {
  public:
-  Card(const Finding& finding, const QString& suffix)
+  Card(const Finding& finding, const FindingWords& words, const QString& suffix)
       : is_alarming_(finding.kind < Finding::Kind::first_run) {
-    setObjectName(to_qt(finding.id));
-    setAccessibleName(to_qt(finding.message));
+    setObjectName(to_qt(finding.id()));
+    setAccessibleName(to_qt(words.message));
     setToolTip("Show this on the timeline");
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_Hover);
@@ -35,8 +35,8 @@ class Card : public QAbstractButton {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(11, 6, 8, 6);
     column->setSpacing(3);
-    column->addWidget(wrapping(bold_label(to_qt(finding_title(finding)) + suffix)));
-    for (const std::string& text : {finding.message, "→ " + finding.advice}) {
+    column->addWidget(wrapping(bold_label(to_qt(finding_heading(finding)) + suffix)));
+    for (const std::string& text : {words.message, "→ " + words.advice}) {
       QLabel* label = wrapping(plain_label(to_paragraph(text)));
       label->setForegroundRole(QPalette::Text);
       column->addWidget(label);
@@ -58,9 +58,9 @@ class Card : public QAbstractButton {
 
 const char* text_without_findings(const Shown& shown) {
   if (shown.is_running) return "They appear when the run ends.";
-  if (!shown.current->trace.run) return "After a run, this says why time was lost, and what to change.";
-  return shown.current->trace.complete() ? "None. Nothing in this run costs enough to matter."
-                                         : "None in the part that ran.";
+  if (!shown.current->recording.run) return "After a run, this says why time was lost, and what to change.";
+  return shown.current->recording.complete() ? "None. Nothing in this run costs enough to matter."
+                                             : "None in the part that ran.";
 }
 
 }  // namespace
@@ -84,7 +84,8 @@ void FindingsPanel::show_run(const Shown& shown) {
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(4);
   const auto add = [&](const SnapshotPointer& run, const Finding& finding) {
-    auto* card = new Card(finding, run == shown.current ? "" : ", in the cold run");
+    auto* card = new Card(finding, words_for(run->recording, finding),
+                          run == shown.current ? "" : ", in the cold run");
     connect(card, &Card::clicked, this,
             [this, place = Excerpt{run, padded(finding.place)}] { Q_EMIT place_chosen(place); });
     column->addWidget(card);

@@ -4,11 +4,11 @@
 #include <QLabel>
 #include <QPushButton>
 
-#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/tuning/store.h"
 #include "core/tuning/tuner.h"
+#include "core/workload/description.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/page.h"
@@ -22,19 +22,20 @@ namespace {
 
 QString job_headline(const Shown& shown) {
   const Snapshot& run = *shown.current;
-  if (shown.is_running) return to_qt("Running a " + describe_job(run.trace.plan()) + "…");
-  if (!run.trace.run) return "Press Run to see where a matrix multiply's time goes, then drag the slider.";
-  return to_paragraph(headline(run.trace, run.analysis));
+  if (shown.is_running) return to_qt("Running a " + describe_subject(run.recording) + "…");
+  if (!run.recording.run)
+    return "Press Run to see where a matrix multiply's time goes, then drag the slider.";
+  return to_paragraph(headline(run.recording, run.analysis));
 }
 
-QString label_of_recording(const Trace& trace) {
-  if (!trace.run) return {};
+QString label_of_recording(const Recording& recording) {
+  if (recording.job() == nullptr) return {};
   std::vector<std::string> shares;
-  for (const Share& share : trace.plan().shares)
+  for (const Share& share : recording.job()->shares)
     shares.push_back(format_share(share.percent) + " on " + label(share.device));
   return "This is a recording from another machine. " +
-         describe_recording(trace.run->version, trace.run->unix_time) +
-         to_qt(" Job: " + describe_subject(trace) + "; " + join(shares, " and ") + ".");
+         describe_recording(recording.run->version, recording.run->unix_time) +
+         to_qt(" Job: " + describe_subject(recording) + "; " + join(shares, " and ") + ".");
 }
 
 }  // namespace
@@ -102,9 +103,9 @@ void JobPage::choose_devices() {
 
 /// Above another machine's results, this one's controls and notes would mislead.
 void JobPage::show_controls_or_label() {
-  const Trace& trace = model_.job().current->trace;
-  const bool is_foreign = model_.is_foreign(devices_of(trace.plan()));
-  label_->say(is_foreign ? label_of_recording(trace) : QString());
+  const Recording& recording = model_.job().current->recording;
+  const bool is_foreign = model_.is_foreign(recording.devices);
+  label_->say(is_foreign ? label_of_recording(recording) : QString());
   recording_->setVisible(is_foreign);
   job_->setVisible(!is_foreign);
   notes_->say(is_foreign ? QString() : to_qt(join(device_notes_, "\n")));

@@ -29,14 +29,18 @@ QComboBox* word_dropdown(const std::string& chosen, Enum otherwise) {
   return dropdown;
 }
 
+std::uint32_t repeats_of(const Snapshot& run) {
+  return run.recording.job() != nullptr ? std::min(run.recording.job()->repeat, most_repeats) : 0;
+}
+
 /// The progress bar's text.
 std::string activity(const Snapshot& run) {
-  if (run.analysis.steps.empty()) return "starting";
-  const Step& step = run.analysis.steps.back();
+  if (run.analysis.regions.empty()) return "starting";
+  const Region& step = run.analysis.regions.back();
   const bool is_iterating = step.phase == Phase::iteration || step.phase == Phase::unprofiled;
   if (!is_iterating) return std::string(word(step.phase));
   const std::size_t done = run.analysis.steady ? run.analysis.steady->spread.count : 0;
-  return "iteration " + std::to_string(done + 1) + " of " + std::to_string(run.trace.plan().repeat);
+  return "iteration " + std::to_string(done + 1) + " of " + std::to_string(repeats_of(run));
 }
 
 }  // namespace
@@ -185,21 +189,21 @@ JobOptions JobPanel::options() const {
 void JobPanel::show_progress() {
   const Shown& shown = model_.job();
   const Snapshot& run = *shown.current;
-  if (run.trace.split_choice && !shown.is_opened) split_->show_chosen_split(run.trace.plan());
+  if (run.recording.split_choice && !shown.is_opened) split_->show_chosen_split(*run.recording.job());
   run_->setEnabled(!model_.listing().devices.empty() && !shown.is_running);
   stop_->setEnabled(shown.is_running);
   tune_->setEnabled(run_->isEnabled());
   const std::size_t results =
       (run.analysis.first ? 1 : 0) + (run.analysis.steady ? run.analysis.steady->spread.count : 0);
-  progress_->setRange(0, static_cast<int>(std::min(run.trace.plan().repeat, most_repeats)) + 1);
+  progress_->setRange(0, static_cast<int>(repeats_of(run)) + 1);
   progress_->setValue(static_cast<int>(results));
   if (shown.is_running) {
     progress_->setFormat(to_qt(activity(run)));
-  } else if (run.trace.complete()) {
-    const Plan plan = first_plan(run.trace);
+  } else if (run.recording.complete()) {
+    const Plan plan = first_plan(run.recording);
     progress_->setFormat(plan.kernel == Kernel::file && !uses_opencl(plan) ? "kernel not run" : "verified");
   } else {
-    progress_->setFormat(run.trace.run ? "incomplete" : "");
+    progress_->setFormat(run.recording.run ? "incomplete" : "");
   }
 }
 

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "core/job/job_options.h"
-#include "core/job/workload.h"
+#include "core/workload/workload.h"
 
 class QCheckBox;
 class QComboBox;

@@ -9,11 +9,11 @@
 #include <QSlider>
 #include <cmath>
 
-#include "core/job/description.h"
 #include "core/job/device_choice.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
+#include "core/workload/description.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {

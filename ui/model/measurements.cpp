@@ -22,9 +22,9 @@ class UpdatePace {
  public:
   [[nodiscard]] bool is_due() const { return Clock::now() >= next_; }
 
-  SnapshotPointer take_snapshot(const Trace& trace) {
+  SnapshotPointer take_snapshot(const Recording& recording) {
     const Clock::time_point begin = Clock::now();
-    SnapshotPointer snapshot = make_snapshot(trace);
+    SnapshotPointer snapshot = make_snapshot(recording);
     next_ = begin + std::max<Clock::duration>(least_pause, 10 * (Clock::now() - begin));
     return snapshot;
   }
@@ -37,30 +37,30 @@ class UpdatePace {
 };
 
 SnapshotPointer failed_run(const std::exception& error) {
-  return make_snapshot({.outcome = Outcome{.error = error_of(error)}});
+  return make_snapshot(Recording({.outcome = Outcome{.error = error_of(error)}}));
 }
 
 void follow_job(Session& session, const Plan& plan, const Task& task, const SnapshotSink& publish) {
   if (task.should_stop()) throw Failure(stopped_run());
-  Trace trace;
+  Recording recording;
   UpdatePace pace;
-  const auto take_batch = [&](const Trace& batch) {
-    trace.append(batch);
+  const auto take_batch = [&](const Batch& batch) {
+    recording.append(batch);
     const bool is_due = batch.outcome ? !task.is_dropped() : !task.is_superseded() && pace.is_due();
-    if (is_due) publish(pace.take_snapshot(trace));
+    if (is_due) publish(pace.take_snapshot(recording));
   };
   session.run(plan, take_batch, [&] {
     if (task.should_stop()) return Interruption::stop;
     // A cold run gets to its first result however long that takes, since its bar is to stay.
     const bool owes_first_result =
-        plan.cold && std::ranges::find(trace.marks, Phase::verify, &Mark::phase) == trace.marks.end();
+        plan.cold && std::ranges::find(recording.marks, Phase::verify, &Mark::phase) == recording.marks.end();
     return task.is_superseded() && !owes_first_result ? Interruption::superseded : Interruption::none;
   });
 }
 
-/// Returns the whole trace. A stop asks the program to end, and kills it after half a second.
-Trace follow_program(const Launch& launch, const Task& task, const SnapshotSink& publish,
-                     const std::function<void(const std::string&)>& on_output) {
+/// Returns the whole recording. A stop asks the program to end, and kills it after half a second.
+Recording follow_program(const Launch& launch, const Task& task, const SnapshotSink& publish,
+                         const std::function<void(const std::string&)>& on_output) {
   QDeadlineTimer patience(QDeadlineTimer::Forever);
   const auto next_signal = [&] {
     if (!task.should_stop()) return 0;
@@ -68,27 +68,27 @@ Trace follow_program(const Launch& launch, const Task& task, const SnapshotSink&
     patience.setRemainingTime(500);
     return SIGTERM;
   };
-  Trace trace;
+  Recording recording;
   UpdatePace pace;
   std::exception_ptr failure;
-  const auto take_batch = [&](const Trace& batch, bool is_newest) {
+  const auto take_batch = [&](const Batch& batch, bool is_newest) {
     if (failure) return;
     try {
-      trace.append(batch);
-      if (is_newest && !trace.outcome && pace.is_due()) publish(pace.take_snapshot(trace));
+      recording.append(batch);
+      if (is_newest && !recording.outcome && pace.is_due()) publish(pace.take_snapshot(recording));
     } catch (const std::exception&) {
       failure = std::current_exception();
     }
   };
   TaskRunner analyser;  // Analysing a large trace must hold up neither the program's output nor a stop.
-  const auto queue_batch = [&](const Trace& batch) {
+  const auto queue_batch = [&](const Batch& batch) {
     auto work = [&, copy = batch](const Task& step) { take_batch(copy, !step.is_superseded()); };
     analyser.start(std::move(work), TaskRunner::IfSuperseded::keep);
   };
   trace_program(launch, {queue_batch, next_signal, on_output});
   analyser.wait();
   if (failure) std::rethrow_exception(failure);
-  return trace;
+  return recording;
 }
 
 }  // namespace
@@ -110,7 +110,8 @@ void WindowModel::start_job(const Plan& plan) {
   // A cold run goes ahead though superseded: the plans after it count on the engine that it starts.
   measurer_.start(work, plan.cold ? keep : drop);
   // It counts as running at once, though the run before it may take a while to end.
-  show_live_job(make_snapshot({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}}), false);
+  show_live_job(make_snapshot(Recording({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}})),
+                false);
 }
 
 void WindowModel::start_program(const Launch& launch) {
@@ -118,7 +119,7 @@ void WindowModel::start_program(const Launch& launch) {
   show_run(Measurement::program, {.is_running = true});
   measurer_.start([this, launch](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {
-      task.post([this, run] { show_run(Measurement::program, {run, run, !run->trace.outcome}); });
+      task.post([this, run] { show_run(Measurement::program, {run, run, !run->recording.outcome}); });
     };
     QStringDecoder decoder(QStringDecoder::Utf8);  // A character can be cut in two.
     const auto pass_on = [&](const std::string& bytes) {
@@ -152,12 +153,15 @@ void WindowModel::start_study(const StudyInfo& info) {
       std::ignore = painted->tryAcquire(1, 250);
       next_update.setRemainingTime(400);
     };
+    StudyPointer last;
     try {
-      so_far = run_study(info, devices, {keep_trial, publish, [&] { return task.should_stop(); }});
+      last = make_study_snapshot(
+          run_study(info, devices, {keep_trial, publish, [&] { return task.should_stop(); }}));
     } catch (const std::exception& error) {
       so_far.outcome = Outcome{.error = error_of(error)};
+      last = std::make_shared<const StudySnapshot>(StudySnapshot{so_far, {error_of(error).message}});
     }
-    task.post([this, study = make_study_snapshot(so_far)] { show_live_study({study}); });
+    task.post([this, last] { show_live_study({last}); });
   });
 }
 

@@ -19,7 +19,7 @@ std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, N
     if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
       std::optional<std::uint32_t> previous;
-      lane.rows[row].walk_from(after, [&](const Item& item) {
+      lane.rows[row]->walk_from(after, [&](const Item& item) {
         if (first && item.activity.span.begin >= first->item.activity.span.begin) return false;
         const bool continues_a_call = std::exchange(previous, item.source) == item.source;
         if (item.activity.span.begin > after && !continues_a_call && filter.matches(run, lane, item))
@@ -36,15 +36,16 @@ std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, cons
   const Lane& its_lane = earlier.lanes[pick.lane];
   const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
     if (const Call* call = call_of(run, lane, item))
-      return std::pair(call->begin, static_cast<std::uint32_t>(call->thread));
+      return std::tuple(call->begin, call->name, static_cast<std::uint32_t>(call->thread));
     const auto command = command_of(run, lane, item);
-    return std::pair(Nanos{}, command ? static_cast<std::uint32_t>(command->record->id) : item.source);
+    return std::tuple(Nanos{}, NameId{},
+                      command ? static_cast<std::uint32_t>(command->record->id) : item.source);
   };
   const Interval& span = pick.item.activity.span;
   for (std::size_t index = 0; index < later.lanes.size(); ++index) {
     const Lane& lane = later.lanes[index];
     for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
-      const auto item = lane.rows[row].near(span.begin + span.length() / 2, span.length());
+      const auto item = lane.rows[row]->near(span.begin + span.length() / 2, span.length());
       if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
         return Pick{index, row, *item};
     }
@@ -62,7 +63,7 @@ NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_who
     return is_whole ? shown == wanted : shown.find(wanted) != std::string::npos;
   };
   names_.push_back(false);
-  for (const std::string& name : run.trace.names) names_.push_back(fits(name));
+  for (const std::string& name : run.recording.names) names_.push_back(fits(name));
   for (const std::string_view kind : words_of(CommandKind{}))
     kinds_.push_back(kind != word(CommandKind::kernel) && fits(kind));
 }
@@ -80,7 +81,7 @@ bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item
 
 void SelectionModel::set_run(SnapshotPointer run) {
   if (run == run_) return;
-  const bool has_grown = !run_->trace.outcome && whole_span(*run).begin == whole_span(*run_).begin;
+  const bool has_grown = !run_->recording.outcome && whole_span(*run).begin == whole_span(*run_).begin;
   selection_.pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
   run_ = std::move(run);
   set_search(search_, false);
@@ -107,21 +108,19 @@ void SelectionModel::set_search(const std::string& text, bool is_whole) {
 
 const Call* call_of(const Snapshot& run, const Lane& lane, const Item& item) {
   if (lane.kind != Lane::Kind::calls) return nullptr;
-  const Analysis& analysis = run.analysis;
-  return analysis.program ? &analysis.program->calls.all()[item.source]
-                          : &analysis.devices[lane.device].log.calls[item.source];
+  return &run.analysis.timing.calls.all()[item.source];
 }
 
 std::optional<PlacedCommand> command_of(const Snapshot& run, const Lane& lane, const Item& item) {
   if (lane.kind != Lane::Kind::waiting && lane.kind != Lane::Kind::running) return std::nullopt;
-  return run.analysis.devices[lane.device].log.commands[item.source];
+  return run.analysis.timing.devices[lane.device].commands[item.source];
 }
 
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
   const auto command = command_of(run, run.lanes[pick.lane], pick.item);
   for (std::size_t index = 0; command && index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
-    const auto item = lane.rows[0].near(command->enqueue.begin, 0);
+    const auto item = lane.rows[0]->near(command->enqueue.begin, 0);
     const Call* call = item ? call_of(run, lane, *item) : nullptr;
     if (call != nullptr && call->command == command->record->id) return Pick{index, 0, *item};
   }

@@ -3,26 +3,26 @@
 
 #include <memory>
 
-#include "core/analysis/lanes.h"
+#include "core/analysis/timeline/lanes.h"
 #include "core/study/result.h"
 
 namespace cltare {
 
 /// A run, with all that the views need.
 struct Snapshot {
-  Trace trace;
+  Recording recording;
   Analysis analysis;
   std::vector<Lane> lanes;
   std::vector<std::string> notes;  ///< A program's, which take a pass over all its records.
+
+  [[nodiscard]] bool is_program() const { return recording.program() != nullptr; }
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;
 
-SnapshotPointer make_snapshot(Trace trace);
+SnapshotPointer make_snapshot(Recording recording);
 
-std::vector<DeviceInfo> devices_of(const Plan& plan);
-
-/// From its first step to its last.
+/// From its first region to its last.
 Interval whole_span(const Snapshot& run);
 
 /// What the views show.
@@ -33,7 +33,7 @@ struct Shown {
   bool is_running = false;
   bool is_opened = false;  ///< It comes from a file or an earlier run, and was not measured just now.
 
-  [[nodiscard]] bool has_results() const { return !is_running && current->trace.run; }
+  [[nodiscard]] bool has_results() const { return !is_running && current->recording.run; }
 };
 
 /// Why a run that is over is not complete. Otherwise empty.

@@ -77,7 +77,7 @@ void WindowModel::end(Measurement measurement) {
 }
 
 void WindowModel::open_run(const SnapshotPointer& run) {
-  const Measurement kind = run->analysis.program ? Measurement::program : Measurement::job;
+  const Measurement kind = run->is_program() ? Measurement::program : Measurement::job;
   if (measuring_ == kind && kind == Measurement::program) {
     throw Failure(ErrorCode::bad_argument,
                   "A program is running. Stop it, or let it end, and open the file again.");
@@ -105,12 +105,13 @@ void WindowModel::show_run(Measurement measurement, const Shown& shown) {
 }
 
 void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) {
-  const Plan& plan = run->trace.plan();
+  const Plan* plan = run->recording.job();  // Null if it failed before it began.
   // Even a superseded cold run is kept: the slider may have moved while it was still compiling.
-  if (plan.cold && run->analysis.first) cold_run_ = run;
+  if (plan != nullptr && plan->cold && run->analysis.first) cold_run_ = run;
   if (is_superseded) return;
-  const bool keeps_cold = !plan.cold && cold_run_ && is_same_job(cold_run_->trace.plan(), plan);
-  show_run(Measurement::job, {run, keeps_cold ? cold_run_ : run, !run->trace.outcome});
+  const bool keeps_cold =
+      plan != nullptr && !plan->cold && cold_run_ && is_same_job(*cold_run_->recording.job(), *plan);
+  show_run(Measurement::job, {run, keeps_cold ? cold_run_ : run, !run->recording.outcome});
 }
 
 void WindowModel::show_live_study(const ShownStudy& shown) {

@@ -19,19 +19,20 @@ namespace {
 QString program_headline(const Shown& shown) {
   const Snapshot& run = *shown.current;
   if (shown.is_running)
-    return run.trace.run ? to_qt("Running " + describe_subject(run.trace) + "…") : "Starting…";
-  if (!run.trace.run)
+    return run.recording.run ? to_qt("Running " + describe_subject(run.recording) + "…") : "Starting…";
+  if (!run.recording.run)
     return "Choose your OpenCL program and press Run. It needs no changes and no recompiling.";
-  return to_paragraph(headline(run.trace, run.analysis) +
-                      (run.trace.complete() ? " " + describe_outcome(run.trace) : ""));
+  return to_paragraph(headline(run.recording, run.analysis) +
+                      (run.recording.complete() ? " " + describe_outcome(run.recording) : ""));
 }
 
 QString notes_of(const Shown& shown) {
   const Snapshot& run = *shown.current;
   if (!shown.has_results()) return {};
   if (!shown.is_opened) return to_qt(join(run.notes, " "));
-  return "This is a recording. " + describe_recording(run.trace.run->version, run.trace.run->unix_time) +
-         to_qt(" Program: " + describe_subject(run.trace) + ". " + join(run.notes, " "));
+  return "This is a recording. " +
+         describe_recording(run.recording.run->version, run.recording.run->unix_time) +
+         to_qt(" Program: " + describe_subject(run.recording) + ". " + join(run.notes, " "));
 }
 
 }  // namespace
@@ -77,7 +78,7 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files)
 
 void ProgramPage::show_program() {
   const Shown& shown = model_.program();
-  const bool is_starting = shown.is_running && !shown.current->trace.run;
+  const bool is_starting = shown.is_running && !shown.current->recording.run;
   if (is_starting || shown.is_opened) output_->clear();
   headline_->setText(program_headline(shown));
   notes_->say(notes_of(shown));

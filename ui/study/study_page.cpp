@@ -90,7 +90,7 @@ StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, Uns
   const auto choose = [this](std::size_t trial) {
     const StudyPointer study = shown().snapshot;
     if (study && trial < study->study.trials.size())
-      Q_EMIT trial_chosen(study->study.trials[trial]->trace, kind_);
+      Q_EMIT trial_chosen(study->study.trials[trial]->recording, kind_);
   };
   connect(charts_, &StudyCharts::trial_chosen, this, choose);
   connect(table_, &StudyTable::trial_chosen, this, choose);
@@ -99,7 +99,7 @@ StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, Uns
 void StudyPage::lay_out() {
   as_paragraph(answer_);
   seconds_->setRange(1, 3600);
-  seconds_->setValue(static_cast<int>(default_time_a_device(kind_) / second));
+  seconds_->setValue(static_cast<int>(default_time_per_device(kind_) / second));
   seconds_->setSuffix(" s a device");
   seconds_->setToolTip("After this time, no point is measured again. More time gives tighter intervals.");
   devices_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

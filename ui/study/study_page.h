@@ -31,7 +31,7 @@ class StudyPage : public QWidget {
   [[nodiscard]] const ShownStudy& shown() const { return model_.study(kind_); }
 
  Q_SIGNALS:
-  void trial_chosen(const cltare::Trace& trace, cltare::StudyKind kind);
+  void trial_chosen(const cltare::Recording& recording, cltare::StudyKind kind);
 
  private:
   /// Throws Failure.

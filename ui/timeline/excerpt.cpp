@@ -9,7 +9,7 @@ Excerpt excerpt_of(const Shown& shown, Focus focus) {
     return {shown.first, padded(first->span)};
   }
   if (const auto& steady = shown.current->analysis.steady; steady && focus == Focus::iteration) {
-    return {shown.current, padded(steady->window.span)};
+    return {shown.current, padded(steady->budgets.span)};
   }
   return {shown.current, padded(whole_span(*shown.current))};
 }

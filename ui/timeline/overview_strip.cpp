@@ -35,10 +35,10 @@ void OverviewStrip::draw_picture() {
   const Viewport whole = viewport();
   // Calls in the upper half, and what the devices run in the lower.
   for (const Lane& lane : run_->lanes) {
-    if (lane.kind == Lane::Kind::steps) continue;
+    if (lane.kind == Lane::Kind::regions) continue;
     const double top = lane.kind == Lane::Kind::calls ? 2 : height() / 2.0;
-    for (const Row& row : lane.rows) {
-      for (const Item& item : row.visible(whole.view, whole.time_of_pixels(1))) {
+    for (const SharedRow& row : lane.rows) {
+      for (const Item& item : row->visible(whole.view, whole.time_of_pixels(1))) {
         if (item.is_blocked) continue;
         const auto [left, length] = whole.place_of(item.activity.span);
         painter.fillRect(QRectF(left, top, length, height() / 2.0 - 2),
@@ -52,7 +52,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   if (picture_.size() != size() * devicePixelRatio()) draw_picture();
   QPainter painter(this);
   painter.drawImage(0, 0, picture_);
-  if (run_->analysis.steps.empty()) return;
+  if (run_->analysis.regions.empty()) return;
   const double left = std::max(viewport().x_of(view_.begin), 1.0);
   const double right = std::min(viewport().x_of(view_.end), width() - 1.0);
   painter.setPen(QPen(palette().color(QPalette::Highlight), 2));

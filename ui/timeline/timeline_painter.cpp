@@ -80,13 +80,13 @@ int TimelinePainter::natural_height(const Snapshot& run, const QFontMetrics& met
 }
 
 std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, const QPalette& palette) {
-  if (run.analysis.steps.empty()) return {};
+  if (run.analysis.regions.empty()) return {};
   Budget all;
   for (const Budget& budget : run.analysis.total.devices) all += budget;
   all += run.analysis.total.overall;
   // Poisoning the output, while verifying, is the only copy.
   const auto is_fill = [](const Command& command) { return command.kind == CommandKind::fill; };
-  if (!run.analysis.program && std::ranges::any_of(run.trace.commands, is_fill)) all.add(Category::copy, 1);
+  if (!run.is_program() && std::ranges::any_of(run.recording.commands, is_fill)) all.add(Category::copy, 1);
   std::vector<LegendEntry> entries;
   for (const Segment& segment : all.segments()) {
     if (segment.category == Category::idle || segment.category == Category::host) continue;  // Left blank.
@@ -96,7 +96,7 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Snapshot& run, co
   }
   entries.push_back(
       {palette.base(), "behind earlier work", "A thread or a command waits for commands before it"});
-  if (run.analysis.program) return entries;
+  if (run.is_program()) return entries;
   entries.push_back({cut_out_brush(palette), "not timed",
                      "Making inputs, verifying and comparisons are left out of every budget"});
   return entries;
@@ -108,7 +108,7 @@ std::optional<Pick> TimelinePainter::item_at(QPointF point) const {
     if (depth < 0 || depth >= 1 || point.x() < viewport_.left) continue;
     const auto row = static_cast<std::size_t>(depth * static_cast<double>(band.lane->rows.size()));
     if (const auto item =
-            band.lane->rows[row].near(viewport_.time_at(point.x()), viewport_.time_of_pixels(3)))
+            band.lane->rows[row]->near(viewport_.time_at(point.x()), viewport_.time_of_pixels(3)))
       return Pick{static_cast<std::size_t>(&band - bands_.data()), row, *item};
   }
   return std::nullopt;
@@ -125,8 +125,8 @@ void TimelinePainter::paint(QPainter& painter, const Selection& selection) const
     if (has_heading(*band.lane)) paint_heading(painter, band);
     const double row_height = band.height / static_cast<double>(band.lane->rows.size());
     double top = band.top;
-    for (const Row& row : band.lane->rows) {
-      for (const Item& item : row.visible(viewport_.view, viewport_.time_of_pixels(1))) {
+    for (const SharedRow& row : band.lane->rows) {
+      for (const Item& item : row->visible(viewport_.view, viewport_.time_of_pixels(1))) {
         const QRectF box = box_of(item.activity.span, top, row_height - 1);
         if (selection.filter.matches(run_, *band.lane, item)) {
           paint_item(painter, *band.lane, item, box);
@@ -187,10 +187,10 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
   // Far from the start, ticks count from nearby, or they would differ only in their last digits.
   Nanos base = 0;
   if (view.begin > 3 * view.length()) {
-    const auto next = std::ranges::lower_bound(run_.analysis.steps, viewport_.view.begin, {},
-                                               [](const Step& one) { return one.span.begin; });
+    const auto next = std::ranges::lower_bound(run_.analysis.regions, viewport_.view.begin, {},
+                                               [](const Region& one) { return one.span.begin; });
     const bool has_step_nearby =
-        next != run_.analysis.steps.end() && next->span.begin - viewport_.view.begin < step;
+        next != run_.analysis.regions.end() && next->span.begin - viewport_.view.begin < step;
     base = has_step_nearby ? next->span.begin - origin : first_tick;
   }
   const double height = metrics_.height();
@@ -211,8 +211,8 @@ void TimelinePainter::paint_cut_outs(QPainter& painter) const {
   const Band& steps = bands_.front();
   const QBrush hatching = painter.paintEngine()->type() == QPaintEngine::Raster ? cut_out_tile(palette_)
                                                                                 : cut_out_brush(palette_);
-  for (const Item& item : steps.lane->rows[0].visible(viewport_.view, viewport_.time_of_pixels(1))) {
-    if (is_measured(run_.analysis.steps[item.source].phase)) continue;
+  for (const Item& item : steps.lane->rows[0]->visible(viewport_.view, viewport_.time_of_pixels(1))) {
+    if (is_measured(run_.analysis.regions[item.source].phase)) continue;
     painter.fillRect(box_of(item.activity.span, steps.top, area_.height()), hatching);
   }
 }
@@ -233,7 +233,7 @@ void TimelinePainter::paint_heading(QPainter& painter, const Band& band) const {
 void TimelinePainter::paint_item(QPainter& painter, const Lane& lane, const Item& item, QRectF box) const {
   const Activity& activity = item.activity;
   QColor text = palette_.color(QPalette::Text);
-  if (lane.kind == Lane::Kind::steps || item.is_blocked) {
+  if (lane.kind == Lane::Kind::regions || item.is_blocked) {
     painter.fillRect(box, outline_);
     if (box.width() > 2)
       painter.fillRect(box.adjusted(1, 1, -1, -1),

@@ -117,7 +117,7 @@ void TimelinePanel::changeEvent(QEvent* event) {
 
 void TimelinePanel::show_run(const Shown& shown) {
   const bool follows_current = view_->run() == shown_.current;
-  const bool is_same_run = shown_.is_running && !shown.current->analysis.steps.empty() &&
+  const bool is_same_run = shown_.is_running && !shown.current->analysis.regions.empty() &&
                            whole_span(*shown.current).begin == whole_span(*shown_.current).begin;
   shown_ = shown;
   if (!is_same_run) set_free(false);

@@ -44,7 +44,7 @@ TimelinePainter TimelineView::make_painter() const {
 }
 
 void TimelineView::move_to(Interval view) {
-  if (view == view_ || run()->analysis.steps.empty()) return;
+  if (view == view_ || run()->analysis.regions.empty()) return;
   view_ = view;
   update();
   Q_EMIT moved_by_user();
@@ -76,7 +76,8 @@ bool TimelineView::pick_next_match() {
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
-  if (run()->analysis.steps.empty() || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
+  if (run()->analysis.regions.empty() ||
+      (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
     QWidget::keyPressEvent(event);
     return;
   }
@@ -111,7 +112,7 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  if (run()->analysis.steps.empty()) {
+  if (run()->analysis.regions.empty()) {
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawText(rect(), Qt::AlignCenter,
                      "Every call and command appears here as it happens.\nPress Run, or drop a .cltare file "
@@ -134,7 +135,7 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || run()->analysis.steps.empty()) return;
+  if (event->button() != Qt::LeftButton || run()->analysis.regions.empty()) return;
   const bool is_on_axis = event->position().y() < fontMetrics().height();
   drag_ = {event->position().x(), view_, is_on_axis || event->modifiers().testFlag(Qt::ShiftModifier)};
   setCursor(drag_->selects ? Qt::SplitHCursor : Qt::ClosedHandCursor);

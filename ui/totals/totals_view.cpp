@@ -46,8 +46,8 @@ TotalsView::TotalsView(TotalsColumn last) {
   connect(header(), &QHeaderView::sortIndicatorChanged, this, &TotalsView::fill);
 }
 
-void TotalsView::show_totals(const Plan& plan, const std::vector<Total>& totals) {
-  plan_ = plan;
+void TotalsView::show_totals(const std::vector<DeviceInfo>& devices, const std::vector<Total>& totals) {
+  devices_ = devices;
   totals_ = totals;
   if (isVisible()) fill();
 }
@@ -72,14 +72,14 @@ void TotalsView::showEvent(QShowEvent* event) {
 void TotalsView::fill() {
   const auto order = static_cast<TotalsColumn>(header()->sortIndicatorSection());
   std::vector<Total> rows = totals_;
-  sort_totals(plan_, rows, order);
+  sort_totals(devices_, rows, order);
   if (is_text(order) != (header()->sortIndicatorOrder() == Qt::AscendingOrder)) std::ranges::reverse(rows);
   const int scrolled = verticalScrollBar()->value();
   clear();
   for (const Total& row : rows) {
     auto* line = new QTreeWidgetItem(this);
     for (int column = 0; column < columnCount(); ++column) {
-      line->setText(column, to_qt(cell_text(plan_, row, static_cast<TotalsColumn>(column))));
+      line->setText(column, to_qt(cell_text(devices_, row, static_cast<TotalsColumn>(column))));
       line->setTextAlignment(column, alignment_of(column));
     }
   }

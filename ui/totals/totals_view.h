@@ -12,7 +12,7 @@ class TotalsView : public QTreeWidget {
  public:
   explicit TotalsView(TotalsColumn last);
 
-  void show_totals(const Plan& plan, const std::vector<Total>& totals);
+  void show_totals(const std::vector<DeviceInfo>& devices, const std::vector<Total>& totals);
   /// False if it has no such row.
   bool select_name(const std::string& name);
 
@@ -27,7 +27,7 @@ class TotalsView : public QTreeWidget {
   void fill();
   void highlight_selected();
 
-  Plan plan_;
+  std::vector<DeviceInfo> devices_;
   std::vector<Total> totals_;
   QString selected_;
 };

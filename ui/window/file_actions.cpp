@@ -9,7 +9,7 @@
 #include <algorithm>
 
 #include "core/io/output_file.h"
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "core/report/event_export.h"
 #include "core/report/study_report.h"
 #include "ui/common/plain_text.h"
@@ -78,7 +78,7 @@ FileActions::FileActions(QWidget& window) : window_(window) {
 
 void FileActions::save(const SnapshotPointer& run) {
   const QString path = ask_where_to_save("Save the recording", "run.cltare", recording_filter);
-  write_in_background(path, [path, run] { save_trace(native(path), run->trace); }, run);
+  write_in_background(path, [path, run] { save_recording(native(path), run->recording); }, run);
 }
 
 void FileActions::save(const StudyPointer& study) {
@@ -86,8 +86,8 @@ void FileActions::save(const StudyPointer& study) {
   write_in_background(
       path,
       [path, study] {
-        std::vector<const Trace*> runs;
-        for (const auto& trial : study->study.trials) runs.push_back(&trial->trace);
+        std::vector<const Recording*> runs;
+        for (const auto& trial : study->study.trials) runs.push_back(&trial->recording);
         save_study(native(path), study->study.info, runs, study->study.outcome);
       },
       study);
@@ -105,7 +105,7 @@ void FileActions::export_csv(const SnapshotPointer& run) {
   const QString path = ask_where_to_save("Export the calls and commands", "run.csv", csv_filter);
   write_in_background(path, [path, run] {
     save_stream(native(path), [&](const TextSink& sink) {
-      write_events_csv({run->trace, run->analysis}, csv_separator(), sink);
+      write_events_csv({run->recording, run->analysis}, csv_separator(), sink);
     });
   });
 }
@@ -114,7 +114,7 @@ void FileActions::export_perfetto(const SnapshotPointer& run) {
   const QString path = ask_where_to_save("Export for Perfetto", "run.json", "Trace events (*.json)");
   write_in_background(path, [path, run] {
     save_stream(native(path),
-                [&](const TextSink& sink) { write_perfetto({run->trace, run->analysis}, sink); });
+                [&](const TextSink& sink) { write_perfetto({run->recording, run->analysis}, sink); });
   });
 }
 

@@ -3,7 +3,7 @@
 #include <QFileDialog>
 #include <QProgressDialog>
 
-#include "core/io/trace_file.h"
+#include "core/io/recording_file.h"
 #include "ui/window/file_names.h"
 #include "ui/window/recent_files.h"
 
@@ -42,7 +42,7 @@ void FileOpener::close_progress() {
 
 void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
   constexpr int percent_for_reading = 40;
-  Recording recording = load_recording(native(path), [&](double share) {
+  FileContent content = load_file(native(path), [&](double share) {
     if (task.should_stop()) throw Failure(ErrorCode::interrupted, "");
     // A pipe has no size, so its share passes 1.
     task.post(
@@ -51,7 +51,7 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
   task.post([this] { progress_->setLabelText("Working out where the time went…"); });
   StudyPointer study;
   SnapshotPointer run;
-  if (auto* records = std::get_if<StudyRecords>(&recording)) {
+  if (auto* records = std::get_if<StudyRecords>(&content)) {
     if (purpose == Purpose::baseline)
       throw Failure(ErrorCode::not_comparable,
                     "That file holds a study, and a baseline is a run or a trace.");
@@ -60,7 +60,7 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
         static_cast<std::size_t>(study->study.info.kind) < words_of(StudyKind{}).size();
     if (!is_known_kind) throw Failure(ErrorCode::unreadable_file, study->result.answer);
   } else {
-    run = make_snapshot(std::get<Trace>(std::move(recording)));
+    run = make_snapshot(std::get<Recording>(std::move(content)));
   }
   task.post([=, this] {
     close_progress();

@@ -131,7 +131,7 @@ std::string MainWindow::report_in_front() const {
   if (const auto& comparison = compare_->comparison(); comparison && pages_->currentWidget() == compare_)
     return comparison_text(*comparison);
   const SnapshotPointer run = run_in_front();
-  return run_text(run->trace, run->analysis);
+  return run_text(run->recording, run->analysis);
 }
 
 }  // namespace cltare

@@ -68,7 +68,7 @@ void MainWindow::connect_model() {
       show_source({}, {});
   });
   connect(&model_, &WindowModel::run_finished, this, [this](const SnapshotPointer& run) {
-    unsaved_.add(run, whole_span(*run).length(), to_qt(describe_subject(run->trace)));
+    unsaved_.add(run, whole_span(*run).length(), to_qt(describe_subject(run->recording)));
     compare_->add(run, {});
   });
   connect(&model_, &WindowModel::study_finished, this, [this](const StudyPointer& study, Nanos took) {
@@ -87,8 +87,9 @@ void MainWindow::connect_pages() {
     show_source({}, {});
   });
   connect(studies_, &StudiesPage::page_turned, this, &MainWindow::enable_actions);
-  connect(studies_, &StudiesPage::trial_chosen, this, [this](const Trace& trace, StudyKind kind) {
-    if (show_recording(make_snapshot(trace), {}) && kind == StudyKind::split) job_->take_over(trace.plan());
+  connect(studies_, &StudiesPage::trial_chosen, this, [this](const Recording& recording, StudyKind kind) {
+    if (show_recording(make_snapshot(recording), {}) && kind == StudyKind::split)
+      job_->take_over(*recording.job());
   });
   connect(compare_, &ComparePage::changed, this, &MainWindow::enable_actions);
   connect(compare_, &ComparePage::show_asked, this,
@@ -132,7 +133,7 @@ void MainWindow::open_sample() {
 }
 
 bool MainWindow::show_recording(const SnapshotPointer& run, const QString& path) {
-  const bool is_job = !run->analysis.program;
+  const bool is_job = !run->is_program();
   if (is_job && model_.job().is_running && !unsaved_.may_abandon(model_.time_measuring())) return false;
   try {
     model_.open_run(run);
@@ -142,9 +143,9 @@ bool MainWindow::show_recording(const SnapshotPointer& run, const QString& path)
   }
   pages_->setCurrentWidget(is_job ? static_cast<QWidget*>(job_) : program_);
   // Only for a job, since a trace has too few facts about its devices to describe them.
-  if (is_job) devices_->show_recorded(devices_of(run->trace.plan()));
+  if (is_job) devices_->show_recorded(run->recording.devices);
   show_source(path, "Showing " + (path.isEmpty() ? "an earlier run" : path) + ": " +
-                        to_qt(describe_subject(run->trace)));
+                        to_qt(describe_subject(run->recording)));
   return true;
 }
 

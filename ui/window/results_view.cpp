@@ -87,7 +87,7 @@ void ResultsView::show_run(const Shown& shown) {
 
   budget_->show_run(shown);
   tasks_.cancel();
-  show_totals(run.trace.plan(), run.analysis.kernels, run.analysis.calls, false);
+  show_totals(run.recording.devices, run.analysis.kernels, run.analysis.calls, false);
   timeline_->show_run(shown);  // After those, since a range that it keeps replaces them again.
   findings_->show_run(shown);
   if (iterations_ != nullptr) iterations_->show_run(shown);
@@ -104,24 +104,26 @@ void ResultsView::show_range() {
     tasks_.cancel();
     const Snapshot& all = *shown_.current;
     budget_->show_selection(std::nullopt);
-    show_totals(all.trace.plan(), all.analysis.kernels, all.analysis.calls, false);
+    show_totals(all.recording.devices, all.analysis.kernels, all.analysis.calls, false);
     return;
   }
   tasks_.start([this, run = selection_.run(), span = *range](const Task& task) {
     const CallFilter counts = [&](Nanos begin) { return span.contains(begin); };
-    task.post([this, run, bars = selection_bars(*run, window_within(run->analysis, span)),
-               kernels = total_kernels(run->trace, run->analysis, counts),
-               calls = total_calls(run->trace, run->analysis, counts)] {
-      budget_->show_selection(bars);
-      show_totals(run->trace.plan(), kernels, calls, true);
-    });
+    task.post(
+        [this, run,
+         bars = selection_bars(*run, budgets_within(run->analysis.activities, run->analysis.regions, span)),
+         kernels = total_kernels(run->recording, run->analysis.timing, counts),
+         calls = total_calls(run->recording, run->analysis.timing, run->analysis.activities, counts)] {
+          budget_->show_selection(bars);
+          show_totals(run->recording.devices, kernels, calls, true);
+        });
   });
 }
 
-void ResultsView::show_totals(const Plan& plan, const std::vector<Total>& kernels,
+void ResultsView::show_totals(const std::vector<DeviceInfo>& devices, const std::vector<Total>& kernels,
                               const std::vector<Total>& calls, bool are_selected) {
   for (const auto& [table, totals] : {std::pair(kernels_, &kernels), {calls_, &calls}}) {
-    table->show_totals(plan, *totals);
+    table->show_totals(devices, *totals);
     const char* part = table == kernels_ ? " enqueued in the selection" : " made in the selection";
     const QString title = table->objectName() + (are_selected ? part : "");
     if (const int tab = summaries_->indexOf(table); summaries_->tabText(tab) != title)

@@ -35,8 +35,8 @@ class ResultsView : public QSplitter {
   QWidget* make_side_column(FileActions& files, QWidget* output);
 
   void show_range();
-  void show_totals(const Plan& plan, const std::vector<Total>& kernels, const std::vector<Total>& calls,
-                   bool are_selected);
+  void show_totals(const std::vector<DeviceInfo>& devices, const std::vector<Total>& kernels,
+                   const std::vector<Total>& calls, bool are_selected);
   void show_name(const std::string& name);
 
   SelectionModel& selection_;

@@ -1,29 +1,22 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "core/model/trace.h"
+#include "core/analysis/findings/evidence.h"
 
 namespace cltare {
 
-struct Analysis;
-
-/// Why time was lost, and what to change. docs/findings.md gives each rule.
+/// Why time was lost. docs/findings.md gives each rule.
 struct Finding {
-  /// What undermines the other figures comes before any cost.
+  /// The first two undermine the other figures, so they are shown before any cost.
   enum class Kind : std::uint8_t { failure, untrusted_timer, first_run, steady };
 
-  std::string_view id;
+  evidence::Any evidence;
+  Nanos cost = 0;  ///< Over the whole recorded run, so that one-off and repeated costs compare.
+  Interval place;  ///< Where in the run it shows.
   Kind kind = Kind::steady;
-  Nanos cost = 0;       ///< Over the whole recorded run, so that one-off and repeated costs compare.
-  std::string message;  ///< The evidence, in numbers. Printable, as is the advice.
-  std::string advice;
-  Interval place;  ///< Where the timeline shows it.
-};
 
-/// In the order in which to show them. `analysis` has all but its findings.
-std::vector<Finding> find_findings(const Trace& trace, const Analysis& analysis);
+  [[nodiscard]] std::string_view id() const {
+    return std::visit([](const auto& seen) { return seen.id; }, evidence);
+  }
+};
 
 }  // namespace cltare

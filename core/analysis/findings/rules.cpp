@@ -1,32 +1,38 @@
-
-#include <algorithm>
-
 #include "core/analysis/findings/rules.h"
 
-namespace cltare::rules {
+namespace cltare {
+namespace {
 
-Nanos SteadyRun::over_all_iterations(Nanos time) const {
-  return bounded_product(time, static_cast<std::int64_t>(steady.spread.count));
-}
+using namespace rules;
 
-Nanos SteadyRun::busy_time(DeviceIndex device) const {
-  const Budget& budget = steady.window.devices[device];
-  return budget.wall() - budget[Category::idle];
-}
-
-std::uint32_t ProgramRun::process_of(ThreadId thread) const {
-  const std::size_t index = static_cast<std::size_t>(thread) - 1;
-  return index < trace.threads.size() ? trace.threads[index].process : 0;
-}
-
-void ProgramRun::for_each_detail(const std::function<void(const Call&, std::uint64_t)>& visit) const {
-  std::vector<CallDetail> details = trace.details;
-  std::ranges::stable_sort(details, {}, &CallDetail::begin);
-  for (const CallDetail& detail : details) {
-    const auto same_time = std::ranges::equal_range(program.calls.all(), detail.begin, {}, &Call::begin);
-    const auto call = std::ranges::find(same_time, detail.thread, &Call::thread);
-    if (call != same_time.end()) visit(*call, detail.value);
+/// Runs the rule if the run has what it needs.
+template <class Need>
+void apply_rule(void (*rule)(const Need&, Findings&), const AnalysedRun& run, Findings& findings) {
+  const std::optional<Steady>& steady = run.analysis.steady;
+  if constexpr (std::is_same_v<Need, UsersCalls>) {
+    if (run.recording.program() != nullptr) rule({run}, findings);
+  } else if constexpr (std::is_same_v<Need, Iterations>) {
+    if (steady) rule({run, *steady}, findings);
+  } else if constexpr (std::is_same_v<Need, JobIterations>) {
+    if (steady && run.recording.job() != nullptr) rule({{run, *steady}, *run.recording.job()}, findings);
+  } else {
+    rule(run, findings);
   }
 }
 
-}  // namespace cltare::rules
+}  // namespace
+
+Findings apply_rules(const AnalysedRun& run) {
+  Findings findings;
+  const auto apply_each = [&](auto... all) { (apply_rule(all, run, findings), ...); };
+  // Findings of equal cost keep this order.
+  apply_each(failure, untrusted_timer, launch_time_compile, failed_call, repeated_build, sync_every_launch,
+             late_flush, serialised_devices, repeated_allocation, leak, bottlenecks, first_run_cost,
+             slowing_down, slow_baseline, split_slower, split_imbalance, shared_cores, busy_wait);
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::pair(std::min(finding.kind, Finding::Kind::first_run), -finding.cost);
+  });
+  return findings;
+}
+
+}  // namespace cltare

@@ -1,64 +1,66 @@
-// Each rule is a function in a file of its own, which adds what it finds.
+// The last stage of the analysis. A rule is a function that adds what it finds. The type of its first
+// parameter says what it needs, and it runs on every recording that has that.
 #pragma once
 
-#include <functional>
-
 #include "core/analysis/analysis.h"
-#include "core/analysis/program/references.h"
 
-namespace cltare::rules {
+namespace cltare {
 
 using Findings = std::vector<Finding>;
 
-// For any run.
-void failure(const Trace& trace, const Analysis& analysis, Findings& findings);
-void untrusted_timer(const Trace& trace, const Analysis& analysis, Findings& findings);
-void launch_time_compile(const Trace& trace, const Analysis& analysis, Findings& findings);
+/// In the order in which to show them. The analysis has all but its findings and its totals of calls.
+Findings apply_rules(const AnalysedRun& run);
 
-/// A run that reached its steady state.
-struct SteadyRun {
-  const Trace& trace;
-  const Plan& plan;
-  const Analysis& analysis;
+namespace rules {
+
+/// A run whose calls the user wrote, and so can change. A job's calls are cltare's own.
+struct UsersCalls : AnalysedRun {};
+
+/// A run that has finished some iterations.
+struct Iterations : AnalysedRun {
   const Steady& steady;
 
   /// `time` in each iteration, over the whole run.
-  [[nodiscard]] Nanos over_all_iterations(Nanos time) const;
+  [[nodiscard]] Nanos over_all_iterations(Nanos time) const {
+    return bounded_product(time, static_cast<std::int64_t>(steady.spread.count));
+  }
   /// How long the device works in the steady iteration.
-  [[nodiscard]] Nanos busy_time(DeviceIndex device) const;
+  [[nodiscard]] Nanos busy_time(DeviceIndex device) const {
+    return steady.budgets.devices[device].wall() - steady.budgets.devices[device][Category::idle];
+  }
 };
 
-struct Bottleneck;
-
-void transfer_bound(const Bottleneck& slowest, Findings& findings);
-void pageable_transfer(const Bottleneck& slowest, Findings& findings);
-void launch_bound(const Bottleneck& slowest, Findings& findings);
-
-void first_run_cost(const SteadyRun& run, Findings& findings);
-void slowing_down(const SteadyRun& run, Findings& findings);
-void slow_baseline(const SteadyRun& run, Findings& findings);
-void split_imbalance(const SteadyRun& run, Findings& findings);
-void split_slower(const SteadyRun& run, Findings& findings);
-void shared_cores(const SteadyRun& run, Findings& findings);
-void busy_wait(const SteadyRun& run, Findings& findings);
-
-struct ProgramRun {
-  const Trace& trace;
-  const Analysis& analysis;
-  const ProgramAnalysis& program;
-  std::vector<ReferenceChange> references;
-
-  [[nodiscard]] std::uint32_t process_of(ThreadId thread) const;
-  /// Passes each call that has a detail to `visit`, with that detail's value, in order.
-  void for_each_detail(const std::function<void(const Call&, std::uint64_t)>& visit) const;
+/// The same, with the plan that shared its work out.
+struct JobIterations : Iterations {
+  const Plan& plan;
 };
 
-void failed_call(const ProgramRun& run, Findings& findings);
-void repeated_build(const ProgramRun& run, Findings& findings);
-void repeated_allocation(const ProgramRun& run, Findings& findings);
-void sync_every_launch(const ProgramRun& run, Findings& findings);
-void late_flush(const ProgramRun& run, Findings& findings);
-void serialised_devices(const ProgramRun& run, Findings& findings);
-void leak(const ProgramRun& run, Findings& findings);
+// In failures.cpp.
+void failure(const AnalysedRun& run, Findings& findings);
+void untrusted_timer(const AnalysedRun& run, Findings& findings);
+void failed_call(const UsersCalls& run, Findings& findings);
+// In compiling.cpp.
+void launch_time_compile(const AnalysedRun& run, Findings& findings);
+void repeated_build(const UsersCalls& run, Findings& findings);
+// In waiting.cpp.
+void sync_every_launch(const UsersCalls& run, Findings& findings);
+void late_flush(const AnalysedRun& run, Findings& findings);
+void serialised_devices(const UsersCalls& run, Findings& findings);
+// In references.cpp.
+void repeated_allocation(const UsersCalls& run, Findings& findings);
+void leak(const UsersCalls& run, Findings& findings);
+// In bottlenecks.cpp. It raises transfer-bound, pageable-transfer and launch-bound.
+void bottlenecks(const AnalysedRun& run, Findings& findings);
+// In iterations.cpp.
+void first_run_cost(const Iterations& run, Findings& findings);
+void slowing_down(const Iterations& run, Findings& findings);
+// In split.cpp.
+void split_slower(const JobIterations& run, Findings& findings);
+void split_imbalance(const JobIterations& run, Findings& findings);
+// In cores.cpp.
+void slow_baseline(const JobIterations& run, Findings& findings);
+void shared_cores(const JobIterations& run, Findings& findings);
+void busy_wait(const JobIterations& run, Findings& findings);
 
-}  // namespace cltare::rules
+}  // namespace rules
+}  // namespace cltare

@@ -9,8 +9,7 @@
 
 #include "core/engine/probes/stopwatch.h"
 #include "core/model/operations.h"
-#include "core/model/stamp_check.h"
-#include "core/record/event_stamps.h"
+#include "core/model/timestamp_check.h"
 #include "kernels/sources.h"
 
 namespace cltare {
@@ -24,7 +23,7 @@ class CallsProbe {
         queue_(context.make_queue(0)),
         profiled_queue_(reads_events ? context.make_queue(CL_QUEUE_PROFILING_ENABLE) : nullptr),
         word_(context.make_buffer(CL_MEM_READ_WRITE, sizeof(cl_int))),
-        stamp_check_(caller.device().timer_resolution_ns) {}
+        timestamp_check_(caller.device().timer_resolution_ns) {}
 
   void run() {
     time_set_up();
@@ -113,10 +112,10 @@ class CallsProbe {
     finish(queue);
     note(operations::finish, time_of([&] { finish(queue); }));
     const Nanos batch = time_of([&] {
-      for (Nanos done = 0; done < operations::launches_a_batch; ++done) launch(queue);
+      for (Nanos done = 0; done < operations::launches_per_batch; ++done) launch(queue);
       finish(queue);
     });
-    note(operations::batched_launch, batch / operations::launches_a_batch);
+    note(operations::batched_launch, batch / operations::launches_per_batch);
   }
 
   void time_smallest_commands(cl_command_queue queue) {
@@ -156,13 +155,14 @@ class CallsProbe {
     }
     // Some drivers return from a blocking call before they have stamped its event.
     finish(queue);
-    const Witnessed seen{read_stamps(caller_.track(), event), {begin, end}, host_time()};
+    const ObservedCommand seen{caller_.read_timestamps(event), {begin, end}, host_time()};
     caller_.call(CLTARE_CL(clReleaseEvent), event);
-    caller_.check_stamps(stamp_check_, seen);
-    timings_of(operation).by_events.push_back(stamp_distance(seen.stamps.start, seen.stamps.end));
+    caller_.check_timestamps(timestamp_check_, seen);
+    timings_of(operation).by_events.push_back(timestamp_distance(seen.timestamps.start, seen.timestamps.end));
     if (operation != operations::round_trip) return;
     timings_of(operations::launch_latency)
-        .by_events.push_back(std::max<Nanos>(stamp_distance(seen.stamps.queued, seen.stamps.start), 0));
+        .by_events.push_back(
+            std::max<Nanos>(timestamp_distance(seen.timestamps.queued, seen.timestamps.start), 0));
   }
 
   [[nodiscard]] std::size_t buffer_bytes() const { return operations::buffer_bytes(caller_.device()); }
@@ -184,7 +184,7 @@ class CallsProbe {
   Owned<cl_command_queue> profiled_queue_;  ///< Null if events are not to be read.
   Owned<cl_mem> word_;
   Owned<cl_kernel> kernel_;
-  StampCheck stamp_check_;
+  TimestampCheck timestamp_check_;
   std::vector<Timings> timings_;
 };
 

@@ -31,7 +31,7 @@ const cl_icd_dispatch* load() {
     std::_Exit(125);
   }
   static cl_icd_dispatch real{};
-#define CLTARE_FIND(name, count) real.name = reinterpret_cast<decltype(real.name)>(dlsym(loader, #name));
+#define CLTARE_FIND(name, ...) real.name = reinterpret_cast<decltype(real.name)>(dlsym(loader, #name));
   CLTARE_API_FUNCTIONS(CLTARE_FIND)
   cl_uint entries = 0;
   const cl_icd_dispatch* layered = &real;
@@ -82,7 +82,7 @@ Result pass_on(Result (*cl_icd_dispatch::*slot)(Parameters...), const std::tuple
 #define CLTARE_PARAMETER(name, index) \
   Signature<decltype(cl_icd_dispatch::name)>::Parameter<index> argument##index
 #define CLTARE_ARGUMENT(name, index) argument##index
-#define CLTARE_DEFINE(name, count)                                                                         \
+#define CLTARE_DEFINE(name, count, ...)                                                                    \
   extern "C" __attribute__((visibility("default"))) auto name(CLTARE_EACH_##count(CLTARE_PARAMETER, name)) \
       -> Signature<decltype(cl_icd_dispatch::name)>::Result {                                              \
     return pass_on(&cl_icd_dispatch::name, std::tuple{CLTARE_EACH_##count(CLTARE_ARGUMENT, name)});        \

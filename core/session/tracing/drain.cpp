@@ -36,14 +36,15 @@ std::size_t Drain::drain(Nanos until) {
   return records;
 }
 
-void Drain::add_to(Pulse& pulse, const Source& source) {
+void Drain::add_to(Heartbeat& heartbeat, const Source& source) {
   const ring::Ring& shared = source.ring.shared();
-  pulse.lost_records += shared.lost;
-  pulse.own_time = bounded_sum(pulse.own_time, std::clamp<Nanos>(shared.own_time, 0, latest_time));
+  heartbeat.lost_records += shared.lost;
+  heartbeat.own_time = bounded_sum(heartbeat.own_time, std::clamp<Nanos>(shared.own_time, 0, latest_time));
   const Nanos begin = shared.open_begin;
-  if (begin <= 0 || begin > pulse.time) return;
-  pulse.open_calls.push_back(translator_.open_call(source.thread, source.ring.process(), shared.open_function,
-                                                   shared.open_queue, {begin, pulse.time}));
+  if (begin <= 0 || begin > heartbeat.time) return;
+  heartbeat.open_calls.push_back(translator_.open_call(source.thread, source.ring.process(),
+                                                       shared.open_function, shared.open_queue,
+                                                       {begin, heartbeat.time}));
 }
 
 /// Or a script that starts thousands of programs would fill the memory with their rings.
@@ -63,22 +64,22 @@ void Drain::drop_ended_processes() {
   for (const std::uint32_t process : ended) translator_.forget(process);
 }
 
-Trace Drain::take_batch(Nanos until, pid_t first_process) {
+Batch Drain::take_batch(Nanos until, pid_t first_process) {
   const std::scoped_lock lock(mutex_);
   dropped_.time = until;
   drain(until);
   drop_ended_processes();
-  Pulse pulse = dropped_;
-  pulse.lost_records += folder_.control().lost;
+  Heartbeat heartbeat = dropped_;
+  heartbeat.lost_records += folder_.control().lost;
   std::set<std::uint32_t> live;
   for (const Source& source : sources_) {
-    add_to(pulse, source);
+    add_to(heartbeat, source);
     live.insert(source.ring.process());
   }
   live.erase(first_process);
-  pulse.live_processes = static_cast<std::uint32_t>(live.size());
-  Trace batch = translator_.take_batch();
-  batch.pulse = std::move(pulse);
+  heartbeat.live_processes = static_cast<std::uint32_t>(live.size());
+  Batch batch = translator_.take_batch();
+  batch.heartbeat = std::move(heartbeat);
   return batch;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/trace.h"
+#include "core/model/recording.h"
 
 namespace cltare {
 
@@ -9,17 +9,18 @@ class SizeLimit {
  public:
   explicit SizeLimit(std::size_t most) : most_(most) {}
 
-  void apply(Trace& batch) {
+  void apply(Batch& batch) {
     events_ += batch.events();
     if (events_ > most_) {
       dropped_ += batch.events();
       batch.calls = {};
       batch.commands = {};
       batch.dependencies = {};
-      batch.details = {};
+      batch.allocations = {};
+      batch.builds = {};
       if (dropped_ > most_ / 10) batch.completions = {};  // By now all are for dropped commands.
     }
-    if (batch.pulse) batch.pulse->lost_records += dropped_;
+    if (batch.heartbeat) batch.heartbeat->lost_records += dropped_;
   }
 
  private:

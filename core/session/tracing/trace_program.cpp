@@ -80,7 +80,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   const ScratchFolder scratch(folder_in_memory(32 * sizeof(ring::Ring)));
   EnvironmentChanges changes = launch.environment;
   program.stood_in_for = bring_layer_in(launch, file, scratch.path(), changes);
-  program.cost_a_call = cost_of_recording_a_call();
+  program.cost_per_call = cost_of_recording_a_call();
   // Drivers load compiled kernels from their caches, which /dev/shm may not allow.
   std::optional<ScratchFolder> caches;
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
@@ -90,12 +90,9 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   UserProcess process(file, program.arguments, program.folder, changes,
                       hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
   if (program.folder.empty()) program.folder = fs::current_path(ignored);
-  hooks.on_batch({.run = RunInfo{{},
-                                 launch.is_cold ? Start::cold : Start::new_process,
-                                 std::string(version()),
-                                 std::time(nullptr),
-                                 program},
-                  .marks = {mark}});
+  hooks.on_batch({{.marks = {mark}},
+                  RunInfo{program, launch.is_cold ? Start::cold : Start::new_process, std::string(version()),
+                          std::time(nullptr)}});
 
   SizeLimit limit(most_events);
   std::string loader_seen;
@@ -109,7 +106,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     }
     ending = process.wait(std::chrono::milliseconds(50));
     if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
-    Trace batch = drain.take_batch(ending ? ending->time : host_time(), process.id());
+    Batch batch = drain.take_batch(ending ? ending->time : host_time(), process.id());
     limit.apply(batch);
     if (ending) {
       mark.time = ending->time;

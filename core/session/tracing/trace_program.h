@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/model/trace.h"
+#include "core/model/recording.h"
 #include "core/session/spawn.h"
 
 namespace cltare {
@@ -16,7 +16,7 @@ struct Launch {
 
 struct TracingHooks {
   /// The first batch has the program, and the last its outcome.
-  std::function<void(const Trace&)> on_batch;
+  std::function<void(const Batch&)> on_batch;
   /// Asked often. A signal to send to the program, or 0.
   std::function<int()> next_signal;
   /// If it is set, the program's output goes here and not to cltare's own streams.

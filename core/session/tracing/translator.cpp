@@ -13,10 +13,6 @@ bool is_call(Type type) {
   return type < Type::kernel;
 }
 
-std::vector<std::uint64_t> present_sides(const std::array<std::uint64_t, 3>& sides) {
-  return {sides.begin(), std::ranges::find(sides, 0)};
-}
-
 /// Fills in what only the order of maps and unmaps can tell.
 void follow_mappings(std::map<std::uint64_t, Mapping>& mappings, const ring::Enqueue& enqueue,
                      Command& command) {
@@ -38,7 +34,7 @@ void follow_mappings(std::map<std::uint64_t, Mapping>& mappings, const ring::Enq
 }  // namespace
 
 ThreadId Translator::add_thread(std::uint32_t process) {
-  return batch_.threads.emplace_back(Thread{ThreadId{++threads_}, process}).id;
+  return batch.threads.emplace_back(Thread{ThreadId{++threads_}, process}).id;
 }
 
 void Translator::forget(std::uint32_t process) {
@@ -48,15 +44,15 @@ void Translator::forget(std::uint32_t process) {
 void Translator::add(ThreadId thread, std::uint32_t process, const ring::Head& head,
                      std::span<const std::uint64_t> body) {
   if (head.type != Type::call) {
-    unresolved_.push_back({head, process, batch_.calls.size(), bodies_.size()});
+    unresolved_.push_back({head, process, batch.calls.size(), bodies_.size()});
     bodies_.insert(bodies_.end(), body.begin(), body.end());
   }
   if (is_call(head.type))
-    batch_.calls.push_back({.begin = head.begin,
-                            .end = head.end,
-                            .thread = thread,
-                            .name = id_of(head.function),
-                            .result = head.result});
+    batch.calls.push_back({.begin = head.begin,
+                           .end = head.end,
+                           .thread = thread,
+                           .name = name_of(head.function),
+                           .result = head.result});
 }
 
 void Translator::resolve() {
@@ -65,7 +61,7 @@ void Translator::resolve() {
     Process& process = processes_[one.process];
     BodyReader body({bodies_.data() + one.body, one.head.body_words});
     if (is_call(one.head.type)) {
-      resolve_call(process, one.head.type, body, batch_.calls[one.call]);
+      resolve_call(process, one.head.type, body, batch.calls[one.call]);
     } else if (one.head.type == Type::kernel) {
       KnownKernel& kernel = process.kernels[body.take()];
       kernel.build = process.programs[body.take()].build;
@@ -88,16 +84,20 @@ void Translator::resolve_call(Process& process, Type type, BodyReader body, Call
       call.command = new_command();
       add_dependencies(process, body, call);
       break;
-    case Type::allocation: batch_.details.push_back({call.begin, call.thread, body.take()}); break;
+    case Type::allocation:
+      batch.allocations.push_back({body.take()});
+      call.detail = DetailId{++allocations_};
+      break;
     case Type::program: {
       KnownProgram& program = process.programs[body.take()];
-      program = {body.take(), ++builds_};
+      program = {body.take(), ++program_versions_};
       break;
     }
     case Type::build: {
       KnownProgram& program = process.programs[body.take()];
-      program.build = ++builds_;
-      batch_.details.push_back({call.begin, call.thread, program.digest * 31 + body.take()});
+      program.build = ++program_versions_;
+      batch.builds.push_back({program.digest * 31 + body.take()});
+      call.detail = DetailId{++builds_};
       break;
     }
     case Type::user_event: process.events[body.take()] = {new_command()}; break;
@@ -120,13 +120,13 @@ void Translator::add_command(Process& process, BodyReader body, Call& call) {
                        ? known->second.name
                        : id_of(enqueue.kernel != 0 || call.result != 0 ? "unknown kernel" : "native kernel");
     command.build = known != process.kernels.end() ? known->second.build : 0;
-    command.work_size = id_of(enqueue);
+    command.work_size = id_of(Grid{enqueue.global, enqueue.local});
   } else if (call.result != 0) {
     return;  // Only a kernel's row in the tables needs its refused launches.
   }
   call.command = command.id = new_command();
   follow_mappings(process.mappings, enqueue, command);
-  batch_.commands.push_back(command);
+  batch.commands.push_back(command);
   add_dependencies(process, body, call);
   if (enqueue.event != 0) process.events[enqueue.event] = {command.id, command.queue};
   if (enqueue.token != 0) process.unfinished[enqueue.token] = command.id;
@@ -136,7 +136,7 @@ void Translator::add_dependencies(Process& process, BodyReader events, Call& cal
   while (!events.is_empty()) {
     // An event that is not known, as an extension's, has the id 0.
     const KnownEvent& event = process.events[events.take()];
-    batch_.dependencies.push_back({call.command, event.command});
+    batch.dependencies.push_back({call.command, event.command});
     if (call.queue == QueueId{}) call.queue = event.queue;
   }
 }
@@ -162,55 +162,40 @@ void Translator::add_queue(Process& process, BodyReader body) {
     device.name += fmt::format(", sub-device {}", number);
   }
   const auto [entry, is_new] = devices_.emplace(device.id, devices_.size());
-  if (is_new) batch_.new_devices.push_back(std::move(device));
-  process.queues[facts.queue] = batch_.queues
+  if (is_new) batch.devices.push_back(std::move(device));
+  process.queues[facts.queue] = batch.queues
                                     .emplace_back(Queue{QueueId{++queues_}, entry->second,
                                                         facts.is_out_of_order != 0, facts.was_profiled != 0})
                                     .id;
 }
 
 void Translator::add_completion(Process& process, const ring::Head& head, BodyReader body) {
-  const auto [token, stamps] = body.take<ring::Completion>();
+  const auto [token, timestamps] = body.take<ring::Completion>();
   if (const auto command = process.unfinished.extract(token)) {
-    batch_.completions.push_back(
-        {command.mapped(), head.result, head.begin, {stamps[0], stamps[1], stamps[2], stamps[3]}});
+    batch.completions.push_back({command.mapped(),
+                                 head.result,
+                                 head.begin,
+                                 {timestamps[0], timestamps[1], timestamps[2], timestamps[3]}});
   }
 }
 
 Call Translator::open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
                            Interval span) {
-  return {span.begin, span.end, thread, id_of(function),
+  return {span.begin, span.end, thread, name_of(function),
           queue != 0 ? queue_of(processes_[process], queue) : QueueId{}};
 }
 
 /// One that an extension's function made has no known device.
 QueueId Translator::queue_of(Process& process, std::uint64_t handle) {
   QueueId& id = process.queues[handle];
-  if (id == QueueId{}) id = batch_.queues.emplace_back(Queue{QueueId{++queues_}}).id;
+  if (id == QueueId{}) id = batch.queues.emplace_back(Queue{QueueId{++queues_}}).id;
   return id;
 }
 
-NameId Translator::id_of(ApiFunction function) {
-  const auto index = static_cast<std::size_t>(function);
-  NameId& id = function_names_[index];
-  if (id == NameId{}) id = id_of(index < api_function_names.size() ? api_function_names[index] : "unknown");
+NameId Translator::name_of(ApiFunction function) {
+  NameId& id = function_names_[static_cast<std::size_t>(function)];
+  if (id == NameId{}) id = id_of(function_info(function).name);
   return id;
-}
-
-NameId Translator::id_of(std::string_view name) {
-  if (const auto known = names_.find(name); known != names_.end()) return known->second;
-  batch_.names.emplace_back(name);
-  return names_.emplace(name, NameId{static_cast<std::uint32_t>(names_.size() + 1)}).first->second;
-}
-
-WorkSizeId Translator::id_of(const ring::Enqueue& launch) {
-  const auto& [global, local] = std::tie(launch.global, launch.local);
-  if (global[0] == 0) return {};
-  const auto [entry, is_new] =
-      work_sizes_.emplace(std::array{global[0], global[1], global[2], local[0], local[1], local[2]},
-                          WorkSizeId{static_cast<std::uint32_t>(work_sizes_.size() + 1)});
-  if (is_new) batch_.work_sizes.push_back({present_sides(global), present_sides(local)});
-  return entry->second;
 }
 
 }  // namespace cltare

@@ -1,11 +1,11 @@
-// Turns a traced program's records, which name objects by their handles, into a Trace's. Doing that here
+// Turns a traced program's records, which name objects by their handles, into a Batch's. Doing that here
 // keeps tables and locks out of the program.
 #pragma once
 
 #include <map>
 #include <unordered_map>
 
-#include "core/model/trace.h"
+#include "core/model/batch_builder.h"
 #include "core/session/tracing/ring_reader.h"
 
 namespace cltare {
@@ -16,7 +16,7 @@ struct Mapping {
   bool is_written = false;
 };
 
-class Translator {
+class Translator : BatchBuilder {
  public:
   ThreadId add_thread(std::uint32_t process);
   /// Frees what it knows of a process that has ended.
@@ -32,8 +32,8 @@ class Translator {
   Call open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
                  Interval span);
 
-  Trace take_batch() { return std::exchange(batch_, {}); }
-  [[nodiscard]] bool has_seen_calls() const { return !names_.empty(); }
+  using BatchBuilder::take_batch;
+  [[nodiscard]] bool has_seen_calls() const { return has_names(); }
 
  private:
   template <class Value>
@@ -74,23 +74,21 @@ class Translator {
   void add_completion(Process& process, const ring::Head& head, BodyReader body);
 
   QueueId queue_of(Process& process, std::uint64_t handle);
-  NameId id_of(ApiFunction function);
-  NameId id_of(std::string_view name);
-  WorkSizeId id_of(const ring::Enqueue& launch);
+  NameId name_of(ApiFunction function);
   CommandId new_command() { return CommandId{++commands_}; }
 
-  Trace batch_;
   std::vector<Unresolved> unresolved_;
   std::vector<std::uint64_t> bodies_;
   std::map<std::uint32_t, Process> processes_;
   std::array<NameId, 256> function_names_{};
-  std::map<std::string, NameId, std::less<>> names_;
-  std::map<std::array<std::uint64_t, 6>, WorkSizeId> work_sizes_;
+
   std::map<std::string, DeviceIndex> devices_;  ///< By id.
   std::uint32_t threads_ = 0;
   std::uint32_t queues_ = 0;
   std::uint32_t commands_ = 0;
+  std::uint32_t allocations_ = 0;
   std::uint32_t builds_ = 0;
+  std::uint32_t program_versions_ = 0;  ///< Making a program gives a new one, and so does each build of it.
 };
 
 }  // namespace cltare

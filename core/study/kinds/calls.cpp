@@ -36,12 +36,11 @@ constexpr auto all_operations = std::to_array<Operation>({
     {operations::unmap, "4 bytes, and a wait"},
 });
 
-void explore(Bench& bench) {
+void explore_calls(Bench& bench) {
   for (const DeviceInfo& device : bench.info().devices) {
-    Plan plan = alone(bench.info().job, device);
-    plan.probe.kind = Probe::Kind::calls;
-    plan.cold = true;  // Or each round would leave a new kernel in the user's own cache.
-    bench.measure(plan);
+    Probe probe = bench.probe_of(Probe::Kind::calls, device);
+    probe.cold = true;  // Or each round would leave a new kernel in the user's own cache.
+    bench.measure(probe);
   }
 }
 
@@ -67,7 +66,7 @@ Point point_of(const DeviceInfo& device, std::string_view operation, const Estim
   return point;
 }
 
-void add_device(const Measured& measured, std::size_t colour, StudyResult& result, Chart& chart) {
+void add_prices(const Measured& measured, std::size_t colour, StudyResult& result, Chart& chart) {
   const DeviceInfo& device = measured.device();
   Table table{label(device), {"operation", "by the clock", "99%", "by events", "99%", ""}, {}, "lrrrrl"};
   Curve by_clock{label(device), colour, Curve::Style::dots};
@@ -92,20 +91,20 @@ void add_device(const Measured& measured, std::size_t colour, StudyResult& resul
   if (!by_events.dots.empty()) chart.curves.push_back(std::move(by_events));
 }
 
-StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measured) {
+StudyResult conclude_calls(const Study& /*study*/, const std::vector<Measured>& measured) {
   StudyResult result;
   Chart chart{"Each call's median, with a line to its 99th percentile", time_axis("time", true)};
   for (const Operation& operation : all_operations) chart.y.rows.emplace_back(operation.name);
   std::vector<std::string> clauses;
   for (const Measured& device : measured) {
-    add_device(device, clauses.size(), result, chart);
+    add_prices(device, clauses.size(), result, chart);
     // overhead / (overhead + work) < 1/10
     const auto work_for = [&](std::string_view operation) {
       return format_duration(9 * device.time_of(operation).median);
     };
     clauses.push_back(fmt::format("{} on {} ({} if {} launches share one wait)",
                                   work_for(operations::round_trip), label(device.device()),
-                                  work_for(operations::batched_launch), operations::launches_a_batch));
+                                  work_for(operations::batched_launch), operations::launches_per_batch));
   }
   result.answer =
       "For overhead to stay under 10%, a launch must carry work of at least " + sentence_of(clauses);
@@ -115,6 +114,6 @@ StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measur
 
 }  // namespace
 
-const Kind calls{"What does OpenCL cost here?", 10 * second, explore, conclude};
+const Kind calls{"What does OpenCL cost here?", 10 * second, explore_calls, conclude_calls};
 
 }  // namespace cltare::studies

@@ -10,10 +10,10 @@
 namespace cltare::studies {
 namespace {
 
-void explore(Bench& bench) {
+void explore_cores(Bench& bench) {
   const StudyInfo& info = bench.info();
   for (const DeviceInfo& device : info.devices) {
-    const std::uint32_t most = info.job.units_of(device);
+    const std::uint32_t most = usable_units(device, info.job.cores);
     // 1, 2, 3, 4, 6, 8, 12, 16 ...
     for (std::uint32_t count = 1;; count += std::max(std::bit_floor(count) / 2, 1U)) {
       Plan plan = alone(info.job, device);
@@ -49,7 +49,7 @@ std::string describe_scaling(const Series& series) {
                          : "");
 }
 
-void add_device(const Series& series, StudyResult& result) {
+void add_scaling(const Series& series, StudyResult& result) {
   const DeviceInfo& device = series.front()->device();
   const Estimate& one = series.front()->time;
   Table table{label(device), {"cores", "time", "speed-up", "efficiency"}};
@@ -82,7 +82,7 @@ void add_device(const Series& series, StudyResult& result) {
   result.views[0].charts[1].curves.push_back(std::move(efficiencies));
 }
 
-StudyResult conclude(const Study& study, const std::vector<Measured>& measured) {
+StudyResult conclude_cores(const Study& study, const std::vector<Measured>& measured) {
   StudyResult result{.x_unit = "cores"};
   result.views.push_back({"Cores",
                           {{"Speed-up", {"cores"}, {"times as fast as 1 core"}},
@@ -93,7 +93,7 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
     Series series = series_of(measured, device);
     std::ranges::sort(series, {}, [](const Measured* point) { return point->plan->cores; });
     if (series.empty() || series.front()->plan->cores != 1) continue;
-    add_device(series, result);
+    add_scaling(series, result);
     clauses.push_back(describe_scaling(series));
     most = std::max<double>(most, series.back()->plan->cores);
   }
@@ -105,6 +105,6 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
 
 }  // namespace
 
-const Kind cores{"What do more cores bring?", 8 * second, explore, conclude};
+const Kind cores{"What do more cores bring?", 8 * second, explore_cores, conclude_cores};
 
 }  // namespace cltare::studies

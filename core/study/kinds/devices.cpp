@@ -9,7 +9,7 @@
 namespace cltare::studies {
 namespace {
 
-void explore(Bench& bench) {
+void explore_devices(Bench& bench) {
   for (const DeviceInfo& device : bench.info().devices) bench.measure(alone(bench.info().job, device));
 }
 
@@ -54,7 +54,7 @@ Table budgets_table(const std::string& title, const std::vector<Bar>& bars) {
   return table;
 }
 
-StudyResult conclude(const Study& study, const std::vector<Measured>& measured) {
+StudyResult conclude_devices(const Study& study, const std::vector<Measured>& measured) {
   StudyResult result;
   Table table{
       "Each device's verified result", {"", "device", "each run", "first result", "start"}, {}, "rlrrl"};
@@ -71,7 +71,7 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
                           {name, point.typical},
                           time_cell(point),
                           {format_duration(earliest.first.wall()), point.earliest},
-                          {std::string(word(earliest.trace.run->start))}});
+                          {std::string(word(earliest.recording.run->start))}});
     Dot dot = time_dot(static_cast<double>(times.y.rows.size()), point, name);
     std::swap(dot.x, dot.y);
     times.curves.push_back({"", times.y.rows.size(), Curve::Style::dots, {dot}});
@@ -102,6 +102,6 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
 
 }  // namespace
 
-const Kind devices{"Which device is fastest?", 5 * second, explore, conclude};
+const Kind devices{"Which device is fastest?", 5 * second, explore_devices, conclude_devices};
 
 }  // namespace cltare::studies

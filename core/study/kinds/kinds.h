@@ -8,7 +8,7 @@ namespace cltare::studies {
 
 struct Kind {
   std::string_view question;
-  Nanos time_a_device;  ///< By default.
+  Nanos time_per_device;  ///< By default.
   /// Measures each point once. The bench then repeats them.
   void (*explore)(Bench& bench);
   /// `measured` is not empty.

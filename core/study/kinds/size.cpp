@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/job/description.h"
 #include "core/model/text.h"
 #include "core/study/kinds/kinds.h"
+#include "core/workload/description.h"
 
 namespace cltare::studies {
 namespace {
@@ -57,7 +57,7 @@ void sweep(Bench& bench, const std::vector<Plan>& jobs, Nanos longest) {
   }
 }
 
-void explore(Bench& bench) {
+void explore_size(Bench& bench) {
   const StudyInfo& info = bench.info();
   constexpr Nanos longest = 25 * millisecond;
   std::vector<Plan> jobs;
@@ -260,7 +260,7 @@ void add_tables(const Sweep& sweep, const std::string& title, const std::string&
   }
 }
 
-StudyResult conclude(const Study& study, const std::vector<Measured>& measured) {
+StudyResult conclude_size(const Study& study, const std::vector<Measured>& measured) {
   const Sweep sizes = sweep_of(study, measured, false);
   const Sweep batches = sweeps_batches(study.info) ? sweep_of(study, measured, true) : Sweep{};
   StudyResult result{.x_unit = "size"};
@@ -284,6 +284,6 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
 
 }  // namespace
 
-const Kind size{"Is this device worth it?", 12 * second, explore, conclude};
+const Kind size{"Is this device worth it?", 12 * second, explore_size, conclude_size};
 
 }  // namespace cltare::studies

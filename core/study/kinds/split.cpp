@@ -10,7 +10,7 @@
 namespace cltare::studies {
 namespace {
 
-void explore(Bench& bench) {
+void explore_split(Bench& bench) {
   const StudyInfo& info = bench.info();
   std::map<int, Nanos> times;
   std::set<std::int64_t> rows_tried;
@@ -79,7 +79,7 @@ Choice choose(const Series& series) {
   return {&lowest, answer + "."};
 }
 
-StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measured) {
+StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& measured) {
   Series series;
   for (const Measured& point : measured) {
     if (point.plan->shares.size() == 2) series.push_back(&point);
@@ -125,6 +125,6 @@ StudyResult conclude(const Study& /*study*/, const std::vector<Measured>& measur
 
 }  // namespace
 
-const Kind split{"Which split is fastest?", 8 * second, explore, conclude};
+const Kind split{"Which split is fastest?", 8 * second, explore_split, conclude_split};
 
 }  // namespace cltare::studies

@@ -21,14 +21,15 @@ std::uint64_t room_for(const Bench& bench, const DeviceInfo& device) {
   return std::min(asked > 0 ? asked : std::uint64_t{1} << 30, limit >> 20 > 0 ? limit >> 20 << 20 : limit);
 }
 
-void explore(Bench& bench) {
+void explore_transfer(Bench& bench) {
   for (std::uint64_t bytes = least_bytes; bytes / 4 < largest_side; bytes *= 4) {
     for (const DeviceInfo& device : bench.info().devices) {
       const std::uint64_t room = room_for(bench, device);
       if (bytes / 4 >= room) continue;
-      Plan plan = alone(bench.info().job, device);
-      plan.probe = {Probe::Kind::transfer, std::min(bytes, room), room};
-      bench.measure(plan);
+      Probe probe = bench.probe_of(Probe::Kind::transfer, device);
+      probe.bytes = std::min(bytes, room);
+      probe.room = room;
+      bench.measure(probe);
     }
   }
 }
@@ -39,12 +40,12 @@ std::string operation_of(std::string_view direction, Transfer transfer) {
 
 /// A copy both reads and writes the device's memory, so its bytes count twice.
 double gbps(const Measured& point, std::string_view operation, Nanos time) {
-  return (operation == operations::copy ? 2 : 1) * static_cast<double>(point.plan->probe.bytes) /
+  return (operation == operations::copy ? 2 : 1) * static_cast<double>(point.probe->bytes) /
          static_cast<double>(std::max<Nanos>(time, 1));
 }
 
 std::string format_size_of(const Measured& point) {
-  return format_bytes(static_cast<double>(point.plan->probe.bytes));
+  return format_bytes(static_cast<double>(point.probe->bytes));
 }
 
 /// To the points, both charts and two columns of the table, which has a row for each size.
@@ -57,12 +58,12 @@ void add_operation(const Series& series, const std::string& operation, const Cur
     const Measured& point = *series[row];
     const Estimate time = point.time_of(operation);
     if (time.samples == 0) continue;
-    const auto bytes = static_cast<double>(point.plan->probe.bytes);
+    const auto bytes = static_cast<double>(point.probe->bytes);
     const double rate = gbps(point, operation, time.median);
     const std::string text = fmt::format("{} of {}: {}, {} GB/s", operation, format_size_of(point),
                                          format_estimate(time), format_number(rate));
     result.points.push_back({point.device().id + " " + operation,
-                             static_cast<std::int64_t>(point.plan->probe.bytes),
+                             static_cast<std::int64_t>(point.probe->bytes),
                              operation,
                              time,
                              {{"gbps", rate}}});
@@ -76,7 +77,7 @@ void add_operation(const Series& series, const std::string& operation, const Cur
   result.views.back().charts[1].curves.push_back(std::move(latency));
 }
 
-void add_device(const Series& series, StudyResult& result) {
+void add_bandwidths(const Series& series, StudyResult& result) {
   const std::string name = label(series.front()->device());
   const Axis bytes{"size", Axis::Unit::bytes, true};
   result.views.push_back({name, {{"Bandwidth", bytes, {"GB/s"}}, {"Time", bytes, time_axis("time", true)}}});
@@ -125,13 +126,13 @@ std::string describe_bandwidth(const Measured& point, std::string_view direction
   return fmt::format("{} to {} GB/s with no clear winner", rate(2), rate(0));
 }
 
-StudyResult conclude(const Study& study, const std::vector<Measured>& measured) {
+StudyResult conclude_transfer(const Study& study, const std::vector<Measured>& measured) {
   StudyResult result{.x_unit = "bytes"};
   std::vector<std::string> clauses;
   for (const DeviceInfo& device : study.info.devices) {
     const Series series = series_of(measured, device);
     if (series.empty()) continue;
-    add_device(series, result);
+    add_bandwidths(series, result);
     if (device.type == DeviceType::cpu) {
       result.notes.push_back(
           "On " + label(device) +
@@ -152,6 +153,6 @@ StudyResult conclude(const Study& study, const std::vector<Measured>& measured) 
 
 }  // namespace
 
-const Kind transfer{"How fast does data move?", 20 * second, explore, conclude};
+const Kind transfer{"How fast does data move?", 20 * second, explore_transfer, conclude_transfer};
 
 }  // namespace cltare::studies

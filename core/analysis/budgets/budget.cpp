@@ -1,0 +1,66 @@
+#include "core/analysis/budgets/budget.h"
+
+#include <algorithm>
+
+#include <numeric>
+
+namespace cltare {
+
+std::string segment_name(Category category, bool inferred) {
+  std::string name(word(category));
+  if (!inferred) return name;
+  return name + (category == Category::compile ? " at launch (inferred)" : " (inferred)");
+}
+
+void Budget::add(const Slices& slices, Interval span, Category otherwise) {
+  Nanos uncovered = span.length();
+  slices.walk_from(span.begin, [&](const Item& slice) {
+    const Activity& activity = slice.activity;
+    const Nanos time = overlap(activity.span, span).length();
+    add(activity.category, time, activity.inferred);
+    uncovered -= time;
+    return activity.span.end < span.end;
+  });
+  add(otherwise, uncovered);
+}
+
+void Budget::add(Category category, Nanos time, bool inferred) {
+  times_[static_cast<std::size_t>(category)] += time;
+  if (inferred) inferred_[static_cast<std::size_t>(category)] += time;
+}
+
+Budget& Budget::operator+=(const Budget& other) {
+  for (std::size_t index = 0; index < category_count; ++index) {
+    times_[index] += other.times_[index];
+    inferred_[index] += other.inferred_[index];
+  }
+  return *this;
+}
+
+Nanos Budget::wall() const {
+  return std::accumulate(times_.begin(), times_.end(), Nanos{0});
+}
+
+Nanos Budget::overhead() const {
+  Nanos sum = 0;
+  for (const Category category : all_categories) sum += is_overhead(category) ? (*this)[category] : 0;
+  return sum;
+}
+
+std::optional<Category> Budget::largest_overhead() const {
+  const auto cost = [&](Category category) { return is_overhead(category) ? (*this)[category] : 0; };
+  const Category largest = std::ranges::max(all_categories, {}, cost);
+  return cost(largest) > 0 ? std::optional(largest) : std::nullopt;
+}
+
+std::vector<Segment> Budget::segments() const {
+  std::vector<Segment> result;
+  for (const Category category : all_categories) {
+    const Nanos measured = (*this)[category] - inferred(category);
+    if (measured > 0) result.push_back({category, false, measured});
+    if (inferred(category) > 0) result.push_back({category, true, inferred(category)});
+  }
+  return result;
+}
+
+}  // namespace cltare

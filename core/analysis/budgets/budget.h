@@ -1,0 +1,58 @@
+// A budget gives every nanosecond of some wall time to exactly one category.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/analysis/sweep/sweep.h"
+
+namespace cltare {
+
+/// A category's measured or inferred part: one segment of a bar.
+struct Segment {
+  Category category = Category::compute;
+  bool inferred = false;
+  Nanos time = 0;
+};
+
+/// "compile", or "compile at launch (inferred)".
+std::string segment_name(Category category, bool inferred);
+
+class Budget {
+ public:
+  /// Adds all of `span`, with `otherwise` for the time that no slice covers. O(log n), plus the slices in it.
+  void add(const Slices& slices, Interval span, Category otherwise);
+  void add(Category category, Nanos time, bool inferred = false);
+  Budget& operator+=(const Budget& other);
+
+  [[nodiscard]] Nanos operator[](Category category) const {
+    return times_[static_cast<std::size_t>(category)];
+  }
+  /// The part of the category's time that was inferred.
+  [[nodiscard]] Nanos inferred(Category category) const {
+    return inferred_[static_cast<std::size_t>(category)];
+  }
+
+  [[nodiscard]] Nanos wall() const;
+  [[nodiscard]] Nanos overhead() const;
+  [[nodiscard]] std::optional<Category> largest_overhead() const;
+  /// Those that have any time, in the categories' order.
+  [[nodiscard]] std::vector<Segment> segments() const;
+
+  bool operator==(const Budget&) const = default;
+
+ private:
+  std::array<Nanos, category_count> times_{};
+  std::array<Nanos, category_count> inferred_{};
+};
+
+/// One bar of a chart.
+struct Bar {
+  std::string name;
+  Budget budget;
+
+  bool operator==(const Bar&) const = default;
+};
+
+}  // namespace cltare

@@ -1,0 +1,151 @@
+// Devices that stand idle because of when the host waits or flushes.
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "core/analysis/findings/rules.h"
+
+namespace cltare::rules {
+namespace {
+
+constexpr std::int64_t least_round_trips = 10;
+constexpr double least_share_of_launches = 0.5;
+constexpr double least_share_of_kernel_time = 0.1;
+/// Without timestamps, only a wait this short is surely mostly overhead.
+constexpr Nanos short_wait = 200 * microsecond;
+
+constexpr Nanos least_unflushed_time = 5 * millisecond;
+
+constexpr Nanos least_second_compute = 5 * millisecond;
+constexpr double least_share_of_busiest = 0.05;
+constexpr double most_overlap = 0.1;
+
+/// A queue's latest launch, unless a result was read since.
+struct Launch {
+  const Call* call = nullptr;
+  std::uint32_t index = no_index;
+  const Call* wait = nullptr;  ///< The last one after it.
+};
+
+struct RoundTrips {
+  evidence::SyncEveryLaunch seen;
+  Nanos cost = 0;
+  Nanos kernel_time = 0;  ///< Of the launches that were waited for.
+  Interval place;
+
+  void add(const Launch& before, const Launch& next, const PlacedCommands& commands) {
+    ++seen.waits;
+    place = hull(place, {before.call->begin, next.call->end});
+    Nanos idle = before.wait->span().length();
+    if (before.index != no_index && next.index != no_index) {
+      const Interval ran = commands[before.index].running();
+      const PlacedCommand placed = commands[next.index];
+      // The device stands still for these two, and for the program's own work between, which doesn't count.
+      idle = Interval{std::max(ran.end, before.wait->begin), before.wait->end}.length() +
+             (placed.compiled_at_launch() ? 0 : Interval{next.call->begin, placed.at.start}.length());
+      kernel_time = bounded_sum(kernel_time, ran.length());
+    } else {
+      seen.is_estimate = true;
+      if (idle > short_wait) kernel_time = bounded_sum(kernel_time, std::exchange(idle, 0));
+    }
+    cost = bounded_sum(cost, idle);
+  }
+};
+
+/// Whether a command of one device ever waits for another's event, which makes their order deliberate.
+bool are_devices_chained(const AnalysedRun& run) {
+  return std::ranges::any_of(run.recording.dependencies, [&](const Dependency& one) {
+    const Command* waiter = run.analysis.timing.calls.command(one.waiter);
+    const Command* awaited = run.analysis.timing.calls.command(one.awaited);
+    return waiter != nullptr && awaited != nullptr &&
+           run.recording.device_of(waiter->queue) != run.recording.device_of(awaited->queue);
+  });
+}
+
+bool share_a_process(const Recording& recording, DeviceIndex a, DeviceIndex b) {
+  std::map<std::uint32_t, std::set<DeviceIndex>> used;
+  return std::ranges::any_of(recording.calls, [&](const Call& call) {
+    const DeviceIndex device = recording.device_of(call.queue);
+    if (device != a && device != b) return false;
+    std::set<DeviceIndex>& devices = used[recording.process_of(call)];
+    devices.insert(device);
+    return devices.size() == 2;
+  });
+}
+
+}  // namespace
+
+void sync_every_launch(const UsersCalls& run, Findings& findings) {
+  const Timing& timing = run.analysis.timing;
+  std::vector<Launch> latest(run.recording.queues.size() + 1);
+  std::vector<RoundTrips> by_device(timing.devices.size());
+  for (const Call& call : timing.calls.all()) {
+    const DeviceIndex device = run.recording.device_of(call.queue);
+    if (device == no_device || call.result != 0) continue;
+    Launch& before = latest[static_cast<std::size_t>(call.queue)];
+    const Command* command = timing.calls.command_of(call);
+    if (command != nullptr ? command->is_blocking : is_wait(run.recording.function(call), call))
+      before.wait = &call;
+    if (command == nullptr) continue;
+    // The program may need that result to go on.
+    if (command->kind == CommandKind::read || command->kind == CommandKind::map) before = {};
+    if (command->kind != CommandKind::kernel) continue;
+    const Launch next{&call, timing.placed_index(*command)};
+    ++by_device[device].seen.launches;
+    if (before.call != nullptr && before.wait != nullptr)
+      by_device[device].add(before, next, timing.devices[device].commands);
+    before = next;
+  }
+  for (DeviceIndex device = 0; device < by_device.size(); ++device) {
+    auto& [seen, cost, kernel_time, place] = by_device[device];
+    seen.device = device;
+    if (seen.waits >= least_round_trips && fraction(seen.waits, seen.launches) >= least_share_of_launches &&
+        static_cast<double>(cost) >= least_share_of_kernel_time * static_cast<double>(kernel_time)) {
+      findings.push_back({seen, cost, place});
+    }
+  }
+}
+
+void late_flush(const AnalysedRun& run, Findings& findings) {
+  for (DeviceIndex device = 0; device < run.analysis.timing.devices.size(); ++device) {
+    const std::vector<Interval>& unflushed = run.analysis.timing.devices[device].unflushed;
+    // Several commands can lie unflushed at once, and that time counts only once.
+    std::vector<Activity> delays;
+    for (const Interval& delay : unflushed) delays.push_back({delay, Category::launch});
+    Budget delayed;
+    delayed.add(resolve(std::move(delays)), run.analysis.total.span, Category::host);
+    if (delayed[Category::launch] < least_unflushed_time) continue;
+    const Interval longest = std::ranges::max(unflushed, {}, &Interval::length);
+    findings.push_back({evidence::LateFlush{device, std::ssize(unflushed), longest.length()},
+                        delayed[Category::launch], longest});
+  }
+}
+
+void serialised_devices(const UsersCalls& run, Findings& findings) {
+  const std::vector<Budget>& budgets = run.analysis.total.devices;
+  if (budgets.size() < 2) return;
+  const auto compute = [&](DeviceIndex device) { return budgets[device][Category::compute]; };
+  std::vector<DeviceIndex> ranked(budgets.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::ranges::stable_sort(ranked, std::greater{}, compute);
+  evidence::SerialisedDevices seen{ranked[0], ranked[1], compute(ranked[0]), compute(ranked[1])};
+  if (seen.other_compute < least_second_compute ||
+      fraction(seen.other_compute, seen.busiest_compute) < least_share_of_busiest) {
+    return;
+  }
+  const std::vector<Slices>& slices = run.analysis.activities.devices;
+  Budget meanwhile;
+  Interval place;
+  slices[seen.other].for_each([&](const Item& slice) {
+    if (slice.activity.category != Category::compute) return;
+    meanwhile.add(slices[seen.busiest], slice.activity.span, Category::host);
+    place = hull(place, slice.activity.span);
+  });
+  seen.together = meanwhile[Category::compute];
+  if (fraction(seen.together, seen.other_compute) <= most_overlap && !are_devices_chained(run) &&
+      share_a_process(run.recording, seen.busiest, seen.other)) {
+    findings.push_back({seen, seen.other_compute - seen.together, place});
+  }
+}
+
+}  // namespace cltare::rules

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/analysis/graph/command_graph.h"
+#include "core/analysis/sweep/packed_items.h"
+
+namespace cltare {
+
+/// Cuts each call into parts where its meaning changes, as when clFinish outlasts the last command. A part's
+/// source is its call's position, and it is blocked if the thread only waits for earlier work meanwhile.
+class CallCutter {
+ public:
+  /// Borrows both.
+  CallCutter(const Recording& recording, const CommandGraph& graph);
+
+  /// Takes every call in turn, with its command and that command's times, each null if there is none. The
+  /// parts are in time order, none is empty, and they are valid until the next call.
+  std::span<const Item> cut(const Call& call, const Command* command, const PlacedCommand* placed);
+  /// What the last call that had a command or was a wait awaited.
+  [[nodiscard]] const Awaited& awaited() const { return next_awaited_[-1]; }
+
+ private:
+  void cut_wait();
+  void cut_launch(const PlacedCommand& kernel);
+  void cut_transfer(const Command& command, const PlacedCommand* placed, DeviceIndex device);
+  /// Each adds a part from where the last one ended, and drops what lies outside the call.
+  void add(Nanos end, Category category, bool inferred = false, bool is_blocked = false);
+  void add_blocked(Nanos end, Category category) { add(end, category, false, true); }
+  void add_rest(Category category) { add(rest_.end, category); }
+
+  const Recording& recording_;
+  const Timing& timing_;
+  const Awaited* next_awaited_;
+  std::vector<bool> competes_for_cores_;  ///< For each device: whether another in the job is the same CPU.
+  std::vector<Item> parts_;
+  std::uint32_t calls_ = 0;
+  Interval rest_;
+};
+
+}  // namespace cltare

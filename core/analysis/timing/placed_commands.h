@@ -1,0 +1,94 @@
+// Commands on the host's clock, in a list that takes 36 bytes for most of them instead of 80.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/analysis/timing/clock_fit.h"
+#include "core/model/records.h"
+
+namespace cltare {
+
+struct PlacedCommand {
+  const Command* record = nullptr;  ///< In the recording.
+  HostTimes at;
+  Interval enqueue;
+  // The graph fills in the rest.
+  Nanos free_from = 0;  ///< From here on, neither other commands nor a missing flush held it back.
+  /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
+  Nanos ready = 0;
+  /// Inferred for a first launch: the driver compiled in the enqueue call, or while the device stood free.
+  bool compiled_in_call = false;
+  bool compiled_in_queue = false;
+
+  [[nodiscard]] bool compiled_at_launch() const { return compiled_in_call || compiled_in_queue; }
+  /// From when it was both asked for and first in line, to its start.
+  [[nodiscard]] Interval held_up() const { return {std::max(enqueue.begin, free_from), at.start}; }
+  [[nodiscard]] Interval running() const { return {at.start, at.end}; }
+  bool operator==(const PlacedCommand&) const = default;
+};
+
+/// Keeps times as 32-bit distances from a neighbour's enqueue call, and a command whole if one is too far for
+/// that. It gives out copies.
+class PlacedCommands {
+ public:
+  struct Iterator {
+    const PlacedCommands* list;
+    std::size_t index;
+
+    PlacedCommand operator*() const { return (*list)[index]; }
+    void operator++() { ++index; }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  PlacedCommands() = default;
+  /// For commands whose records are among `records`.
+  explicit PlacedCommands(std::span<const Command> records) : records_(records.data()) {}
+
+  void reserve(std::size_t count);
+  void push_back(const PlacedCommand& command);
+  void set(std::size_t index, const PlacedCommand& command);
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] Iterator begin() const { return {this, 0}; }
+  [[nodiscard]] Iterator end() const { return {this, size()}; }
+
+  PlacedCommand operator[](std::size_t index) const {
+    const Entry& entry = entries_[index];
+    if (entry.is_whole) return whole_[entry.index];
+    const auto time = [&](std::size_t which) {
+      return bases_[index / entries_per_base] + entry.times[which];
+    };
+    return {records_ + entry.index,
+            {time(0), time(1), time(2), time(3)},
+            {time(4), time(5)},
+            time(6),
+            time(7),
+            entry.compiled_in_call,
+            entry.compiled_in_queue};
+  }
+
+ private:
+  static constexpr std::size_t entries_per_base = 64;
+  static constexpr int index_bits = 29;
+  static_assert(most_events < 1U << index_bits);
+
+  struct Entry {
+    std::array<std::int32_t, 8> times;  ///< In the order of PlacedCommand's.
+    std::uint32_t index : index_bits;   ///< Into `records_`, or into `whole_`.
+    bool is_whole : 1;
+    bool compiled_in_call : 1;
+    bool compiled_in_queue : 1;
+  };
+
+  const Command* records_ = nullptr;
+  std::vector<Entry> entries_;
+  std::vector<Nanos> bases_;
+  std::vector<PlacedCommand> whole_;
+};
+
+/// The commands' positions, sorted by when they started.
+std::vector<std::uint32_t> order_of_starts(const PlacedCommands& commands);
+
+}  // namespace cltare

@@ -1,0 +1,117 @@
+#include "core/io/recording_file.h"
+
+#include <fcntl.h>
+
+#include <utility>
+
+#include "core/io/codec.h"
+#include "core/io/format_1.h"
+#include "core/io/frames.h"
+#include "core/io/output_file.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+[[noreturn]] void reject_unreadable() {
+  throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
+}
+
+/// Puts a file's frames together.
+class ContentReader {
+ public:
+  /// Returns the frame's count of events.
+  std::size_t take_frame(std::string_view payload, std::uint32_t version) {
+    const bool is_first = !std::exchange(has_frames_, true);
+    auto* study = std::get_if<StudyRecords>(&content_);
+    const StudyNote note = is_first || study != nullptr ? decode<StudyNote>(payload) : StudyNote{};
+    if (is_first && note.info) {
+      content_ = StudyRecords{*note.info};
+      return 0;
+    }
+    if (study != nullptr && note.outcome) {
+      study->outcome = note.outcome;
+      return 0;
+    }
+    Batch batch = decode_batch(payload);
+    if (version == 1) upgrade_.amend(batch, payload);
+    if (study != nullptr && batch.run) study->runs.emplace_back();
+    if (!runs().empty()) runs().back().append(batch);
+    return batch.events();
+  }
+
+  FileContent finish(std::uint32_t version) && {
+    for (Recording& run : runs()) {
+      if (version == 1) upgrade_.finish(run);
+    }
+    return std::move(content_);
+  }
+
+ private:
+  std::span<Recording> runs() {
+    auto* study = std::get_if<StudyRecords>(&content_);
+    return study != nullptr ? study->runs : std::span(&std::get<Recording>(content_), 1);
+  }
+
+  FileContent content_;
+  Format1Upgrade upgrade_;
+  bool has_frames_ = false;
+};
+
+}  // namespace
+
+FileContent read_stream(const std::function<std::string()>& next_bytes, std::size_t most) {
+  ContentReader content;
+  std::size_t events = 0;
+  FrameReader reader;
+  bool is_empty = true;
+  for (std::string bytes = next_bytes(); !bytes.empty(); bytes = next_bytes()) {
+    is_empty = false;
+    reader.feed(bytes);
+    while (const auto payload = reader.next()) events += content.take_frame(*payload, reader.version());
+    if (events > most) {
+      throw Failure(ErrorCode::unreadable_file,
+                    "has more than " + std::to_string(most / 1'000'000) +
+                        " million calls and commands, which is cltare's limit. Record a shorter run");
+    }
+  }
+  if (reader.version() == 0) {
+    throw Failure(ErrorCode::unreadable_file, is_empty ? "is empty" : "is cut off inside its header");
+  }
+  return std::move(content).finish(reader.version());
+}
+
+FileContent load_file(const std::filesystem::path& path, const std::function<void(double)>& on_progress) {
+  try {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) reject_unreadable();
+    std::error_code ignored;
+    const auto size = static_cast<double>(std::filesystem::file_size(path, ignored));
+    double read = 0;
+    return read_stream([&] {
+      auto bytes = file.read_some();
+      if (!bytes) reject_unreadable();
+      read += static_cast<double>(bytes->size());
+      if (on_progress) on_progress(read / std::max(size, 1.0));
+      return std::move(*bytes);
+    });
+  } catch (const Failure& failure) {
+    if (failure.error().code == ErrorCode::interrupted) throw;
+    throw Failure(ErrorCode::unreadable_file,
+                  "The file " + in_quotes(path.string()) + " " + failure.error().message + ".");
+  }
+}
+
+void save_recording(const std::filesystem::path& path, const Recording& recording) {
+  save_file(path, stream_header().append(encode(recording)));
+}
+
+void save_study(const std::filesystem::path& path, const StudyInfo& info,
+                const std::vector<const Recording*>& runs, const std::optional<Outcome>& outcome) {
+  std::string bytes = stream_header() + encode(StudyNote{info});
+  for (const Recording* run : runs) bytes += encode(*run);
+  if (outcome) bytes += encode(StudyNote{.outcome = outcome});
+  save_file(path, bytes);
+}
+
+}  // namespace cltare

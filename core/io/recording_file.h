@@ -1,0 +1,30 @@
+// .cltare files.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <variant>
+
+#include "core/model/study.h"
+
+namespace cltare {
+
+/// What a file holds.
+using FileContent = std::variant<Recording, StudyRecords>;
+
+/// Reads a stream from `next_bytes`, which returns nothing at the end. A cut-off stream gives the records
+/// up to its last whole frame. Throws Failure, with a message that continues "The file ...".
+FileContent read_stream(const std::function<std::string()>& next_bytes, std::size_t most = most_events);
+
+/// Throws Failure (unreadable_file) with a message that names the file and the cause.
+/// `on_progress` gets the share that is read, and may throw Failure (interrupted).
+FileContent load_file(const std::filesystem::path& path, const std::function<void(double)>& on_progress = {});
+
+// Both throw Failure, and then leave an earlier file as it was.
+
+void save_recording(const std::filesystem::path& path, const Recording& recording);
+void save_study(const std::filesystem::path& path, const StudyInfo& info,
+                const std::vector<const Recording*>& runs, const std::optional<Outcome>& outcome);
+
+}  // namespace cltare

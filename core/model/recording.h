@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/model/api_functions.h"
+#include "core/model/records.h"
+#include "core/model/subject.h"
+
+namespace cltare {
+
+/// What is new since the batch before. Batches travel from an engine or a traced program, and files hold
+/// them.
+struct Batch : Tables {
+  std::optional<RunInfo> run;       ///< Begins a new run, which replaces any earlier one.
+  std::vector<DeviceInfo> devices;  ///< Those that a traced program has begun to use.
+  std::vector<Completion> completions;
+  std::optional<SplitChoice> split_choice;
+  std::optional<Heartbeat> heartbeat;
+  std::optional<Outcome> outcome;
+};
+
+/// One run so far. Its calls are in the order of their begins, and its commands in the order of their ids.
+/// Every look-up takes any id, since a damaged file can hold any.
+struct Recording : Tables {
+  std::optional<RunInfo> run;  ///< None in a file that was cut off before its first frame.
+  std::vector<DeviceInfo> devices;
+  std::optional<SplitChoice> split_choice;  ///< Once it is set, the job has the chosen shares.
+  std::optional<Heartbeat> heartbeat;       ///< The latest.
+  std::optional<Outcome> outcome;           ///< None while it runs, and in a cut-off file.
+
+  Recording() = default;
+  explicit Recording(const Batch& batch) { append(batch); }
+  void append(const Batch& batch);
+
+  // Each is null unless that is what was run.
+  [[nodiscard]] const Plan* job() const { return run ? std::get_if<Plan>(&run->subject) : nullptr; }
+  [[nodiscard]] const Probe* probe() const { return run ? std::get_if<Probe>(&run->subject) : nullptr; }
+  [[nodiscard]] const Program* program() const { return run ? std::get_if<Program>(&run->subject) : nullptr; }
+
+  [[nodiscard]] std::string_view name(NameId id) const;
+  [[nodiscard]] const FunctionInfo& function(const Call& call) const {
+    const auto* const* found = entry(functions_, call.name);
+    return found != nullptr ? **found : function_info(ApiFunction::unlisted);
+  }
+  [[nodiscard]] bool has_called(ApiFunction id) const {
+    return std::ranges::count(functions_, id, &FunctionInfo::id) > 0;
+  }
+  // Each is null if there is no such record.
+  [[nodiscard]] const WorkSize* work_size(WorkSizeId id) const { return entry(work_sizes, id); }
+  [[nodiscard]] const Thread* thread(ThreadId id) const { return entry(threads, id); }
+  [[nodiscard]] const Queue* queue(QueueId id) const { return entry(queues, id); }
+  [[nodiscard]] const Allocation* allocation(const Call& call) const;
+  [[nodiscard]] const Build* build(const Call& call) const;
+
+  // Each is a position in `devices`, or `no_device`.
+  [[nodiscard]] DeviceIndex device_of(ThreadId id) const { return device_in(thread(id)); }
+  [[nodiscard]] DeviceIndex device_of(QueueId id) const { return device_in(queue(id)); }
+  [[nodiscard]] DeviceIndex device_of(const Call& call) const {
+    return std::min(device_of(call.thread), device_of(call.queue));
+  }
+  [[nodiscard]] std::uint32_t process_of(const Call& call) const;
+
+  [[nodiscard]] std::span<const Call> open_calls() const;
+  [[nodiscard]] std::uint64_t lost_records() const { return heartbeat ? heartbeat->lost_records : 0; }
+  [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
+  /// Null unless the run failed or was stopped.
+  [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }
+
+  bool operator==(const Recording&) const = default;
+
+ private:
+  template <class Record>
+  static const Record* entry(const std::vector<Record>& table, auto id) {
+    const std::size_t index = static_cast<std::size_t>(id) - 1;
+    return index < table.size() ? &table[index] : nullptr;
+  }
+  [[nodiscard]] DeviceIndex device_in(const auto* record) const {
+    return record != nullptr && record->device < devices.size() ? record->device : no_device;
+  }
+
+  std::vector<const FunctionInfo*> functions_;  ///< One for each name, so that no call's name is read twice.
+};
+
+}  // namespace cltare

@@ -1,0 +1,221 @@
+// The raw facts of a run. Nothing here is derived, so a better analysis improves old files. Records refer to
+// each other by id, never by time or by name.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/command_kind.h"
+#include "core/model/device.h"
+#include "core/model/error.h"
+#include "core/model/time.h"
+
+namespace cltare {
+
+// The zero value means "none". All but a command's id are a position in its table, counted from 1.
+enum class NameId : std::uint32_t {};
+enum class WorkSizeId : std::uint32_t {};
+enum class ThreadId : std::uint32_t {};
+enum class QueueId : std::uint32_t {};
+enum class DetailId : std::uint32_t {};
+enum class CommandId : std::uint32_t {};
+
+/// A position among a recording's devices, which for a job is also the position of that device's share.
+using DeviceIndex = std::uint32_t;
+constexpr DeviceIndex no_device = std::numeric_limits<DeviceIndex>::max();
+
+constexpr std::size_t most_devices = 256;
+/// The calls and commands that a recording may hold, since all are kept in memory.
+constexpr std::size_t most_events = 50'000'000;
+
+struct Thread {
+  ThreadId id{};
+  std::uint32_t process = 0;
+  DeviceIndex device = no_device;  ///< Set if the thread serves only that device, as the engine's workers do.
+
+  bool operator==(const Thread&) const = default;
+};
+
+struct Queue {
+  QueueId id{};
+  DeviceIndex device = no_device;
+  bool is_out_of_order = false;
+  bool was_profiled = false;  ///< The traced program itself asked for profiling.
+
+  bool operator==(const Queue&) const = default;
+};
+
+struct Call {
+  Nanos begin = 0;
+  Nanos end = 0;
+  ThreadId thread{};
+  NameId name{};
+  QueueId queue{};  ///< The queue that it feeds, flushes or waits for.
+  /// The command that it enqueued, the user event that it set, or the id of its own wait for events.
+  CommandId command{};
+  std::int32_t result = 0;
+  DetailId detail{};  ///< Its Allocation if it made memory, or its Build if it built a program.
+
+  [[nodiscard]] Interval span() const { return {begin, end}; }
+  bool operator==(const Call&) const = default;
+};
+
+struct Allocation {
+  std::uint64_t bytes = 0;
+
+  bool operator==(const Allocation&) const = default;
+};
+
+struct Build {
+  std::uint64_t digest = 0;  ///< Of the program's text, the options and the devices.
+
+  bool operator==(const Build&) const = default;
+};
+
+/// A profiling event's four times, on the device's own clock. All are zero where the driver gave none.
+struct Timestamps {
+  std::uint64_t queued = 0;
+  std::uint64_t submit = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+
+  bool operator==(const Timestamps&) const = default;
+};
+
+/// The engine records a command once it has ended. A traced program's is recorded when it is enqueued, and a
+/// Completion later fills in its timestamps, `status` and `ended_by`.
+struct Command {
+  Timestamps timestamps;
+  std::uint64_t bytes = 0;
+  CommandId id{};
+  QueueId queue{};
+  NameId name{};  ///< The kernel's, or the buffer's.
+  WorkSizeId work_size{};
+  CommandKind kind = CommandKind::other;
+  bool is_blocking = false;
+  bool gives_event = false;  ///< The traced program got its event, and must release that.
+  bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
+  std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
+  std::int32_t status = 0;   ///< Below 0 if it failed.
+  Nanos ended_by = 0;        ///< When the host saw that it had ended, or 0 if it never did.
+
+  bool operator==(const Command&) const = default;
+};
+
+struct Completion {
+  CommandId command{};
+  std::int32_t status = 0;
+  Nanos ended_by = 0;
+  Timestamps timestamps;
+};
+
+/// One entry of a list of events to wait for.
+struct Dependency {
+  CommandId waiter{};
+  CommandId awaited{};
+
+  bool operator==(const Dependency&) const = default;
+};
+
+struct WorkSize {
+  std::vector<std::uint64_t> global;
+  std::vector<std::uint64_t> local;  ///< Empty where the driver chose.
+
+  bool operator==(const WorkSize&) const = default;
+};
+
+/// What a region of the run is for. A traced program's whole life is one region.
+enum class Phase : std::uint8_t {
+  inputs,
+  first,
+  iteration,
+  verify,
+  release,
+  set_up,
+  unprofiled,
+  tuned,
+  program,
+  trial
+};
+constexpr auto words_of(Phase /*tag*/) {
+  return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
+                   "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program",
+                   "trying splits");
+}
+/// Whether such regions count toward the run's total budget.
+constexpr bool is_measured(Phase phase) {
+  return phase == Phase::first || phase == Phase::iteration || phase == Phase::release ||
+         phase == Phase::program;
+}
+
+/// Where a region begins or ends. A job's devices begin each region together, and each marks its own part.
+struct Mark {
+  Nanos time = 0;
+  Nanos thread_cpu_time = 0;
+  std::uint32_t region = 0;        ///< Regions are numbered in the order in which they begin.
+  DeviceIndex device = no_device;  ///< None if the mark is for the region as a whole.
+  Phase phase = Phase::inputs;
+  bool is_end = false;
+
+  bool operator==(const Mark&) const = default;
+};
+
+/// A sign of life, with the calls that had not returned by then. It shows where a crash or a hang struck.
+struct Heartbeat {
+  Nanos time = 0;
+  std::vector<Call> open_calls;  ///< Each ends when it was last seen open.
+  ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
+  // The rest is for a traced program, and counts from its start.
+  std::uint64_t lost_records = 0;
+  Nanos own_time = 0;                ///< What its threads spent on cltare's rings and events.
+  std::uint32_t live_processes = 0;  ///< Its other processes that have used OpenCL and not ended.
+
+  bool operator==(const Heartbeat&) const = default;
+};
+
+/// A probe's samples of one operation.
+struct Timings {
+  std::string operation;
+  std::vector<Nanos> by_clock;
+  std::vector<Nanos> by_events;
+
+  bool operator==(const Timings&) const = default;
+};
+
+struct Outcome {
+  std::optional<bool> verified;             ///< None if the run ended before its last result was checked.
+  std::optional<Error> error;               ///< None if it ran to its end.
+  std::optional<std::int32_t> exit_status;  ///< A traced program's, or 128 + the signal that killed it.
+
+  bool operator==(const Outcome&) const = default;
+};
+
+/// The lists that grow as a run goes on.
+struct Tables {
+  std::vector<std::string> names;
+  std::vector<WorkSize> work_sizes;
+  std::vector<Thread> threads;
+  std::vector<Queue> queues;
+  std::vector<Call> calls;
+  std::vector<Allocation> allocations;
+  std::vector<Build> builds;
+  std::vector<Command> commands;
+  std::vector<Dependency> dependencies;
+  std::vector<Mark> marks;
+  std::vector<Timings> timings;
+
+  [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
+  bool operator==(const Tables&) const = default;
+};
+
+/// Passes `visit` a pointer to each member of Tables.
+void for_each_table(const auto& visit) {
+  [&](auto... tables) { (visit(tables), ...); }(&Tables::names, &Tables::work_sizes, &Tables::threads,
+                                                &Tables::queues, &Tables::calls, &Tables::allocations,
+                                                &Tables::builds, &Tables::commands, &Tables::dependencies,
+                                                &Tables::marks, &Tables::timings);
+}
+
+}  // namespace cltare

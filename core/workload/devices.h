@@ -1,0 +1,83 @@
+// What a workload may ask of a device. The engine implements both kinds, and records each call.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <variant>
+
+#include "core/model/grid.h"
+#include "core/model/plan.h"
+#include "core/workload/launch_pacer.h"
+
+namespace cltare {
+
+/// The host's copy of the arrays, or of one part of them.
+struct Operands {
+  std::span<const std::byte> a;
+  std::span<const std::byte> b;
+  std::span<std::byte> c;
+};
+
+template <class Real>
+std::span<const Real> elements_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const Real*>(bytes.data()), bytes.size() / sizeof(Real)};
+}
+template <class Real>
+std::span<Real> elements_of(std::span<std::byte> bytes) {
+  return {reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real)};
+}
+
+struct ProgramText {
+  std::string source;
+  std::string options;
+
+  auto operator<=>(const ProgramText&) const = default;
+};
+
+/// It lives as long as its device.
+struct BuiltKernel {
+  std::string name;
+  std::size_t largest_group = 0;
+  LaunchPacer pacer;
+};
+
+/// The device's own copy of its part.
+enum class Array : std::uint8_t { a, b, c, scratch };
+using Argument = std::variant<std::int32_t, std::int64_t, Array>;
+
+/// All throw Failure.
+class OpenclDevice {
+ public:
+  virtual ~OpenclDevice() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  virtual BuiltKernel& build(const ProgramText& text, const std::string& name) = 0;
+  virtual BuiltKernel& build(const KernelFile& file) = 0;
+  /// Leaves it as it is if it has that room already.
+  virtual void make_scratch(const char* name, std::size_t bytes) = 0;
+
+  virtual void launch(const BuiltKernel& kernel, const Grid& grid,
+                      std::initializer_list<Argument> arguments) = 0;
+  virtual void finish() = 0;
+};
+
+class HostDevice {
+ public:
+  using Task = std::function<void(std::int64_t first, std::int64_t end, std::size_t thread)>;
+
+  virtual ~HostDevice() = default;
+
+  [[nodiscard]] virtual std::size_t threads() const = 0;
+  /// Shares [0, count) among as many threads as get `least_each` of it, and waits for them.
+  virtual void in_parallel(std::int64_t count, std::int64_t least_each, const Task& task) = 0;
+  /// By OpenBLAS: on all threads, or inside `in_parallel` on the caller's.
+  virtual void multiply(const Shape& shape, Precision precision, const Operands& operands) = 0;
+};
+
+struct HostRoutine {
+  const char* name = "";  ///< Begins with "cblas_" or "host_", which makes its time `compute`.
+  std::function<void()> run;
+};
+
+}  // namespace cltare

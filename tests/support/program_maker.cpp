@@ -1,0 +1,154 @@
+#include "tests/support/program_maker.h"
+
+#include <algorithm>
+
+namespace cltare {
+namespace {
+
+const char* function_for(CommandKind kind) {
+  switch (kind) {
+    case CommandKind::kernel: return "clEnqueueNDRangeKernel";
+    case CommandKind::write: return "clEnqueueWriteBuffer";
+    case CommandKind::read: return "clEnqueueReadBuffer";
+    case CommandKind::map: return "clEnqueueMapBuffer";
+    case CommandKind::unmap: return "clEnqueueUnmapMemObject";
+    case CommandKind::marker: return "clEnqueueMarkerWithWaitList";
+    case CommandKind::barrier: return "clEnqueueBarrierWithWaitList";
+    default: return "clEnqueueCopyBuffer";
+  }
+}
+
+}  // namespace
+
+ProgramMaker::ProgramMaker(const std::vector<DeviceInfo>& devices) {
+  batch_.run = {Program{{"made-up"}}, Start::cold, "test"};
+  batch_.devices = devices;
+  batch_.marks.push_back({.time = start, .phase = Phase::program});
+  thread_ = add_thread();
+  for (DeviceIndex device = 0; device < devices.size(); ++device) add_queue(device);
+}
+
+ThreadId ProgramMaker::add_thread(std::uint32_t process) {
+  const auto id = static_cast<ThreadId>(batch_.threads.size() + 1);
+  batch_.threads.push_back({id, process});
+  times_[id] = start;
+  return id;
+}
+
+QueueId ProgramMaker::add_queue(DeviceIndex device, bool is_out_of_order) {
+  const auto id = static_cast<QueueId>(batch_.queues.size() + 1);
+  batch_.queues.push_back({id, device, is_out_of_order});
+  return id;
+}
+
+void ProgramMaker::switch_to_earliest() {
+  thread_ = std::ranges::min_element(times_, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+NameId ProgramMaker::name(const std::string& text) {
+  const auto index = std::ranges::find(batch_.names, text) - batch_.names.begin();
+  if (index == std::ssize(batch_.names)) batch_.names.push_back(text);
+  return static_cast<NameId>(index + 1);
+}
+
+Call& ProgramMaker::call(const std::string& function, Nanos length, QueueId queue) {
+  pause(length);
+  return batch_.calls.emplace_back(Call{now() - length, now(), thread_, name(function), queue});
+}
+
+void ProgramMaker::allocate(std::uint64_t bytes, Nanos length) {
+  batch_.allocations.push_back({bytes});
+  call("clCreateBuffer", length).detail = static_cast<DetailId>(batch_.allocations.size());
+}
+
+void ProgramMaker::build(std::uint64_t digest, Nanos length) {
+  batch_.builds.push_back({digest});
+  call("clBuildProgram", length).detail = static_cast<DetailId>(batch_.builds.size());
+}
+
+Nanos ProgramMaker::await(CommandId waiter, const std::vector<CommandId>& events) {
+  Nanos end = 0;
+  for (const CommandId event : events) {
+    batch_.dependencies.push_back({waiter, event});
+    end = std::max(end, ran(event).end);
+  }
+  return end;
+}
+
+CommandId ProgramMaker::enqueue(const Work& work, QueueId queue) {
+  const CommandId id{++ids_};
+  QueueState& state = queues_[queue];
+  const bool is_fence = work.kind == CommandKind::marker || work.kind == CommandKind::barrier;
+  const bool follows_all =
+      !batch_.queues[static_cast<std::size_t>(queue) - 1].is_out_of_order || (is_fence && work.after.empty());
+  const Nanos queued = now();
+  const Nanos submit = queued + (work.is_blocking ? 0 : work.call) + work.held_for;
+  const Nanos begin =
+      std::max({submit, await(id, work.after), follows_all ? state.all_end : state.barrier_end}) +
+      work.latency;
+  const Nanos end = begin + work.length;
+  ran_[id] = {begin, end};
+  state.all_end = std::max(state.all_end, end);
+  if (work.kind == CommandKind::barrier) state.barrier_end = end;
+
+  const Nanos returns = (work.is_blocking ? end : queued) + work.call;
+  call(function_for(work.kind), returns - queued, queue).command = id;
+  batch_.commands.push_back({.bytes = work.bytes,
+                             .id = id,
+                             .queue = queue,
+                             .name = work.kind == CommandKind::kernel ? name(work.name) : NameId{},
+                             .kind = work.kind,
+                             .is_blocking = work.is_blocking,
+                             .gives_event = work.gives_event,
+                             .is_pageable = work.is_pageable});
+  // Near Unix time, as on NVIDIA, which is too large for a double. QUEUED at the call's begin, and an end
+  // that is seen at once, pin the clock's offset exactly.
+  const auto on_device = [&](Nanos time) {
+    return static_cast<std::uint64_t>(time) + 1'800'000'000'000'000'001 +
+           77 * second * static_cast<Nanos>(queue);
+  };
+  const Timestamps timestamps{on_device(queued), on_device(submit), on_device(begin), on_device(end)};
+  batch_.completions.push_back({id, work.status, end, work.has_timestamps ? timestamps : Timestamps{}});
+  return id;
+}
+
+void ProgramMaker::finish(Nanos lag, QueueId queue) {
+  call("clFinish", std::max<Nanos>(queues_[queue].all_end - now(), 0) + lag, queue);
+}
+
+void ProgramMaker::wait_for(const std::vector<CommandId>& events, Nanos lag) {
+  const CommandId id{++ids_};
+  const auto first = std::ranges::find(batch_.commands, events.front(), &Command::id);
+  const QueueId queue = first != batch_.commands.end() ? first->queue : QueueId{};
+  call("clWaitForEvents", std::max<Nanos>(await(id, events) - now(), 0) + lag, queue).command = id;
+}
+
+CommandId ProgramMaker::user_event(Nanos time) {
+  call("clCreateUserEvent");
+  ran_[CommandId{++ids_}] = {time, time};
+  return CommandId{ids_};
+}
+
+void ProgramMaker::signal(CommandId event) {
+  pause(ran(event).end - now());
+  call("clSetUserEventStatus").command = event;
+}
+
+void ProgramMaker::begin_region(Phase phase) {
+  const Mark open = batch_.marks.back();
+  batch_.marks.push_back({now(), 0, open.region, no_device, open.phase, true});
+  batch_.marks.push_back({now(), 0, open.region + 1, no_device, phase});
+}
+
+Batch ProgramMaker::whole() const {
+  Batch all = batch_;
+  Mark end = all.marks.back();
+  end.is_end = true;
+  for (const auto& [thread, time] : times_) end.time = std::max(end.time, time);
+  for (const auto& [command, span] : ran_) end.time = std::max(end.time, span.end);
+  all.marks.push_back(end);
+  all.outcome = Outcome{.exit_status = 0};
+  return all;
+}
+
+}  // namespace cltare

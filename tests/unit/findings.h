@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/report/json_report.h"
+
+namespace cltare {
+
+/// A finding's evidence and cost as a script gets them, or null if it is not raised.
+inline nlohmann::json figures_of(const Recording& recording, std::string_view id) {
+  const auto report = nlohmann::json::parse(run_json(recording, analyse(recording), nullptr));
+  for (const nlohmann::json& finding : report.at("findings")) {
+    if (finding.at("id") != id) continue;
+    nlohmann::json figures = finding.at("evidence");
+    figures["cost_ns"] = finding.at("cost_ns");
+    return figures;
+  }
+  return nullptr;
+}
+
+}  // namespace cltare
