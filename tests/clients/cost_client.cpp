@@ -44,7 +44,7 @@ void calls(int threads) {
   std::printf("%lld\n", std::reduce(times.begin(), times.end()) / threads / bursts / turns);
 }
 
-/// The median of bursts of 100 launches. With `profiles`, it asks for the events and reads their stamps
+/// The median of bursts of 100 launches. With `profiles`, it asks for the events and reads their timestamps
 /// itself.
 void kernels(int profiles) {
   const Device device(profiles != 0 ? CL_QUEUE_PROFILING_ENABLE : 0);

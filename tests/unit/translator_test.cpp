@@ -1,0 +1,172 @@
+#include "core/session/tracing/translator.h"
+
+#include <gmock/gmock.h>
+
+namespace cltare {
+namespace {
+
+using enum ApiFunction;
+using ring::Body;
+using ring::Enqueue;
+using ring::Type;
+using testing::ElementsAre;
+
+constexpr std::uint64_t queue = 0xA0;
+constexpr std::uint64_t program = 0xB0;
+constexpr std::uint64_t kernel = 0xC0;
+constexpr std::uint64_t event = 0xD0;
+
+/// Feeds the translator the records of a program that has made one queue.
+struct Translating : testing::Test {
+  Translating() { add_queue(queue, "Card"); }
+
+  /// Each record takes one tick of `now`.
+  void add(Type type, ApiFunction function, const Body& body, std::int32_t result = 0) {
+    translator.add(thread, process,
+                   {type, function, static_cast<std::uint16_t>(body.words().size()), result, now, now},
+                   body.words());
+    now += tick;
+  }
+  void add(Type type, ApiFunction function, std::initializer_list<std::uint64_t> words) {
+    Body body;
+    for (const std::uint64_t word : words) body.add(word);
+    add(type, function, body);
+  }
+  void add_queue(std::uint64_t handle, const char* device, std::uint64_t sub_device = 0) {
+    const ring::QueueFacts facts{.queue = handle, .sub_device = sub_device};
+    add(Type::queue, {},
+        Body().add(facts).add_text("NV").add_text("Platform").add_text(device).add_text("1.0"));
+  }
+  void name_kernel(const char* name) {
+    add(Type::kernel, {}, Body().add(kernel).add(program).add_text(name));
+  }
+  void enqueue(CommandKind kind, Enqueue record, const std::vector<std::uint64_t>& events = {},
+               std::int32_t result = 0) {
+    record.queue = queue;
+    record.kind = static_cast<std::uint32_t>(kind);
+    Body body;
+    body.add(record);
+    for (const std::uint64_t one : events) body.add(one);
+    add(Type::enqueue, kind == CommandKind::kernel ? clEnqueueNDRangeKernel : clEnqueueWriteBuffer, body,
+        result);
+  }
+
+  /// With all that was added so far.
+  const Recording& translated() {
+    translator.resolve();
+    recording.append(translator.take_batch());
+    return recording;
+  }
+  template <class Field>
+  std::vector<Field> of_commands(Field Command::* field) {
+    std::vector<Field> values;
+    for (const Command& command : translated().commands) values.push_back(command.*field);
+    return values;
+  }
+
+  Translator translator;
+  Recording recording{{.run = RunInfo{Program{}}}};
+  std::uint32_t process = 1;
+  ThreadId thread = translator.add_thread(process);
+  Nanos now = 100;
+  Nanos tick = 1;
+};
+
+TEST_F(Translating, ALaunchGetsItsKernelItsSizeAndLaterItsTimestamps) {
+  name_kernel("blur");
+  enqueue(CommandKind::kernel, {.token = 9, .kernel = kernel, .global = {64, 32}, .local = {8, 8}});
+  EXPECT_EQ(translated().commands.at(0).ended_by, 0);
+  now = 500;
+  add(Type::completion, {}, Body().add(ring::Completion{9, {1, 2, 3, 4}}), -5);
+  const Command& command = translated().commands.at(0);
+  EXPECT_EQ(recording.name(command.name), "blur");
+  EXPECT_EQ(*recording.work_size(command.work_size), (WorkSize{{64, 32}, {8, 8}}));
+  EXPECT_EQ(std::tuple(command.timestamps, command.status, command.ended_by),
+            std::tuple(Timestamps{1, 2, 3, 4}, -5, 500));
+  EXPECT_EQ(recording.calls.at(0).command, command.id);
+  EXPECT_EQ(recording.devices.at(recording.device_of(command.queue)).id, "nv/card");
+}
+
+TEST_F(Translating, OneThreadCanUseWhatAnotherMadeThoughItsRingIsReadFirst) {
+  now = 300;
+  enqueue(CommandKind::kernel, {.kernel = kernel});
+  thread = translator.add_thread(process);
+  now = 200;
+  name_kernel("early");
+  now = 400;
+  name_kernel("with the same handle, later");
+  EXPECT_EQ(recording.name(translated().commands.at(0).name), "early");
+}
+
+TEST_F(Translating, ProcessesKeepTheirHandlesApart) {
+  name_kernel("first");
+  thread = translator.add_thread(process = 2);
+  enqueue(CommandKind::kernel, {.kernel = kernel});
+  const Command command = translated().commands.at(0);
+  EXPECT_EQ(recording.name(command.name), "unknown kernel");
+  EXPECT_EQ(recording.device_of(command.queue), no_device);
+}
+
+TEST_F(Translating, DetailsReachTheirCallsThoughAllShareOneTime) {
+  tick = 0;
+  add(Type::call, clReleaseMemObject, {});
+  add(Type::allocation, clCreateBuffer, {111});
+  add(Type::program, clCreateProgramWithSource, {program, 5});
+  add(Type::build, clBuildProgram, {program, 1});
+  translated();
+  add(Type::allocation, clCreateBuffer, {222});
+  add(Type::build, clBuildProgram, {program, 1});
+  add(Type::build, clBuildProgram, {program, 2});
+  std::vector<std::uint64_t> sizes;
+  std::vector<std::uint64_t> digests;
+  for (const Call& call : translated().calls) {
+    sizes.push_back(recording.allocation(call) != nullptr ? recording.allocation(call)->bytes : 0);
+    if (const Build* build = recording.build(call)) digests.push_back(build->digest);
+  }
+  EXPECT_THAT(sizes, ElementsAre(0, 111, 0, 0, 222, 0, 0));
+  EXPECT_THAT(digests, ElementsAre(digests.at(0), digests.at(0), testing::Ne(digests.at(0))));
+}
+
+TEST_F(Translating, AnEventStandsForTheLatestCommandThatWasGivenItsHandle) {
+  enqueue(CommandKind::write, {.event = event});
+  enqueue(CommandKind::write, {.event = event}, {event});
+  add(Type::user_event, clCreateUserEvent, {event + 1});
+  add(Type::wait, clWaitForEvents, {event, event + 1, 0xBAD});
+  add(Type::user_signal, clSetUserEventStatus, {event + 1});
+  const auto link = [](std::uint32_t waiter, std::uint32_t awaited) {
+    return Dependency{CommandId{waiter}, CommandId{awaited}};
+  };
+  EXPECT_THAT(translated().dependencies, ElementsAre(link(2, 1), link(4, 2), link(4, 3), link(4, 0)));
+  EXPECT_EQ(recording.calls.at(3).queue, QueueId{1});
+  EXPECT_EQ(recording.calls.at(4).command, CommandId{3});
+}
+
+TEST_F(Translating, MemoryIsPageableUnlessItLiesInAMappedBuffer) {
+  constexpr std::uint64_t memory = 0x10000;
+  enqueue(CommandKind::map, {.host_memory = memory, .bytes = 100, .map_writes = 1});
+  for (const std::uint64_t address : {memory - 1, memory + 99, memory + 100})
+    enqueue(CommandKind::write, {.host_memory = address, .bytes = 1});
+  enqueue(CommandKind::unmap, {.host_memory = memory});
+  enqueue(CommandKind::write, {.host_memory = memory, .bytes = 1});
+  EXPECT_THAT(of_commands(&Command::is_pageable), ElementsAre(false, true, false, true, false, true));
+  EXPECT_THAT(of_commands(&Command::bytes), ElementsAre(0, 1, 1, 1, 100, 1)) << "that map reads nothing";
+}
+
+TEST_F(Translating, OnlyARefusedLaunchLeavesACommand) {
+  enqueue(CommandKind::write, {}, {}, -30);
+  enqueue(CommandKind::kernel, {}, {}, -54);
+  EXPECT_THAT(of_commands(&Command::kind), ElementsAre(CommandKind::kernel));
+  EXPECT_EQ(recording.calls.size(), 2);
+}
+
+TEST_F(Translating, QueuesOfOneDeviceShareItAndASubDeviceIsAnother) {
+  add_queue(queue + 1, "Card");
+  add_queue(queue + 2, "Card", 0xE0);
+  ASSERT_EQ(translated().devices.size(), 2);
+  EXPECT_EQ(recording.devices[1].id, "nv/card/sub-1");
+  EXPECT_EQ(recording.device_of(QueueId{2}), 0);
+  EXPECT_EQ(recording.device_of(QueueId{3}), 1);
+}
+
+}  // namespace
+}  // namespace cltare
