@@ -27,8 +27,7 @@ class HostBackend final : public Backend, HostDevice {
     routine_ = workload.prepare(*this, *assignment.plan, assignment.share->rows, assignment_.operands);
   }
 
-  /// The routine is recorded as a call, and as a command without timestamps that the call enqueued and waited
-  /// for.
+  /// The routine is recorded as a call, and as a kernel without timestamps that ran for just that call.
   void compute(Profiling profiling) override {
     const auto routine = [&] {
       routine_.run();

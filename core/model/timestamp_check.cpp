@@ -10,8 +10,7 @@ constexpr Nanos spans_per_allowed_drift = 200;
 // A driver re-synchronises its two clocks now and then, which moves timestamps by some microseconds.
 constexpr Nanos allowed_jitter = 100 * microsecond;
 constexpr std::uint64_t coarsest_timer = 10 * millisecond;
-// A map can take no time, and a coarse timer can miss a short kernel. But a fine one can't miss a long
-// kernel.
+// A coarse timer can miss a short kernel, but a fine one can't miss a long kernel.
 constexpr Nanos fine_timer = microsecond;
 constexpr Nanos long_kernel = millisecond;
 

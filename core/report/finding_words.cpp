@@ -76,8 +76,7 @@ class Wording {
   Wording(const Recording& recording, Nanos cost) : recording_(recording), cost_(cost) {}
 
   FindingWords operator()(const RunFailure& seen) const {
-    // A build log follows the first line, and is shown with the error itself. So is the clause that leads to
-    // it.
+    // A build log, and the clause that introduces it, are shown only with the error itself.
     std::string_view line = split(seen.error.message, '\n').front();
     if (line.ends_with(':') && line.rfind(". ") != std::string_view::npos)
       line = line.substr(0, line.rfind(". ") + 1);

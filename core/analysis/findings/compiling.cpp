@@ -12,6 +12,25 @@ Interval enqueue_to_result(const PlacedCommand& launch) {
   return {launch.enqueue.begin, launch.at.end};
 }
 
+/// Counts the device's launches that compiled within a measured region, and gives the longest.
+std::optional<PlacedCommand> count_compiles(const Analysis& analysis, bool reuses_kernels,
+                                            evidence::LaunchTimeCompile& seen) {
+  std::optional<PlacedCommand> longest;
+  std::set<std::pair<NameId, std::uint32_t>> launched;
+  for (const PlacedCommand& command : analysis.timing.devices[seen.device].commands) {
+    if (command.record->kind != CommandKind::kernel) continue;
+    const bool is_new_kernel = launched.emplace(command.record->name, command.record->build).second;
+    if (!command.compiled_at_launch()) continue;
+    const Region* region = region_at(analysis.regions, command.enqueue.begin);
+    if (region == nullptr || !is_measured(region->phase)) continue;
+    ++seen.compiles;
+    if (!is_new_kernel || reuses_kernels) ++seen.recompiles;
+    if (!longest || enqueue_to_result(command).length() > enqueue_to_result(*longest).length())
+      longest = command;
+  }
+  return longest;
+}
+
 /// Adds the figures of the launch that stalled, beside those of later launches.
 void describe_stall(const AnalysedRun& run, const PlacedCommand& stalled, evidence::LaunchTimeCompile& seen) {
   Budget budget;
@@ -42,19 +61,7 @@ void launch_time_compile(const AnalysedRun& run, Findings& findings) {
     // A warm run that built nothing uses kernels that an earlier run has launched.
     const bool reuses_kernels = run.recording.run->start == Start::warm && total[Category::compile] == cost;
     evidence::LaunchTimeCompile seen{device};
-    std::optional<PlacedCommand> longest;
-    std::set<std::pair<NameId, std::uint32_t>> launched;
-    for (const PlacedCommand& command : analysis.timing.devices[device].commands) {
-      if (command.record->kind != CommandKind::kernel) continue;
-      const bool is_new_kernel = launched.emplace(command.record->name, command.record->build).second;
-      if (!command.compiled_at_launch()) continue;
-      const Region* region = region_at(analysis.regions, command.enqueue.begin);
-      if (region == nullptr || !is_measured(region->phase)) continue;
-      ++seen.compiles;
-      if (!is_new_kernel || reuses_kernels) ++seen.recompiles;
-      if (!longest || enqueue_to_result(command).length() > enqueue_to_result(*longest).length())
-        longest = command;
-    }
+    const auto longest = count_compiles(analysis, reuses_kernels, seen);
     if (!longest) continue;
     describe_stall(run, *longest, seen);
     findings.push_back({seen, cost, enqueue_to_result(*longest), Finding::Kind::first_run});

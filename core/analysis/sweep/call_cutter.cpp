@@ -36,8 +36,7 @@ std::span<const Item> CallCutter::cut(const Call& call, const Command* command, 
   } else if (placed != nullptr) {
     cut_launch(*placed);
   } else {
-    // A job that is cut off lacks the records of its last commands, and then even a short call may have
-    // blocked.
+    // A cut-off job lacks its last commands' records, and then even a short call may have blocked.
     const bool is_unknown = command == nullptr && call.command != CommandId{};
     add_rest(is_unknown || rest_.length() >= shortest_blocking_call ? Category::wait : Category::launch);
   }
