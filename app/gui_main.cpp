@@ -6,6 +6,7 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
+#include "ui/look/theme.h"
 #include "ui/window/main_window.h"
 
 namespace cltare {
@@ -46,6 +47,7 @@ int gui_main(std::span<char*> words) {
   }
   int count = 1;  // The flags are ours, so Qt sees only the program's name.
   const QApplication application(count, words.data());
+  apply_look();
   return arguments.png_folder ? export_png_command(arguments) : show_window(arguments);
 }
 

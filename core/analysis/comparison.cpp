@@ -129,14 +129,34 @@ std::string obstacle_between(const AnalysedRun& before, const AnalysedRun& after
                      status(before), status(after));
 }
 
-/// Each has a name and a value. The first says what is computed.
-std::vector<std::pair<const char*, std::string>> circumstances_of(const Recording& recording) {
+void add_differences(Comparison& comparison, const Recording& before, const Recording& after) {
+  std::vector<DeviceInfo> devices = before.devices;
+  devices.insert(devices.end(), after.devices.begin(), after.devices.end());
+  const auto earlier = circumstances_of(before, devices);
+  const auto later = circumstances_of(after, devices);
+  for (std::size_t index = 0; index < std::min(earlier.size(), later.size()); ++index) {
+    const auto& [name, value] = earlier[index];
+    if (value != later[index].value)
+      comparison.job_differences.push_back(
+          printable(fmt::format("{}: {} → {}", name, value, later[index].value)));
+  }
+  const auto source_of = [](const Recording& run) {
+    return run.job() != nullptr ? run.job()->kernel_file.source : "";
+  };
+  if (!source_of(before).empty() && !source_of(after).empty() && source_of(before) != source_of(after))
+    comparison.job_differences.emplace_back("the kernel file's text");
+  comparison.is_same_work = before.program() != nullptr || earlier[0] == later[0];
+}
+
+}  // namespace
+
+std::vector<Circumstance> circumstances_of(const Recording& recording, std::span<const DeviceInfo> among) {
   const auto each = [](const auto& list, const auto& text_of) {
     std::vector<std::string> parts(list.size());
     std::ranges::transform(list, parts.begin(), text_of);
     return parts.empty() ? "none" : join(parts, " / ");
   };
-  std::vector<std::pair<const char*, std::string>> all;
+  std::vector<Circumstance> all;
   if (const Program* program = recording.program()) {
     all = {{"command", format_command_line(*program)},
            {"traced", program->is_calls_only ? "calls only" : "calls and commands"}};
@@ -156,7 +176,7 @@ std::vector<std::pair<const char*, std::string>> circumstances_of(const Recordin
   const RunInfo run = recording.run.value_or(RunInfo{});
   all.insert(
       all.end(),
-      {{"devices", each(recording.devices, label)},
+      {{"devices", each(recording.devices, [&](const DeviceInfo& one) { return short_name(one, among); })},
        {"drivers", each(recording.devices, &DeviceInfo::driver_version)},
        {"compute units",
         each(recording.devices, [](const DeviceInfo& one) { return std::to_string(one.compute_units); })},
@@ -164,25 +184,6 @@ std::vector<std::pair<const char*, std::string>> circumstances_of(const Recordin
        {"cltare", run.version}});
   return all;
 }
-
-void add_differences(Comparison& comparison, const Recording& before, const Recording& after) {
-  const auto earlier = circumstances_of(before);
-  const auto later = circumstances_of(after);
-  for (std::size_t index = 0; index < std::min(earlier.size(), later.size()); ++index) {
-    const auto& [name, value] = earlier[index];
-    if (value != later[index].second)
-      comparison.job_differences.push_back(
-          printable(fmt::format("{}: {} → {}", name, value, later[index].second)));
-  }
-  const auto source_of = [](const Recording& run) {
-    return run.job() != nullptr ? run.job()->kernel_file.source : "";
-  };
-  if (!source_of(before).empty() && !source_of(after).empty() && source_of(before) != source_of(after))
-    comparison.job_differences.emplace_back("the kernel file's text");
-  comparison.is_same_work = before.program() != nullptr || earlier[0] == later[0];
-}
-
-}  // namespace
 
 std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after) {
   if (std::min(before.size(), after.size()) < least_samples) return std::nullopt;

@@ -29,6 +29,18 @@ struct Comparison {
   [[nodiscard]] bool is_regression(double percent) const;
 };
 
+/// A fact about how a run was made, in which another run may differ.
+struct Circumstance {
+  std::string_view name;
+  std::string value;
+
+  bool operator==(const Circumstance&) const = default;
+};
+
+/// The same names for all jobs, and for all programs. The first says what is computed. Its devices get names
+/// that tell them from the others `among` these.
+std::vector<Circumstance> circumstances_of(const Recording& recording, std::span<const DeviceInfo> among);
+
 Comparison compare(const AnalysedRun& before, const AnalysedRun& after);
 
 /// A change counts if the middle halves lie apart, the medians differ by 2%, and ranks would lean that far

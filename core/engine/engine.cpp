@@ -8,6 +8,7 @@
 #include "core/engine/free_memory.h"
 #include "core/engine/log.h"
 #include "core/job/capacity.h"
+#include "core/model/short_name.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 #include "core/workload/description.h"
@@ -19,7 +20,7 @@ std::string describe_shares(const Plan& plan) {
   std::vector<std::string> parts;
   parts.reserve(plan.shares.size());
   for (const Share& share : plan.shares)
-    parts.push_back(format_rows(plan, share.rows) + " on " + label(share.device));
+    parts.push_back(format_rows(plan, share.rows) + " on " + short_name(share.device, devices_of(plan)));
   return join(parts, ", ");
 }
 
@@ -55,7 +56,7 @@ Outcome Engine::run(const Request& request, const Descriptor& stream,
   ++runs_;
   const auto log = request.is_quiet ? log_detail : log_progress;
   if (const auto* probe = std::get_if<Probe>(&request.task)) {
-    log("probing " + label(probe->device));
+    log("probing " + short_name(probe->device, {}));
     return run_probe(*probe, stream);
   }
   const Plan& plan = std::get<Plan>(request.task);

@@ -24,7 +24,7 @@ struct Library {
 
 [[noreturn]] void reject_library() {
   throw Failure({ErrorCode::driver_error,
-                 fmt::format("The host device needs OpenBLAS, which didn't load ({}). On Debian and Ubuntu, "
+                 fmt::format("The plain CPU needs OpenBLAS, which didn't load ({}). On Debian and Ubuntu, "
                              "install libopenblas0.",
                              dlerror()),
                  "host", "dlopen"});

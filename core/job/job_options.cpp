@@ -1,5 +1,7 @@
 #include "core/job/job_options.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -11,7 +13,7 @@
 #include "core/job/option_words.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/workload/workload.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -227,6 +229,32 @@ Plan job_of(const JobOptions& options) {
           .checks_profiling_cost = true};
 }
 
+JobOptions options_of(const Plan& plan, const JobOptions& others) {
+  const auto& [m, n, k] = plan.shape;
+  const KernelFile& file = plan.kernel_file;
+  JobOptions options{.size = facts_of(plan).is_vector || (m == n && m == k)
+                                 ? std::to_string(m)
+                                 : fmt::format("{}x{}x{}", m, n, k),
+                     .batch = std::to_string(plan.batch),
+                     .workload = plan.workload,
+                     .precision = std::string(word(plan.precision)),
+                     .kernel = plan.kernel == Kernel::file ? file.path : std::string(word(plan.kernel)),
+                     .beside_tuned = plan.beside_tuned,
+                     .transfer = std::string(word(plan.transfer)),
+                     .repeat = std::to_string(plan.repeat),
+                     .cores = plan.cores > 0 ? std::to_string(plan.cores) : "all",
+                     .timeout = others.timeout,
+                     .cold = others.cold};
+  if (file.local_width > 0) options.local = fmt::format("{}x{}", file.local_width, file.local_height);
+  std::vector<std::string> percents;
+  for (const Share& share : plan.shares) {
+    options.devices.push_back(share.device.id);
+    percents.push_back(fmt::format("{:.4g}%", share.percent));
+  }
+  if (percents.size() > 1) options.split = join(percents, ",");
+  return options;
+}
+
 void check_options(const JobOptions& options) {
   job_of(options);
   if (options.split && !is_auto(options.split)) parse_percents(*options.split);
@@ -237,7 +265,7 @@ Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices
   const auto chosen = choose_devices(options, devices);
   if (job.kernel == Kernel::file && chosen.size() == 1 && chosen[0].type == DeviceType::host) {
     reject_option("kernel", options.kernel,
-                  "the host device runs OpenBLAS, not kernels, so choose an OpenCL device");
+                  "the plain CPU runs OpenBLAS, not kernels, so choose an OpenCL device");
   }
   Plan plan = share_out(job, chosen,
                         options.split && !is_auto(options.split)

@@ -56,6 +56,9 @@ std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vec
 /// The job before it has devices: a plan without shares.
 Plan job_of(const JobOptions& options);
 
+/// The options that give `plan` again. `others` has those that say nothing of the work: cold and timeout.
+JobOptions options_of(const Plan& plan, const JobOptions& others);
+
 /// The checks that need no devices, so that a typing error is reported before any driver loads.
 void check_options(const JobOptions& options);
 

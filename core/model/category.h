@@ -68,7 +68,7 @@ constexpr std::string_view meaning(Category category) {
       "the work itself", "copying inputs to the device", "copying results back", "moving data on the device",
       "compiling kernels", "loading drivers, making contexts", "making and first touching buffers",
       "handing commands to the device", "noticing that the device has finished", "other OpenCL calls",
-      "blocked on a device, with no stamps", "waiting for another device", "the program's own code",
+      "blocked on a device, with no timestamps", "waiting for another device", "the program's own code",
       "OpenCL activity of no known kind");
   static_assert(meanings.size() == category_count);
   return meanings[static_cast<std::size_t>(category)];

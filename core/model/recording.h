@@ -4,6 +4,7 @@
 
 #include "core/model/api_functions.h"
 #include "core/model/records.h"
+#include "core/model/short_name.h"
 #include "core/model/subject.h"
 
 namespace cltare {
@@ -59,6 +60,10 @@ struct Recording : Tables {
     return std::min(device_of(call.thread), device_of(call.queue));
   }
   [[nodiscard]] std::uint32_t process_of(const Call& call) const;
+  /// Its short name.
+  [[nodiscard]] std::string device_name(DeviceIndex device) const {
+    return short_name(devices[device], devices);
+  }
 
   [[nodiscard]] std::span<const Call> open_calls() const;
   [[nodiscard]] std::uint64_t lost_records() const { return heartbeat ? heartbeat->lost_records : 0; }

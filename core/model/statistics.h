@@ -17,6 +17,7 @@ struct Spread {
 
   /// Whether the middle half of the samples spans more than a tenth of their median.
   [[nodiscard]] bool is_noisy() const { return 10 * (upper_quartile - lower_quartile) > median; }
+  bool operator==(const Spread&) const = default;
 };
 
 /// The 99th percentile's position among `count` sorted samples.

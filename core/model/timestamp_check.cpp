@@ -39,7 +39,7 @@ std::optional<std::string> TimestampCheck::pace_fault(const ObservedCommand& ear
 std::optional<std::string> TimestampCheck::fault(const ObservedCommand& command) {
   const Timestamps& timestamps = command.timestamps;
   if (timestamps.queued == 0 || timestamps.start == 0 || timestamps.end == 0)
-    return "a command's stamps are zero or missing";
+    return "a command's timestamps are zero or missing";
 
   // SUBMIT is not checked: some drivers put it after START, and no time in the budget rests on it alone.
   const Nanos waited = timestamp_distance(timestamps.queued, timestamps.start);
@@ -48,7 +48,8 @@ std::optional<std::string> TimestampCheck::fault(const ObservedCommand& command)
   if (ran < 0) return "a command ends before it starts";
   if (waited < -allowance(0)) return "a command starts before it was enqueued";
   if (ran > latest_time || waited > latest_time || waited + ran > seen + allowance(seen)) {
-    return "a command's stamps span more than the " + format_duration(seen) + " that the host saw it take";
+    return "a command's timestamps span more than the " + format_duration(seen) +
+           " that the host saw it take";
   }
   if (command.kind == CommandKind::kernel && ran == 0 && granularity_ <= fine_timer && seen > long_kernel) {
     return "a kernel's START and END are the same, though the host waited " + format_duration(seen) +

@@ -14,39 +14,86 @@ std::string signed_time(const Change& change) {
   return (change.after < change.before ? "-" : "+") + format_duration(std::abs(change.after - change.before));
 }
 
-std::string signed_percent(const Change& change) {
-  if (change.before == 0) return "new";
-  return fmt::format("{:+.1f}%", 100 * fraction(change.after - change.before, change.before));
+/// Only a doubt is worth words.
+std::string doubt_about(const Change& change) {
+  if (change.before == change.after || change.before == 0 || change.after == 0 || change.significant == true)
+    return "";
+  return change.significant ? "within the noise" : "noise unknown";
 }
 
-std::string verdict(const Change& change) {
-  if (!change.significant) return "too few samples to tell";
-  return *change.significant ? "outside the noise" : "within the noise";
+std::string name_of(const Change& change) {
+  if (change.kind == Change::Kind::wall) {
+    if (change.name == "total") return "the whole program";
+    return change.name == "first" ? "first result" : "each iteration";
+  }
+  const auto category =
+      change.kind == Change::Kind::category ? from_word<Category>(change.name) : std::nullopt;
+  return category ? segment_name(*category, false) : printable(change.name);
+}
+
+/// The category that changed most, unless the wall time didn't.
+const Change* largest_cause(const Comparison& comparison) {
+  const auto cause = std::ranges::find(comparison.changes, Change::Kind::category, &Change::kind);
+  const bool counts = cause != comparison.changes.end() && comparison.changes.front().significant != false &&
+                      cause->after != cause->before;
+  return counts ? &*cause : nullptr;
 }
 
 }  // namespace
+
+std::vector<KeyFigure> key_figures(const Comparison& comparison) {
+  const Change& wall = comparison.changes.front();
+  const std::string what = wall.name == "total" ? "for the whole program" : "for the median iteration";
+  const std::string change = describe_change(wall.before, wall.after);
+  KeyFigure verdict{"Change", change};
+  if (const Change* cause = largest_cause(comparison))
+    verdict.detail = fmt::format("most of all in {} ({})", name_of(*cause), signed_time(*cause));
+  if (wall.significant == false)
+    verdict = {"Change", "No clear change", change + ", which is within the noise"};
+  if (!wall.significant) verdict.caption += ", from too few samples to be sure";
+  if (!comparison.is_same_work) verdict.caption = "Change, for different work";
+  return {
+      {"Before", format_duration(wall.before), what}, {"After", format_duration(wall.after), what}, verdict};
+}
 
 std::string headline(const Comparison& comparison) {
   if (comparison.changes.empty()) return "These can't be compared. " + comparison.obstacle;
   const Change& wall = comparison.changes.front();
   std::string text = fmt::format(
-      "{} took {} and now takes {}: {}, {}.", wall.name == "total" ? "The program" : "An iteration",
-      format_duration(wall.before), format_duration(wall.after), signed_percent(wall),
-      wall.significant ? verdict(wall) : "with too few samples to tell the noise");
-  const auto cause = std::ranges::find(comparison.changes, Change::Kind::category, &Change::kind);
-  if (cause != comparison.changes.end() && wall.significant != false && cause->after != cause->before)
-    text += fmt::format(" The largest change is in {} ({}).", cause->name, signed_time(*cause));
+      "{} took {} and now takes {}: {}", wall.name == "total" ? "The program" : "An iteration",
+      format_duration(wall.before), format_duration(wall.after), describe_change(wall.before, wall.after));
+  if (wall.significant != true)
+    text += wall.significant ? ", which is within the noise" : ", with too few samples to tell the noise";
+  text += ".";
+  if (const Change* cause = largest_cause(comparison))
+    text += fmt::format(" The largest change is in {} ({}).", name_of(*cause), signed_time(*cause));
   return text + (comparison.is_same_work ? "" : " The two do different work.");
 }
 
-std::vector<TableRow> change_rows(const Comparison& comparison) {
-  std::vector<TableRow> rows{{"kind", "name", "before", "after", "change", "%", "noise"}};
-  for (const Change& change : comparison.changes) {
-    rows.push_back({std::string(word(change.kind)), printable(change.name), format_duration(change.before),
-                    format_duration(change.after), signed_time(change), signed_percent(change),
-                    verdict(change)});
-  }
-  return rows;
+TableRow change_header() {
+  return {"kind", "name", "before", "after", "change", "", ""};
+}
+
+TableRow change_row(const Change& change) {
+  return {std::string(word(change.kind)),
+          name_of(change),
+          format_duration(change.before),
+          format_duration(change.after),
+          signed_time(change),
+          describe_change(change.before, change.after),
+          doubt_about(change)};
+}
+
+bool is_trivial(const Comparison& comparison, const Change& change) {
+  constexpr double least_share_of_wall = 0.01;
+  const Change& wall = comparison.changes.front();
+  return change.kind != Change::Kind::wall &&
+         fraction(std::abs(change.after - change.before), std::max(wall.before, wall.after)) <
+             least_share_of_wall;
+}
+
+std::string describe_trivial(std::int64_t count) {
+  return format_count(count, "change") + " under 1% of the wall time";
 }
 
 std::string comparison_text(const Comparison& comparison) {
@@ -55,8 +102,14 @@ std::string comparison_text(const Comparison& comparison) {
   text +=
       comparison.job_differences.empty() ? "\nThe job and the devices are the same.\n" : "\nWhat differs\n";
   for (const std::string& difference : comparison.job_differences) text += "  " + wrapped(difference, 4);
-  return comparison.changes.empty() ? text
-                                    : text + "\n" + format_table(change_rows(comparison), change_alignment);
+  if (comparison.changes.empty()) return text;
+  std::vector<TableRow> rows{change_header()};
+  for (const Change& change : comparison.changes) {
+    if (!is_trivial(comparison, change)) rows.push_back(change_row(change));
+  }
+  const std::int64_t folded = std::ssize(comparison.changes) + 1 - std::ssize(rows);
+  return text + "\n" + format_table(rows, change_alignment) +
+         (folded > 0 ? "  and " + describe_trivial(folded) + ", which --json lists\n" : "");
 }
 
 std::string comparison_json(const Comparison& comparison, bool is_regression, const Error* error) {

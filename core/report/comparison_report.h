@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/comparison.h"
+#include "core/report/answer.h"
 #include "core/report/table.h"
 
 namespace cltare {
@@ -8,9 +9,17 @@ namespace cltare {
 /// The change in wall time and its largest cause, or why there is no comparison.
 std::string headline(const Comparison& comparison);
 
-/// The names of the columns, and then a row for each change.
-std::vector<TableRow> change_rows(const Comparison& comparison);
-constexpr std::string_view change_alignment = "llrrrrl";
+/// Before, after, and the change. The comparison has changes.
+std::vector<KeyFigure> key_figures(const Comparison& comparison);
+
+TableRow change_header();
+TableRow change_row(const Change& change);
+constexpr std::string_view change_alignment = "llrrrll";
+
+/// Whether it is too small to be worth a row of its own.
+bool is_trivial(const Comparison& comparison, const Change& change);
+/// "12 changes under 1% of the wall time".
+std::string describe_trivial(std::int64_t count);
 
 std::string comparison_text(const Comparison& comparison);
 /// `error` may be null.

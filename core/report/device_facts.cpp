@@ -42,7 +42,7 @@ std::string memory_text(const DeviceInfo& device) {
 std::string timer_text(const DeviceInfo& device) {
   if (device.type == DeviceType::host) return "It has no events, so the host's clock times it.";
   if (device.timer_resolution_ns == 0) return "The driver doesn't tell its resolution.";
-  return fmt::format("Its events' stamps move in steps of {} ns.", device.timer_resolution_ns);
+  return fmt::format("Its events' timestamps move in steps of {} ns.", device.timer_resolution_ns);
 }
 
 std::string driver_text(const DeviceInfo& device) {

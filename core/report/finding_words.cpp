@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/analysis/budgets/budget.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 #include "core/workload/description.h"
@@ -73,7 +74,8 @@ const char* advice_for_result(ResultCode result) {
 /// Has one overload for each kind of evidence.
 class Wording {
  public:
-  Wording(const Recording& recording, Nanos cost) : recording_(recording), cost_(cost) {}
+  Wording(const Recording& recording, const Finding& finding)
+      : recording_(recording), cost_(finding.cost), is_within_another_(finding.within.has_value()) {}
 
   FindingWords operator()(const RunFailure& seen) const {
     // A build log, and the clause that introduces it, are shown only with the error itself.
@@ -105,7 +107,7 @@ class Wording {
   }
 
   FindingWords operator()(const UntrustedTimer& seen) const {
-    return {"The device's event times are wrong",
+    return {name(seen.device) + "'s event times are wrong",
             fmt::format("The event times of {} are wrong: {}. {}", name(seen.device), printable(seen.fault),
                         seen.is_host_timed ? "The job was repeated with each command finished and timed by "
                                              "the host's clock, so each includes its launch."
@@ -147,7 +149,7 @@ class Wording {
   FindingWords operator()(const TransferBound& seen) const {
     return with_load(
         seen.load,
-        {"Copying takes longer than computing",
+        {name(seen.load.device) + " copies longer than it computes",
          fmt::format("{}, while computing takes {}.", describe_transfers(seen.load),
                      format_duration(seen.load.compute)),
          transfer_advice(
@@ -160,7 +162,9 @@ class Wording {
     const DeviceLoad& load = seen.load;
     return with_load(
         load,
-        {"Copies from pageable memory are slow",
+        {recording_.devices[load.device].shares_host_memory
+             ? name(load.device) + " copies memory that it shares"
+             : "The driver stages pageable memory",
          fmt::format("{},{} from {}.", describe_transfers(load),
                      seen.pageable < load.transfers
                          ? " " + format_percent(fraction(seen.pageable, load.transfers)) + " of it"
@@ -195,7 +199,7 @@ class Wording {
             "The first result took {}, which is {} more than a later one ({}), led by {} ({}). That falls "
             "under a tenth of the total after {} iterations.{}",
             format_duration(seen.first), format_duration(cost_), format_duration(seen.later),
-            word(seen.cause), format_duration(seen.cause_time), seen.iterations,
+            segment_name(seen.cause, false), format_duration(seen.cause_time), seen.iterations,
             recording_.split_choice ? " The first had equal shares, and later ones the chosen split." : ""),
         "Make the context, the program and the buffers once and reuse them, and leave the first run out of "
         "benchmarks.",
@@ -216,32 +220,36 @@ class Wording {
   FindingWords operator()(const SplitSlower& seen) const {
     const std::string alone = format_duration(seen.alone);
     const std::string together = format_duration(seen.split);
-    return {seen.is_measured ? "One device alone is faster" : "One device alone may be faster",
+    std::string remedy =
+        "Use " + name(seen.device) +
+        (seen.is_measured
+             ? " alone for this job, as the iterations here did."
+             : " alone, or let the auto split measure whether a smaller share for the rest helps.");
+    if (is_within_another_) remedy = "Give " + name(seen.device) + " more of the work.";
+    return {seen.is_measured ? "Every split was slower" : name(seen.device) + " alone should be faster",
             seen.is_measured
                 ? fmt::format("Adding a device made the job slower: {} alone took {}, and the best split "
                               "that was tried {}.",
                               name(seen.device), alone, together)
                 : fmt::format("This split takes {}. Going by its time for {}, {} alone would take about {}.",
                               together, rows_of(seen.device), name(seen.device), alone),
-            "Use " + name(seen.device) +
-                (seen.is_measured
-                     ? " alone for this job, as the iterations here did."
-                     : " alone, or let the auto split measure whether a smaller share for the rest helps."),
+            remedy,
             facts("device", id(seen.device), "alone_ns", seen.alone, "split_ns", seen.split, "measured",
                   seen.is_measured)};
   }
 
   FindingWords operator()(const SplitImbalance& seen) const {
     return {
-        "One device waits for another",
+        name(seen.waiter) + " waits for " + name(seen.last),
         fmt::format("{} finishes its {} in {}, and then waits {} ({} of each iteration) for {}.",
                     name(seen.waiter), rows_of(seen.waiter), format_duration(seen.wall - seen.wait),
                     format_duration(seen.wait), format_percent(fraction(seen.wait, seen.wall)),
                     name(seen.last)),
-        (seen.better_split ? fmt::format("Give {} more rows: try a split of about {}.", name(seen.waiter),
-                                         format_fixed(*seen.better_split, 0))
-                           : fmt::format("Move rows from {} to {}.", name(seen.last), name(seen.waiter))) +
-            (seen.may_be_faster_alone ? " With fixed costs, one device alone may be faster still." : ""),
+        // The other finding's remedy goes further the same way, and two figures would contradict each other.
+        seen.better_split && !is_within_another_
+            ? fmt::format("Give {} more rows: try a split of about {}.", name(seen.waiter),
+                          format_fixed(*seen.better_split, 0))
+            : fmt::format("Move rows from {} to {}.", name(seen.last), name(seen.waiter)),
         facts("device", id(seen.waiter), "last_device", id(seen.last), "wall_ns", seen.wall, "wait_ns",
               seen.wait, "better_split", seen.better_split)};
   }
@@ -278,7 +286,7 @@ class Wording {
     const std::string& kernels = recording_.devices[seen.device].driver_version;
     return {"OpenBLAS uses slow, generic kernels",
             fmt::format("OpenBLAS fell back to its generic {} kernels, which leave this processor's wider "
-                        "vectors unused, so the host device's {} GFLOP/s is not a fair baseline.",
+                        "vectors unused, so the plain CPU's {} GFLOP/s is not a fair baseline.",
                         printable(kernels), format_number(seen.gflops)),
             "Update OpenBLAS, or set OPENBLAS_CORETYPE to this processor's family, such as Haswell, SkylakeX "
             "or Zen.",
@@ -345,7 +353,7 @@ class Wording {
   }
 
  private:
-  [[nodiscard]] std::string name(DeviceIndex device) const { return label(recording_.devices[device]); }
+  [[nodiscard]] std::string name(DeviceIndex device) const { return recording_.device_name(device); }
   [[nodiscard]] const std::string& id(DeviceIndex device) const { return recording_.devices[device].id; }
   [[nodiscard]] std::string rows_of(DeviceIndex device) const {
     return format_rows(*recording_.job(), recording_.job()->shares[device].rows);
@@ -394,16 +402,13 @@ class Wording {
 
   const Recording& recording_;
   Nanos cost_;
+  bool is_within_another_;
 };
 
 }  // namespace
 
 FindingWords words_for(const Recording& recording, const Finding& finding) {
-  return std::visit(Wording(recording, finding.cost), finding.evidence);
-}
-
-std::string finding_heading(const Finding& finding) {
-  return std::string(finding.id()) + (finding.cost > 0 ? ": " + format_duration(finding.cost) : "");
+  return std::visit(Wording(recording, finding), finding.evidence);
 }
 
 }  // namespace cltare

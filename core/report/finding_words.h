@@ -21,7 +21,4 @@ struct FindingWords {
 
 FindingWords words_for(const Recording& recording, const Finding& finding);
 
-/// "first-run-cost: 1.81 s".
-std::string finding_heading(const Finding& finding);
-
 }  // namespace cltare

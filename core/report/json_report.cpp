@@ -2,11 +2,11 @@
 
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
+#include "core/report/answer.h"
 #include "core/report/device_facts.h"
 #include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
 #include "core/report/program_summary.h"
-#include "core/report/summary.h"
 
 namespace cltare {
 namespace {
@@ -58,7 +58,8 @@ Json findings_json(const Recording& recording, const std::vector<Finding>& findi
                     {"cost_ns", finding.cost},
                     {"message", words.message},
                     {"advice", words.advice},
-                    {"evidence", evidence}});
+                    {"evidence", evidence},
+                    {"within", finding.within ? Json(findings[*finding.within].id()) : Json()}});
   }
   return list;
 }
@@ -73,6 +74,7 @@ Json run_devices_json(const Recording& recording, const Analysis& analysis) {
     devices.push_back(
         {{"id", device.id},
          {"name", device.name},
+         {"short_name", recording.device_name(index)},
          {"type", word(device.type)},
          {"platform", device.platform},
          {"rows", share != nullptr ? Json(share->rows) : Json()},
@@ -85,6 +87,7 @@ Json run_devices_json(const Recording& recording, const Analysis& analysis) {
          {"total", to_json(analysis.total.devices[index])},
          {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},
          {"steady", steady ? to_json(steady->budgets.devices[index]) : Json()},
+         {"typical", steady ? to_json(steady->typical.devices[index]) : Json()},
          {"tuned", analysis.tuned ? to_json(analysis.tuned->budgets.devices[index]) : Json()}});
   }
   return devices;
@@ -138,6 +141,7 @@ std::string devices_json(const DeviceList& list) {
     devices.push_back({{"id", device.id},
                        {"index", devices.size()},
                        {"name", device.name},
+                       {"short_name", short_name(device, list.devices)},
                        {"type", word(device.type)},
                        {"platform", device.platform},
                        {"platform_version", or_null(device.platform_version)},
@@ -155,7 +159,7 @@ std::string devices_json(const DeviceList& list) {
 
 std::string run_json(const Recording& recording, const Analysis& analysis, const Error* error) {
   Json report{{"schema", json_schema},
-              {"headline", headline(recording, analysis)},
+              {"headline", headline({recording, analysis})},
               {"job", job_json(recording)},
               {"start", recording.run ? Json(word(recording.run->start)) : Json()},
               {"complete", recording.complete()},
@@ -163,6 +167,7 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
               {"total", to_json(analysis.total.overall)},
               {"first", analysis.first ? budgets_json(recording, *analysis.first) : Json()},
               {"steady", steady_json(recording, analysis.steady)},
+              {"typical", analysis.steady ? budgets_json(recording, analysis.steady->typical) : Json()},
               {"unprofiled", unprofiled_json(analysis.unprofiled)},
               {"tuned", steady_json(recording, analysis.tuned)},
               {"devices", run_devices_json(recording, analysis)},

@@ -26,16 +26,14 @@ std::int64_t commands_without_end(const Recording& recording, const CallIndex& c
 
 }  // namespace
 
-std::string headline_without_kernels(const Recording& recording, const Analysis& analysis) {
-  if (std::ranges::any_of(analysis.kernels, [](const Total& kernel) { return kernel.count > 0; })) return "";
-  const std::string text =
-      "No kernel ran in the " + format_duration(analysis.total.overall.wall()) + " that the program took";
-  const Call* failed = first_failure({recording, analysis});
+std::string why_no_kernel_ran(const AnalysedRun& run) {
+  if (std::ranges::any_of(run.analysis.kernels, [](const Total& kernel) { return kernel.count > 0; }))
+    return "";
+  const Call* failed = first_failure(run);
   if (failed == nullptr)
-    return text +
-           (analysis.calls.empty() ? ", and no OpenCL call was seen." : ", and no OpenCL call failed.");
-  return fmt::format("{}; the first call that failed was {}, with {}.", text,
-                     printable(recording.name(failed->name)), describe_result(failed->result));
+    return run.analysis.calls.empty() ? "No OpenCL call was seen" : "No OpenCL call failed";
+  return fmt::format("The first call that failed was {}, with {}",
+                     printable(run.recording.name(failed->name)), describe_result(failed->result));
 }
 
 Nanos estimated_tracing_cost(const Recording& recording) {
@@ -57,7 +55,8 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   std::vector<std::string> notes;
   if (const std::uint64_t lost = recording.lost_records(); lost > 0) {
     notes.push_back(fmt::format(
-        "{} records were lost, since {}. Their time counts as host or wait, and leaks are not looked for.",
+        "{} records were lost, since {}. Their time counts as own code or wait, and leaks are not looked "
+        "for.",
         lost,
         recording.events() + lost > most_events
             ? fmt::format("a recording holds at most {} million calls and commands", most_events / 1'000'000)
@@ -80,7 +79,7 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   if (program.stood_in_for.empty()) {
     notes.push_back("Loading the drivers was not measured: it is part of the " +
                     format_duration(Interval{analysis.total.span.begin, calls.front().begin}.length()) +
-                    " before the first call, which counts as host.");
+                    " before the first call, which counts as own code.");
   }
   const auto has_no_device = [&](const Command& command) {
     return recording.device_of(command.queue) == no_device;
@@ -91,9 +90,9 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   }
   if (const std::int64_t count = commands_without_end(recording, analysis.timing.calls);
       count > 0 && !program.is_calls_only) {
-    notes.push_back(
-        format_count(count, "command") +
-        " had not been seen to end when the recording did. Any time that they ran counts as host or wait.");
+    notes.push_back(format_count(count, "command") +
+                    " had not been seen to end when the recording did. Any time that they ran counts as own "
+                    "code or wait.");
   }
   const Nanos cost = estimated_tracing_cost(recording);
   const double share = fraction(cost, analysis.total.overall.wall());

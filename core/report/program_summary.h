@@ -5,8 +5,8 @@
 
 namespace cltare {
 
-/// For one in which no kernel ran, with its first failed call. Otherwise empty.
-std::string headline_without_kernels(const Recording& recording, const Analysis& analysis);
+/// For one in which no kernel ran, its first failed call, without a full stop. Otherwise empty.
+std::string why_no_kernel_ran(const AnalysedRun& run);
 
 /// How much longer the program took for being traced.
 Nanos estimated_tracing_cost(const Recording& recording);

@@ -86,7 +86,8 @@ std::vector<std::string> describe_failures(const Study& study) {
   std::vector<std::string> troubles;
   for (const Error& error : study.failures()) {
     const auto device = std::ranges::find(study.info.devices, error.device, &DeviceInfo::id);
-    const std::string name = device != study.info.devices.end() ? label(*device) : "A run";
+    const std::string name =
+        device != study.info.devices.end() ? short_name(*device, study.info.devices) : "A run";
     troubles.push_back(name + (error.code == ErrorCode::bad_argument ? " was left out. " : " failed. ") +
                        printable_lines(error.message));
   }
@@ -102,7 +103,8 @@ std::string study_text(const Study& study, const StudyResult& result) {
   }
   for (const std::string& note : result.notes) text += "\n" + wrapped("Note: " + note);
   std::vector<TableRow> facts{{"Job", describe_subject(study.info)}};
-  for (const DeviceInfo& device : study.info.devices) facts.push_back({"Device", full_label(device)});
+  for (const DeviceInfo& device : study.info.devices)
+    facts.push_back({"Device", short_name(device, study.info.devices) + ": " + full_label(device)});
   facts.push_back({"Times", "medians, from " + format_count(std::ssize(study.trials), "run") +
                                 " in all; ± is the wider side of the interval"});
   text += "\n" + format_table(facts, "ll");

@@ -4,60 +4,9 @@
 
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
-#include "core/report/program_summary.h"
 #include "core/workload/description.h"
 
 namespace cltare {
-namespace {
-
-/// "19.2 ms, of which 17.7 ms (92%) is compute and the largest overhead is upload (801 µs)".
-std::string breakdown(const Budget& budget, std::string_view verb) {
-  const Nanos compute = budget[Category::compute];
-  std::string text =
-      fmt::format("{}, of which {} ({}) {} compute", format_duration(budget.wall()), format_duration(compute),
-                  format_percent(fraction(compute, budget.wall())), verb);
-  if (budget[Category::wait] > compute) {
-    text = fmt::format("{}, of which {} {} spent waiting for a device", format_duration(budget.wall()),
-                       format_duration(budget[Category::wait]), verb);
-  }
-  const auto largest = budget.largest_overhead();
-  if (!largest && 20 * budget[Category::host] > budget.wall())
-    return text + fmt::format(" and {} {} other code or a wait for a core",
-                              format_duration(budget[Category::host]), verb);
-  if (!largest) return text + ", with no OpenCL overhead";
-  return text + fmt::format(" and the largest overhead {} {} ({})", verb, word(*largest),
-                            format_duration(budget[*largest]));
-}
-
-std::string ending(const Plan& plan, const Budgets& budgets, std::string_view verb) {
-  if (budgets.last_device == no_device) return ".";
-  const Share& last = plan.shares[budgets.last_device];
-  if (!is_split(plan)) return fmt::format(", all on {}.", label(last.device));
-  return fmt::format("; {} {} last.", label(last.device), verb);
-}
-
-}  // namespace
-
-std::string headline(const Recording& recording, const Analysis& analysis) {
-  if (recording.program() != nullptr) {
-    const std::string without = headline_without_kernels(recording, analysis);
-    return without.empty() ? "The program took " + breakdown(analysis.total.overall, "was") + "." : without;
-  }
-  if (!analysis.first || recording.job() == nullptr) {
-    const Budget& so_far = analysis.total.overall;
-    if (so_far.wall() == 0) return "Nothing was timed.";
-    return "There was no result after " + breakdown(so_far, "was") + ".";
-  }
-  const Plan& plan = *recording.job();
-  const std::string first = "The first result took " + breakdown(analysis.first->overall, "was");
-  if (!analysis.steady) return first + ending(first_plan(recording), *analysis.first, "finished");
-  const Budgets& steady = analysis.steady->budgets;
-  const std::string later = (analysis.steady->spread.is_noisy() ? "a noisy " : "") +
-                            breakdown(steady.overall, "is") + ending(plan, steady, "finishes");
-  if (recording.run->start == Start::warm)
-    return fmt::format("Each {} takes {}", plan.batch > 1 ? "batch" : facts_of(plan).noun, later);
-  return first + "; each later one takes " + later;
-}
 
 std::string describe_subject(const Recording& recording) {
   if (const Program* program = recording.program()) return format_command_line(*program);
@@ -79,19 +28,30 @@ std::string format_share(double percent) {
 }
 
 std::string describe_device(const Recording& recording, DeviceIndex device) {
-  if (recording.job() == nullptr) return full_label(recording.devices[device]);
+  const std::string name = recording.device_name(device);
+  if (recording.job() == nullptr) return name + ": " + full_label(recording.devices[device]);
   const Plan& plan = *recording.job();
   const Share& share = plan.shares[device];
-  return fmt::format("{}: {}, {}{}", full_label(share.device), format_share(share.percent),
-                     format_rows(plan, share.rows),
-                     share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "");
+  return fmt::format("{}: {}, {}{}; {}", name, format_share(share.percent), format_rows(plan, share.rows),
+                     share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "",
+                     full_label(share.device));
+}
+
+std::string describe_shares(const Recording& recording) {
+  std::vector<std::string> parts;
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
+    const bool has_share = recording.job() != nullptr && recording.devices.size() > 1;
+    parts.push_back((has_share ? format_share(recording.job()->shares[device].percent) + " on " : "") +
+                    recording.device_name(device));
+  }
+  return join(parts, ", ");
 }
 
 std::string describe_steady(const Steady& steady) {
   const Spread& spread = steady.spread;
   if (spread.count == 1) return "the only iteration";
-  return fmt::format("median of {} iterations, which took {} to {}{}", spread.count,
-                     format_duration(spread.low), format_duration(spread.high),
+  return fmt::format("{} iterations, which took {} to {}{}", spread.count, format_duration(spread.low),
+                     format_duration(spread.high),
                      spread.is_noisy() ? fmt::format("; noisy: the middle half alone spans {} to {}",
                                                      format_duration(spread.lower_quartile),
                                                      format_duration(spread.upper_quartile))
@@ -115,7 +75,7 @@ std::string describe_tuned(const Plan& plan, const Analysis& analysis) {
     const Nanos tuned = analysis.tuned->budgets.devices[device][Category::compute];
     if (!plan.shares[device].runs_kernels() || tuned == 0) continue;
     parts.push_back(fmt::format("computes for {} on {}, and {} takes {}× as long", format_duration(tuned),
-                                label(plan.shares[device].device), kernel_label(plan),
+                                short_name(plan.shares[device].device, devices_of(plan)), kernel_label(plan),
                                 format_number(fraction(own, tuned))));
   }
   return join(parts, "; ");
@@ -154,7 +114,7 @@ std::string describe_outcome(const Recording& recording) {
   if (!recording.outcome) return "The recording is cut off, so its last result was not verified.";
   if (const Plan plan = recording.job() != nullptr ? first_plan(recording) : Plan{};
       plan.kernel == Kernel::file && !uses_opencl(plan)) {
-    return kernel_label(plan) + " did not run, since the host device had all the rows.";
+    return kernel_label(plan) + " did not run, since the plain CPU had all the rows.";
   }
   return recording.outcome->verified == true ? "The result was verified." : "The result was not verified.";
 }

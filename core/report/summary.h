@@ -7,22 +7,22 @@
 
 namespace cltare {
 
-/// The result in one sentence: wall time, compute, the largest overhead, and the device that finished last.
-std::string headline(const Recording& recording, const Analysis& analysis);
-
 /// The job, or a traced program's command line.
 std::string describe_subject(const Recording& recording);
 
 /// "cold start: a new process with empty driver caches".
 std::string describe_start(Start start);
 
-/// "Host CPU (host, OpenBLAS): 50%, 512 rows", or only the device if it is not a job's.
+/// "Plain CPU: 50%, 512 rows; Host CPU (host, OpenBLAS)", with no share if it is not a job's.
 std::string describe_device(const Recording& recording, DeviceIndex device);
+
+/// "70% on H100, 30% on Plain CPU", or only the names if it is not a job.
+std::string describe_shares(const Recording& recording);
 
 /// "12.5%".
 std::string format_share(double percent);
 
-/// "median of 10 iterations, which took 18.1 ms to 20.4 ms", and whether that is noisy.
+/// "10 iterations, which took 18.1 ms to 20.4 ms", and whether that is noisy.
 std::string describe_steady(const Steady& steady);
 
 /// What an unprofiled iteration takes, and what profiling adds to it.

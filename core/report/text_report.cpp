@@ -7,8 +7,9 @@
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
+#include "core/report/advice.h"
+#include "core/report/answer.h"
 #include "core/report/device_facts.h"
-#include "core/report/finding_words.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
 #include "core/report/table.h"
@@ -55,9 +56,9 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
 template <class Pick>
 std::vector<Column> columns_of(const Recording& recording, const Analysis& analysis, Pick pick) {
   std::vector<Column> columns;
-  if (analysis.first) columns.push_back({"first run", &pick(*analysis.first)});
-  if (analysis.steady) columns.push_back({"steady", &pick(analysis.steady->budgets)});
-  if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->budgets)});
+  if (analysis.first) columns.push_back({"first result", &pick(*analysis.first)});
+  if (analysis.steady) columns.push_back({"each later", &pick(analysis.steady->typical)});
+  if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->typical)});
   if (columns.empty())
     columns.push_back({recording.program() != nullptr ? "whole run" : "recorded", &pick(analysis.total)});
   return columns;
@@ -74,7 +75,7 @@ std::string subject_table(const Recording& recording, const Analysis& analysis) 
   if (const auto rate =
           job != nullptr && analysis.steady ? job_gflops(*job, *analysis.steady) : std::nullopt) {
     rows.push_back(
-        {"Steady", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
+        {"Later", fmt::format("{} GFLOP/s; {}", format_number(*rate), describe_steady(*analysis.steady))});
   }
   if (analysis.unprofiled) rows.push_back({"Unprofiled", describe_unprofiled(*analysis.unprofiled)});
   if (const std::string tuned = job != nullptr ? describe_tuned(*job, analysis) : ""; !tuned.empty())
@@ -82,12 +83,22 @@ std::string subject_table(const Recording& recording, const Analysis& analysis) 
   return format_table(rows, "ll");
 }
 
-std::string findings_section(const Recording& recording, const std::vector<Finding>& findings) {
-  std::string text = findings.empty() ? "\nFindings: none\n" : "\nFindings\n";
-  for (const Finding& finding : findings) {
-    const FindingWords words = words_for(recording, finding);
-    text += "  " + finding_heading(finding) + "\n    " + wrapped(words.message, 4) + "    " +
-            wrapped("Remedy: " + words.advice, 4);
+std::string figures_table(const AnalysedRun& run) {
+  std::vector<TableRow> rows;
+  for (const auto& [caption, value, detail] : key_figures(run)) {
+    if (!value.empty()) rows.push_back({caption, value, detail});
+  }
+  return run.analysis.total.overall.wall() == 0 ? wrapped(headline(run)) : format_table(rows, "lll");
+}
+
+std::string advice_section(const AnalysedRun& run) {
+  const std::vector<Advice> all = advice_for(run, SplitCurve(run));
+  std::string text = all.empty() ? "\nWhat to change: nothing was found\n" : "\nWhat to change\n";
+  for (const Advice& advice : all) {
+    text += fmt::format("  {}{} [{}]\n", advice.action, advice.cost.empty() ? "" : ": " + advice.cost,
+                        advice.finding.id());
+    for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
+    text += "    " + wrapped("Remedy: " + advice.remedy, 4);
   }
   return text;
 }
@@ -96,8 +107,10 @@ std::string findings_section(const Recording& recording, const std::vector<Findi
 std::string describe_part(const Plan& plan, const Analysis& analysis, DeviceIndex device) {
   const std::optional<Steady>& steady = analysis.steady;
   const Share& share = plan.shares[device];
-  std::string title = fmt::format("{}: {}", label(share.device), format_rows(plan, share.rows));
+  std::string title =
+      fmt::format("{}: {}", short_name(share.device, devices_of(plan)), format_rows(plan, share.rows));
   if (plan.is_split_auto) title += " after the first run";
+  if (steady && is_split(plan) && steady->typical.last_device == device) title += ", finishes last";
   if (const auto bandwidth = steady ? compute_gbps(plan, *steady, device) : std::nullopt) {
     title += fmt::format(", {} GB/s while computing", format_number(*bandwidth));
   } else if (const auto rate = steady ? compute_gflops(plan, *steady, device) : std::nullopt) {
@@ -123,7 +136,7 @@ std::string device_section(const Recording& recording, const Analysis& analysis,
                                   : recording.devices.size() > 1;
   if (job == nullptr && !has_own_budget) return "";
   const auto pick = [&](const Budgets& budgets) -> const Budget& { return budgets.devices[device]; };
-  return "\n" + (job != nullptr ? describe_part(*job, analysis, device) : label(recording.devices[device])) +
+  return "\n" + (job != nullptr ? describe_part(*job, analysis, device) : recording.device_name(device)) +
          "\n" + (has_own_budget ? budget_table(columns_of(recording, analysis, pick), false) : "");
 }
 
@@ -135,7 +148,7 @@ std::string totals_section(const std::vector<DeviceInfo>& devices, const char* t
   std::string alignment;
   for (std::size_t index = 0; index <= static_cast<std::size_t>(last); ++index) {
     const auto column = static_cast<TotalsColumn>(index);
-    // Names of devices are long, so they go last, and only where there is a choice.
+    // The device goes last, and only where there is a choice.
     if (column == TotalsColumn::device) continue;
     rows[0].emplace_back(word(column));
     for (std::size_t row = 0; row < totals.size(); ++row)
@@ -147,7 +160,8 @@ std::string totals_section(const std::vector<DeviceInfo>& devices, const char* t
     for (std::size_t row = 0; row < totals.size(); ++row)
       rows[row + 1].push_back(cell_text(devices, totals[row], TotalsColumn::device));
   }
-  return fmt::format("\n{}{}\n{}", title, devices.size() == 1 ? ", on " + label(devices[0]) : "",
+  return fmt::format("\n{}{}\n{}", title,
+                     devices.size() == 1 ? ", on " + short_name(devices[0], devices) : "",
                      format_table(rows, alignment + "l"));
 }
 
@@ -162,10 +176,10 @@ std::string as_markdown(const std::string& report) {
 std::string run_text(const Recording& recording, const Analysis& analysis,
                      std::optional<TotalsColumn> order) {
   std::string text = recording.complete() ? "" : "INCOMPLETE. " + describe_outcome(recording) + "\n\n";
-  text += wrapped(headline(recording, analysis)) +
-          (recording.complete() ? wrapped(describe_outcome(recording)) : "");
+  text += figures_table({recording, analysis}) +
+          (recording.complete() ? "  " + wrapped(describe_outcome(recording), 2) : "");
   if (!recording.run) return text;
-  text += "\n" + subject_table(recording, analysis) + findings_section(recording, analysis.findings);
+  text += advice_section({recording, analysis}) + "\nWhat was run\n" + subject_table(recording, analysis);
   const bool is_program = recording.program() != nullptr;
   if (analysis.total.overall.wall() == 0 && !is_program) return text;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/model/short_name.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -27,7 +28,7 @@ std::int64_t number_of(const Total& row, TotalsColumn column) {
 
 std::string cell_text(const std::vector<DeviceInfo>& devices, const Total& row, TotalsColumn column) {
   if (column == name) return printable(row.name);
-  if (column == device) return row.device < devices.size() ? label(devices[row.device]) : "";
+  if (column == device) return row.device < devices.size() ? short_name(devices[row.device], devices) : "";
   const std::int64_t number = number_of(row, column);
   if (column == count) return std::to_string(number);
   if (number < 0 || (number == 0 && column >= failures)) return "-";

@@ -26,7 +26,8 @@ std::string count_tried(const DeviceTuning& tuning) {
       std::ranges::count_if(tuning.tried, [](const Candidate& one) { return one.rejection.has_value(); });
   return fmt::format("{} of {} tried on {}{}", tuning.tried.size(),
                      format_count(static_cast<std::int64_t>(tuning.tried.size() + tuning.untried), "tiling"),
-                     label(tuning.device()), rejected > 0 ? fmt::format(", {} rejected", rejected) : "");
+                     short_name(tuning.device(), {}),
+                     rejected > 0 ? fmt::format(", {} rejected", rejected) : "");
 }
 
 std::string candidates_text(const DeviceTuning& tuning) {

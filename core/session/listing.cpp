@@ -49,7 +49,7 @@ void add_with_unique_id(std::vector<DeviceInfo>& devices, DeviceInfo device) {
 
 std::string advice_without_driver(const InstalledDrivers& drivers) {
   std::string advice =
-      "No OpenCL device was found, so only the host device can run the job. For the CPU, install PoCL (on "
+      "No OpenCL device was found, so only the plain CPU can run the job. For the CPU, install PoCL (on "
       "Debian and Ubuntu: sudo apt install pocl-opencl-icd); for a GPU, its maker's OpenCL driver.";
   if (!drivers.narrowed_by.empty())
     advice += " " + drivers.narrowed_by + " is set, which hides all other drivers.";

@@ -60,8 +60,7 @@ bool is_clearly_faster(const Estimate& a, const Estimate& b) {
 std::string describe_difference(const Estimate& own, const Estimate& other) {
   if (is_clearly_faster(own, other)) return format_number(fraction(other.median, own.median)) + "× faster";
   if (is_clearly_faster(other, own)) return format_number(fraction(own.median, other.median)) + "× slower";
-  const bool lie_apart = own.high < other.low || other.high < own.low;
-  return lie_apart && std::min(own.runs, other.runs) < least_runs ? "too few runs" : "within noise";
+  return std::min(own.runs, other.runs) < least_runs ? "too few runs" : "within noise";
 }
 
 std::string format_estimate(const Estimate& estimate) {

@@ -11,8 +11,8 @@ namespace {
 
 void note_timer_faults(const std::vector<Measured>& measured, std::vector<std::string>& notes) {
   const auto add = [&](const auto& part) {
-    const std::string note =
-        "The events of " + label(part.device) + " are not used, because " + printable(part.timer_fault) + ".";
+    const std::string note = "The events of " + measured[0].name_of(part.device) + " are not used, because " +
+                             printable(part.timer_fault) + ".";
     if (!part.timer_fault.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
   for (const Measured& point : measured) {
@@ -42,8 +42,10 @@ StudyResult result_of(const Study& study) {
   if (result.points.empty()) return {"Nothing was measured."};
   // The devices study names those that failed, and its ranking of the others stands.
   const bool has_gaps = study.info.kind != StudyKind::devices && study.error();
-  if (has_gaps || !study.outcome || study.outcome->error)
+  if (has_gaps || !study.outcome || study.outcome->error) {
     result.answer = "Incomplete, and true only of the points that ran: " + result.answer;
+    for (KeyFigure& figure : result.key_figures) figure.caption += " (so far)";
+  }
   note_timer_faults(measured, result.notes);
   note_few_runs(measured, result.notes);
   return result;

@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "core/model/key_figure.h"
 #include "core/study/study.h"
 
 namespace cltare {
@@ -87,7 +88,8 @@ struct StudyResult {
   std::vector<Point> batch_points;  ///< The size study's second sweep, whose x is a count of multiplies.
   std::vector<View> views;
   std::vector<Table> tables;
-  std::vector<std::string> notes;  ///< Sentences that qualify the answer.
+  std::vector<std::string> notes;      ///< Sentences that qualify the answer.
+  std::vector<KeyFigure> key_figures;  ///< The gist of the answer.
 };
 
 /// For any study: running, stopped or cut off.

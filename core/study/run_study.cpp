@@ -28,7 +28,7 @@ std::vector<DeviceInfo> devices_of(StudyKind kind, const JobOptions& options,
   if (devices.empty())
     reject(kind, "needs " + wanted +
                      (takes_all ? ", and there is none; `cltare devices` says why"
-                                : " to compare with the host device"));
+                                : " to compare with the plain CPU"));
   if (kind == StudyKind::split && devices.size() != 2)
     reject(kind, "needs two devices, and has " + std::to_string(devices.size()));
   if (kind == StudyKind::size) {

@@ -115,6 +115,7 @@ std::vector<Measured> measured_of(const Study& study) {
     }
     one.time = estimate_of(runs);
     one.earliest = group.front();
+    one.all_devices = study.info.devices;
     for (std::size_t run = 0; run < runs.size(); ++run) {
       if (spread_of(runs[run]).median == one.time.median) one.typical = group[run];
     }

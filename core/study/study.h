@@ -39,11 +39,14 @@ struct Measured {
   const Plan* plan = nullptr;    ///< Set in a study that `runs_jobs`.
   const Probe* probe = nullptr;  ///< Set in the others.
   std::vector<const Trial*> trials;
-  Estimate time;             ///< Of a job.
-  std::size_t typical = 0;   ///< The study's trial whose time is that median.
-  std::size_t earliest = 0;  ///< The study's trial that ran it first.
+  Estimate time;                            ///< Of a job.
+  std::size_t typical = 0;                  ///< The study's trial whose time is that median.
+  std::size_t earliest = 0;                 ///< The study's trial that ran it first.
+  std::span<const DeviceInfo> all_devices;  ///< The study's, from which a short name must differ.
 
   [[nodiscard]] const DeviceInfo& device() const { return trials.front()->recording.devices.front(); }
+  [[nodiscard]] std::string name_of(const DeviceInfo& one) const { return short_name(one, all_devices); }
+  [[nodiscard]] std::string device_name() const { return name_of(device()); }
   /// Of a probe's operation. `clock` picks the host's or the events'.
   [[nodiscard]] Estimate time_of(std::string_view operation,
                                  std::vector<Nanos> Timings::* clock = &Timings::by_clock) const;

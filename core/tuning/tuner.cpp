@@ -171,7 +171,7 @@ std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<Devic
   }
   if (jobs.empty()) {
     throw Failure(ErrorCode::bad_argument,
-                  "The host device runs OpenBLAS, which has nothing to tune, so choose an OpenCL device.");
+                  "The plain CPU runs OpenBLAS, which has nothing to tune, so choose an OpenCL device.");
   }
   prepare_tuning_folder();
   return jobs;

@@ -18,6 +18,7 @@
 #include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/session/own_files.h"
+#include "ui/look/theme.h"
 #include "ui/model/window_model.h"
 #include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"
@@ -111,7 +112,7 @@ Nanos frame_at_slowest_zoom(const SnapshotPointer& run) {
     std::vector<Nanos> times;
     for (int place = 0; place < 15; ++place) {
       const Nanos from = all.begin + (all.length() - length) * place / 14;
-      view.show_run(run, {from, from + length});
+      view.show_excerpt({run, {from, from + length}});
       const Nanos begin = host_time();
       view.render(&screen);
       times.push_back(host_time() - begin);
@@ -187,6 +188,7 @@ void run(int argc, char** argv) {
   }
   qputenv("XDG_CONFIG_HOME", folder.path().toUtf8());
   const QApplication application(argc, argv);
+  apply_look();
   time_frames(open(10'000), open(10'000'000));
   time_live_trace();
 }

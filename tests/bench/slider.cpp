@@ -7,11 +7,13 @@
 #include "core/io/clock.h"
 #include "core/model/text.h"
 #include "core/session/listing.h"
+#include "ui/look/theme.h"
 #include "ui/window/main_window.h"
 
 int main(int argc, char** argv) {
   using namespace cltare;
   const QApplication application(argc, argv);
+  apply_look();
 
   MainWindow window(JobOptions{.size = argc > 1 ? argv[1] : "1024"}, default_listing_timeout);
   window.show();

@@ -46,6 +46,12 @@ TEST_F(Compare, TheGateNeedsMoreThanItsLimitAndMoreThanNoise) {
   EXPECT_EQ(compare(run_of(ms), run_of(ms), "--fail-above -1").status, 2);
 }
 
+TEST_F(Compare, SaysHowMuchFasterAndFoldsWhatIsTrivial) {
+  EXPECT_THAT(compare(run_of(19 * ms, 0), run_of(12 * ms, 0), "").out,
+              AllOf(HasSubstr("35% faster"), HasSubstr("changes under 1% of the wall time"),
+                    testing::Not(HasSubstr("upload"))));
+}
+
 TEST_F(Compare, NamesWhatChanged) {
   Recording after = run_of(11 * ms);
   std::get<Plan>(after.run->subject).transfer = Transfer::pinned;
@@ -78,7 +84,8 @@ TEST_F(Compare, SaysWhyItCannot) {
     EXPECT_EQ(ran.status, 4);
     EXPECT_THAT(ran.json()["error"]["message"].get<std::string>(), HasSubstr(reason));
   }
-  EXPECT_THAT(compare(run_of(ms), larger, "").out, AllOf(HasSubstr("different work"), HasSubstr("steady")));
+  EXPECT_THAT(compare(run_of(ms), larger, "").out,
+              AllOf(HasSubstr("different work"), HasSubstr("each iteration")));
   EXPECT_EQ(shell("cltare compare " + folder / "before " + shell_word(fixture("format-1-split"))).status, 4);
   EXPECT_EQ(shell("cltare compare " + folder / "before " + folder / "missing").status, 2);
 }

@@ -82,8 +82,12 @@ TEST(Run, BudgetsAddUpAndDevicesWorkAtOnce) {
   EXPECT_EQ(report["devices"][0]["rows"], 900);
   EXPECT_EQ(report["devices"][0]["timer"], "device");
   EXPECT_EQ(report["devices"][1]["id"], "host");
+  EXPECT_EQ(report["devices"][1]["short_name"], "Plain CPU");
+  EXPECT_THAT(report["devices"][0]["short_name"].get<std::string>(), testing::EndsWith(" (PoCL)"));
+  EXPECT_EQ(shell("cltare devices --json").json()["devices"][0]["short_name"],
+            report["devices"][0]["short_name"]);
   EXPECT_EQ(report["steady"]["iterations"], 4);
-  for (const char* window : {"total", "first", "steady"}) {
+  for (const char* window : {"total", "first", "steady", "typical"}) {
     expect_adds_up(report[window]);
     for (const json& device : report["devices"]) {
       expect_adds_up(device[window]);

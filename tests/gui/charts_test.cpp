@@ -3,15 +3,18 @@
 #include <gmock/gmock.h>
 
 #include <QChartView>
-#include <QStatusBar>
+#include <QPainter>
+#include <QSvgRenderer>
 #include <QToolTip>
 #include <QValueAxis>
 
 #include "tests/gui/window_fixture.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "ui/common/category_style.h"
 #include "ui/common/time_axis.h"
+#include "ui/export/captions.h"
+#include "ui/export/pictures.h"
+#include "ui/look/category_style.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -19,6 +22,8 @@ namespace cltare {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
+using testing::EndsWith;
 using testing::HasSubstr;
 
 const std::string recording_file = fixture("format-1");
@@ -33,7 +38,7 @@ class ChartsTest : public WindowTest {
   }
 
   [[nodiscard]] Viewport viewport() const {
-    return TimelinePainter(*timeline->run(), timeline->view(), *timeline).viewport();
+    return TimelinePainter(timeline->excerpt(), timeline->selection(), *timeline).viewport();
   }
 
   TimelineView* timeline = nullptr;
@@ -57,14 +62,15 @@ TEST(TimeAxis, HasRoundSteps) {
 TEST_F(ChartsTest, OneClickShowsEachPart) {
   const Analysis& analysis = window->model().job().current->analysis;
   click("One iteration");
-  EXPECT_EQ(timeline->view(), padded(analysis.steady->budgets.span));
-  click("First run");
+  EXPECT_EQ(timeline->view(), analysis.steady->budgets.span);
+  click("First result");
   EXPECT_EQ(timeline->view(), padded(analysis.first->span));
   click("Everything");
   EXPECT_EQ(timeline->view(), padded(whole_span(*timeline->run())));
 }
 
 TEST_F(ChartsTest, TheWheelZoomsAroundTheMouseAndDraggingPans) {
+  click("Everything");
   const Viewport before = viewport();
   QWheelEvent wheel({500, 60}, {}, {}, {0, 360}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
   QCoreApplication::sendEvent(timeline, &wheel);
@@ -96,40 +102,93 @@ TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
 
 TEST_F(ChartsTest, BarsHaveAnAxisEachInTimeOrPercent) {
   const auto axis_of = [&](const char* chart) {
-    return dynamic_cast<QValueAxis*>(
-        part(chart)->findChild<QChartView*>()->chart()->axes(Qt::Horizontal).at(0));
+    return dynamic_cast<QValueAxis*>(part<QChartView>(chart)->chart()->axes(Qt::Horizontal).at(0));
   };
-  EXPECT_EQ(axis_of("First run chart")->labelFormat(), "%g s");
-  EXPECT_EQ(axis_of("Steady state chart")->labelFormat(), "%g ms");
+  EXPECT_EQ(axis_of("Left bars")->labelFormat(), "%g s");
+  EXPECT_EQ(axis_of("Right bars")->labelFormat(), "%g ms");
   click("Percent");
-  EXPECT_DOUBLE_EQ(axis_of("Steady state chart")->max(), 100);
+  EXPECT_DOUBLE_EQ(axis_of("Right bars")->max(), 100);
 }
 
 TEST_F(ChartsTest, SavesOpensAndExports) {
   const TestFolder folder;
   const auto in_folder = [&](const char* name) { return QString::fromStdString(folder / name); };
   const auto wait_for_saved = [&](const char* name) {
-    wait_until(
-        [&] { return window->findChild<QStatusBar*>()->currentMessage() == "Saved to " + in_folder(name); });
+    wait_until([&] { return text_of("Message") == std::string("Saved ") + name; });
   };
   answer_file_dialog(in_folder("copy"), [&] { press_shortcut(Qt::Key_S); });
   wait_for_saved("copy.cltare");
   EXPECT_TRUE(load_recording(folder / "copy.cltare") == load_recording(recording_file));
 
-  answer_file_dialog(in_folder("bars.png"), [&] { click("Export Overhead against compute"); });
+  answer_file_dialog(in_folder("bars.png"), [&] { click("Export summary"); });
   wait_for_saved("bars.png");
   EXPECT_GT(pixels_of(QImage(in_folder("bars.png")), Category::compute), 2000);
 
   std::filesystem::create_directory(folder / "all");
   answer_file_dialog(in_folder("all"), [&] { press_shortcut(Qt::Key_E); });
   wait_for_saved("all");
-  EXPECT_EQ(QImage(in_folder("all/timeline.png")).width(), 2200);
+  for (const char* name : {"all/timeline.png", "all/split.png"})
+    EXPECT_EQ(QImage(in_folder(name)).width(), 2200);
 
   write_file(folder / "foreign.cltare", "<b>text");
   answer_file_dialog(in_folder("foreign.cltare"), [&] { press_shortcut(Qt::Key_O); });
   wait_until([&] { return part("Error")->isVisible(); });
   EXPECT_THAT(text_of("Error"), HasSubstr("not a cltare file"));
   EXPECT_TRUE(recording().complete());
+}
+
+TEST_F(ChartsTest, EachDeviceHasOneBarAndTheLastIsTagged) {
+  const Steady& steady = window->model().job().current->analysis.steady.value();
+  const std::vector<Bar>& shown = bars("Right bars").bars;
+  ASSERT_EQ(shown.size(), 2);
+  for (DeviceIndex device = 0; device < 2; ++device) {
+    EXPECT_EQ(shown[device].name, recording().device_name(device));
+    EXPECT_EQ(shown[device].budget, steady.typical.devices[device]);
+    EXPECT_EQ(shown[device].tag, device == steady.typical.last_device ? "last" : "");
+  }
+}
+
+TEST(BarParts, FoldOverheadThatIsASliverInEveryBar) {
+  using enum Category;
+  Budget busy;
+  Budget brief;
+  for (const auto& [category, time] :
+       {std::pair(compute, 900), {upload, 20}, {launch, 29}, {sync, 1}, {idle, 50}})
+    busy.add(category, time);
+  brief.add(upload, 30);
+  const auto names = [&](Scale scale, const std::vector<Bar>& bars) {
+    std::vector<std::string> all;
+    for (const BarPart& part : parts_of({"", bars}, scale))
+      all.push_back(part.name() + " " + std::to_string(part.time_in(busy)));
+    return all;
+  };
+  EXPECT_THAT(names(Scale::time, {{"", busy}}),
+              ElementsAre("compute 900", "other overhead 50", EndsWith(" 50")));
+  EXPECT_THAT(names(Scale::time, {{"", busy}, {"", brief}}),
+              ElementsAre("compute 900", "upload 20", "other overhead 30", EndsWith(" 50")));
+}
+
+TEST_F(ChartsTest, ADrawingKeepsTheStripesOfWhatIsInferred) {
+  const auto drawn = [](bool is_inferred) {
+    Budget budget;
+    budget.add(Category::compile, second, is_inferred);
+    QImage image(1100, 300, QImage::Format_RGB32);
+    QPainter painter(&image);
+    QSvgRenderer(budget_picture({}, {{"", {{"A", budget}}}}, Scale::time).svg()).render(&painter);
+    return pixels_of(image, Category::compile);
+  };
+  const int plain = drawn(false);
+  EXPECT_THAT(drawn(true), AllOf(testing::Gt(plain / 4), testing::Lt(plain * 9 / 10)));
+}
+
+TEST_F(ChartsTest, TheSuggestedNameTellsRunsApart) {
+  Recording other = recording();
+  std::get<Plan>(other.run->subject).shares[0].percent = 33;
+  EXPECT_THAT(file_stem(other).toStdString(),
+              testing::MatchesRegex("gemm-.*-33-pageable-20[0-9]{6}-[0-9]{6}"));
+  other = recording();
+  ++other.run->unix_time;
+  EXPECT_NE(file_stem(other), file_stem(recording()));
 }
 
 TEST_F(WindowTest, ExportsWithoutADisplay) {

@@ -2,15 +2,14 @@
 #include <QtTest/qtestkeyboard.h>
 #include <gmock/gmock.h>
 
-#include <QBarCategoryAxis>
-#include <QChartView>
 #include <QLabel>
-#include <QTextDocument>
+#include <QPushButton>
 
+#include "core/model/text.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/budget/budget_chart.h"
-#include "ui/iterations/iterations_chart.h"
+#include "ui/common/plain_text.h"
+#include "ui/results/iterations_chart.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/viewport.h"
 
@@ -26,18 +25,44 @@ TEST(Histogram, CountsEachTimeInItsBin) {
   EXPECT_EQ(histogram.counts.at((1200 - histogram.from) / 10), 1);
 }
 
-TEST_F(WindowTest, AClickOnAFindingZoomsToItsPlace) {
+TEST_F(WindowTest, AFindingsEvidenceUnfoldsAndShowsItsPlace) {
   open_window();
   run();
   EXPECT_THAT(text_of("Spread"), HasSubstr("Unprofiled"));
   const SnapshotPointer cold = window->model().job().current;
-  const auto finding = std::ranges::find(cold->analysis.findings, "launch-time-compile", &Finding::id);
-  ASSERT_NE(finding, cold->analysis.findings.end());
+  const Finding finding = *std::ranges::find_if(cold->analysis.findings, [](const Finding& one) {
+    return one.kind == Finding::Kind::first_run && !one.within;
+  });
   QTest::keyClick(part("Split"), Qt::Key_Left);
   wait_for_run();
-  click("launch-time-compile");
+  const QWidget* entry = part(to_qt(finding.id()));
+  const auto* evidence = entry->findChild<QLabel*>("Evidence text");
+  EXPECT_TRUE(evidence->isHidden());
+  entry->findChild<QPushButton*>("Evidence")->click();
+  EXPECT_FALSE(evidence->isHidden());
+  EXPECT_THAT(evidence->text().toStdString(), HasSubstr("hidden compile"));
   EXPECT_EQ(part<TimelineView>("Timeline")->run(), cold);
-  EXPECT_EQ(part<TimelineView>("Timeline")->view(), padded(finding->place));
+  EXPECT_EQ(part<TimelineView>("Timeline")->view(), padded(finding.place));
+}
+
+TEST_F(WindowTest, TryItAppliesTheRemedyAndShowsTheMeasuredChange) {
+  set_variable("OPENCL_LAYERS", fault_layer);
+  set_variable("FAULT_KERNEL_MS", "100");
+  open_window();
+  run();
+  const Nanos before = window->model().job().current->analysis.steady->typical.overall.wall();
+  click("Try it");
+  wait_until([&] { return !text_of("Measured change").empty(); });
+  EXPECT_EQ(job().shares[0].rows, 0);
+  EXPECT_THAT(text_of("First share"), testing::StartsWith("0%"));
+  const Nanos after = window->model().job().current->analysis.steady->typical.overall.wall();
+  EXPECT_THAT(text_of("Measured change"),
+              testing::StartsWith(
+                  to_paragraph(format_duration(before) + " → " + format_duration(after)).toStdString()));
+  click("Undo");
+  wait_for_run();
+  EXPECT_EQ(job().shares[0].percent, 50);
+  EXPECT_FALSE(part("Measured change")->isVisible());
 }
 
 TEST_F(WindowTest, CarriesOnAfterTheUsersKernelCrashes) {
@@ -50,15 +75,14 @@ TEST_F(WindowTest, CarriesOnAfterTheUsersKernelCrashes) {
                      [&] { QTest::keyClick(part("Kernel choice"), Qt::Key_End); });
   run();
   EXPECT_THAT(text_of("Error"), HasSubstr("mine.cl probably crashed"));
-  EXPECT_TRUE(part("failure")->isVisible());
+  wait_until([&] { return part("failure")->isVisible(); });
 
   write_file(folder / "mine.cl", head + "\n#include \"body.h\"\n");
   write_file(folder / "body.h", "{ c[0] = a[0] * b[0]; }");
   click("Beside tuned");
   run();
   EXPECT_TRUE(recording().complete());
-  EXPECT_THAT(dynamic_cast<BudgetChart*>(part("Steady state chart"))->group().bars.back().name,
-              HasSubstr("Tuned kernel"));
+  EXPECT_EQ(bars("Right bars").bars.back().tag, "tuned kernel");
 
   write_file(folder / "body.h", "{ c[0] = 5; }");
   run();
@@ -77,10 +101,7 @@ TEST_F(WindowTest, NamesStayPlainText) {
     ++labels_with_name;
   }
   EXPECT_GE(labels_with_name, 2);
-  const QChart* chart = part("First run chart")->findChild<QChartView*>()->chart();
-  QTextDocument rendered;
-  rendered.setHtml(dynamic_cast<QBarCategoryAxis*>(chart->axes(Qt::Vertical).at(0))->at(1));
-  EXPECT_EQ(rendered.toPlainText().toStdString(), "<h1>x&amp;");
+  EXPECT_THAT(bars("Left bars").bars[0].name, HasSubstr("<h1>x&amp;"));
 }
 
 }  // namespace

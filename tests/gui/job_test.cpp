@@ -3,14 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <QComboBox>
-#include <QLabel>
-#include <QSlider>
 
 #include "core/tuning/tuner.h"
 #include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/budget/budget_chart.h"
 #include "ui/job/tune_dialog.h"
 
 namespace cltare {
@@ -19,59 +16,35 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-TEST_F(WindowTest, DraggingRerunsWarmAndKeepsTheColdBar) {
+TEST_F(WindowTest, AChangedSettingDimsTheResultsUntilItIsChangedBackOrRun) {
   open_window();
-  EXPECT_THAT(text_of("Split note"), HasSubstr("share one processor"));
   run();
-  EXPECT_EQ(recording().run->start, Start::cold);
-  EXPECT_THAT(text_of("Headline"),
-              AllOf(HasSubstr("first result took"), HasSubstr("compute"), HasSubstr("last")));
-  const auto* first_chart = dynamic_cast<BudgetChart*>(part("First run chart"));
-  const BarGroup cold_bars = first_chart->group();
-  EXPECT_THAT(cold_bars.title, HasSubstr("(cold), split 50% / 50%"));
-
-  auto* slider = part<QSlider>("Split");
-  std::vector<QPoint> path;
-  for (int percent = 50; percent <= 80; ++percent) path.emplace_back(slider->width() * percent / 100, 8);
-  drag(slider, path);
-  wait_until([&] {
-    EXPECT_EQ(job().shares[0].percent, slider->value()) << "a stale result is showing";
-    return !window->model().job().is_running;
-  });
-  EXPECT_NEAR(slider->value(), 80, 1);
-  EXPECT_EQ(recording().run->start, Start::warm);
-  EXPECT_TRUE(recording().complete());
-  EXPECT_EQ(std::ranges::count(recording().names, "clBuildProgram"), 0);
-  EXPECT_EQ(first_chart->group(), cold_bars);
-  EXPECT_THAT(text_of("First share"), HasSubstr(std::to_string(job().shares[0].rows) + " rows"));
-
-  QTest::keyClick(slider, Qt::Key_Home);
-  wait_for_run();
-  EXPECT_EQ(job().shares[1].rows, 96);
-  EXPECT_TRUE(recording().complete());
+  EXPECT_THAT(text_of("Status"), HasSubstr("verified"));
+  for (const auto& [control, there, back] : {std::tuple("First device", Qt::Key_Down, Qt::Key_Up),
+                                             {"Transfer", Qt::Key_Down, Qt::Key_Up},
+                                             {"Precision", Qt::Key_Down, Qt::Key_Up},
+                                             {"Kernel choice", Qt::Key_Down, Qt::Key_Up},
+                                             {"Size", Qt::Key_0, Qt::Key_Backspace},
+                                             {"Repeats", Qt::Key_0, Qt::Key_Backspace},
+                                             {"Cold start", Qt::Key_Space, Qt::Key_Space}}) {
+    QTest::keyClick(part(control), there);
+    EXPECT_TRUE(is_dimmed()) << control;
+    EXPECT_THAT(text_of("Status"), HasSubstr("Settings changed")) << control;
+    QTest::keyClick(part(control), back);
+    EXPECT_FALSE(is_dimmed()) << control;
+  }
+  type("Size", "32");
+  run();
+  EXPECT_FALSE(is_dimmed());
+  EXPECT_THAT(text_of("Status"), HasSubstr("verified"));
 }
 
-TEST_F(WindowTest, DraggingDuringTheColdRunStillGivesItsBar) {
-  open_window();
-  click("Run");
-  QTest::keyClick(part("Split"), Qt::Key_Right);
-  wait_for_run();
-  EXPECT_EQ(job().shares[0].percent, 51);
-  EXPECT_EQ(window->model().job().first->recording.run->start, Start::cold);
-}
-
-TEST_F(WindowTest, AutoMovesTheSlider) {
-  set_variable("OPENCL_LAYERS", fault_layer);
-  set_variable("FAULT_KERNEL_MS", "20");
-  open_window();
-  click("Auto");
-  wait_for_run();
-  EXPECT_TRUE(recording().split_choice);
-  EXPECT_EQ(part<QSlider>("Split")->value(), 0);
-  EXPECT_THAT(text_of("Second share"), HasSubstr("100%, 96 rows"));
+TEST_F(WindowTest, RepeatsAreReadAsTheyWereTyped) {
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  type("Repeats", "1e3");
   run();
-  EXPECT_FALSE(recording().split_choice);
-  EXPECT_EQ(job().shares[1].rows, 96);
+  EXPECT_THAT(text_of("Error"), HasSubstr("'1e3'"));
+  EXPECT_FALSE(window->model().job().has_results());
 }
 
 TEST_F(WindowTest, TuneShowsProgressAndStops) {
@@ -108,8 +81,7 @@ TEST_F(WindowTest, OnlyTheSwitchMakesALaterRunCold) {
 TEST_F(WindowTest, RemembersTheSettings) {
   open_window();
   QTest::keyClick(part("First device"), Qt::Key_Down);
-  EXPECT_THAT(part<QComboBox>("Second device")->currentText().toStdString(), HasSubstr("(cpu, Portable"))
-      << "swapped";
+  EXPECT_THAT(part<QComboBox>("Second device")->currentText().toStdString(), HasSubstr("(PoCL")) << "swapped";
   QTest::keyClick(part("Second device"), Qt::Key_End);
   EXPECT_FALSE(part("Split")->isEnabled());
   type("Size", "5x6x7");
@@ -125,13 +97,13 @@ TEST_F(WindowTest, RemembersTheSettings) {
 TEST_F(WindowTest, LimitsCoresOnAWarmEngineAndDescribesTheDevices) {
   open_window();
   run();
-  QTest::keyClick(part("Cores"), Qt::Key_Up);
+  type("Cores", "1");
   run();
   EXPECT_TRUE(recording().complete());
   EXPECT_EQ(job().cores, 1);
-  QString page;
-  for (const QLabel* label : part("Devices")->findChildren<QLabel*>()) page += label->text();
-  EXPECT_THAT(page.toStdString(), AllOf(HasSubstr("hardware thread"), HasSubstr("OpenBLAS")));
+  EXPECT_THAT(
+      texts_in(page(MainWindow::Tab::devices)),
+      AllOf(HasSubstr("hardware thread"), HasSubstr("OpenBLAS"), HasSubstr(job().shares[0].device.name)));
 }
 
 TEST_F(WindowTest, BadInputIsNamedAndTheResultsStay) {
@@ -153,7 +125,8 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   EXPECT_FALSE(window->model().job().current->lanes.at(1).rows[0]->empty());
   window->open("/no/such/file");
   wait_until([&] { return part("Error")->isVisible(); });
-  click("Stop");
+  EXPECT_EQ(text_of("Run"), "St&op");
+  click("Run");
   wait_for_run();
   EXPECT_THAT(text_of("Error"), AllOf(HasSubstr("stopped"), HasSubstr("/no/such/file")));
 

@@ -127,7 +127,7 @@ TEST(SelectionModel, ARangeOutlivesALiveUpdateAndOnlyTheSearchOutlivesTheRun) {
   model.set_search("clFinish", false);
   const Interval range = whole_span(*model.run());
   model.set_range(range);
-  model.set_pick(next_match(*model.run(), model.selection().filter, 0));
+  model.set_pick(next_match(*model.run(), model.selection().filter, {}));
   int range_changes = 0;
   QObject::connect(&model, &SelectionModel::range_changed, [&] { ++range_changes; });
 

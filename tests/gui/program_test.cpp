@@ -18,7 +18,7 @@ class Profiling : public WindowTest {
  protected:
   void start(const QString& program, const QString& arguments, const QString& environment = " ") {
     if (!window) open_window();
-    part<QTabWidget>("Pages")->setCurrentIndex(2);
+    window->turn_to(MainWindow::Tab::program);
     type("Program", program);
     type("Arguments", arguments);
     type("Folder", BUILD_FOLDER "/bin");
@@ -35,7 +35,7 @@ TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
   start("sh", R"(-c 'echo "<b>$WORD"; ./findings_client leak 1')", "WORD='two words'");
   wait_for_end();
   EXPECT_EQ(text_of("Output"), "<b>two words\n");
-  EXPECT_THAT(text_of("Program headline"), HasSubstr("exited with status 0"));
+  EXPECT_THAT(text_of("Program status"), HasSubstr("exited with status 0"));
   EXPECT_THAT(text_of("Program notes"), HasSubstr("first-launch costs may be hidden"));
   EXPECT_NE(part("Program results")->findChild<QWidget*>("leak"), nullptr);
 
@@ -46,6 +46,10 @@ TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
                     {calls->header()->sectionViewportPosition(2) + 12, 6});
   EXPECT_EQ(calls->topLevelItem(0)->text(0).toStdString(), "clEnqueueNDRangeKernel");
   EXPECT_EQ(calls->topLevelItem(0)->text(2).toStdString(), "100");
+
+  EXPECT_FALSE(is_dimmed());
+  type("Arguments", "-c true");
+  EXPECT_TRUE(is_dimmed());
 }
 
 TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
@@ -53,7 +57,7 @@ TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
   EXPECT_TRUE(window->model().program().is_running);
   EXPECT_FALSE(part("Run")->isEnabled());
-  click("Stop program");
+  click("Run program");
   wait_for_end();
   EXPECT_THAT(text_of("Program error"), HasSubstr("signal 15"));
 

@@ -2,11 +2,11 @@
 #include <QtTest/qtestmouse.h>
 #include <gmock/gmock.h>
 
+#include <QApplication>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSlider>
-#include <QSpinBox>
-#include <QTabWidget>
+#include <QTableWidget>
 
 #include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
@@ -24,9 +24,9 @@ class Studies : public WindowTest {
  protected:
   void start(StudyKind kind, int seconds) {
     name_ = QString::fromStdString(std::string(word(kind)));
-    part<QTabWidget>("Pages")->setCurrentIndex(1);
+    window->turn_to(MainWindow::Tab::studies);
     part<QListWidget>("Questions")->setCurrentRow(static_cast<int>(kind));
-    part<QSpinBox>(own("Seconds"))->setValue(seconds);
+    type(own("Seconds"), QString::number(seconds));
     click(own("Run"));
   }
 
@@ -58,7 +58,7 @@ TEST_F(Studies, AClickOnTheSplitCurveSetsTheSliderAndOpensThatRun) {
                     view->position_of(0, *std::ranges::find(dots, 30, &Dot::x)).toPoint());
   EXPECT_EQ(part<QSlider>("Split")->value(), 30);
   EXPECT_EQ(text_of("Size"), "96");
-  EXPECT_EQ(part<QTabWidget>("Pages")->currentIndex(), 0);
+  EXPECT_EQ(window->front(), MainWindow::Tab::job);
   EXPECT_EQ(job().shares.at(0).percent, 30);
   EXPECT_FALSE(window->model().job().is_running);
   EXPECT_FALSE(window->model().job().current->lanes.empty());
@@ -69,7 +69,7 @@ TEST_F(Studies, TheChartFillsLiveAndStopKeepsIt) {
   start(StudyKind::split, 600);
   wait_until([&] { return part(own("Charts"))->findChild<CurveView*>() != nullptr; });
   EXPECT_EQ(finished(), nullptr);
-  click(own("Stop"));
+  click(own("Run"));
   EXPECT_FALSE(wait_for_study()->result.points.empty());
   EXPECT_THAT(text_of(own("Error")), HasSubstr("stopped"));
   EXPECT_TRUE(part("Run")->isEnabled());
@@ -95,6 +95,18 @@ TEST_F(Studies, SaveOpenAndExport) {
   EXPECT_TRUE(part(own("Table"))->isVisible());
   EXPECT_EQ(shell("cltare-gui " + folder / "saved.cltare" + " --export-png " + folder / "all").status, 0);
   EXPECT_FALSE(QImage(path("all/study-devices-2.png")).isNull());
+}
+
+TEST_F(Studies, TheTableFollowsAChangeOfColours) {
+  open_window();
+  start(StudyKind::devices, 1);
+  ASSERT_NE(wait_for_study(), nullptr);
+  const auto* table = part<QTableWidget>(own("Table"));
+  const QPalette light = QApplication::palette();
+  QApplication::setPalette(QPalette(Qt::black));
+  QCoreApplication::processEvents();
+  EXPECT_LT(table->item(0, 0)->background().color().lightness(), 100);
+  QApplication::setPalette(light);
 }
 
 TEST_F(Studies, AJobThatIsNotValidSaysWhy) {

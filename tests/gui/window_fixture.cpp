@@ -1,15 +1,18 @@
 #include "tests/gui/window_fixture.h"
 
-#include "core/session/listing.h"
-
 #include <QtTest/qtest_widgets.h>
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
 
 #include <QApplication>
+#include <QLabel>
 #include <QLineEdit>
 #include <QTabWidget>
 #include <QTimer>
+
+#include "core/session/listing.h"
+#include "ui/budget/bars_view.h"
+#include "ui/look/theme.h"
 
 namespace cltare {
 
@@ -17,7 +20,9 @@ void WindowTest::SetUpTestSuite() {
   static int count = 1;
   static std::string name = "gui_tests";
   static char* words = name.data();
-  if (qApp == nullptr) new QApplication(count, &words);
+  if (qApp != nullptr) return;
+  new QApplication(count, &words);
+  apply_look();
 }
 
 void WindowTest::TearDown() {
@@ -32,8 +37,8 @@ void WindowTest::open_window(const std::optional<JobOptions>& job) {
   wait_until([&] { return part("Run")->isEnabled(); });
 }
 
-QWidget* WindowTest::job_page() const {
-  return window->findChild<QTabWidget*>("Pages")->widget(0);
+QWidget* WindowTest::page(MainWindow::Tab tab) const {
+  return window->findChild<QTabWidget*>("Pages")->widget(static_cast<int>(tab));
 }
 
 void WindowTest::set_variable(const char* name, const char* value) {
@@ -95,6 +100,16 @@ void WindowTest::run() const {
 std::string WindowTest::text_of(const QString& name) const {
   const QVariant text = part(name)->property("text");
   return (text.isValid() ? text : part(name)->property("plainText")).toString().toStdString();
+}
+
+std::string WindowTest::texts_in(const QWidget* widget) {
+  QStringList texts;
+  for (const QLabel* label : widget->findChildren<QLabel*>()) texts << label->text();
+  return texts.join('|').toStdString();
+}
+
+const BarGroup& WindowTest::bars(const QString& name) const {
+  return dynamic_cast<BarsView&>(*part(name)).group();
 }
 
 }  // namespace cltare

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 
+#include "ui/budget/budget_bars.h"
 #include "ui/window/main_window.h"
 
 namespace cltare {
@@ -22,12 +23,12 @@ class WindowTest : public testing::Test {
   /// For the engines started from now on, until the test ends.
   void set_variable(const char* name, const char* value);
 
-  /// Its views have twins on the program's page.
-  [[nodiscard]] QWidget* job_page() const;
+  [[nodiscard]] QWidget* page(MainWindow::Tab tab) const;
 
+  /// From the page in front if it has one, since some views have twins on other pages.
   template <class Widget = QWidget>
   Widget* part(const QString& name) const {
-    auto* found = job_page()->findChild<Widget*>(name);
+    auto* found = page(window->front())->findChild<Widget*>(name);
     if (found == nullptr) found = window->findChild<Widget*>(name);
     if (found == nullptr) throw std::runtime_error("The window has no " + name.toStdString());
     return found;
@@ -48,6 +49,10 @@ class WindowTest : public testing::Test {
   [[nodiscard]] const Plan& job() const { return std::get<Plan>(recording().run.value().subject); }
   /// Of a label or a notice.
   [[nodiscard]] std::string text_of(const QString& name) const;
+  /// Of all its labels, parted by "|".
+  [[nodiscard]] static std::string texts_in(const QWidget* widget);
+  [[nodiscard]] const BarGroup& bars(const QString& name) const;
+  [[nodiscard]] bool is_dimmed() const { return part("Veil")->isVisible(); }
 
   std::unique_ptr<MainWindow> window;
 

@@ -9,8 +9,6 @@
 #include <QAccessible>
 #include <QApplication>
 #include <QClipboard>
-#include <QLabel>
-#include <QListWidget>
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
@@ -26,7 +24,6 @@
 #include "tests/gui/window_fixture.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
-#include "ui/budget/budget_chart.h"
 #include "ui/timeline/timeline_view.h"
 
 namespace cltare {
@@ -59,13 +56,29 @@ class Workbench : public WindowTest {
   }
 
   [[nodiscard]] TimelineView* timeline() const { return part<TimelineView>("Timeline"); }
-  [[nodiscard]] BarGroup left_bars() const {
-    return dynamic_cast<BudgetChart&>(*part("First run chart")).group();
+  [[nodiscard]] const BarGroup& left_bars() const { return bars("Left bars"); }
+
+  /// Presses Enter in the search field, and waits for the answer.
+  void find_next(const testing::Matcher<std::string>& details) const {
+    QTest::keyClick(part("Search"), Qt::Key_Return);
+    wait_until([&] { return details.Matches(text_of("Details")); });
+  }
+
+  void open_file(const std::string& path) const {
+    const SnapshotPointer earlier = window->model().job().current;
+    window->open(QString::fromStdString(path));
+    wait_until([&] { return window->model().job().current != earlier; });
+  }
+
+  [[nodiscard]] QTreeWidget& history() const {
+    window->turn_to(MainWindow::Tab::compare);
+    return *part<QTreeWidget>("History");
   }
 };
 
 TEST_F(Workbench, KeysAndTheOverviewMoveTheView) {
   open_recording();
+  click("Everything");
   const Interval all = timeline()->view();
   QTest::keyClicks(timeline(), "wwww");
   const Interval zoomed = timeline()->view();
@@ -85,7 +98,7 @@ TEST_F(Workbench, ARangeHasItsOwnBarsAndTables) {
   wait_until([&] { return left_bars().title.find("selection") != std::string::npos; });
   EXPECT_EQ(left_bars().bars[0].budget.wall(), timeline()->selection().range.value_or(Interval{}).length());
   QTest::keyClick(timeline(), Qt::Key_Escape);
-  EXPECT_THAT(left_bars().title, HasSubstr("First run"));
+  EXPECT_THAT(left_bars().title, HasSubstr("First result"));
 }
 
 TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
@@ -93,22 +106,33 @@ TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
   auto* kernels = part<QTreeWidget>("Kernels");
   dynamic_cast<QTabWidget&>(*kernels->parent()->parent()).setCurrentWidget(kernels);
   type("Search", "GEMM_c");
-  QTest::keyClick(part("Search"), Qt::Key_Return);
-  EXPECT_THAT(text_of("Details"), AllOf(HasSubstr("gemm_cpu"), HasSubstr("QUEUED"), HasSubstr("END")));
+  find_next(AllOf(HasSubstr("gemm_cpu"), HasSubstr("QUEUED"), HasSubstr("END")));
   EXPECT_TRUE(enqueuer_of(*timeline()->run(), timeline()->selection().pick.value_or(Pick{})));
   ASSERT_NE(kernels->currentItem(), nullptr);
   EXPECT_EQ(kernels->currentItem()->text(0), "gemm_cpu");
 
   QTreeWidgetItem* pack = kernels->findItems("pack_b", Qt::MatchExactly).at(0);
   QTest::mouseClick(kernels->viewport(), Qt::LeftButton, {}, kernels->visualItemRect(pack).center());
-  EXPECT_THAT(text_of("Details"), HasSubstr("pack_b"));
+  wait_until([&] { return text_of("Details").starts_with("pack_b"); });
   type("Search", "write");
-  QTest::keyClick(part("Search"), Qt::Key_Return);
-  QTest::keyClick(part("Search"), Qt::Key_Return);
-  EXPECT_THAT(text_of("Details"), testing::ContainsRegex("[wW]rite"));
+  find_next(testing::ContainsRegex("[wW]rite"));
   type("Search", "nothing like it");
-  QTest::keyClick(part("Search"), Qt::Key_Return);
-  EXPECT_THAT(text_of("Details"), HasSubstr("No call or command"));
+  find_next(HasSubstr("No call or command"));
+}
+
+TEST_F(Workbench, TheSearchAndTheTitleEndWithTheirFile) {
+  open_recording();
+  EXPECT_THAT(window->windowTitle().toStdString(), HasSubstr("format-1.cltare"));
+  type("Search", "gemm");
+  open_file(fixture("format-1-auto"));
+  EXPECT_EQ(text_of("Search"), "");
+  EXPECT_THAT(window->windowTitle().toStdString(), HasSubstr("format-1-auto.cltare"));
+  type("Search", "gemm");
+  window->model().start_job(
+      make_plan({.devices = {"host"}, .size = "16"}, window->model().listing().devices));
+  wait_for_run();
+  EXPECT_EQ(text_of("Search"), "");
+  EXPECT_EQ(window->windowTitle(), "cltare");
 }
 
 TEST_F(Workbench, APickSurvivesALiveUpdate) {
@@ -119,12 +143,13 @@ TEST_F(Workbench, APickSurvivesALiveUpdate) {
   SelectionModel selection;
   TimelineView view(selection);
   const SnapshotPointer earlier = make_snapshot(so_far);
-  view.show_run(earlier, whole_span(*earlier));
+  view.show_excerpt({earlier, whole_span(*earlier)});
   selection.set_search("spin", true);
-  ASSERT_TRUE(view.pick_next_match());
+  view.pick_next_match();
+  wait_until([&] { return view.selection().pick.has_value(); });
   const std::uint32_t picked = view.selection().pick.value_or(Pick{}).item.source;
   ASSERT_GT(picked, 0);
-  view.show_run(make_snapshot(whole), view.view());
+  view.show_excerpt({make_snapshot(whole), view.view()});
   EXPECT_EQ(view.selection().pick.value_or(Pick{}).item.source, picked);
 }
 
@@ -140,23 +165,41 @@ TEST_F(Workbench, CancelDropsAFileThatIsBeingOpened) {
   wait_until([&] { return progress.isNull(); });
   window->open(fixture("format-1-auto").c_str());
   wait_until([&] { return window->model().job().has_results(); });
-  EXPECT_EQ(part<QListWidget>("History")->count(), 1);
+  EXPECT_EQ(history().topLevelItemCount(), 1);
   EXPECT_TRUE(job().is_split_auto);
 }
 
-TEST_F(Workbench, ComparesARunWithThePinnedOne) {
+TEST_F(Workbench, ComparesTheLastTwoRunsOrThePinnedOne) {
   open_window(JobOptions{.devices = {"host"}, .size = "16"});
-  run();
-  choose("Pin as baseline");
-  type("Size", "200");
-  run();
-  choose("Compare");
-  wait_until([&] { return text_of("Comparison").find("now takes") != std::string::npos; });
-  EXPECT_THAT(text_of("Differences"), HasSubstr("16×16×16 multiply in f32 → 200×200×200"));
-  EXPECT_EQ(part<QTreeWidget>("Changes")->topLevelItem(0)->text(1).trimmed(), "steady");
+  const auto run_at = [&](const char* size) {
+    window->turn_to(MainWindow::Tab::job);
+    type("Size", size);
+    run();
+    window->turn_to(MainWindow::Tab::compare);
+  };
+  const auto wait_for_difference = [&](const char* text) {
+    wait_until([&] { return text_of("Differences").find(text) != std::string::npos; });
+  };
+  run_at("16");
+  click("Pin as baseline");
+  run_at("24");
+  run_at("200");
+  wait_for_difference("16×16×16 multiply in f32 → 200×200×200");
+  EXPECT_EQ(history().topLevelItemCount(), 3);
+  history().setCurrentItem(history().topLevelItem(2));
+  click("Pin as baseline");
+  history().setCurrentItem(history().topLevelItem(0));
+  wait_for_difference("24×24×24 multiply in f32 → 200×200×200");
 
   answer_file_dialog(fixture("format-1-trace").c_str(), [&] { click("Open a baseline"); });
   wait_until([&] { return text_of("Comparison").find("can't be compared") != std::string::npos; });
+}
+
+TEST_F(Workbench, AFileThatIsOpenedAgainIsListedOnce) {
+  open_recording();
+  open_file(fixture("format-1-auto"));
+  open_file(fixture("format-1"));
+  EXPECT_EQ(history().topLevelItemCount(), 2);
 }
 
 TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
@@ -165,24 +208,22 @@ TEST_F(Workbench, OffersAGpusRecordingWhereThereIsNone) {
   wait_until([&] { return window->model().job().has_results(); });
   const DeviceInfo gpu = job().shares.at(0).device;
   EXPECT_EQ(gpu.type, DeviceType::gpu);
-  EXPECT_THAT(text_of("Recording"), AllOf(HasSubstr("This is a recording"), HasSubstr(gpu.name)));
-  EXPECT_FALSE(part("Split")->isVisible());
+  EXPECT_THAT(text_of("Recording"), HasSubstr("A recording from another machine"));
+  EXPECT_FALSE(part("Run")->isVisible());
   EXPECT_EQ(text_of("Error"), "");
   const auto describes_gpu = [&] {
-    return std::ranges::any_of(part("Devices")->findChildren<QLabel*>(), [&](const QLabel* label) {
-      return label->text().startsWith(QString::fromStdString("In the recording: " + gpu.name));
-    });
+    return texts_in(page(MainWindow::Tab::devices)).find(gpu.name) != std::string::npos;
   };
   EXPECT_TRUE(describes_gpu());
-  click("Leave recording");
-  EXPECT_TRUE(part("Split")->isVisible() && !part("Recording")->isVisible());
+  click("Run a job here");
+  EXPECT_TRUE(part("Run")->isVisible() && !part("Recording")->isVisible());
   EXPECT_FALSE(window->model().job().has_results());
   EXPECT_FALSE(describes_gpu());
 
   set_variable("OPENCL_LAYERS", fault_layer);
   set_variable("FAULT_TYPE", "gpu");
   open_window();
-  EXPECT_EQ(window->findChild<QWidget*>("Sample"), nullptr);
+  EXPECT_FALSE(part("Sample")->isVisible());
 }
 
 TEST_F(Workbench, ChartsAndTheSummaryTravel) {
@@ -191,8 +232,8 @@ TEST_F(Workbench, ChartsAndTheSummaryTravel) {
   answer_file_dialog(QString::fromStdString(folder / "chart.svg"), [&] { click("Export Timeline"); });
   wait_until([&] { return read_file(folder / "chart.svg").ends_with("</svg>\n"); });
   EXPECT_TRUE(QSvgRenderer(QString::fromStdString(folder / "chart.svg")).isValid());
-  EXPECT_THAT(read_file(folder / "chart.svg"), HasSubstr("queue: running"));
-  click("Copy Distribution");
+  EXPECT_THAT(read_file(folder / "chart.svg"), HasSubstr("gemm_cpu"));
+  click("Copy summary");
   EXPECT_EQ(QApplication::clipboard()->image().width(), 2200);
   choose("as Markdown");
   EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
@@ -212,30 +253,34 @@ TEST_F(Workbench, RemembersRecentFilesAndShowsTheLog) {
   wait_until([&] { return part<QPlainTextEdit>("Log")->toPlainText().contains("16×16×16"); });
 }
 
-TEST_F(Workbench, AsksOnlyAboutLongUnsavedWork) {
-  open_window();
-  UnsavedWork unsaved(*window);
-  const auto work = std::make_shared<int>();
-  int questions = 0;
-  QTimer timer;
-  QObject::connect(&timer, &QTimer::timeout, [&] {
-    if (auto* box = dynamic_cast<QMessageBox*>(QApplication::activeModalWidget()))
-      box->button(++questions == 1 ? QMessageBox::Cancel : QMessageBox::Discard)->click();
+TEST_F(Workbench, ClosingInMidRunNamesThatRunAndSavesIt) {
+  open_window(JobOptions{.devices = {"host"}, .size = "16"});
+  run();
+  FileActions files(*window);
+  UnsavedWork patient(*window, window->model(), files, 3600 * second);
+  UnsavedWork anxious(*window, window->model(), files, 0);
+  window->model().start_program({.program = {{BUILD_FOLDER "/bin/behaviour_client", "hang"}}});
+  wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
+  EXPECT_TRUE(patient.may_close());
+
+  std::string question;
+  QTimer::singleShot(0, [&] {
+    auto& box = dynamic_cast<QMessageBox&>(*QApplication::activeModalWidget());
+    question = box.text().toStdString();
+    box.button(QMessageBox::Save)->click();
   });
-  timer.start(20);
-  unsaved.add(work, second, "quick");
-  EXPECT_TRUE(unsaved.may_discard_all(0));
-  unsaved.add(work, 60 * second, "slow");
-  EXPECT_FALSE(unsaved.may_discard_all(0));
-  EXPECT_TRUE(unsaved.may_discard(work));
-  EXPECT_TRUE(unsaved.may_discard_all(0));
-  EXPECT_EQ(questions, 2);
+  EXPECT_FALSE(anxious.may_close());
+  EXPECT_THAT(question, AllOf(HasSubstr("behaviour_client"), testing::Not(HasSubstr("multiply"))));
+  const TestFolder folder;
+  answer_file_dialog(QString::fromStdString(folder / "kept.cltare"),
+                     [&] { wait_until([&] { return !window->isVisible(); }); });
+  EXPECT_TRUE(load_recording(folder / "kept.cltare") == window->model().program().current->recording);
 }
 
 TEST_F(Workbench, FitsASmallScreenAndNamesAllThatTakesTheFocus) {
   open_recording();
-  EXPECT_LE(window->minimumSizeHint().width(), 1280);
-  EXPECT_LE(window->minimumSizeHint().height(), 680);
+  EXPECT_LE(window->minimumSizeHint().width(), 960) << "1920×1080 at a scale factor of 2";
+  EXPECT_LE(window->minimumSizeHint().height(), 500);
   for (QWidget* widget : window->findChildren<QWidget*>()) {
     const bool is_stop = (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
     if (!is_stop || widget->isWindow() || widget->window() != window.get()) continue;

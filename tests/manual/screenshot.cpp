@@ -1,15 +1,17 @@
-// Saves a picture of the window for the manual: OUT.png, and a recording to show. With none it runs the
-// default job.
+// Saves a picture of the window for the manual: OUT.png, and a recording to show. With none it finds the
+// default job's best split.
 #include <QAbstractButton>
 #include <QApplication>
 #include <QTimer>
 
 #include "core/session/listing.h"
+#include "ui/look/theme.h"
 #include "ui/window/main_window.h"
 
 int main(int argc, char** argv) {
   using namespace cltare;
   const QApplication application(argc, argv);
+  apply_look();
   const QStringList words = QApplication::arguments();
   MainWindow window(JobOptions{.split = "70"}, default_listing_timeout);
   window.show();
@@ -20,7 +22,7 @@ int main(int argc, char** argv) {
     while (!is_met() && !patience.hasExpired()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     return is_met();
   };
-  auto* run = window.findChild<QAbstractButton*>("Run");
+  auto* run = window.findChild<QAbstractButton*>("Find the best split");
   if (words.size() < 2 || !wait_for([&] { return run->isEnabled(); })) return 1;
   if (words.size() > 2) {
     window.open(words[2]);

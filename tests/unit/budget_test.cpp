@@ -2,8 +2,7 @@
 
 #include <random>
 
-#include "core/analysis/timeline/lanes.h"
-#include "core/report/summary.h"
+#include "core/analysis/analysis.h"
 #include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
 
@@ -69,12 +68,6 @@ TEST(Budget, FollowsTheStalledDeviceAndCutsOutVerifying) {
   EXPECT_EQ(analysis.first->overall[Category::compute], ms);
   EXPECT_EQ(analysis.first->devices[0][Category::idle], 9 * ms);
   EXPECT_EQ(analysis.total.overall.wall(), 191 * ms);
-  EXPECT_EQ(
-      headline(recording, analysis),
-      "The first result took 100 ms, of which 1.00 ms (1%) was compute and the largest overhead was compile "
-      "(98.0 ms); each later one takes 91.0 ms, of which 90.0 ms (99%) is compute and the largest overhead "
-      "is "
-      "upload (1.00 ms); G finishes last.");
 }
 
 TEST(Budget, ATransferCallThatOutlastsItsCommandIsStagingUnlessCoresAreShared) {
@@ -138,36 +131,15 @@ TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
   EXPECT_EQ(analysis.kernels.at(0).time, std::nullopt);
 }
 
-RC_GTEST_PROP(Lanes, FoldAsBruteForceWould, ()) {
-  std::mt19937 random(any_between<Nanos>(0, 1000));
-  const auto below = [&](Nanos most) { return static_cast<Nanos>(random() % most); };
-  const Nanos rarity = any_between<Nanos>(2, 2000);
-  Row row;
-  std::vector<Item> items;
-  for (Nanos time = 0; time < 20'000; time = row.end() + below(3)) {
-    const Interval span{time, time + 1 + (below(rarity) == 0 ? below(300) : 0)};
-    row.append(items.emplace_back(Item{
-        {span, Category::unexplained, time % 2 == 0}, static_cast<std::uint32_t>(random()), time % 3 == 0}));
-  }
-  const SharedRow indexed = std::move(row).finish();
-  const Interval view{any_between<Nanos>(0, 10'000), any_between<Nanos>(10'001, 22'000)};
-  const Nanos pixel = any_between<Nanos>(1, 600);
-  const std::vector<Item> visible = indexed->visible(view, pixel);
-  RC_ASSERT(std::ssize(visible) <= 2 * (view.length() / pixel + 2));
-  const auto begin = [](const Item& item) { return item.activity.span.begin; };
-  const auto is_missed = [&](const Item& item) {
-    const Interval span = item.activity.span;
-    if (overlap(span, view).empty()) return false;
-    if (span.length() >= pixel) return !std::ranges::binary_search(visible, span.begin, {}, begin);
-    return std::none_of(std::ranges::lower_bound(visible, span.begin - 2 * pixel, {}, begin),
-                        std::ranges::upper_bound(visible, span.begin + 2 * pixel, {}, begin),
-                        [&](const Item& shown) { return shown.activity.span.length() >= span.length(); });
-  };
-  RC_ASSERT(std::ranges::none_of(items, is_missed));
-  RC_ASSERT(std::ranges::all_of(visible, [&](const Item& item) {
-    return indexed->near(begin(item), 0) == item &&
-           *std::ranges::lower_bound(items, begin(item), {}, begin) == item;
-  }));
+TEST(Budget, TheTypicalIterationIsTheMeanOfTheMiddleHalf) {
+  JobMaker maker({gpu});
+  for (const auto& [upload, compute] : {std::pair{1, 3}, {90, 9}, {4, 6}, {1, 11}})
+    maker.iterations(2, {{.upload = upload * ms, .compute = compute * ms}});
+  const Steady steady = analyse(maker.finished()).steady.value();
+  EXPECT_EQ(steady.typical.overall[Category::upload], 2500 * microsecond);
+  EXPECT_EQ(steady.typical.overall[Category::compute], 8500 * microsecond);
+  EXPECT_EQ(steady.typical.devices[0], steady.typical.overall);
+  EXPECT_EQ(steady.budgets.overall.wall() % (2 * ms), 0) << "it is one real iteration";
 }
 
 TEST(Budget, TwoRangesAddUpToTheirUnion) {

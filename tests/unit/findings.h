@@ -7,12 +7,13 @@
 namespace cltare {
 
 /// A finding's evidence and cost as a script gets them, or null if it is not raised.
-inline nlohmann::json figures_of(const Recording& recording, std::string_view id) {
+inline nlohmann::json figures_of(const Recording& recording, std::string_view id, bool with_cover = false) {
   const auto report = nlohmann::json::parse(run_json(recording, analyse(recording), nullptr));
   for (const nlohmann::json& finding : report.at("findings")) {
     if (finding.at("id") != id) continue;
     nlohmann::json figures = finding.at("evidence");
     figures["cost_ns"] = finding.at("cost_ns");
+    if (with_cover) figures["within"] = finding.at("within");
     return figures;
   }
   return nullptr;

@@ -54,7 +54,7 @@ TEST(Findings, ASplitIsSlowerOnlyIfOneDeviceCouldBeatIt) {
       "alone_ns": 103333333, "split_ns": 301000000, "measured": false})"_json);
   EXPECT_THAT(words_at(recording, 1).message,
               AllOf(HasSubstr("takes 301 ms"), HasSubstr("G alone would take about 103 ms")));
-  EXPECT_THAT(words_at(recording).advice, HasSubstr("one device alone may be faster"));
+  EXPECT_EQ(analyse(recording).findings[0].within, 1);
   EXPECT_THAT(ids(run_of({gpu, cpu}, {healthy, {.upload = ms, .compute = 90 * ms}})),
               Not(Contains("split-slower")));
 }
@@ -134,6 +134,18 @@ TEST(Findings, OnlyASteadyRiseIsSlowingDown) {
   EXPECT_THAT(with_times({50, 52, 51, 55, 57, 60, 59, 64, 66, 70}), ElementsAre("slowing-down"));
   EXPECT_THAT(with_times({50, 70, 51, 66, 52, 64, 55, 60, 57, 200}), IsEmpty());
   EXPECT_THAT(with_times({500, 501, 502, 503, 504, 505, 506, 507, 508, 509}), IsEmpty());
+}
+
+TEST(Findings, OnlyTheBetterOfTwoSplitsIsAdvised) {
+  const auto within = [](Nanos slow_compute, const char* id) {
+    const Costs slow{.upload = ms, .compute = slow_compute, .download = ms};
+    return figures_of(run_of({gpu, cpu}, {healthy, slow}), id, true).at("within");
+  };
+  // The GPU alone would take 103 ms, and a balanced split 78 ms or 94 ms.
+  EXPECT_EQ(within(154 * ms, "split-slower"), "split-imbalance");
+  EXPECT_EQ(within(154 * ms, "split-imbalance"), nullptr);
+  EXPECT_EQ(within(500 * ms, "split-imbalance"), "split-slower");
+  EXPECT_EQ(within(500 * ms, "split-slower"), nullptr);
 }
 
 TEST(Findings, AnImbalanceSaysWhichWayToMove) {

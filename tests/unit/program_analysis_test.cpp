@@ -127,8 +127,8 @@ RC_GTEST_PROP(AnyProgram, HasEveryNanosecondOfEveryCallOnTheTimeline, ()) {
   std::vector<Nanos> drawn(recording.calls.size());
   for (const Lane& lane : make_lanes(recording, analysis)) {
     if (lane.kind != Lane::Kind::calls) continue;
-    lane.rows[0]->walk_from(
-        0, [&](const Item& part) { return drawn[part.source] += part.activity.span.length(); });
+    for (const SharedRow& row : lane.rows)
+      row->walk_from(0, [&](const Item& part) { return drawn[part.source] += part.activity.span.length(); });
   }
   for (std::size_t index = 0; index < drawn.size(); ++index)
     RC_ASSERT(drawn[index] == recording.calls[index].span().length());

@@ -50,7 +50,7 @@ TEST(ProgramFindings, FailedCall) {
 
 TEST(ProgramFindings, UntrustedTimer) {
   EXPECT_EQ(after_turns("untrusted-timer", 1, [](auto& maker) { maker.enqueue({.has_timestamps = false}); }),
-            R"({"cost_ns": 0, "device": "fake/G", "fault": "a command's stamps are zero or missing",
+            R"({"cost_ns": 0, "device": "fake/G", "fault": "a command's timestamps are zero or missing",
                 "host_timed": false})"_json);
 }
 

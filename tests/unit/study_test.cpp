@@ -111,10 +111,10 @@ TEST_F(Answer, SizeFindsNoBreakEvenInATieOrBeforeALoss) {
     add(alone(plan, gpu), 1000 * time);
   }
   EXPECT_THAT(answer(StudyKind::size),
-              HasSubstr("has no clear break-even with the host device at any size up to 32"));
+              HasSubstr("has no clear break-even with the plain CPU at any size up to 32"));
   add(alone({.shape = {64, 64, 64}}, host), 100'000);
   add(alone({.shape = {64, 64, 64}}, gpu), 50'000);
-  EXPECT_THAT(answer(StudyKind::size), HasSubstr("breaks even with the host device at size 32 to 64"));
+  EXPECT_THAT(answer(StudyKind::size), HasSubstr("breaks even with the plain CPU at size 32 to 64"));
 }
 
 TEST_F(Answer, SplitFindsWhereBothEndTogether) {
@@ -135,8 +135,8 @@ TEST_F(Answer, CoresSaysWhereScalingEnds) {
     add(plan, 1000 * time);
   }
   EXPECT_EQ(answer(StudyKind::cores),
-            "Host is 3.05× as fast on 8 cores as on 1, which is 38% of the ideal, though 4 cores are within "
-            "the noise of that.");
+            "Plain CPU is 3.05× as fast on 8 cores as on 1, which is 38% of the ideal, though 4 and 8 cores "
+            "are within the noise of each other.");
 }
 
 TEST_F(Answer, DevicesNamesNoWinnerInATie) {
@@ -149,13 +149,20 @@ TEST_F(Answer, DevicesNamesNoWinnerInATie) {
                                                 HasSubstr("Card takes 2.00× as long")));
 }
 
+TEST_F(Answer, TooFewRunsAreNotCalledNoise) {
+  add(alone(job, gpu), 100'000);
+  study.trials.resize(2);
+  add(alone(job, host), 104'000);
+  EXPECT_THAT(answer(StudyKind::devices), AllOf(HasSubstr("too few runs"), Not(HasSubstr("noise"))));
+}
+
 TEST_F(Answer, ADeviceThatGoesWrongLosesItsEarlierPoints) {
   add(alone(job, gpu), 1000);
   add(alone(job, host), 100'000);
   const Outcome wrong{false, Error{ErrorCode::wrong_result, "", gpu.id}};
   study.trials.push_back(
       std::make_shared<Trial>(Trial{Recording({.run = RunInfo{alone(job, gpu)}, .outcome = wrong})}));
-  EXPECT_EQ(answer(StudyKind::devices), "Only Host (100 µs ±3%) ran the job; Card failed.");
+  EXPECT_EQ(answer(StudyKind::devices), "Only Plain CPU (100 µs ±3%) ran the job; Card failed.");
   EXPECT_THAT(answer(StudyKind::size),
               AllOf(testing::StartsWith("Incomplete"), HasSubstr("Card can't be compared")));
 }

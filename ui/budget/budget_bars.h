@@ -1,4 +1,4 @@
-// Which bars the budget charts show. No widgets, so it is tested on its own.
+// Which bars the budget charts show, and in which parts. No widgets, so it is tested on its own.
 #pragma once
 
 #include <string>
@@ -8,22 +8,36 @@
 
 namespace cltare {
 
+enum class Scale : std::uint8_t { time, percent };
+
 /// One chart.
 struct BarGroup {
   std::string title;
-  std::string subtitle;
   std::vector<Bar> bars;
-  bool has_whole = true;  ///< The first bar is the whole job's, and the legend gives its figures.
 
   bool operator==(const BarGroup&) const = default;
 };
 
-/// For a traced program, the whole run's.
-BarGroup first_run_bars(const Shown& shown);
-BarGroup steady_bars(const Shown& shown);
+/// A job's first result and its typical iteration, or a traced program's whole run.
+std::vector<BarGroup> bars_of_run(const Shown& shown);
 /// `budgets` is a selected range of `run`.
 BarGroup selection_bars(const Snapshot& run, const Budgets& budgets);
-/// Of two comparable runs: the first runs and the steady states, or two programs and nothing.
-std::pair<BarGroup, BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after);
+/// Of two comparable runs.
+std::vector<BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after);
+
+/// What is drawn in one colour: a kind of segment, or all kinds of overhead that are slivers.
+struct BarPart {
+  std::vector<Segment> kinds;  ///< Their times mean nothing.
+  bool is_sliver = false;
+
+  [[nodiscard]] bool is_other_overhead() const { return is_sliver && is_overhead(kinds[0].category); }
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] Nanos time_in(const Budget& budget) const;
+  /// A line for each kind, with its time and its meaning.
+  [[nodiscard]] std::string describe(const Budget& budget) const;
+};
+
+/// From left to right. A sliver takes under 3% of the chart's width in every bar.
+std::vector<BarPart> parts_of(const BarGroup& group, Scale scale);
 
 }  // namespace cltare

@@ -3,6 +3,8 @@
 #include <QGraphicsLayout>
 #include <QValueAxis>
 
+#include "ui/look/theme.h"
+
 namespace cltare {
 
 ChartView::ChartView() {
@@ -13,7 +15,7 @@ ChartView::ChartView() {
   setBackgroundRole(QPalette::Base);
   setFocusPolicy(Qt::NoFocus);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  setMinimumSize(220, 90);
+  setMinimumSize(180, 70);
   chart()->legend()->hide();
   chart()->setBackgroundVisible(false);
   chart()->setLocalizeNumbers(false);
@@ -37,9 +39,7 @@ void ChartView::show_series(QAbstractSeries* series, QAbstractAxis* across, QAbs
   for (QAbstractAxis* axis : {across, up}) {
     series->attachAxis(axis);
     axis->setLabelsFont(font());
-
     axis->setTitleFont(font());
-
     axis->setTruncateLabels(false);
     axis->setGridLineVisible(axis->type() == QAbstractAxis::AxisTypeValue);
   }
@@ -48,10 +48,9 @@ void ChartView::show_series(QAbstractSeries* series, QAbstractAxis* across, QAbs
 
 void ChartView::colour_axes() {
   for (QAbstractAxis* axis : chart()->axes()) {
-    axis->setLabelsColor(palette().color(QPalette::Text));
-    axis->setTitleBrush(palette().text());
-    QColor line = palette().color(QPalette::Text);
-    line.setAlpha(40);
+    axis->setLabelsColor(palette().color(role::quiet));
+    axis->setTitleBrush(palette().brush(role::quiet));
+    const QColor line = faint(palette(), 0.1);
     axis->setGridLineColor(line);
     axis->setLinePenColor(line);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QBrush>
+#include <QColor>
 #include <QWidget>
 #include <functional>
 #include <vector>
@@ -8,10 +8,11 @@
 namespace cltare {
 
 struct LegendEntry {
-  QBrush brush;
+  QColor colour;
   QString text;
   QString tip;
-  /// Instead of a box of `brush`.
+  bool is_striped = false;
+  /// Instead of a box of `colour`.
   std::function<void(QPainter&, const QRectF& place, const QPalette&)> draw_swatch;
 };
 

@@ -9,16 +9,19 @@ class Notice : public QPlainTextEdit {
  public:
   enum class Tone : std::uint8_t { note, error };
 
-  explicit Notice(Tone tone);
+  Notice(Tone tone, const QString& name);
 
   /// Empty text hides it.
   void say(const QString& text);
 
  protected:
+  void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:
   void fit_height();
+
+  Tone tone_;
 };
 
 }  // namespace cltare

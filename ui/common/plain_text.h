@@ -1,6 +1,7 @@
 // Qt takes text that looks like HTML for HTML. Names from drivers, files and users go through these.
 #pragma once
 
+#include <QFont>
 #include <QString>
 #include <string_view>
 
@@ -19,6 +20,22 @@ QString as_markup(const QString& text);
 /// A label that never renders markup.
 QLabel* plain_label(const QString& text = {});
 QLabel* bold_label(const QString& text = {}, double scale = 1.0);
+
+/// One line that takes the room that it is given. What doesn't fit is left to its tooltip.
+QLabel* line_label(const QString& text = {});
+
+QFont bold(QFont font, double scale = 1.0);
+
+/// Gives it the colour of text that matters less.
+QLabel* quiet(QLabel* label);
+
+/// For screen readers and for tests.
+template <class Widget>
+Widget* named(Widget* widget, const QString& name) {
+  widget->setObjectName(name);
+  widget->setAccessibleName(name);
+  return widget;
+}
 
 /// Makes it wrap, and lets its text be copied.
 QLabel* as_paragraph(QLabel* label);

@@ -1,77 +1,65 @@
 #include "ui/compare/compare_page.h"
 
 #include <QBoxLayout>
-#include <QDateTime>
-#include <QHeaderView>
 #include <QLabel>
-#include <QListWidget>
-#include <QPushButton>
-#include <QStackedWidget>
-#include <QTreeWidget>
 
 #include "core/model/text.h"
 #include "core/report/comparison_report.h"
-#include "core/report/summary.h"
-#include "ui/budget/budget_chart.h"
+#include "ui/budget/budget_charts.h"
+#include "ui/common/controls.h"
+#include "ui/common/figure_row.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/look/card.h"
 #include "ui/window/file_actions.h"
 #include "ui/window/unsaved_work.h"
 
 namespace cltare {
 namespace {
 
-constexpr int title_role = Qt::UserRole;
-
-QString describe_entry(const Snapshot& run, int number, const QString& file) {
-  const Recording& recording = run.recording;
-  const Nanos wall =
-      run.analysis.steady ? run.analysis.steady->spread.median : run.analysis.total.overall.wall();
-  const QString when =
-      QDateTime::fromSecsSinceEpoch(recording.run ? recording.run->unix_time : 0).toString("HH:mm:ss");
-  QString text = QString("#%1, %2, took %3\n%4")
-                     .arg(QString::number(number), file.isEmpty() ? when : file,
-                          to_qt(format_duration(wall) + (recording.complete() ? "" : ", incomplete")),
-                          to_qt(describe_subject(recording)));
-  if (recording.job() == nullptr) return text;
-  for (const Share& share : recording.job()->shares) {
-    if (share.rows > 0) text += to_qt(", " + format_share(share.percent) + " on " + label(share.device));
-  }
-  return text;
+/// No two runs begin in the same nanosecond.
+bool is_same_recording(const Snapshot& a, const Snapshot& b) {
+  return whole_span(a) == whole_span(b) && a.recording.run == b.recording.run &&
+         a.recording.events() == b.recording.events();
 }
 
-QPushButton* button(const QString& text) {
-  auto* made = new QPushButton(text);
-  made->setObjectName(QString(text).remove('&').remove("…"));
-  return made;
+void set_cells(QTreeWidgetItem& line, const TableRow& cells) {
+  for (int column = 0; column < std::ssize(cells); ++column) {
+    const bool follows_number =
+        column > 0 && change_alignment[column - 1] == 'r' && change_alignment[column] == 'l';
+    line.setText(column, (follows_number ? "    " : "") + to_qt(cells[column]));
+    line.setTextAlignment(
+        column, (change_alignment[column] == 'l' ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+  }
 }
 
 }  // namespace
 
 ComparePage::ComparePage(FileActions& files, const UnsavedWork& unsaved)
     : unsaved_(unsaved),
-      history_(new QListWidget),
-      pin_(button("&Pin as baseline")),
-      show_(button("Sho&w this run")),
-      headline_(bold_label({}, 1.15)),
-      differences_(plain_label()),
-      error_(new Notice(Notice::Tone::error)),
+      history_(named(new RunTable, "History")),
+      pin_(make_button("&Pin as baseline")),
+      show_(make_button("Sho&w this run")),
+      error_(new Notice(Notice::Tone::error, "Comparison error")),
+      message_(named(as_paragraph(quiet(plain_label())), "Comparison")),
+      results_(new QWidget),
+      figures_(new FigureRow),
+      differences_(named(quiet(line_label()), "Differences")),
       export_(new ExportButtons("comparison")),
-      charts_(new QStackedWidget),
-      changes_(new QTreeWidget) {
-  for (const auto& [part, name] : std::initializer_list<std::pair<QWidget*, const char*>>{
-           {history_, "History"}, {changes_, "Changes"}}) {
-    part->setObjectName(name);
-    part->setAccessibleName(name);
-  }
-  headline_->setObjectName("Comparison");
-  differences_->setObjectName("Differences");
+      charts_(new BudgetCharts),
+      changes_(named(new QTreeWidget, "Changes")) {
   lay_out();
-  connect(history_, &QListWidget::currentRowChanged, this, &ComparePage::refresh);
-  connect(history_, &QListWidget::itemDoubleClicked, show_, &QPushButton::click);
-  connect(pin_, &QPushButton::clicked, this, [this] { pin(chosen()); });
-  connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen()); });
+  connect(history_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* line) {
+    if (line == nullptr) return;
+    chosen_ = runs_.at(history_->indexOfTopLevelItem(line)).run;
+    comparison_.reset();
+    QMetaObject::invokeMethod(this, &ComparePage::refresh, Qt::QueuedConnection);  // It replaces the line.
+  });
+  connect(history_, &QTreeWidget::doubleClicked, show_, &QPushButton::click);
+  connect(pin_, &QPushButton::clicked, this,
+          [this] { pin(pinned_ == chosen_ ? nullptr : SnapshotPointer(chosen_)); });
+  connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen_); });
   connect(&tasks_, &TaskRunner::failed, this, &ComparePage::complain);
   connect(export_, &ExportButtons::asked, this, [this, &files](Destination destination) {
     if (const auto chart = picture()) files.export_picture(destination, *chart);
@@ -79,47 +67,52 @@ ComparePage::ComparePage(FileActions& files, const UnsavedWork& unsaved)
 }
 
 void ComparePage::lay_out() {
-  history_->setWordWrap(true);
-  history_->setAlternatingRowColors(true);
-  history_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  history_->setFixedWidth(48 * fontMetrics().averageCharWidth());
-  QPushButton* open = button("&Open a baseline…");
+  QPushButton* open = make_button("&Open a baseline…");
   connect(open, &QPushButton::clicked, this, &ComparePage::baseline_file_asked);
-  auto* left = new QVBoxLayout;
-  for (QWidget* part :
-       std::initializer_list<QWidget*>{bold_label("Runs of this sitting"), history_, pin_, open, show_})
-    left->addWidget(part);
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(bold_label("Runs"), 1);
+  for (QPushButton* button : {pin_, open, show_}) heading->addWidget(button);
+  auto* runs = new Card;
+  runs->column().addLayout(heading);
+  runs->column().addWidget(history_);
 
-  for (QLabel* label : {headline_, differences_}) as_paragraph(label);
-  for (const bool has_iterations : {false, true}) charts_->addWidget(new BudgetCharts(has_iterations));
-  changes_->setRootIsDecorated(false);
-  changes_->setAlternatingRowColors(true);
-  changes_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  auto* top = new QHBoxLayout;
-  top->addWidget(headline_, 1);
-  top->addWidget(export_, 0, Qt::AlignTop);
-  auto* right = new QVBoxLayout;
-  right->addWidget(error_);
-  right->addLayout(top);
-  right->addWidget(differences_);
-  right->addWidget(charts_, 4);
-  right->addWidget(changes_, 5);
-  right->addStretch();
-  auto* row = new QHBoxLayout(this);
-  row->addLayout(left);
-  row->addLayout(right, 1);
+  auto* title = new QHBoxLayout;
+  title->addWidget(differences_, 1);
+  title->addWidget(export_);
+  auto* bars = new Card;
+  bars->column().setSpacing(0);
+  bars->column().addLayout(title);
+  bars->column().addWidget(charts_, 1);
+  style_as_table(*changes_);
+  set_cells(*changes_->headerItem(), change_header());
+  QVBoxLayout* results = card_column(results_, 0);
+  results->addWidget(figures_);
+  results->addWidget(new CardSplitter(Qt::Vertical, {{bars, 1}, {new Card(changes_), 1}}), 1);
+
+  message_->setAlignment(Qt::AlignCenter);
+  auto* lower = new QWidget;
+  QVBoxLayout* either = card_column(lower, 0);
+  either->addWidget(message_);
+  either->addWidget(results_);
+  QVBoxLayout* column = card_column(this);
+  column->addWidget(error_);
+  column->addWidget(new CardSplitter(Qt::Vertical, {{runs, 3}, {lower, 8}}));
+}
+
+std::vector<ListedRun>::iterator ComparePage::find(const Snapshot& run) {
+  return std::ranges::find_if(runs_, [&](const ListedRun& one) { return is_same_recording(*one.run, run); });
 }
 
 void ComparePage::add(const SnapshotPointer& run, const QString& file) {
-  runs_.insert(runs_.begin(), run);
-  auto* entry = new QListWidgetItem;
-  entry->setData(title_role, describe_entry(*run, ++runs_so_far_, file));
-  {
-    const QSignalBlocker while_out_of_step(history_);
-    history_->insertItem(0, entry);
-    history_->setCurrentRow(0);
-    forget_old_runs();
+  const auto listed = find(*run);
+  if (listed == runs_.end()) {
+    runs_.insert(runs_.begin(), {run, ++runs_so_far_, file});
+  } else {
+    if (pinned_ == listed->run) pinned_ = run;
+    *listed = {run, listed->number, file};
   }
+  chosen_ = run;
+  forget_old_runs();
   complain({});
   refresh();
 }
@@ -127,35 +120,41 @@ void ComparePage::add(const SnapshotPointer& run, const QString& file) {
 /// So that an afternoon of large traces doesn't fill the memory.
 void ComparePage::forget_old_runs() {
   constexpr int most_runs = 100;
+  int count = 0;
   std::size_t events = 0;
-  for (int row = 0; row < history_->count(); ++row) {
-    events += runs_[row]->recording.events();
-    const bool is_precious = runs_[row] == baseline_ || unsaved_.holds(runs_[row]);
-    if (row == 0 || is_precious || (row < most_runs && events <= most_events)) continue;
-    runs_.erase(runs_.begin() + row);
-    delete history_->takeItem(row--);
-  }
+  std::erase_if(runs_, [&](const ListedRun& listed) {
+    events += listed.run->recording.events();
+    const bool is_precious = listed.run == chosen_ || listed.run == pinned_ || unsaved_.holds(listed.run);
+    return (++count > most_runs || events > most_events) && !is_precious;
+  });
 }
 
 void ComparePage::pin(const SnapshotPointer& run) {
-  if (std::ranges::find(runs_, run) == runs_.end()) add(run, "a study's point");
-  baseline_ = run;
-  if (chosen() == run && runs_.size() > 1) history_->setCurrentRow(runs_[0] == run ? 1 : 0);
+  if (run && std::ranges::count(runs_, run, &ListedRun::run) == 0) {
+    const auto listed = find(*run);
+    add(run, listed != runs_.end() ? listed->file : "a study's point");
+  }
+  pinned_ = run;
+  if (chosen_ == run && runs_.size() > 1) chosen_ = runs_[runs_[0].run == run ? 1 : 0].run;
   refresh();
+}
+
+SnapshotPointer ComparePage::baseline() const {
+  if (pinned_ || !chosen_) return pinned_;
+  const auto earlier = std::find_if(
+      std::next(std::ranges::find(runs_, chosen_, &ListedRun::run)), runs_.end(), [&](const ListedRun& one) {
+        return one.run->is_program() == chosen_->is_program() && one.run->recording.complete();
+      });
+  return earlier != runs_.end() ? earlier->run : nullptr;
 }
 
 void ComparePage::complain(const QString& message) {
   error_->say(message);
 }
 
-SnapshotPointer ComparePage::chosen() const {
-  const int row = history_->currentRow();
-  return row >= 0 && row < std::ssize(runs_) ? runs_[row] : nullptr;
-}
-
 std::optional<Picture> ComparePage::picture() const {
   if (!comparison_ || comparison_->changes.empty()) return std::nullopt;
-  return comparison_picture(*baseline_, *chosen(), *comparison_);
+  return comparison_picture(*baseline(), *chosen_, *comparison_);
 }
 
 void ComparePage::showEvent(QShowEvent* /*event*/) {
@@ -166,27 +165,21 @@ void ComparePage::refresh() {
   tasks_.cancel();
   comparison_.reset();
   if (!isVisible()) return;
-  for (int row = 0; row < history_->count(); ++row) {
-    QListWidgetItem* entry = history_->item(row);
-    entry->setText((runs_[row] == baseline_ ? "BASELINE  " : "") + entry->data(title_role).toString());
-  }
-  const SnapshotPointer after = chosen();
-  pin_->setEnabled(after && after != baseline_);
-  show_->setEnabled(after != nullptr);
-  if (!after) {
-    show_comparison(
-        {}, "Run a job or a program, pin it here as the baseline, change something and run it again.");
-  } else if (!baseline_) {
+  const SnapshotPointer before = baseline();
+  history_->show_runs(runs_, before, chosen_, pinned_ != nullptr);
+  pin_->setText(chosen_ && chosen_ == pinned_ ? "Un&pin" : "&Pin as baseline");
+  for (QPushButton* button : {pin_, show_}) button->setEnabled(chosen_ != nullptr);
+  if (!chosen_) {
     show_comparison({},
-                    "Choose the earlier run on the left and pin it as the baseline, or open a saved one.");
-  } else if (after == baseline_) {
-    show_comparison(
-        {}, "This is the baseline. Choose another run on the left, or change something and run again.");
+                    "Run a job or a program, change something, and run it again. The two are compared here.");
+  } else if (!before || before == chosen_) {
+    show_comparison({}, QString(before ? "This is the baseline." : "No such run came before this one.") +
+                            " Choose another above, or change something and run again.");
   } else {
-    tasks_.start([this, before = baseline_, after](const Task& task) {
-      const Comparison result =
-          compare({before->recording, before->analysis}, {after->recording, after->analysis});
-      task.post([this, result] { show_comparison(result, {}); });
+    tasks_.start([this, before, after = chosen_](const Task& task) {
+      task.post([this, result = compare(before->analysed(), after->analysed())] {
+        show_comparison(result, to_paragraph(headline(result)));
+      });
     });
   }
 }
@@ -194,31 +187,37 @@ void ComparePage::refresh() {
 void ComparePage::show_comparison(std::optional<Comparison> comparison, const QString& otherwise) {
   comparison_ = std::move(comparison);
   const bool has_changes = comparison_ && !comparison_->changes.empty();
-  headline_->setText(comparison_ ? to_paragraph(headline(*comparison_)) : otherwise);
-  for (QWidget* part : std::initializer_list<QWidget*>{export_, differences_, charts_, changes_})
-    part->setVisible(has_changes);
+  message_->setText(otherwise);
+  message_->setVisible(!has_changes);
+  results_->setVisible(has_changes);
   Q_EMIT changed();
-  if (!comparison_ || !has_changes) return;
+  if (!comparison_ || !has_changes || !baseline()) return;
   const std::vector<std::string>& differences = comparison_->job_differences;
   differences_->setText(differences.empty() ? "The job and the devices are the same."
                                             : to_qt("What differs: " + join(differences, "; ")));
-  charts_->setCurrentIndex(baseline_->is_program() ? 0 : 1);
-  const auto [left, right] = comparison_bars(*baseline_, *chosen());
-  dynamic_cast<BudgetCharts*>(charts_->currentWidget())->show_groups(left, right, Scale::time);
+  figures_->show_figures(key_figures(*comparison_));
+  charts_->show_groups(comparison_bars(*baseline(), *chosen_), Scale::time);
+  fill_changes(*comparison_);
+}
 
+void ComparePage::fill_changes(const Comparison& comparison) {
   changes_->clear();
-  const std::vector<TableRow> rows = change_rows(*comparison_);
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    QTreeWidgetItem* line = row == 0 ? changes_->headerItem() : new QTreeWidgetItem(changes_);
-    QFont weight = font();
-    weight.setBold(row > 0 && comparison_->changes[row - 1].significant == true);
-    for (int column = 0; column < std::ssize(rows[row]); ++column) {
-      line->setText(column, " " + to_qt(rows[row][column]) + " ");
-      line->setFont(column, weight);
-      line->setTextAlignment(
-          column, (change_alignment[column] == 'l' ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+  QList<QTreeWidgetItem*> trivial;
+  for (const Change& change : comparison.changes) {
+    auto* line = new QTreeWidgetItem;
+    set_cells(*line, change_row(change));
+    if (is_trivial(comparison, change)) {
+      trivial.append(line);
+      continue;
     }
+    for (int column = 0; change.significant == true && column < line->columnCount(); ++column)
+      line->setFont(column, bold(font()));
+    changes_->addTopLevelItem(line);
   }
+  if (trivial.empty()) return;
+  auto* fold = new QTreeWidgetItem(changes_, {to_qt(describe_trivial(trivial.size()))});
+  fold->setFirstColumnSpanned(true);
+  fold->addChildren(trivial);
 }
 
 }  // namespace cltare

@@ -1,26 +1,24 @@
 #pragma once
 
-#include <QWidget>
-
 #include "core/analysis/comparison.h"
+#include "ui/compare/run_table.h"
 #include "ui/export/page.h"
-#include "ui/model/snapshot.h"
 #include "ui/model/task_runner.h"
 
 class QLabel;
-class QListWidget;
 class QPushButton;
-class QStackedWidget;
-class QTreeWidget;
 
 namespace cltare {
 
+class BudgetCharts;
 class ExportButtons;
+class FigureRow;
 class FileActions;
 class Notice;
 class UnsavedWork;
 
-/// This sitting's runs and opened files, and the chosen one against the baseline.
+/// This sitting's runs and opened files, and the chosen one against the one before it, or against a pinned
+/// one.
 class ComparePage : public QWidget {
   Q_OBJECT
 
@@ -28,12 +26,13 @@ class ComparePage : public QWidget {
   /// It never forgets a run that `unsaved` holds.
   ComparePage(FileActions& files, const UnsavedWork& unsaved);
 
-  /// It becomes the chosen one. `file` is empty for a run that was made here.
+  /// It becomes the chosen one. `file` is empty for a run that was made here. A run that is listed already
+  /// keeps its line.
   void add(const SnapshotPointer& run, const QString& file);
   void pin(const SnapshotPointer& run);
   void complain(const QString& message);
   /// Null if the history is empty.
-  [[nodiscard]] SnapshotPointer chosen() const;
+  [[nodiscard]] const SnapshotPointer& chosen() const { return chosen_; }
   /// None unless two runs are being compared.
   [[nodiscard]] std::optional<Picture> picture() const;
   [[nodiscard]] const std::optional<Comparison>& comparison() const { return comparison_; }
@@ -48,23 +47,30 @@ class ComparePage : public QWidget {
 
  private:
   void lay_out();
+  std::vector<ListedRun>::iterator find(const Snapshot& run);
   void forget_old_runs();
+  /// Null if there is none.
+  [[nodiscard]] SnapshotPointer baseline() const;
   void refresh();
   void show_comparison(std::optional<Comparison> comparison, const QString& otherwise);
+  void fill_changes(const Comparison& comparison);
 
   const UnsavedWork& unsaved_;
-  std::vector<SnapshotPointer> runs_;  ///< As in the list: the newest first.
-  SnapshotPointer baseline_;
+  std::vector<ListedRun> runs_;  ///< The newest first.
+  SnapshotPointer chosen_;
+  SnapshotPointer pinned_;
   std::optional<Comparison> comparison_;
   int runs_so_far_ = 0;
-  QListWidget* history_;
+  RunTable* history_;
   QPushButton* pin_;
   QPushButton* show_;
-  QLabel* headline_;
-  QLabel* differences_;
   Notice* error_;
+  QLabel* message_;  ///< In place of the results.
+  QWidget* results_;
+  FigureRow* figures_;
+  QLabel* differences_;
   ExportButtons* export_;
-  QStackedWidget* charts_;  ///< For programs, and for jobs.
+  BudgetCharts* charts_;
   QTreeWidget* changes_;
   TaskRunner tasks_;
 };

@@ -5,6 +5,7 @@
 
 #include "core/report/device_facts.h"
 #include "ui/common/plain_text.h"
+#include "ui/look/card.h"
 
 namespace cltare {
 namespace {
@@ -13,14 +14,32 @@ QLabel* paragraph(const std::string& text) {
   return as_paragraph(plain_label(to_paragraph(text)));
 }
 
+Card* device_card(const DeviceInfo& device, const std::vector<DeviceInfo>& among, const QString& place) {
+  auto* heading = new QHBoxLayout;
+  heading->setSpacing(12);
+  heading->addWidget(bold_label(to_qt(short_name(device, among)), 1.3));
+  heading->addWidget(quiet(line_label(place + to_qt(full_label(device)))), 1);
+  auto* grid = new QGridLayout;
+  grid->setHorizontalSpacing(18);
+  grid->setColumnMinimumWidth(0, 20 * heading->itemAt(1)->widget()->fontMetrics().averageCharWidth());
+  grid->setColumnStretch(1, 1);
+  for (int row = 0; const Fact& fact : device_facts(device)) {
+    grid->addWidget(quiet(plain_label(to_qt(fact.name))), row, 0, Qt::AlignTop);
+    grid->addWidget(paragraph(fact.text), row++, 1);
+  }
+  auto* card = new Card;
+  card->column().setContentsMargins(14, 10, 14, 12);
+  card->column().setSpacing(6);
+  card->column().addLayout(heading);
+  card->column().addLayout(grid);
+  return card;
+}
+
 }  // namespace
 
-DevicesPage::DevicesPage(const WindowModel& model) : model_(model) {
+DevicesPage::DevicesPage(const WindowModel& model) : model_(model), column_(card_column(this)) {
   setObjectName("Devices");
-  setAccessibleName("Devices");
-  setFrameShape(QFrame::NoFrame);
-  setWidgetResizable(true);
-  setWidget(plain_label("Looking for devices…"));
+  fill();
   connect(&model_, &WindowModel::listed, this, &DevicesPage::fill);
 }
 
@@ -31,28 +50,21 @@ void DevicesPage::show_recorded(const std::vector<DeviceInfo>& devices) {
 }
 
 void DevicesPage::fill() {
-  auto* page = new QWidget;
-  auto* grid = new QGridLayout(page);
-  grid->setHorizontalSpacing(18);
-  grid->setColumnStretch(1, 1);
-  int row = 0;
-  const auto add_device = [&](const DeviceInfo& device, const std::string& place) {
-    grid->addWidget(bold_label(to_qt(place + full_label(device)), 1.15), row++, 0, 1, 2);
-    for (const Fact& fact : device_facts(device)) {
-      grid->addWidget(plain_label(to_qt(fact.name)), row, 0, Qt::AlignTop);
-      grid->addWidget(paragraph(fact.text), row++, 1);
-    }
-    grid->setRowMinimumHeight(row++, fontMetrics().height());
-  };
+  while (const QLayoutItem* old = column_->takeAt(0)) {
+    delete old->widget();
+    delete old;
+  }
   const DeviceList& list = model_.listing();
   const bool is_foreign = !model_.is_listed() || model_.is_foreign(recorded_);
   if (is_foreign) {
-    for (const DeviceInfo& device : recorded_) add_device(device, "In the recording: ");
+    for (const DeviceInfo& device : recorded_)
+      column_->addWidget(device_card(device, recorded_, "In the recording: "));
   }
-  for (const DeviceInfo& device : list.devices) add_device(device, is_foreign ? "On this machine: " : "");
-  for (const std::string& problem : list.problems) grid->addWidget(paragraph(problem), row++, 0, 1, 2);
-  grid->setRowStretch(row, 1);
-  setWidget(page);
+  for (const DeviceInfo& device : list.devices)
+    column_->addWidget(device_card(device, list.devices, is_foreign ? "On this machine: " : ""));
+  for (const std::string& problem : list.problems) column_->addWidget(new Card(paragraph(problem)));
+  if (!model_.is_listed()) column_->addWidget(new Card(paragraph("Looking for devices…")));
+  column_->addStretch();
 }
 
 }  // namespace cltare

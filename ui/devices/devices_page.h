@@ -1,13 +1,15 @@
 #pragma once
 
-#include <QScrollArea>
+#include <QWidget>
 
 #include "ui/model/window_model.h"
+
+class QVBoxLayout;
 
 namespace cltare {
 
 /// Each device's facts, in plain words.
-class DevicesPage : public QScrollArea {
+class DevicesPage : public QWidget {
  public:
   explicit DevicesPage(const WindowModel& model);
 
@@ -19,6 +21,7 @@ class DevicesPage : public QScrollArea {
 
   const WindowModel& model_;
   std::vector<DeviceInfo> recorded_;
+  QVBoxLayout* column_;
 };
 
 }  // namespace cltare

@@ -3,35 +3,29 @@
 #include <QBoxLayout>
 #include <QBuffer>
 #include <QCoreApplication>
-#include <QDateTime>
 #include <QLabel>
 #include <QPainter>
 #include <QSvgGenerator>
 
 #include "ui/common/plain_text.h"
+#include "ui/look/theme.h"
 
 namespace cltare {
 namespace {
 
 constexpr int margin = 16;
 
-QPalette paper_palette() {
-  QPalette palette(Qt::white, Qt::white);
-  palette.setColor(QPalette::AlternateBase, QColor(0xF0F0F0));
-  return palette;
-}
-
 }  // namespace
 
-Page::Page(const QString& title, const QString& result, const QString& circumstances)
-    : column_(new QVBoxLayout(page_.get())) {
+Page::Page(const QString& title, QString footer, QString stem)
+    : column_(new QVBoxLayout(page_.get())), footer_(std::move(footer)), stem_(std::move(stem)) {
   page_->setAttribute(Qt::WA_DontShowOnScreen);
   page_->setAttribute(Qt::WA_QuitOnClose, false);
-  page_->setPalette(paper_palette());
+  QPalette paper = light_palette();
+  paper.setColor(QPalette::Window, Qt::white);
+  page_->setPalette(paper);
   column_->setContentsMargins(margin, 12, margin, 12);
   add_text(bold_label(title, 1.4));
-  add_text(bold_label(result));
-  add_text(plain_label(circumstances));
 }
 
 void Page::add_text(QLabel* label) {
@@ -45,11 +39,15 @@ void Page::add_widget(QWidget* widget) {
 
 Picture Page::picture(const QString& file_name) {
   constexpr int width = content_width + 2 * margin;
+  QLabel* footer = quiet(plain_label(footer_));
+  footer->setObjectName("Footer");
+  column_->addSpacing(4);
+  add_text(footer);
   page_->setFixedSize(width, column_->totalHeightForWidth(width));
   page_->show();
   // Qt Charts lays itself out only when these arrive, and each layout can ask for another.
   for (int round = 0; round < 3; ++round) QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
-  return {file_name, page_};
+  return {file_name, stem_, page_};
 }
 
 QImage Picture::image(int width) const {
@@ -75,11 +73,6 @@ QByteArray Picture::svg() const {
   sheet->render(&painter);
   painter.end();
   return bytes.data();
-}
-
-QString describe_recording(const std::string& version, std::int64_t unix_time) {
-  return "Recorded by cltare " + to_qt(version) + " on " +
-         QDateTime::fromSecsSinceEpoch(unix_time, Qt::UTC).toString("yyyy-MM-dd HH:mm") + " UTC.";
 }
 
 }  // namespace cltare

@@ -13,7 +13,8 @@ namespace cltare {
 
 /// A finished page. Like any widget, it is for the GUI thread only.
 struct Picture {
-  QString file_name;
+  QString file_name;  ///< Among all of a run's pictures.
+  QString stem;       ///< Tells the run from others.
   std::shared_ptr<QWidget> sheet;
 
   /// In pixels. The height follows.
@@ -27,7 +28,7 @@ class Page {
  public:
   static constexpr int content_width = 1068;
 
-  Page(const QString& title, const QString& result, const QString& circumstances);
+  Page(const QString& title, QString footer, QString stem);
 
   void add_text(QLabel* label);
   /// Add a widget before filling it, so that it has the page's palette.
@@ -45,9 +46,8 @@ class Page {
 
   std::shared_ptr<QWidget> page_ = std::make_shared<QWidget>();
   QVBoxLayout* column_;
+  QString footer_;
+  QString stem_;
 };
-
-/// "Recorded by cltare 1.0 on 2030-01-31 12:00 UTC."
-QString describe_recording(const std::string& version, std::int64_t unix_time);
 
 }  // namespace cltare

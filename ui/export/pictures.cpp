@@ -2,96 +2,114 @@
 
 #include <QLabel>
 
+#include "core/model/text.h"
 #include "core/report/comparison_report.h"
-#include "core/report/finding_words.h"
-#include "core/report/summary.h"
-#include "ui/common/legend.h"
+#include "ui/budget/budget_charts.h"
+#include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
-#include "ui/iterations/iterations_chart.h"
+#include "ui/export/captions.h"
+#include "ui/results/advice_panel.h"
+#include "ui/results/iterations_chart.h"
+#include "ui/study/study_charts.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
 namespace cltare {
 namespace {
 
-QString describe_run(const Recording& recording) {
-  if (!recording.run) return to_qt(describe_outcome(recording));
-  QStringList lines{to_qt((recording.program() != nullptr ? "Program: " : "Job: ") +
-                          describe_subject(recording) + "; " + describe_start(recording.run->start) + ".")};
-  for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
-    lines.push_back(to_qt("Device: " + describe_device(recording, device) + "."));
-  // A build log can be long, so only its first line.
-  lines.push_back(to_qt(describe_outcome(recording)).section('\n', 0, 0) + " " +
-                  describe_recording(recording.run->version, recording.run->unix_time));
-  return lines.join('\n');
-}
-
 Page page_of(const QString& title, const Snapshot& run) {
-  QString circumstances = describe_run(run.recording);
-  for (const std::string& note : run.notes) circumstances += "\n" + to_qt(note);
-  return {title, to_paragraph(headline(run.recording, run.analysis)), circumstances};
+  const QString subject = subject_of_title(run.recording);
+  return {subject.isEmpty() ? title : title + ": " + subject, footer_of(run.recording),
+          file_stem(run.recording)};
 }
 
 void add_timeline(Page& page, const Excerpt& excerpt) {
   auto* nothing_selected = new SelectionModel;
   TimelineView* view = page.add(new TimelineView(*nothing_selected));
   nothing_selected->setParent(view);
+  view->show_excerpt(excerpt);
+  view->setFixedHeight(view->sizeHint().height() * (excerpt.run->lanes.size() > 5 ? 3 : 4) / 2);
+}
+
+/// One for all the page's timelines.
+void add_legend(Page& page, const std::vector<Excerpt>& excerpts) {
   Legend* legend = page.add(new Legend(1));
-  view->show_run(excerpt.run, excerpt.view);
-  view->setFixedHeight(view->sizeHint().height() * 5 / 4);
-  legend->set_entries(TimelinePainter::legend_entries(*excerpt.run, legend->palette()));
-}
-
-BudgetCharts* add_budget(Page& page, const Shown& shown, Scale scale) {
-  BudgetCharts* charts = page.add(new BudgetCharts(!shown.current->is_program()));
-  charts->setFixedHeight(page.height_of(14 + 3 * static_cast<int>(shown.current->recording.devices.size())));
-  charts->show_run(shown, scale);
-  return charts;
-}
-
-Picture timeline_page(const QString& title, const QString& file_name, const Excerpt& excerpt) {
-  Page page = page_of(title, *excerpt.run);
-  add_timeline(page, excerpt);
-  return page.picture(file_name);
-}
-
-Picture overview_picture(const Shown& shown) {
-  Page page = page_of("Where the time went", *shown.current);
-  add_budget(page, shown, Scale::time);
-  page.add_text(bold_label(shown.current->is_program() ? "Timeline" : "Timeline of the first run"));
-  add_timeline(page, excerpt_of(shown, Focus::first));
-  if (shown.current->analysis.steady) {
-    page.add_text(bold_label("Timeline of one iteration"));
-    add_timeline(page, excerpt_of(shown, Focus::iteration));
+  std::vector<LegendEntry> entries;
+  for (const Excerpt& excerpt : excerpts) {
+    for (const LegendEntry& entry : TimelinePainter::legend_entries(excerpt, legend->palette())) {
+      if (std::ranges::count(entries, entry.text, &LegendEntry::text) == 0) entries.push_back(entry);
+    }
   }
-  for (const Finding& finding : shown.current->analysis.findings) {
-    const FindingWords words = words_for(shown.current->recording, finding);
-    page.add_text(bold_label(to_qt(finding_heading(finding))));
-    page.add_text(plain_label(to_paragraph(words.message + " → " + words.advice)));
+  legend->set_entries(entries);
+}
+
+void add_bars(Page& page, const std::vector<BarGroup>& groups, Scale scale) {
+  std::size_t rows = 1;
+  for (const BarGroup& group : groups) rows = std::max(rows, group.bars.size());
+  BudgetCharts* charts = page.add(new BudgetCharts);
+  charts->show_groups(groups, scale);
+  charts->setFixedHeight(page.height_of(6 + 4 * static_cast<int>(rows)));
+}
+
+Chart split_chart(const Shown& shown) {
+  const Recording& recording = shown.current->recording;
+  const auto dot_of = [](const SplitPoint& point) {
+    return Dot{point.percent, static_cast<double>(point.time),
+               static_cast<double>(point.spread.lower_quartile),
+               static_cast<double>(point.spread.upper_quartile)};
+  };
+  Chart chart{"",
+              {"share on " + recording.device_name(0) + ", with the rest on " + recording.device_name(1),
+               Axis::Unit::percent},
+              {"time of one iteration", Axis::Unit::nanoseconds},
+              {{"measured, with the spread of the middle half"}}};
+  for (const SplitPoint& point : shown.curve.points()) chart.curves[0].dots.push_back(dot_of(point));
+  if (const SplitPoint* best = shown.curve.best()) {
+    chart.curves.push_back(
+        {"best: " + describe_split(recording, best->percent) + ", " + format_duration(best->time),
+         0,
+         Curve::Style::mark,
+         {dot_of(*best)}});
   }
-  return page.picture("overview.png");
+  return chart;
 }
 
 }  // namespace
 
+Picture overview_picture(const Shown& shown) {
+  const Snapshot& run = *shown.current;
+  Page page = page_of("Where the time went", run);
+  page.add(new FigureRow)->show_figures(figures_of(shown));
+  add_bars(page, bars_of_run(shown), Scale::time);
+  page.add_text(bold_label(run.is_program() ? "Timeline" : "Timeline of the first result"));
+  std::vector excerpts{excerpt_of(shown, Focus::first)};
+  add_timeline(page, excerpts[0]);
+  if (run.analysis.steady) {
+    page.add_text(bold_label("Timeline of one iteration"));
+    add_timeline(page, excerpts.emplace_back(excerpt_of(shown, Focus::iteration)));
+  }
+  add_legend(page, excerpts);
+  QStringList lines;
+  for (const auto& [advice, source] : advice_on(shown))
+    lines << to_paragraph(advice.action + (advice.cost.empty() ? "" : " (" + advice.cost + ")") + ". " +
+                          advice.cause + ".");
+  if (!lines.empty()) {
+    page.add_text(bold_label("What to change"));
+    page.add_text(plain_label(lines.join('\n')));
+  }
+  return page.picture("overview.png");
+}
+
 Picture timeline_picture(const Excerpt& excerpt) {
-  return timeline_page("Timeline", "timeline.png", excerpt);
+  Page page = page_of(excerpt.only ? "Timeline of one iteration" : "Timeline", *excerpt.run);
+  add_timeline(page, excerpt);
+  add_legend(page, {excerpt});
+  return page.picture(excerpt.only ? "timeline-iteration.png" : "timeline.png");
 }
 
-Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison) {
-  Page page("Before and after", to_paragraph(headline(comparison)),
-            "Before. " + describe_run(before.recording) + "\nAfter. " + describe_run(after.recording));
-  BudgetCharts* charts = page.add(new BudgetCharts(!after.is_program()));
-  charts->setFixedHeight(page.height_of(18));
-  const auto [left, right] = comparison_bars(before, after);
-  charts->show_groups(left, right, Scale::time);
-  return page.picture("comparison.png");
-}
-
-Picture budget_picture(const Shown& shown, Scale scale, const std::optional<BarGroup>& selection) {
+Picture budget_picture(const Shown& shown, const std::vector<BarGroup>& groups, Scale scale) {
   Page page = page_of("Overhead against compute", *shown.current);
-  BudgetCharts* charts = add_budget(page, shown, scale);
-  if (selection) charts->show_groups(*selection, steady_bars(shown), scale);
+  add_bars(page, groups, scale);
   return page.picture(scale == Scale::time ? "budget.png" : "budget-percent.png");
 }
 
@@ -103,15 +121,34 @@ Picture iterations_picture(const Shown& shown) {
   return page.picture("iterations.png");
 }
 
+Picture split_picture(const Shown& shown) {
+  Page page = page_of("Time against split", *shown.current);
+  StudyCharts* charts = page.add(new StudyCharts);
+  charts->setFixedHeight(page.height_of(24));
+  charts->show_view({"", {split_chart(shown)}});
+  return page.picture("split.png");
+}
+
+Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison) {
+  const std::string differences = comparison.job_differences.empty() ? "The job and the devices are the same"
+                                                                     : join(comparison.job_differences, "; ");
+  Page page("Before and after: " + subject_of_title(after.recording),
+            to_qt(differences) + ". After: " + footer_of(after.recording), file_stem(after.recording));
+  page.add(new FigureRow)->show_figures(key_figures(comparison));
+  add_bars(page, comparison_bars(before, after), Scale::time);
+  return page.picture("comparison.png");
+}
+
 std::vector<Picture> all_pictures(const Shown& shown) {
   std::vector<Picture> pictures{timeline_picture(excerpt_of(shown, Focus::everything)),
-                                budget_picture(shown, Scale::time), budget_picture(shown, Scale::percent),
+                                budget_picture(shown, bars_of_run(shown), Scale::time),
+                                budget_picture(shown, bars_of_run(shown), Scale::percent),
                                 overview_picture(shown)};
   if (shown.current->analysis.steady) {
     pictures.push_back(iterations_picture(shown));
-    pictures.push_back(timeline_page("Timeline of one iteration", "timeline-iteration.png",
-                                     excerpt_of(shown, Focus::iteration)));
+    pictures.push_back(timeline_picture(excerpt_of(shown, Focus::iteration)));
   }
+  if (!shown.curve.points().empty()) pictures.push_back(split_picture(shown));
   return pictures;
 }
 

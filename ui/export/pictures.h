@@ -1,23 +1,26 @@
-// The charts as pictures that explain themselves: title, result, job and devices above, legend and units
-// within. Call these on the GUI thread.
+// The charts as pictures: a title, the chart with its legend and units, and one line on how it was measured.
+// Call these on the GUI thread.
 #pragma once
 
 #include <vector>
 
 #include "core/analysis/comparison.h"
-#include "ui/budget/budget_chart.h"
+#include "ui/budget/budget_bars.h"
 #include "ui/export/page.h"
 #include "ui/timeline/excerpt.h"
 
 namespace cltare {
 
+/// The figures, the bars, the timeline and the advice together.
+Picture overview_picture(const Shown& shown);
 Picture timeline_picture(const Excerpt& excerpt);
-/// `selection` takes the first chart's place.
-Picture budget_picture(const Shown& shown, Scale scale, const std::optional<BarGroup>& selection = {});
-Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison);
+Picture budget_picture(const Shown& shown, const std::vector<BarGroup>& groups, Scale scale);
 Picture iterations_picture(const Shown& shown);
+/// The curve has a point.
+Picture split_picture(const Shown& shown);
+Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison);
 
-/// Each chart, and one picture of them together.
+/// Each of a run's pictures that has something to show.
 std::vector<Picture> all_pictures(const Shown& shown);
 
 }  // namespace cltare

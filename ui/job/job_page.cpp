@@ -1,85 +1,81 @@
 #include "ui/job/job_page.h"
 
 #include <QBoxLayout>
-#include <QLabel>
-#include <QPushButton>
 
+#include "core/analysis/comparison.h"
 #include "core/model/text.h"
+#include "core/report/answer.h"
 #include "core/report/summary.h"
 #include "core/tuning/store.h"
 #include "core/tuning/tuner.h"
-#include "core/workload/description.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
-#include "ui/export/page.h"
+#include "ui/export/pictures.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
+#include "ui/job/recording_panel.h"
+#include "ui/job/split_slider.h"
 #include "ui/job/tune_dialog.h"
-#include "ui/window/results_view.h"
+#include "ui/results/advice_panel.h"
+#include "ui/results/results_view.h"
+#include "ui/window/file_actions.h"
 
 namespace cltare {
 namespace {
 
-QString job_headline(const Shown& shown) {
-  const Snapshot& run = *shown.current;
-  if (shown.is_running) return to_qt("Running a " + describe_subject(run.recording) + "…");
-  if (!run.recording.run)
-    return "Press Run to see where a matrix multiply's time goes, then drag the slider.";
-  return to_paragraph(headline(run.recording, run.analysis));
-}
-
-QString label_of_recording(const Recording& recording) {
-  if (recording.job() == nullptr) return {};
-  std::vector<std::string> shares;
-  for (const Share& share : recording.job()->shares)
-    shares.push_back(format_share(share.percent) + " on " + label(share.device));
-  return "This is a recording from another machine. " +
-         describe_recording(recording.run->version, recording.run->unix_time) +
-         to_qt(" Job: " + describe_subject(recording) + "; " + join(shares, " and ") + ".");
-}
+/// A drag that replaced every run would leave no dots, so a run is left to end until the handle has rested
+/// this long.
+constexpr std::chrono::milliseconds patience_of_drag{400};
+/// Dimming for a shorter run would flicker, and take a core from it.
+constexpr std::chrono::milliseconds least_dimmed_run{60};
 
 }  // namespace
 
 JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<JobOptions>& given)
     : model_(model),
       initial_job_(given ? *given : load_job_settings()),
-      was_job_given_(given.has_value()),
-      headline_(as_paragraph(bold_label({}, 1.15))),
+      keeps_given_job_(given.has_value()),
       job_(new JobPanel(model, initial_job_)),
-      recording_(new QWidget),
-      label_(new Notice(Notice::Tone::note)),
-      notes_(new Notice(Notice::Tone::note)),
-      error_(new Notice(Notice::Tone::error)),
+      recording_(new RecordingPanel),
+      notes_(new Notice(Notice::Tone::note, "Notes")),
+      error_(new Notice(Notice::Tone::error, "Error")),
       results_(new ResultsView(model.job_selection(), files, nullptr)) {
-  headline_->setObjectName("Headline");
-  // Room for a long sentence, or the slider would move under the mouse as the sentence changes.
-  headline_->setFixedHeight(3 * headline_->fontMetrics().lineSpacing());
-  notes_->setObjectName("Notes");
-  error_->setObjectName("Error");
-  label_->setObjectName("Recording");
-  auto* leave = new QPushButton("Run a job &here…");
-  leave->setObjectName("Leave recording");
-  auto* row = new QHBoxLayout(recording_);
-  row->setContentsMargins(0, 0, 0, 0);
-  row->addWidget(label_, 1);
-  row->addWidget(leave);
+  QVBoxLayout* column = card_column(this);
+  column->addWidget(job_, 1);
+  column->addWidget(recording_, 1);
+  column->addWidget(notes_);
+  column->addWidget(error_);
+  column->addWidget(results_, 4);
   recording_->hide();
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(10, 0, 10, 0);
-  for (QWidget* part : std::initializer_list<QWidget*>{headline_, recording_, job_, notes_, error_})
-    column->addWidget(part);
-  column->addWidget(results_, 1);
-  redraw();
+  for (QTimer* timer : {&patience_, &calm_}) timer->setSingleShot(true);
+  show_job();
 
-  connect(job_, &JobPanel::run_asked, this, [this] { start_run(Trigger::button); });
-  connect(job_, &JobPanel::split_moved, this, [this] { start_run(Trigger::slider); });
+  connect(job_, &JobPanel::run_asked, this,
+          [this] { start_run(owes_search_ ? Trigger::search : Trigger::button); });
+  connect(job_, &JobPanel::search_asked, this, [this] { start_run(Trigger::search); });
+  connect(job_, &JobPanel::stop_asked, this, [this] {
+    owes_run_ = false;
+    model_.stop();
+  });
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
-  connect(leave, &QPushButton::clicked, this, [this] {
+  connect(job_, &JobPanel::changed, this, &JobPage::show_state);
+  connect(job_->export_curve(), &ExportButtons::asked, this,
+          [this, &files](Destination to) { files.export_picture(to, split_picture(model_.job())); });
+  connect(&job_->slider(), &SplitSlider::moved, this, [this] {
+    owes_run_ = true;
+    patience_.start(patience_of_drag);
+    follow_slider();
+  });
+  connect(&job_->slider(), &SplitSlider::sliderReleased, this, &JobPage::follow_slider);
+  connect(&patience_, &QTimer::timeout, this, &JobPage::follow_slider);
+  connect(&calm_, &QTimer::timeout, this, &JobPage::show_state);
+  connect(recording_, &RecordingPanel::leave_asked, this, [this] {
     model_.open_run(make_snapshot({}));
     job_->focus_run();
     Q_EMIT recording_left();
   });
-  connect(&hold_, &QTimer::timeout, this, &JobPage::redraw);
+  connect(&results_->advice(), &AdvicePanel::try_asked, this, &JobPage::try_advice, Qt::QueuedConnection);
+  connect(&results_->advice(), &AdvicePanel::undo_asked, this, &JobPage::undo_trial);
   connect(results_, &ResultsView::failed, this, &JobPage::complain);
   connect(&model_, &WindowModel::listed, this, &JobPage::choose_devices);
   connect(&model_, &WindowModel::job_changed, this, &JobPage::show_job);
@@ -87,103 +83,206 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
 
 void JobPage::choose_devices() {
   device_notes_ = model_.listing().problems;
+  QString problem;
   try {
-    job_->choose_devices(initial_job_);
+    JobOptions options = job_->options();
+    options.devices = initial_job_.devices;
+    options.split = initial_job_.split;
+    job_->set_options(options);
+    owes_search_ = keeps_given_job_ && is_auto(options.split);
   } catch (const Failure& failure) {
-    if (was_job_given_) {
-      complain(to_qt(failure.what()));
+    if (keeps_given_job_) {
+      problem = to_qt(failure.what());
     } else if (!model_.listing().devices.empty()) {
       device_notes_.emplace_back(
           "The devices that you last used are not all here, so the default ones are chosen.");
     }
   }
-  show_controls_or_label();
+  const QString earlier = complaint_;
+  show_controls_or_recording();
+  show_job();
+  complain((earlier + "\n" + problem).trimmed());
   if (!model_.job().has_results()) job_->focus_run();
 }
 
-/// Above another machine's results, this one's controls and notes would mislead.
-void JobPage::show_controls_or_label() {
+/// A recording of this machine's devices sets the controls. Above any other, they would mislead.
+void JobPage::show_controls_or_recording() {
   const Recording& recording = model_.job().current->recording;
+  const Plan* plan = recording.job();
   const bool is_foreign = model_.is_foreign(recording.devices);
-  label_->say(is_foreign ? label_of_recording(recording) : QString());
-  recording_->setVisible(is_foreign);
-  job_->setVisible(!is_foreign);
-  notes_->say(is_foreign ? QString() : to_qt(join(device_notes_, "\n")));
+  const bool fits_controls = plan != nullptr && model_.is_listed() && !is_foreign && !keeps_given_job_ &&
+                             (plan->shares.size() == 1 || plan->shares.size() == 2);
+  asked_.reset();
+  try {
+    if (fits_controls) {
+      job_->set_options(options_of(*plan, job_->options()));
+      asked_ = job_->options();
+    }
+  } catch (const Failure&) {
+    asked_.reset();  // A damaged file can hold a split that is none. It is still shown as it is.
+  }
+  const bool shows_controls = plan == nullptr || asked_;
+  if (!shows_controls) recording_->show_run(model_.job(), is_foreign);
+  job_->setVisible(shows_controls);
+  recording_->setVisible(!shows_controls);
+  notes_->say(shows_controls ? to_qt(join(device_notes_, "\n")) : QString());
 }
 
 JobOptions JobPage::options() const {
   return job_->options();
 }
 
-void JobPage::take_over(const Plan& plan) {
-  const std::vector<Share>& shares = plan.shares;
-  if (shares.size() != 2 || model_.is_foreign(devices_of(plan))) return;
-  try {
-    job_->choose_devices(
-        {.devices = {shares[0].device.id, shares[1].device.id}, .split = format_share(shares[0].percent)});
-    job_->show_job(plan);
-  } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
-  }
-}
-
 void JobPage::complain(const QString& message) {
   complaint_ = message;
-  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(model_.job()))).trimmed());
+  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(results_->shown()))).trimmed());
 }
 
 void JobPage::remember_job() const {
   if (!model_.listing().devices.empty()) save_job_settings(job_->options());
 }
 
+void JobPage::follow_slider() {
+  const bool waits = model_.job().is_running && job_->slider().isSliderDown() && patience_.isActive();
+  if (owes_run_ && !waits) start_run(Trigger::slider);
+}
+
 void JobPage::start_run(Trigger trigger) {
-  const JobOptions options = job_->options();
-  const bool is_button = trigger == Trigger::button;
+  const bool is_button = trigger == Trigger::button || trigger == Trigger::search;
+  const bool was_dimmed = model_.job().is_running || owes_run_;
+  const std::optional<JobOptions> asked_before = asked_;
+  JobOptions options = job_->options();
+  owes_run_ = owes_search_ = false;
+  if (trigger != Trigger::advice) trial_.reset();
   try {
+    if (is_button) save_job_settings(options);
+    if (trigger == Trigger::search) options.split = "auto";
     Plan plan = make_plan(options, model_.listing().devices);
     std::vector<std::string> notes = apply_tuning(plan);
     notes.insert(notes.begin(), device_notes_.begin(), device_notes_.end());
     notes_->say(to_qt(join(notes, "\n")));
     plan.cold = is_button ? options.cold || !model_.has_run_cold() : !model_.has_started_cold();
     plan.checks_profiling_cost = is_button;  // It would double the slider's delay.
-    if (is_button) save_job_settings(options);
     complaint_.clear();
+    keeps_given_job_ = false;
     Q_EMIT recording_left();
-    // Emptying the charts for a short run would flicker, and take a core from the run.
-    if (!is_button && !plan.cold && model_.job().has_results()) hold_.start(400);
+    const Shown& last = results_->shown();
+    const Plan* last_plan = last.current->recording.job();
+    holds_results_ =
+        last.has_results() && last_plan != nullptr &&
+        (trigger == Trigger::advice || (trigger == Trigger::slider && is_same_job(*last_plan, plan)));
+    asked_ = job_->options();
+    if (holds_results_ && !(was_dimmed && results_->is_stale()) && !calm_.isActive())
+      calm_.start(least_dimmed_run);
     model_.start_job(plan);
+    is_retuned_ = false;
   } catch (const Failure& failure) {
+    asked_ = asked_before;
     // Or a run of earlier settings would finish, and pass for the answer to these.
     if (model_.job().is_running) model_.open_run(make_snapshot({}));
     complain(to_qt(failure.what()));
+    show_state();
   }
+}
+
+void JobPage::try_advice(const Advice& advice) {
+  if (!advice.change || !model_.job().has_results()) return;
+  JobOptions options = job_->options();
+  trial_ = {advice.action, options, model_.job().current};
+  const auto& [split, transfer, cores] = *advice.change;
+  if (split) options.split = format_share(*split);
+  if (transfer) options.transfer = word(*transfer);
+  if (cores) options.cores = std::to_string(*cores);
+  job_->set_options(options);
+  start_run(Trigger::advice);
+}
+
+void JobPage::undo_trial() {
+  if (!trial_) return;
+  job_->set_options(std::exchange(trial_, std::nullopt)->options);
+  start_run(Trigger::advice);
 }
 
 void JobPage::start_tuning() {
   try {
     const std::vector<Plan> jobs = plan_tuning(job_->options(), model_.listing().devices);
-    (new TuneDialog(this, model_, jobs, default_tuning_time))->show();
+    auto* dialog = new TuneDialog(this, model_, jobs, default_tuning_time);
+    connect(dialog, &QDialog::finished, this, &JobPage::check_tilings);
+    dialog->show();
     complain({});
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
   }
 }
 
+/// A new tiling changes the job as a control would.
+void JobPage::check_tilings() {
+  if (const Plan* shown = model_.job().current->recording.job()) {
+    Plan next = *shown;
+    apply_tuning(next);
+    is_retuned_ = !is_same_job(*shown, next);
+  }
+  show_state();
+}
+
 void JobPage::show_job() {
   const Shown& shown = model_.job();
   if (shown.is_opened) {
     complaint_.clear();
-    show_controls_or_label();
+    trial_.reset();
+    holds_results_ = owes_run_ = is_retuned_ = false;
+    show_controls_or_recording();
+  } else if (shown.current->recording.split_choice) {
+    take_over_search(*shown.current->recording.job());
   }
-  if (!shown.is_running || !hold_.isActive()) redraw();
+  if (!shown.is_running || !holds_results_) {
+    results_->show_run(shown, {holds_results_, asked_.has_value()});
+    complain(complaint_);
+    show_trial();
+  }
+  if (!shown.is_running) calm_.stop();
+  if (!shown.is_running && owes_run_) {
+    QTimer::singleShot(0, this, &JobPage::follow_slider);  // After all who listen have seen this result.
+  } else if (!calm_.isActive()) {
+    show_state();
+  }
 }
 
-void JobPage::redraw() {
-  hold_.stop();
-  headline_->setText(job_headline(model_.job()));
-  complain(complaint_);
-  job_->show_progress();
-  results_->show_run(model_.job());
+/// Unless the user has changed the controls meanwhile.
+void JobPage::take_over_search(const Plan& chosen) {
+  if (asked_ != job_->options()) return;
+  job_->set_options(options_of(chosen, *asked_));
+  asked_ = job_->options();
+}
+
+void JobPage::show_trial() {
+  const auto& after = model_.job().current->analysis.steady;
+  if (!trial_) {
+    results_->advice().show_trial({}, {}, false);
+    return;
+  }
+  if (!trial_->before->analysis.steady || !after || !model_.job().current->recording.complete()) {
+    results_->advice().show_trial(to_qt(trial_->action), "It gave no time to compare", false);
+    return;
+  }
+  const Steady& before = *trial_->before->analysis.steady;
+  const Nanos from = before.typical.overall.wall();
+  const Nanos to = after->typical.overall.wall();
+  const std::optional<bool> is_real = differs(before.walls, after->walls);
+  std::string verdict = describe_change(from, to);
+  if (is_real != true) verdict = is_real ? "no clear change" : verdict + ", from few repeats";
+  results_->advice().show_trial(
+      to_qt(trial_->action),
+      to_paragraph(format_duration(from) + " → " + format_duration(to) + ", " + verdict),
+      is_real == true && to < from);
+}
+
+void JobPage::show_state() {
+  const Shown& shown = model_.job();
+  JobOptions now = job_->options();
+  if (asked_ && owes_run_) now.split = asked_->split;
+  const bool is_stale = asked_ && (asked_ != now || is_retuned_);
+  job_->show_state(shown, is_stale);
+  results_->set_stale(shown.is_running ? holds_results_ : is_stale);
 }
 
 }  // namespace cltare

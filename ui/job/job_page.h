@@ -4,18 +4,19 @@
 #include <QWidget>
 
 #include "core/job/job_options.h"
+#include "core/report/advice.h"
 #include "ui/model/window_model.h"
-
-class QLabel;
 
 namespace cltare {
 
 class FileActions;
 class JobPanel;
 class Notice;
+class RecordingPanel;
 class ResultsView;
 
-/// Runs the job, and shows it or a recorded one.
+/// Runs the job, and shows it or a recorded one. One rule holds for all its controls: the slider runs the job
+/// again, and any other change dims the results until the next run.
 class JobPage : public QWidget {
   Q_OBJECT
 
@@ -26,8 +27,8 @@ class JobPage : public QWidget {
   [[nodiscard]] JobOptions options() const;
   [[nodiscard]] ResultsView& results() const { return *results_; }
 
-  /// Sets the slider and the job's fields, if the plan's two devices are on this machine.
-  void take_over(const Plan& plan);
+  /// Lets a recording that is opened from now on set the controls, even if the command line set them.
+  void release_given_job() { keeps_given_job_ = false; }
   void complain(const QString& message);
   void remember_job() const;
 
@@ -36,25 +37,43 @@ class JobPage : public QWidget {
   void recording_left();
 
  private:
-  enum class Trigger : std::uint8_t { button, slider };
+  enum class Trigger : std::uint8_t { button, search, slider, advice };
+
+  /// Advice that was followed, and what to go back to.
+  struct Trial {
+    std::string action;
+    JobOptions options;
+    SnapshotPointer before;
+  };
 
   void choose_devices();
-  void show_controls_or_label();
+  void show_controls_or_recording();
+  void follow_slider();
   void start_run(Trigger trigger);
+  void try_advice(const Advice& advice);
+  void undo_trial();
   void start_tuning();
+  void check_tilings();
   void show_job();
-  void redraw();
+  void take_over_search(const Plan& chosen);
+  void show_trial();
+  void show_state();
 
   WindowModel& model_;
   JobOptions initial_job_;
-  bool was_job_given_;
+  bool keeps_given_job_;
+  bool owes_search_ = false;  ///< The job that was given has an auto split, which the first Run makes.
   std::vector<std::string> device_notes_;
-  QTimer hold_;        ///< Runs while the last results stay up, though the slider has begun another run.
+  std::optional<JobOptions> asked_;  ///< The settings of the model's job. None if the controls are hidden.
+  bool holds_results_ = false;       ///< The last results stay until the run is over.
+  bool is_retuned_ = false;          ///< The next run will have other tilings than the one that is shown.
+  bool owes_run_ = false;            ///< The slider has moved since the run began.
+  QTimer patience_;                  ///< Runs while the handle has moved lately.
+  QTimer calm_;                      ///< Runs while a run is too young to be worth dimming the results for.
+  std::optional<Trial> trial_;
   QString complaint_;  ///< About the user's last action, as opposed to the run's own outcome.
-  QLabel* headline_;
   JobPanel* job_;
-  QWidget* recording_;  ///< Takes the controls' place.
-  Notice* label_;
+  RecordingPanel* recording_;
   Notice* notes_;
   Notice* error_;
   ResultsView* results_;

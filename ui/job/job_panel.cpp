@@ -3,44 +3,50 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QGridLayout>
+#include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
-#include <QProgressBar>
-#include <QPushButton>
-#include <QSpinBox>
 
 #include "core/model/text.h"
-#include "core/report/summary.h"
+#include "ui/common/controls.h"
+#include "ui/common/export_buttons.h"
 #include "ui/common/plain_text.h"
+#include "ui/job/job_status.h"
 #include "ui/job/kernel_picker.h"
 #include "ui/job/split_control.h"
+#include "ui/job/split_slider.h"
 #include "ui/model/window_model.h"
 
 namespace cltare {
 namespace {
 
-template <class Enum>
-QComboBox* word_dropdown(const std::string& chosen, Enum otherwise) {
+QComboBox* word_dropdown(const auto& words) {
   auto* dropdown = new QComboBox;
-  for (const std::string_view one : words_of(Enum{})) dropdown->addItem(to_qt(one));
-  dropdown->setCurrentIndex(
-      static_cast<int>(from_word<Enum>(lower_case(trimmed(chosen))).value_or(otherwise)));
+  for (const std::string_view one : words) dropdown->addItem(to_qt(one));
   return dropdown;
 }
 
-std::uint32_t repeats_of(const Snapshot& run) {
-  return run.recording.job() != nullptr ? std::min(run.recording.job()->repeat, most_repeats) : 0;
+/// `otherwise` is for settings that hold a word which the dropdown lacks.
+void choose_word(QComboBox& dropdown, const std::string& chosen, const std::string& otherwise) {
+  dropdown.setCurrentText(to_qt(otherwise));
+  dropdown.setCurrentText(to_qt(lower_case(trimmed(chosen))));
 }
 
-/// The progress bar's text.
-std::string activity(const Snapshot& run) {
-  if (run.analysis.regions.empty()) return "starting";
-  const Region& step = run.analysis.regions.back();
-  const bool is_iterating = step.phase == Phase::iteration || step.phase == Phase::unprofiled;
-  if (!is_iterating) return std::string(word(step.phase));
-  const std::size_t done = run.analysis.steady ? run.analysis.steady->spread.count : 0;
-  return "iteration " + std::to_string(done + 1) + " of " + std::to_string(repeats_of(run));
+QString describe_unusual(const JobOptions& options) {
+  const JobOptions usual;
+  QStringList parts;
+  const auto add = [&](std::string JobOptions::* field, const char* pattern) {
+    if (options.*field != usual.*field)
+      parts << QString(pattern).arg(QFileInfo(to_qt(options.*field)).fileName());
+  };
+  add(&JobOptions::workload, "%1");
+  add(&JobOptions::batch, "batch of %1");
+  add(&JobOptions::precision, "%1");
+  add(&JobOptions::kernel, "%1 kernel");
+  add(&JobOptions::cores, "cores: %1");
+  add(&JobOptions::repeat, "%1 repeats");
+  if (options.cold) parts << "cold start";
+  return parts.join(", ");
 }
 
 }  // namespace
@@ -49,49 +55,39 @@ JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
     : model_(model),
       given_(options),
       split_(new SplitControl),
-      workload_(new QComboBox),
-      size_(new QLineEdit),
-      batch_(new QSpinBox),
-      precision_(word_dropdown(options.precision, Precision::f32)),
-      kernel_(new KernelPicker(options)),
-      transfer_(word_dropdown(options.transfer, Transfer::pageable)),
-      repeat_(new QSpinBox),
-      cores_(new QSpinBox),
-      cold_(new QCheckBox("&Cold start")),
-      run_(new QPushButton("&Run")),
-      stop_(new QPushButton("St&op")),
-      tune_(new QPushButton("Tu&ne…")),
-      progress_(new QProgressBar) {
-  for (const std::string& name : workload_names()) workload_->addItem(to_qt(name));
-  workload_->setCurrentText(to_qt(JobOptions{}.workload));
-  workload_->setCurrentText(to_qt(lower_case(trimmed(options.workload))));
-  is_vector_ = workload().is_vector;
-  size_->setText(to_qt(options.size.value_or(std::to_string(workload().default_size))));
-  batch_->setRange(1, static_cast<int>(largest_side));
-  batch_->setValue(to_qt(options.batch).toInt());
-  repeat_->setRange(0, most_repeats);
-  repeat_->setValue(to_qt(options.repeat).toInt());
-  cores_->setSpecialValueText("all");
-  cores_->setRange(0, 999);
-  cores_->setValue(to_qt(options.cores).toInt());
-  cold_->setChecked(options.cold);
+      workload_(word_dropdown(workload_names())),
+      size_(short_field({}, "0000x0000x0000")),
+      batch_(short_field({}, "000000")),
+      precision_(word_dropdown(words_of(Precision{}))),
+      kernel_(new KernelPicker),
+      transfer_(word_dropdown(words_of(Transfer{}))),
+      repeat_(short_field({}, "000000")),
+      cores_(short_field({}, "000")),
+      cold_(named(new QCheckBox("&Cold start"), "Cold start")),
+      unusual_(quiet(line_label())),
+      status_(named(line_label(), "Status")),
+      export_curve_(new ExportButtons("the split's curve")),
+      run_(new RunButton("Run")),
+      search_(make_button("Find the best sp&lit")),
+      tune_(make_button("Tu&ne…")) {
   lay_out();
-  show_workload();
-  show_progress();
+  set_fields(options);
 
-  connect(workload_, &QComboBox::activated, this, &JobPanel::show_workload);
-  connect(batch_, &QSpinBox::valueChanged, this, &JobPanel::show_rows);
-  connect(size_, &QLineEdit::textChanged, this, &JobPanel::show_rows);
-  connect(size_, &QLineEdit::returnPressed, run_, &QPushButton::click);
-  connect(run_, &QPushButton::clicked, this, &JobPanel::run_asked);
-  connect(stop_, &QPushButton::clicked, &model_, &WindowModel::stop);
+  connect(this, &JobPanel::changed, this, &JobPanel::show_settings);
+  for (QComboBox* dropdown : {workload_, precision_, transfer_})
+    connect(dropdown, &QComboBox::activated, this, &JobPanel::changed);
+  for (QLineEdit* field : {size_, batch_, repeat_, cores_}) {
+    connect(field, &QLineEdit::textEdited, this, &JobPanel::changed);
+    connect(field, &QLineEdit::returnPressed, this, &JobPanel::run_asked);
+  }
+  connect(cold_, &QCheckBox::clicked, this, &JobPanel::changed);
+  connect(kernel_, &KernelPicker::changed, this, &JobPanel::changed);
+  connect(split_, &SplitControl::devices_changed, this, &JobPanel::changed);
+  connect(run_, &RunButton::run_asked, this, &JobPanel::run_asked);
+  connect(run_, &RunButton::stop_asked, this, &JobPanel::stop_asked);
+  connect(search_, &QPushButton::clicked, this, &JobPanel::search_asked);
   connect(tune_, &QPushButton::clicked, this, &JobPanel::tune_asked);
-  connect(split_, &SplitControl::auto_asked, this, &JobPanel::run_asked);
-  connect(split_, &SplitControl::moved, this, &JobPanel::split_moved);
-  connect(&model_, &WindowModel::listed, this, [this] {
-    split_->set_devices(model_.listing().devices);
-    show_progress();
-  });
+  connect(&model_, &WindowModel::listed, this, [this] { split_->set_devices(model_.listing().devices); });
   connect(&model_, &WindowModel::measuring_changed, this, [this] {
     setToolTip(model_.obstacle_to(Measurement::job));
     setEnabled(toolTip().isEmpty());
@@ -99,80 +95,95 @@ JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
 }
 
 void JobPanel::lay_out() {
-  auto* row = new QHBoxLayout;
-  const auto add = [&](const QString& caption, QWidget* field, const QString& tip) {
-    QLabel* label = plain_label(caption);
-    label->setBuddy(field);
-    field->setObjectName(QString(caption).remove('&'));
-    field->setToolTip(tip);
-    row->addWidget(label);
-    row->addWidget(field);
-  };
-  add("&Workload", workload_, "What to compute");
-  add("Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N.\nFor a vector, its length.");
-  add("&Batch", batch_, "Independent multiplies in one launch");
-  batch_->setMaximumWidth(fontMetrics().horizontalAdvance("00000000000"));
-  add("&Precision", precision_, "f32 is float, and f64 is double");
-  add("&Kernel", kernel_,
-      "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
-  add("&Transfer", transfer_,
-      "pageable: ordinary memory\npinned: memory from the driver, which a GPU copies faster\nmapped: no copy "
-      "where the device shares the host's memory\nresident: the data stays on the device\npipelined: pinned, "
-      "in chunks that are copied while others compute");
-  add("Cores", cores_, "How many cores each CPU device may use");
-  add("Repe&ats", repeat_, "Iterations after the first. Their median is the steady state.");
-  size_->setMaximumWidth(fontMetrics().horizontalAdvance("00000x00000x00000"));
-  cold_->setObjectName("Cold start");
-  cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
-  run_->setObjectName("Run");
-  stop_->setObjectName("Stop");
-  tune_->setObjectName("Tune");
-  tune_->setToolTip("Search for the fastest parameters of the tuned kernel at this size, and remember them.");
-  progress_->setObjectName("Progress");
-  progress_->setAlignment(Qt::AlignCenter);
-  row->addWidget(cold_);
-  row->addStretch();
+  search_->setToolTip("Try some splits, and move the slider to the fastest.");
+  status_->setAlignment(Qt::AlignRight);
+  auto* buttons = new QVBoxLayout;
+  buttons->addStretch();
+  buttons->addWidget(run_);
+  buttons->addWidget(search_);
+  auto* top = new QHBoxLayout;
+  top->addWidget(split_, 1);
+  top->addSpacing(12);
+  top->addLayout(buttons);
 
-  progress_->setMinimumWidth(fontMetrics().horizontalAdvance("setting up a comparison") + 24);
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setColumnStretch(0, 1);
-  grid->addWidget(split_, 0, 0, 2, 1);
-  grid->addWidget(run_, 0, 1);
-  grid->addWidget(stop_, 0, 2);
-  grid->addWidget(tune_, 0, 3);
-  grid->addWidget(progress_, 1, 1, 1, 3, Qt::AlignTop);
-  grid->addLayout(row, 2, 0, 1, 4);
+  QWidget* more = make_more_options();
+  auto* row = new QHBoxLayout;
+  add_field(*row, "Si&ze", size_, "N, or MxNxK: C is M×N, A is M×K and B is K×N.\nFor a vector, its length.");
+  add_field(*row, "&Transfer", transfer_,
+            "pageable: ordinary memory\n"
+            "pinned: memory from the driver, which a GPU copies faster\n"
+            "mapped: no copy where the device shares the computer's memory\n"
+            "resident: the data stays on the device\n"
+            "pipelined: pinned, in chunks that are copied while others compute");
+  column().addLayout(top, 1);
+  column().addSpacing(2);
+  column().addLayout(row);
+  column().addWidget(more);
+  row->addWidget(make_fold("More options", more));
+  row->addWidget(unusual_, 1);
+  row->addWidget(status_, 1);
+  row->addWidget(export_curve_);
+}
+
+QWidget* JobPanel::make_more_options() {
+  auto* more = new QWidget;
+  auto* rows = new QVBoxLayout(more);
+  rows->setContentsMargins(0, 2, 0, 0);
+  auto* what = new QHBoxLayout;
+  auto* how = new QHBoxLayout;
+  add_field(*what, "&Workload", workload_, "What to compute");
+  add_field(*what, "&Batch", batch_, "Independent multiplies in one launch");
+  add_field(*what, "&Precision", precision_, "f32 is float, and f64 is double");
+  add_field(*what, "&Kernel", kernel_,
+            "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
+  what->addWidget(tune_);
+  add_field(*how, "Repe&ats", repeat_, "Iterations after the first");
+  add_field(*how, "Cores", cores_, "How many cores each CPU device may use, or all");
+  how->addWidget(cold_);
+  cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
+  tune_->setToolTip("Search for the fastest parameters of the tuned kernel at this size, and remember them.");
+  for (QHBoxLayout* row : {what, how}) {
+    row->addStretch();
+    rows->addLayout(row);
+  }
+  return more;
 }
 
 void JobPanel::focus_run() {
   run_->setFocus();
 }
 
-void JobPanel::choose_devices(const JobOptions& options) {
-  split_->choose(options);
+SplitSlider& JobPanel::slider() const {
+  return split_->slider();
 }
 
-void JobPanel::show_job(const Plan& plan) {
-  workload_->setCurrentText(to_qt(plan.workload));
-  show_workload();
-  const Shape& shape = plan.shape;
-  const bool is_cube = shape.m == shape.n && shape.m == shape.k;
-  size_->setText(is_vector_ || is_cube ? QString::number(shape.m) : to_qt(format_shape(shape)));
-  precision_->setCurrentText(to_qt(word(plan.precision)));
-  transfer_->setCurrentText(to_qt(word(plan.transfer)));
-  cores_->setValue(static_cast<int>(plan.cores));
-  if (is_vector_) return;
-  batch_->setValue(static_cast<int>(plan.batch));
-  kernel_->show_kernel(plan);
+void JobPanel::set_options(const JobOptions& options) {
+  split_->choose(options);
+  set_fields(options);
+}
+
+void JobPanel::set_fields(const JobOptions& options) {
+  const JobOptions usual;
+  choose_word(*workload_, options.workload, usual.workload);
+  choose_word(*precision_, options.precision, usual.precision);
+  choose_word(*transfer_, options.transfer, usual.transfer);
+  is_vector_ = workload().is_vector;
+  size_->setText(to_qt(options.size.value_or(std::to_string(workload().default_size))));
+  batch_->setText(to_qt(options.batch));
+  repeat_->setText(to_qt(options.repeat));
+  cores_->setText(to_qt(options.cores));
+  cold_->setChecked(options.cold);
+  kernel_->set_options(options);
+  show_settings();
 }
 
 JobOptions JobPanel::options() const {
+  const auto text_of = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
   JobOptions options = given_;
   split_->write_to(options);
   options.workload = workload().name;
-  options.size = size_->text().toStdString();
-  options.batch = is_vector_ ? "1" : std::to_string(batch_->value());
+  options.size = text_of(size_);
+  options.batch = is_vector_ ? "1" : text_of(batch_);
   options.precision = precision_->currentText().toStdString();
   kernel_->write_to(options);
   if (is_vector_) {
@@ -180,38 +191,28 @@ JobOptions JobPanel::options() const {
     options.local.reset();
   }
   options.transfer = transfer_->currentText().toStdString();
-  options.repeat = std::to_string(repeat_->value());
-  options.cores = cores_->value() > 0 ? std::to_string(cores_->value()) : "all";
+  options.repeat = text_of(repeat_);
+  options.cores = text_of(cores_);
   options.cold = cold_->isChecked();
   return options;
 }
 
-void JobPanel::show_progress() {
-  const Shown& shown = model_.job();
-  const Snapshot& run = *shown.current;
-  if (run.recording.split_choice && !shown.is_opened) split_->show_chosen_split(*run.recording.job());
-  run_->setEnabled(!model_.listing().devices.empty() && !shown.is_running);
-  stop_->setEnabled(shown.is_running);
-  tune_->setEnabled(run_->isEnabled());
-  const std::size_t results =
-      (run.analysis.first ? 1 : 0) + (run.analysis.steady ? run.analysis.steady->spread.count : 0);
-  progress_->setRange(0, static_cast<int>(repeats_of(run)) + 1);
-  progress_->setValue(static_cast<int>(results));
-  if (shown.is_running) {
-    progress_->setFormat(to_qt(activity(run)));
-  } else if (run.recording.complete()) {
-    const Plan plan = first_plan(run.recording);
-    progress_->setFormat(plan.kernel == Kernel::file && !uses_opencl(plan) ? "kernel not run" : "verified");
-  } else {
-    progress_->setFormat(run.recording.run ? "incomplete" : "");
-  }
+void JobPanel::show_state(const Shown& shown, bool is_stale) {
+  const bool has_devices = !model_.listing().devices.empty();
+  run_->setEnabled(has_devices);
+  run_->show_progress(shown.is_running ? std::optional(progress_of(*shown.current)) : std::nullopt);
+  search_->setEnabled(split_->chosen().size() == 2);
+  tune_->setEnabled(has_devices && !shown.is_running);
+  slider().show_curve(is_stale ? SplitCurve() : shown.curve);
+  export_curve_->setEnabled(!slider().curve().points().empty() && !shown.is_running);
+  job_status(shown, is_stale, split_->chosen()).show_in(*status_);
 }
 
 WorkloadFacts JobPanel::workload() const {
   return all_workloads().at(workload_->currentIndex())->facts();
 }
 
-void JobPanel::show_workload() {
+void JobPanel::show_settings() {
   if (workload().is_vector != is_vector_) {
     is_vector_ = !is_vector_;
     const QString size = std::exchange(other_size_, size_->text());
@@ -219,11 +220,8 @@ void JobPanel::show_workload() {
   }
   batch_->setEnabled(!is_vector_);
   kernel_->setEnabled(!is_vector_);
-  show_rows();
-}
-
-void JobPanel::show_rows() {
   const JobOptions all = options();
+  unusual_->setText(describe_unusual(all));
   try {
     split_->set_job(job_of({.size = all.size, .batch = all.batch, .workload = all.workload}));
   } catch (const Failure&) {

@@ -1,25 +1,27 @@
 #pragma once
 
-#include <QWidget>
-
 #include "core/job/job_options.h"
 #include "core/workload/workload.h"
+#include "ui/look/card.h"
 
 class QCheckBox;
 class QComboBox;
+class QLabel;
 class QLineEdit;
-class QProgressBar;
 class QPushButton;
-class QSpinBox;
 
 namespace cltare {
 
+class ExportButtons;
 class KernelPicker;
+class RunButton;
 class SplitControl;
+class SplitSlider;
 class WindowModel;
+struct Shown;
 
-/// All that sets up, starts and stops a job.
-class JobPanel : public QWidget {
+/// The controls that set up, start and stop a job. It holds the settings, and leaves running to its page.
+class JobPanel : public Card {
   Q_OBJECT
 
  public:
@@ -27,23 +29,28 @@ class JobPanel : public QWidget {
   JobPanel(WindowModel& model, const JobOptions& options);
 
   void focus_run();
-  /// Throws Failure, and changes nothing, if the devices or the split can't be shown.
-  void choose_devices(const JobOptions& options);
-  /// Sets the fields that say what is computed, and how.
-  void show_job(const Plan& plan);
+  /// Without a signal. Throws Failure if the devices or the split can't be shown, and then keeps its own.
+  void set_options(const JobOptions& options);
   [[nodiscard]] JobOptions options() const;
+  [[nodiscard]] SplitSlider& slider() const;
+  [[nodiscard]] ExportButtons* export_curve() const { return export_curve_; }
 
-  void show_progress();
+  /// How far the run is, or how it ended. `is_stale` says that the settings have changed since.
+  void show_state(const Shown& shown, bool is_stale);
 
  Q_SIGNALS:
   void run_asked();
+  void stop_asked();
+  void search_asked();
   void tune_asked();
-  void split_moved();
+  /// By the user, in any control but the slider.
+  void changed();
 
  private:
   void lay_out();
-  void show_rows();
-  void show_workload();
+  QWidget* make_more_options();
+  void set_fields(const JobOptions& options);
+  void show_settings();
   [[nodiscard]] WorkloadFacts workload() const;
 
   WindowModel& model_;
@@ -53,17 +60,19 @@ class JobPanel : public QWidget {
   SplitControl* split_;
   QComboBox* workload_;
   QLineEdit* size_;
-  QSpinBox* batch_;
+  QLineEdit* batch_;
   QComboBox* precision_;
   KernelPicker* kernel_;
   QComboBox* transfer_;
-  QSpinBox* repeat_;
-  QSpinBox* cores_;
+  QLineEdit* repeat_;
+  QLineEdit* cores_;
   QCheckBox* cold_;
-  QPushButton* run_;
-  QPushButton* stop_;
+  QLabel* unusual_;  ///< The folded options that are not at their defaults.
+  QLabel* status_;
+  ExportButtons* export_curve_;
+  RunButton* run_;
+  QPushButton* search_;
   QPushButton* tune_;
-  QProgressBar* progress_;
 };
 
 }  // namespace cltare

@@ -28,10 +28,8 @@ QString name_or_path(const std::string& text) {
 
 }  // namespace
 
-KernelPicker::KernelPicker(const JobOptions& options)
-    : dropdown_(new QComboBox),
-      local_(new QLineEdit(to_qt(options.local.value_or("")))),
-      beside_tuned_(new QCheckBox("Bes&ide tuned")) {
+KernelPicker::KernelPicker()
+    : dropdown_(new QComboBox), local_(new QLineEdit), beside_tuned_(new QCheckBox("Bes&ide tuned")) {
   for (int position = 0; position < file_position; ++position)
     dropdown_->addItem(to_qt(word(static_cast<Kernel>(position))));
   dropdown_->addItem("Your file…");
@@ -45,14 +43,12 @@ KernelPicker::KernelPicker(const JobOptions& options)
   local_->setFixedWidth(fontMetrics().horizontalAdvance(local_->placeholderText()) + 16);
   beside_tuned_->setObjectName("Beside tuned");
   beside_tuned_->setToolTip("Also run the tuned kernel, and show its bar beside this kernel's.");
-  beside_tuned_->setChecked(options.beside_tuned);
 
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{dropdown_, local_, beside_tuned_})
     row->addWidget(part);
   setFocusProxy(dropdown_);
-  choose(name_or_path(options.kernel));
 
   connect(dropdown_, &QComboBox::activated, this, [this](int position) {
     if (position == dropdown_->count() - 1) {
@@ -60,7 +56,10 @@ KernelPicker::KernelPicker(const JobOptions& options)
     } else {
       choose(position < file_position ? dropdown_->currentText() : dropdown_->currentData().toString());
     }
+    Q_EMIT changed();
   });
+  connect(local_, &QLineEdit::textEdited, this, &KernelPicker::changed);
+  connect(beside_tuned_, &QCheckBox::clicked, this, &KernelPicker::changed);
 }
 
 void KernelPicker::write_to(JobOptions& options) const {
@@ -71,10 +70,10 @@ void KernelPicker::write_to(JobOptions& options) const {
   options.beside_tuned = beside_tuned_->isChecked();
 }
 
-void KernelPicker::show_kernel(const Plan& plan) {
-  const KernelFile& file = plan.kernel_file;
-  choose(name_or_path(plan.kernel == Kernel::file ? file.path : std::string(word(plan.kernel))));
-  local_->setText(file.local_width > 0 ? QString("%1x%2").arg(file.local_width).arg(file.local_height) : "");
+void KernelPicker::set_options(const JobOptions& options) {
+  choose(name_or_path(options.kernel));
+  local_->setText(to_qt(options.local.value_or("")));
+  beside_tuned_->setChecked(options.beside_tuned);
 }
 
 void KernelPicker::choose(const QString& kernel) {

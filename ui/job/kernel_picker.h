@@ -12,11 +12,17 @@ namespace cltare {
 
 /// The kernel's dropdown, which can also pick a file, with the fields that only some kernels need.
 class KernelPicker : public QWidget {
- public:
-  explicit KernelPicker(const JobOptions& options);
+  Q_OBJECT
 
+ public:
+  KernelPicker();
+
+  void set_options(const JobOptions& options);
   void write_to(JobOptions& options) const;
-  void show_kernel(const Plan& plan);
+
+ Q_SIGNALS:
+  /// By the user.
+  void changed();
 
  private:
   void choose(const QString& kernel);

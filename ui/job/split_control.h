@@ -7,10 +7,10 @@
 
 class QComboBox;
 class QLabel;
-class QPushButton;
-class QSlider;
 
 namespace cltare {
+
+class SplitSlider;
 
 /// Two device dropdowns, and between them the slider that shares the rows.
 class SplitControl : public QWidget {
@@ -24,39 +24,32 @@ class SplitControl : public QWidget {
   /// Takes the devices and the split. Throws Failure, and changes nothing, if they can't be shown.
   void choose(const JobOptions& options);
   void write_to(JobOptions& options) const;
+  [[nodiscard]] std::vector<DeviceInfo> chosen() const;
 
-  /// Moves the slider to what an auto split chose, unless the user has moved it or changed devices since.
-  void show_chosen_split(const Plan& plan);
   /// For the count of rows. None while the size is not valid.
   void set_job(std::optional<Plan> job);
+  /// Shows a recorded job on one or two devices, which can't be changed.
+  void show_recorded(const Plan& job);
+  [[nodiscard]] SplitSlider& slider() const { return *slider_; }
 
  Q_SIGNALS:
-  /// By the user, with the mouse or the keys.
-  void moved();
-  void auto_asked();
-
- protected:
-  void resizeEvent(QResizeEvent* event) override;
+  void devices_changed();
 
  private:
-  [[nodiscard]] std::vector<DeviceInfo> chosen() const;
   void show_choice(const std::vector<DeviceInfo>& devices, double percent);
   void keep_devices_apart(QComboBox* changed);
-  void refresh();
+  void show_shares();
 
   std::vector<DeviceInfo> devices_;
   QString earlier_first_;  ///< The ids before the last change, for swapping.
   QString earlier_second_;
-  double percent_ = 50;  ///< Of the first device. It can be finer than the slider's steps.
-  bool awaits_auto_ = false;
+  double earlier_percent_ = 50;  ///< Kept while there is only one device.
   std::optional<Plan> job_;
   QComboBox* first_;
   QComboBox* second_;
-  QSlider* slider_;
-  QPushButton* auto_;
+  SplitSlider* slider_;
   QLabel* first_share_;
   QLabel* second_share_;
-  QLabel* note_;
 };
 
 }  // namespace cltare

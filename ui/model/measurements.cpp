@@ -8,6 +8,7 @@
 
 #include "core/model/text.h"
 #include "core/report/tuning_report.h"
+#include "core/workload/description.h"
 #include "ui/common/plain_text.h"
 #include "ui/model/window_model.h"
 
@@ -94,7 +95,7 @@ Recording follow_program(const Launch& launch, const Task& task, const SnapshotS
 }  // namespace
 
 void WindowModel::start_job(const Plan& plan) {
-  begin(Measurement::job);
+  begin(Measurement::job, describe_job(plan));
   has_started_cold_ = has_started_cold_ || plan.cold;
   const auto work = [this, plan](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {
@@ -115,7 +116,7 @@ void WindowModel::start_job(const Plan& plan) {
 }
 
 void WindowModel::start_program(const Launch& launch) {
-  begin(Measurement::program);
+  begin(Measurement::program, format_command_line(launch.program));
   show_run(Measurement::program, {.is_running = true});
   measurer_.start([this, launch](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {
@@ -136,7 +137,7 @@ void WindowModel::start_program(const Launch& launch) {
 }
 
 void WindowModel::start_study(const StudyInfo& info) {
-  begin(Measurement::study);
+  begin(Measurement::study, "the " + std::string(word(info.kind)) + " study");
   show_live_study({make_study_snapshot({info}), StudyProgress{}});
   measurer_.start([this, info, devices = listing_.devices](const Task& task) {
     Study so_far{info};
@@ -166,7 +167,7 @@ void WindowModel::start_study(const StudyInfo& info) {
 }
 
 void WindowModel::start_tuning(const std::vector<Plan>& jobs, Nanos time) {
-  begin(Measurement::tuning);
+  begin(Measurement::tuning, "tuning");
   measurer_.start([this, jobs, time](const Task& task) {
     const auto publish = [&](double share, const DeviceTuning& so_far) {
       task.post([this, share, text = to_qt(describe_progress(so_far) + ".")] {

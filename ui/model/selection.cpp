@@ -12,45 +12,29 @@ bool is_set(const std::vector<bool>& flags, auto id) {
   return static_cast<std::size_t>(id) < flags.size() && flags[static_cast<std::size_t>(id)];
 }
 
-std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, Nanos after) {
+/// Items that begin together, as those of many threads can, are in the order of their rows.
+auto order_of(const Pick& pick) {
+  return std::tuple(pick.item.activity.span.begin, pick.lane, pick.row);
+}
+
+std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, const Pick& after) {
   std::optional<Pick> first;
   for (std::size_t index = 0; index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
     if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
       std::optional<std::uint32_t> previous;
-      lane.rows[row]->walk_from(after, [&](const Item& item) {
-        if (first && item.activity.span.begin >= first->item.activity.span.begin) return false;
+      lane.rows[row]->walk_from(after.item.activity.span.begin, [&](const Item& item) {
+        const Pick pick{index, row, item};
+        if (first && order_of(pick) > order_of(*first)) return false;
         const bool continues_a_call = std::exchange(previous, item.source) == item.source;
-        if (item.activity.span.begin > after && !continues_a_call && filter.matches(run, lane, item))
-          first = {index, row, item};
+        if (order_of(pick) > order_of(after) && !continues_a_call && filter.matches(run, lane, item))
+          first = pick;
         return true;
       });
     }
   }
   return first;
-}
-
-/// The same call or command in a later snapshot of a run, whose lanes may have shifted.
-std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick) {
-  const Lane& its_lane = earlier.lanes[pick.lane];
-  const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
-    if (const Call* call = call_of(run, lane, item))
-      return std::tuple(call->begin, call->name, static_cast<std::uint32_t>(call->thread));
-    const auto command = command_of(run, lane, item);
-    return std::tuple(Nanos{}, NameId{},
-                      command ? static_cast<std::uint32_t>(command->record->id) : item.source);
-  };
-  const Interval& span = pick.item.activity.span;
-  for (std::size_t index = 0; index < later.lanes.size(); ++index) {
-    const Lane& lane = later.lanes[index];
-    for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
-      const auto item = lane.rows[row]->near(span.begin + span.length() / 2, span.length());
-      if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
-        return Pick{index, row, *item};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -120,17 +104,39 @@ std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick) {
   const auto command = command_of(run, run.lanes[pick.lane], pick.item);
   for (std::size_t index = 0; command && index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
-    const auto item = lane.rows[0]->near(command->enqueue.begin, 0);
-    const Call* call = item ? call_of(run, lane, *item) : nullptr;
-    if (call != nullptr && call->command == command->record->id) return Pick{index, 0, *item};
+    for (std::size_t row = 0; lane.kind == Lane::Kind::calls && row < lane.rows.size(); ++row) {
+      const auto item = lane.rows[row]->near(command->enqueue.begin, 0);
+      if (item && call_of(run, lane, *item)->command == command->record->id) return Pick{index, row, *item};
+    }
   }
   return std::nullopt;
 }
 
-std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time) {
+std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick) {
+  const Lane& its_lane = earlier.lanes[pick.lane];
+  const auto identity = [](const Snapshot& run, const Lane& lane, const Item& item) {
+    if (const Call* call = call_of(run, lane, item))
+      return std::tuple(call->begin, call->name, static_cast<std::uint32_t>(call->thread));
+    const auto command = command_of(run, lane, item);
+    return std::tuple(Nanos{}, NameId{},
+                      command ? static_cast<std::uint32_t>(command->record->id) : item.source);
+  };
+  const Interval& span = pick.item.activity.span;
+  for (std::size_t index = 0; index < later.lanes.size(); ++index) {
+    const Lane& lane = later.lanes[index];
+    for (std::size_t row = 0; lane.kind == its_lane.kind && row < lane.rows.size(); ++row) {
+      const auto item = lane.rows[row]->near(span.begin + span.length() / 2, span.length());
+      if (item && identity(later, lane, *item) == identity(earlier, its_lane, pick.item))
+        return Pick{index, row, *item};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, const Pick& after) {
   if (filter.matches_nothing()) return std::nullopt;  // Without a walk over millions of items.
-  const auto later = first_match(run, filter, time);
-  return later ? later : first_match(run, filter, -1);
+  const auto later = first_match(run, filter, after);
+  return later ? later : first_match(run, filter, {.item = {{{-1, 0}}}});
 }
 
 }  // namespace cltare

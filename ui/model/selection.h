@@ -69,7 +69,10 @@ std::optional<PlacedCommand> command_of(const Snapshot& run, const Lane& lane, c
 /// The call that enqueued a picked command.
 std::optional<Pick> enqueuer_of(const Snapshot& run, const Pick& pick);
 
-/// The first call or running command that matches and begins after `time`, or else the very first.
-std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, Nanos time);
+/// The same call or command in a later snapshot of a run, whose lanes may have shifted.
+std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, const Pick& pick);
+
+/// The first call or running command that matches and comes after `after`, or else the very first.
+std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, const Pick& after);
 
 }  // namespace cltare

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/analysis/timeline/lanes.h"
+#include "core/report/answer.h"
 #include "core/study/result.h"
 
 namespace cltare {
@@ -16,6 +17,7 @@ struct Snapshot {
   std::vector<std::string> notes;  ///< A program's, which take a pass over all its records.
 
   [[nodiscard]] bool is_program() const { return recording.program() != nullptr; }
+  [[nodiscard]] AnalysedRun analysed() const { return {recording, analysis}; }
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;
@@ -32,9 +34,15 @@ struct Shown {
   SnapshotPointer first = current;
   bool is_running = false;
   bool is_opened = false;  ///< It comes from a file or an earlier run, and was not measured just now.
+  SplitCurve curve;        ///< Of the current run, and of the same job's runs before it.
 
   [[nodiscard]] bool has_results() const { return !is_running && current->recording.run; }
 };
+
+/// A run that is over, without any others.
+Shown shown_alone(const SnapshotPointer& run);
+
+std::vector<KeyFigure> figures_of(const Shown& shown);
 
 /// Why a run that is over is not complete. Otherwise empty.
 std::string describe_shortfall(const Shown& shown);
@@ -46,6 +54,9 @@ struct StudySnapshot {
 };
 
 using StudyPointer = std::shared_ptr<const StudySnapshot>;
+
+/// What a file can hold.
+using Result = std::variant<SnapshotPointer, StudyPointer>;
 
 inline StudyPointer make_study_snapshot(Study study) {
   return std::make_shared<const StudySnapshot>(StudySnapshot{std::move(study)});

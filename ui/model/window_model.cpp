@@ -3,20 +3,10 @@
 #include <algorithm>
 
 #include "core/io/clock.h"
+#include "core/report/summary.h"
 #include "core/session/listing.h"
 
 namespace cltare {
-namespace {
-
-/// Whether the plans differ in nothing that a first result depends on, but for their split.
-bool is_same_job(const Plan& a, const Plan& b) {
-  const auto id = [](const Share& share) { return share.device.id; };
-  return std::ranges::equal(a.shares, b.shares, {}, id, id) && a.workload == b.workload &&
-         a.batch == b.batch && a.shape == b.shape && a.precision == b.precision && a.kernel == b.kernel &&
-         a.kernel_file == b.kernel_file && a.transfer == b.transfer && a.cores == b.cores;
-}
-
-}  // namespace
 
 WindowModel::WindowModel() {
   for (auto* tasks : {&lister_, &measurer_}) connect(tasks, &TaskRunner::failed, this, &WindowModel::failed);
@@ -62,11 +52,12 @@ QString WindowModel::obstacle_to(Measurement wanted) const {
   return {};
 }
 
-void WindowModel::begin(Measurement measurement) {
+void WindowModel::begin(Measurement measurement, const std::string& subject) {
   if (const QString obstacle = obstacle_to(measurement); !obstacle.isEmpty())
     throw Failure(ErrorCode::bad_argument, obstacle.toStdString() + " Stop it, or let it end.");
-  if (std::exchange(measuring_, measurement) == measurement) return;
   began_ = host_time();
+  subject_ = subject;
+  if (std::exchange(measuring_, measurement) == measurement) return;
   Q_EMIT measuring_changed();
 }
 
@@ -83,7 +74,7 @@ void WindowModel::open_run(const SnapshotPointer& run) {
                   "A program is running. Stop it, or let it end, and open the file again.");
   }
   if (measuring_ == kind) measurer_.cancel();
-  show_run(kind, {.current = run, .is_opened = true});
+  show_run(kind, shown_alone(run));
 }
 
 void WindowModel::open_study(const StudyPointer& opened) {
@@ -98,10 +89,11 @@ void WindowModel::open_study(const StudyPointer& opened) {
 
 void WindowModel::show_run(Measurement measurement, const Shown& shown) {
   const bool is_job = measurement == Measurement::job;
+  const Nanos took = time_measuring();
   (is_job ? job_ : program_) = shown;
   if (!shown.is_running) end(measurement);
   Q_EMIT is_job ? job_changed() : program_changed();
-  if (shown.has_results() && !shown.is_opened) Q_EMIT run_finished(shown.current);
+  if (shown.has_results() && !shown.is_opened) Q_EMIT run_finished(shown.current, took);
 }
 
 void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) {
@@ -111,7 +103,16 @@ void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) 
   if (is_superseded) return;
   const bool keeps_cold =
       plan != nullptr && !plan->cold && cold_run_ && is_same_job(*cold_run_->recording.job(), *plan);
-  show_run(Measurement::job, {run, keeps_cold ? cold_run_ : run, !run->recording.outcome});
+  Shown shown{run, keeps_cold ? cold_run_ : run, !run->recording.outcome};
+  if (const Plan* earlier = job_.current->recording.job();
+      plan != nullptr && earlier != nullptr && !job_.is_opened) {
+    // A search can end on other cores than it began with, which was no change of the user's.
+    if (is_same_job(*earlier, *plan) || is_same_job(*earlier, first_plan(run->recording)))
+      shown.curve = job_.curve;
+    if (earlier->cores != plan->cores) shown.curve.mark_other_cores();
+  }
+  shown.curve.add(run->analysed());
+  show_run(Measurement::job, shown);
 }
 
 void WindowModel::show_live_study(const ShownStudy& shown) {

@@ -33,11 +33,13 @@ class WindowModel : public QObject {
   /// Whether a recording with these devices is from another machine. False until this one's are listed.
   [[nodiscard]] bool is_foreign(const std::vector<DeviceInfo>& recorded) const;
 
-  /// The Job page's settings, of which a study takes some.
+  /// The job's settings, of which a study takes some.
   [[nodiscard]] const JobOptions& next_job() const { return next_job_; }
   void set_next_job(const JobOptions& job);
 
   [[nodiscard]] Measurement measuring() const { return measuring_; }
+  /// What is being measured, in a few words.
+  [[nodiscard]] const std::string& subject() const { return subject_; }
   /// 0 while nothing is measured.
   [[nodiscard]] Nanos time_measuring() const;
   /// A sentence that says why such a measurement can't start now. Empty if it can.
@@ -77,14 +79,14 @@ class WindowModel : public QObject {
   void program_wrote(const QString& output);
   void tuning_progressed(double share, const QString& text);
   /// A job or a program that was measured here has results.
-  void run_finished(const cltare::SnapshotPointer& run);
+  void run_finished(const cltare::SnapshotPointer& run, cltare::Nanos took);
   void study_finished(const cltare::StudyPointer& study, cltare::Nanos took);
   void failed(const QString& message);
 
  private:
   static std::size_t index_of(StudyKind kind) { return static_cast<std::size_t>(kind); }
 
-  void begin(Measurement measurement);
+  void begin(Measurement measurement, const std::string& subject);
   /// Does nothing if another is running.
   void end(Measurement measurement);
   /// `measurement` is a job or a program. It ends with the first `shown` that is not running.
@@ -97,6 +99,7 @@ class WindowModel : public QObject {
   JobOptions next_job_;
   Measurement measuring_ = Measurement::none;
   Nanos began_ = 0;
+  std::string subject_;
   Shown job_;
   Shown program_;
   std::array<ShownStudy, words_of(StudyKind{}).size()> studies_;

@@ -1,15 +1,18 @@
 #include "ui/program/launch_form.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QFileDialog>
-#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 
 #include "core/model/text.h"
+#include "core/report/summary.h"
+#include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/common/settings.h"
+#include "ui/common/status.h"
+#include "ui/export/captions.h"
 
 namespace cltare {
 namespace {
@@ -27,17 +30,29 @@ std::string path_in(const QLineEdit& field) {
       .toStdString();
 }
 
+Status program_status(const Shown& shown) {
+  const Recording& recording = shown.current->recording;
+  if (shown.is_running) return {"Running…"};
+  if (!recording.run) return {"Your program needs no changes and no recompiling."};
+  const QString outcome = recording.complete() ? to_qt(describe_outcome(recording)) : "It is incomplete.";
+  const bool has_failed = !recording.complete() || recording.outcome->exit_status.value_or(0) != 0;
+  const QString source = "A recording of " + to_qt(describe_subject(recording)) + ", " +
+                         format_date(recording.run->unix_time) + ". ";
+  return {(shown.is_opened ? source : "") + outcome, has_failed ? role::bad : role::quiet};
+}
+
 }  // namespace
 
 LaunchForm::LaunchForm(WindowModel& model)
-    : program_(new QLineEdit),
+    : model_(model),
+      program_(new QLineEdit),
       arguments_(new QLineEdit),
       folder_(new QLineEdit),
       environment_(new QLineEdit),
-      cold_(new QCheckBox("Empty driver &caches")),
-      calls_only_(new QCheckBox("Ca&lls only")),
-      run_(new QPushButton("&Run")),
-      stop_(new QPushButton("St&op")) {
+      cold_(named(new QCheckBox("Empty driver &caches"), "Empty caches")),
+      calls_only_(named(new QCheckBox("Ca&lls only"), "Calls only")),
+      status_(named(line_label(), "Program status")),
+      run_(new RunButton("Run program")) {
   const QSettings settings = open_settings();
   program_->setText(settings.value("program/file").toString());
   arguments_->setText(settings.value("program/arguments").toString());
@@ -45,60 +60,88 @@ LaunchForm::LaunchForm(WindowModel& model)
   cold_->setChecked(settings.value("program/cold").toBool());
   calls_only_->setChecked(settings.value("program/calls_only").toBool());
   lay_out();
-  stop_->setEnabled(false);
-  connect(run_, &QPushButton::clicked, this, [this, &model] {
-    try {
-      model.start_program(launch());
-      remember();
-    } catch (const Failure& failure) {
-      Q_EMIT failed(to_qt(failure.what()));
-    }
-  });
-  connect(stop_, &QPushButton::clicked, &model, &WindowModel::stop);
-  connect(&model, &WindowModel::measuring_changed, this, [this, &model] {
-    run_->setToolTip(model.obstacle_to(Measurement::program));
-    run_->setEnabled(run_->toolTip().isEmpty());
-    stop_->setEnabled(model.measuring() == Measurement::program);
-  });
+  show_state();
+  for (QLineEdit* field : {program_, arguments_, folder_, environment_}) {
+    connect(field, &QLineEdit::returnPressed, this, &LaunchForm::start);
+    connect(field, &QLineEdit::textChanged, this, &LaunchForm::edited);
+  }
+  for (QCheckBox* box : {cold_, calls_only_}) connect(box, &QCheckBox::clicked, this, &LaunchForm::edited);
+  connect(this, &LaunchForm::edited, this, &LaunchForm::show_state);
+  connect(run_, &RunButton::run_asked, this, &LaunchForm::start);
+  connect(run_, &RunButton::stop_asked, &model, &WindowModel::stop);
+  connect(&model, &WindowModel::measuring_changed, this, &LaunchForm::show_state);
+  connect(&model, &WindowModel::program_changed, this, &LaunchForm::show_state);
 }
 
 void LaunchForm::lay_out() {
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  const auto add = [&](int row, int column, const QString& caption, QLineEdit* field, const QString& hint) {
-    QLabel* label = plain_label(caption);
-    label->setBuddy(field);
-    field->setObjectName(QString(caption).remove('&'));
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  const auto add = [&](QBoxLayout& row, const QString& caption, QLineEdit* field, const QString& hint) {
     field->setPlaceholderText(hint);
-    grid->addWidget(label, row, column);
-    grid->addWidget(field, row, column + 1);
-    connect(field, &QLineEdit::returnPressed, run_, &QPushButton::click);
+    field->setTextMargins(3, 0, 0, 0);
+    add_field(row, caption, field, {});
   };
-  const auto add_chooser = [&](int row, QLineEdit* field, QString (*ask)(QWidget*)) {
+  const auto add_chooser = [&](QBoxLayout& row, QLineEdit* field, QString (*ask)(QWidget*)) {
     auto* button = new QPushButton("Choose…");
-    grid->addWidget(button, row, 2);
+    row.insertWidget(row.count() - 1, button);
     connect(button, &QPushButton::clicked, this, [this, field, ask] {
       if (const QString path = ask(this); !path.isEmpty()) field->setText(path);
     });
   };
-  add(0, 0, "&Program", program_, "a path, or a name on the PATH");
-  add_chooser(0, program_,
+  auto* command = new QHBoxLayout;
+  add(*command, "&Program", program_, "a path, or a name on the PATH");
+  add_chooser(*command, program_,
               [](QWidget* parent) { return QFileDialog::getOpenFileName(parent, "Choose a program"); });
-  add(0, 3, "&Arguments", arguments_, "quoted as in a shell");
-  add(1, 0, "Folder", folder_, "where it runs; cltare's own if empty");
-  add_chooser(1, folder_,
+  add(*command, "&Arguments", arguments_, "quoted as in a shell");
+  command->addWidget(run_);
+
+  auto* more = new QWidget;
+  auto* surroundings = new QHBoxLayout(more);
+  surroundings->setContentsMargins(0, 0, 0, 0);
+  add(*surroundings, "Folder", folder_, "where it runs; cltare's own if empty");
+  add_chooser(*surroundings, folder_,
               [](QWidget* parent) { return QFileDialog::getExistingDirectory(parent, "Choose its folder"); });
-  add(1, 3, "Env&ironment", environment_, "NAME=value OTHER=value");
-  cold_->setObjectName("Empty caches");
+  add(*surroundings, "Env&ironment", environment_, "NAME=value OTHER=value");
+  surroundings->addWidget(calls_only_);
   cold_->setToolTip("Shows what a first run costs. Your own caches are left alone.");
-  calls_only_->setObjectName("Calls only");
   calls_only_->setToolTip("Adds no events, which slows the program less but times no kernel.");
-  run_->setObjectName("Run program");
-  stop_->setObjectName("Stop program");
-  grid->addWidget(cold_, 0, 5);
-  grid->addWidget(calls_only_, 1, 5);
-  grid->addWidget(run_, 0, 6);
-  grid->addWidget(stop_, 1, 6);
+  status_->setAlignment(Qt::AlignRight);
+
+  auto* row = new QHBoxLayout;
+  column().addLayout(command);
+  column().addLayout(row);
+  column().addWidget(more);
+  QPushButton* fold = make_fold("More options", more);
+  fold->setChecked(!folder_->text().isEmpty() || calls_only_->isChecked());
+  row->addWidget(cold_);
+  row->addWidget(fold);
+  row->addWidget(status_, 1);
+}
+
+void LaunchForm::start() {
+  try {
+    const Launch wanted = launch();
+    if (model_.measuring() == Measurement::none) started_with_ = fields();
+    model_.start_program(wanted);
+    remember();
+  } catch (const Failure& failure) {
+    Q_EMIT failed(to_qt(failure.what()));
+  }
+}
+
+QVariantList LaunchForm::fields() const {
+  return {program_->text(),     arguments_->text(), folder_->text(),
+          environment_->text(), cold_->isChecked(), calls_only_->isChecked()};
+}
+
+bool LaunchForm::has_changed() const {
+  return model_.program().has_results() && !model_.program().is_opened && fields() != started_with_;
+}
+
+void LaunchForm::show_state() {
+  const bool is_running = model_.measuring() == Measurement::program;
+  run_->show_obstacle(is_running ? QString() : model_.obstacle_to(Measurement::program));
+  run_->show_progress(is_running ? std::optional(0.0) : std::nullopt);
+  (has_changed() ? stale_status() : program_status(model_.program())).show_in(*status_);
 }
 
 Launch LaunchForm::launch() const {

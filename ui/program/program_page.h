@@ -2,12 +2,12 @@
 
 #include <QWidget>
 
-class QLabel;
 class QPlainTextEdit;
 
 namespace cltare {
 
 class FileActions;
+class LaunchForm;
 class Notice;
 class ResultsView;
 class WindowModel;
@@ -24,8 +24,7 @@ class ProgramPage : public QWidget {
   void show_program();
 
   WindowModel& model_;
-  QLabel* headline_;
-  Notice* notes_;
+  LaunchForm* form_;
   Notice* error_;
   QPlainTextEdit* output_;
   ResultsView* results_;

@@ -6,6 +6,7 @@
 #include <QToolTip>
 
 #include "ui/common/plain_text.h"
+#include "ui/look/theme.h"
 
 namespace cltare {
 namespace {
@@ -20,8 +21,11 @@ QPen pen_of(const Curve& curve, const QPalette& palette) {
   // Okabe and Ito's, which stay apart under each kind of colour blindness.
   constexpr std::array<QRgb, 6> colours{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9};
   if (curve.style == Style::guide) return {QColor(0x888888), 1.2, Qt::DotLine};
-  if (curve.style == Style::mark) return {palette.text(), 1.6};
-  return {QColor(colours[curve.colour % colours.size()]), 1.6,
+  if (curve.style == Style::mark) return {palette.brush(role::good), 1.6};
+  const std::size_t index = curve.colour % colours.size();
+  // The dark blue is too dim to lead on a dark card, so it swaps with the light one.
+  const bool swaps = is_dark(palette) && (index == 0 || index == colours.size() - 1);
+  return {QColor(colours[swaps ? colours.size() - 1 - index : index]), 1.6,
           curve.style == Style::dashed ? Qt::DashLine : Qt::SolidLine};
 }
 
@@ -128,7 +132,7 @@ std::vector<LegendEntry> CurveView::legend_entries() const {
         painter.drawLine(QPointF(place.left(), centre.y()), QPointF(place.right(), centre.y()));
       draw_dot(painter, centre, curve, palette);
     };
-    entries.push_back({{}, to_qt(curve.name), to_qt(curve.name), draw});
+    entries.push_back({{}, to_qt(curve.name), to_qt(curve.name), false, draw});
   }
   return entries;
 }

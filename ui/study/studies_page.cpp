@@ -5,6 +5,7 @@
 #include <QStackedWidget>
 
 #include "ui/common/plain_text.h"
+#include "ui/look/card.h"
 #include "ui/study/study_page.h"
 
 namespace cltare {
@@ -20,14 +21,15 @@ StudiesPage::StudiesPage(WindowModel& model, FileActions& files, UnsavedWork& un
   }
   questions_->setObjectName("Questions");
   questions_->setAccessibleName("Questions");
-  questions_->setSpacing(4);
+  questions_->setFrameShape(QFrame::NoFrame);
+  questions_->setSpacing(2);
   questions_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  questions_->setFixedWidth(questions_->sizeHintForColumn(0) + 30);
+  questions_->setFixedWidth(questions_->sizeHintForColumn(0) + 10);
   questions_->setCurrentRow(0);
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(10, 8, 10, 0);
-  row->setSpacing(10);
-  row->addWidget(questions_);
+  row->setContentsMargins(card_gap, card_gap, card_gap, card_gap);
+  row->setSpacing(card_gap);
+  row->addWidget(new Card(questions_));
   row->addWidget(stack, 1);
 
   connect(questions_, &QListWidget::currentRowChanged, stack, &QStackedWidget::setCurrentIndex);

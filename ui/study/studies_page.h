@@ -25,7 +25,7 @@ class StudiesPage : public QWidget {
 
  Q_SIGNALS:
   void page_turned();
-  void trial_chosen(const cltare::Recording& recording, cltare::StudyKind kind);
+  void trial_chosen(const cltare::Recording& recording);
 
  private:
   std::vector<StudyPage*> pages_;

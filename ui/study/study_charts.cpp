@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 
-#include "ui/budget/budget_chart.h"
+#include "ui/budget/budget_charts.h"
 #include "ui/common/plain_text.h"
 #include "ui/study/curve_view.h"
 
@@ -13,9 +13,8 @@ namespace cltare {
 class ChartPane : public QWidget {
  public:
   ChartPane() {
-    title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* column = new QVBoxLayout(curves_);
-    column->setContentsMargins(8, 6, 8, 4);
+    column->setContentsMargins(0, 4, 0, 0);
     column->setSpacing(1);
     column->addWidget(title_);
     column->addWidget(view_, 1);
@@ -32,8 +31,8 @@ class ChartPane : public QWidget {
     curves_->setVisible(chart.bars.empty());
     bars_->setVisible(!chart.bars.empty());
     if (!chart.bars.empty()) {
-      bars_->show_bars({chart.title, "", chart.bars, false},
-                       chart.x.unit == Axis::Unit::percent ? Scale::percent : Scale::time);
+      bars_->show_groups({{chart.title, chart.bars}},
+                         chart.x.unit == Axis::Unit::percent ? Scale::percent : Scale::time);
       return;
     }
     title_->setText(to_qt(chart.title));
@@ -43,17 +42,16 @@ class ChartPane : public QWidget {
 
  private:
   QWidget* curves_ = new QWidget;
-  QLabel* title_ = bold_label();
+  QLabel* title_ = quiet(line_label());
   CurveView* view_ = new CurveView;
-  Legend* legend_ = new Legend(2);
-  BudgetChart* bars_ = new BudgetChart;
+  Legend* legend_ = new Legend(1);
+  BudgetCharts* bars_ = new BudgetCharts;
 };
 
 StudyCharts::StudyCharts() {
-  setAutoFillBackground(true);
-  setBackgroundRole(QPalette::Base);
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
+  row->setSpacing(16);
 }
 
 void StudyCharts::show_view(const View& view) {

@@ -3,67 +3,50 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
-#include <QProgressBar>
-#include <QPushButton>
-#include <QSpinBox>
-#include <QSplitter>
+#include <QLineEdit>
 
 #include "core/model/text.h"
 #include "core/report/study_report.h"
+#include "ui/common/controls.h"
+#include "ui/common/figure_row.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
-#include "ui/export/page.h"
+#include "ui/export/captions.h"
 #include "ui/export/study_pictures.h"
+#include "ui/look/card.h"
 #include "ui/study/study_charts.h"
 #include "ui/study/study_table.h"
 #include "ui/window/file_actions.h"
 #include "ui/window/unsaved_work.h"
 
 namespace cltare {
-namespace {
-
-QLabel* one_line() {
-  QLabel* label = plain_label();
-  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  return label;
-}
-
-}  // namespace
 
 StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, UnsavedWork& unsaved)
     : kind_(kind),
       model_(model),
-      answer_(bold_label(to_qt(question_of(kind)) + " Press Run to find out.", 1.15)),
-      next_job_(one_line()),
-      subject_(one_line()),
+      figures_(new FigureRow),
+      answer_(as_paragraph(plain_label())),
+      next_job_(quiet(line_label())),
+      subject_(quiet(line_label())),
       devices_(new QComboBox),
-      seconds_(new QSpinBox),
-      run_(new QPushButton("&Run")),
-      stop_(new QPushButton("St&op")),
-      progress_(new QProgressBar),
-      notes_(new Notice(Notice::Tone::note)),
-      error_(new Notice(Notice::Tone::error)),
-      views_(new QComboBox),
+      seconds_(short_field(QString::number(default_time_per_device(kind) / second), "0000")),
+      run_(new RunButton("Run")),
+      status_(line_label()),
+      answer_fold_(make_fold("In words", answer_)),
+      error_(new Notice(Notice::Tone::error, "Error")),
+      views_(named(new QComboBox, "View")),
       export_chart_(new ExportButtons(to_qt(word(kind)) + " chart")),
-      export_csv_(new QPushButton("Export CSV…")),
-      charts_(new StudyCharts),
-      table_(new StudyTable) {
-  for (const auto& [part, name] :
-       std::initializer_list<std::pair<QWidget*, const char*>>{{answer_, "Answer"},
-                                                               {devices_, "Devices"},
-                                                               {seconds_, "Seconds"},
-                                                               {run_, "Run"},
-                                                               {stop_, "Stop"},
-                                                               {progress_, "Progress"},
-                                                               {error_, "Error"},
-                                                               {views_, "View"},
-                                                               {export_csv_, "Export CSV"},
-                                                               {charts_, "Charts"},
-                                                               {table_, "Table"}}) {
-    part->setObjectName(to_qt(word(kind)) + ": " + name);
-    part->setAccessibleName(name);
-  }
+      export_csv_(make_button("Export CSV…")),
+      charts_(named(new StudyCharts, "Charts")),
+      table_(named(new StudyTable, "Table")) {
+  answer_->setObjectName("Answer");
+  status_->setObjectName("Status");
   lay_out();
+  show_answer();
+  // The pages are alike, so their parts' names say whose they are.
+  for (QWidget* part : std::initializer_list<QWidget*>{answer_, devices_, seconds_, run_, status_, error_,
+                                                       views_, export_csv_, charts_, table_, veil_})
+    part->setObjectName(to_qt(word(kind)) + ": " + part->objectName());
   show_controls();
 
   connect(&model_, &WindowModel::listed, this, &StudyPage::show_devices);
@@ -72,117 +55,146 @@ StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, Uns
   connect(&model_, &WindowModel::study_changed, this, [this](StudyKind changed) {
     if (changed == kind_) show_study();
   });
-  connect(run_, &QPushButton::clicked, this, [this, &unsaved] {
+  connect(run_, &RunButton::run_asked, this, [this, &unsaved] {
     try {
       const StudyInfo info = plan();
-      if (unsaved.may_discard(shown().finished())) model_.start_study(info);
+      if (!unsaved.may_discard(shown().finished())) return;
+      model_.start_study(info);
+      started_with_ = settings();
     } catch (const Failure& failure) {
       complain(to_qt(failure.what()));
     }
   });
-  connect(stop_, &QPushButton::clicked, &model_, &WindowModel::stop);
+  connect(run_, &RunButton::stop_asked, &model_, &WindowModel::stop);
   connect(export_chart_, &ExportButtons::asked, this, [this, &files](Destination destination) {
     files.export_picture(destination, study_picture(*shown().snapshot, view_index()));
   });
   connect(export_csv_, &QPushButton::clicked, this, [this, &files] { files.export_csv(shown().finished()); });
   connect(views_, &QComboBox::activated, this, &StudyPage::show_views);
   connect(devices_, &QComboBox::activated, this, &StudyPage::show_next_job);
+  connect(seconds_, &QLineEdit::textChanged, this, &StudyPage::show_next_job);
   const auto choose = [this](std::size_t trial) {
     const StudyPointer study = shown().snapshot;
-    if (study && trial < study->study.trials.size())
-      Q_EMIT trial_chosen(study->study.trials[trial]->recording, kind_);
+    if (!study || trial >= study->study.trials.size()) return;
+    const bool was_fresh = started_with_ == settings();
+    Q_EMIT trial_chosen(study->study.trials[trial]->recording);
+    // That set the job to one of the study's own points, which doesn't outdate the study.
+    if (was_fresh) started_with_ = settings();
+    show_controls();
   };
   connect(charts_, &StudyCharts::trial_chosen, this, choose);
   connect(table_, &StudyTable::trial_chosen, this, choose);
 }
 
 void StudyPage::lay_out() {
-  as_paragraph(answer_);
-  seconds_->setRange(1, 3600);
-  seconds_->setValue(static_cast<int>(default_time_per_device(kind_) / second));
-  seconds_->setSuffix(" s a device");
-  seconds_->setToolTip("After this time, no point is measured again. More time gives tighter intervals.");
-  devices_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  devices_->setMinimumContentsLength(24);
+  devices_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   views_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   views_->hide();
-  progress_->setAlignment(Qt::AlignCenter);
-  next_job_->setForegroundRole(QPalette::PlaceholderText);
+  status_->setAlignment(Qt::AlignRight);
+  auto* row = new QHBoxLayout;
+  row->addWidget(bold_label(to_qt(question_of(kind_)), 1.2), 1);
+  add_field(*row, "Devices", devices_, {});
+  add_field(
+      *row, "Seconds", seconds_,
+      "For each device. After this time, no point is measured again.\nMore time gives tighter intervals.");
+  row->addWidget(run_);
+  auto* controls = new Card;
+  controls->column().addLayout(row);
+  auto* state = new QHBoxLayout;
+  state->addWidget(next_job_, 2);
+  state->addWidget(status_, 1);
+  controls->column().addLayout(state);
 
-  auto* controls = new QHBoxLayout;
-  for (QWidget* part : std::initializer_list<QWidget*>{run_, stop_, devices_, seconds_})
-    controls->addWidget(part);
-  controls->addWidget(progress_, 1);
   auto* header = new QHBoxLayout;
   header->addWidget(views_);
   header->addWidget(subject_, 1);
-  header->addWidget(export_chart_);
+  header->addWidget(answer_fold_);
   header->addWidget(export_csv_);
-  auto* results = new QSplitter(Qt::Vertical);
-  results->setChildrenCollapsible(false);
-  results->addWidget(charts_);
-  results->addWidget(table_);
-  results->setSizes({kind_ == StudyKind::calls ? 3000 : 1700, 1000});
+  header->addWidget(export_chart_);
+  auto* charts = new Card;
+  charts->column().addLayout(header);
+  charts->column().addWidget(answer_);
+  charts->column().addWidget(charts_, 1);
 
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->addLayout(controls);
-  for (QWidget* part : std::initializer_list<QWidget*>{next_job_, answer_, notes_, error_})
-    column->addWidget(part);
-  column->addLayout(header);
+  auto* results = new QWidget;
+  veil_ = new Veil(*results);
+  QVBoxLayout* evidence = card_column(results, 0);
+  evidence->addWidget(figures_);
+  evidence->addWidget(
+      new CardSplitter(Qt::Vertical, {{charts, kind_ == StudyKind::calls ? 7 : 4}, {new Card(table_), 2}}),
+      1);
+  QVBoxLayout* column = card_column(this, 0);
+  column->addWidget(controls);
+  column->addWidget(error_);
   column->addWidget(results, 1);
 }
 
 void StudyPage::show_devices() {
   devices_->clear();
-  devices_->addItem(kind_ == StudyKind::split ? "The Job page's two devices" : "Every device that suits it");
+  devices_->addItem(kind_ == StudyKind::split ? "The split's two devices" : "Every device that suits it");
   devices_->setEnabled(kind_ != StudyKind::split);
   for (const DeviceInfo& device : model_.listing().devices) {
-    if (suits(kind_, device)) devices_->addItem(to_qt(full_label(device)), to_qt(device.id));
+    if (suits(kind_, device))
+      devices_->addItem(to_qt(short_name(device, model_.listing().devices)), to_qt(device.id));
   }
-  show_notes();
+  show_answer();
   show_controls();
 }
 
-StudyInfo StudyPage::plan() const {
+StudyPage::Settings StudyPage::settings() const {
   JobOptions options =
       runs_jobs(kind_) ? model_.next_job() : JobOptions{.timeout = model_.next_job().timeout};
   if (kind_ == StudyKind::size) options.size.reset();
   if (kind_ != StudyKind::split) options.devices.clear();
   if (devices_->currentIndex() > 0) options.devices = {devices_->currentData().toString().toStdString()};
-  return plan_study(kind_, options, seconds_->value() * second, model_.listing().devices);
+  options.split.reset();  // No study takes it.
+  return {options, seconds_->text()};
+}
+
+StudyInfo StudyPage::plan() const {
+  const auto [options, seconds] = settings();
+  return plan_study(kind_, options, parse_seconds("time", seconds.toStdString()), model_.listing().devices);
 }
 
 void StudyPage::show_next_job() {
   try {
     next_job_->setText(to_qt("Run measures: " + describe_subject(plan()) +
-                             (runs_jobs(kind_) ? ", as set on the Job page." : ".")));
+                             (runs_jobs(kind_) ? ", as set on the first page." : ".")));
   } catch (const Failure& failure) {
     next_job_->setText(model_.is_listed() ? "Run can't measure here: " + to_qt(failure.what()) : QString());
   }
+  show_controls();
 }
 
 void StudyPage::show_study() {
-  const auto& [study, result] = *shown().snapshot;
-  answer_->setText(shown().progress ? to_qt(question_of(kind_)) + " Measuring…"
-                                    : to_paragraph(result.answer));
-  subject_->setText(to_qt(describe_subject(study.info)));
-  show_notes();
+  const StudyResult& result = shown().snapshot->result;
+  if (!shown().progress && !std::exchange(was_running_, false)) started_with_.reset();
+  was_running_ = shown().progress.has_value();
+  show_answer();
   complain({});
   show_controls();
   show_views();
   table_->show_tables(result.tables);
 }
 
-void StudyPage::show_notes() {
+void StudyPage::show_answer() {
   const auto& [snapshot, progress] = shown();
-  if (!snapshot) return;
+  answer_fold_->setEnabled(snapshot && !progress);
+  if (!snapshot) {
+    figures_->show_figures({{"The answer", "", "Press Run to find out."}});
+    return;
+  }
   const StudyInfo& info = snapshot->study.info;
-  QStringList lines;
-  if (model_.is_foreign(info.devices))
-    lines << "This is a recording from another machine. " + describe_recording(info.version, info.unix_time);
-  for (const std::string& note : snapshot->result.notes) lines << to_qt(note);
-  notes_->say(progress ? QString() : lines.join('\n'));
+  const QString source = model_.is_foreign(info.devices)
+                             ? "A recording from another machine, " + format_date(info.unix_time) + ": "
+                             : "";
+  subject_->setText(source + to_qt(describe_subject(info)));
+  const StudyResult& result = snapshot->result;
+  const std::string in_words = progress ? "Measuring…" : result.answer;
+  answer_->setText(
+      to_paragraph(in_words + (progress || result.notes.empty() ? "" : "\n" + join(result.notes, "\n"))));
+  figures_->show_figures(result.key_figures.empty() ? std::vector<KeyFigure>{{"The answer", "", in_words}}
+                                                    : result.key_figures);
 }
 
 void StudyPage::complain(const QString& message) {
@@ -207,25 +219,27 @@ void StudyPage::show_views() {
   charts_->show_view(views.empty() ? View{} : views[view_index()]);
 }
 
-void StudyPage::show_controls() {
-  const QString obstacle = model_.obstacle_to(Measurement::study);
-  run_->setEnabled(obstacle.isEmpty() && !model_.listing().devices.empty());
-  stop_->setEnabled(model_.measuring() == Measurement::study);
+Status StudyPage::status() const {
+  if (const auto& progress = shown().progress) return {QString("Running: round %1").arg(progress->round)};
   const StudyPointer finished = shown().finished();
+  if (const QString obstacle = model_.obstacle_to(Measurement::study); !obstacle.isEmpty() || !finished)
+    return {obstacle};
+  if (!veil_->isHidden()) return stale_status();
+  const QString runs = to_qt(format_count(std::ssize(finished->study.trials), "run"));
+  return finished->study.outcome && !finished->study.error() ? Status{"✓ Done, in " + runs, role::good}
+                                                             : Status{"Incomplete, after " + runs, role::bad};
+}
+
+void StudyPage::show_controls() {
+  const auto& progress = shown().progress;
+  const StudyPointer finished = shown().finished();
+  run_->show_progress(progress ? std::optional(progress->share) : std::nullopt);
+  run_->show_obstacle(progress ? QString() : model_.obstacle_to(Measurement::study));
+  if (model_.listing().devices.empty()) run_->setEnabled(false);
   export_chart_->setEnabled(finished && !finished->result.points.empty());
   export_csv_->setEnabled(export_chart_->isEnabled());
-  if (const auto& progress = shown().progress) {
-    progress_->setValue(static_cast<int>(100 * progress->share));
-    progress_->setFormat(QString("round %1").arg(progress->round));
-    return;
-  }
-  const bool is_complete = finished && finished->study.outcome && !finished->study.error();
-  progress_->setValue(is_complete ? 100 : 0);
-  progress_->setFormat(obstacle);
-  if (finished && obstacle.isEmpty()) {
-    progress_->setFormat(to_qt((is_complete ? "done: " : "incomplete: ") +
-                               format_count(std::ssize(finished->study.trials), "run")));
-  }
+  veil_->setVisible(finished && started_with_ && started_with_ != settings());
+  status().show_in(*status_);
 }
 
 }  // namespace cltare

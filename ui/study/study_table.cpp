@@ -11,6 +11,7 @@ namespace cltare {
 StudyTable::StudyTable() {
   setEditTriggers(NoEditTriggers);
   setSelectionMode(SingleSelection);
+  setFrameShape(NoFrame);
   setShowGrid(false);
   setWordWrap(false);
   setTabKeyNavigation(false);
@@ -23,6 +24,7 @@ StudyTable::StudyTable() {
 }
 
 void StudyTable::show_tables(const std::vector<Table>& tables) {
+  tables_ = tables;
   const int scrolled = verticalScrollBar()->value();
   clearSpans();
   setRowCount(0);
@@ -47,11 +49,9 @@ void StudyTable::show_tables(const std::vector<Table>& tables) {
     }
     setColumnWidth(column, widest + 24);
   }
-  QFont bold = font();
-  bold.setBold(true);
   for (std::size_t index = 0; index < tables.size(); ++index) {
     auto* title = new QTableWidgetItem(to_qt(tables[index].title));
-    title->setFont(bold);
+    title->setFont(bold(font()));
     title->setBackground(palette().alternateBase());
     setItem(title_rows[index], 0, title);
     setSpan(title_rows[index], 0, 1, columnCount());
@@ -81,6 +81,12 @@ void StudyTable::add_row(const Table& table, const std::vector<Cell>& cells, boo
 void StudyTable::choose(const QTableWidgetItem* cell) {
   const QVariant trial = cell != nullptr ? cell->data(Qt::UserRole) : QVariant();
   if (trial.isValid()) Q_EMIT trial_chosen(trial.toULongLong());
+}
+
+/// The cells hold colours of the earlier palette.
+void StudyTable::changeEvent(QEvent* event) {
+  QTableWidget::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange) show_tables(tables_);
 }
 
 void StudyTable::keyPressEvent(QKeyEvent* event) {

@@ -19,11 +19,14 @@ class StudyTable : public QTableWidget {
   void trial_chosen(std::size_t trial);
 
  protected:
+  void changeEvent(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
   void add_row(const Table& table, const std::vector<Cell>& cells, bool is_header);
   void choose(const QTableWidgetItem* cell);
+
+  std::vector<Table> tables_;
 };
 
 }  // namespace cltare

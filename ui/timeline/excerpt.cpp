@@ -4,12 +4,14 @@
 
 namespace cltare {
 
-Excerpt excerpt_of(const Shown& shown, Focus focus) {
+Excerpt excerpt_of(const Shown& shown, Focus focus, Nanos least_length) {
   if (const auto& first = shown.first->analysis.first; first && focus == Focus::first) {
     return {shown.first, padded(first->span)};
   }
   if (const auto& steady = shown.current->analysis.steady; steady && focus == Focus::iteration) {
-    return {shown.current, padded(steady->budgets.span)};
+    const Interval span = steady->budgets.span;
+    const Nanos length = std::max({span.length(), least_length, narrowest_view});
+    return {shown.current, {span.begin, span.begin + length}, span};
   }
   return {shown.current, padded(whole_span(*shown.current))};
 }

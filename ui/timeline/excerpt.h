@@ -8,12 +8,14 @@ namespace cltare {
 struct Excerpt {
   SnapshotPointer run;
   Interval view;
+  /// If set, nothing outside it is drawn, and the axis counts from its begin.
+  std::optional<Interval> only;
 };
 
 /// A cold start lasts a thousand times longer than an iteration, so each has a view of its own.
 enum class Focus : std::uint8_t { first, iteration, everything };
 
-/// Everything, while there is no such part yet.
-Excerpt excerpt_of(const Shown& shown, Focus focus);
+/// Everything, while there is no such part yet. The view of an iteration is at least `least_length` long.
+Excerpt excerpt_of(const Shown& shown, Focus focus, Nanos least_length = 0);
 
 }  // namespace cltare

@@ -1,5 +1,8 @@
 #include "ui/timeline/item_text.h"
 
+#include <QLocale>
+#include <numeric>
+
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 #include "ui/model/selection.h"
@@ -8,6 +11,14 @@ namespace cltare {
 namespace {
 
 using Lines = std::vector<std::string>;
+
+std::string grouped(std::int64_t count) {
+  return QLocale(QLocale::English).toString(static_cast<qlonglong>(count)).toStdString();
+}
+
+bool is_plain_cpu(const Snapshot& run, const Lane& lane) {
+  return lane.device != no_device && run.recording.devices[lane.device].type == DeviceType::host;
+}
 
 std::string sides_text(const std::vector<std::uint64_t>& sides) {
   Lines parts;
@@ -36,12 +47,47 @@ void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& c
 std::string lane_name(const Snapshot& run, const Lane& lane) {
   switch (lane.kind) {
     case Lane::Kind::regions: return "steps";
-    case Lane::Kind::waiting: return "queue: waiting";
-    case Lane::Kind::running: return "queue: running";
+    case Lane::Kind::waiting: return "queued";
+    case Lane::Kind::running: return "device";
     case Lane::Kind::calls: break;
   }
-  if (lane.device == no_device) return "calls";
-  return run.recording.devices[lane.device].type == DeviceType::host ? "thread" : "host thread";
+  return is_plain_cpu(run, lane) ? "cores" : "calls";
+}
+
+std::string describe_lane(const Snapshot& run, const Lane& lane) {
+  constexpr auto meanings =
+      word_list("The run's steps. Those on grey are left out of every budget.",
+                "OpenCL calls, with a row for each thread that makes them at the same time.",
+                "How long the command that starts next has been waiting.",
+                "The commands that the device runs, with a row for each at the same time.");
+  const std::string device =
+      lane.device != no_device ? full_label(run.recording.devices[lane.device]) + "\n" : "";
+  return device + std::string(is_plain_cpu(run, lane) ? "The same work without OpenCL."
+                                                      : meanings.at(static_cast<std::size_t>(lane.kind)));
+}
+
+std::string describe_folded(const Lane& lane, std::size_t count) {
+  return grouped(static_cast<std::int64_t>(count)) + " more " +
+         (lane.kind == Lane::Kind::calls ? "threads" : "commands") +
+         " at once are folded away. Search finds them.";
+}
+
+std::pair<std::string, std::string> describe_tallies(const Snapshot& run, const Lane& lane,
+                                                     const std::vector<Tally>& tallies) {
+  const Tally& most = tallies.front();
+  std::int64_t others = -std::int64_t{most.count};
+  for (const Tally& tally : tallies) others += tally.count;
+  const std::string name = lane.kind == Lane::Kind::regions
+                               ? std::string(word(run.analysis.regions[most.example.source].phase))
+                               : item_name(run, lane, most.example);
+  return {grouped(most.count) + " × " + name,
+          others > 0 ? ", and " + grouped(others) + (others > 1 ? " others" : " other") : ""};
+}
+
+std::string describe_crowd(const Summary& column) {
+  const double busy = std::accumulate(column.times.begin(), column.times.begin() + Summary::blocked, 0.0);
+  return "Busy for " + format_percent(std::min(1.0, busy / static_cast<double>(column.span.length()))) +
+         " of these " + format_duration(column.span.length()) + ". Zoom in to see each. The longest here is:";
 }
 
 std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {

@@ -8,6 +8,16 @@
 namespace cltare {
 
 std::string lane_name(const Snapshot& run, const Lane& lane);
+/// For a tooltip on that name.
+std::string describe_lane(const Snapshot& run, const Lane& lane);
+/// For the row that stands for `count` more.
+std::string describe_folded(const Lane& lane, std::size_t count);
+
+/// "2,000 × clFinish", and ", and 18,000 more" or nothing. There is at least one tally.
+std::pair<std::string, std::string> describe_tallies(const Snapshot& run, const Lane& lane,
+                                                     const std::vector<Tally>& tallies);
+/// Leads up to the details of the column's longest item.
+std::string describe_crowd(const Summary& column);
 
 /// Short, to be drawn on the item.
 std::string item_name(const Snapshot& run, const Lane& lane, const Item& item);

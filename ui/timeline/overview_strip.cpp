@@ -3,8 +3,8 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "ui/common/category_style.h"
-#include "ui/timeline/viewport.h"
+#include "ui/look/theme.h"
+#include "ui/timeline/timeline_painter.h"
 
 namespace cltare {
 
@@ -12,7 +12,7 @@ OverviewStrip::OverviewStrip() {
   setObjectName("Overview");
   setAccessibleName("Overview of the whole run");
   setToolTip("The whole run. Click or drag to move the timeline.");
-  setFixedHeight(fontMetrics().height());
+  setFixedHeight(fontMetrics().height() * 3 / 4);
   setAttribute(Qt::WA_OpaquePaintEvent);
 }
 
@@ -30,21 +30,18 @@ Viewport OverviewStrip::viewport() const {
 void OverviewStrip::draw_picture() {
   picture_ = QImage(size() * devicePixelRatio(), QImage::Format_RGB32);
   picture_.setDevicePixelRatio(devicePixelRatio());
-  picture_.fill(palette().color(QPalette::AlternateBase));
+  picture_.fill(faint(palette(), 0.05));
   QPainter painter(&picture_);
   const Viewport whole = viewport();
+  const NameFilter everything;
+  const RowPainter rows(*run_, whole, whole.view, everything, *this);
   // Calls in the upper half, and what the devices run in the lower.
   for (const Lane& lane : run_->lanes) {
-    if (lane.kind == Lane::Kind::regions) continue;
-    const double top = lane.kind == Lane::Kind::calls ? 2 : height() / 2.0;
-    for (const SharedRow& row : lane.rows) {
-      for (const Item& item : row->visible(whole.view, whole.time_of_pixels(1))) {
-        if (item.is_blocked) continue;
-        const auto [left, length] = whole.place_of(item.activity.span);
-        painter.fillRect(QRectF(left, top, length, height() / 2.0 - 2),
-                         category_colour(palette(), item.activity.category));
-      }
-    }
+    if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
+    const int half = height() / 2;
+    const QRectF place(0, lane.kind == Lane::Kind::calls ? 0 : half, width(), half);
+    for (std::size_t row = 0; row < std::min(lane.rows.size(), TimelinePainter::most_rows); ++row)
+      rows.paint_work(painter, lane, *lane.rows[row], place);
   }
 }
 
@@ -55,7 +52,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   if (run_->analysis.regions.empty()) return;
   const double left = std::max(viewport().x_of(view_.begin), 1.0);
   const double right = std::min(viewport().x_of(view_.end), width() - 1.0);
-  painter.setPen(QPen(palette().color(QPalette::Highlight), 2));
+  painter.setPen(QPen(palette().color(role::accent), 2));
   painter.drawRect(QRectF(left, 1, std::max(right - left, 2.0), height() - 2));
 }
 

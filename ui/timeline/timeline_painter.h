@@ -1,55 +1,62 @@
 #pragma once
 
-#include <QFontMetrics>
-#include <QPalette>
-#include <QRectF>
-#include <optional>
-
 #include "ui/common/legend.h"
-#include "ui/model/selection.h"
-#include "ui/timeline/viewport.h"
-
-class QPainter;
+#include "ui/timeline/excerpt.h"
+#include "ui/timeline/row_painter.h"
 
 namespace cltare {
 
-/// Lays out, paints and hit-tests one view of a run. It is made anew for each use.
+/// Lays out, paints and hit-tests one excerpt. It is made anew for each use, and borrows its arguments.
 class TimelinePainter {
  public:
-  TimelinePainter(const Snapshot& run, Interval view, const QWidget& widget);
+  /// Beyond these, a lane's rows are folded into one, which shows a row only while an item in it is picked.
+  static constexpr std::size_t most_rows = 16;
 
-  /// The height at which every lane can hold text.
+  TimelinePainter(const Excerpt& excerpt, const Selection& selection, const QWidget& widget);
+
+  /// The height at which every row can hold text.
   static int natural_height(const Snapshot& run, const QFontMetrics& metrics);
-  static std::vector<LegendEntry> legend_entries(const Snapshot& run, const QPalette& palette);
+  static std::vector<LegendEntry> legend_entries(const Excerpt& excerpt, const QPalette& palette);
 
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
+  /// In a crowd of items, the longest.
   [[nodiscard]] std::optional<Pick> item_at(QPointF point) const;
-  void paint(QPainter& painter, const Selection& selection) const;
+  /// Empty if there is nothing to say.
+  [[nodiscard]] std::string tip_at(QPointF point) const;
+  void paint(QPainter& painter) const;
 
  private:
+  /// A lane's place.
   struct Band {
-    const Lane* lane;
     double top;
-    double height;
+    double row_height;
+    std::size_t slots;
+  };
+  struct Place {
+    std::size_t lane;
+    std::optional<std::size_t> row;  ///< None for the folded rows.
   };
 
-  [[nodiscard]] QRectF box_of(Interval span, double top, double height) const;
+  [[nodiscard]] std::optional<std::size_t> row_in(std::size_t lane, std::size_t slot) const;
+  [[nodiscard]] std::optional<Place> place_at(double y) const;
+  [[nodiscard]] QRectF slot_box(std::size_t lane, std::size_t slot) const;
   [[nodiscard]] QRectF box_of(const Pick& pick) const;
+  [[nodiscard]] QRectF full_height_box(Interval span) const;
   void paint_axis(QPainter& painter) const;
-  void paint_cut_outs(QPainter& painter) const;
-  void paint_heading(QPainter& painter, const Band& band) const;
-  void paint_item(QPainter& painter, const Lane& lane, const Item& item, QRectF box) const;
-  void paint_selection(QPainter& painter, const Selection& selection) const;
+  void paint_untimed_steps(QPainter& painter) const;
+  void paint_names(QPainter& painter, std::size_t lane) const;
+  void paint_selection(QPainter& painter) const;
 
   const Snapshot& run_;
+  std::optional<Interval> only_;
+  const Selection& selection_;
+  QFont font_;
   QFontMetrics metrics_;
   QPalette palette_;
   QRectF area_;
   Viewport viewport_;
+  RowPainter rows_;
   std::vector<Band> bands_;
-  std::array<QBrush, 2 * category_count> brushes_;  ///< Made once, since a frame has thousands of boxes.
-  QColor outline_;
-  QColor step_colour_;
 };
 
 }  // namespace cltare

@@ -2,69 +2,56 @@
 
 #include <QBoxLayout>
 #include <QButtonGroup>
-#include <QEvent>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
-#include <QScrollArea>
 
-#include "ui/common/panel_header.h"
+#include "ui/common/controls.h"
+#include "ui/common/export_buttons.h"
 #include "ui/common/plain_text.h"
 #include "ui/timeline/item_text.h"
 #include "ui/timeline/overview_strip.h"
-#include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
 namespace cltare {
 
 TimelinePanel::TimelinePanel(SelectionModel& selection, bool has_iterations)
     : selection_(selection),
-      search_(new QLineEdit),
+      export_buttons_(new ExportButtons("Timeline")),
+      source_(quiet(line_label())),
+      search_(named(short_field({}, "Find a call or kernel  "), "Search")),
       overview_(new OverviewStrip),
-      details_(plain_label()),
-      view_(new TimelineView(selection)),
-      legend_(new Legend(2)) {
-  const PanelHeader header =
-      make_panel_header("Timeline", {"First run", "One iteration", "Everything"}, search_);
-  search_->setObjectName("Search");
-  search_->setAccessibleName("Search the timeline");
+      details_(named(as_paragraph(plain_label()), "Details")),
+      view_(new TimelineView(selection)) {
   search_->setPlaceholderText("Find a call or kernel");
   search_->setToolTip("Greys out all else. Enter goes to the next one.");
   search_->setClearButtonEnabled(true);
-  details_->setObjectName("Details");
-  as_paragraph(details_);
   details_->setAlignment(Qt::AlignTop);
   details_->setFixedHeight(2 * fontMetrics().lineSpacing());
   details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   details_->hide();
-  focus_buttons_ = header.choices;
+  auto* header = new QHBoxLayout;
+  header->addWidget(bold_label("Timeline"));
+  header->addSpacing(8);
+  focus_buttons_ = add_choices(*header, {"First result", "One iteration", "Everything"});
+  header->addWidget(source_, 1);
+  header->addWidget(search_);
+  header->addWidget(export_buttons_);
   for (const Focus focus : {Focus::first, Focus::iteration}) {
     if (!has_iterations) focus_buttons_->button(static_cast<int>(focus))->hide();
   }
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(3);
-  column->addLayout(header.row);
-  column->addWidget(overview_);
-  auto* scroller = new QScrollArea;
-  scroller->setWidget(view_);
-  scroller->setWidgetResizable(true);
-  scroller->setFrameShape(QFrame::NoFrame);
-  scroller->setFocusPolicy(Qt::NoFocus);
-  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  scroller->setMinimumSize(400, 9 * fontMetrics().height());
-  column->addWidget(scroller, 1);
-  column->addWidget(details_);
-  column->addWidget(legend_);
+  QWidget* scroller = scrolling(view_, QPalette::Base);
+  scroller->setMinimumSize(400, 8 * fontMetrics().height());
+  column().addLayout(header);
+  column().addWidget(scroller, 1);
+  column().addWidget(overview_);
+  column().addWidget(details_);
 
-  export_buttons_ = header.export_buttons;
   connect_view();
   connect(focus_buttons_, &QButtonGroup::idClicked, this, [this](int id) {
     focus_ = static_cast<Focus>(id);
     set_free(false);
-    display(excerpt_of(shown_, focus_));
+    display(excerpt_of(shown_, focus_in_effect()));
   });
-  show_run({});
 }
 
 void TimelinePanel::connect_view() {
@@ -76,11 +63,10 @@ void TimelinePanel::connect_view() {
   connect(overview_, &OverviewStrip::view_chosen, view_, &TimelineView::move_to);
   connect(search_, &QLineEdit::textChanged, this,
           [this](const QString& text) { selection_.set_search(text.toStdString(), false); });
-  connect(search_, &QLineEdit::returnPressed, this, [this] {
-    if (view_->pick_next_match()) return;
+  connect(search_, &QLineEdit::returnPressed, view_, &TimelineView::pick_next_match);
+  connect(view_, &TimelineView::found_nothing, this, [this] {
     details_->setText("No call or command has that name. Try a part of one, such as Read.");
     details_->show();
-    legend_->hide();
   });
 }
 
@@ -95,11 +81,9 @@ void TimelinePanel::focus_search() {
   search_->selectAll();
 }
 
-/// In the legend's place, so that the lanes stay where they are.
 void TimelinePanel::show_pick() {
   const auto& pick = selection_.selection().pick;
   details_->setVisible(pick.has_value());
-  legend_->setVisible(!pick);
   if (!pick) {
     picked_name_.clear();
     return;
@@ -111,21 +95,25 @@ void TimelinePanel::show_pick() {
   if (std::exchange(picked_name_, name) != name) Q_EMIT name_picked(name);
 }
 
-void TimelinePanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) display(excerpt());
-}
-
-void TimelinePanel::show_run(const Shown& shown) {
+void TimelinePanel::show_run(const Shown& shown, bool holds_axis) {
   const bool follows_current = view_->run() == shown_.current;
   const bool is_same_run = shown_.is_running && !shown.current->analysis.regions.empty() &&
                            whole_span(*shown.current).begin == whole_span(*shown_.current).begin;
+  if (shown.current != shown_.current && (shown.is_opened || shown_.is_opened)) search_->clear();
   shown_ = shown;
-  if (!is_same_run) set_free(false);
+  if (holds_axis) focus_ = Focus::iteration;
+  set_free(is_free_ && is_same_run);
   if (!is_free_) {
-    display(excerpt_of(shown_, focus_));
+    display(excerpt_of(shown_, focus_in_effect(), holds_axis && excerpt().only ? view_->view().length() : 0));
   } else if (follows_current) {
     display({shown_.current, view_->view()});
   }
+}
+
+/// A live run shows all, since its median iteration keeps changing.
+Focus TimelinePanel::focus_in_effect() const {
+  const bool lacks_iteration = shown_.is_running || !shown_.current->analysis.steady;
+  return focus_ == Focus::iteration && lacks_iteration ? Focus::everything : focus_;
 }
 
 void TimelinePanel::show_excerpt(const Excerpt& excerpt) {
@@ -133,23 +121,22 @@ void TimelinePanel::show_excerpt(const Excerpt& excerpt) {
   display(excerpt);
 }
 
-Excerpt TimelinePanel::excerpt() const {
-  return {view_->run(), view_->view()};
+const Excerpt& TimelinePanel::excerpt() const {
+  return view_->excerpt();
 }
 
 void TimelinePanel::set_free(bool is_free) {
   is_free_ = is_free;
   focus_buttons_->setExclusive(false);  // Or the last one can't be switched off.
-  focus_buttons_->button(static_cast<int>(focus_))->setChecked(!is_free);
+  for (QAbstractButton* button : focus_buttons_->buttons())
+    button->setChecked(!is_free && focus_buttons_->id(button) == static_cast<int>(focus_in_effect()));
   focus_buttons_->setExclusive(true);
 }
 
 void TimelinePanel::display(const Excerpt& excerpt) {
-  view_->show_run(excerpt.run, excerpt.view);
+  view_->show_excerpt(excerpt);
   overview_->show_run(excerpt.run, excerpt.view);
-  legend_->set_entries(TimelinePainter::legend_entries(*excerpt.run, palette()));
-  search_->setPlaceholderText(excerpt.run == shown_.current ? "Find a call or kernel"
-                                                            : "This is the earlier cold run");
+  source_->setText(excerpt.run == shown_.current ? "" : "of the earlier cold run");
 }
 
 }  // namespace cltare

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <QWidget>
-
+#include "ui/look/card.h"
 #include "ui/timeline/excerpt.h"
 
 class QButtonGroup;
@@ -11,21 +10,21 @@ class QLineEdit;
 namespace cltare {
 
 class ExportButtons;
-class Legend;
 class OverviewStrip;
 class SelectionModel;
 class TimelineView;
 
-/// The timeline with its legend, and the buttons that choose what it shows.
-class TimelinePanel : public QWidget {
+/// The timeline, with its search and the buttons that choose what it shows.
+class TimelinePanel : public Card {
   Q_OBJECT
  public:
   TimelinePanel(SelectionModel& selection, bool has_iterations);
 
-  void show_run(const Shown& shown);
+  /// With `holds_axis` it shows one iteration, on an axis that doesn't shrink.
+  void show_run(const Shown& shown, bool holds_axis);
   /// Stays there until the user chooses a focus, or another run begins.
   void show_excerpt(const Excerpt& excerpt);
-  [[nodiscard]] Excerpt excerpt() const;
+  [[nodiscard]] const Excerpt& excerpt() const;
 
   [[nodiscard]] ExportButtons* export_buttons() const { return export_buttons_; }
 
@@ -36,10 +35,8 @@ class TimelinePanel : public QWidget {
  Q_SIGNALS:
   void name_picked(const std::string& name);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
+  [[nodiscard]] Focus focus_in_effect() const;
   void set_free(bool is_free);
   void display(const Excerpt& excerpt);
   void connect_view();
@@ -48,15 +45,15 @@ class TimelinePanel : public QWidget {
   SelectionModel& selection_;
   Shown shown_;
   std::string picked_name_;
-  Focus focus_ = Focus::everything;
+  Focus focus_ = Focus::iteration;
   bool is_free_ = false;  ///< The user has zoomed or panned away from the focus.
   QButtonGroup* focus_buttons_;
   ExportButtons* export_buttons_;
+  QLabel* source_;
   QLineEdit* search_;
   OverviewStrip* overview_;
   QLabel* details_;
   TimelineView* view_;
-  Legend* legend_;
 };
 
 }  // namespace cltare

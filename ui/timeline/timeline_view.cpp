@@ -6,12 +6,11 @@
 #include <cmath>
 
 #include "ui/common/plain_text.h"
-#include "ui/timeline/item_text.h"
 #include "ui/timeline/timeline_painter.h"
 
 namespace cltare {
 
-TimelineView::TimelineView(SelectionModel& model) : model_(model) {
+TimelineView::TimelineView(SelectionModel& model) : model_(model), excerpt_{model.run()} {
   setObjectName("Timeline");
   setAccessibleName("Timeline");
   setMouseTracking(true);
@@ -23,10 +22,10 @@ TimelineView::TimelineView(SelectionModel& model) : model_(model) {
   connect(&model_, &SelectionModel::changed, this, qOverload<>(&QWidget::update));
 }
 
-void TimelineView::show_run(SnapshotPointer run, Interval view) {
+void TimelineView::show_excerpt(const Excerpt& excerpt) {
   const QSize earlier_hint = sizeHint();
-  view_ = view;
-  model_.set_run(std::move(run));
+  excerpt_ = excerpt;
+  model_.set_run(excerpt.run);
   if (sizeHint() != earlier_hint) updateGeometry();
   update();
 }
@@ -36,16 +35,16 @@ QSize TimelineView::sizeHint() const {
 }
 
 QSize TimelineView::minimumSizeHint() const {
-  return {400, sizeHint().height() * 7 / 10};  // Any lower, and the lanes' names would overlap.
+  return {400, sizeHint().height() * 8 / 10};  // Any lower, and the lanes' names would overlap.
 }
 
 TimelinePainter TimelineView::make_painter() const {
-  return {*run(), view_, *this};
+  return {excerpt_, selection(), *this};
 }
 
-void TimelineView::move_to(Interval view) {
-  if (view == view_ || run()->analysis.regions.empty()) return;
-  view_ = view;
+void TimelineView::move_to(Interval target) {
+  if (target == view() || run()->analysis.regions.empty()) return;
+  excerpt_ = {run(), target};
   update();
   Q_EMIT moved_by_user();
 }
@@ -60,19 +59,27 @@ void TimelineView::zoom_to_selection() {
   move_to(zoomed(padded(span), span.begin, 1, limits()));
 }
 
-bool TimelineView::pick_next_match() {
-  const auto& [range, pick, filter] = selection();
-  const auto match = next_match(*run(), filter, pick ? pick->item.activity.span.begin : view_.begin - 1);
-  model_.set_pick(match);
-  if (!match) return false;
-  const Interval span = match->item.activity.span;
+void TimelineView::pick_next_match() {
+  const std::optional<Pick>& pick = selection().pick;
+  const Pick after = pick.value_or(Pick{.item = {{{view().begin - 1, view().begin}}}});
+  searches_.start([this, after, searched = run(), filter = selection().filter](const Task& task) {
+    task.post([this, searched, match = next_match(*searched, filter, after)] {
+      // A live run may have grown meanwhile.
+      model_.set_pick(match && searched != run() ? pick_in(*run(), *searched, *match) : match);
+      if (selection().pick) bring_into_view(selection().pick->item.activity.span);
+      if (!match) Q_EMIT found_nothing();
+    });
+  });
+}
+
+void TimelineView::bring_into_view(Interval span) {
   constexpr Nanos widest_in_items = 100;
   const Nanos length =
-      std::clamp(view_.length(), span.length(), std::max(span.length() * widest_in_items, narrowest_view));
-  if (length == view_.length() && view_.contains(span.begin) && view_.contains(span.end)) return true;
+      std::clamp(view().length(), span.length(), std::max(span.length() * widest_in_items, narrowest_view));
+  const Interval drawn = excerpt_.only.value_or(view());
+  if (length == view().length() && overlap(span, drawn) == span) return;
   const Nanos begin = span.begin - (length - span.length()) / 2;
   move_to(panned({begin, begin + length}, 0, limits()));
-  return true;
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
@@ -83,9 +90,9 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
   }
   const auto zoom = [&](double factor) {
     const std::optional<Pick>& pick = selection().pick;
-    const bool keeps_pick = pick && view_.contains(pick->item.activity.span.begin);
-    const Nanos anchor = keeps_pick ? pick->item.activity.span.begin : view_.begin + view_.length() / 2;
-    move_to(zoomed(view_, anchor, factor, limits()));
+    const bool keeps_pick = pick && view().contains(pick->item.activity.span.begin);
+    const Nanos anchor = keeps_pick ? pick->item.activity.span.begin : view().begin + view().length() / 2;
+    move_to(zoomed(view(), anchor, factor, limits()));
   };
   switch (event->key()) {
     case Qt::Key_W:
@@ -93,13 +100,13 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_S:
     case Qt::Key_Down: zoom(1.4); break;
     case Qt::Key_A:
-    case Qt::Key_Left: move_to(panned(view_, -view_.length() / 8, limits())); break;
+    case Qt::Key_Left: move_to(panned(view(), -view().length() / 8, limits())); break;
     case Qt::Key_D:
-    case Qt::Key_Right: move_to(panned(view_, view_.length() / 8, limits())); break;
+    case Qt::Key_Right: move_to(panned(view(), view().length() / 8, limits())); break;
     case Qt::Key_F:
     case Qt::Key_Home: move_to(limits()); break;
     case Qt::Key_Z: zoom_to_selection(); break;
-    case Qt::Key_R: model_.set_range(view_); break;
+    case Qt::Key_R: model_.set_range(view()); break;
     case Qt::Key_N: pick_next_match(); break;
     case Qt::Key_Escape:
       model_.set_pick(std::nullopt);
@@ -119,10 +126,10 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
                      "on the window.");
     return;
   }
-  make_painter().paint(painter, selection());
+  make_painter().paint(painter);
   if (!hasFocus()) return;
   painter.setClipping(false);
-  painter.fillRect(0, 0, width(), 2, palette().highlight());
+  painter.fillRect(0, 0, width(), 1, palette().highlight());
 }
 
 void TimelineView::wheelEvent(QWheelEvent* event) {
@@ -130,14 +137,14 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
   const Viewport viewport = make_painter().viewport();
 
   const Nanos anchor = viewport.time_at(std::max(event->position().x(), viewport.left));
-  const Interval view = zoomed(view_, anchor, std::pow(1.4, -event->angleDelta().y() / notch), limits());
-  move_to(panned(view, viewport.time_at(viewport.left - event->angleDelta().x()) - view_.begin, limits()));
+  const Interval closer = zoomed(view(), anchor, std::pow(1.4, -event->angleDelta().y() / notch), limits());
+  move_to(panned(closer, viewport.time_at(viewport.left - event->angleDelta().x()) - view().begin, limits()));
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton || run()->analysis.regions.empty()) return;
   const bool is_on_axis = event->position().y() < fontMetrics().height();
-  drag_ = {event->position().x(), view_, is_on_axis || event->modifiers().testFlag(Qt::ShiftModifier)};
+  drag_ = {event->position().x(), view(), is_on_axis || event->modifiers().testFlag(Qt::ShiftModifier)};
   setCursor(drag_->selects ? Qt::SplitHCursor : Qt::ClosedHandCursor);
 }
 
@@ -150,14 +157,12 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
     const Nanos from = painter.viewport().time_at(drag_->x);
     const Nanos to = painter.viewport().time_at(x);
     if (drag_->selects) {
-      model_.set_range(overlap({std::min(from, to), std::max(from, to)}, view_));
+      model_.set_range(overlap({std::min(from, to), std::max(from, to)}, view()));
     } else {
       move_to(panned(drag_->view, from - to, limits()));
     }
-  } else if (const auto hit = painter.item_at(event->position())) {
-    QToolTip::showText(event->globalPosition().toPoint(),
-                       as_markup(to_qt(item_details(*run(), run()->lanes[hit->lane], hit->item))), this,
-                       rect());
+  } else if (const std::string tip = painter.tip_at(event->position()); !tip.empty()) {
+    QToolTip::showText(event->globalPosition().toPoint(), as_markup(to_qt(tip)), this, rect());
   } else {
     QToolTip::hideText();
   }

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "ui/model/selection.h"
+#include "ui/model/task_runner.h"
+#include "ui/timeline/excerpt.h"
 
 namespace cltare {
 
@@ -17,22 +19,24 @@ class TimelineView : public QWidget {
  public:
   explicit TimelineView(SelectionModel& model);
 
-  void show_run(SnapshotPointer run, Interval view);
-  [[nodiscard]] const SnapshotPointer& run() const { return model_.run(); }
-  [[nodiscard]] Interval view() const { return view_; }
+  void show_excerpt(const Excerpt& excerpt);
+  [[nodiscard]] const Excerpt& excerpt() const { return excerpt_; }
+  [[nodiscard]] const SnapshotPointer& run() const { return excerpt_.run; }
+  [[nodiscard]] Interval view() const { return excerpt_.view; }
   [[nodiscard]] const Selection& selection() const { return model_.selection(); }
 
-  void move_to(Interval view);
+  void move_to(Interval target);
   /// To the range, or else the picked item. With neither, to everything.
   void zoom_to_selection();
-  /// Picks the filter's next match and brings it into view. False if it has none.
-  bool pick_next_match();
+  /// Looks for the filter's next match in the background, and then picks it and brings it into view.
+  void pick_next_match();
 
   [[nodiscard]] QSize sizeHint() const override;
   [[nodiscard]] QSize minimumSizeHint() const override;
 
  Q_SIGNALS:
   void moved_by_user();
+  void found_nothing();
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -52,10 +56,12 @@ class TimelineView : public QWidget {
 
   [[nodiscard]] TimelinePainter make_painter() const;
   [[nodiscard]] Interval limits() const;
+  void bring_into_view(Interval span);
 
   SelectionModel& model_;
-  Interval view_;
+  Excerpt excerpt_;
   std::optional<Drag> drag_;
+  TaskRunner searches_;
 };
 
 }  // namespace cltare

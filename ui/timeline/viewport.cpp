@@ -25,8 +25,6 @@ Nanos Viewport::time_of_pixels(double pixels) const {
 }
 
 std::pair<double, double> Viewport::place_of(Interval span) const {
-  const Nanos pixel = time_of_pixels(1);
-  if (span.length() < pixel) return {x_of(std::max(span.begin / pixel * pixel, view.begin)), 2};
   const Interval shown = overlap(span, view);
   return {x_of(shown.begin), std::max(1.0, x_of(shown.end) - x_of(shown.begin))};
 }

@@ -17,8 +17,7 @@ struct Viewport {
   [[nodiscard]] Nanos time_at(double x) const;
   /// At least 1.
   [[nodiscard]] Nanos time_of_pixels(double pixels) const;
-  /// The left edge and width to draw `span` with. One that is under a pixel gets two on a fixed grid, since
-  /// it may stand for others that were folded into it, and a busy lane would otherwise show gaps.
+  /// The left edge and the width of the part of `span` that is in view. The width is at least 1.
   [[nodiscard]] std::pair<double, double> place_of(Interval span) const;
 };
 

@@ -14,6 +14,7 @@
 #include "core/report/study_report.h"
 #include "ui/common/plain_text.h"
 #include "ui/common/settings.h"
+#include "ui/export/captions.h"
 #include "ui/export/png_file.h"
 #include "ui/window/file_names.h"
 #include "ui/window/recent_files.h"
@@ -61,13 +62,19 @@ QString ask_for_picture_path(QWidget& window, const Picture& picture) {
     dialog.setDefaultSuffix(filter.left(3).toLower());
     width->setEnabled(filter.startsWith("PNG"));
   });
-  QString path = path_from(dialog, picture.file_name);
+  QString path = path_from(dialog, picture.stem + "-" + picture.file_name);
   if (!path.isEmpty()) open_settings().setValue(width_setting, width->value());
   return path;
 }
 
-QString file_name(const StudySnapshot& study, const char* suffix) {
-  return "study-" + to_qt(word(study.study.info.kind)) + suffix;
+void write_result(const QString& path, const SnapshotPointer& run) {
+  save_recording(native(path), run->recording);
+}
+
+void write_result(const QString& path, const StudyPointer& study) {
+  std::vector<const Recording*> runs;
+  for (const auto& trial : study->study.trials) runs.push_back(&trial->recording);
+  save_study(native(path), study->study.info, runs, study->study.outcome);
 }
 
 }  // namespace
@@ -76,25 +83,19 @@ FileActions::FileActions(QWidget& window) : window_(window) {
   connect(&tasks_, &TaskRunner::failed, this, &FileActions::failed);
 }
 
-void FileActions::save(const SnapshotPointer& run) {
-  const QString path = ask_where_to_save("Save the recording", "run.cltare", recording_filter);
-  write_in_background(path, [path, run] { save_recording(native(path), run->recording); }, run);
-}
-
-void FileActions::save(const StudyPointer& study) {
-  const QString path = ask_where_to_save("Save the study", file_name(*study, ".cltare"), recording_filter);
+bool FileActions::save(const Result& result) {
+  const auto* run = std::get_if<SnapshotPointer>(&result);
+  const QString stem =
+      run != nullptr ? file_stem((*run)->recording) : file_stem(std::get<StudyPointer>(result)->study);
+  const QString path = ask_where_to_save("Save the recording", stem + ".cltare", recording_filter);
   write_in_background(
-      path,
-      [path, study] {
-        std::vector<const Recording*> runs;
-        for (const auto& trial : study->study.trials) runs.push_back(&trial->recording);
-        save_study(native(path), study->study.info, runs, study->study.outcome);
-      },
-      study);
+      path, [path, result] { std::visit([&](const auto& one) { write_result(path, one); }, result); },
+      result);
+  return !path.isEmpty();
 }
 
 void FileActions::export_csv(const StudyPointer& study) {
-  const QString path = ask_where_to_save("Export the points", file_name(*study, ".csv"), csv_filter);
+  const QString path = ask_where_to_save("Export the points", file_stem(study->study) + ".csv", csv_filter);
   write_in_background(path, [path, study] {
     save_stream(native(path),
                 [&](const TextSink& sink) { write_study_csv(study->result, csv_separator(), sink); });
@@ -102,7 +103,8 @@ void FileActions::export_csv(const StudyPointer& study) {
 }
 
 void FileActions::export_csv(const SnapshotPointer& run) {
-  const QString path = ask_where_to_save("Export the calls and commands", "run.csv", csv_filter);
+  const QString path =
+      ask_where_to_save("Export the calls and commands", file_stem(run->recording) + ".csv", csv_filter);
   write_in_background(path, [path, run] {
     save_stream(native(path), [&](const TextSink& sink) {
       write_events_csv({run->recording, run->analysis}, csv_separator(), sink);
@@ -111,7 +113,8 @@ void FileActions::export_csv(const SnapshotPointer& run) {
 }
 
 void FileActions::export_perfetto(const SnapshotPointer& run) {
-  const QString path = ask_where_to_save("Export for Perfetto", "run.json", "Trace events (*.json)");
+  const QString path =
+      ask_where_to_save("Export for Perfetto", file_stem(run->recording) + ".json", "Trace events (*.json)");
   write_in_background(path, [path, run] {
     save_stream(native(path),
                 [&](const TextSink& sink) { write_perfetto({run->recording, run->analysis}, sink); });
@@ -155,16 +158,16 @@ QString FileActions::ask_where_to_save(const QString& title, const QString& name
 }
 
 void FileActions::write_in_background(const QString& path, std::function<void()> write,
-                                      const std::shared_ptr<const void>& recording) {
+                                      const std::optional<Result>& saved) {
   if (path.isEmpty()) return;
-  auto work = [this, path, recording, write = std::move(write)](const Task& task) {
+  auto work = [this, path, saved, write = std::move(write)](const Task& task) {
     write();
-    task.post([this, path, recording] {
-      if (recording) {
+    task.post([this, path, saved] {
+      if (saved) {
         remember_recent_file(path);
-        Q_EMIT recording_saved(recording);
+        Q_EMIT recording_saved(*saved, path);
       }
-      Q_EMIT done("Saved to " + path);
+      Q_EMIT done("Saved " + QFileInfo(path).fileName());
     });
   };
   tasks_.start(std::move(work), TaskRunner::IfSuperseded::keep);

@@ -14,8 +14,8 @@ class FileActions : public QObject {
  public:
   explicit FileActions(QWidget& window);
 
-  void save(const SnapshotPointer& run);
-  void save(const StudyPointer& study);
+  /// False if the user cancels.
+  bool save(const Result& result);
   void export_csv(const SnapshotPointer& run);
   void export_csv(const StudyPointer& study);
   void export_perfetto(const SnapshotPointer& run);
@@ -23,16 +23,16 @@ class FileActions : public QObject {
   void export_all(const std::vector<Picture>& pictures);
 
  Q_SIGNALS:
-  void recording_saved(const std::shared_ptr<const void>& recording);
+  void recording_saved(const cltare::Result& result, const QString& path);
   void done(const QString& message);
   void failed(const QString& message);
 
  private:
   /// Empty if the user cancels.
   QString ask_where_to_save(const QString& title, const QString& name, const QString& filter);
-  /// `recording` is what the file will hold whole, or null.
+  /// `saved` is what the file will hold whole.
   void write_in_background(const QString& path, std::function<void()> write,
-                           const std::shared_ptr<const void>& recording = {});
+                           const std::optional<Result>& saved = {});
 
   QWidget& window_;
   TaskRunner tasks_{4};  ///< Its threads mostly wait, so the number of cores doesn't matter.

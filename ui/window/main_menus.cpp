@@ -3,7 +3,6 @@
 #include <QGuiApplication>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QStatusBar>
 #include <QTabWidget>
 
 #include "core/model/version.h"
@@ -15,12 +14,14 @@
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
 #include "ui/job/job_page.h"
+#include "ui/look/theme.h"
 #include "ui/program/program_page.h"
+#include "ui/results/results_view.h"
+#include "ui/study/studies_page.h"
+#include "ui/study/study_page.h"
 #include "ui/window/log_pane.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
-#include "ui/window/results_view.h"
-#include "ui/window/theme.h"
 
 namespace cltare {
 namespace {
@@ -57,6 +58,9 @@ void MainWindow::add_file_menu() {
   actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this,
                                          on_recording([this](const auto& one) { files_.save(one); }));
   menu->addSeparator();
+  connect(export_picture_, &QAction::triggered, this,
+          [this] { files_.export_picture(Destination::file, picture_in_front()); });
+  menu->addAction(export_picture_);
   actions_on_results_ << menu->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
                                          [this] { files_.export_all(pictures_in_front()); });
   actions_on_results_ << menu->addAction("Export &CSV…", this,
@@ -72,15 +76,15 @@ void MainWindow::add_edit_menu() {
   actions_on_results_ << menu->addAction(
       "Copy the summary as &Markdown", QKeySequence("Ctrl+Shift+C"), this, [this] {
         QGuiApplication::clipboard()->setText(QString::fromStdString(as_markdown(report_in_front())));
-        statusBar()->showMessage("The summary is on the clipboard.");
+        say("The summary is on the clipboard.");
       });
   actions_on_runs_ << menu->addAction("&Pin as baseline", QKeySequence("Ctrl+B"), this, [this] {
     compare_->pin(run_in_front());
-    statusBar()->showMessage("Pinned. Change something, run it again, and turn to the Compare page.");
+    say("Pinned as the baseline for Compare.");
   });
   menu->addAction("&Find on the timeline", QKeySequence::Find, this, [this] {
-    if (pages_->currentWidget() != program_) pages_->setCurrentIndex(0);
-    (pages_->currentWidget() == program_ ? program_->results() : job_->results()).focus_search();
+    if (front() != Tab::program) turn_to(Tab::job);
+    (front() == Tab::program ? program_->results() : job_->results()).focus_search();
   });
 }
 
@@ -118,17 +122,27 @@ void MainWindow::add_help_menu() {
   });
 }
 
+Shown MainWindow::shown_in_front() const {
+  return front() == Tab::program || front() == Tab::compare ? shown_alone(run_in_front())
+                                                            : job_->results().shown();
+}
+
+Picture MainWindow::picture_in_front() const {
+  if (const StudyPointer study = study_in_front())
+    return study_picture(*study, studies_->current_page().view_index());
+  if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return *picture;
+  return overview_picture(shown_in_front());
+}
+
 std::vector<Picture> MainWindow::pictures_in_front() const {
   if (const StudyPointer study = study_in_front()) return all_pictures(*study);
-  if (const auto picture = pages_->currentWidget() == compare_ ? compare_->picture() : std::nullopt)
-    return {*picture};
-  const SnapshotPointer run = run_in_front();
-  return all_pictures(run == model_.job().current ? model_.job() : Shown{run, run});
+  if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return {*picture};
+  return all_pictures(shown_in_front());
 }
 
 std::string MainWindow::report_in_front() const {
   if (const StudyPointer study = study_in_front()) return study_text(study->study, study->result);
-  if (const auto& comparison = compare_->comparison(); comparison && pages_->currentWidget() == compare_)
+  if (const auto& comparison = compare_->comparison(); comparison && front() == Tab::compare)
     return comparison_text(*comparison);
   const SnapshotPointer run = run_in_front();
   return run_text(run->recording, run->analysis);

@@ -1,29 +1,35 @@
 #include "ui/window/main_window.h"
 
+#include <QBoxLayout>
 #include <QDropEvent>
 #include <QFileInfo>
+#include <QLabel>
 #include <QMimeData>
-#include <QPushButton>
-#include <QStatusBar>
+#include <QTabBar>
 #include <QTabWidget>
 
-#include "core/report/summary.h"
 #include "core/session/own_files.h"
+#include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/compare/compare_page.h"
 #include "ui/devices/devices_page.h"
 #include "ui/job/job_page.h"
+#include "ui/look/card.h"
 #include "ui/program/program_page.h"
+#include "ui/results/results_view.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
 
 namespace cltare {
 
 MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout)
-    : pages_(new QTabWidget),
+    : pages_(named(new QTabWidget, "Pages")),
+      message_(named(quiet(line_label()), "Message")),
+      sample_(named(new QPushButton("No GPU? Open a recording from one"), "Sample")),
+      export_picture_(new QAction("Export P&NG…", this)),
       job_(new JobPage(model_, files_, given)),
-      studies_(new StudiesPage(model_, files_, unsaved_)),
       program_(new ProgramPage(model_, files_)),
+      studies_(new StudiesPage(model_, files_, unsaved_)),
       compare_(new ComparePage(files_, unsaved_)),
       devices_(new DevicesPage(model_)) {
   lay_out();
@@ -35,65 +41,79 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
   connect_model();
   connect_pages();
   connect_files();
-  enable_actions();
+  follow_front();
   model_.start_listing(listing_timeout);
 }
 
 void MainWindow::lay_out() {
-  setWindowTitle("cltare");
-  pages_->setObjectName("Pages");
+  pages_->setBackgroundRole(QPalette::Base);
+  pages_->setAutoFillBackground(true);
   pages_->setDocumentMode(true);
-  pages_->addTab(job_, "&Job");
-  pages_->addTab(studies_, "&Studies");
-  pages_->addTab(program_, "Profile a pro&gram");
-  pages_->addTab(compare_, "Co&mpare");
-  pages_->addTab(devices_, "&Devices");
+  pages_->tabBar()->setFont(bold(font(), 1.05));
+  for (const auto& [page, title] :
+       std::initializer_list<std::pair<QWidget*, const char*>>{{job_, "Split a multipl&y"},
+                                                               {program_, "Profile a pro&gram"},
+                                                               {studies_, "&Studies"},
+                                                               {compare_, "Co&mpare"},
+                                                               {devices_, "&Devices"}})
+    pages_->addTab(scrolling(page, QPalette::Window), title);
+
+  sample_->setFlat(true);
+  sample_->hide();
+  connect(sample_, &QPushButton::clicked, this, &MainWindow::open_sample);
+  QPushButton* export_button = make_button("Export PNG…");
+  connect(export_button, &QPushButton::clicked, export_picture_, &QAction::trigger);
+  connect(export_picture_, &QAction::enabledChanged, export_button, &QWidget::setEnabled);
+  message_->setAlignment(Qt::AlignRight);
+  message_->setFixedWidth(42 * fontMetrics().averageCharWidth());
+  message_->hide();
+  auto* corner = new QWidget;
+  auto* row = new QHBoxLayout(corner);
+  row->setContentsMargins(0, 0, card_gap, 4);
+  for (QWidget* part : std::initializer_list<QWidget*>{message_, sample_, export_button})
+    row->addWidget(part);
+  pages_->setCornerWidget(corner);
   setCentralWidget(pages_);
-  statusBar();
   resize(1340, 860);
+
+  // A message takes the offer's place, since a small window has no room for both.
+  const auto offer_sample = [this] {
+    sample_->setVisible(message_->isHidden() && model_.is_listed() &&
+                        first_of_type(model_.listing().devices, DeviceType::gpu) == nullptr);
+  };
+  message_timer_.setSingleShot(true);
+  connect(&message_timer_, &QTimer::timeout, message_, &QWidget::hide);
+  connect(&message_timer_, &QTimer::timeout, sample_, offer_sample);
+  connect(&model_, &WindowModel::listed, sample_, offer_sample);
 }
 
 void MainWindow::connect_model() {
-  connect(&model_, &WindowModel::listed, this, [this] {
-    model_.set_next_job(job_->options());
-    if (first_of_type(model_.listing().devices, DeviceType::gpu) == nullptr) offer_sample();
-  });
+  connect(&model_, &WindowModel::listed, this, [this] { model_.set_next_job(job_->options()); });
   connect(&model_, &WindowModel::failed, this, &MainWindow::complain);
-  connect(&model_, &WindowModel::job_changed, this, &MainWindow::enable_actions);
-  connect(&model_, &WindowModel::program_changed, this, &MainWindow::enable_actions);
-  connect(&model_, &WindowModel::study_changed, this, &MainWindow::enable_actions);
-  connect(&model_, &WindowModel::measuring_changed, this, [this] {
-    // Tuning replaces no result, so an opened file keeps its title.
-    if (model_.measuring() != Measurement::none && model_.measuring() != Measurement::tuning)
-      show_source({}, {});
-  });
-  connect(&model_, &WindowModel::run_finished, this, [this](const SnapshotPointer& run) {
-    unsaved_.add(run, whole_span(*run).length(), to_qt(describe_subject(run->recording)));
-    compare_->add(run, {});
-  });
-  connect(&model_, &WindowModel::study_finished, this, [this](const StudyPointer& study, Nanos took) {
-    unsaved_.add(study, took, "the " + to_qt(word(study->study.info.kind)) + " study");
-  });
+  connect(&model_, &WindowModel::job_changed, this, &MainWindow::follow_front);
+  connect(&model_, &WindowModel::program_changed, this, &MainWindow::follow_front);
+  connect(&model_, &WindowModel::study_changed, this, &MainWindow::follow_front);
+  connect(&model_, &WindowModel::run_finished, this,
+          [this](const SnapshotPointer& run) { compare_->add(run, {}); });
 }
 
 void MainWindow::connect_pages() {
   connect(pages_, &QTabWidget::currentChanged, this, [this] {
     model_.set_next_job(job_->options());
-    enable_actions();
+    follow_front();
   });
   connect(job_, &JobPage::recording_left, this, [this] {
     opener_.cancel();
     devices_->show_recorded({});
-    show_source({}, {});
   });
-  connect(studies_, &StudiesPage::page_turned, this, &MainWindow::enable_actions);
-  connect(studies_, &StudiesPage::trial_chosen, this, [this](const Recording& recording, StudyKind kind) {
-    if (show_recording(make_snapshot(recording), {}) && kind == StudyKind::split)
-      job_->take_over(*recording.job());
+  connect(studies_, &StudiesPage::page_turned, this, &MainWindow::follow_front);
+  connect(studies_, &StudiesPage::trial_chosen, this, [this](const Recording& recording) {
+    job_->release_given_job();
+    show_recording(make_snapshot(recording));
+    model_.set_next_job(job_->options());
   });
-  connect(compare_, &ComparePage::changed, this, &MainWindow::enable_actions);
-  connect(compare_, &ComparePage::show_asked, this,
-          [this](const SnapshotPointer& run) { show_recording(run, {}); });
+  connect(compare_, &ComparePage::changed, this, &MainWindow::follow_front);
+  connect(compare_, &ComparePage::show_asked, this, &MainWindow::show_recording);
 }
 
 void MainWindow::connect_files() {
@@ -101,97 +121,111 @@ void MainWindow::connect_files() {
   connect(compare_, &ComparePage::baseline_file_asked, this, [this] { opener_.ask_and_open(baseline); });
   connect(&opener_, &FileOpener::opened, this,
           [this](const SnapshotPointer& run, const QString& path, FileOpener::Purpose purpose) {
+            remember_file(run, path);
             compare_->add(run, QFileInfo(path).fileName());
             if (purpose == baseline) {
               compare_->pin(run);
-              pages_->setCurrentWidget(compare_);
+              turn_to(Tab::compare);
             } else {
-              show_recording(run, path);
+              show_recording(run);
             }
           });
-  connect(&opener_, &FileOpener::study_opened, this, &MainWindow::show_study);
-  connect(&files_, &FileActions::recording_saved, this,
-          [this](const UnsavedWork::Work& work) { unsaved_.remove(work); });
+  connect(&opener_, &FileOpener::study_opened, this, [this](const StudyPointer& study, const QString& path) {
+    remember_file(study, path);
+    show_study(study);
+  });
+  connect(&files_, &FileActions::recording_saved, this, &MainWindow::remember_file);
   connect(&files_, &FileActions::done, this, [this](const QString& message) {
     complain({});
-    statusBar()->showMessage(message);
+    say(message);
   });
   connect(&files_, &FileActions::failed, this, &MainWindow::complain);
   connect(&opener_, &FileOpener::failed, this, &MainWindow::complain);
 }
 
-void MainWindow::offer_sample() {
-  auto* offer = new QPushButton(" No GPU here? Open a recording from one ");
-  offer->setObjectName("Sample");
-  connect(offer, &QPushButton::clicked, this, &MainWindow::open_sample);
-  pages_->setCornerWidget(offer);
-  offer->show();
+void MainWindow::turn_to(Tab tab) {
+  pages_->setCurrentIndex(static_cast<int>(tab));
+}
+
+MainWindow::Tab MainWindow::front() const {
+  return static_cast<Tab>(pages_->currentIndex());
 }
 
 void MainWindow::open_sample() {
   open(QFile::decodeName(own_file("share/cltare/sample.cltare").c_str()));
 }
 
-bool MainWindow::show_recording(const SnapshotPointer& run, const QString& path) {
+void MainWindow::show_recording(const SnapshotPointer& run) {
   const bool is_job = !run->is_program();
-  if (is_job && model_.job().is_running && !unsaved_.may_abandon(model_.time_measuring())) return false;
+  if (is_job && !unsaved_.may_abandon_job()) return;
   try {
     model_.open_run(run);
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
-    return false;
+    return;
   }
-  pages_->setCurrentWidget(is_job ? static_cast<QWidget*>(job_) : program_);
+  turn_to(is_job ? Tab::job : Tab::program);
   // Only for a job, since a trace has too few facts about its devices to describe them.
   if (is_job) devices_->show_recorded(run->recording.devices);
-  show_source(path, "Showing " + (path.isEmpty() ? "an earlier run" : path) + ": " +
-                        to_qt(describe_subject(run->recording)));
-  return true;
 }
 
-void MainWindow::show_study(const StudyPointer& study, const QString& path) {
+void MainWindow::show_study(const StudyPointer& study) {
   try {
     const StudyKind kind = study->study.info.kind;
     if (!unsaved_.may_discard(model_.study(kind).finished())) return;
     model_.open_study(study);
     studies_->turn_to(kind);
-    pages_->setCurrentWidget(studies_);
+    turn_to(Tab::studies);
     devices_->show_recorded(study->study.info.devices);
-    show_source(path, "Showing " + path);
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
   }
 }
 
-void MainWindow::show_source(const QString& path, const QString& status) {
-  setWindowTitle(path.isEmpty() ? "cltare" : QFileInfo(path).fileName() + " – cltare");
-  statusBar()->showMessage(status);
+void MainWindow::remember_file(const Result& result, const QString& path) {
+  std::erase_if(file_names_, [](const auto& entry) { return entry.first.expired(); });
+  std::visit([&](const auto& pointer) { file_names_[pointer] = QFileInfo(path).fileName(); }, result);
+  follow_front();
 }
 
 StudyPointer MainWindow::study_in_front() const {
-  return pages_->currentWidget() == studies_ ? studies_->current_page().shown().finished() : nullptr;
+  return front() == Tab::studies ? studies_->current_page().shown().finished() : nullptr;
 }
 
 SnapshotPointer MainWindow::run_in_front() const {
-  if (pages_->currentWidget() == compare_) return compare_->chosen();
-  const Shown& front = pages_->currentWidget() == program_ ? model_.program() : model_.job();
-  return pages_->currentWidget() != studies_ && front.has_results() ? front.current : nullptr;
+  if (front() == Tab::compare) return compare_->chosen();
+  const Shown& shown = front() == Tab::program ? model_.program() : model_.job();
+  return front() != Tab::studies && shown.has_results() ? shown.current : nullptr;
 }
 
-void MainWindow::enable_actions() {
-  for (QAction* action : actions_on_results_) action->setEnabled(study_in_front() || run_in_front());
-  for (QAction* action : actions_on_runs_) action->setEnabled(run_in_front() != nullptr);
+void MainWindow::follow_front() {
+  const StudyPointer study = study_in_front();
+  const SnapshotPointer run = run_in_front();
+  for (QAction* action : actions_on_results_) action->setEnabled(study || run);
+  for (QAction* action : actions_on_runs_) action->setEnabled(run != nullptr);
+  // It stays on through a slider's runs, or it would blink.
+  export_picture_->setEnabled(study ? !study->result.views.empty()
+                                    : run || (front() == Tab::job && job_->results().shown().has_results()));
+  const auto file = study ? file_names_.find(study) : file_names_.find(run);
+  setWindowTitle(file != file_names_.end() ? file->second + " – cltare" : "cltare");
+}
+
+void MainWindow::say(const QString& message) {
+  sample_->hide();
+  message_->setText(message);
+  message_->show();
+  message_timer_.start(std::chrono::seconds(6));
 }
 
 void MainWindow::complain(const QString& message) {
-  if (pages_->currentWidget() == studies_) {
+  if (front() == Tab::studies) {
     studies_->current_page().complain(message);
-  } else if (pages_->currentWidget() == program_) {
+  } else if (front() == Tab::program) {
     program_->complain(message);
-  } else if (pages_->currentWidget() == compare_) {
+  } else if (front() == Tab::compare) {
     compare_->complain(message);
   } else {
-    if (!message.isEmpty()) pages_->setCurrentWidget(job_);
+    if (!message.isEmpty()) turn_to(Tab::job);
     job_->complain(message);
   }
 }
@@ -205,7 +239,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!unsaved_.may_discard_all(model_.time_measuring())) {
+  if (!unsaved_.may_close()) {
     event->ignore();
     return;
   }

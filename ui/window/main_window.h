@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QMainWindow>
+#include <QTimer>
 #include <optional>
 
 #include "core/job/job_options.h"
@@ -9,6 +10,8 @@
 #include "ui/window/file_opener.h"
 #include "ui/window/unsaved_work.h"
 
+class QLabel;
+class QPushButton;
 class QTabWidget;
 
 namespace cltare {
@@ -22,10 +25,15 @@ class StudiesPage;
 /// Joins the pages, the menus and the files.
 class MainWindow : public QMainWindow {
  public:
+  /// In the order of their tabs.
+  enum class Tab : std::uint8_t { job, program, studies, compare, devices };
+
   /// With no `given` job it shows the one that was last used.
   MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout);
 
   void open(const QString& path) { opener_.open(path); }
+  void turn_to(Tab tab);
+  [[nodiscard]] Tab front() const;
   [[nodiscard]] WindowModel& model() { return model_; }
 
  protected:
@@ -39,6 +47,8 @@ class MainWindow : public QMainWindow {
   void add_edit_menu();
   void add_view_menu();
   void add_help_menu();
+  [[nodiscard]] Shown shown_in_front() const;
+  [[nodiscard]] Picture picture_in_front() const;
   [[nodiscard]] std::vector<Picture> pictures_in_front() const;
   [[nodiscard]] std::string report_in_front() const;
 
@@ -46,29 +56,36 @@ class MainWindow : public QMainWindow {
   void connect_model();
   void connect_files();
   void connect_pages();
-  void offer_sample();
   void open_sample();
-  /// A job or a program, each on its own page. False if it was not shown. `path` is empty if it has no file.
-  bool show_recording(const SnapshotPointer& run, const QString& path);
-  void show_study(const StudyPointer& study, const QString& path);
-  /// In the title and the status bar.
-  void show_source(const QString& path, const QString& status);
+  /// A job or a program, each on its own page.
+  void show_recording(const SnapshotPointer& run);
+  void show_study(const StudyPointer& study);
+  void remember_file(const Result& result, const QString& path);
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;
   /// Null if the page in front has none that is over.
   [[nodiscard]] SnapshotPointer run_in_front() const;
-  void enable_actions();
+  /// Sets the title and the actions.
+  void follow_front();
+  /// Beside the tabs, for a while.
+  void say(const QString& message);
   /// On the page in front.
   void complain(const QString& message);
 
   WindowModel model_;
-  UnsavedWork unsaved_{*this};
   FileActions files_{*this};
+  UnsavedWork unsaved_{*this, model_, files_};
   FileOpener opener_{*this};
+  /// The file that each result was read from or saved to. It keeps none of them alive.
+  std::map<std::weak_ptr<const void>, QString, std::owner_less<>> file_names_;
   QTabWidget* pages_;
+  QLabel* message_;
+  QTimer message_timer_;
+  QPushButton* sample_;
+  QAction* export_picture_;
   JobPage* job_;
-  StudiesPage* studies_;
   ProgramPage* program_;
+  StudiesPage* studies_;
   ComparePage* compare_;
   DevicesPage* devices_;
   QList<QAction*> actions_on_results_;

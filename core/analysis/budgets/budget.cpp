@@ -7,7 +7,8 @@
 namespace cltare {
 
 std::string segment_name(Category category, bool inferred) {
-  std::string name(word(category));
+  // On screen, "host" is kept for the computer itself.
+  std::string name(category == Category::host ? "own code" : word(category));
   if (!inferred) return name;
   return name + (category == Category::compile ? " at launch (inferred)" : " (inferred)");
 }

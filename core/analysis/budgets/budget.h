@@ -16,7 +16,7 @@ struct Segment {
   Nanos time = 0;
 };
 
-/// "compile", or "compile at launch (inferred)".
+/// For people: "compile", or "compile at launch (inferred)".
 std::string segment_name(Category category, bool inferred);
 
 class Budget {
@@ -51,6 +51,8 @@ class Budget {
 struct Bar {
   std::string name;
   Budget budget;
+  std::string tag;  ///< A word below the name, such as "last".
+  std::string tip;  ///< The name in full.
 
   bool operator==(const Bar&) const = default;
 };

@@ -1,8 +1,46 @@
 #include "core/analysis/budgets/region_budgets.h"
 
 #include <cmath>
+#include <map>
 
 namespace cltare {
+namespace {
+
+void add_to(Budgets& sum, const Budgets& more) {
+  sum.overall += more.overall;
+  for (std::size_t device = 0; device < sum.devices.size(); ++device)
+    sum.devices[device] += more.devices[device];
+}
+
+/// Rounds the running total, not each part, so that budgets with equal wall times keep them.
+Budget mean_of(const Budget& sum, std::int64_t count) {
+  Budget mean;
+  Nanos so_far = 0;
+  for (const Segment& segment : sum.segments()) {
+    so_far += segment.time;
+    mean.add(segment.category, so_far / count - mean.wall(), segment.inferred);
+  }
+  return mean;
+}
+
+Budgets mean_of_middle_half(const Activities& activities, std::vector<const Region*> regions) {
+  std::ranges::stable_sort(regions, {}, [](const Region* region) { return region->span.length(); });
+  const std::size_t left_out = (regions.size() + 1) / 4;
+  const auto middle = std::span(regions).subspan(left_out, regions.size() - 2 * left_out);
+  Budgets mean{.devices = std::vector<Budget>(activities.devices.size())};
+  std::map<DeviceIndex, std::size_t> times_last;
+  for (const Region* region : middle) {
+    add_to(mean, budgets_of(activities, *region));
+    ++times_last[region->last_device];
+  }
+  mean.overall = mean_of(mean.overall, std::ssize(middle));
+  for (Budget& budget : mean.devices) budget = mean_of(budget, std::ssize(middle));
+  mean.last_device =
+      std::ranges::max_element(times_last, {}, [](const auto& entry) { return entry.second; })->first;
+  return mean;
+}
+
+}  // namespace
 
 Budgets budgets_of(const Activities& activities, const Region& region) {
   Budgets budgets{{}, std::vector<Budget>(activities.devices.size()), region.last_device, region.span};
@@ -35,9 +73,7 @@ Budgets budgets_within(const Activities& activities, const std::vector<Region>& 
       part.span = {std::clamp(part.span.begin, span.begin, span.end),
                    std::clamp(part.span.end, span.begin, span.end)};
     const Budgets more = budgets_of(activities, region);
-    sum.overall += more.overall;
-    for (std::size_t device = 0; device < sum.devices.size(); ++device)
-      sum.devices[device] += more.devices[device];
+    add_to(sum, more);
     sum.last_device = more.last_device;
     sum.span = hull(sum.span, span);
   }
@@ -46,16 +82,19 @@ Budgets budgets_within(const Activities& activities, const std::vector<Region>& 
 
 std::optional<Steady> find_steady(const Activities& activities, const std::vector<Region>& regions,
                                   Phase phase) {
+  std::vector<const Region*> finished;
   std::vector<Nanos> walls;
   for (const Region& region : regions) {
-    if (region.is_finished(phase)) walls.push_back(region.span.length());
+    if (!region.is_finished(phase)) continue;
+    finished.push_back(&region);
+    walls.push_back(region.span.length());
   }
   if (walls.empty()) return std::nullopt;
   const Spread spread = spread_of(walls);
-  const auto median = std::ranges::find_if(regions, [&](const Region& region) {
-    return region.is_finished(phase) && region.span.length() == spread.median;
-  });
-  return Steady{budgets_of(activities, *median), std::move(walls), spread};
+  const Region& median = *finished[std::ranges::find(walls, spread.median) - walls.begin()];
+  Budgets typical = mean_of_middle_half(activities, std::move(finished));
+  typical.span = median.span;
+  return Steady{budgets_of(activities, median), std::move(typical), std::move(walls), spread};
 }
 
 std::optional<Unprofiled> find_unprofiled(const std::vector<Region>& regions) {

@@ -19,7 +19,10 @@ struct Budgets {
 
 /// The finished regions of a phase that repeats.
 struct Steady {
-  Budgets budgets;           ///< Of the one with the median wall time.
+  Budgets budgets;  ///< Of the one with the median wall time.
+  /// The mean of the middle half by wall time, which moves less from one run to the next. Its last device is
+  /// the one that is most often last, and its span is the median one's.
+  Budgets typical;
   std::vector<Nanos> walls;  ///< Of all, in order.
   Spread spread;
 };

@@ -9,7 +9,7 @@
 namespace cltare {
 namespace {
 
-struct Tally {
+struct Samples {
   Total total;
   std::vector<Nanos> times;
   Nanos first_begin = latest_time;
@@ -23,24 +23,24 @@ struct Tally {
   }
 };
 
-Durations durations_of(Tally& tally) {
-  std::vector<Nanos>& times = tally.times;
+Durations durations_of(Samples& samples) {
+  std::vector<Nanos>& times = samples.times;
   const auto ranked = [&](std::size_t rank) {
     std::ranges::nth_element(times, times.begin() + rank);
     return times[rank];
   };
-  Durations durations{0, tally.first, ranked((times.size() - 1) / 2), ranked(tail_rank(times.size()))};
+  Durations durations{0, samples.first, ranked((times.size() - 1) / 2), ranked(tail_rank(times.size()))};
   for (const Nanos time : times) durations.total = bounded_sum(durations.total, time);
   return durations;
 }
 
 template <class Key>
-std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
+std::vector<Total> longest_first(std::map<Key, Samples>& by_key) {
   std::vector<Total> totals;
   totals.reserve(by_key.size());
-  for (auto& [key, tally] : by_key) {
-    if (!tally.times.empty()) tally.total.time = durations_of(tally);
-    totals.push_back(std::move(tally.total));
+  for (auto& [key, samples] : by_key) {
+    if (!samples.times.empty()) samples.total.time = durations_of(samples);
+    totals.push_back(std::move(samples.total));
   }
   std::ranges::stable_sort(totals, std::greater{},
                            [](const Total& total) { return total.time ? total.time->total : -1; });
@@ -51,41 +51,41 @@ std::vector<Total> longest_first(std::map<Key, Tally>& by_key) {
 
 std::vector<Total> total_calls(const Recording& recording, const Timing& timing, const Activities& activities,
                                const CallFilter& counts) {
-  std::map<NameId, Tally> tallies;
+  std::map<NameId, Samples> by_name;
   for (const Call& call : timing.calls.all()) {
     if (counts && !counts(call.begin)) continue;
-    Tally& tally = tallies[call.name];
+    Samples& samples = by_name[call.name];
     const DeviceIndex device = recording.device_of(call);
-    if (tally.total.count++ == 0) tally.total = {std::string(recording.name(call.name)), device, 1};
-    if (tally.total.device != device) tally.total.device = no_device;
-    if (call.result != 0) ++tally.total.failed;
-    tally.add(call.span());
+    if (samples.total.count++ == 0) samples.total = {std::string(recording.name(call.name)), device, 1};
+    if (samples.total.device != device) samples.total.device = no_device;
+    if (call.result != 0) ++samples.total.failed;
+    samples.add(call.span());
   }
   activities.waits.for_each([&](const Item& part) {
     const Call& call = timing.calls.all()[part.source];
     if (counts && !counts(call.begin)) return;
-    Nanos& waiting = tallies[call.name].total.waiting;
+    Nanos& waiting = by_name[call.name].total.waiting;
     waiting = bounded_sum(waiting, part.activity.span.length());
   });
-  return longest_first(tallies);
+  return longest_first(by_name);
 }
 
 std::vector<Total> total_kernels(const Recording& recording, const Timing& timing, const CallFilter& counts) {
-  std::map<std::pair<DeviceIndex, NameId>, Tally> tallies;
+  std::map<std::pair<DeviceIndex, NameId>, Samples> by_name;
   for (const Call& call : timing.calls.all()) {
     const Command* command = timing.calls.command_of(call);
     if (command == nullptr || command->kind != CommandKind::kernel || (counts && !counts(call.begin)))
       continue;
     const DeviceIndex device = recording.device_of(call.queue);
-    const auto [entry, is_new] = tallies.try_emplace({device, command->name});
-    Tally& tally = entry->second;
-    if (is_new) tally.total = {std::string(recording.name(command->name)), device};
-    if (call.result != 0 || command->status != 0) ++tally.total.failed;
-    if (call.result == 0) ++tally.total.count;
+    const auto [entry, is_new] = by_name.try_emplace({device, command->name});
+    Samples& samples = entry->second;
+    if (is_new) samples.total = {std::string(recording.name(command->name)), device};
+    if (call.result != 0 || command->status != 0) ++samples.total.failed;
+    if (call.result == 0) ++samples.total.count;
     if (const std::uint32_t index = timing.placed_index(*command); index != no_index)
-      tally.add(timing.devices[device].commands[index].running());
+      samples.add(timing.devices[device].commands[index].running());
   }
-  return longest_first(tallies);
+  return longest_first(by_name);
 }
 
 }  // namespace cltare

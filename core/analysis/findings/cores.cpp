@@ -66,6 +66,9 @@ void shared_cores(const JobIterations& run, Findings& findings) {
     seen.cores = std::max<std::int64_t>(seen.cores, run.recording.devices[device].compute_units);
     busy_times.push_back(run.busy_time(device));
   }
+  seen.quickest = std::ranges::min(seen.devices, {}, [&](DeviceIndex device) {
+    return fraction(run.busy_time(device), run.plan.shares[device].rows);
+  });
   // They begin together, so at least two are at work until the second-longest ends.
   std::ranges::sort(busy_times, std::greater{});
   seen.together = busy_times[1];

@@ -99,6 +99,7 @@ struct SplitSlower {
   Nanos alone = 0;
   Nanos split = 0;
   bool is_measured = false;  ///< Both times are an auto split's trials. Otherwise `alone` is an estimate.
+  bool is_balance_better = false;  ///< A split at which both devices end together should be faster still.
 };
 
 struct SplitImbalance {
@@ -108,7 +109,6 @@ struct SplitImbalance {
   Nanos wall = 0;
   Nanos wait = 0;
   std::optional<double> better_split;  ///< The first device's percentage, if there are two devices.
-  bool may_be_faster_alone = false;
 };
 
 struct SharedCores {
@@ -117,6 +117,7 @@ struct SharedCores {
   std::int64_t cores = 0;
   Nanos wall = 0;
   Nanos together = 0;
+  DeviceIndex quickest = 0;  ///< The one of them that took the least time for each row.
 };
 
 struct BusyWait {

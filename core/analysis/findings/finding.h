@@ -13,7 +13,13 @@ struct Finding {
   Nanos cost = 0;  ///< Over the whole recorded run, so that one-off and repeated costs compare.
   Interval place;  ///< Where in the run it shows.
   Kind kind = Kind::steady;
+  /// The position of the finding that is shown in its place, which is itself within none.
+  std::optional<std::size_t> within;
 
+  template <class Evidence>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Evidence>(evidence);
+  }
   [[nodiscard]] std::string_view id() const {
     return std::visit([](const auto& seen) { return seen.id; }, evidence);
   }

@@ -32,6 +32,7 @@ Findings apply_rules(const AnalysedRun& run) {
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(std::min(finding.kind, Finding::Kind::first_run), -finding.cost);
   });
+  mark_overlaps(findings);
   return findings;
 }
 

@@ -11,6 +11,9 @@ using Findings = std::vector<Finding>;
 /// In the order in which to show them. The analysis has all but its findings and its totals of calls.
 Findings apply_rules(const AnalysedRun& run);
 
+/// Sets `within`, once the findings have their order.
+void mark_overlaps(Findings& findings);
+
 namespace rules {
 
 /// A run whose calls the user wrote, and so can change. A job's calls are cltare's own.

@@ -8,6 +8,8 @@ namespace {
 
 /// An estimate must be under this share of the quicker iterations' time, so that noise raises nothing.
 constexpr double most_estimated_share = 0.9;
+/// Balancing must promise this share of the time alone, since it leaves out what the devices cost each other.
+constexpr double most_balanced_share = 0.8;
 constexpr double least_measured_slowdown = 1.05;
 constexpr double least_waiting_share = 1.0 / 6;
 constexpr Nanos least_wait = 100 * microsecond;
@@ -31,6 +33,20 @@ double estimate_alone(const JobIterations& run, DeviceIndex device) {
          static_cast<double>(run.busy_time(device) - fixed - budget[upload]) * growth;
 }
 
+/// Whether moving rows to `quick` until both devices end together would clearly beat giving it all of them.
+bool balance_beats_alone(const JobIterations& run, DeviceIndex quick) {
+  const auto& shares = run.plan.shares;
+  if (shares.size() != 2 || std::ranges::all_of(run.recording.devices, &DeviceInfo::is_processor))
+    return false;
+  const auto now = [&](DeviceIndex device) { return static_cast<double>(run.busy_time(device)); };
+  const auto per_row = [&](DeviceIndex device) {
+    return (estimate_alone(run, device) - now(device)) / static_cast<double>(shares[1 - device].rows);
+  };
+  const DeviceIndex slow = 1 - quick;
+  const double moved_rows = (now(slow) - now(quick)) / (per_row(quick) + per_row(slow));
+  return now(quick) + moved_rows * per_row(quick) < most_balanced_share * estimate_alone(run, quick);
+}
+
 std::optional<evidence::SplitSlower> estimated_faster_alone(const JobIterations& run) {
   if (run.recording.split_choice || !is_split(run.plan)) return std::nullopt;
   std::optional<evidence::SplitSlower> best;
@@ -40,6 +56,7 @@ std::optional<evidence::SplitSlower> estimated_faster_alone(const JobIterations&
     if (const double alone = estimate_alone(run, device); alone > 0 && alone < least) {
       least = alone;
       best = {device, static_cast<Nanos>(alone), run.steady.spread.median};
+      best->is_balance_better = balance_beats_alone(run, device);
     }
   }
   return best;
@@ -89,7 +106,6 @@ void split_imbalance(const JobIterations& run, Findings& findings) {
     return fraction(run.plan.shares[device].rows, run.busy_time(device));
   };
   if (run.plan.shares.size() == 2) seen.better_split = 100 * speed(0) / (speed(0) + speed(1));
-  seen.may_be_faster_alone = estimated_faster_alone(run).has_value();
   findings.push_back({seen, run.over_all_iterations(seen.wait), budgets.span});
 }
 

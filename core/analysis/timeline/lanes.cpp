@@ -3,8 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/timeline/row_chooser.h"
+
 namespace cltare {
 namespace {
+
+/// Commands that follow each other can overlap by this much where the clock was fitted anew between them.
+constexpr Nanos error_of_clock_fit = 20 * microsecond;
+
+std::uint32_t tally_name_of(const Command& command) {
+  return static_cast<std::uint32_t>(command.name) << 8 | static_cast<std::uint8_t>(command.kind);
+}
 
 Lane lane_of(Lane::Kind kind, DeviceIndex device, std::vector<Row> rows) {
   Lane lane{kind, device};
@@ -15,52 +24,39 @@ Lane lane_of(Lane::Kind kind, DeviceIndex device, std::vector<Row> rows) {
 Lane regions_lane(const std::vector<Region>& regions) {
   std::vector<Row> rows(1);
   for (std::uint32_t index = 0; index < regions.size(); ++index)
-    rows[0].append({{regions[index].span}, index});
+    rows[0].append({{regions[index].span}, index}, static_cast<std::uint32_t>(regions[index].phase));
   return lane_of(Lane::Kind::regions, no_device, std::move(rows));
 }
 
-Lane waiting_lane(DeviceIndex device, const PlacedCommands& commands) {
-  // One multiply has up to five commands in its queue. With more, a wait is drawn only once a row is free.
-  constexpr std::size_t row_count = 5;
-  std::vector<Row> rows(row_count);
-  for (std::uint32_t index = 0; index < commands.size(); ++index) {
-    const PlacedCommand command = commands[index];
-    Row& row = *std::ranges::min_element(
-        rows, {}, [&](const Row& candidate) { return std::max(candidate.end(), command.at.queued); });
-    const Activity free_wait = wait_on_free_device(command);
-    row.append({{{command.at.queued, free_wait.span.begin}}, index, true});
-    row.append({free_wait, index});
-  }
-  return lane_of(Lane::Kind::waiting, device, std::move(rows));
+/// Uploads above the kernels and downloads below, so that what overlaps is plain to see.
+std::size_t pipeline_row(Category category) {
+  if (category == Category::upload) return 0;
+  return category == Category::download ? 2 : 1;
 }
 
-Lane running_lane(DeviceIndex device, const PlacedCommands& commands) {
-  constexpr std::size_t most_rows = 4;
-  constexpr Nanos error_of_clock_fit = 20 * microsecond;
-  std::vector<Row> rows(1);
+void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedCommands& commands,
+                     bool is_pipelined) {
+  std::vector<Row> waiting(1);
+  std::vector<Row> running(is_pipelined ? 3 : 1);
+  RowChooser chooser;
   for (const std::uint32_t index : order_of_starts(commands)) {
     const PlacedCommand command = commands[index];
-    const auto free_from = [&](const Row& row) { return std::max(row.end(), command.at.start); };
-    auto row = std::ranges::min_element(rows, {}, free_from);
+    const std::uint32_t name = tally_name_of(*command.record);
+    const Activity free_wait = wait_on_free_device(command);
+    waiting[0].append({{{command.at.queued, free_wait.span.begin}}, index, true}, name);
+    waiting[0].append({free_wait, index}, name);
 
-    const bool is_beside =
-        2 * (free_from(*row) - command.at.start) > command.running().length() + error_of_clock_fit;
-    if (is_beside && rows.size() < most_rows) row = rows.emplace(rows.end());
-    row->append({{command.running(), category_of(command.record->kind)}, index});
+    const Interval span = command.running();
+    if (span.empty()) continue;
+    const Category category = category_of(command.record->kind);
+    const Nanos slack = std::min(error_of_clock_fit, span.length() / 2);
+    const std::size_t row =
+        is_pipelined ? pipeline_row(category) : chooser.row_for({span.begin + slack, span.end});
+    if (row == running.size()) running.emplace_back();
+    running[row].append({{span, category}, index}, name);
   }
-  return lane_of(Lane::Kind::running, device, std::move(rows));
-}
-
-/// Uploads above the kernels and downloads below, so that what overlaps is plain to see.
-Lane pipeline_lane(DeviceIndex device, const PlacedCommands& commands) {
-  std::vector<Row> rows(3);
-  for (std::uint32_t index = 0; index < commands.size(); ++index) {
-    const Category category = category_of(commands[index].record->kind);
-    std::size_t row = category == Category::upload ? 0 : 1;
-    if (category == Category::download) row = 2;
-    rows[row].append({{commands[index].running(), category}, index});
-  }
-  return lane_of(Lane::Kind::running, device, std::move(rows));
+  lanes.push_back(lane_of(Lane::Kind::waiting, device, std::move(waiting)));
+  lanes.push_back(lane_of(Lane::Kind::running, device, std::move(running)));
 }
 
 }  // namespace
@@ -68,27 +64,34 @@ Lane pipeline_lane(DeviceIndex device, const PlacedCommands& commands) {
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis) {
   std::vector<Lane> lanes{regions_lane(analysis.regions)};
   const auto add_threads_of = [&](DeviceIndex device) {
+    Lane lane{Lane::Kind::calls, device};
     for (const ThreadRow& thread : analysis.activities.thread_rows) {
-      if (thread.device == device) lanes.push_back({Lane::Kind::calls, device, {thread.row}});
+      if (thread.device == device) lane.rows.push_back(thread.row);
     }
+    // A job's unused device keeps its lanes, or they would jump at the slider's ends.
+    if (lane.rows.empty() && device != no_device && recording.job() != nullptr)
+      lane.rows.push_back(Row().finish());
+    if (!lane.rows.empty()) lanes.push_back(lane);
+    return !lane.rows.empty();
   };
   add_threads_of(no_device);
-  if (lanes.size() > 1) lanes[1].heading = "The program's threads";
   const bool is_pipelined = recording.job() != nullptr && recording.job()->transfer == Transfer::pipelined;
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
     const PlacedCommands& commands = analysis.timing.devices[device].commands;
-    const std::size_t first = lanes.size();
-    add_threads_of(device);
-    if (lanes.size() == first && commands.empty()) continue;
-    if (lanes.size() == first || recording.devices[device].type != DeviceType::host) {
-      // This one is made first, since its working memory would otherwise add to the peak.
-      Lane running = (is_pipelined ? pipeline_lane : running_lane)(device, commands);
-      lanes.push_back(waiting_lane(device, commands));
-      lanes.push_back(std::move(running));
-    }
-    lanes[first].heading = label(recording.devices[device]);
+    const bool has_queue =
+        add_threads_of(device) ? recording.devices[device].type != DeviceType::host : !commands.empty();
+    if (has_queue) add_queue_lanes(lanes, device, commands, is_pipelined);
   }
   return lanes;
+}
+
+std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item) {
+  const Analysis& analysis = run.analysis;
+  if (lane.kind == Lane::Kind::regions)
+    return static_cast<std::uint32_t>(analysis.regions[item.source].phase);
+  if (lane.kind == Lane::Kind::calls)
+    return static_cast<std::uint32_t>(analysis.timing.calls.all()[item.source].name);
+  return tally_name_of(*analysis.timing.devices[lane.device].commands[item.source].record);
 }
 
 }  // namespace cltare

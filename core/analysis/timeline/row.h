@@ -1,12 +1,15 @@
-// One row of the timeline, with an index that folds what is narrower than a pixel.
+// One row of the timeline, with an index that sums up what is too narrow to draw.
 //
-// A row's items don't overlap, so any run of them covers one interval. They are packed in blocks of 64, and a
-// tree above the blocks keeps each node's interval and its longest item. To draw, the tree is walked from the
-// top. A node outside the view is skipped, and one that fits within a pixel is drawn as its longest item, so
-// an outlier stays visible at any zoom. Only blocks that are wider than a pixel are unpacked. Building costs
-// O(n) and about a byte an item, and drawing costs O(pixels + log n).
+// A row's items don't overlap, so any run of them covers one interval. They are packed, and a tree above them
+// keeps for each node that interval, the time in each category, the count and the longest item. To draw, the
+// view is cut into columns and the tree is walked from the top. A node outside the view is skipped, and one
+// that is no wider than a column adds its sums to the one or two columns that it lies in. Only leaves that
+// are wider are unpacked. So a column's height can give each category's share, and an outlier is not lost.
+// Beside the tree, each few thousand items have a tally for each name, from which a stretch gets its label.
+// Building costs O(n) and about a byte an item, and drawing costs O(columns + log n).
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -18,12 +21,38 @@ namespace cltare {
 class Row;
 using SharedRow = std::shared_ptr<const Row>;
 
+/// Sums up neighbouring items.
+struct Summary {
+  /// Items that wait behind other work have no category, and their time comes after all that do.
+  static constexpr std::size_t blocked = category_count;
+
+  Interval span;
+  std::array<float, category_count + 1> times{};
+  std::uint32_t count = 0;
+  Item longest;
+};
+
+/// What to draw of a row, in time order.
+struct RowPicture {
+  std::vector<Item> boxes;
+  /// Of all other items. Their spans are equally wide and count from time 0, so panning changes none.
+  std::vector<Summary> columns;
+};
+
+/// The calls or commands of one name.
+struct Tally {
+  std::uint32_t name = 0;
+  std::uint32_t count = 0;
+  Nanos time = 0;  ///< Without that in which they are blocked.
+  Item example;
+};
+
 /// Items in time order, none overlapping or empty.
 class Row {
  public:
-  /// Cuts off what overlaps the last item.
-  void append(Item item);
-  /// Builds the index, which `visible` needs.
+  /// Cuts off what overlaps the last item. `name` is any number that the items of one name share.
+  void append(Item item, std::uint32_t name = 0);
+  /// Builds the index, which `picture` needs.
   SharedRow finish() &&;
 
   [[nodiscard]] bool empty() const { return items_.size() == 0; }
@@ -31,23 +60,24 @@ class Row {
 
   void walk_from(Nanos time, const auto& visit) const { items_.walk_from(time, visit); }
 
-  /// The items to draw for `view`: all that are at least `pixel` long, and of the rest the longest in about
-  /// each pixel.
-  [[nodiscard]] std::vector<Item> visible(Interval view, Nanos pixel) const;
+  /// Items that are at least `least_box` long become boxes. That is no less than `column`.
+  [[nodiscard]] RowPicture picture(Interval view, Nanos column, Nanos least_box) const;
+  /// Of the items that begin in `span`, the name with the most time first. `name_of` gives what `append` got.
+  [[nodiscard]] std::vector<Tally> tallies(Interval span,
+                                           const std::function<std::uint32_t(const Item&)>& name_of) const;
   /// The item at `time`, or else the nearest within `reach`.
   [[nodiscard]] std::optional<Item> near(Nanos time, Nanos reach) const;
 
  private:
-  struct Block {
-    Interval span;
-    Item longest;
-
-    void add(const Block& next);
+  struct Chapter {
+    Interval begins;             ///< Holds the begins of its items, and of no others.
+    std::vector<Tally> tallies;  ///< By name.
   };
 
   PackedItems items_;
-  /// The first sums up the items' blocks, and each later one the level before.
-  std::vector<std::vector<Block>> levels_{1};
+  /// The first sums up the items, and each later one the level before.
+  std::vector<std::vector<Summary>> levels_{1};
+  std::vector<Chapter> chapters_;
 };
 
 }  // namespace cltare

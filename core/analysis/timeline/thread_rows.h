@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/analysis/timeline/row.h"
+#include "core/analysis/timeline/row_chooser.h"
 #include "core/model/recording.h"
 
 namespace cltare {
@@ -21,14 +22,13 @@ class ThreadRows {
 
   void add(const Call& call, const Item& part) {
     if (!row_ || call.thread != thread_) turn_to(call);
-    rows_[*row_].row.append(part);
+    rows_[*row_].row.append(part, static_cast<std::uint32_t>(call.name));
   }
   std::vector<ThreadRow> finish() &&;
 
  private:
   struct GrowingRow {
     DeviceIndex device = no_device;
-    Nanos taken_until = 0;
     Row row;
   };
 
@@ -36,7 +36,9 @@ class ThreadRows {
 
   std::map<ThreadId, Nanos> last_ends_;
   std::map<ThreadId, std::size_t> rows_by_thread_;
-  std::vector<GrowingRow> rows_;
+  std::vector<GrowingRow> rows_;  ///< The devices' own come first.
+  std::size_t own_rows_ = 0;
+  RowChooser chooser_;
   ThreadId thread_{};  ///< Of the last call, with its row.
   std::optional<std::size_t> row_;
 };

@@ -68,8 +68,9 @@ Point point_of(const DeviceInfo& device, std::string_view operation, const Estim
 
 void add_prices(const Measured& measured, std::size_t colour, StudyResult& result, Chart& chart) {
   const DeviceInfo& device = measured.device();
-  Table table{label(device), {"operation", "by the clock", "99%", "by events", "99%", ""}, {}, "lrrrrl"};
-  Curve by_clock{label(device), colour, Curve::Style::dots};
+  Table table{
+      measured.device_name(), {"operation", "by the clock", "99%", "by events", "99%", ""}, {}, "lrrrrl"};
+  Curve by_clock{table.title, colour, Curve::Style::dots};
   Curve by_events{"by its events", colour, Curve::Style::hollow_dots};
   for (std::size_t row = 0; row < all_operations.size(); ++row) {
     const std::string name(all_operations[row].name);
@@ -102,8 +103,11 @@ StudyResult conclude_calls(const Study& /*study*/, const std::vector<Measured>& 
     const auto work_for = [&](std::string_view operation) {
       return format_duration(9 * device.time_of(operation).median);
     };
+    result.key_figures.push_back({"A launch and its wait, on " + device.device_name(),
+                                  format_estimate(device.time_of(operations::round_trip)),
+                                  "worth it from " + work_for(operations::round_trip) + " of work a launch"});
     clauses.push_back(fmt::format("{} on {} ({} if {} launches share one wait)",
-                                  work_for(operations::round_trip), label(device.device()),
+                                  work_for(operations::round_trip), device.device_name(),
                                   work_for(operations::batched_launch), operations::launches_per_batch));
   }
   result.answer =

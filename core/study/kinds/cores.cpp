@@ -33,7 +33,7 @@ Dot scaled(Dot dot, double factor) {
 std::string describe_scaling(const Series& series) {
   const Measured& one = *series.front();
   const Measured& all = *series.back();
-  const std::string name = label(one.device());
+  const std::string name = one.device_name();
   if (series.size() == 1) return name + " was measured on only 1 core";
   const Measured& best =
       *std::ranges::min(series, {}, [](const Measured* point) { return point->time.median; });
@@ -44,16 +44,16 @@ std::string describe_scaling(const Series& series) {
   const double speed_up = fraction(one.time.median, best.time.median);
   return fmt::format("{} is {} as fast on {} cores as on 1, which is {} of the ideal{}", name,
                      format_factor(speed_up), best.plan->cores, format_percent(speed_up / best.plan->cores),
-                     &enough != &best
-                         ? fmt::format(", though {} cores are within the noise of that", enough.plan->cores)
-                         : "");
+                     &enough != &best ? fmt::format(", though {} and {} cores are {}", enough.plan->cores,
+                                                    best.plan->cores, describe_tie({&enough, &best}))
+                                      : "");
 }
 
 void add_scaling(const Series& series, StudyResult& result) {
   const DeviceInfo& device = series.front()->device();
   const Estimate& one = series.front()->time;
-  Table table{label(device), {"cores", "time", "speed-up", "efficiency"}};
-  Curve speed_ups{label(device), result.tables.size()};
+  Table table{series.front()->device_name(), {"cores", "time", "speed-up", "efficiency"}};
+  Curve speed_ups{table.title, result.tables.size()};
   Curve efficiencies = speed_ups;
   for (const Measured* point : series) {
     const Estimate& time = point->time;
@@ -76,6 +76,12 @@ void add_scaling(const Series& series, StudyResult& result) {
                           time_cell(*point),
                           {format_factor(speed_up)},
                           {format_percent(speed_up / count)}});
+  }
+  if (const Measured& all = *series.back(); series.size() > 1) {
+    const double speed_up = fraction(one.median, all.time.median);
+    result.key_figures.push_back({fmt::format("{} on {} cores, against 1", table.title, all.plan->cores),
+                                  describe_difference(all.time, one),
+                                  format_percent(speed_up / all.plan->cores) + " of the ideal"});
   }
   result.tables.push_back(std::move(table));
   result.views[0].charts[0].curves.push_back(std::move(speed_ups));

@@ -13,15 +13,12 @@ void explore_devices(Bench& bench) {
   for (const DeviceInfo& device : bench.info().devices) bench.measure(alone(bench.info().job, device));
 }
 
-std::string describe_ranking(const std::vector<Measured>& measured) {
-  Series ranked;
-  for (const Measured& point : measured) ranked.push_back(&point);
-  std::ranges::sort(ranked, {}, [](const Measured* point) { return point->time.median; });
+std::string describe_ranking(const Series& ranked) {
   const Estimate& fastest = ranked.front()->time;
   std::vector<std::string> leaders;
   std::vector<std::string> others;
   for (const Measured* point : ranked) {
-    const std::string name = label(point->device());
+    const std::string name = point->device_name();
     if (is_clearly_faster(fastest, point->time)) {
       others.push_back(fmt::format("{} takes {} as long", name,
                                    format_factor(fraction(point->time.median, fastest.median))));
@@ -30,19 +27,19 @@ std::string describe_ranking(const std::vector<Measured>& measured) {
     }
   }
   if (ranked.size() == 1) return "Only " + leaders[0] + " ran the job";
-  others.insert(others.begin(), leaders.size() == 1
-                                    ? leaders[0] + " is the fastest"
-                                    : join(leaders, " and ") + " are within the noise of each other");
+  others.insert(others.begin(),
+                leaders.size() == 1
+                    ? leaders[0] + " is the fastest"
+                    : join(leaders, " and ") + " are " +
+                          describe_tie({ranked.begin(), ranked.begin() + std::ssize(leaders)}));
   return join(others, "; ");
 }
 
-/// The devices' names are too long for columns, so these have their numbers in the first table.
 Table budgets_table(const std::string& title, const std::vector<Bar>& bars) {
   Table table{title, {""}, {}, "l"};
-  for (std::size_t index = 0; index < bars.size(); ++index)
-    table.header.insert(table.header.end(), {fmt::format("device {}", index + 1), ""});
+  for (const Bar& bar : bars) table.header.insert(table.header.end(), {bar.name, ""});
   for (const Category category : all_categories) {
-    std::vector<Cell> row{{std::string(word(category))}};
+    std::vector<Cell> row{{segment_name(category, false)}};
     for (const Bar& bar : bars) {
       const Nanos time = bar.budget[category];
       row.push_back({time > 0 ? format_duration(time) : "-"});
@@ -56,19 +53,21 @@ Table budgets_table(const std::string& title, const std::vector<Bar>& bars) {
 
 StudyResult conclude_devices(const Study& study, const std::vector<Measured>& measured) {
   StudyResult result;
-  Table table{
-      "Each device's verified result", {"", "device", "each run", "first result", "start"}, {}, "rlrrl"};
+  Table table{"Each device's verified result", {"device", "each run", "first result", "start"}, {}, "lrrl"};
   Chart times{"Time, with its interval", time_axis("time", true)};
   Chart steady{"Steady state", time_axis("", false)};
   Chart first{"First run", time_axis("", false)};
   for (const Measured& point : measured) {
-    const std::string name = label(point.device());
+    const std::string name = point.device_name();
     const Trial& earliest = *point.trials.front();
     const Budget& budget = study.trials[point.typical]->steady;
-    result.points.push_back(
-        {point.device().id, std::nullopt, name, point.time, {{"first_ns", earliest.first.wall()}}, budget});
-    table.rows.push_back({{std::to_string(table.rows.size() + 1)},
-                          {name, point.typical},
+    result.points.push_back({point.device().id,
+                             std::nullopt,
+                             label(point.device()),
+                             point.time,
+                             {{"first_ns", earliest.first.wall()}},
+                             budget});
+    table.rows.push_back({{name, point.typical},
                           time_cell(point),
                           {format_duration(earliest.first.wall()), point.earliest},
                           {std::string(word(earliest.recording.run->start))}});
@@ -89,11 +88,20 @@ StudyResult conclude_devices(const Study& study, const std::vector<Measured>& me
   result.views = {{"Time and budgets", {times, in_percent(steady)}},
                   {"First run and steady state", {first, steady}}};
 
-  std::vector<std::string> clauses{describe_ranking(measured)};
+  Series ranked;
+  for (const Measured& point : measured) ranked.push_back(&point);
+  std::ranges::sort(ranked, {}, [](const Measured* point) { return point->time.median; });
+  for (const Measured* point : ranked) {
+    result.key_figures.push_back(
+        {point->device_name(), format_estimate(point->time),
+         point == ranked[0] ? "the lowest time"
+                            : "against that: " + describe_difference(point->time, ranked[0]->time)});
+  }
+  std::vector<std::string> clauses{describe_ranking(ranked)};
   for (const Error& error : study.failures()) {
     const auto device = std::ranges::find(study.info.devices, error.device, &DeviceInfo::id);
     if (device != study.info.devices.end())
-      clauses.push_back(label(*device) +
+      clauses.push_back(short_name(*device, study.info.devices) +
                         (error.code == ErrorCode::bad_argument ? " can't run it" : " failed"));
   }
   result.answer = sentence_of(clauses);

@@ -37,6 +37,12 @@ Axis time_axis(const std::string& title, bool is_log) {
   return {title, Axis::Unit::nanoseconds, is_log};
 }
 
+std::string describe_tie(const Series& points) {
+  const auto has_few_runs = [](const Measured* point) { return point->time.runs < least_runs; };
+  return std::ranges::any_of(points, has_few_runs) ? "measured in too few runs to tell apart"
+                                                   : "within the noise of each other";
+}
+
 std::string sentence_of(const std::vector<std::string>& clauses) {
   return join(clauses, "; ") + ".";
 }

@@ -38,6 +38,9 @@ Cell time_cell(const Measured& point);
 
 Axis time_axis(const std::string& title, bool is_log);
 
+/// Of points that are not clearly apart: "within the noise of each other", or that they have too few runs.
+std::string describe_tie(const Series& points);
+
 /// The clauses with semicolons between them, and a full stop.
 std::string sentence_of(const std::vector<std::string>& clauses);
 

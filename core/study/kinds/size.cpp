@@ -1,4 +1,4 @@
-// Each device against the host device, as the size grows, and as a batch of small multiplies does.
+// Each device against the plain CPU, as the size grows, and as a batch of small multiplies does.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -79,7 +79,8 @@ using Line = std::map<std::int64_t, const Measured*>;
 
 struct Lines {
   const DeviceInfo* device = nullptr;
-  Line moving;  ///< With transfers, which the host device never needs.
+  std::string name;
+  Line moving;  ///< With transfers, which the plain CPU never needs.
   Line resident;
 };
 
@@ -92,7 +93,7 @@ struct Sweep {
 Sweep sweep_of(const Study& study, const std::vector<Measured>& measured, bool by_batch) {
   Sweep all;
   for (const DeviceInfo& device : study.info.devices) {
-    Lines lines{&device};
+    Lines lines{&device, short_name(device, study.info.devices)};
     for (const Measured* point : series_of(measured, device)) {
       const Plan& plan = *point->plan;
       if (by_batch ? plan.shape.m != batched_size : plan.batch != study.info.job.batch) continue;
@@ -187,16 +188,33 @@ std::string describe_device(const Sweep& sizes, const Sweep& batches, std::size_
   const Verdict moving = compare(lines.moving, sizes.host);
   const Verdict resident = compare(lines.resident, sizes.host);
   const std::int64_t end = std::max(moving.end, resident.end);
-  std::string text = label(*lines.device);
-  if (end == 0) return text + " can't be compared, since it or the host device has no result";
+  std::string text = lines.name;
+  if (end == 0) return text + " can't be compared, since it or the plain CPU has no result";
   if (moving.break_even || resident.break_even) {
-    text += " breaks even with the host device" + describe_break_even(moving, resident, "at size") +
+    text += " breaks even with the plain CPU" + describe_break_even(moving, resident, "at size") +
             describe_payback(lines, moving.break_even ? lines.moving : lines.resident, sizes.host);
   } else {
-    text += fmt::format(" has no clear break-even with the host device at any size up to {}{}", end,
+    text += fmt::format(" has no clear break-even with the plain CPU at any size up to {}{}", end,
                         resident.end > 0 ? ", even with data resident" : "");
   }
   return text + (batches.devices.empty() ? "" : describe_batching(batches.devices[index], batches.host));
+}
+
+/// `what` goes before the number, such as "size".
+void add_figure(const std::string& caption, const std::string& what, const Lines& lines, const Line& host,
+                std::vector<KeyFigure>& figures) {
+  const Verdict moving = compare(lines.moving, host);
+  const Verdict resident = compare(lines.resident, host);
+  const auto describe = [&](const Verdict& verdict) {
+    return verdict.break_even ? fmt::format("from {} {}", what, *verdict.break_even)
+                              : fmt::format("not up to {} {}", what, verdict.end);
+  };
+  if (moving.end > 1) {
+    figures.push_back(
+        {caption, describe(moving), resident.end > 1 ? "with data resident, " + describe(resident) : ""});
+  } else if (resident.end > 1) {
+    figures.push_back({caption, describe(resident), "with data resident"});
+  }
 }
 
 /// `what` is "size" or "batch".
@@ -213,9 +231,9 @@ Chart chart_of(const Sweep& sweep, const std::string& title, const std::string& 
   };
   for (std::size_t colour = 0; colour < sweep.devices.size(); ++colour) {
     const Lines& lines = sweep.devices[colour];
-    add(lines.moving, {label(*lines.device), colour});
-    add(lines.resident, {(lines.moving.empty() ? label(*lines.device) + " " : "") + "with data resident",
-                         colour, Curve::Style::dashed});
+    add(lines.moving, {lines.name, colour});
+    add(lines.resident, {(lines.moving.empty() ? lines.name + " " : "") + "with data resident", colour,
+                         Curve::Style::dashed});
   }
   if (!marks.dots.empty()) chart.curves.push_back(std::move(marks));
   return chart;
@@ -252,8 +270,7 @@ void add_tables(const Sweep& sweep, const std::string& title, const std::string&
                 std::vector<Table>& tables) {
   for (const Lines& lines : sweep.devices) {
     if (lines.device->type == DeviceType::host) continue;
-    Table table{label(*lines.device) + title,
-                {what, "host device", "with transfers", "", "data resident", ""}};
+    Table table{lines.name + title, {what, "plain CPU", "with transfers", "", "data resident", ""}};
     for (const auto& entry : lines.moving.empty() ? lines.resident : lines.moving)
       table.rows.push_back(row_of(lines, sweep.host, entry.first));
     if (!table.rows.empty()) tables.push_back(std::move(table));
@@ -275,8 +292,13 @@ StudyResult conclude_size(const Study& study, const std::vector<Measured>& measu
   }
   std::vector<std::string> clauses;
   for (std::size_t index = 0; index < sizes.devices.size(); ++index) {
-    if (sizes.devices[index].device->type != DeviceType::host)
-      clauses.push_back(describe_device(sizes, batches, index));
+    const Lines& lines = sizes.devices[index];
+    if (lines.device->type == DeviceType::host) continue;
+    clauses.push_back(describe_device(sizes, batches, index));
+    add_figure(lines.name + " clearly beats the plain CPU", "size", lines, sizes.host, result.key_figures);
+    if (batches.devices.empty()) continue;
+    add_figure(fmt::format("For {0}×{0} multiplies, it does", batched_size), "batch", batches.devices[index],
+               batches.host, result.key_figures);
   }
   result.answer = sentence_of(clauses);
   return result;

@@ -38,8 +38,8 @@ std::int64_t percent_of(const Measured& point) {
 
 std::string describe(const Measured& point) {
   const std::vector<Share>& shares = point.plan->shares;
-  if (!is_split(*point.plan)) return label(shares[shares[0].rows > 0 ? 0 : 1].device) + " alone";
-  return fmt::format("{}% on {}", percent_of(point), label(shares[0].device));
+  if (!is_split(*point.plan)) return point.name_of(shares[shares[0].rows > 0 ? 0 : 1].device) + " alone";
+  return fmt::format("{}% on {}", percent_of(point), point.device_name());
 }
 
 struct Choice {
@@ -61,16 +61,20 @@ Choice choose(const Series& series) {
       return describe(*end) + " (" + format_estimate(end->time) + ")";
     };
     const bool is_tie = ends.size() == 2 && !is_clearly_faster(ends[0]->time, ends[1]->time);
-    return {ends[0], "No split is clearly faster than " + with_time(ends[0]) +
-                         (is_tie ? ", which is itself within the noise of " + with_time(ends[1]) : "") + "."};
+    return {
+        ends[0],
+        "No split is clearly faster than " + with_time(ends[0]) +
+            (is_tie ? ", or than " + with_time(ends[1]) + ", and those two are " + describe_tie(ends) : "") +
+            "."};
   }
   Series close;
   std::ranges::remove_copy_if(series, std::back_inserter(close), beats);
   std::string answer =
       fmt::format("The best split is {} ({})", describe(lowest), format_estimate(lowest.time));
   if (close.size() > 1) {
-    answer = fmt::format("The best split is somewhere from {}% to {}, where times are within the noise of {}",
-                         percent_of(*close.front()), describe(*close.back()), format_estimate(lowest.time));
+    answer = fmt::format("The best split is somewhere from {}% to {}, whose times are {}, at {}",
+                         percent_of(*close.front()), describe(*close.back()), describe_tie(close),
+                         format_estimate(lowest.time));
   }
   if (!ends.empty())
     answer +=
@@ -89,17 +93,21 @@ StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& 
   const Choice choice = choose(series);
   const DeviceInfo& first = choice.best->plan->shares[0].device;
   const DeviceInfo& other = choice.best->plan->shares[1].device;
+  const std::string first_name = choice.best->name_of(first);
+  const std::string other_name = choice.best->name_of(other);
 
   StudyResult result{choice.answer, "percent"};
-  Table table{fmt::format("The share of {}, with the rest on {}", label(first), label(other)),
+  Table table{fmt::format("The share of {}, with the rest on {}", first_name, other_name),
               {"split", "time", "against the marked one"},
               {},
               "rrl"};
-  Curve curve{"with the rest on " + label(other)};
+  Curve curve{"with the rest on " + other_name};
   const bool is_clear = std::ranges::all_of(series, [&](const Measured* point) {
     return point == choice.best || is_clearly_faster(choice.best->time, point->time);
   });
-  Curve mark{is_clear ? "best" : "as good as any, within the noise", 0, Curve::Style::mark};
+  Curve mark{is_clear ? "best" : "not clearly beaten", 0, Curve::Style::mark};
+  result.key_figures = {{is_clear ? "The best split" : "No split clearly beats", describe(*choice.best),
+                         format_estimate(choice.best->time)}};
   for (const Measured* point : series) {
     const std::string percent = std::to_string(percent_of(*point)) + "%";
     const bool is_best = point == choice.best;
@@ -108,13 +116,15 @@ StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& 
     curve.dots.push_back(time_dot(static_cast<double>(percent_of(*point)), *point, percent));
     if (is_best) mark.dots.push_back(curve.dots.back());
     const std::string verdict = is_best ? mark.name : describe_difference(point->time, choice.best->time);
+    if (!is_best && !is_split(*point->plan))
+      result.key_figures.push_back({describe(*point), format_estimate(point->time), verdict});
     table.rows.push_back({{percent, point->typical}, time_cell(*point), {verdict, point->typical}});
   }
   // On a plain axis, a slow device's end would flatten the part that matters.
   const auto [least, most] = std::ranges::minmax(curve.dots, {}, &Dot::y);
   result.views.push_back({"Split",
                           {{"Time against split",
-                            {"share of " + label(first), Axis::Unit::percent},
+                            {"share of " + first_name, Axis::Unit::percent},
                             time_axis("time", most.y > 10 * least.y),
                             {curve, mark}}}});
   result.tables.push_back(std::move(table));

@@ -78,7 +78,7 @@ void add_operation(const Series& series, const std::string& operation, const Cur
 }
 
 void add_bandwidths(const Series& series, StudyResult& result) {
-  const std::string name = label(series.front()->device());
+  const std::string name = series.front()->device_name();
   const Axis bytes{"size", Axis::Unit::bytes, true};
   result.views.push_back({name, {{"Bandwidth", bytes, {"GB/s"}}, {"Time", bytes, time_axis("time", true)}}});
   const auto new_table = [&](const std::string& title) {
@@ -104,8 +104,8 @@ void add_bandwidths(const Series& series, StudyResult& result) {
   result.views.back().charts[0].curves.pop_back();
 }
 
-/// "43.1 GB/s pinned (7.02 pageable, 6.10 mapped)", or no name where none is clearly the fastest.
-std::string describe_bandwidth(const Measured& point, std::string_view direction) {
+/// "43.1 GB/s" and "pinned (7.02 pageable, 6.10 mapped)", or no name where none is clearly the fastest.
+KeyFigure bandwidth_figure(const Measured& point, std::string_view direction) {
   std::vector<std::pair<Estimate, Transfer>> times;
   for (const Transfer transfer : transfers)
     times.emplace_back(point.time_of(operation_of(direction, transfer)), transfer);
@@ -116,14 +116,16 @@ std::string describe_bandwidth(const Measured& point, std::string_view direction
   const auto named = [&](std::size_t rank) {
     return fmt::format("{} {}", rate(rank), word(times[rank].second));
   };
-  if (is_clearly_faster(times[0].first, times[1].first)) {
-    return fmt::format("{} GB/s {} ({}, {})", rate(0), word(times[0].second), named(1), named(2));
-  }
+  const std::string caption =
+      (direction == operations::upload ? "Upload to " : "Download from ") + point.device_name();
+  if (is_clearly_faster(times[0].first, times[1].first))
+    return {caption, rate(0) + " GB/s",
+            fmt::format("{} ({}, {})", word(times[0].second), named(1), named(2))};
   if (is_clearly_faster(times[1].first, times[2].first)) {
-    return fmt::format("{} GB/s {} or {} ({})", rate(1), word(times[0].second), word(times[1].second),
-                       named(2));
+    return {caption, rate(1) + " GB/s",
+            fmt::format("{} or {} ({})", word(times[0].second), word(times[1].second), named(2))};
   }
-  return fmt::format("{} to {} GB/s with no clear winner", rate(2), rate(0));
+  return {caption, fmt::format("{} to {} GB/s", rate(2), rate(0)), "with no clear winner"};
 }
 
 StudyResult conclude_transfer(const Study& study, const std::vector<Measured>& measured) {
@@ -135,17 +137,19 @@ StudyResult conclude_transfer(const Study& study, const std::vector<Measured>& m
     add_bandwidths(series, result);
     if (device.type == DeviceType::cpu) {
       result.notes.push_back(
-          "On " + label(device) +
+          "On " + series.front()->device_name() +
           ", each way is one plain copy in the host's memory, whose speed can depend on how the two ends are "
           "aligned. A program that works in mapped memory needs no copy.");
     }
     const Nanos latency =
         series.front()->time_of(operation_of(operations::upload, Transfer::pageable)).median;
-    clauses.push_back(fmt::format("{} takes {} to receive {}, and moves {} up at {} and down at {}",
-                                  label(device), format_duration(latency), format_size_of(*series.front()),
-                                  format_size_of(*series.back()),
-                                  describe_bandwidth(*series.back(), operations::upload),
-                                  describe_bandwidth(*series.back(), operations::download)));
+    const KeyFigure up = bandwidth_figure(*series.back(), operations::upload);
+    const KeyFigure down = bandwidth_figure(*series.back(), operations::download);
+    result.key_figures.insert(result.key_figures.end(), {up, down});
+    clauses.push_back(fmt::format("{} takes {} to receive {}, and moves {} up at {} {} and down at {} {}",
+                                  series.front()->device_name(), format_duration(latency),
+                                  format_size_of(*series.front()), format_size_of(*series.back()), up.value,
+                                  up.detail, down.value, down.detail));
   }
   result.answer = sentence_of(clauses);
   return result;

@@ -1,0 +1,188 @@
+#include "core/report/advice.h"
+
+#include <cmath>
+
+#include "core/analysis/findings/rules.h"
+#include "core/model/text.h"
+#include "core/report/answer.h"
+#include "core/report/finding_words.h"
+#include "core/workload/description.h"
+
+namespace cltare {
+namespace {
+
+using namespace evidence;
+
+/// Splits this close, in percentage points, take about the same time.
+constexpr double near_split = 2;
+
+struct Action {
+  std::string text;
+  std::optional<JobChange> change;
+};
+
+/// Has one overload for each kind of evidence.
+class Actions {
+ public:
+  explicit Actions(const Recording& recording) : recording_(recording) {}
+
+  Action operator()(const RunFailure& /*seen*/) const { return {"Mend the failure"}; }
+  Action operator()(const FailedCall& seen) const { return {"Check " + printable(seen.function)}; }
+  Action operator()(const UntrustedTimer& /*seen*/) const { return {"Time with the clock, not events"}; }
+  Action operator()(const LaunchTimeCompile& seen) const {
+    return {seen.recompiles > 0 ? "Keep one work-group size" : "Launch once before timing"};
+  }
+  Action operator()(const RepeatedBuild& /*seen*/) const { return {"Build each program once"}; }
+  Action operator()(const TransferBound& seen) const {
+    return moving(seen.load, "Keep the data on the device", Transfer::resident);
+  }
+  Action operator()(const PageableTransfer& seen) const {
+    return moving(seen.load, "Copy from pinned memory", Transfer::pinned);
+  }
+  Action operator()(const LaunchBound& /*seen*/) const { return {"Give each launch more work"}; }
+  Action operator()(const FirstRunCost& seen) const {
+    return {seen.cause == Category::compile ? "Compile once, and keep it" : "Set up once, and keep it"};
+  }
+  Action operator()(const SlowingDown& /*seen*/) const { return {"Measure on a quiet machine"}; }
+  Action operator()(const SplitSlower& seen) const {
+    return seen.is_measured ? Action{"Keep to " + recording_.device_name(seen.device) + " alone"}
+                            : alone(seen.device);
+  }
+  Action operator()(const SplitImbalance& seen) const {
+    Action action{"Give " + recording_.device_name(seen.waiter) + " more " + rows()};
+    if (seen.better_split) action.change = {.split = std::round(*seen.better_split)};
+    return action;
+  }
+  Action operator()(const SharedCores& seen) const {
+    return recording_.devices.size() == 2 ? alone(seen.quickest) : Action{"Use only one CPU device"};
+  }
+  Action operator()(const BusyWait& seen) const {
+    Action action{"Leave a core for waiting"};
+    if (seen.cores > 1 && recording_.devices[seen.processor].can_limit_cores)
+      action.change = {.cores = static_cast<std::uint32_t>(seen.cores - 1)};
+    return action;
+  }
+  Action operator()(const SlowBaseline& /*seen*/) const { return {"Update OpenBLAS"}; }
+  Action operator()(const SyncEveryLaunch& /*seen*/) const { return {"Wait once for many launches"}; }
+  Action operator()(const LateFlush& /*seen*/) const { return {"Flush after enqueueing"}; }
+  Action operator()(const SerialisedDevices& /*seen*/) const { return {"Start both devices, then wait"}; }
+  Action operator()(const RepeatedAllocation& /*seen*/) const { return {"Make the buffers once"}; }
+  Action operator()(const Leak& seen) const { return {"Release each " + std::string(word(seen.object))}; }
+
+ private:
+  [[nodiscard]] std::string rows() const { return std::string(facts_of(*recording_.job()).row_noun()) + "s"; }
+
+  [[nodiscard]] Action alone(DeviceIndex device) const {
+    Action action{"Give " + recording_.device_name(device) + " all " + rows()};
+    if (recording_.devices.size() == 2) action.change = {.split = device == 0 ? 100 : 0};
+    return action;
+  }
+
+  /// `text` and `transfer` are for a device with memory of its own.
+  [[nodiscard]] Action moving(const DeviceLoad& load, const char* text, Transfer transfer) const {
+    if (recording_.devices[load.device].shares_host_memory) {
+      text = "Map the buffers, don't copy";
+      transfer = Transfer::mapped;
+    }
+    const Plan* job = recording_.job();
+    if (job == nullptr || job->transfer == transfer) return {text};
+    return {text, JobChange{.transfer = transfer}};
+  }
+
+  const Recording& recording_;
+};
+
+std::string describe_cost(const AnalysedRun& run, const Finding& finding) {
+  // The time in which two devices share the cores is not lost, so it would promise too much.
+  if (finding.cost <= 0 || finding.is<SharedCores>()) return "";
+  const auto& steady = run.analysis.steady;
+  if (run.recording.job() != nullptr && finding.kind == Finding::Kind::first_run)
+    return format_duration(finding.cost) + " once";
+  if (!steady || finding.is<SlowingDown>()) return format_duration(finding.cost) + " in all";
+  // Rules read the median iteration, which can be a little longer than the typical one beside them.
+  return format_duration(std::min(finding.cost / std::ssize(steady->walls), steady->typical.overall.wall())) +
+         " each";
+}
+
+/// Replaces an estimate by the best split that was measured. False if that is no better than the run's own.
+bool follow_measurements(const AnalysedRun& run, const SplitCurve& curve, Advice& advice) {
+  const std::optional<double> suggested = advice.change ? advice.change->split : std::nullopt;
+  const SplitPoint* own = suggested ? curve.at(run.recording.job()->shares[0].percent) : nullptr;
+  const SplitPoint* best = curve.best();
+  if (own == nullptr || best == nullptr) return true;
+  const SplitPoint* tried = curve.at(*suggested, *suggested > 0 && *suggested < 100 ? near_split : 0);
+  if (!curve.is_searched() && (tried == nullptr || tried == own)) return true;
+  if (!is_clearly_faster(*best, *own)) return false;
+  const std::string split = describe_split(run.recording, best->percent);
+  advice.action = (best->is_one_device() ? "Use " : "Put ") + split;
+  advice.cause = "That took " + format_duration(best->time) + ", the best so far";
+  advice.cost = format_duration(own->time - best->time) + " each";
+  advice.evidence = {"This split took " + format_duration(own->time) + ", and " + split + " took " +
+                     format_duration(best->time) + "."};
+  advice.remedy = "Measure a few splits, since fixed costs put the best one where no estimate does.";
+  advice.change = {.split = best->percent};
+  return true;
+}
+
+/// One for each finding that is not within another.
+std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Finding>& findings) {
+  std::vector<Advice> all;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    const Finding& finding = findings[index];
+    if (finding.within) continue;
+    const FindingWords words = words_for(run.recording, finding);
+    const Action action = std::visit(Actions(run.recording), finding.evidence);
+    Advice& advice = all.emplace_back(Advice{finding,
+                                             action.text,
+                                             words.title,
+                                             describe_cost(run, finding),
+                                             {words.message},
+                                             words.advice,
+                                             action.change});
+    for (const Finding& other : findings) {
+      if (other.within != index) continue;
+      advice.evidence.push_back(words_for(run.recording, other).message);
+      // No event shows this part, so it would otherwise go unnoticed.
+      if (other.is<LaunchTimeCompile>() && finding.is<FirstRunCost>())
+        advice.cause =
+            format_duration(std::min(other.cost, finding.cost)) + " of it hides in the first launch";
+    }
+  }
+  return all;
+}
+
+/// All but those about the split, with what those had made moot.
+std::vector<Finding> without_split_findings(std::vector<Finding> findings) {
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.is<SplitSlower>() || finding.is<SplitImbalance>() || finding.is<SharedCores>();
+  });
+  for (Finding& finding : findings) finding.within.reset();
+  mark_overlaps(findings);
+  return findings;
+}
+
+}  // namespace
+
+std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve) {
+  std::vector<Advice> all = advice_from(run, run.analysis.findings);
+  const auto estimate =
+      std::ranges::find_if(all, [](const Advice& one) { return one.change && one.change->split; });
+  if (estimate != all.end()) {
+    Advice measured = *estimate;
+    const bool helps = follow_measurements(run, curve, measured);
+    if (helps && measured.change == estimate->change) {
+      *estimate = measured;
+    } else {
+      const std::ptrdiff_t place = estimate - all.begin();
+      all = advice_from(run, without_split_findings(run.analysis.findings));
+      if (helps) all.insert(all.begin() + std::min(place, std::ssize(all)), measured);
+    }
+  }
+  if (run.analysis.steady) {
+    std::ranges::stable_partition(
+        all, [](const Advice& one) { return one.finding.kind != Finding::Kind::first_run; });
+  }
+  return all;
+}
+
+}  // namespace cltare

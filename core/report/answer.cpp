@@ -1,0 +1,199 @@
+#include "core/report/answer.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/analysis/budgets/job_figures.h"
+#include "core/model/text.h"
+#include "core/report/program_summary.h"
+#include "core/report/summary.h"
+#include "core/workload/description.h"
+
+namespace cltare {
+namespace {
+
+std::string share_of(const Budget& budget, Nanos time) {
+  return format_percent(fraction(time, budget.wall()));
+}
+
+/// The bar to speak of, and " on H100" if that is not the whole job's budget. The plain CPU has no overhead,
+/// and saying only that would deny what the other device's bar shows.
+std::pair<const Budget*, std::string> budget_with_overhead(const Recording& recording,
+                                                           const Budgets& budgets) {
+  DeviceIndex device = budgets.last_device;
+  if (device == no_device) return {&budgets.overall, ""};
+  if (recording.devices[device].type == DeviceType::host || budgets.devices[device].overhead() == 0) {
+    const auto most = std::ranges::max_element(budgets.devices, {}, &Budget::overhead);
+    if (most->overhead() > 0) device = static_cast<DeviceIndex>(most - budgets.devices.begin());
+  }
+  // Devices can take turns at being last, and then the job's budget is no one device's.
+  const Budget& budget = budgets.devices[device];
+  const bool is_jobs =
+      share_of(budget, budget.overhead()) == share_of(budgets.overall, budgets.overall.overhead());
+  return {&budget, is_jobs ? "" : " on " + recording.device_name(device)};
+}
+
+/// ", mostly upload".
+std::string lead_of(const Budget& budget) {
+  const auto largest = budget.largest_overhead();
+  if (!largest) return "";
+  return (2 * budget[*largest] > budget.overhead() ? ", mostly " : ", led by ") +
+         segment_name(*largest, false);
+}
+
+/// "4% compute". Until a device has given its timestamps, its compute is not known to be zero.
+std::string describe_work_share(const Budget& budget) {
+  using enum Category;
+  return budget[wait] > budget[compute] ? share_of(budget, budget[wait]) + " waiting for a device"
+                                        : share_of(budget, budget[compute]) + " compute";
+}
+
+/// "87% compile, <1% compute".
+std::string describe_first(const Recording& recording, const Budgets& budgets) {
+  const auto [budget, place] = budget_with_overhead(recording, budgets);
+  const auto largest = budget->largest_overhead();
+  if (!largest) return describe_work_share(*budget);
+  return fmt::format("{} {}, {}{}", share_of(*budget, (*budget)[*largest]), segment_name(*largest, false),
+                     describe_work_share(*budget), place);
+}
+
+KeyFigure speed_figure(const AnalysedRun& job) {
+  const Plan* plan = job.recording.job();
+  const auto& steady = job.analysis.steady;
+  const auto rate = plan != nullptr && steady ? job_gflops(*plan, *steady) : std::nullopt;
+  if (!rate) return {"Speed"};
+  return {"Speed", format_number(*rate) + " GFLOP/s", "with all overhead counted"};
+}
+
+std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
+  using enum Category;
+  const Budget& all = run.analysis.total.overall;
+  const bool is_untimed = all[wait] > all[compute];
+  const Nanos work = all[is_untimed ? wait : compute];
+  KeyFigure kernels{is_untimed ? "Waiting for devices" : "Kernels computed for", format_duration(work),
+                    share_of(all, work) + " of the time" + (is_untimed ? ", with no timestamps" : "")};
+  if (const std::string why = why_no_kernel_ran(run); !why.empty() && run.recording.outcome)
+    kernels = {"Kernels", "None ran", why};
+  return {{run.recording.outcome ? "The program took" : "The program so far", format_duration(all.wall()),
+           share_of(all, all[host]) + " of it in its own code"},
+          kernels,
+          {"OpenCL's overhead", format_duration(all.overhead()),
+           share_of(all, all.overhead()) + " of the time" + lead_of(all)}};
+}
+
+}  // namespace
+
+std::string describe_overhead(const Recording& recording, const Budgets& budgets) {
+  const auto [budget, place] = budget_with_overhead(recording, budgets);
+  if (budget->overhead() == 0) return describe_work_share(*budget);
+  return share_of(*budget, budget->overhead()) + " overhead" + place + lead_of(*budget);
+}
+
+KeyFigure first_result_figure(const AnalysedRun& job) {
+  const auto& [recording, analysis] = job;
+  if (!recording.run || analysis.total.overall.wall() == 0) return {"First result"};
+  const Budgets& budgets = analysis.first ? *analysis.first : analysis.total;
+  std::string caption = analysis.first ? "First result" : "No result after";
+  if (analysis.first && recording.run->start != Start::new_process)
+    caption += recording.run->start == Start::cold ? ", from cold" : ", warm";
+  return {caption, format_duration(budgets.overall.wall()), describe_first(recording, budgets)};
+}
+
+std::string later_caption(const Recording& job) {
+  const Plan plan = job.job() != nullptr ? *job.job() : Plan{};
+  return "Each later " + std::string(plan.batch > 1 ? "batch" : facts_of(plan).noun);
+}
+
+KeyFigure later_figure(const AnalysedRun& job) {
+  KeyFigure figure{later_caption(job.recording)};
+  const auto& steady = job.analysis.steady;
+  if (!steady) return {figure.caption, "", job.recording.complete() ? "This job has no repeats" : ""};
+  const Spread& spread = steady->spread;
+  const Nanos time = steady->typical.overall.wall();
+  figure.value = format_duration(time);
+  if (spread.count > 1) {
+    const double half_range = fraction(spread.upper_quartile - spread.lower_quartile, 2 * time);
+    figure.value += " ±" + format_fixed(std::ceil(100 * half_range), 0) + "%";
+  }
+  if (spread.is_noisy()) figure.caption += " (noisy)";
+  figure.detail = describe_overhead(job.recording, steady->typical);
+  return figure;
+}
+
+KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve) {
+  const Recording& recording = job.recording;
+  if (recording.job() == nullptr || recording.devices.size() != 2) return speed_figure(job);
+  const std::string question = "Does " + recording.device_name(1) + " help?";
+  const std::string first = recording.device_name(0);
+  const SplitPoint* alone = curve.at(100, 0);
+  const SplitPoint* best = curve.best();
+  if (curve.points().empty()) return {question, "Not measured", "That takes a finished run with repeats"};
+  if (best == nullptr || (alone == nullptr && !curve.is_searched()))
+    return {question, "Not measured",
+            alone != nullptr ? "It has had no rows yet" : first + " has not run alone"};
+  if (alone == nullptr)
+    return {question, "Yes", "The fastest tried was " + describe_split(recording, best->percent)};
+  if (is_clearly_faster(*best, *alone)) {
+    return {question, "Yes",
+            fmt::format("{} is {}", describe_split(recording, best->percent),
+                        describe_change(alone->time, best->time))};
+  }
+  const std::string detail = first + " alone takes " + format_duration(alone->time);
+  if (std::ranges::min(curve.points(), {}, &SplitPoint::time).time < alone->time)
+    return {question, "Not clearly", detail};
+  // Without a search, a split that was not tried may still win.
+  return {question, curve.is_searched() ? "No" : "Not so far", detail};
+}
+
+std::vector<KeyFigure> key_figures(const AnalysedRun& run) {
+  if (run.recording.program() != nullptr) return program_figures(run);
+  return {first_result_figure(run), later_figure(run), second_device_figure(run, SplitCurve(run))};
+}
+
+std::vector<KeyFigure> blank_program_figures() {
+  return {{"The program took"}, {"Kernels computed for"}, {"OpenCL's overhead"}};
+}
+
+std::string headline(const AnalysedRun& run) {
+  if (const std::string why = run.recording.program() != nullptr ? why_no_kernel_ran(run) : "";
+      !why.empty()) {
+    return fmt::format("No kernel ran in the {} that the program took. {}.",
+                       format_duration(run.analysis.total.overall.wall()), why);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [caption, value, detail] : key_figures(run)) {
+    if (value.empty()) continue;
+    sentences.push_back(
+        fmt::format("{}{} {} ({}).", caption, caption.ends_with('?') ? "" : ":", value, detail));
+  }
+  return run.analysis.total.overall.wall() == 0 ? "Nothing was timed." : join(sentences, " ");
+}
+
+std::string describe_change(Nanos before, Nanos after) {
+  constexpr double least_factor = 2;
+  constexpr double largest_factor = 100;
+  if (before == after) return "the same";
+  if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
+  const bool is_faster = after < before;
+  const double factor = is_faster ? fraction(before, after) : fraction(after, before);
+  if (factor < least_factor)
+    return format_percent(fraction(std::abs(after - before), before)) + (is_faster ? " faster" : " slower");
+  return (factor > largest_factor ? "over 100×" : format_factor(factor)) +
+         (is_faster ? " as fast" : " as long");
+}
+
+std::string describe_point(const SplitPoint& point) {
+  return fmt::format(
+      "{} on the first device: {}{}\nThe middle half of {} took {} to {}", format_share(point.percent),
+      format_duration(point.time), point.has_other_cores ? ", on another number of cores" : "",
+      format_count(static_cast<std::int64_t>(point.spread.count), "time"),
+      format_duration(point.spread.lower_quartile), format_duration(point.spread.upper_quartile));
+}
+
+std::string describe_split(const Recording& job, double percent) {
+  if (percent <= 0 || percent >= 100) return job.device_name(percent > 0 ? 0 : 1) + " alone";
+  return format_share(percent) + " on " + job.device_name(0);
+}
+
+}  // namespace cltare

@@ -1,0 +1,37 @@
+// The result in a few large figures, with which the window, the pictures and the text report open.
+#pragma once
+
+#include "core/analysis/split_curve.h"
+#include "core/model/key_figure.h"
+
+namespace cltare {
+
+KeyFigure first_result_figure(const AnalysedRun& job);
+std::string later_caption(const Recording& job);
+KeyFigure later_figure(const AnalysedRun& job);
+/// Whether the second of two devices helps, going only by the points of `curve`. For any other count of
+/// devices, the job's speed.
+KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve);
+
+/// Those three for a job by itself. For a program: its wall time, its compute and its overhead.
+std::vector<KeyFigure> key_figures(const AnalysedRun& run);
+
+/// Only the captions, for before a program has run.
+std::vector<KeyFigure> blank_program_figures();
+
+/// The same figures as sentences.
+std::string headline(const AnalysedRun& run);
+
+/// "48% overhead, mostly upload". It names the device unless that one's bar is the whole job's.
+std::string describe_overhead(const Recording& recording, const Budgets& budgets);
+
+/// "35% faster", "12% slower", "3.40× as long" or "the same".
+std::string describe_change(Nanos before, Nanos after);
+
+/// Its split, its time and its spread, on two lines.
+std::string describe_point(const SplitPoint& point);
+
+/// "H100 alone", or "70% on H100".
+std::string describe_split(const Recording& job, double percent);
+
+}  // namespace cltare

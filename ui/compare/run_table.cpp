@@ -1,0 +1,95 @@
+#include "ui/compare/run_table.h"
+
+#include <QDateTime>
+#include <QHeaderView>
+#include <QScrollBar>
+
+#include "core/analysis/comparison.h"
+#include "core/model/text.h"
+#include "ui/common/plain_text.h"
+
+namespace cltare {
+namespace {
+
+using Circumstances = std::vector<Circumstance>;
+
+/// The first circumstance always has a column, so it is not among these.
+std::vector<std::string_view> differing_names(const std::vector<Circumstances>& all) {
+  std::vector<std::string_view> names;
+  for (const Circumstances& one : all) {
+    const Circumstances& first_of_kind =
+        *std::ranges::find(all, one[0].name, [](const Circumstances& other) { return other[0].name; });
+    for (std::size_t index = 1; index < one.size(); ++index) {
+      if (one[index] != first_of_kind[index] && std::ranges::count(names, one[index].name) == 0)
+        names.push_back(one[index].name);
+    }
+  }
+  return names;
+}
+
+QString describe_time(const Snapshot& run) {
+  if (!run.recording.complete()) return "incomplete";
+  const auto& steady = run.analysis.steady;
+  return to_qt(steady ? format_duration(steady->spread.median) + " each"
+                      : format_duration(run.analysis.total.overall.wall()));
+}
+
+QString describe_source(const ListedRun& listed) {
+  if (!listed.file.isEmpty()) return listed.file;
+  const auto& info = listed.run->recording.run;
+  return QDateTime::fromSecsSinceEpoch(info ? info->unix_time : 0).toString("HH:mm:ss");
+}
+
+}  // namespace
+
+void style_as_table(QTreeWidget& tree) {
+  tree.setFrameShape(QFrame::NoFrame);
+  tree.setUniformRowHeights(true);
+  tree.setAlternatingRowColors(true);
+  tree.header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+}
+
+RunTable::RunTable() {
+  style_as_table(*this);
+  setRootIsDecorated(false);
+  header()->setMaximumSectionSize(50 * fontMetrics().averageCharWidth());
+}
+
+void RunTable::show_runs(const std::vector<ListedRun>& runs, const SnapshotPointer& before,
+                         const SnapshotPointer& after, bool is_pinned) {
+  std::vector<DeviceInfo> devices;
+  for (const ListedRun& listed : runs) {
+    for (const DeviceInfo& device : listed.run->recording.devices) {
+      if (std::ranges::count(devices, device.id, &DeviceInfo::id) == 0) devices.push_back(device);
+    }
+  }
+  std::vector<Circumstances> all;
+  for (const ListedRun& listed : runs) all.push_back(circumstances_of(listed.run->recording, devices));
+  const std::vector<std::string_view> names = differing_names(all);
+
+  const QSignalBlocker not_the_user(this);
+  const int scrolled = verticalScrollBar()->value();
+  clear();
+  QStringList titles{"", "#", "from", "took", "what"};
+  for (const std::string_view name : names) titles << to_qt(name);
+  setColumnCount(static_cast<int>(titles.size()));
+  setHeaderLabels(titles);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const SnapshotPointer& run = runs[index].run;
+    QStringList cells{run == after ? "after" : "", QString::number(runs[index].number),
+                      describe_source(runs[index]), describe_time(*run), to_qt(all[index][0].value)};
+    if (run == before) cells[0] = is_pinned ? "before (pinned)" : "before";
+    for (const std::string_view name : names) {
+      const auto found = std::ranges::find(all[index], name, &Circumstance::name);
+      cells << (found != all[index].end() ? to_qt(found->value) : "");
+    }
+    auto* line = new QTreeWidgetItem(this, cells);
+    line->setFont(0, bold(font()));
+    if (run == after) setCurrentItem(line);
+  }
+  doItemsLayout();
+  verticalScrollBar()->setValue(scrolled);
+  scrollToItem(currentItem());
+}
+
+}  // namespace cltare

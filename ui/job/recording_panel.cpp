@@ -1,0 +1,41 @@
+#include "ui/job/recording_panel.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+
+#include "core/report/summary.h"
+#include "ui/common/controls.h"
+#include "ui/common/plain_text.h"
+#include "ui/export/captions.h"
+#include "ui/job/split_control.h"
+#include "ui/job/split_slider.h"
+
+namespace cltare {
+
+RecordingPanel::RecordingPanel() : split_(new SplitControl), label_(quiet(line_label())) {
+  label_->setObjectName("Recording");
+  QPushButton* leave = make_button("Run a job &here…");
+  connect(leave, &QPushButton::clicked, this, &RecordingPanel::leave_asked);
+  auto* row = new QHBoxLayout;
+  row->addWidget(label_, 1);
+  row->addWidget(leave);
+  column().addWidget(split_, 1);
+  column().addSpacing(2);
+  column().addLayout(row);
+}
+
+void RecordingPanel::show_run(const Shown& shown, bool is_foreign) {
+  const Recording& recording = shown.current->recording;
+  const Plan& job = *recording.job();
+  const bool fits_slider = job.shares.size() == 1 || job.shares.size() == 2;
+  split_->setVisible(fits_slider);
+  setSizePolicy(QSizePolicy::Preferred, fits_slider ? QSizePolicy::Preferred : QSizePolicy::Fixed);
+  if (fits_slider) split_->show_recorded(job);
+  split_->slider().show_curve(shown.curve);
+  label_->setText(
+      QString(is_foreign ? "A recording from another machine, " : "A recording, ") +
+      format_date(recording.run->unix_time) +
+      to_qt(": " + describe_subject(recording) + (fits_slider ? "" : "; " + describe_shares(recording))));
+}
+
+}  // namespace cltare

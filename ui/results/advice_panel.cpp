@@ -1,0 +1,163 @@
+#include "ui/results/advice_panel.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QScrollArea>
+
+#include "core/model/text.h"
+#include "ui/common/controls.h"
+#include "ui/common/plain_text.h"
+#include "ui/look/theme.h"
+#include "ui/timeline/viewport.h"
+
+namespace cltare {
+namespace {
+
+QLabel* wrapping(QLabel* label) {
+  as_paragraph(label);
+  // Or one long name would widen the entry past the panel.
+  QSizePolicy policy = label->sizePolicy();
+  policy.setHorizontalPolicy(QSizePolicy::Ignored);
+  label->setSizePolicy(policy);
+  return label;
+}
+
+/// A column with a hairline above it.
+QVBoxLayout* ruled_column(QWidget* owner) {
+  auto* rule = new QWidget;
+  rule->setFixedHeight(1);
+  rule->setAutoFillBackground(true);
+  rule->setBackgroundRole(role::border);
+  auto* column = new QVBoxLayout(owner);
+  column->setContentsMargins(0, 2, 0, 2);
+  column->setSpacing(4);
+  column->addWidget(rule);
+  column->addSpacing(2);
+  return column;
+}
+
+const char* text_without_advice(const Shown& shown) {
+  if (shown.is_running) return "This appears when the run ends.";
+  if (!shown.current->recording.run) return "After a run, this says why time was lost, and what to change.";
+  return shown.current->recording.complete() ? "Nothing that cltare looks for costs enough to matter."
+                                             : "Nothing was found in the part that ran.";
+}
+
+}  // namespace
+
+std::vector<PlacedAdvice> advice_on(const Shown& shown) {
+  std::vector<PlacedAdvice> all;
+  const auto add = [&](const SnapshotPointer& run, const SplitCurve& curve) {
+    for (const Advice& advice : advice_for(run->analysed(), curve)) {
+      const bool is_about_first = advice.finding.kind == Finding::Kind::first_run;
+      if (run == (is_about_first ? shown.first : shown.current)) all.push_back({advice, run});
+    }
+  };
+  add(shown.current, shown.curve);
+  if (shown.first != shown.current) add(shown.first, {});
+  return all;
+}
+
+AdvicePanel::AdvicePanel()
+    : cost_heading_(quiet(plain_label("costs"))),
+      trial_(new QWidget),
+      trial_action_(wrapping(plain_label())),
+      trial_change_(wrapping(bold_label())),
+      scroller_(named(new QScrollArea, "What to change")) {
+  setMinimumWidth(34 * fontMetrics().averageCharWidth());
+  auto* heading = new QHBoxLayout;
+  heading->setContentsMargins(0, 5, 0, 2);
+  heading->addWidget(bold_label("What to change"), 1);
+  heading->addWidget(cost_heading_);
+
+  QPushButton* undo = make_button("Undo");
+  connect(undo, &QPushButton::clicked, this, &AdvicePanel::undo_asked);
+  trial_change_->setObjectName("Measured change");
+  auto* outcome = new QHBoxLayout;
+  outcome->addWidget(trial_change_, 1);
+  outcome->addWidget(undo);
+  QVBoxLayout* trial = ruled_column(trial_);
+  trial->addWidget(trial_action_);
+  trial->addLayout(outcome);
+  trial_->hide();
+
+  scroller_->setFrameShape(QFrame::NoFrame);
+  scroller_->setWidgetResizable(true);
+  scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  column().addLayout(heading);
+  column().addWidget(trial_);
+  column().addWidget(scroller_, 1);
+}
+
+void AdvicePanel::show_run(const Shown& shown, bool can_try) {
+  if (std::exchange(is_waiting_, shown.is_running) && shown.is_running) return;
+  try_buttons_.clear();
+  auto* entries = new QWidget;
+  auto* list = new QVBoxLayout(entries);
+  list->setContentsMargins(0, 0, 0, 0);
+  list->setSpacing(4);
+  const std::vector<PlacedAdvice> all = shown.is_running ? std::vector<PlacedAdvice>{} : advice_on(shown);
+  for (const PlacedAdvice& placed : all) list->addWidget(make_entry(placed, can_try));
+  if (all.empty()) list->addWidget(wrapping(quiet(plain_label(text_without_advice(shown)))));
+  cost_heading_->setVisible(!all.empty());
+  list->addStretch();
+  if (shown.has_results() && !shown.current->notes.empty()) {
+    auto* notes = new QWidget;
+    ruled_column(notes)->addWidget(named(
+        wrapping(quiet(plain_label(to_paragraph(join(shown.current->notes, "\n\n"))))), "Program notes"));
+    list->addWidget(notes);
+  }
+  scroller_->setWidget(entries);
+  entries->setBackgroundRole(QPalette::Base);
+}
+
+QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try) {
+  const Advice& advice = placed.advice;
+  auto* entry = new QWidget;
+  entry->setObjectName(to_qt(advice.finding.id()));
+  QLabel* action = wrapping(bold_label(to_qt(advice.action)));
+  if (advice.finding.kind < Finding::Kind::first_run) action->setForegroundRole(role::bad);
+  QLabel* cost = bold_label(to_qt(advice.cost));
+  cost->setForegroundRole(role::accent);
+  auto* top = new QHBoxLayout;
+  top->addWidget(action, 1);
+  top->addWidget(cost, 0, Qt::AlignTop);
+
+  QLabel* evidence =
+      wrapping(quiet(plain_label(to_paragraph(join(advice.evidence, " ") + "\n\n" + advice.remedy))));
+  evidence->setObjectName("Evidence text");
+  QPushButton* fold = make_fold("Evidence", evidence);
+  fold->setToolTip("Show what was seen, and its place on the timeline");
+  connect(fold, &QPushButton::toggled, this, [this, placed](bool is_open) {
+    if (is_open) Q_EMIT place_chosen({placed.run, padded(placed.advice.finding.place)});
+  });
+  auto* buttons = new QHBoxLayout;
+  if (can_try && advice.change) {
+    QPushButton* try_it = try_buttons_.emplace_back(make_button("Try it"));
+    try_it->setToolTip("Change that setting, run again, and compare");
+    connect(try_it, &QPushButton::clicked, this, [this, advice] { Q_EMIT try_asked(advice); });
+    buttons->addWidget(try_it);
+  }
+  buttons->addStretch();
+  buttons->addWidget(fold);
+
+  QVBoxLayout* parts = ruled_column(entry);
+  parts->addLayout(top);
+  parts->addWidget(wrapping(plain_label(to_paragraph(advice.cause + "."))));
+  parts->addLayout(buttons);
+  parts->addWidget(evidence);
+  return entry;
+}
+
+void AdvicePanel::enable_trying(bool is_enabled) {
+  for (QPushButton* button : try_buttons_) button->setEnabled(is_enabled);
+}
+
+void AdvicePanel::show_trial(const QString& action, const QString& change, bool is_gain) {
+  trial_action_->setText("You tried: " + action);
+  trial_change_->setText(change);
+  trial_change_->setForegroundRole(is_gain ? role::good : QPalette::WindowText);
+  trial_->setVisible(!change.isEmpty());
+}
+
+}  // namespace cltare
