@@ -109,7 +109,7 @@ std::string marked_name(const DeviceInfo& device, const std::string& mark) {
 }  // namespace
 
 std::string short_name(const DeviceInfo& device, std::span<const DeviceInfo> among) {
-  const std::string name = marked_name(device, "");
+  std::string name = marked_name(device, "");
   const auto is_namesake = [&](const DeviceInfo& other) {
     return other.id != device.id && marked_name(other, "") == name;
   };

@@ -6,6 +6,7 @@
 #include <QHorizontalStackedBarSeries>
 #include <QToolTip>
 #include <QValueAxis>
+#include <ranges>
 
 #include "core/model/text.h"
 #include "ui/common/plain_text.h"
@@ -72,10 +73,10 @@ void BarsView::rebuild() {
     set->setBrush(colour_of(part, palette()));
     set->setPen(QPen(Qt::transparent, 0));
     // Qt Charts stacks its rows from the bottom up.
-    for (auto bar = group_.bars.rbegin(); bar != group_.bars.rend(); ++bar) {
-      const Nanos time = part.time_in(bar->budget);
+    for (const Bar& bar : group_.bars | std::views::reverse) {
+      const Nanos time = part.time_in(bar.budget);
       set->append(scale_ == Scale::time ? fraction(time, unit.size)
-                                        : 100 * fraction(time, bar->budget.wall()));
+                                        : 100 * fraction(time, bar.budget.wall()));
     }
     series->append(set);
   }

@@ -2,6 +2,8 @@
 // own.
 #pragma once
 
+#include <span>
+
 #include "core/analysis/timeline/row.h"
 
 namespace cltare {
