@@ -92,6 +92,16 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
   app.add_flag("--calls-only", launch.program.is_calls_only,
                "Add no events, which slows the program less but times no kernel");
   app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
+  app.add_option_function<std::string>(
+         "--after",
+         [&launch](const std::string& text) { launch.program.records_after = parse_delay("delay", text); },
+         "Begin to record this long after the program starts")
+      ->type_name("SECONDS");
+  app.add_option_function<std::string>(
+         "--for",
+         [&launch](const std::string& text) { launch.program.records_for = parse_seconds("duration", text); },
+         "Record for this long, and let the program run on")
+      ->type_name("SECONDS");
   app.add_option("--loader", launch.loader, "The libOpenCL that the program picks, if cltare asks for it")
       ->type_name("FILE");
   add_sort_flag(app, arguments);
@@ -104,7 +114,8 @@ std::size_t start_of_program(std::span<char*> words) {
   for (std::size_t index = 2; index < words.size(); ++index) {
     const std::string_view text = words[index];
     if (text == "--" || !text.starts_with('-')) return index;
-    if (text == "-o" || text == "--output" || text == "--loader" || text == "--sort") ++index;
+    constexpr std::array with_values{"-o", "--output", "--loader", "--sort", "--after", "--for"};
+    if (std::ranges::count(with_values, text) > 0) ++index;
   }
   return words.size();
 }

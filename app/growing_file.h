@@ -12,7 +12,7 @@ namespace cltare {
 /// report is not lost too. Without -o it does nothing.
 class GrowingFile {
  public:
-  /// Throws Failure (bad_argument).
+  /// Throws Failure (bad_argument), or FileInUse.
   explicit GrowingFile(const Arguments& arguments);
 
   void write(const std::string& frames, bool is_last);

@@ -1,7 +1,4 @@
-#include <unistd.h>
-
-#include <atomic>
-#include <csignal>
+#include <fmt/core.h>
 
 #include "app/commands.h"
 #include "app/growing_file.h"
@@ -16,51 +13,55 @@ namespace {
 
 constexpr int own_failure = 125;
 
-std::atomic<int> signal_to_pass_on = 0;
+/// Without -o, the first name that no other trace is writing to, since mpirun starts many at once.
+GrowingFile open_output(Arguments& arguments, const std::filesystem::path& program) {
+  const bool is_named = arguments.output.has_value();
+  for (int number = 1;; ++number) {
+    if (!is_named)
+      arguments.output =
+          program.filename().string() + (number > 1 ? fmt::format("-{}", number) : "") + ".cltare";
+    std::error_code ignored;
+    if (std::filesystem::equivalent(*arguments.output, program, ignored)) {
+      throw Failure(ErrorCode::bad_argument, "The output " + in_quotes(*arguments.output) +
+                                                 " is the program itself. Name another file.");
+    }
+    try {
+      return GrowingFile(arguments);
+    } catch (const FileInUse&) {
+      if (is_named) throw;
+    }
+  }
+}
 
-/// cltare outlives the program, to finish its file. Handlers don't pass to a child, so its own signals are as
-/// they would have been.
-void pass_signals_on() {
-  struct sigaction action{};
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
-    // What the terminal sends has reached the program already, but for a hang-up sent to a session's leader.
-    const bool has_arrived = info->si_code == SI_KERNEL && (signal != SIGHUP || getsid(0) != getpid());
-    const bool is_for_program = signal != SIGPIPE && signal != SIGXFSZ && !has_arrived;
-    if (is_for_program) signal_to_pass_on = signal;
-  };
-  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
-    struct sigaction earlier{};
-    sigaction(signal, nullptr, &earlier);
-    if (earlier.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+void print_report(const Recording& recording, const Arguments& arguments) {
+  try {
+    print_beside_program("\n" + run_text(recording, analyse(recording), arguments.order));
+  } catch (const std::bad_alloc&) {
+    print_message("there is not enough memory for the report");
   }
 }
 
 int trace_and_report(Arguments arguments) {
-  const std::vector<std::string>& words = arguments.launch.program.arguments;
-  const std::filesystem::path program = find_program(words.front(), {}, {});
-  if (!arguments.output) arguments.output = program.filename().string() + ".cltare";
-  std::error_code ignored;
-  if (std::filesystem::equivalent(*arguments.output, program, ignored)) {
-    throw Failure(ErrorCode::bad_argument, "The output " + in_quotes(*arguments.output) +
-                                               " is the program itself. Name another file.");
-  }
-  GrowingFile file(arguments);
+  GrowingFile file = open_output(arguments, find_program(arguments.launch.program.arguments.front(), {}, {}));
   Recording recording;
+  const auto is_empty = [](const std::optional<Outcome>& outcome) {
+    return outcome && outcome->error && outcome->error->code == ErrorCode::nothing_recorded;
+  };
   const auto keep = [&](const Batch& batch) {
+    if (!is_empty(batch.outcome)) file.write(encode(batch), batch.outcome.has_value());
     recording.append(batch);
-    const bool is_empty =
-        recording.error() != nullptr && recording.error()->code == ErrorCode::nothing_recorded;
-    if (is_empty) throw Failure(*recording.error());
-    file.write(encode(batch), batch.outcome.has_value());
+  };
+  const auto announce_end = [] {
+    print_message("the recording has ended, and the program runs on. The report follows when it ends");
   };
   try {
-    trace_program(arguments.launch, {keep, [] { return signal_to_pass_on.exchange(0); }});
+    trace_program(arguments.launch, {.on_batch = keep, .on_recording_end = announce_end});
+    if (is_empty(recording.outcome)) throw Failure(*recording.error());
   } catch (const Failure&) {
     file.discard();
     throw;
   }
-  print_beside_program("\n" + run_text(recording, analyse(recording), arguments.order));
+  print_report(recording, arguments);
   if (file.error()) throw Failure(*file.error());
   print_message("saved to " + in_quotes(*arguments.output) + ", which `cltare report` and cltare-gui open");
   return recording.outcome->exit_status.value_or(own_failure);
@@ -69,7 +70,6 @@ int trace_and_report(Arguments arguments) {
 }  // namespace
 
 int trace_command(const Arguments& arguments) {
-  pass_signals_on();
   try {
     return trace_and_report(arguments);
   } catch (const Failure& failure) {

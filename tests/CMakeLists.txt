@@ -6,15 +6,17 @@ include(GoogleTest)
 
 add_compile_options(-O0)  # The tests spend their time in the product, and compile twice as fast.
 
-foreach(fake fault_layer broken_driver)
+foreach(fake fault_layer broken_driver serial_openblas)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_compile_definitions(${fake} PRIVATE CL_TARGET_OPENCL_VERSION=300)
 endforeach()
+target_sources(fault_layer PRIVATE fakes/vendor_habits.cpp)
+target_compile_options(fault_layer PRIVATE -Wno-deprecated-declarations)
 
 # Programs to trace.
 find_package(OpenCL REQUIRED)
 find_library(CLBLAST clblast REQUIRED)
-set(clients findings_client behaviour_client cost_client clblast_client)
+set(clients findings_client behaviour_client extension_client rough_client cost_client clblast_client)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
   target_compile_definitions(${client} PRIVATE CL_TARGET_OPENCL_VERSION=300)
@@ -28,7 +30,7 @@ target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::
 target_compile_definitions(test_support PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}"
   LINKED_LOADER="${OpenCL_LIBRARY}")
-add_dependencies(test_support fault_layer broken_driver ${clients})
+add_dependencies(test_support fault_layer broken_driver serial_openblas ${clients})
 
 function(add_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

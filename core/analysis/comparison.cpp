@@ -28,14 +28,14 @@ struct Measure {
 };
 using Measures = std::map<std::pair<Change::Kind, std::string>, Measure>;
 
-/// `visit` gets each call's and kernel's kind, name, begin and duration.
+/// `visit` gets each call's and kernel's kind, name, begin and duration, and how many it stands for.
 void for_each_timed(const AnalysedRun& run, const auto& visit) {
   for (const Call& one : run.analysis.timing.calls.all())
-    visit(call, one.name, one.begin, one.span().length());
+    visit(call, one.name, one.begin, one.span().length(), run.recording.count_of(one));
   for (const DeviceTiming& device : run.analysis.timing.devices) {
     for (const PlacedCommand& command : device.commands) {
       if (command.record->kind == CommandKind::kernel)
-        visit(kernel, command.record->name, command.enqueue.begin, command.running().length());
+        visit(kernel, command.record->name, command.enqueue.begin, command.running().length(), 1);
     }
   }
 }
@@ -49,18 +49,18 @@ Measures measures_of_whole_run(const AnalysedRun& run) {
   measures[{wall, "total"}].time = run.analysis.total.overall.wall();
   add_categories(measures, run.analysis.total.overall);
   std::map<std::pair<Change::Kind, NameId>, Measure*> known;
-  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos /*begin*/, Nanos time) {
+  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos /*begin*/, Nanos time, std::int64_t count) {
     Measure*& measure = known[{kind, name}];
     if (measure == nullptr) measure = &measures[{kind, std::string(run.recording.name(name))}];
     measure->time = bounded_sum(measure->time, time);
-    ++measure->count;
+    measure->count += count;
   });
   return measures;
 }
 
 Measures measures_of_iterations(const AnalysedRun& run, const Steady& steady) {
   Measures measures;
-  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos begin, Nanos time) {
+  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos begin, Nanos time, std::int64_t /*count*/) {
     const Region* region = region_at(run.analysis.regions, begin);
     if (region == nullptr || !region->is_finished(Phase::iteration) ||
         region->iteration > steady.walls.size())
@@ -97,7 +97,7 @@ std::optional<bool> significance(const Measure& before, const Measure& after) {
 }
 
 bool has_all_times(const AnalysedRun& run) {
-  return run.recording.lost_records() == 0 && std::ranges::all_of(run.analysis.kernels, [](const Total& one) {
+  return run.recording.gaps().empty() && std::ranges::all_of(run.analysis.kernels, [](const Total& one) {
            return one.time || one.count == 0;
          });
 }

@@ -7,6 +7,9 @@
 namespace cltare {
 
 void Caller::fail(const char* name, cl_int result) const {
+  // Profiling is the only property that cltare asks for.
+  if (result == CL_INVALID_QUEUE_PROPERTIES)
+    throw Failure({ErrorCode::untrusted_timer, refused_profiling, device_.id});
   const bool lacks_memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
   throw Failure({ErrorCode::driver_error,
                  fmt::format("{} failed on {} with {}.{}", name, label(device_), describe_result(result),
@@ -26,9 +29,8 @@ Timestamps Caller::read_timestamps(cl_event event) const {
   return has_all ? all : Timestamps{};
 }
 
-void Caller::check_timestamps(TimestampCheck& check, const ObservedCommand& command) const {
-  if (const auto fault = check.fault(command); fault && !may_lack_timestamps(command.kind))
-    throw Failure({ErrorCode::untrusted_timer, *fault, device_.id});
+void Caller::judge_timer(const TimerTally& tally) const {
+  if (const auto fault = tally.verdict()) throw Failure({ErrorCode::untrusted_timer, *fault, device_.id});
 }
 
 }  // namespace cltare

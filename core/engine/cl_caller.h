@@ -48,7 +48,7 @@ class Caller {
   /// Of a finished command. All zero if the driver refuses one.
   [[nodiscard]] Timestamps read_timestamps(cl_event event) const;
   /// Throws Failure (untrusted_timer) for timestamps that the host's clock contradicts.
-  void check_timestamps(TimestampCheck& check, const ObservedCommand& command) const;
+  void judge_timer(const TimerTally& tally) const;
 
   /// Returns the result code instead of checking it.
   template <class Function, class... Arguments>

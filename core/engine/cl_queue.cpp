@@ -25,9 +25,11 @@ NotedCommand command_on(const Buffer& buffer, CommandKind kind, cl_bool blocks =
 
 }  // namespace
 
-CommandQueue::CommandQueue(const Caller& caller, const Context& context, Profiling profiling, QueueRole role)
+CommandQueue::CommandQueue(const Caller& caller, const Context& context, Profiling profiling,
+                           bool is_host_timed, QueueRole role)
     : caller_(caller),
-      queue_(context.make_queue(profiling == Profiling::on ? CL_QUEUE_PROFILING_ENABLE : 0)),
+      queue_(
+          context.make_queue(profiling == Profiling::on && !is_host_timed ? CL_QUEUE_PROFILING_ENABLE : 0)),
       profiling_(profiling),
       role_(role) {
   pending_.reserve(64);
@@ -36,6 +38,7 @@ CommandQueue::CommandQueue(const Caller& caller, const Context& context, Profili
 void CommandQueue::begin_plan(bool is_host_timed, bool is_chained) {
   is_chained_ = is_chained;
   timestamp_check_.reset();
+  tally_ = {};
   if (!is_host_timed) timestamp_check_.emplace(caller_.device().timer_resolution_ns);
 }
 
@@ -69,7 +72,7 @@ void CommandQueue::enqueue(NotedCommand command, const char* name, Function func
   command.record.queue = call.queue;
   pending_.push_back({command,
                       {event, {&caller_.track(), CLTARE_CL(clReleaseEvent)}},
-                      {.enqueue = call.span(), .kind = command.record.kind}});
+                      {.enqueue = call.span(), .kind = command.record.kind, .in_order_queue = call.queue}});
   if (profiling_ == Profiling::on && !timestamp_check_) finish();
 }
 
@@ -167,13 +170,14 @@ void CommandQueue::collect() {
     }
     if (timestamp_check_) {
       command.record.timestamps = seen.timestamps = caller_.read_timestamps(event.get());
-      caller_.check_timestamps(*timestamp_check_, seen);
+      timestamp_check_->take(seen, tally_);
     }
     command.record.ended_by = seen.ended_by;
     caller_.track().add(command);
     caller_.release(event);
   }
   pending_.clear();
+  caller_.judge_timer(tally_);
 }
 
 }  // namespace cltare

@@ -26,7 +26,8 @@ struct Link {
 /// profiling it has only the events that other queues wait for, like that of a program that isn't measured.
 class CommandQueue {
  public:
-  CommandQueue(const Caller& caller, const Context& context, Profiling profiling, QueueRole role);
+  CommandQueue(const Caller& caller, const Context& context, Profiling profiling, bool is_host_timed,
+               QueueRole role);
 
   /// With `is_host_timed`, each command is finished before the next, and no timestamps are read. `is_chained`
   /// says that other queues will wait for its commands.
@@ -76,6 +77,7 @@ class CommandQueue {
   std::vector<cl_event> awaited_events_;
   std::vector<CommandId> awaited_commands_;
   std::optional<TimestampCheck> timestamp_check_;  ///< None while the host times the commands.
+  TimerTally tally_;
 };
 
 }  // namespace cltare

@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "core/engine/free_memory.h"
+#include "core/io/free_memory.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
@@ -36,9 +36,20 @@ void find(void* handle, const char* name, Function& function) {
   if (function == nullptr) reject_library();
 }
 
+/// Fedora gives the usual name to the build that uses one core, and another to the one with threads.
+void* open_threaded_build() {
+  void* usual = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+  decltype(&openblas_get_parallel) has_threads = nullptr;
+  if (usual != nullptr) find(usual, "openblas_get_parallel", has_threads);
+  if (usual != nullptr && has_threads() != 0) return usual;
+  void* threaded = dlopen("libopenblasp.so.0", RTLD_NOW | RTLD_LOCAL);
+  // Asking again leaves the error about the usual name.
+  return threaded != nullptr ? threaded : dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+}
+
 const Library& library() {
   static const Library loaded = [] {
-    void* handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    void* handle = open_threaded_build();
     if (handle == nullptr) reject_library();
     Library found{};
     find(handle, "cblas_sgemm", found.sgemm);

@@ -44,7 +44,8 @@ Value query_or(const Object& object, cl_uint what, const Value& fallback) {
 
 /// Only for the architectures whose width is certain from what the driver tells.
 std::uint32_t lanes_per_unit(const cl::Device& device, std::string_view name) {
-  if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;  // AMD's GCN and CDNA.
+  if (name.starts_with("gfx94") || name.starts_with("gfx95")) return 128;  // AMD's MI300 and MI350.
+  if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;     // Its GCN and earlier CDNA.
   const auto major = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0);
   const auto minor = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0);
   switch (major) {

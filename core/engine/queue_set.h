@@ -16,7 +16,8 @@ class QueueSet {
     for (std::uint32_t role = 0; role < (is_pipelined ? queue_roles : 1); ++role) {
       auto& queue = queues_.at(role);
       if (!queue)
-        queue = std::make_unique<CommandQueue>(caller, context, profiling_, static_cast<QueueRole>(role));
+        queue = std::make_unique<CommandQueue>(caller, context, profiling_, is_host_timed,
+                                               static_cast<QueueRole>(role));
       queue->begin_plan(is_host_timed, is_pipelined);
     }
   }

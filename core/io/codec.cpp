@@ -36,9 +36,13 @@ void check_times(const Batch& batch) {
     check(batch.heartbeat->time);
     check(batch.heartbeat->own_time);
     std::ranges::for_each(batch.heartbeat->open_calls, check_call);
+    std::ranges::for_each(batch.heartbeat->gaps, check, &Gap::since);
   }
-  if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr)
-    check(program->cost_per_call);
+  std::ranges::for_each(batch.pollings, check, &Polling::end);
+  if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr) {
+    for (const Nanos time : {program->cost_per_call, program->records_after, program->records_for})
+      check(time);
+  }
 }
 
 /// `rest` gives all but the tables, so that a recording's need not be copied into a batch first.
@@ -52,9 +56,12 @@ std::string encode_frames(const Tables& tables, const Batch& rest) {
   for (std::size_t first = 0; more; first += rows_per_frame) {
     more = false;
     const auto part = [&]<class Record>(const std::vector<Record>& all, std::size_t from) {
-      more = more || all.size() > from + rows_per_frame;
-      return std::vector<Record>(all.begin() + std::min(from, all.size()),
-                                 all.begin() + std::min(from + rows_per_frame, all.size()));
+      // Names can be long, so a frame takes fewer of them.
+      constexpr std::size_t size = std::is_same_v<Record, std::string> ? 32 : 1;
+      const std::size_t end = (from + rows_per_frame) / size;
+      more = more || all.size() > end;
+      return std::vector<Record>(all.begin() + std::min(from / size, all.size()),
+                                 all.begin() + std::min(end, all.size()));
     };
     Batch piece{.devices = part(rest.devices, first)};
     for_each_table([&](auto table) { piece.*table = part(tables.*table, first); });

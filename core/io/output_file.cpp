@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <utility>
 
-#include "core/model/error.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -31,19 +31,31 @@ fs::path free_name_beside(const fs::path& path) {
   }
 }
 
+/// Opens or makes the file, and gives its status. On a file system without locks, it stays unlocked.
+Descriptor open_locked(const fs::path& path, struct stat& status) {
+  while (true) {
+    Descriptor file = open_to_write(path, O_CREAT);
+    if (!file || ::fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode)) return file;
+    if (::flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      throw FileInUse(ErrorCode::bad_argument,
+                      in_quotes(path.string()) + " is being written by another cltare. Name another file.");
+    }
+    // The last holder of the lock may have replaced or removed the file meanwhile.
+    const ino_t opened = status.st_ino;
+    if (::stat(path.c_str(), &status) == 0 ? status.st_ino == opened : errno != ENOENT) return file;
+  }
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), working_path_(path) {
-  struct stat earlier{};
-  if (::stat(path.c_str(), &earlier) != 0 || (S_ISREG(earlier.st_mode) && earlier.st_size == 0)) {
-    descriptor_ = open_to_write(path, O_CREAT);
-  } else if (!S_ISREG(earlier.st_mode)) {
-    is_regular_ = false;
-    descriptor_ = open_to_write(path, 0);
-  } else if (::access(path.c_str(), W_OK) == 0) {
+  struct stat earlier {};
+  descriptor_ = open_locked(path, earlier);
+  is_regular_ = S_ISREG(earlier.st_mode);
+  if (descriptor_ && is_regular_ && earlier.st_size > 0) {
     path_ = fs::canonical(path);  // Replaces a link's target, not the link.
     working_path_ = free_name_beside(path_);
-    descriptor_ = open_to_write(working_path_, O_CREAT | O_EXCL);
+    lock_ = std::exchange(descriptor_, open_to_write(working_path_, O_CREAT | O_EXCL));
     if (descriptor_) ::fchmod(descriptor_.number(), earlier.st_mode & ACCESSPERMS);
   }
   if (!descriptor_) {

@@ -5,14 +5,21 @@
 #include <string_view>
 
 #include "core/io/descriptor.h"
+#include "core/model/error.h"
 
 namespace cltare {
 
+/// Another OutputFile, in any process, is being written to that path.
+struct FileInUse : Failure {
+  using Failure::Failure;
+};
+
 /// A file being written that never harms an earlier one of the same name: until `finish`, the bytes go
 /// to a file beside it. With no earlier content they go straight to the path, so a kill loses nothing.
+/// The path is locked for as long as this lives.
 class OutputFile {
  public:
-  /// Throws Failure (bad_argument) if the path can't be written.
+  /// Throws Failure (bad_argument) if the path can't be written, and FileInUse if it is locked.
   explicit OutputFile(const std::filesystem::path& path);
 
   /// Both throw Failure (write_failed).
@@ -32,6 +39,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path working_path_;
+  Descriptor lock_;  ///< The earlier file, while the bytes go beside it.
   Descriptor descriptor_;
   bool is_regular_ = true;
 };

@@ -18,8 +18,8 @@ concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
 /// The numerous records, whose fields are all integers. A list of them is stored column by column.
 template <class Record>
 concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
-                   Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> ||
-                   Is<Record, Format1Upgrade::Detail>;
+    Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
+    Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -82,7 +82,7 @@ void fields(Is<Probe> auto& probe, auto&& field) {
 
 void fields(Is<Program> auto& program, auto&& field) {
   number(field, 1, program.arguments, program.folder, program.is_calls_only, program.stood_in_for);
-  number(field, 5, program.cost_per_call);
+  number(field, 5, program.cost_per_call, program.records_after, program.records_for);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
@@ -99,7 +99,8 @@ void fields(Is<Thread> auto& thread, auto&& field) {
 }
 
 void fields(Is<Queue> auto& queue, auto&& field) {
-  number(field, 1, queue.id, queue.device, queue.is_out_of_order, queue.was_profiled);
+  number(field, 1, queue.id, queue.device, queue.is_out_of_order, queue.was_profiled,
+         queue.refuses_profiling);
 }
 
 void fields(Is<Call> auto& call, auto&& field) {
@@ -111,7 +112,8 @@ void fields(Is<Command> auto& command, auto&& field) {
   number(field, 1, command.id, command.queue, command.kind, command.name, command.work_size, command.bytes);
   number(field, 7, command.timestamps.queued, command.timestamps.submit, command.timestamps.start);
   number(field, 10, command.timestamps.end, command.is_blocking, command.gives_event, command.is_pageable);
-  number(field, 14, command.build, command.status, command.ended_by);
+  number(field, 14, command.build, command.status, command.ended_by, command.new_data_mib);
+  number(field, 18, command.new_memory_mib);
 }
 
 void fields(Is<Completion> auto& completion, auto&& field) {
@@ -131,6 +133,10 @@ void fields(Is<Build> auto& build, auto&& field) {
   number(field, 1, build.digest);
 }
 
+void fields(Is<Polling> auto& polling, auto&& field) {
+  number(field, 1, polling.calls, polling.end);
+}
+
 void fields(Is<Format1Upgrade::Detail> auto& detail, auto&& field) {
   number(field, 1, detail.begin, detail.thread, detail.value);
 }
@@ -139,9 +145,17 @@ void fields(Is<Mark> auto& mark, auto&& field) {
   number(field, 1, mark.time, mark.thread_cpu_time, mark.region, mark.device, mark.phase, mark.is_end);
 }
 
+void fields(Is<Gap> auto& gap, auto&& field) {
+  number(field, 1, gap.cause, gap.since, gap.name);
+}
+
+void fields(Is<Crash> auto& crash, auto&& field) {
+  number(field, 1, crash.signal, crash.process, crash.module, crash.was_sent, crash.lacked_memory);
+}
+
 void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
-  number(field, 5, heartbeat.own_time, heartbeat.live_processes);
+  number(field, 5, heartbeat.own_time, heartbeat.live_processes, heartbeat.gaps, heartbeat.crash);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
@@ -161,7 +175,7 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 7, batch.commands, batch.marks, batch.heartbeat, batch.outcome, batch.timings);
   number(field, 12, batch.completions, batch.dependencies);
   number(field, 15, batch.devices);  // Format 1 used 14.
-  number(field, 16, batch.split_choice, batch.allocations, batch.builds);
+  number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -158,6 +158,11 @@ Nanos parse_seconds(std::string_view option, std::string_view text) {
   reject_option(option, text, "use a number of seconds from 0.1 to 1000000");
 }
 
+Nanos parse_delay(std::string_view option, std::string_view text) {
+  if (const auto seconds = number_between(text, 0.0, 1e6)) return std::llround(*seconds * second);
+  reject_option(option, text, "use a number of seconds from 0 to 1000000");
+}
+
 double parse_percent(std::string_view option, std::string_view text) {
   const std::string_view plain = trimmed(text);
   if (const auto percent =

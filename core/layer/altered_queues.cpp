@@ -19,6 +19,7 @@ struct Table {
 };
 
 std::atomic<bool> has_any = false;
+std::atomic<bool> may_have_unknown = false;
 
 /// Never destroyed, since programs release queues while they exit.
 Table& table() {
@@ -28,7 +29,7 @@ Table& table() {
 
 }  // namespace
 
-void note_queue(cl_command_queue queue, std::optional<PropertyList> asked) {
+void note_queue(cl_command_queue queue, const std::optional<PropertyList>& asked) {
   Table& all = table();
   const std::scoped_lock lock(all.mutex);
   all.queues.erase(queue);
@@ -37,7 +38,7 @@ void note_queue(cl_command_queue queue, std::optional<PropertyList> asked) {
     std::erase_if(all.queues, [](const auto& entry) { return entry.second.references <= 0; });
     all.tidies_at = all.queues.size() + 4096;
   }
-  if (asked) all.queues[queue] = {std::move(*asked)};
+  if (asked) all.queues[queue] = {*asked};
   has_any = !all.queues.empty();
 }
 
@@ -48,14 +49,21 @@ void note_reference(cl_command_queue queue, int change) {
     found->second.references += change;
 }
 
+void expect_unknown_queues() {
+  may_have_unknown = true;
+}
+
 bool are_any_queues_altered() {
   return has_any;
 }
 
 std::optional<PropertyList> properties_asked_for(cl_command_queue queue) {
+  if (!has_any) return std::nullopt;
   const std::scoped_lock lock(table().mutex);
   const auto found = table().queues.find(queue);
-  return found != table().queues.end() ? std::optional(found->second.asked) : std::nullopt;
+  if (found == table().queues.end() || (found->second.references <= 0 && may_have_unknown))
+    return std::nullopt;
+  return found->second.asked;
 }
 
 }  // namespace cltare::layer

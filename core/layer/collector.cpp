@@ -18,8 +18,25 @@ using Entry = PendingEvents::Entry;
 std::atomic<bool> has_watcher = false;
 std::atomic<bool> is_watcher_in_driver = false;
 std::atomic<bool> is_exiting = false;
+std::atomic<bool> awaits_callbacks = false;
 
-bool read_timestamps(cl_event event, ring::Completion& completion) {
+void stop_sharing(std::atomic<int>* sharers) {
+  if (sharers != nullptr && --*sharers == 0) delete sharers;
+}
+
+/// Null if the driver won't call back.
+std::atomic<int>* share_with_callback(cl_event event) {
+  auto* sharers = new (std::nothrow) std::atomic<int>(2);
+  const auto on_end = [](cl_event, cl_int, void* data) {
+    stop_sharing(static_cast<std::atomic<int>*>(data));
+  };
+  if (sharers != nullptr && below.clSetEventCallback(event, CL_COMPLETE, on_end, sharers) == CL_SUCCESS)
+    return sharers;
+  delete sharers;
+  return nullptr;
+}
+
+bool read_timestamps(cl_event event, pool::Completion& completion) {
   cl_profiling_info which = CL_PROFILING_COMMAND_QUEUED;
   for (std::uint64_t& stamp : completion.timestamps) {
     if (below.clGetEventProfilingInfo(event, which++, sizeof stamp, &stamp, nullptr) == CL_SUCCESS) continue;
@@ -31,7 +48,8 @@ bool read_timestamps(cl_event event, ring::Completion& completion) {
 
 /// False if it has not ended. `ended_by` is 0 unless that is known already.
 bool try_to_collect(const Entry& entry, Nanos ended_by) {
-  ring::Completion completion{entry.token};
+  if (ended_by == 0 && entry.sharers != nullptr && *entry.sharers == 2) return false;
+  pool::Completion completion{entry.token};
   cl_int status = CL_COMPLETE;
   if (ended_by == 0 || !read_timestamps(entry.event, completion)) {
     below.clGetEventInfo(entry.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
@@ -41,11 +59,12 @@ bool try_to_collect(const Entry& entry, Nanos ended_by) {
   }
   if (Journal* journal = Journal::of_this_thread()) {
     // Its end orders it after the enqueue, which the reader must see first.
-    journal->write({.type = ring::Type::completion, .result = status, .begin = ended_by, .end = ended_by},
-                   ring::Body().add(completion).words());
+    journal->write({.type = pool::Type::completion, .result = status, .begin = ended_by, .end = ended_by},
+                   pool::Body().add(completion).words());
   } else {
-    ++control().lost;
+    control().count_as_lost(ended_by);
   }
+  stop_sharing(entry.sharers);
   below.clReleaseEvent(entry.event);
   return true;
 }
@@ -103,7 +122,12 @@ void start_watcher() {
 
 }  // namespace
 
-void hold_event(Journal& journal, const Entry& entry) {
+void never_ask_about_running_commands() {
+  awaits_callbacks = true;
+}
+
+void hold_event(Journal& journal, Entry entry) {
+  if (awaits_callbacks) entry.sharers = share_with_callback(entry.event);
   journal.pending().add(entry);
   if (!has_watcher && !has_watcher.exchange(true)) start_watcher();
   constexpr std::size_t collects_each = 512;

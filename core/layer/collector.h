@@ -1,5 +1,6 @@
 // Reads the timestamps of commands that have ended, and lets their events go. It never waits for a command.
-// Event callbacks would be simpler, but drivers run them late, out of order, or on the program's time.
+// It asks whether they have ended. Event callbacks would be simpler, but drivers run them late, out of order,
+// or on the program's time.
 #pragma once
 
 #include "core/layer/journal.h"
@@ -7,7 +8,11 @@
 namespace cltare::layer {
 
 /// Takes over a reference to the entry's event. `journal` is this thread's, and has room.
-void hold_event(Journal& journal, const PendingEvents::Entry& entry);
+void hold_event(Journal& journal, PendingEvents::Entry entry);
+
+/// For a driver in which asking about a running command blocks until it ends. From now on, the layer asks
+/// only about commands that it knows to have ended, from a callback or a clFinish.
+void never_ask_about_running_commands();
 
 /// After this thread has waited. `finished` is a queue that was empty at `time`, or null.
 void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time);

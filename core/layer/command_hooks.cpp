@@ -2,13 +2,14 @@
 #include <numeric>
 
 #include "core/layer/collector.h"
+#include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
 #include "core/model/command_kind.h"
 
 namespace cltare::layer {
 namespace {
 
-using ring::Enqueue;
+using pool::Enqueue;
 using enum CommandKind;
 
 template <class Wanted, class... Arguments>
@@ -17,19 +18,38 @@ constexpr std::size_t position_of() {
   return static_cast<std::size_t>(std::ranges::find(matches, true) - matches.begin());
 }
 
-/// Every one takes the queue first, and somewhere a count of events, those events, and a place for its own.
-template <auto Slot, ApiFunction Function, class Describe, class Result, class... Arguments>
-Result enqueue(cl_command_queue queue, Arguments... arguments) {
+bool times_commands(Journal* journal) {
+  const pool::Control& shared = control();
+  return journal != nullptr && !shared.is_calls_only &&
+         Interval{shared.from, shared.until}.contains(journal->now());
+}
+
+/// Notes the buffers among the arguments.
+void add_buffers(Enqueue& record, auto... arguments) {
+  std::size_t count = 0;
+  const auto add = [&]<class Value>(Value value) {
+    if constexpr (std::is_same_v<Value, cl_mem>) record.buffers.at(count++) = handle_of(value);
+  };
+  (add(arguments), ...);
+}
+
+/// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
+/// buffer's take the queue first.
+template <ApiFunction Function, class Describe, class Real, class First, class... Arguments>
+auto enqueue(Real real, First first, Arguments... arguments) {
   constexpr std::size_t event_position = position_of<cl_event*, Arguments...>();
   std::tuple all(arguments...);
   cl_event*& event = std::get<event_position>(all);
   const bool is_programs_event = event != nullptr;
+  cl_command_queue queue = nullptr;
+  if constexpr (std::is_same_v<First, cl_command_queue>) queue = first;
   TimedCall call(Function, queue);
   Journal* journal = call.journal();
-  const bool is_timed = !control().is_calls_only && journal != nullptr && journal->pending().has_room();
+  const bool is_to_be_timed = times_commands(journal);
+  const bool is_timed = is_to_be_timed && journal->pending().has_room();
   cl_event own = nullptr;
   if (is_timed && !is_programs_event) event = &own;
-  Result result = std::apply([&](auto... passed) { return call.run(below.*Slot, queue, passed...); }, all);
+  const auto result = std::apply([&](auto... passed) { return call.run(real, first, passed...); }, all);
 
   // After a failure, the program's pointers may be the very thing that was wrong.
   Enqueue record = call.succeeded() ? Describe{}(arguments...) : Enqueue{};
@@ -37,41 +57,43 @@ Result enqueue(cl_command_queue queue, Arguments... arguments) {
     record.kind = static_cast<std::uint32_t>(kernel);
     record.kernel = handle_of(std::get<0>(all));
   }
-  if constexpr (std::is_pointer_v<Result>) record.host_memory = handle_of(result);
-  record.queue = handle_of(queue);
+  if constexpr (std::is_pointer_v<decltype(result)>) record.host_memory = handle_of(result);
+  add_buffers(record, arguments...);
   cl_event made = call.succeeded() && event != nullptr ? *event : nullptr;
+  if (queue == nullptr && made != nullptr)
+    queue = query<cl_command_queue>(below.clGetEventInfo, made, CL_EVENT_COMMAND_QUEUE);
+  if (queue != nullptr) record.queue = handle_of(queue);
   if (is_programs_event) record.event = handle_of(made);
   if (is_timed && made != nullptr) record.token = journal->next_token();
-  ring::Body body;
+  pool::Body body;
   body.add(record);
   if (call.succeeded()) {
     const cl_event* waits = std::get<event_position - 1>(all);
     for (cl_uint index = waits != nullptr ? std::get<event_position - 2>(all) : 0; index-- > 0;)
       body.add(handle_of(waits[index]));
   }
-  call.write(ring::Type::enqueue, body.words());
+  call.write(pool::Type::enqueue, body.words());
 
   if (record.token != 0) {
     if (is_programs_event) below.clRetainEvent(made);
     hold_event(*journal, {made, queue, record.token, call.end()});
-  } else if (!control().is_calls_only && journal != nullptr && call.succeeded()) {
-    ++control().lost;
+  } else if (is_to_be_timed && call.succeeded()) {
+    control().count_as_lost(call.end());
     collect_after_wait(*journal, nullptr, call.end());
   }
   if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
   return result;
 }
 
-template <auto Slot, ApiFunction Function, class Describe, class Result, class... Arguments>
-void hook_enqueue_as(Result (* /*signature*/)(cl_command_queue, Arguments...)) {
-  layered.*Slot = enqueue<Slot, Function, Describe, Result, Arguments...>;
+/// `describe` takes the arguments after the first, and captures nothing.
+template <class Place, class Describe>
+void hook_enqueue(Describe /*describe*/) {
+  Place::install([](auto... all) { return enqueue<Place::function, Describe>(all...); });
 }
 
-/// `describe` takes the arguments after the queue, and captures nothing.
-template <auto Slot, ApiFunction Function, class Describe>
-void hook_enqueue(Describe /*describe*/) {
-  if (below.*Slot != nullptr) hook_enqueue_as<Slot, Function, Describe>(below.*Slot);
-}
+/// The signature of a function that enqueues.
+template <class... Parameters>
+using Enqueuing = cl_int(cl_command_queue, Parameters..., cl_uint, const cl_event*, cl_event*);
 
 Enqueue command(CommandKind kind, std::uint64_t bytes = 0, cl_bool blocks = CL_FALSE,
                 const void* host_memory = nullptr) {
@@ -85,6 +107,15 @@ Enqueue mapping(std::uint64_t bytes, cl_bool blocks, cl_map_flags flags, const v
   Enqueue record = command(map, bytes, blocks, memory);
   record.map_reads = flags != CL_MAP_WRITE_INVALIDATE_REGION ? 1 : 0;
   record.map_writes = flags != CL_MAP_READ ? 1 : 0;
+  return record;
+}
+
+Enqueue migration(cl_mem_migration_flags flags, std::uint64_t bytes) {
+  return command((flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? read : write, bytes);
+}
+
+Enqueue between(const void* from, const void* to, Enqueue record) {
+  record.buffers = {handle_of(from), handle_of(to)};
   return record;
 }
 
@@ -133,7 +164,9 @@ void hook_buffers() {
         std::uint64_t bytes = 0;
         for (cl_mem object : std::span(objects, count))
           bytes += query<size_t>(below.clGetMemObjectInfo, object, CL_MEM_SIZE);
-        return command((flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? read : write, bytes);
+        Enqueue record = migration(flags, bytes);
+        record.buffers = {handle_of(objects[0]), handle_of(objects[count - 1])};
+        return record;
       });
 }
 
@@ -165,9 +198,12 @@ void hook_images() {
 void hook_shared_memory() {
   // Either end may be the host's, and nothing tells which.
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemcpy)>(
-      [](cl_bool blocks, void*, const void*, size_t bytes, auto...) { return command(copy, bytes, blocks); });
-  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>(
-      [](void*, const void*, size_t, size_t bytes, auto...) { return command(fill, bytes); });
+      [](cl_bool blocks, void* to, const void* from, size_t bytes, auto...) {
+        return between(from, to, command(copy, bytes, blocks));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>([](void* to, const void*, size_t, size_t bytes, auto...) {
+    return between(nullptr, to, command(fill, bytes));
+  });
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMap)>([](cl_bool blocks, cl_map_flags flags, const void* memory,
                                                 size_t bytes,
                                                 auto...) { return mapping(bytes, blocks, flags, memory); });
@@ -175,9 +211,30 @@ void hook_shared_memory() {
       [](const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMigrateMem)>(
       [](cl_uint count, const void**, const size_t* sizes, cl_mem_migration_flags flags, auto...) {
-        return command((flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? read : write,
-                       sizes != nullptr ? std::reduce(sizes, sizes + count) : 0);
+        return migration(flags, sizes != nullptr ? std::reduce(sizes, sizes + count) : 0);
       });
+}
+
+constexpr auto as_marker = [](auto...) { return command(marker); };
+
+void hook_unified_memory_commands() {
+  // The translator knows whose memory each end is, and so the direction.
+  hook_enqueue<CLTARE_FETCHED(clEnqueueMemcpyINTEL, Enqueuing<cl_bool, void*, const void*, size_t>)>(
+      [](cl_bool blocks, void* to, const void* from, size_t bytes, auto...) {
+        return between(from, to, command(copy, bytes, blocks));
+      });
+  hook_enqueue<CLTARE_FETCHED(clEnqueueMemFillINTEL, Enqueuing<void*, const void*, size_t, size_t>)>(
+      [](void* to, const void*, size_t, size_t bytes, auto...) {
+        return between(nullptr, to, command(fill, bytes));
+      });
+  hook_enqueue<CLTARE_FETCHED(clEnqueueMemsetINTEL, Enqueuing<void*, cl_int, size_t>)>(
+      [](void* to, cl_int, size_t bytes, auto...) { return between(nullptr, to, command(fill, bytes)); });
+  hook_enqueue<CLTARE_FETCHED(clEnqueueMigrateMemINTEL,
+                              Enqueuing<const void*, size_t, cl_mem_migration_flags>)>(
+      [](const void* memory, size_t bytes, cl_mem_migration_flags flags, auto...) {
+        return between(nullptr, memory, migration(flags, bytes));
+      });
+  hook_enqueue<CLTARE_FETCHED(clEnqueueMemAdviseINTEL, Enqueuing<const void*, size_t, cl_uint>)>(as_marker);
 }
 
 void hook_kernels_and_markers() {
@@ -192,18 +249,30 @@ void hook_kernels_and_markers() {
   hook_enqueue<CLTARE_SLOT(clEnqueueTask)>(as_kernel);
   hook_enqueue<CLTARE_SLOT(clEnqueueNativeKernel)>(as_kernel);
   hook_enqueue<CLTARE_SLOT(clEnqueueBarrierWithWaitList)>([](auto...) { return command(barrier); });
-  const auto as_marker = [](auto...) { return command(marker); };
+  hook_enqueue<CLTARE_FETCHED(clEnqueueCommandBufferKHR, cl_int(cl_uint, cl_command_queue*, void*, cl_uint,
+                                                                const cl_event*, cl_event*))>(
+      [](cl_command_queue* queues, void* buffer, auto...) {
+        Enqueue record = command(kernel);
+        record.queue = queues != nullptr ? handle_of(queues[0]) : 0;
+        record.kernel = handle_of(buffer);
+        return record;
+      });
   hook_enqueue<CLTARE_SLOT(clEnqueueMarkerWithWaitList)>(as_marker);
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMFree)>(as_marker);
   hook_enqueue<CLTARE_SLOT(clEnqueueAcquireGLObjects)>(as_marker);
   hook_enqueue<CLTARE_SLOT(clEnqueueReleaseGLObjects)>(as_marker);
+  using OnObjects = Enqueuing<cl_uint, const cl_mem*>;
+  hook_enqueue<CLTARE_FETCHED(clEnqueueAcquireVA_APIMediaSurfacesINTEL, OnObjects)>(as_marker);
+  hook_enqueue<CLTARE_FETCHED(clEnqueueReleaseVA_APIMediaSurfacesINTEL, OnObjects)>(as_marker);
+  hook_enqueue<CLTARE_FETCHED(clEnqueueAcquireExternalMemObjectsKHR, OnObjects)>(as_marker);
+  hook_enqueue<CLTARE_FETCHED(clEnqueueReleaseExternalMemObjectsKHR, OnObjects)>(as_marker);
   // The old marker has no list of events, and the program always gets its own.
   hook<CLTARE_SLOT(clEnqueueMarker)>(
       [](const TimedCall& call, cl_int, cl_command_queue queue, cl_event* event) {
         Enqueue record = command(marker);
         record.queue = handle_of(queue);
         record.event = event != nullptr ? handle_of(*event) : 0;
-        call.write(ring::Type::enqueue, ring::Body().add(record).words());
+        call.write(pool::Type::enqueue, pool::Body().add(record).words());
       });
 }
 
@@ -213,6 +282,7 @@ void hook_commands() {
   hook_buffers();
   hook_images();
   hook_shared_memory();
+  hook_unified_memory_commands();
   hook_kernels_and_markers();
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "core/layer/crash_note.h"
 #include "core/layer/hook.h"
 
 #define CLTARE_EXPORT extern "C" __attribute__((visibility("default")))
@@ -15,7 +16,7 @@ constexpr cl_uint table_entries = sizeof(cl_icd_dispatch) / sizeof(void*);
 
 /// ocl-icd cuts the list at its first colon in place, so the program's children would lose this layer.
 void restore_layer_list() {
-  const char* whole = std::getenv(ring::layers_variable);
+  const char* whole = std::getenv(pool::layers_variable);
   const char* seen = std::getenv("OPENCL_LAYERS");
   if (whole == nullptr || seen == nullptr) return;
   const std::string_view list(whole);
@@ -28,6 +29,12 @@ void keep_loaded(void* code) {
   if (dladdr(code, &library) != 0) dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+void note_second_loader() {
+  const Nanos now = host_time();
+  if (Journal* journal = Journal::of_this_thread())
+    journal->write({.type = pool::Type::untraced, .begin = now, .end = now});
+}
+
 cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
                   const cl_icd_dispatch** own) {
   if (target == nullptr || own_entries == nullptr || own == nullptr) return CL_INVALID_VALUE;
@@ -35,7 +42,11 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_e
   restore_layer_list();
   // There is one table, so a second loader in the process gets its own functions back.
   static std::atomic<bool> is_in_use = false;
-  if (is_in_use.exchange(true) || !attach_to_cltare()) {
+  const bool is_second = is_in_use.exchange(true);
+  if (is_second || !attach_to_cltare()) {
+    // If this layer is merely listed twice, the calls do pass through it.
+    if (is_second && layered.clFinish != nullptr && target->clFinish != layered.clFinish)
+      note_second_loader();
     auto* copy = new cl_icd_dispatch{};
     std::memcpy(copy, target, *own_entries * sizeof(void*));
     *own = copy;
@@ -49,6 +60,8 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_e
   hook_events();
   hook_queues();
   hook_commands();
+  hook_fetching();
+  note_crashes();
   *own = &layered;
   return CL_SUCCESS;
 }

@@ -4,8 +4,8 @@
 
 namespace cltare::layer {
 
-using ring::Body;
-using ring::Type;
+using pool::Body;
+using pool::Type;
 
 void hook_events() {
   hook<CLTARE_SLOT(clCreateUserEvent)>([](auto& call, cl_event made, auto...) {
@@ -26,7 +26,7 @@ void hook_events() {
     if (what == CL_EVENT_REFERENCE_COUNT) collect_all();
     TimedCall call(ApiFunction::clGetEventInfo);
     const cl_int result = call.run(below.clGetEventInfo, event, what, room, value, size);
-    call.write();
+    call.write_query(what);
     // A program can wait by asking.
     const bool has_ended = result == CL_SUCCESS && what == CL_EVENT_COMMAND_EXECUTION_STATUS &&
                            value != nullptr && *static_cast<cl_int*>(value) <= CL_COMPLETE;

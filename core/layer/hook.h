@@ -15,14 +15,30 @@ namespace cltare::layer {
 inline cl_icd_dispatch below{};
 inline cl_icd_dispatch layered{};
 
-/// A function's place in a dispatch table, and its number in a ring.
-#define CLTARE_SLOT(name) &cl_icd_dispatch::name, ApiFunction::name
+/// A function that the loader dispatches, with its place in the table.
+template <auto Slot, ApiFunction Function>
+struct Dispatched {
+  static constexpr ApiFunction function = Function;
+
+  /// `Tracer` is called with the next layer's function and the arguments.
+  template <class Tracer>
+  static void install(Tracer /*tracer*/) {
+    if (below.*Slot != nullptr) install_as<Tracer>(below.*Slot);
+  }
+
+ private:
+  template <class Tracer, class Result, class... Arguments>
+  static void install_as(Result (* /*signature*/)(Arguments...)) {
+    layered.*Slot = [](Arguments... arguments) -> Result { return Tracer{}(below.*Slot, arguments...); };
+  }
+};
+#define CLTARE_SLOT(name) Dispatched<&cl_icd_dispatch::name, ApiFunction::name>
 
 inline std::uint64_t handle_of(const void* object) {
   return reinterpret_cast<std::uintptr_t>(object);
 }
 
-/// Times one call, which is known as open meanwhile. Without a ring, its record counts as lost.
+/// Times one call, which is known as open meanwhile. Without a journal, its record counts as lost.
 class TimedCall {
  public:
   explicit TimedCall(ApiFunction function, cl_command_queue queue = nullptr)
@@ -56,19 +72,24 @@ class TimedCall {
   [[nodiscard]] Nanos end() const { return head_.end; }
   [[nodiscard]] Journal* journal() const { return journal_; }
 
-  [[gnu::always_inline]] void write(ring::Type type, std::span<const std::uint64_t> body) const {
+  [[gnu::always_inline]] void write(pool::Type type, std::span<const std::uint64_t> body) const {
     if (journal_ == nullptr) {
-      ++control().lost;
+      control().count_as_lost(host_time());
       return;
     }
-    ring::Head head = head_;
+    pool::Head head = head_;
     head.type = type;
     journal_->write(head, body);
   }
 
   [[gnu::always_inline]] void write() const {
     const std::uint64_t queue = handle_of(queue_);
-    write(queue != 0 ? ring::Type::queue_call : ring::Type::call, {&queue, queue != 0 ? 1U : 0U});
+    write(queue != 0 ? pool::Type::queue_call : pool::Type::call, {&queue, queue != 0 ? 1U : 0U});
+  }
+
+  /// For a call that only asks `what`.
+  [[gnu::always_inline]] void write_query(cl_uint what) const {
+    journal_ != nullptr ? journal_->write_query(head_, what) : write();
   }
 
  private:
@@ -86,7 +107,7 @@ class TimedCall {
   }
 
   void show(const Open& call) const {
-    ring::Ring& shared = journal_->ring();
+    pool::Slot& shared = journal_->slot();
     shared.open_function.store(call.function, std::memory_order_relaxed);
     shared.open_queue.store(call.queue, std::memory_order_relaxed);
     shared.open_begin.store(call.begin, std::memory_order_release);
@@ -94,7 +115,7 @@ class TimedCall {
 
   Open open() {
     if (journal_ == nullptr) return {};
-    const ring::Ring& shared = journal_->ring();
+    const pool::Slot& shared = journal_->slot();
     const Open outer{shared.open_begin.load(std::memory_order_relaxed),
                      shared.open_function.load(std::memory_order_relaxed),
                      shared.open_queue.load(std::memory_order_relaxed)};
@@ -111,34 +132,49 @@ class TimedCall {
   }
 
   Journal* journal_;
-  ring::Head head_;
+  pool::Head head_;
   cl_command_queue queue_;
 };
 
-template <auto Slot, ApiFunction Function, class Write, class Result, class... Arguments>
-void hook_as(Result (* /*signature*/)(Arguments...)) {
-  layered.*Slot = [](Arguments... arguments) -> Result {
-    TimedCall call(Function);
-    if constexpr (std::is_void_v<Result>) {
-      call.run(below.*Slot, arguments...);
+/// After a success, `write` gets the call, its result and its arguments, and writes its record. It captures
+/// nothing. `Place` is a Dispatched or a Fetched.
+template <class Place, class Write>
+void hook(Write /*write*/) {
+  Place::install([](auto real, auto... arguments) {
+    TimedCall call(Place::function);
+    if constexpr (std::is_void_v<decltype(real(arguments...))>) {
+      call.run(real, arguments...);
       call.write();
     } else {
-      Result result = call.run(below.*Slot, arguments...);
+      const auto result = call.run(real, arguments...);
       if (call.succeeded()) {
-        Write{}(call, result, arguments...);
+        without_throwing([&] { Write{}(call, result, arguments...); });
       } else {
         call.write();
       }
       return result;
     }
-  };
+  });
 }
 
-/// After a success, `write` gets the call, its result and its arguments, and writes its record. It captures
-/// nothing.
-template <auto Slot, ApiFunction Function, class Write>
-void hook(Write /*write*/) {
-  if (below.*Slot != nullptr) hook_as<Slot, Function, Write>(below.*Slot);
+/// The call's record says no more than when it ran and its result.
+template <class Place>
+void hook_plainly() {
+  if constexpr (is_query(Place::function)) {
+    Place::install([](auto real, auto... arguments) {
+      TimedCall call(Place::function);
+      const auto result = call.run(real, arguments...);
+      // Whatever else a query takes, the name of what it asks for is among its numbers.
+      const auto number = []<class Value>(Value value) -> cl_uint {
+        if constexpr (std::is_same_v<Value, cl_uint>) return value;
+        return 0;
+      };
+      call.write_query((... + number(arguments)));
+      return result;
+    });
+  } else {
+    hook<Place>([](const TimedCall& call, auto... /*all*/) { call.write(); });
+  }
 }
 
 // Each file hooks some functions. The first hooks all, and the others replace its plain records.
@@ -148,5 +184,6 @@ void hook_objects();
 void hook_events();
 void hook_queues();
 void hook_commands();
+void hook_fetching();
 
 }  // namespace cltare::layer

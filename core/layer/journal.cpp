@@ -3,77 +3,63 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <new>
 #include <utility>
 
 namespace cltare::layer {
 namespace {
 
 // Nothing here has a destructor, since threads go on calling while the process exits.
-using Path = std::array<char, PATH_MAX + 64>;
-std::array<char, PATH_MAX> folder{};
-ring::Control* shared_control = nullptr;
+std::array<char, PATH_MAX> pool_path{};
+pool::Pool* shared_pool = nullptr;
+std::uint32_t own_number = 0;
 std::atomic<Journal*> journals = nullptr;
-std::atomic<std::uint64_t> journals_made = 0;
-std::atomic<bool> can_make_rings = true;
+std::atomic<bool> can_make_journals = true;
 
-/// Closes `file`, since programs close descriptors that they don't know.
-void* map_and_close(int file, std::size_t bytes) {
-  if (file < 0) return nullptr;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  close(file);
-  return memory != MAP_FAILED ? memory : nullptr;
-}
-
-ring::Ring* make_ring() {
-  // Past this limit, the program would get a signal.
-  rlimit file_size{};
-  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < sizeof(ring::Ring)) return nullptr;
-  Path draft{};
-  std::snprintf(draft.data(), draft.size(), "%s/XXXXXX", folder.data());
-  const int file = mkostemp(draft.data(), O_CLOEXEC);
-  // With its room reserved, a full disk fails here and not as a signal later.
-  const bool has_room = file >= 0 && posix_fallocate(file, 0, sizeof(ring::Ring)) == 0;
-  auto* made = static_cast<ring::Ring*>(map_and_close(file, sizeof(ring::Ring)));
-  if (made != nullptr && has_room) {
-    made->process = static_cast<std::uint32_t>(getpid());
-    std::array<char, sizeof(Path) + 32> name{};
-    std::snprintf(name.data(), name.size(), "%s%u%s", draft.data(), made->process, ring::ring_suffix);
-    if (rename(draft.data(), name.data()) == 0) {
-      ++shared_control->rings;
-      return made;
+/// Maps the pool, and takes a number and its lock. In the child of a fork the mapping replaces the parent's,
+/// which would keep the parent's lock. If that fails, the child goes by its parent's number.
+void join_pool() {
+  const int programs_errno = errno;
+  if (const int file = open(pool_path.data(), O_RDWR | O_CLOEXEC); file >= 0) {
+    void* memory = mmap(shared_pool, sizeof(pool::Pool), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | (shared_pool != nullptr ? MAP_FIXED : 0), file, 0);
+    if (memory != MAP_FAILED) {
+      shared_pool = static_cast<pool::Pool*>(memory);
+      own_number = ++shared_pool->control.processes;
+      struct flock lock = pool::lock_of(own_number);
+      fcntl(file, F_OFD_SETLK, &lock);
     }
+    close(file);  // Programs close descriptors that they don't know.
   }
-  if (made != nullptr) munmap(made, sizeof(ring::Ring));
-  if (file >= 0) unlink(draft.data());
-  return nullptr;
+  errno = programs_errno;
 }
 
 }  // namespace
 
 bool attach_to_cltare() {
-  const char* name = std::getenv(ring::folder_variable);
-  if (name == nullptr) return false;
-  std::snprintf(folder.data(), folder.size(), "%s", name);
-  Path path{};
-  std::snprintf(path.data(), path.size(), "%s/%s", folder.data(), ring::control_name);
-  shared_control = static_cast<ring::Control*>(
-      map_and_close(open(path.data(), O_RDWR | O_CLOEXEC), sizeof(ring::Control)));
-  if (shared_control == nullptr) return false;
-  ++shared_control->processes;
-  pthread_atfork(nullptr, nullptr, Journal::forget_all);
+  const char* path = std::getenv(pool::file_variable);
+  if (path == nullptr) return false;
+  std::snprintf(pool_path.data(), pool_path.size(), "%s", path);
+  join_pool();
+  if (shared_pool == nullptr) return false;
+  pthread_atfork(nullptr, nullptr, [] {
+    Journal::forget_all();
+    join_pool();
+  });
   return true;
 }
 
-ring::Control& control() {
-  return *shared_control;
+pool::Control& control() {
+  return shared_pool->control;
+}
+
+std::uint32_t process_number() {
+  return own_number;
 }
 
 Journal* Journal::first() {
@@ -92,15 +78,13 @@ Journal* Journal::adopt() {
   while (journal != nullptr && journal->is_taken_.exchange(true)) journal = journal->next_;
   if (journal == nullptr) {
     const int programs_errno = errno;
-    const Nanos begin = host_time();
-    ring::Ring* made = can_make_rings ? make_ring() : nullptr;
-    if (made != nullptr) journal = new (std::nothrow) Journal(*made, ++journals_made);
+    pool::Slot* slot = can_make_journals ? take_slot(*shared_pool, own_number, getpid()) : nullptr;
+    if (slot != nullptr) journal = new (std::nothrow) Journal(*shared_pool, *slot);
     errno = programs_errno;
     if (journal == nullptr) {
-      can_make_rings = false;
+      can_make_journals = false;
       return nullptr;
     }
-    journal->charge(begin);
     journal->next_ = first();
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }

@@ -1,72 +1,63 @@
-// Where a traced thread writes. After a thread's first call, nothing here locks, allocates or waits.
+// Where a traced thread writes.
 #pragma once
 
-#include <utility>
+#include <new>
 
+#include "core/io/pool_writer.h"
 #include "core/io/quick_clock.h"
-#include "core/io/ring.h"
 #include "core/layer/pending_events.h"
 
 namespace cltare::layer {
 
-/// False if cltare's folder is not there, and then nothing else here may be used.
+/// False if cltare's pool is not there, and then nothing else here may be used.
 bool attach_to_cltare();
-ring::Control& control();
+pool::Control& control();
+/// This process's number in the pool.
+std::uint32_t process_number();
+
+/// For the layer's own work that allocates. Running out of memory costs a record, and not the program.
+void without_throwing(const auto& work) {
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    control().count_as_lost(host_time());
+  }
+}
 
 /// It outlives its thread, and the next new thread takes it over. So memory is bounded by the most threads
 /// that there are at once.
-class Journal {
+class Journal : public pool::Writer {
  public:
-  /// Null if no ring can be made.
+  /// Null if the pool has no slot for it.
   static Journal* of_this_thread() { return current != nullptr ? current : adopt(); }
+  /// Counted from 1, or 0 if this thread has made no call. A signal handler may ask.
+  static std::uint32_t slot_of_this_thread() { return current != nullptr ? current->slot_number_ : 0; }
   /// All of this process's, as a list.
   static Journal* first();
   [[nodiscard]] Journal* next() const { return next_; }
 
-  [[nodiscard]] ring::Ring& ring() const { return ring_; }
   PendingEvents& pending() { return pending_; }
-  std::uint64_t next_token() { return ++token_; }
+  std::uint64_t next_token() { return std::uint64_t{slot_number_} << 44 | ++tokens_; }
   Nanos now() { return clock_.now(); }
   /// Adds the time from `since` to what the report says that tracing cost.
   void charge(Nanos since) {
-    ring_.own_time.store(
-        ring_.own_time.load(std::memory_order_relaxed) + std::max<Nanos>(host_time() - since, 0),
-        std::memory_order_relaxed);
+    std::atomic<Nanos>& total = slot().own_time;
+    total.store(total.load(std::memory_order_relaxed) + std::max<Nanos>(host_time() - since, 0),
+                std::memory_order_relaxed);
   }
 
-  /// Counts the record as lost if the ring is full.
-  [[gnu::always_inline]] void write(const ring::Head& head, std::span<const std::uint64_t> body = {}) {
-    const std::uint64_t end = head_ + ring::head_words + body.size();
-    if (end - known_tail_ > ring::capacity) known_tail_ = ring_.tail.load(std::memory_order_acquire);
-    if (end - known_tail_ > ring::capacity) {
-      ring_.lost.store(++lost_, std::memory_order_relaxed);
-      return;
-    }
-    std::uint64_t position = std::exchange(head_, end);
-    const auto put = [&, &words = ring_.words](std::uint64_t word) {
-      words[position++ % ring::capacity] = word;
-    };
-    for (const std::uint64_t word : ring::pack(head, body.size())) put(word);
-    for (const std::uint64_t word : body) put(word);
-    ring_.head.store(end, std::memory_order_release);
-    // The reader's core had these lines last.
-    __builtin_prefetch(&ring_.words[(end + 64) % ring::capacity], 1);
-  }
-
-  /// In the child of a fork, which must not write to its parent's rings.
+  /// In the child of a fork, which must not write to its parent's slots.
   static void forget_all();
 
  private:
-  Journal(ring::Ring& ring, std::uint64_t number) : ring_(ring), token_(number << 44) {}
+  Journal(pool::Pool& shared, pool::Slot& slot)
+      : Writer(shared, slot), slot_number_(static_cast<std::uint32_t>(&slot - shared.slots.data() + 1)) {}
   static Journal* adopt();
 
   static constinit inline thread_local Journal* current = nullptr;
 
-  ring::Ring& ring_;
-  std::uint64_t head_ = 0;
-  std::uint64_t known_tail_ = 0;
-  std::uint64_t lost_ = 0;
-  std::uint64_t token_;
+  std::uint32_t slot_number_;
+  std::uint64_t tokens_ = 0;
   QuickClock clock_;
   Journal* next_ = nullptr;
   std::atomic<bool> is_taken_ = true;

@@ -1,15 +1,15 @@
-// Buffers, programs and kernels.
+// Buffers, programs, kernels and command buffers.
 #include <vector>
 
+#include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
-
-#include "core/layer/hook.h"
 
 namespace cltare::layer {
 namespace {
 
-using ring::Body;
-using ring::Type;
+using pool::Body;
+using pool::Type;
+using Memory = pool::Allocation::Kind;
 
 /// FNV-1a.
 class Digest {
@@ -27,8 +27,17 @@ class Digest {
   std::uint64_t value_ = 0xcbf29ce484222325U;
 };
 
-void write_allocation(const TimedCall& call, std::uint64_t bytes) {
-  call.write(Type::allocation, {&bytes, 1});
+void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind) {
+  call.write(Type::allocation, Body().add(pool::Allocation{bytes, handle_of(made), kind}).words());
+}
+
+Memory buffer_kind(cl_mem_flags flags) {
+  return (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0 ? Memory::filled_buffer
+                                                                     : Memory::empty_buffer;
+}
+
+void write_handles(const TimedCall& call, Type type, auto... words) {
+  call.write(type, std::array<std::uint64_t, sizeof...(words)>{words...});
 }
 
 void write_digest(const TimedCall& call, Type type, cl_program program, const Digest& digest) {
@@ -38,17 +47,17 @@ void write_digest(const TimedCall& call, Type type, cl_program program, const Di
 void write_build(const TimedCall& call, cl_program program, cl_uint count, const cl_device_id* list,
                  const char* options) {
   std::vector<cl_device_id> devices(list, list + count);
-  if (devices.empty()) {
-    devices.resize(query<cl_uint>(below.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
-    below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id), devices.data(),
-                           nullptr);
-  }
+  if (devices.empty())
+    devices = query_list<cl_device_id>(below.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
   write_digest(call, Type::build, program,
                Digest().add(options).add(devices.data(), devices.size() * sizeof(cl_device_id)));
 }
 
-void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, const std::string& name) {
+/// Names from C++ templates run to thousands of letters, and can differ only in the last.
+void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, std::string_view name) {
   call.write(Type::kernel, Body().add(handle_of(kernel)).add(handle_of(program)).add_text(name).words());
+  for (std::size_t done = Body::longest_text; done < name.size(); done += Body::longest_text)
+    call.write(Type::more_of_name, Body().add(handle_of(kernel)).add_text(name.substr(done)).words());
 }
 
 void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
@@ -57,20 +66,42 @@ void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
 }
 
 void hook_memory() {
-  hook<CLTARE_SLOT(clCreateBuffer)>([](auto& call, cl_mem, cl_context, cl_mem_flags, size_t bytes, auto...) {
-    write_allocation(call, bytes);
-  });
-  hook<CLTARE_SLOT(clSVMAlloc)>([](auto& call, void*, cl_context, cl_svm_mem_flags, size_t bytes, auto...) {
-    write_allocation(call, bytes);
-  });
+  hook<CLTARE_SLOT(clCreateBuffer)>([](auto& call, cl_mem made, cl_context, cl_mem_flags flags, size_t bytes,
+                                       auto...) { write_allocation(call, made, bytes, buffer_kind(flags)); });
+  hook<CLTARE_SLOT(clSVMAlloc)>([](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes,
+                                   auto...) { write_allocation(call, made, bytes, Memory::filled_buffer); });
   const auto ask_size = [](auto& call, cl_mem made, auto...) {
-    write_allocation(call, query<size_t>(below.clGetMemObjectInfo, made, CL_MEM_SIZE));
+    write_allocation(call, made, query<size_t>(below.clGetMemObjectInfo, made, CL_MEM_SIZE),
+                     buffer_kind(query<cl_mem_flags>(below.clGetMemObjectInfo, made, CL_MEM_FLAGS)));
   };
+  hook<CLTARE_FETCHED(clCreateBufferWithPropertiesINTEL,
+                      cl_mem(cl_context, const void*, cl_mem_flags, size_t, void*, cl_int*))>(ask_size);
   hook<CLTARE_SLOT(clCreateBufferWithProperties)>(ask_size);
   hook<CLTARE_SLOT(clCreateImage)>(ask_size);
   hook<CLTARE_SLOT(clCreateImage2D)>(ask_size);
   hook<CLTARE_SLOT(clCreateImage3D)>(ask_size);
   hook<CLTARE_SLOT(clCreateImageWithProperties)>(ask_size);
+}
+
+template <Memory Kind>
+constexpr auto device_allocation = [](auto& call, void* made, cl_context, cl_device_id, const void*,
+                                      size_t bytes, auto...) { write_allocation(call, made, bytes, Kind); };
+
+void hook_unified_memory() {
+  hook<CLTARE_FETCHED(clHostMemAllocINTEL, void*(cl_context, const void*, size_t, cl_uint, cl_int*))>(
+      [](auto& call, void* made, cl_context, const void*, size_t bytes, auto...) {
+        write_allocation(call, made, bytes, Memory::host_memory);
+      });
+  using Allocate = void*(cl_context, cl_device_id, const void*, size_t, cl_uint, cl_int*);
+  hook<CLTARE_FETCHED(clDeviceMemAllocINTEL, Allocate)>(device_allocation<Memory::device_memory>);
+  hook<CLTARE_FETCHED(clSharedMemAllocINTEL, Allocate)>(device_allocation<Memory::shared_memory>);
+  const auto freeing = [](auto& call, cl_int, cl_context, void* memory) {
+    write_handles(call, Type::free, handle_of(memory));
+  };
+  hook<CLTARE_FETCHED(clMemFreeINTEL, cl_int(cl_context, void*))>(freeing);
+  hook<CLTARE_FETCHED(clMemBlockingFreeINTEL, cl_int(cl_context, void*))>(freeing);
+  hook_plainly<CLTARE_FETCHED(clGetMemAllocInfoINTEL,
+                              cl_int(cl_context, const void*, cl_uint, size_t, void*, size_t*))>();
 }
 
 void hook_programs() {
@@ -87,10 +118,11 @@ void hook_programs() {
       [](auto& call, cl_program made, cl_context, cl_uint, auto, const size_t* lengths,
          const unsigned char** binaries,
          auto...) { write_digest(call, Type::program, made, Digest().add(binaries[0], lengths[0])); });
-  hook<CLTARE_SLOT(clCreateProgramWithIL)>(
-      [](auto& call, cl_program made, cl_context, const void* code, size_t length, auto...) {
-        write_digest(call, Type::program, made, Digest().add(code, length));
-      });
+  const auto from_code = [](auto& call, cl_program made, cl_context, const void* code, size_t length,
+                            auto...) { write_digest(call, Type::program, made, Digest().add(code, length)); };
+  hook<CLTARE_SLOT(clCreateProgramWithIL)>(from_code);
+  hook<CLTARE_FETCHED(clCreateProgramWithILKHR, cl_program(cl_context, const void*, size_t, cl_int*))>(
+      from_code);
   // These have no text to compare, so each counts as new.
   const auto as_new = [](auto& call, cl_program made, auto...) {
     const Nanos time = call.end();
@@ -125,10 +157,46 @@ void hook_kernels() {
   });
 }
 
+void hook_arguments() {
+  hook<CLTARE_SLOT(clSetKernelArg)>(
+      [](auto& call, cl_int, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+        if (size != sizeof(cl_mem) || value == nullptr) {
+          call.write();
+          return;
+        }
+        std::uintptr_t handle = 0;
+        std::memcpy(&handle, value, sizeof handle);
+        write_handles(call, Type::argument, handle_of(kernel), index, handle);
+      });
+  const auto pointer = [](auto& call, cl_int, cl_kernel kernel, cl_uint index, const void* value) {
+    write_handles(call, Type::argument, handle_of(kernel), index, handle_of(value));
+  };
+  hook<CLTARE_SLOT(clSetKernelArgSVMPointer)>(pointer);
+  hook<CLTARE_FETCHED(clSetKernelArgMemPointerINTEL, cl_int(cl_kernel, cl_uint, const void*))>(pointer);
+}
+
+void hook_command_buffers() {
+  hook<CLTARE_FETCHED(clCreateCommandBufferKHR,
+                      void*(cl_uint, const cl_command_queue*, const void*, cl_int*))>(
+      [](auto& call, void* made, cl_uint, const cl_command_queue* queues, auto...) {
+        write_handles(call, Type::command_buffer, handle_of(made), handle_of(queues[0]));
+      });
+  hook<CLTARE_FETCHED(clCommandNDRangeKernelKHR,
+                      cl_int(void*, cl_command_queue, const void*, cl_kernel, cl_uint, const size_t*,
+                             const size_t*, const size_t*, cl_uint, const cl_uint*, cl_uint*, void**))>(
+      [](auto& call, cl_int, void* buffer, cl_command_queue, const void*, cl_kernel kernel, auto...) {
+        write_handles(call, Type::buffered_kernel, handle_of(buffer), handle_of(kernel));
+      });
+  hook_plainly<CLTARE_FETCHED(clFinalizeCommandBufferKHR, cl_int(void*))>();
+}
+
 }  // namespace
 
 void hook_objects() {
   hook_memory();
+  hook_unified_memory();
+  hook_arguments();
+  hook_command_buffers();
   hook_programs();
   hook_kernels();
 }

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
+#include <utility>
 
 #include "core/model/time.h"
 
@@ -18,6 +20,8 @@ class PendingEvents {
     cl_command_queue queue;
     std::uint64_t token;
     Nanos enqueued;
+    /// Null unless the driver is to call back when it ends. It counts down as each side is done with it.
+    std::atomic<int>* sharers;
   };
 
   /// How many have been added since they were last looked at.
@@ -44,7 +48,7 @@ class PendingEvents {
       if (!take(backlog_[index])) backlog_[kept++] = backlog_[index];
     }
     std::uint64_t position = moved_.load(std::memory_order_relaxed);
-    for (const std::uint64_t end = added_; position < end && kept < backlog_.size(); ++position) {
+    for (const std::uint64_t end = added_; position < end && (kept < room_ || grow()); ++position) {
       const Entry& entry = inbox_[position % inbox_.size()];
       if (!take(entry)) backlog_[kept++] = entry;
     }
@@ -54,13 +58,25 @@ class PendingEvents {
   }
 
  private:
+  /// Only as far as is needed, since a program can have thousands of threads.
+  bool grow() {
+    constexpr std::size_t most = 131'072;
+    const std::size_t room = std::max<std::size_t>(2 * room_, 64);
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would throw.
+    std::unique_ptr<Entry[]> larger(room <= most ? new (std::nothrow) Entry[room] : nullptr);
+    if (!larger) return false;
+    std::copy_n(backlog_.get(), std::exchange(room_, room), larger.get());
+    backlog_ = std::move(larger);
+    return true;
+  }
+
   std::atomic<std::uint64_t> added_ = 0;
   std::atomic<std::uint64_t> moved_ = 0;
   std::atomic<std::size_t> kept_ = 0;
   std::atomic<bool> is_busy_ = false;
-  // Left untouched, so that pages which are never needed cost no memory.
-  std::array<Entry, 4096> inbox_;
-  std::array<Entry, 131'072> backlog_;
+  std::unique_ptr<Entry[]> backlog_;  // NOLINT(modernize-avoid-c-arrays)
+  std::size_t room_ = 0;
+  std::array<Entry, 4096> inbox_;  ///< Left untouched, so that pages which are never needed cost no memory.
 };
 
 }  // namespace cltare::layer

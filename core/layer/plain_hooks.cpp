@@ -3,8 +3,7 @@
 namespace cltare::layer {
 
 void hook_all_plainly() {
-  const auto plainly = [](const TimedCall& call, auto... /*all*/) { call.write(); };
-#define CLTARE_HOOK(name, ...) hook<CLTARE_SLOT(name)>(plainly);
+#define CLTARE_HOOK(name, ...) hook_plainly<CLTARE_SLOT(name)>();
   CLTARE_API_FUNCTIONS(CLTARE_HOOK)
 }
 

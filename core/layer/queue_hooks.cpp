@@ -5,6 +5,7 @@
 
 #include "core/layer/altered_queues.h"
 #include "core/layer/collector.h"
+#include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
 #include "core/model/device.h"
 
@@ -23,10 +24,7 @@ std::string name_of(cl_device_id device) {
 }
 
 std::uint32_t earlier_twins(cl_platform_id platform, cl_device_id device) {
-  cl_uint count = 0;
-  below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
-  std::vector<cl_device_id> all(count);
-  below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, all.data(), nullptr);
+  const std::vector<cl_device_id> all = devices_of(platform);
   const auto place = std::ranges::find(all, device);
   if (place == all.end()) return 0;
   return static_cast<std::uint32_t>(std::count_if(
@@ -34,13 +32,13 @@ std::uint32_t earlier_twins(cl_platform_id platform, cl_device_id device) {
 }
 
 void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id device,
-                    cl_command_queue_properties asked) {
+                    cl_command_queue_properties asked, bool refuses_profiling) {
   cl_device_id root = device;
   while (auto* parent = device_query<cl_device_id>(root, CL_DEVICE_PARENT_DEVICE)) root = parent;
   auto* platform = device_query<cl_platform_id>(device, CL_DEVICE_PLATFORM);
   const auto bits = device_query<cl_device_type>(device, CL_DEVICE_TYPE);
   const DeviceType type = type_from((bits & CL_DEVICE_TYPE_GPU) != 0, (bits & CL_DEVICE_TYPE_CPU) != 0);
-  const ring::QueueFacts facts{
+  const pool::QueueFacts facts{
       handle_of(queue),
       root != device ? handle_of(device) : 0,
       device_query<size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION),
@@ -50,63 +48,100 @@ void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id 
       static_cast<std::uint8_t>(type),
       type == DeviceType::cpu || device_query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
       (asked & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
-      (asked & profiling) != 0};
-  ring::Body body;
+      (asked & profiling) != 0,
+      refuses_profiling};
+  const std::string platform_name = query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  if (platform_name == rusticl_platform) never_ask_about_running_commands();
+  pool::Body body;
   body.add(facts)
       .add_text(query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_ICD_SUFFIX_KHR))
-      .add_text(query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_NAME))
+      .add_text(platform_name)
       .add_text(name_of(root))
       .add_text(query_text(below.clGetDeviceInfo, device, CL_DRIVER_VERSION));
-  call.write(ring::Type::queue, body.words());
+  call.write(pool::Type::queue, body.words());
 }
 
 /// `make` takes the call, and whether to add profiling. If that fails, the program gets the driver's answer
-/// to its own request.
+/// to its own request. With no `asked`, the queue stays as it is.
 template <class Make>
 cl_command_queue make_queue(ApiFunction function, cl_device_id device, cl_command_queue_properties bits,
-                            PropertyList asked, Make make) {
+                            std::optional<PropertyList> asked, Make make) {
   TimedCall call(function);
-  bool is_altered = !control().is_calls_only && (bits & (profiling | CL_QUEUE_ON_DEVICE)) == 0;
-  cl_command_queue queue = make(call, is_altered);
-  if (queue == nullptr && std::exchange(is_altered, false)) queue = make(call, false);
+  if (control().is_calls_only || (bits & (profiling | CL_QUEUE_ON_DEVICE)) != 0) asked.reset();
+  cl_command_queue queue = make(call, asked.has_value());
+  const bool is_refused = queue == nullptr && asked;
+  if (is_refused) queue = make(call, false);
   call.write();
   if (queue == nullptr) return nullptr;
-  note_queue(queue, is_altered ? std::optional(std::move(asked)) : std::nullopt);
-  describe_queue(call, queue, device, bits);
+  without_throwing([&] {
+    note_queue(queue, is_refused ? std::nullopt : asked);
+    describe_queue(call, queue, device, bits, is_refused);
+  });
   collect_at_exit();
   return queue;
 }
 
 cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties bits,
                               cl_int* code) {
-  return make_queue(ApiFunction::clCreateCommandQueue, device, bits, {}, [&](TimedCall& call, bool adds) {
-    return call.run(below.clCreateCommandQueue, context, device, adds ? bits | profiling : bits, code);
-  });
+  return make_queue(
+      ApiFunction::clCreateCommandQueue, device, bits, PropertyList{}, [&](TimedCall& call, bool adds) {
+        return call.run(below.clCreateCommandQueue, context, device, adds ? bits | profiling : bits, code);
+      });
 }
 
-cl_command_queue create_queue_with_list(cl_context context, cl_device_id device,
-                                        const cl_queue_properties* list, cl_int* code) {
-  PropertyList asked;
-  PropertyList altered{CL_QUEUE_PROPERTIES, profiling};
-  cl_command_queue_properties bits = 0;
-  bool has_bits = false;
-  for (const cl_queue_properties* pair = list; pair != nullptr && pair[0] != 0; pair += 2) {
-    asked.insert(asked.end(), pair, pair + 2);
-    if (pair[0] == CL_QUEUE_PROPERTIES && !std::exchange(has_bits, true)) {
-      bits = pair[1];
-    } else {
-      altered.insert(altered.end(), pair, pair + 2);
-    }
-  }
-  if (list != nullptr) asked.push_back(0);
-  altered[1] |= bits;
-  altered.push_back(0);
-  return make_queue(ApiFunction::clCreateCommandQueueWithProperties, device, bits, std::move(asked),
-                    [&](TimedCall& call, bool adds) {
-                      return call.run(below.clCreateCommandQueueWithProperties, context, device,
-                                      adds ? altered.data() : list, code);
-                    });
-}
+template <ApiFunction Function>
+constexpr auto create_queue_with_list =
+    [](auto real, cl_context context, cl_device_id device, const cl_queue_properties* list, cl_int* code) {
+      PropertyList asked;
+      PropertyList altered{{CL_QUEUE_PROPERTIES, profiling}, 2};
+      const auto append = [](PropertyList& to, const cl_queue_properties* pair) {
+        to.words[to.size++] = pair[0];
+        to.words[to.size++] = pair[1];
+      };
+      cl_command_queue_properties bits = 0;
+      bool has_bits = false;
+      const cl_queue_properties* pair = list;
+      for (; pair != nullptr && pair[0] != 0 && altered.size + 4 < altered.words.size(); pair += 2) {
+        append(asked, pair);
+        if (pair[0] == CL_QUEUE_PROPERTIES && !std::exchange(has_bits, true)) {
+          bits = pair[1];
+        } else {
+          append(altered, pair);
+        }
+      }
+      if (list != nullptr) ++asked.size;
+      altered.words[1] |= bits;
+      const bool fits = pair == nullptr || pair[0] == 0;
+      return make_queue(Function, device, bits, fits ? std::optional(asked) : std::nullopt,
+                        [&](TimedCall& call, bool adds) {
+                          return call.run(real, context, device, adds ? altered.words.data() : list, code);
+                        });
+    };
+
+/// OpenCL 1.0's way of changing a queue, which AMD's driver still has. Profiling stays on, and only what the
+/// program sees of it changes.
+constexpr auto set_queue_property = [](auto real, cl_command_queue queue, cl_command_queue_properties bits,
+                                       cl_bool enables, cl_command_queue_properties* old_bits) {
+  TimedCall call(ApiFunction::clSetCommandQueueProperty, queue);
+  const bool hides = enables == CL_FALSE && !control().is_calls_only;
+  cl_command_queue_properties before = 0;
+  const cl_int result = call.run(real, queue, hides ? bits & ~profiling : bits, enables, &before);
+  call.write();
+  if (result != CL_SUCCESS) return result;
+  const std::optional<PropertyList> asked = properties_asked_for(queue);
+  const cl_command_queue_properties seen_before = asked ? before & ~profiling : before;
+  const cl_command_queue_properties seen = enables != CL_FALSE ? seen_before | bits : seen_before & ~bits;
+  if (old_bits != nullptr) *old_bits = seen_before;
+  without_throwing([&] {
+    if (((seen ^ seen_before) & profiling) != 0)
+      note_queue(queue, hides ? std::optional(PropertyList{}) : std::nullopt);
+    // The driver has finished the queue's commands for this, so it can go on as a new one.
+    if (((seen ^ seen_before) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+      describe_queue(call, queue, query<cl_device_id>(below.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE),
+                     seen, false);
+  });
+  return result;
+};
 
 cl_int queue_info_as_asked(cl_command_queue queue, cl_command_queue_info what, size_t room, void* value,
                            size_t* size) {
@@ -122,9 +157,9 @@ cl_int queue_info_as_asked(cl_command_queue queue, cl_command_queue_info what, s
   size_t altered_bytes = 0;
   if (const cl_int refusal = below.clGetCommandQueueInfo(queue, what, 0, nullptr, &altered_bytes))
     return refusal;
-  const size_t bytes = asked->size() * sizeof(cl_queue_properties);
+  const size_t bytes = asked->size * sizeof(cl_queue_properties);
   if (value != nullptr && room < bytes) return CL_INVALID_VALUE;
-  if (value != nullptr) std::ranges::copy(*asked, static_cast<cl_queue_properties*>(value));
+  if (value != nullptr) std::memcpy(value, asked->words.data(), bytes);
   if (size != nullptr) *size = bytes;
   return CL_SUCCESS;
 }
@@ -137,42 +172,47 @@ cl_int stamp_as_asked(cl_event event, cl_profiling_info what, size_t room, void*
   return below.clGetEventProfilingInfo(event, what, room, value, size);
 }
 
-template <ApiFunction Function, auto Answer, class... Arguments>
-cl_int timed_query(Arguments... arguments) {
+template <ApiFunction Function, auto Answer, class Object>
+cl_int timed_query(Object object, cl_uint what, size_t room, void* value, size_t* size) {
   TimedCall call(Function);
-  const cl_int result = call.run(Answer, arguments...);
-  call.write();
+  const cl_int result = call.run(Answer, object, what, room, value, size);
+  call.write_query(what);
   return result;
 }
 
-template <auto Slot, ApiFunction Function>
-cl_int on_queue(cl_command_queue queue) {
-  if (Function == ApiFunction::clReleaseCommandQueue) collect_all();
-  TimedCall call(Function, queue);
-  const cl_int result = call.run(below.*Slot, queue);
-  call.write();
-  if (result != CL_SUCCESS) return result;
-  if (Function == ApiFunction::clReleaseCommandQueue) note_reference(queue, -1);
-  if (Function == ApiFunction::clFinish && call.journal() != nullptr)
-    collect_after_wait(*call.journal(), queue, call.end());
-  return result;
+template <class Place>
+void hook_on_queue() {
+  Place::install([](auto real, cl_command_queue queue) {
+    using enum ApiFunction;
+    if (Place::function == clReleaseCommandQueue) collect_all();
+    TimedCall call(Place::function, queue);
+    const cl_int result = call.run(real, queue);
+    call.write();
+    if (result != CL_SUCCESS) return result;
+    if (Place::function == clRetainCommandQueue) note_reference(queue, 1);
+    if (Place::function == clReleaseCommandQueue) note_reference(queue, -1);
+    if (Place::function == clFinish && call.journal() != nullptr)
+      collect_after_wait(*call.journal(), queue, call.end());
+    return result;
+  });
 }
 
 }  // namespace
 
 void hook_queues() {
   layered.clCreateCommandQueue = create_queue;
-  if (below.clCreateCommandQueueWithProperties != nullptr)
-    layered.clCreateCommandQueueWithProperties = create_queue_with_list;
+  CLTARE_SLOT(clCreateCommandQueueWithProperties)::install(
+      create_queue_with_list<ApiFunction::clCreateCommandQueueWithProperties>);
+  using CreateWithList = cl_command_queue(cl_context, cl_device_id, const cl_queue_properties*, cl_int*);
+  CLTARE_FETCHED(clCreateCommandQueueWithPropertiesKHR, CreateWithList)::install(
+      create_queue_with_list<ApiFunction::clCreateCommandQueueWithPropertiesKHR>);
+  CLTARE_SLOT(clSetCommandQueueProperty)::install(set_queue_property);
   layered.clGetCommandQueueInfo = timed_query<ApiFunction::clGetCommandQueueInfo, queue_info_as_asked>;
   layered.clGetEventProfilingInfo = timed_query<ApiFunction::clGetEventProfilingInfo, stamp_as_asked>;
-  layered.clFlush = on_queue<CLTARE_SLOT(clFlush)>;
-  layered.clFinish = on_queue<CLTARE_SLOT(clFinish)>;
-  layered.clReleaseCommandQueue = on_queue<CLTARE_SLOT(clReleaseCommandQueue)>;
-  hook<CLTARE_SLOT(clRetainCommandQueue)>([](auto& call, cl_int, cl_command_queue queue) {
-    call.write();
-    note_reference(queue, 1);
-  });
+  hook_on_queue<CLTARE_SLOT(clFlush)>();
+  hook_on_queue<CLTARE_SLOT(clFinish)>();
+  hook_on_queue<CLTARE_SLOT(clRetainCommandQueue)>();
+  hook_on_queue<CLTARE_SLOT(clReleaseCommandQueue)>();
 }
 
 }  // namespace cltare::layer

@@ -9,7 +9,7 @@ namespace {
   {#name, ApiFunction::name, Category::category, FunctionRole::role, ObjectKind::object},
 
 constexpr auto function_table = std::to_array<FunctionInfo>({
-    CLTARE_API_FUNCTIONS(CLTARE_ROW){},
+    CLTARE_ALL_FUNCTIONS(CLTARE_ROW){},
     {loading_openblas, ApiFunction::unlisted, Category::startup},
     {waiting_for_drivers, ApiFunction::unlisted, Category::startup},
 });

@@ -1,7 +1,9 @@
-// The one table of what each OpenCL function is. It has all of OpenCL 3.0, and the extensions that a loader
-// dispatches on Linux. A row is the name, the count of parameters, and then the fields of a FunctionInfo.
+// The one table of what each OpenCL function is. Its first part has all of OpenCL 3.0, and the extensions
+// that a loader dispatches on Linux. Its second has those that a program fetches from the driver by name. A
+// row is the name, the count of parameters, and then the fields of a FunctionInfo.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "core/model/category.h"
@@ -82,14 +84,32 @@
   X(clEnqueueWriteImage, 11, launch, enqueue, none) X(clFlush, 1, launch, flush, none) \
   X(clFinish, 1, api, finish, none) X(clWaitForEvents, 2, api, wait, none) \
   X(clSetUserEventStatus, 2, api, signal, none)
+
+#define CLTARE_FETCHED_FUNCTIONS(X) \
+  X(clCreateCommandQueueWithPropertiesKHR, 4, startup, make, queue) \
+  X(clCreateProgramWithILKHR, 4, compile, make, program) \
+  X(clCreateBufferWithPropertiesINTEL, 6, allocate, make, memory) \
+  X(clHostMemAllocINTEL, 5, allocate, make, memory) X(clDeviceMemAllocINTEL, 6, allocate, make, memory) \
+  X(clSharedMemAllocINTEL, 6, allocate, make, memory) X(clMemFreeINTEL, 2, allocate, release, memory) \
+  X(clMemBlockingFreeINTEL, 2, allocate, release, memory) X(clGetMemAllocInfoINTEL, 6, api, query, none) \
+  X(clSetKernelArgMemPointerINTEL, 3, launch, other, none) X(clEnqueueMemcpyINTEL, 8, launch, enqueue, none) \
+  X(clEnqueueMemFillINTEL, 8, launch, enqueue, none) X(clEnqueueMemsetINTEL, 7, launch, enqueue, none) \
+  X(clEnqueueMigrateMemINTEL, 7, launch, enqueue, none) X(clEnqueueMemAdviseINTEL, 7, launch, enqueue, none) \
+  X(clEnqueueAcquireVA_APIMediaSurfacesINTEL, 6, launch, enqueue, none) \
+  X(clEnqueueReleaseVA_APIMediaSurfacesINTEL, 6, launch, enqueue, none) \
+  X(clEnqueueAcquireExternalMemObjectsKHR, 6, launch, enqueue, none) \
+  X(clEnqueueReleaseExternalMemObjectsKHR, 6, launch, enqueue, none) \
+  X(clCreateCommandBufferKHR, 4, launch, other, none) X(clCommandNDRangeKernelKHR, 12, launch, other, none) \
+  X(clFinalizeCommandBufferKHR, 1, launch, other, none) X(clEnqueueCommandBufferKHR, 6, launch, enqueue, none)
 // clang-format on
 
 namespace cltare {
 
-/// Rings hold these numbers. Files hold the names instead, so the table's order is free.
+/// The pool holds these numbers. Files hold the names instead, so the table's order is free.
 #define CLTARE_ENUMERATOR(name, ...) name,
+#define CLTARE_ALL_FUNCTIONS(X) CLTARE_API_FUNCTIONS(X) CLTARE_FETCHED_FUNCTIONS(X)
 // NOLINTNEXTLINE(readability-identifier-naming): these are OpenCL's names.
-enum class ApiFunction : std::uint8_t { CLTARE_API_FUNCTIONS(CLTARE_ENUMERATOR) unlisted };
+enum class ApiFunction : std::uint8_t { CLTARE_ALL_FUNCTIONS(CLTARE_ENUMERATOR) unlisted };
 #undef CLTARE_ENUMERATOR
 
 enum class FunctionRole : std::uint8_t {
@@ -118,6 +138,10 @@ struct FunctionInfo {
   FunctionRole role = FunctionRole::other;
   ObjectKind object = ObjectKind::none;  ///< What it makes, retains or releases.
 
+  [[nodiscard]] bool migrates() const {
+    return id == ApiFunction::clEnqueueMigrateMemObjects || id == ApiFunction::clEnqueueSVMMigrateMem ||
+           id == ApiFunction::clEnqueueMigrateMemINTEL;
+  }
   [[nodiscard]] bool flushes() const {
     return role == FunctionRole::flush || id == ApiFunction::clReleaseCommandQueue;
   }
@@ -126,6 +150,12 @@ struct FunctionInfo {
 // The engine records these two waits as calls, though they are not OpenCL's.
 constexpr const char* loading_openblas = "load OpenBLAS";
 constexpr const char* waiting_for_drivers = "wait for drivers to load";
+
+constexpr bool is_query(ApiFunction function) {
+#define CLTARE_IS_QUERY(name, count, category, role, object) FunctionRole::role == FunctionRole::query,
+  return std::array{CLTARE_ALL_FUNCTIONS(CLTARE_IS_QUERY) false}[static_cast<std::size_t>(function)];
+#undef CLTARE_IS_QUERY
+}
 
 // Both give a default row for a function that the table lacks.
 const FunctionInfo& function_info(ApiFunction id);

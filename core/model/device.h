@@ -25,6 +25,10 @@ constexpr std::uint32_t nvidia_vendor = 0x10de;
 constexpr std::uint32_t amd_vendor = 0x1002;
 constexpr std::uint32_t intel_vendor = 0x8086;
 
+/// With profiling on, Mesa's driver waits for each command before it submits the next, and holds the
+/// command's event locked meanwhile.
+constexpr std::string_view rusticl_platform = "rusticl";
+
 struct DeviceInfo {
   std::string id;  ///< Unique on this machine, and the same from one listing to the next.
   std::string name;

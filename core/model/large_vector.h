@@ -10,6 +10,9 @@ namespace cltare {
 /// Only advice, which the system may ignore.
 void ask_for_huge_pages(void* memory, std::size_t bytes);
 
+/// As by `ulimit -v`. Then even room that is never written counts.
+bool is_address_space_limited();
+
 /// Room that is never written takes no memory, so this grows in long strides.
 template <class Value>
 void make_room(std::vector<Value>& values, std::size_t extra) {
@@ -17,7 +20,8 @@ void make_room(std::vector<Value>& values, std::size_t extra) {
   constexpr std::size_t longest_stride = (std::size_t{512} << 20) / sizeof(Value);
   std::vector<Value> larger;
   // Small ones only double, since there can be many of them.
-  const std::size_t growth = values.size() * sizeof(Value) < (1 << 20) ? 1 : 255;
+  const std::size_t growth =
+      values.size() * sizeof(Value) < (1 << 20) || is_address_space_limited() ? 1 : 255;
   larger.reserve(values.size() + std::max(extra, std::min(growth * values.size(), longest_stride)));
   ask_for_huge_pages(larger.data(), larger.capacity() * sizeof(Value));
   larger.insert(larger.end(), std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));

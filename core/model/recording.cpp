@@ -9,7 +9,7 @@ namespace {
 
 /// Moves the last `count` records to their places. They are seldom far from them.
 template <class Record, class Key>
-void sort_in(std::vector<Record>& records, std::size_t count, Key Record::* key) {
+void sort_in(std::vector<Record>& records, std::size_t count, Key Record::*key) {
   if (count == 0) return;
   const auto middle = records.end() - static_cast<std::ptrdiff_t>(count);
   if (!std::ranges::is_sorted(middle, records.end(), {}, key))
@@ -43,8 +43,8 @@ void Recording::append(const Batch& batch) {
   for (const DeviceInfo& device : batch.devices) {
     if (program() != nullptr && devices.size() < most_devices) devices.push_back(device);
   }
+  for_each_table([&](auto table) { make_room(this->*table, (batch.*table).size()); });
   for_each_table([&](auto table) {
-    make_room(this->*table, (batch.*table).size());
     (this->*table).insert((this->*table).end(), (batch.*table).begin(), (batch.*table).end());
   });
   sort_in(calls, batch.calls.size(), &Call::begin);
@@ -74,6 +74,24 @@ const Build* Recording::build(const Call& call) const {
 
 std::uint32_t Recording::process_of(const Call& call) const {
   return thread(call.thread) != nullptr ? thread(call.thread)->process : 0;
+}
+
+std::vector<Gap> Recording::gaps() const {
+  if (program() == nullptr || !heartbeat) return {};
+  if (!heartbeat->gaps.empty()) return heartbeat->gaps;
+  // Files from 0.1.0 have only these signs.
+  std::vector<Gap> found;
+  if (heartbeat->lost_records > 0) found.push_back({Gap::Cause::lost_records});
+  if (std::ranges::count(queues, no_device, &Queue::device) > 0) found.push_back({Gap::Cause::unknown_queue});
+  if (outcome && heartbeat->live_processes > 0)
+    found.push_back({Gap::Cause::process_ran_on, heartbeat->time});
+  return found;
+}
+
+std::int64_t Recording::count_calls() const {
+  auto count = std::ssize(calls) + std::ssize(open_calls());
+  for (const Polling& one : pollings) count += std::max(one.calls, 1U) - 1;
+  return count;
 }
 
 std::span<const Call> Recording::open_calls() const {

@@ -31,6 +31,7 @@ struct Recording : Tables {
 
   Recording() = default;
   explicit Recording(const Batch& batch) { append(batch); }
+  /// If memory runs out, the tables stay as they were.
   void append(const Batch& batch);
 
   // Each is null unless that is what was run.
@@ -52,6 +53,14 @@ struct Recording : Tables {
   [[nodiscard]] const Queue* queue(QueueId id) const { return entry(queues, id); }
   [[nodiscard]] const Allocation* allocation(const Call& call) const;
   [[nodiscard]] const Build* build(const Call& call) const;
+  [[nodiscard]] const Polling* polling(const Call& call) const {
+    const bool may_have = call.detail != DetailId{} && function(call).role == FunctionRole::query;
+    return may_have ? entry(pollings, call.detail) : nullptr;
+  }
+  /// How many calls the record stands for.
+  [[nodiscard]] std::int64_t count_of(const Call& call) const {
+    return polling(call) != nullptr ? std::max(polling(call)->calls, 1U) : 1;
+  }
 
   // Each is a position in `devices`, or `no_device`.
   [[nodiscard]] DeviceIndex device_of(ThreadId id) const { return device_in(thread(id)); }
@@ -67,6 +76,11 @@ struct Recording : Tables {
 
   [[nodiscard]] std::span<const Call> open_calls() const;
   [[nodiscard]] std::uint64_t lost_records() const { return heartbeat ? heartbeat->lost_records : 0; }
+  /// Why some of a traced program's work may be missing.
+  [[nodiscard]] std::vector<Gap> gaps() const;
+  [[nodiscard]] bool may_lack_commands() const { return std::ranges::any_of(gaps(), &Gap::hides_commands); }
+  /// With all that the folded ones stand for.
+  [[nodiscard]] std::int64_t count_calls() const;
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.
   [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }

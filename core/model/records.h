@@ -43,6 +43,7 @@ struct Queue {
   DeviceIndex device = no_device;
   bool is_out_of_order = false;
   bool was_profiled = false;  ///< The traced program itself asked for profiling.
+  bool refuses_profiling = false;
 
   bool operator==(const Queue&) const = default;
 };
@@ -56,7 +57,8 @@ struct Call {
   /// The command that it enqueued, the user event that it set, or the id of its own wait for events.
   CommandId command{};
   std::int32_t result = 0;
-  DetailId detail{};  ///< Its Allocation if it made memory, or its Build if it built a program.
+  /// Its Allocation if it made memory, its Build if it built a program, or its Polling if it is a query.
+  DetailId detail{};
 
   [[nodiscard]] Interval span() const { return {begin, end}; }
   bool operator==(const Call&) const = default;
@@ -72,6 +74,14 @@ struct Build {
   std::uint64_t digest = 0;  ///< Of the program's text, the options and the devices.
 
   bool operator==(const Build&) const = default;
+};
+
+/// Says that one Call stands for a run of the same query. That Call is as long as all of them together.
+struct Polling {
+  std::uint32_t calls = 0;
+  Nanos end = 0;  ///< Of the last one.
+
+  bool operator==(const Polling&) const = default;
 };
 
 /// A profiling event's four times, on the device's own clock. All are zero where the driver gave none.
@@ -99,7 +109,10 @@ struct Command {
   bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
   std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
   std::int32_t status = 0;   ///< Below 0 if it failed.
-  Nanos ended_by = 0;        ///< When the host saw that it had ended, or 0 if it never did.
+  // For a kernel: the large buffers that no command had used before, made with the host's data and without.
+  std::uint16_t new_data_mib = 0;
+  std::uint16_t new_memory_mib = 0;
+  Nanos ended_by = 0;  ///< When the host saw that it had ended, or 0 if it never did.
 
   bool operator==(const Command&) const = default;
 };
@@ -162,6 +175,47 @@ struct Mark {
   bool operator==(const Mark&) const = default;
 };
 
+/// Why some of a traced program's work may be missing from its recording.
+struct Gap {
+  enum class Cause : std::uint8_t {
+    untraced_function,
+    second_loader,
+    unknown_queue,
+    lost_records,
+    unattached_process,
+    hidden_process,
+    process_ran_on,
+    size_limit,
+    memory_limit,
+    own_failure,
+  };
+
+  Cause cause = Cause::lost_records;
+  Nanos since = 0;   ///< 0 where it is not known.
+  std::string name;  ///< Of the function or the process, or the failure's message.
+
+  /// Otherwise what is recorded is whole, and only other processes or the rest of the run are missing.
+  [[nodiscard]] bool hides_commands() const { return cause <= Cause::lost_records; }
+  [[nodiscard]] bool ends_recording() const { return cause >= Cause::size_limit; }
+  bool operator==(const Gap&) const = default;
+};
+constexpr auto words_of(Gap::Cause /*tag*/) {
+  return word_list("untraced-function", "second-loader", "unknown-queue", "lost-records",
+                   "unattached-process", "hidden-process", "process-ran-on", "size-limit", "memory-limit",
+                   "own-failure");
+}
+
+/// What the thread of a traced program that took a fatal signal could tell.
+struct Crash {
+  std::int32_t signal = 0;
+  std::uint32_t process = 0;
+  std::string module;          ///< The file with the code that it was running. Empty for generated code.
+  bool was_sent = false;       ///< By another process.
+  bool lacked_memory = false;  ///< The thread's last failed system call was refused memory.
+
+  bool operator==(const Crash&) const = default;
+};
+
 /// A sign of life, with the calls that had not returned by then. It shows where a crash or a hang struck.
 struct Heartbeat {
   Nanos time = 0;
@@ -169,8 +223,10 @@ struct Heartbeat {
   ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
   // The rest is for a traced program, and counts from its start.
   std::uint64_t lost_records = 0;
-  Nanos own_time = 0;                ///< What its threads spent on cltare's rings and events.
-  std::uint32_t live_processes = 0;  ///< Its other processes that have used OpenCL and not ended.
+  Nanos own_time = 0;                ///< What its threads spent on cltare's events.
+  std::uint32_t live_processes = 0;  ///< Only in older files: processes that ran on, and have no Gap.
+  std::vector<Gap> gaps;
+  std::optional<Crash> crash;
 
   bool operator==(const Heartbeat&) const = default;
 };
@@ -201,6 +257,7 @@ struct Tables {
   std::vector<Call> calls;
   std::vector<Allocation> allocations;
   std::vector<Build> builds;
+  std::vector<Polling> pollings;
   std::vector<Command> commands;
   std::vector<Dependency> dependencies;
   std::vector<Mark> marks;
@@ -214,8 +271,8 @@ struct Tables {
 void for_each_table(const auto& visit) {
   [&](auto... tables) { (visit(tables), ...); }(&Tables::names, &Tables::work_sizes, &Tables::threads,
                                                 &Tables::queues, &Tables::calls, &Tables::allocations,
-                                                &Tables::builds, &Tables::commands, &Tables::dependencies,
-                                                &Tables::marks, &Tables::timings);
+                                                &Tables::builds, &Tables::pollings, &Tables::commands,
+                                                &Tables::dependencies, &Tables::marks, &Tables::timings);
 }
 
 }  // namespace cltare

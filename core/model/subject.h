@@ -31,7 +31,10 @@ struct Program {
   bool is_calls_only = false;
   std::string stood_in_for;  ///< Its loader, if that ignores layers. Only then is driver loading timed.
   Nanos cost_per_call = 0;   ///< What recording one call takes on that machine.
+  Nanos records_after = 0;   ///< From its start.
+  Nanos records_for = 0;     ///< 0 for all the rest.
 
+  [[nodiscard]] bool is_recorded_in_part() const { return records_after > 0 || records_for > 0; }
   bool operator==(const Program&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
+#include "core/report/trouble_words.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -66,6 +67,10 @@ KeyFigure speed_figure(const AnalysedRun& job) {
   return {"Speed", format_number(*rate) + " GFLOP/s", "with all overhead counted"};
 }
 
+bool is_whole_run(const Recording& program) {
+  return program.gaps().empty() && !program.program()->is_recorded_in_part();
+}
+
 std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
   using enum Category;
   const Budget& all = run.analysis.total.overall;
@@ -74,9 +79,14 @@ std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
   KeyFigure kernels{is_untimed ? "Waiting for devices" : "Kernels computed for", format_duration(work),
                     share_of(all, work) + " of the time" + (is_untimed ? ", with no timestamps" : "")};
   if (const std::string why = why_no_kernel_ran(run); !why.empty() && run.recording.outcome)
-    kernels = {"Kernels", "None ran", why};
-  return {{run.recording.outcome ? "The program took" : "The program so far", format_duration(all.wall()),
-           share_of(all, all[host]) + " of it in its own code"},
+    kernels = {"Kernels", is_whole_run(run.recording) ? "None ran" : "None seen", why};
+  const bool is_part = run.recording.program()->is_recorded_in_part() ||
+                       std::ranges::any_of(run.recording.gaps(), &Gap::ends_recording);
+  if (!run.recording.gaps().empty() && !is_part && work > 0) kernels.detail += "; some may be missing";
+  return {{is_part                 ? "The recorded part took"
+           : run.recording.outcome ? "The program took"
+                                   : "The program so far",
+           format_duration(all.wall()), share_of(all, all[host]) + " of it in its own code"},
           kernels,
           {"OpenCL's overhead", format_duration(all.overhead()),
            share_of(all, all.overhead()) + " of the time" + lead_of(all)}};
@@ -156,12 +166,19 @@ std::vector<KeyFigure> blank_program_figures() {
 }
 
 std::string headline(const AnalysedRun& run) {
+  std::vector<std::string> sentences;
+  for (const Finding& finding : run.analysis.findings) {
+    if (const auto* unseen = std::get_if<evidence::UnseenWork>(&finding.evidence))
+      sentences.push_back("Some work may be missing: " + describe_first_gap(*unseen) + ".");
+  }
   if (const std::string why = run.recording.program() != nullptr ? why_no_kernel_ran(run) : "";
       !why.empty()) {
-    return fmt::format("No kernel ran in the {} that the program took. {}.",
-                       format_duration(run.analysis.total.overall.wall()), why);
+    const std::string time = format_duration(run.analysis.total.overall.wall());
+    sentences.push_back(is_whole_run(run.recording)
+                            ? fmt::format("No kernel ran in the {} that the program took. {}.", time, why)
+                            : fmt::format("No kernel was seen in the {} that were recorded. {}.", time, why));
+    return join(sentences, " ");
   }
-  std::vector<std::string> sentences;
   for (const auto& [caption, value, detail] : key_figures(run)) {
     if (value.empty()) continue;
     sentences.push_back(

@@ -10,8 +10,9 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
   CsvWriter csv(sink, separator,
                 std::ranges::any_of(recording.names, has_unicode) ||
                     std::ranges::any_of(devices, has_unicode, &DeviceInfo::id));
-  for (const char* name : {"type", "name", "category", "step", "device", "begin_ns", "end_ns", "duration_ns",
-                           "thread", "queue", "command", "result", "bytes", "queued_ns", "submit_ns"})
+  for (const char* name :
+       {"type", "name", "category", "step", "device", "begin_ns", "end_ns", "duration_ns", "thread", "queue",
+        "command", "result", "bytes", "queued_ns", "submit_ns", "count"})
     csv.text(name);
   csv.end_row();
 
@@ -27,13 +28,10 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
   const auto add_id = [&](auto id) {
     id == decltype(id){} ? csv.text("") : csv.integer(static_cast<std::int64_t>(id));
   };
-  const auto end_row = [&](int blanks) {
-    for (; blanks > 0; --blanks) csv.text("");
-    csv.end_row();
-  };
   for (const Region& region : run.analysis.regions) {
     begin_row("step", word(region.phase), "", no_device, region.span);
-    end_row(7);
+    for (int blanks = 8; blanks > 0; --blanks) csv.text("");
+    csv.end_row();
   }
   const Timing& timing = run.analysis.timing;
   for (const Call& call : timing.calls.all()) {
@@ -42,7 +40,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
     add_id(call.queue);
     add_id(call.command);
     csv.integer(call.result);
-    end_row(3);
+    csv.text("").text("").text("").integer(recording.count_of(call)).end_row();
   }
   for (DeviceIndex device = 0; device < devices.size(); ++device) {
     for (const PlacedCommand& command : timing.devices[device].commands) {
@@ -54,7 +52,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
       add_id(record.id);
 
       csv.integer(record.status).integer(static_cast<std::int64_t>(record.bytes));
-      csv.integer(command.at.queued - origin).integer(command.at.submit - origin).end_row();
+      csv.integer(command.at.queued - origin).integer(command.at.submit - origin).integer(1).end_row();
     }
   }
   for (const Command& record : recording.commands) {
@@ -65,7 +63,7 @@ void write_events_csv(const AnalysedRun& run, char separator, const TextSink& si
     add_id(record.id);
     (record.ended_by > 0 ? csv.integer(record.status) : csv.text(""))
         .integer(static_cast<std::int64_t>(record.bytes));
-    end_row(2);
+    csv.text("").text("").integer(1).end_row();
   }
 }
 

@@ -5,6 +5,9 @@
 #include "core/analysis/budgets/budget.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/model/timestamp_check.h"
+#include "core/report/finding_facts.h"
+#include "core/report/trouble_words.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -12,43 +15,8 @@ namespace {
 
 using namespace evidence;
 
-/// Takes each name and then its value. Empty text and an empty optional are values that aren't known.
-FindingWords::Facts facts() {
-  return {};
-}
-template <class Value>
-FindingWords::Facts facts(std::string_view name, const Value& value, const auto&... more) {
-  FindingWords::Facts all = facts(more...);
-  FindingWords::Value& entry = all.emplace_front(name, nullptr).second;
-  if constexpr (requires { value.has_value(); }) {
-    if (value) entry = *value;
-  } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
-    if (!value.empty()) entry = std::string(value);
-  } else {
-    entry = value;
-  }
-  return all;
-}
-
 std::string how_often(std::int64_t count) {
   return count == 1 ? "once" : format_count(count, "time");
-}
-
-const char* advice_for_job(ErrorCode code, bool is_users_kernel) {
-  switch (code) {
-    case ErrorCode::build_failed:
-      return is_users_kernel ? "Mend the kernel where the message says, and run again."
-                             : "Try another kernel, or update the driver.";
-    case ErrorCode::out_of_memory: return "Use a smaller size, or close programs that hold memory.";
-    case ErrorCode::hang: return "Try a smaller size, to tell a slow run from one that never ends.";
-    case ErrorCode::wrong_result:
-    case ErrorCode::crash:
-    case ErrorCode::driver_error:
-      return is_users_kernel
-                 ? "Run the kernel at a small size on Oclgrind, which finds bad indexes and races."
-                 : "Run this device alone with the naive kernel; if that fails too, update its driver.";
-    default: return "Remove the cause that the message names, and run again.";
-  }
 }
 
 const char* advice_for_result(ResultCode result) {
@@ -77,24 +45,9 @@ class Wording {
   Wording(const Recording& recording, const Finding& finding)
       : recording_(recording), cost_(finding.cost), is_within_another_(finding.within.has_value()) {}
 
-  FindingWords operator()(const RunFailure& seen) const {
-    // A build log, and the clause that introduces it, are shown only with the error itself.
-    std::string_view line = split(seen.error.message, '\n').front();
-    if (line.ends_with(':') && line.rfind(". ") != std::string_view::npos)
-      line = line.substr(0, line.rfind(". ") + 1);
-    const bool is_users_kernel = recording_.job() != nullptr && recording_.job()->kernel == Kernel::file;
-    FindingWords words{"The run failed", printable(line), advice_for_job(seen.error.code, is_users_kernel),
-                       facts("code", word(seen.error.code), "device", seen.error.device, "call",
-                             seen.open_call.empty() ? seen.error.call : seen.open_call)};
-    if (recording_.program() == nullptr) return words;
-    words.title = "The program crashed";
-    if (!seen.open_call.empty()) words.message += " It was in " + printable(seen.open_call) + ".";
-    words.advice = seen.open_call.empty() ? "The fault lies in the program's own code, or in a kernel that a "
-                                            "CPU device was running. Run it in a debugger."
-                                          : "Check that call's arguments, and run the kernels at a small "
-                                            "size on Oclgrind, which finds bad indexes.";
-    return words;
-  }
+  FindingWords operator()(const UnseenWork& seen) const { return words_for(seen); }
+  FindingWords operator()(const RunFailure& seen) const { return words_for(seen, recording_.job()); }
+  FindingWords operator()(const ProgramFailure& seen) const { return words_for(seen); }
 
   FindingWords operator()(const FailedCall& seen) const {
     return {seen.failed_in_command ? "A command failed" : "A call failed",
@@ -107,8 +60,10 @@ class Wording {
   }
 
   FindingWords operator()(const UntrustedTimer& seen) const {
-    return {name(seen.device) + "'s event times are wrong",
-            fmt::format("The event times of {} are wrong: {}. {}", name(seen.device), printable(seen.fault),
+    const bool has_none = seen.fault == refused_profiling;
+    return {name(seen.device) + (has_none ? " has no event times" : "'s event times are wrong"),
+            fmt::format("The event times of {} are {}: {}. {}", name(seen.device),
+                        has_none ? "missing" : "wrong", printable(seen.fault),
                         seen.is_host_timed ? "The job was repeated with each command finished and timed by "
                                              "the host's clock, so each includes its launch."
                                            : "Its work is shown as wait."),
@@ -120,16 +75,20 @@ class Wording {
   FindingWords operator()(const LaunchTimeCompile& seen) const {
     constexpr double least_share_to_mention = 0.005;
     const Nanos rest = seen.time - seen.compute - seen.compile;
+    std::vector<std::string> others;
+    for (const auto& [kernel, time] : seen.others)
+      others.push_back(printable(kernel) + " " + format_duration(time));
     return {"A compile hides in the first launch",
             fmt::format(
                 "On {}, the first launch of {} took {} from enqueue to result = {} kernel + {} hidden "
-                "compile{}{}. The driver compiled at launch {}, {} in all, with {} for a new work size.",
+                "compile{}{}. The driver compiled at launch {}, {} in all, with {} for a new work size.{}",
                 name(seen.device), printable(seen.kernel), format_duration(seen.time),
                 format_duration(seen.compute), format_duration(seen.compile),
                 fraction(rest, seen.time) >= least_share_to_mention ? " + " + format_duration(rest) + " other"
                                                                     : "",
                 seen.later_time ? "; later ones take " + format_duration(*seen.later_time) : "",
-                how_often(seen.compiles), format_duration(cost_), format_count(seen.recompiles, "recompile")),
+                how_often(seen.compiles), format_duration(cost_), format_count(seen.recompiles, "recompile"),
+                others.empty() ? "" : " Other kernels' compiles: " + join(others, ", ") + "."),
             seen.recompiles > 0
                 ? "Fix the local size and pad the grid to it, so that a new size compiles nothing."
                 : "Launch each kernel once before you time it, and keep the driver's cache between runs.",
@@ -385,6 +344,14 @@ class Wording {
           "This device shares the host's memory, so map its buffers (clEnqueueMapBuffer) instead of copying "
           "them.";
       transfer = Transfer::mapped;
+      if (recording_.has_called(ApiFunction::clEnqueueMemcpyINTEL)) {
+        advice =
+            "This device shares the host's memory, so give kernels shared or host allocations "
+            "(clSharedMemAllocINTEL, sycl::malloc_shared) instead of copying.";
+      }
+    } else if (transfer == Transfer::pinned && recording_.has_called(ApiFunction::clEnqueueMemcpyINTEL)) {
+      advice =
+          "Copy from pinned memory, which is a host allocation (clHostMemAllocINTEL, sycl::malloc_host).";
     }
     return advice + (recording_.job() != nullptr
                          ? fmt::format(" The {} transfer does that here.", word(transfer))

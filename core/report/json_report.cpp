@@ -108,7 +108,7 @@ Json trials_json(const SplitChoice& choice) {
 Json totals_json(const Recording& recording, const std::vector<Total>& totals, bool are_calls) {
   Json list = Json::array();
   for (const Total& total : totals) {
-    const auto time = [&](Nanos Durations::* which) {
+    const auto time = [&](Nanos Durations::*which) {
       return total.time ? Json((*total.time).*which) : Json();
     };
     list.push_back({{"name", total.name},
@@ -119,7 +119,8 @@ Json totals_json(const Recording& recording, const std::vector<Total>& totals, b
                     {"median_ns", time(&Durations::median)},
                     {"p99_ns", time(&Durations::tail)},
                     {"failed", total.failed}});
-    if (are_calls) list.back()["waiting_ns"] = total.waiting;
+    list.back()[are_calls ? "waiting_ns" : "hidden_compile_ns"] =
+        are_calls ? total.waiting : total.hidden_compile;
   }
   return list;
 }
@@ -130,7 +131,9 @@ Json job_json(const Recording& recording) {
   return {{"command", program->arguments},
           {"folder", program->folder},
           {"cold", recording.run->start == Start::cold},
-          {"calls_only", program->is_calls_only}};
+          {"calls_only", program->is_calls_only},
+          {"after_ns", program->records_after},
+          {"for_ns", program->records_for > 0 ? Json(program->records_for) : Json()}};
 }
 
 }  // namespace
@@ -175,13 +178,13 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
               {"kernels", totals_json(recording, analysis.kernels, false)},
               {"findings", findings_json(recording, analysis.findings)},
               {"counts",
-               {{"calls", analysis.timing.calls.all().size()},
+               {{"calls", recording.count_calls()},
                 {"commands", recording.commands.size()},
                 {"lost", recording.outcome ? Json(recording.lost_records()) : Json()}}}};
   if (recording.split_choice) report["split_trials"] = trials_json(*recording.split_choice);
   if (recording.program() != nullptr) {
     report["exit_status"] = recording.outcome ? or_null(recording.outcome->exit_status) : Json();
-    report["tracing_cost_ns"] = estimated_tracing_cost(recording);
+    report["tracing_cost_ns"] = estimated_tracing_cost({recording, analysis});
     report["notes"] = program_notes(recording, analysis);
   }
   if (error != nullptr) report["error"] = to_json(*error);

@@ -88,8 +88,11 @@ class Writer {
                                      : fmt::format("thread {}", static_cast<std::uint32_t>(call.thread));
       const Track track = track_for(host_group, thread, call.span());
       const auto name = static_cast<std::size_t>(call.name);
-      add_slice(track, names[name < names.size() ? name : 0], "call", call.span(),
-                call.result != 0 ? fmt::format(R"("result":{})", call.result) : "");
+      std::vector<std::string> details;
+      if (call.result != 0) details.push_back(fmt::format(R"("result":{})", call.result));
+      if (const std::int64_t count = run_.recording.count_of(call); count > 1)
+        details.push_back(fmt::format(R"("calls":{})", count));
+      add_slice(track, names[name < names.size() ? name : 0], "call", call.span(), join(details, ","));
       if (call.command != CommandId{}) enqueued_on_.emplace(call.command, track);
     }
   }

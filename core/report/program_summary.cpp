@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
@@ -24,6 +25,65 @@ std::int64_t commands_without_end(const Recording& recording, const CallIndex& c
   });
 }
 
+/// Those that ended, but whose timestamps were missing or false on a device that has good ones.
+std::int64_t commands_without_times(const Recording& recording, const Timing& timing) {
+  return std::ranges::count_if(recording.commands, [&](const Command& command) {
+    const DeviceIndex device = recording.device_of(command.queue);
+    return timing.placed_index(command) == no_index && command.ended_by != 0 && command.status == 0 &&
+           !may_lack_timestamps(command.kind) && device != no_device &&
+           timing.devices[device].timer == Timer::device;
+  });
+}
+
+/// How many threads were making calls at once, on average. Their costs don't add up.
+double threads_at_once(const Recording& recording) {
+  std::vector<Interval> lives(recording.threads.size() + 1);
+  for (const Call& call : recording.calls) {
+    Interval& life =
+        lives[recording.thread(call.thread) != nullptr ? static_cast<std::size_t>(call.thread) : 0];
+    life = hull(life, call.span());
+  }
+  const Nanos all = std::accumulate(lives.begin(), lives.end(), Interval{}, hull).length();
+  double threads = 0;
+  for (const Interval& life : lives) threads += fraction(life.length(), all);
+  return std::max(threads, 1.0);
+}
+
+void add_notes_on_timing(const AnalysedRun& run, std::vector<std::string>& notes) {
+  const auto& [recording, analysis] = run;
+  const Budget& total = analysis.total.overall;
+  if (recording.run->start != Start::cold && total.inferred(Category::compile) == 0) {
+    notes.emplace_back(
+        "The driver's caches were left as they were, so compiling that an earlier run has done would not "
+        "show. "
+        "Trace with empty caches (--cold) to see it.");
+  }
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
+    if (recording.devices[device].platform == rusticl_platform &&
+        analysis.timing.devices[device].timer == Timer::device) {
+      notes.push_back(
+          "Profiling serialises Rusticl's queue: on " + recording.device_name(device) +
+          " it waits for each command before it submits the next, so launches cost more than untraced.");
+    }
+  }
+  if (recording.has_called(ApiFunction::clEnqueueCommandBufferKHR))
+    notes.emplace_back(
+        "A command buffer is timed as a whole, with any copies in it, since its commands have no events.");
+  if (const Nanos late = total.inferred(Category::upload); late > 0) {
+    notes.push_back(
+        "An inferred " + format_duration(late) +
+        " of upload hides in launches: the driver moves a buffer's data only when that is first used.");
+  }
+  if (const std::int64_t count = commands_without_times(recording, analysis.timing); count > 0)
+    notes.push_back(format_count(count, "command") +
+                    " had missing or false timestamps, and may show as wait.");
+  if (const std::int64_t count = commands_without_end(recording, analysis.timing.calls); count > 0) {
+    notes.push_back(format_count(count, "command") +
+                    " had not been seen to end when the recording did. Any time that they ran counts as own "
+                    "code or wait.");
+  }
+}
+
 }  // namespace
 
 std::string why_no_kernel_ran(const AnalysedRun& run) {
@@ -36,68 +96,45 @@ std::string why_no_kernel_ran(const AnalysedRun& run) {
                      printable(run.recording.name(failed->name)), describe_result(failed->result));
 }
 
-Nanos estimated_tracing_cost(const Recording& recording) {
-  double cost =
-      static_cast<double>(recording.calls.size()) * static_cast<double>(recording.program()->cost_per_call);
+Nanos estimated_tracing_cost(const AnalysedRun& run) {
+  const Recording& recording = run.recording;
+  double cost = 0;
+  for (const Call& call : recording.calls) {
+    // A program that polls an event is waiting anyway, and only asks less often.
+    const bool waits = recording.function(call).id == ApiFunction::clGetEventInfo;
+    cost += static_cast<double>(waits ? 1 : recording.count_of(call)) *
+            static_cast<double>(recording.program()->cost_per_call);
+  }
   if (recording.heartbeat) cost += static_cast<double>(recording.heartbeat->own_time);
+  cost /= threads_at_once(recording);
   for (const Command& command : recording.commands) {
     const DeviceIndex device = recording.device_of(command.queue);
     if (device == no_device || recording.program()->is_calls_only) continue;
     if (!recording.queue(command.queue)->was_profiled)
       cost += static_cast<double>(price_of_profiling(recording.devices[device]));
   }
-  return static_cast<Nanos>(std::min<double>(cost, latest_time));
+  return static_cast<Nanos>(std::min(cost, static_cast<double>(run.analysis.total.overall.wall())));
 }
 
 std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis) {
   const Program& program = *recording.program();
   const std::span calls = analysis.timing.calls.all();
   std::vector<std::string> notes;
-  if (const std::uint64_t lost = recording.lost_records(); lost > 0) {
-    notes.push_back(fmt::format(
-        "{} records were lost, since {}. Their time counts as own code or wait, and leaks are not looked "
-        "for.",
-        lost,
-        recording.events() + lost > most_events
-            ? fmt::format("a recording holds at most {} million calls and commands", most_events / 1'000'000)
-            : "the program made them faster than they could be taken"));
-  }
-  if (recording.outcome && recording.heartbeat && recording.heartbeat->live_processes > 0) {
-    notes.push_back(
-        fmt::format("The recording ends with the program, though {} of its processes that use OpenCL ran on. "
-                    "Make it wait for them.",
-                    recording.heartbeat->live_processes));
-  }
   if (calls.empty()) return notes;
   if (program.is_calls_only) {
     notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
-  } else if (recording.run->start != Start::cold) {
-    notes.emplace_back(
-        "The driver's caches were warm, so first-launch costs may be hidden. Trace with empty caches "
-        "(--cold) to see them.");
+  } else {
+    add_notes_on_timing({recording, analysis}, notes);
   }
-  if (program.stood_in_for.empty()) {
+  if (program.stood_in_for.empty() && program.records_after == 0) {
     notes.push_back("Loading the drivers was not measured: it is part of the " +
                     format_duration(Interval{analysis.total.span.begin, calls.front().begin}.length()) +
                     " before the first call, which counts as own code.");
   }
-  const auto has_no_device = [&](const Command& command) {
-    return recording.device_of(command.queue) == no_device;
-  };
-  if (const auto count = std::ranges::count_if(recording.commands, has_no_device); count > 0) {
-    notes.push_back(format_count(count, "command") +
-                    " went to a queue that cltare didn't see being made, and can't be timed.");
-  }
-  if (const std::int64_t count = commands_without_end(recording, analysis.timing.calls);
-      count > 0 && !program.is_calls_only) {
-    notes.push_back(format_count(count, "command") +
-                    " had not been seen to end when the recording did. Any time that they ran counts as own "
-                    "code or wait.");
-  }
-  const Nanos cost = estimated_tracing_cost(recording);
+  const Nanos cost = estimated_tracing_cost({recording, analysis});
   const double share = fraction(cost, analysis.total.overall.wall());
   notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
-                              format_percent(std::min(share, 1.0)),
+                              format_percent(share),
                               share > 0.05 && !program.is_calls_only && !recording.commands.empty()
                                   ? "; recording only calls (--calls-only) costs less"
                                   : ""));

@@ -44,7 +44,7 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
   for (const Category category : all_categories) {
     add_row(segment_name(category, false), meaning(category),
             [&](const Budget& budget) { return budget[category] - budget.inferred(category); });
-    add_row(segment_name(category, true), "hidden in a kernel's first launch",
+    add_row(segment_name(category, true), segment_meaning(category, true),
             [&](const Budget& budget) { return budget.inferred(category); });
   }
   add_row("wall time", "", [](const Budget& budget) { return budget.wall(); });
@@ -72,6 +72,11 @@ std::string subject_table(const Recording& recording, const Analysis& analysis) 
     rows.push_back({"Device", describe_device(recording, device)});
   if (recording.split_choice) rows.push_back({"Split", describe_split_choice(recording)});
   rows.push_back({"Start", describe_start(recording.run->start)});
+  if (const Program* program = recording.program(); program != nullptr && program->is_recorded_in_part()) {
+    rows.push_back(
+        {"Recorded", fmt::format("{}, from {} after its start", format_duration(analysis.total.span.length()),
+                                 format_duration(program->records_after))});
+  }
   if (const auto rate =
           job != nullptr && analysis.steady ? job_gflops(*job, *analysis.steady) : std::nullopt) {
     rows.push_back(
@@ -176,6 +181,7 @@ std::string as_markdown(const std::string& report) {
 std::string run_text(const Recording& recording, const Analysis& analysis,
                      std::optional<TotalsColumn> order) {
   std::string text = recording.complete() ? "" : "INCOMPLETE. " + describe_outcome(recording) + "\n\n";
+  if (!recording.gaps().empty()) text += "SOME WORK MAY BE MISSING. See unseen-work below.\n\n";
   text += figures_table({recording, analysis}) +
           (recording.complete() ? "  " + wrapped(describe_outcome(recording), 2) : "");
   if (!recording.run) return text;

@@ -6,6 +6,7 @@
 #include "core/io/codec.h"
 #include "core/model/version.h"
 #include "core/session/engine_process.h"
+#include "core/session/pocl_cache.h"
 #include "core/session/watchdog.h"
 
 namespace cltare {
@@ -25,6 +26,23 @@ Libraries libraries_of(const EngineTask& task) {
 
 bool is_cold(const EngineTask& task) {
   return std::visit([](const auto& one) { return one.cold; }, task);
+}
+
+/// Other drivers go on without their cache. PoCL fails in whatever call first needs it, and doesn't say why.
+std::optional<Error> cache_failure(const EngineTask& task, const Error& error) {
+  const auto is_pocl = [&](const DeviceInfo& device) {
+    return device.id == error.device && device.platform == "Portable Computing Language";
+  };
+  const bool is_drivers = error.code == ErrorCode::driver_error || error.code == ErrorCode::build_failed ||
+                          error.code == ErrorCode::crash;
+  if (!is_drivers || is_cold(task) || std::ranges::none_of(devices_of(task), is_pocl)) return std::nullopt;
+  const std::optional<std::string> reason = why_pocl_cannot_cache();
+  if (!reason) return std::nullopt;
+  return Error{
+      ErrorCode::write_failed,
+      "PoCL can't write its cache in " + *reason +
+          ". Make that folder writable, point POCL_CACHE_DIR at one that is, or start cold (--cold).",
+      error.device, error.call};
 }
 
 /// A sentence to add where the user's own kernel is the likely cause.
@@ -85,8 +103,11 @@ void Session::run(const EngineTask& task, const BatchSink& sink, const Interrupt
          timer_faults_.emplace(outcome.error->device, outcome.error->message).second) {
     outcome = attempt(task, sink, interruption);
   }
-  if (const auto* plan = std::get_if<Plan>(&task); plan != nullptr && outcome.error)
+  if (const auto cause = outcome.error ? cache_failure(task, *outcome.error) : std::nullopt) {
+    outcome.error = cause;
+  } else if (const auto* plan = std::get_if<Plan>(&task); plan != nullptr && outcome.error) {
     outcome.error->message += suspicion_of_kernel(*plan, *outcome.error);
+  }
   sink({.outcome = outcome});
 }
 

@@ -71,7 +71,7 @@ TEST_P(FalseStamps, GiveWayToTheHostsClock) {
 
 INSTANTIATE_TEST_SUITE_P(Accuracy, FalseStamps,
                          testing::Values("zero", "constant", "reversed", "wrapped", "microseconds", "ticks",
-                                         "drifting", "refused"),
+                                         "drifting", "overlapping", "refused"),
                          [](const auto& one) { return one.param; });
 
 TEST(Accuracy, MapsWithoutTimestampsLeaveAJobItsDevicesTimer) {

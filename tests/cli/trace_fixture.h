@@ -27,6 +27,12 @@ class Tracing : public testing::Test {
     return {};
   }
 
+  /// The evidence of the report's first finding, which must have that id.
+  [[nodiscard]] nlohmann::json leading(const std::string& id) const {
+    EXPECT_EQ(report.at("findings").at(0).at("id"), id) << report.at("findings");
+    return report.at("findings").at(0).at("evidence");
+  }
+
   [[nodiscard]] std::int64_t time_in(const char* category) const {
     return report.at("total").at("budget_ns").at(category);
   }

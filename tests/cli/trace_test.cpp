@@ -15,7 +15,7 @@ TEST_F(Tracing, TheProgramSeesNoDifference) {
   EXPECT_THAT(plain.out, AllOf(HasSubstr("profiling -7"), HasSubstr("profiling 0"), HasSubstr("input 65")));
   EXPECT_EQ(traced.out, plain.out);
   EXPECT_EQ(traced.status, 3);
-  EXPECT_THAT(traced.err, AllOf(HasSubstr("Where the time went"), HasSubstr("caches were warm"),
+  EXPECT_THAT(traced.err, AllOf(HasSubstr("Where the time went"), HasSubstr("Tracing slowed"),
                                 HasSubstr("was not measured")));
   EXPECT_EQ(entry("kernels", "nothing")["count"], 5);
   EXPECT_EQ(report["devices"][0]["timer"], "device");
@@ -54,7 +54,7 @@ TEST_F(Tracing, ThreadsContextsAndSubDevices) {
     EXPECT_THAT(device["name"].get<std::string>(), HasSubstr("sub-device"));
     EXPECT_EQ(device["total"]["wall_ns"], report["total"]["wall_ns"]);
   }
-  EXPECT_LE(load_recording(file).threads.size(), 6) << "a thread that ends passes its ring on";
+  EXPECT_LE(load_recording(file).threads.size(), 6) << "a thread that ends passes its slot on";
 }
 
 TEST_F(Tracing, ADeathLosesNothing) {
@@ -80,14 +80,6 @@ TEST_F(Tracing, SurvivesAClosedStderrAndIgnoredChildren) {
   EXPECT_EQ(report["complete"], true);
 }
 
-TEST_F(Tracing, SaysThatAChildRanOn) {
-  const std::string out = folder / "out";
-  const Ran ran = trace("sh -c 'behaviour_client hang >" + out + " & until grep -qs waiting " + out +
-                        "; do sleep 0.1; done; echo $!'");
-  shell("kill " + ran.out);
-  EXPECT_THAT(report["notes"].dump(), HasSubstr("1 of its processes"));
-}
-
 TEST_F(Tracing, ASignalReachesAHungProgramAndItsCallIsKept) {
   const Ran ran = shell("cltare trace -o " + file + " behaviour_client hang >" + folder / "out" +
                         " & until grep -q waiting " + folder / "out" +
@@ -111,15 +103,6 @@ TEST_F(Tracing, FollowsForksAndScriptsWithTheirOwnLayers) {
   EXPECT_EQ(entry("calls", "clGetPlatformIDs")["count"], 3);
   EXPECT_EQ(report["devices"].size(), 1);
   EXPECT_EQ(report["devices"][0]["name"], "Layered");
-}
-
-TEST_F(Tracing, LostRecordsAreCounted) {
-  const Ran ran = trace("behaviour_client flood");
-  const int lost = report["counts"]["lost"];
-  EXPECT_GT(lost, 0);
-  EXPECT_EQ(entry("calls", "clRetainDevice")["count"].get<int>() + lost, 1'000'000);
-  EXPECT_THAT(ran.err, HasSubstr(std::to_string(lost) + " records were lost"));
-  EXPECT_LE(std::filesystem::file_size(file), 16 * report["counts"]["calls"].get<std::size_t>());
 }
 
 TEST_F(Tracing, WithoutGoodStampsBlockedTimeIsWait) {

@@ -126,7 +126,8 @@ void die(int signal) {
   clFlush(device.queue);
   // By a callback, since asking would count as a wait, after which the layer collects at once.
   static std::atomic<bool> has_ended = false;
-  check(clSetEventCallback(last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
+  check(clSetEventCallback(
+      last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
   while (!has_ended) std::this_thread::sleep_for(10ms);
   std::this_thread::sleep_for(2s);
   const rlimit no_core_file{};
@@ -166,12 +167,12 @@ void fork_and_close(int /*unused*/) {
   waitpid(child, nullptr, 0);
 }
 
-/// Makes a million calls while its parent, which should take their records, stands still.
+/// Makes three million calls while its parent, which should take their records, stands still.
 void flood(int /*unused*/) {
   cl_device_id device = all_devices().front();
   kill(getppid(), SIGSTOP);
   std::this_thread::sleep_for(100ms);
-  for (int turn = 0; turn < 1'000'000; ++turn) clRetainDevice(device);
+  for (int turn = 0; turn < 3'000'000; ++turn) clRetainDevice(device);
   kill(getppid(), SIGCONT);
 }
 

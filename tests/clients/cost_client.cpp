@@ -19,6 +19,11 @@ long long thread_time() {
   return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
 }
 
+/// Two take turns, since a run of one would be folded into a single record.
+cl_device_info question(int turn) {
+  return turn % 2 == 0 ? CL_DEVICE_MAX_COMPUTE_UNITS : CL_DEVICE_VENDOR_ID;
+}
+
 /// By each thread's CPU time, since there may be more threads than cores. It pauses so that no record is
 /// lost, which would be cheaper than keeping it.
 void calls(int threads) {
@@ -34,7 +39,7 @@ void calls(int threads) {
         for (int burst = 0; burst < bursts; ++burst) {
           const long long begin = thread_time();
           for (int turn = 0; turn < turns; ++turn)
-            clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr);
+            clGetDeviceInfo(device, question(turn), sizeof units, &units, nullptr);
           total += thread_time() - begin;
           std::this_thread::sleep_for(std::chrono::milliseconds(10 * threads));
         }
@@ -76,7 +81,7 @@ void flood(int seconds) {
     const auto begin = std::chrono::steady_clock::now();
     cl_uint units = 0;
     for (int call = 0; call < 1000; ++call)
-      clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr);
+      clGetDeviceInfo(device, question(call), sizeof units, &units, nullptr);
     std::printf("turn %d\n", turn);
     longest = std::max(longest, std::chrono::steady_clock::now() - begin);
     std::this_thread::sleep_until(next += std::chrono::milliseconds(1));

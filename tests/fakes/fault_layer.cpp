@@ -9,8 +9,9 @@
 //   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU
 //   FAULT_SPIN                 clFinish spins
-//   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting or refused;
-//                              or bare-maps, for none on maps and unmaps, as NVIDIA's driver leaves some
+//   FAULT_STAMPS               zero, constant, reversed, wrapped, microseconds, ticks, drifting, overlapping
+//                              or refused; or bare-maps, for none on maps and unmaps, as on NVIDIA
+//   FAULT_HABIT                see vendor_habits.cpp
 //   FAULT_TYPE                 gpu, for one with memory of its own, or cpu
 //   FAULT_NAME, FAULT_GROUP, FAULT_KERNEL_GROUP, FAULT_LANES, FAULT_NO_F64   what the device reports
 #include <CL/cl_layer.h>
@@ -27,6 +28,8 @@
 #include <thread>
 #include <tuple>
 #include <utility>
+
+#include "tests/fakes/vendor_habits.h"
 
 namespace {
 
@@ -158,6 +161,7 @@ cl_int stamp_of(cl_event event, cl_profiling_info which, size_t room, void* valu
   if (fault == "reversed" && which >= CL_PROFILING_COMMAND_START) {
     which = is_end ? CL_PROFILING_COMMAND_START : CL_PROFILING_COMMAND_END;
   }
+  if (fault == "overlapping" && which == CL_PROFILING_COMMAND_START) which = CL_PROFILING_COMMAND_QUEUED;
   const std::scoped_lock lock(tails_mutex);
   if (is_end && tails.contains(event)) event = tails[event];
   const cl_int result = real.clGetEventProfilingInfo(event, which, room, value, size);
@@ -238,6 +242,7 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   HOOK(clEnqueueNDRangeKernel);
   HOOK(clFinish);
   HOOK(clReleaseMemObject);
+  add_vendor_habit(layered);
   *layer_dispatch = &layered;
   return CL_SUCCESS;
 }

@@ -36,7 +36,7 @@ TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
   wait_for_end();
   EXPECT_EQ(text_of("Output"), "<b>two words\n");
   EXPECT_THAT(text_of("Program status"), HasSubstr("exited with status 0"));
-  EXPECT_THAT(text_of("Program notes"), HasSubstr("first-launch costs may be hidden"));
+  EXPECT_THAT(text_of("Program notes"), HasSubstr("Tracing slowed the program"));
   EXPECT_NE(part("Program results")->findChild<QWidget*>("leak"), nullptr);
 
   auto* calls = part("Program results")->findChild<QTreeWidget*>("Calls");

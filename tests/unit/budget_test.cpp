@@ -110,11 +110,13 @@ RC_GTEST_PROP(ClockFit, StaysWithinAnEnqueueCallUnderDrift, ()) {
          begin + 200 * microsecond});
   }
   TimestampCheck check(1);
+  TimerTally tally;
   for (std::size_t first = 0, last = 0; first < commands.size();) {
     ClockFit fit;
     while (last < commands.size() && fit.take(commands[last])) ++last;
     for (; first < last; ++first) {
-      RC_ASSERT(!check.fault(commands[first]));
+      RC_ASSERT(check.take(commands[first], tally).has_value());
+      RC_ASSERT(tally.steps == 0U);
       RC_ASSERT(std::abs(fit.place(commands[first]).start - starts[first]) <= call + 50);
     }
   }
@@ -129,6 +131,21 @@ TEST(ClockFit, ImpossibleStampsGiveWaitAndNoCompute) {
       << "all but the three enqueue calls";
   EXPECT_EQ(analysis.first->overall[Category::compute], 0);
   EXPECT_EQ(analysis.kernels.at(0).time, std::nullopt);
+}
+
+TEST(ClockFit, OneWriteThatSpansTheNextKernelIsLostAndManyCostTheTimer) {
+  Recording recording = JobMaker({gpu})
+                            .step(Phase::first, {{.upload = ms, .compute = 5 * ms}})
+                            .iterations(3, {{.upload = ms, .compute = 5 * ms}})
+                            .finished();
+  const auto stretch_write = [&](std::size_t step) {
+    recording.commands.at(3 * step).timestamps.end = recording.commands.at(3 * step + 1).timestamps.end;
+    return analyse(recording);
+  };
+  const Analysis once = stretch_write(1);
+  EXPECT_EQ(once.timing.placed_index(recording.commands[3]), no_index);
+  EXPECT_EQ(once.total.overall[Category::compute], 20 * ms);
+  EXPECT_EQ(stretch_write(2).timing.devices[0].timer_fault, "commands overlap in an in-order queue");
 }
 
 TEST(Budget, TheTypicalIterationIsTheMeanOfTheMiddleHalf) {

@@ -3,7 +3,6 @@
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/io/recording_file.h"
-#include "core/session/tracing/size_limit.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
 #include "tests/support/program_maker.h"
@@ -147,22 +146,16 @@ TEST(FileFormat, SaysWhyItCannotRead) {
               HasSubstr("ends before it begins"));
 }
 
-TEST(FileFormat, RefusesPastTheSizeLimitWhichATraceStopsShortOf) {
+TEST(FileFormat, RefusesPastTheSizeLimit) {
   constexpr std::size_t most = 1'000'000;
-  Batch batch{.heartbeat = Heartbeat{}};
+  Batch batch;
   batch.calls.assign(most / 2, Call{1, 2});
-  const auto read_three = [&](SizeLimit limit) {
-    std::string bytes = stream_header();
-    for (Batch one : {batch, batch, batch}) {
-      limit.apply(one);
-      bytes += encode(one);
-    }
-    return std::get<Recording>(read_stream([&] { return std::exchange(bytes, {}); }, most));
+  const std::string bytes = stream_header() + encode(batch) + encode(batch);
+  const auto read = [&](std::string all) {
+    return std::get<Recording>(read_stream([&] { return std::exchange(all, {}); }, most));
   };
-  const Recording kept = read_three(SizeLimit(most));
-  EXPECT_EQ(kept.events(), most);
-  EXPECT_EQ(kept.heartbeat.value_or(Heartbeat{}).lost_records, most / 2);
-  EXPECT_THAT([&] { read_three(SizeLimit(2 * most)); },
+  EXPECT_EQ(read(bytes).events(), most);
+  EXPECT_THAT([&] { read(bytes + encode(batch)); },
               testing::ThrowsMessage<Failure>(HasSubstr("more than 1 million calls and commands")));
 }
 

@@ -212,7 +212,9 @@ TEST(Findings, AFailedBuildIsNamedWithoutItsLog) {
 TEST(Findings, FailuresAndTimersComeBeforeAnyCost) {
   Recording recording =
       run_of({gpu, cpu}, {{.build = 9 * second, .upload = ms, .compute = ms}, healthy}, {healthy, healthy});
-  recording.commands[3].timestamps = {};
+  for (Command& command : recording.commands) {
+    if (recording.device_of(command.queue) == 1) command.timestamps = {};
+  }
   recording.outcome = Outcome{.error = Error{ErrorCode::crash, "It crashed."}};
   EXPECT_THAT(ids(recording), ElementsAre("failure", "untrusted-timer", "first-run-cost"));
 }

@@ -196,16 +196,16 @@ TEST(Program, MapsWithoutTimestampsLeaveTheTimerTrusted) {
   EXPECT_EQ(times_of(maker), (Times{{compute, 5 * ms}, {download, 2 * ms}}));
 }
 
-TEST(Program, OneFaultInAHundredCostsOnlyThatCommand) {
+TEST(Program, OneFaultAndOneMoreInAHundredCostOnlyThoseCommands) {
   const auto timing_of = [](int launches) {
     ProgramMaker maker({gpu});
     for (int index = 0; index < launches; ++index) {
-      maker.enqueue({.length = ms, .has_timestamps = index != 7});
+      maker.enqueue({.length = ms, .has_timestamps = index != 7 && index != 8});
       maker.finish();
     }
     return std::pair(analyse(maker.finished()).timing.devices[0].timer, times_of(maker));
   };
-  EXPECT_EQ(timing_of(100), std::pair(Timer::device, Times{{compute, 99 * ms}, {wait, ms}}));
+  EXPECT_EQ(timing_of(100), std::pair(Timer::device, Times{{compute, 98 * ms}, {wait, 2 * ms}}));
   EXPECT_EQ(timing_of(99), std::pair(Timer::none, Times{{wait, 99 * ms}}));
 }
 

@@ -1,6 +1,8 @@
 // Each rule that a traced program can meet, at its threshold and with its exact figures.
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
@@ -25,14 +27,49 @@ json after_turns(const char* id, int turns, const std::function<void(ProgramMake
 
 TEST(ProgramFindings, Failure) {
   ProgramMaker maker({gpu});
-  maker.call("clFinish", ms, QueueId{1});
+  maker.call("clCreateBuffer", ms);
   Batch crashed = maker.whole();
   crashed.heartbeat = {maker.now(), std::exchange(crashed.calls, {})};
-  crashed.outcome->error = {ErrorCode::crash, "The program was ended by signal 11."};
-  EXPECT_EQ(figures_of(Recording(crashed), "failure"),
-            R"({"cost_ns": 0, "code": "crash", "device": null, "call": "clFinish"})"_json);
-  crashed.outcome->error->code = ErrorCode::interrupted;
+  crashed.outcome = {.error = Error{ErrorCode::crash}, .exit_status = 128 + SIGSEGV};
+  const auto cause = [&] { return figures_of(Recording(crashed), "failure")["cause"]; };
+  EXPECT_EQ(
+      figures_of(Recording(crashed), "failure"),
+      R"({"cost_ns": 0, "code": "crash", "device": null, "call": "clCreateBuffer", "cause": "call", "signal": 11,
+                "kernel": null, "module": null, "blocked_ns": 0, "inferred": true})"_json);
+  crashed.heartbeat->crash = {SIGSEGV, 1, "libdriver.so"};
+  EXPECT_EQ(cause(), "unknown") << "a thread that made no call may be the driver's";
+  crashed.heartbeat->crash->was_sent = true;
+  EXPECT_EQ(cause(), "outside");
+  crashed.outcome = {.error = Error{ErrorCode::out_of_memory}, .exit_status = 128 + SIGKILL};
+  EXPECT_EQ(cause(), "out-of-memory");
+  crashed.outcome = {.error = Error{ErrorCode::interrupted}, .exit_status = 128 + SIGINT};
   EXPECT_EQ(figures_of(Recording(crashed), "failure"), nullptr);
+}
+
+TEST(ProgramFindings, EachKernelGetsItsOwnCompile) {
+  ProgramMaker maker({gpu});
+  maker.enqueue({.length = ms, .latency = 900 * ms, .name = "long"});
+  maker.enqueue({.length = 2 * ms, .latency = 50 * ms, .name = "light"});
+  maker.finish();
+  const Recording recording = maker.finished();
+  const json figures = figures_of(recording, "launch-time-compile");
+  EXPECT_EQ(std::tuple(figures["kernel"], figures["compile_ns"], figures["compute_ns"], figures["cost_ns"]),
+            std::tuple("long", 900 * ms, ms, 950 * ms));
+  EXPECT_EQ(analyse(recording).kernels.at(0).hidden_compile, 50 * ms);
+}
+
+TEST(ProgramFindings, AnOldFileWithLostRecordsHasUnseenWorkAndNoFindingAboutWaits) {
+  ProgramMaker maker({gpu});
+  for (int turn = 0; turn < 20; ++turn) {
+    maker.enqueue({.length = 10 * us});
+    maker.finish(ms);
+  }
+  Batch batch = maker.whole();
+  EXPECT_NE(figures_of(Recording(batch), "sync-every-launch"), nullptr);
+  batch.heartbeat = {.lost_records = 7};
+  EXPECT_EQ(figures_of(Recording(batch), "sync-every-launch"), nullptr);
+  EXPECT_EQ(figures_of(Recording(batch), "unseen-work"),
+            R"({"cost_ns": 0, "causes": ["lost-records"], "names": [], "since_ns": null, "lost": 7})"_json);
 }
 
 TEST(ProgramFindings, FailedCall) {

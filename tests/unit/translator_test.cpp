@@ -6,9 +6,9 @@ namespace cltare {
 namespace {
 
 using enum ApiFunction;
-using ring::Body;
-using ring::Enqueue;
-using ring::Type;
+using pool::Body;
+using pool::Enqueue;
+using pool::Type;
 using testing::ElementsAre;
 
 constexpr std::uint64_t queue = 0xA0;
@@ -33,7 +33,7 @@ struct Translating : testing::Test {
     add(type, function, body);
   }
   void add_queue(std::uint64_t handle, const char* device, std::uint64_t sub_device = 0) {
-    const ring::QueueFacts facts{.queue = handle, .sub_device = sub_device};
+    const pool::QueueFacts facts{.queue = handle, .sub_device = sub_device};
     add(Type::queue, {},
         Body().add(facts).add_text("NV").add_text("Platform").add_text(device).add_text("1.0"));
   }
@@ -58,7 +58,7 @@ struct Translating : testing::Test {
     return recording;
   }
   template <class Field>
-  std::vector<Field> of_commands(Field Command::* field) {
+  std::vector<Field> of_commands(Field Command::*field) {
     std::vector<Field> values;
     for (const Command& command : translated().commands) values.push_back(command.*field);
     return values;
@@ -77,7 +77,7 @@ TEST_F(Translating, ALaunchGetsItsKernelItsSizeAndLaterItsTimestamps) {
   enqueue(CommandKind::kernel, {.token = 9, .kernel = kernel, .global = {64, 32}, .local = {8, 8}});
   EXPECT_EQ(translated().commands.at(0).ended_by, 0);
   now = 500;
-  add(Type::completion, {}, Body().add(ring::Completion{9, {1, 2, 3, 4}}), -5);
+  add(Type::completion, {}, Body().add(pool::Completion{9, {1, 2, 3, 4}}), -5);
   const Command& command = translated().commands.at(0);
   EXPECT_EQ(recording.name(command.name), "blur");
   EXPECT_EQ(*recording.work_size(command.work_size), (WorkSize{{64, 32}, {8, 8}}));
@@ -87,7 +87,7 @@ TEST_F(Translating, ALaunchGetsItsKernelItsSizeAndLaterItsTimestamps) {
   EXPECT_EQ(recording.devices.at(recording.device_of(command.queue)).id, "nv/card");
 }
 
-TEST_F(Translating, OneThreadCanUseWhatAnotherMadeThoughItsRingIsReadFirst) {
+TEST_F(Translating, OneThreadCanUseWhatAnotherMadeThoughItsSlotIsReadFirst) {
   now = 300;
   enqueue(CommandKind::kernel, {.kernel = kernel});
   thread = translator.add_thread(process);
@@ -110,11 +110,11 @@ TEST_F(Translating, ProcessesKeepTheirHandlesApart) {
 TEST_F(Translating, DetailsReachTheirCallsThoughAllShareOneTime) {
   tick = 0;
   add(Type::call, clReleaseMemObject, {});
-  add(Type::allocation, clCreateBuffer, {111});
+  add(Type::allocation, clCreateBuffer, {111, 1, 0});
   add(Type::program, clCreateProgramWithSource, {program, 5});
   add(Type::build, clBuildProgram, {program, 1});
   translated();
-  add(Type::allocation, clCreateBuffer, {222});
+  add(Type::allocation, clCreateBuffer, {222, 2, 0});
   add(Type::build, clBuildProgram, {program, 1});
   add(Type::build, clBuildProgram, {program, 2});
   std::vector<std::uint64_t> sizes;
@@ -157,6 +157,41 @@ TEST_F(Translating, OnlyARefusedLaunchLeavesACommand) {
   enqueue(CommandKind::kernel, {}, {}, -54);
   EXPECT_THAT(of_commands(&Command::kind), ElementsAre(CommandKind::kernel));
   EXPECT_EQ(recording.calls.size(), 2);
+}
+
+TEST_F(Translating, OnlyTheFirstCommandToUseALargeBufferHasItAsNew) {
+  using Memory = pool::Allocation::Kind;
+  for (const auto& [handle, kind] :
+       {std::pair(1U, Memory::filled_buffer), {2U, Memory::empty_buffer}, {3U, Memory::filled_buffer}}) {
+    add(Type::allocation, clCreateBuffer, Body().add(pool::Allocation{handle << 24, handle, kind}));
+    add(Type::argument, clSetKernelArg, {kernel, handle, handle});
+  }
+  enqueue(CommandKind::write, {.buffers = {3}});
+  for (int turn = 0; turn < 2; ++turn) enqueue(CommandKind::kernel, {.kernel = kernel});
+  EXPECT_THAT(of_commands(&Command::new_data_mib), ElementsAre(0, 16, 0));
+  EXPECT_THAT(of_commands(&Command::new_memory_mib), ElementsAre(0, 32, 0));
+}
+
+TEST_F(Translating, AQueueIsForgottenWithItsLastReference) {
+  for (const ApiFunction function : {clRetainCommandQueue, clReleaseCommandQueue, clReleaseCommandQueue}) {
+    add(Type::queue_call, function, {queue});
+    enqueue(CommandKind::write, {});
+  }
+  EXPECT_THAT(of_commands(&Command::queue), ElementsAre(QueueId{1}, QueueId{1}, QueueId{2}));
+  EXPECT_THAT(translator.gaps(), ElementsAre(Gap{Gap::Cause::unknown_queue, now - 1}));
+}
+
+TEST_F(Translating, OutsideThePartOnlyObjectsAndCompletionsCount) {
+  translator.part = {200, 300};
+  name_kernel("blur");
+  for (const Nanos time : {150, 250, 350}) {
+    now = time;
+    enqueue(CommandKind::kernel, {.token = 9, .kernel = kernel});
+  }
+  add(Type::completion, {}, Body().add(pool::Completion{9, {1, 2, 3, 4}}));
+  EXPECT_THAT(of_commands(&Command::ended_by), ElementsAre(351));
+  EXPECT_EQ(recording.name(recording.commands.at(0).name), "blur");
+  EXPECT_EQ(std::pair(recording.calls.size(), translator.calls_after_part()), std::pair(1UL, 1UL));
 }
 
 TEST_F(Translating, QueuesOfOneDeviceShareItAndASubDeviceIsAnother) {

@@ -146,7 +146,8 @@ void BarsView::draw_value(QPainter& painter, const Bar& bar, const BarPart& part
   const Nanos time = part.time_in(bar.budget);
   const QString value = to_qt(scale_ == Scale::time ? format_duration(time)
                                                     : format_percent(fraction(time, bar.budget.wall())));
-  const QString name = kind.inferred && kind.category == Category::compile ? "at launch" : to_qt(part.name());
+  const QString name =
+      kind.inferred && kind.category == Category::compile ? "hidden compile" : to_qt(part.name());
   painter.setPen(text_colour_on(colour));
   for (const QString& text : {QString(name + " " + value), value}) {
     if (fontMetrics().horizontalAdvance(text) + 4 > box.width() || box.height() < fontMetrics().ascent())

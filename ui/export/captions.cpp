@@ -54,7 +54,7 @@ QString circumstances_line(const Recording& recording) {
   if (recording.run->start == Start::cold) parts << "cold start";
   if (recording.program() != nullptr && recording.program()->is_calls_only)
     parts << "only calls were recorded";
-  if (recording.lost_records() > 0) parts << QString("%1 records were lost").arg(recording.lost_records());
+  if (!recording.gaps().empty()) parts << "some work may be missing";
   const bool is_as_usual =
       recording.complete() && (job != nullptr ? job->kernel != Kernel::file || uses_opencl(*job)
                                               : recording.outcome->exit_status.value_or(0) == 0);

@@ -108,13 +108,18 @@ std::string item_details(const Snapshot& run, const Lane& lane, const Item& item
         length + (is_measured(run.analysis.regions[item.source].phase) ? "" : ", left out of every budget"));
     return join(lines, "\n");
   }
-  lines.push_back(item.is_blocked ? length + " waiting for earlier work"
-                                  : length + " of " + segment_name(activity.category, activity.inferred) +
-                                        ": " + std::string(meaning(activity.category)));
+  lines.push_back(item.is_blocked
+                      ? length + " waiting for earlier work"
+                      : length + " of " + segment_name(activity.category, activity.inferred) + ": " +
+                            std::string(segment_meaning(activity.category, activity.inferred)));
   if (lane.kind == Lane::Kind::calls) {
     const Call& call = *call_of(run, lane, item);
     if (call.span() != activity.span)
       lines.push_back("The whole call took " + format_duration(call.span().length()));
+    if (const Polling* polling = run.recording.polling(call)) {
+      lines.push_back("It stands for " + grouped(polling->calls) + " calls, spread over " +
+                      format_duration(polling->end - call.begin));
+    }
     if (call.result != 0) lines.push_back("It failed with " + describe_result(call.result));
     if (lane.device == no_device) {
       lines.push_back("Thread " + std::to_string(static_cast<std::size_t>(call.thread)) + ", in process " +

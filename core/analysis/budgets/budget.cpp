@@ -10,7 +10,14 @@ std::string segment_name(Category category, bool inferred) {
   // On screen, "host" is kept for the computer itself.
   std::string name(category == Category::host ? "own code" : word(category));
   if (!inferred) return name;
-  return name + (category == Category::compile ? " at launch (inferred)" : " (inferred)");
+  return (category == Category::compile ? "hidden " : "") + name + " (inferred)";
+}
+
+std::string_view segment_meaning(Category category, bool inferred) {
+  if (!inferred) return meaning(category);
+  if (category == Category::compile) return "in a first launch, or a query for binaries";
+  return category == Category::compute ? "command buffers, of which only the end is timed"
+                                       : "in the launch that first uses a buffer";
 }
 
 void Budget::add(const Slices& slices, Interval span, Category otherwise) {

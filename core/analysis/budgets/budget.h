@@ -16,8 +16,10 @@ struct Segment {
   Nanos time = 0;
 };
 
-/// For people: "compile", or "compile at launch (inferred)".
+/// For people: "compile", or "hidden compile (inferred)".
 std::string segment_name(Category category, bool inferred);
+/// The same in a newcomer's words, or for an inferred one, where the time hid.
+std::string_view segment_meaning(Category category, bool inferred);
 
 class Budget {
  public:

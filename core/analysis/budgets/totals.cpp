@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/model/large_vector.h"
 #include "core/model/statistics.h"
@@ -12,6 +13,8 @@ namespace {
 struct Samples {
   Total total;
   std::vector<Nanos> times;
+  std::vector<std::pair<Nanos, std::int64_t>> runs;  ///< Of folded calls: their mean, and how many they are.
+  Nanos folded_time = 0;
   Nanos first_begin = latest_time;
   Nanos first = 0;
 
@@ -21,15 +24,31 @@ struct Samples {
     first_begin = span.begin;
     first = span.length();
   }
+
+  void add_run(Interval span, std::int64_t count) {
+    add({span.begin, span.begin + span.length() / count});
+    runs.emplace_back(times.back(), count - 1);
+    folded_time = bounded_sum(folded_time, span.length() - times.back());
+  }
 };
 
 Durations durations_of(Samples& samples) {
   std::vector<Nanos>& times = samples.times;
+  std::size_t count = times.size();
+  if (!samples.runs.empty()) {
+    for (const auto& [mean, more] : samples.runs) count += more;
+    for (const Nanos time : times) samples.runs.emplace_back(time, 1);
+    std::ranges::sort(samples.runs);
+  }
   const auto ranked = [&](std::size_t rank) {
+    for (const auto& [time, calls] : samples.runs) {
+      if (std::cmp_less(rank, calls)) return time;
+      rank -= calls;
+    }
     std::ranges::nth_element(times, times.begin() + rank);
     return times[rank];
   };
-  Durations durations{0, samples.first, ranked((times.size() - 1) / 2), ranked(tail_rank(times.size()))};
+  Durations durations{samples.folded_time, samples.first, ranked((count - 1) / 2), ranked(tail_rank(count))};
   for (const Nanos time : times) durations.total = bounded_sum(durations.total, time);
   return durations;
 }
@@ -56,10 +75,12 @@ std::vector<Total> total_calls(const Recording& recording, const Timing& timing,
     if (counts && !counts(call.begin)) continue;
     Samples& samples = by_name[call.name];
     const DeviceIndex device = recording.device_of(call);
-    if (samples.total.count++ == 0) samples.total = {std::string(recording.name(call.name)), device, 1};
+    const std::int64_t count = recording.count_of(call);
+    if (samples.total.count == 0) samples.total = {std::string(recording.name(call.name)), device};
+    samples.total.count += count;
     if (samples.total.device != device) samples.total.device = no_device;
-    if (call.result != 0) ++samples.total.failed;
-    samples.add(call.span());
+    if (call.result != 0) samples.total.failed += count;
+    count > 1 ? samples.add_run(call.span(), count) : samples.add(call.span());
   }
   activities.waits.for_each([&](const Item& part) {
     const Call& call = timing.calls.all()[part.source];
@@ -82,8 +103,12 @@ std::vector<Total> total_kernels(const Recording& recording, const Timing& timin
     if (is_new) samples.total = {std::string(recording.name(command->name)), device};
     if (call.result != 0 || command->status != 0) ++samples.total.failed;
     if (call.result == 0) ++samples.total.count;
-    if (const std::uint32_t index = timing.placed_index(*command); index != no_index)
-      samples.add(timing.devices[device].commands[index].running());
+    const std::uint32_t index = timing.placed_index(*command);
+    if (index == no_index) continue;
+    const PlacedCommand launch = timing.devices[device].commands[index];
+    samples.add(launch.running());
+    if (launch.compiled_at_launch())
+      samples.total.hidden_compile = bounded_sum(samples.total.hidden_compile, launch.stall().length());
   }
   return longest_first(by_name);
 }

@@ -24,6 +24,7 @@ struct Total {
   std::int64_t failed = 0;
   std::optional<Durations> time;  ///< None for a kernel without timestamps.
   Nanos waiting = 0;              ///< The part of a function's time in which it only waited for earlier work.
+  Nanos hidden_compile = 0;       ///< Inferred: how long a kernel's launches stalled for its own compiles.
 };
 
 /// Whether a call that began then counts, and with it the command that it enqueued.

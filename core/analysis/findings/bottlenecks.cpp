@@ -27,6 +27,10 @@ Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval rang
     if (!range.contains(command.enqueue.begin)) continue;
     traffic.span = hull(traffic.span, {command.enqueue.begin, command.at.end});
     const Command& record = *command.record;
+    if (command.has_stalled() && command.stall_cause == upload) {
+      traffic.bytes += static_cast<double>(std::uint64_t{record.new_data_mib} << 20);
+      ++traffic.transfers;
+    }
     const bool is_mapping = record.kind == CommandKind::map || record.kind == CommandKind::unmap;
     const bool moves_data = is_mapping
                                 ? !run.recording.devices[device].shares_host_memory
@@ -86,7 +90,7 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
 
 }  // namespace
 
-void bottlenecks(const AnalysedRun& run, Findings& findings) {
+void bottlenecks(const Whole<AnalysedRun>& run, Findings& findings) {
   // Where devices work side by side, only the overhead of the last to finish costs wall time.
   if (const auto& steady = run.analysis.steady; steady && steady->budgets.last_device != no_device) {
     examine(run, steady->budgets.last_device, &*steady, findings);

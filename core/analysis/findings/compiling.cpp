@@ -1,4 +1,5 @@
 // Compiling that is hidden, or done again.
+#include <map>
 #include <set>
 
 #include "core/analysis/findings/rules.h"
@@ -12,10 +13,14 @@ Interval enqueue_to_result(const PlacedCommand& launch) {
   return {launch.enqueue.begin, launch.at.end};
 }
 
-/// Counts the device's launches that compiled within a measured region, and gives the longest.
-std::optional<PlacedCommand> count_compiles(const Analysis& analysis, bool reuses_kernels,
-                                            evidence::LaunchTimeCompile& seen) {
-  std::optional<PlacedCommand> longest;
+/// The device's launches that compiled within a measured region. It counts them too.
+std::vector<PlacedCommand> find_compiles(const AnalysedRun& run, evidence::LaunchTimeCompile& seen) {
+  const Analysis& analysis = run.analysis;
+  const Budget& total = analysis.total.devices[seen.device];
+  // A warm run that built nothing uses kernels that an earlier run has launched.
+  const bool reuses_kernels = run.recording.run->start == Start::warm &&
+                              total[Category::compile] == total.inferred(Category::compile);
+  std::vector<PlacedCommand> stalled;
   std::set<std::pair<NameId, std::uint32_t>> launched;
   for (const PlacedCommand& command : analysis.timing.devices[seen.device].commands) {
     if (command.record->kind != CommandKind::kernel) continue;
@@ -25,20 +30,24 @@ std::optional<PlacedCommand> count_compiles(const Analysis& analysis, bool reuse
     if (region == nullptr || !is_measured(region->phase)) continue;
     ++seen.compiles;
     if (!is_new_kernel || reuses_kernels) ++seen.recompiles;
-    if (!longest || enqueue_to_result(command).length() > enqueue_to_result(*longest).length())
-      longest = command;
+    stalled.push_back(command);
   }
-  return longest;
+  return stalled;
+}
+
+/// The part of the launch's stall in which the device did nothing else.
+Nanos own_compile(const AnalysedRun& run, DeviceIndex device, const PlacedCommand& launch) {
+  Budget budget;
+  budget.add(run.analysis.activities.devices[device], launch.stall(), Category::host);
+  return budget.inferred(Category::compile);
 }
 
 /// Adds the figures of the launch that stalled, beside those of later launches.
 void describe_stall(const AnalysedRun& run, const PlacedCommand& stalled, evidence::LaunchTimeCompile& seen) {
-  Budget budget;
-  budget.add(run.analysis.activities.devices[seen.device], enqueue_to_result(stalled), Category::host);
   seen.kernel = run.recording.name(stalled.record->name);
-  seen.time = budget.wall();
-  seen.compute = budget[Category::compute];
-  seen.compile = budget.inferred(Category::compile);
+  seen.time = enqueue_to_result(stalled).length();
+  seen.compute = stalled.running().length();
+  seen.compile = own_compile(run, seen.device, stalled);
   std::vector<Nanos> later;
   for (const PlacedCommand& command : run.analysis.timing.devices[seen.device].commands) {
     const bool is_alike = command.record->name == stalled.record->name &&
@@ -52,19 +61,30 @@ void describe_stall(const AnalysedRun& run, const PlacedCommand& stalled, eviden
 
 }  // namespace
 
-void launch_time_compile(const AnalysedRun& run, Findings& findings) {
-  const Analysis& analysis = run.analysis;
-  for (DeviceIndex device = 0; device < analysis.timing.devices.size(); ++device) {
-    const Budget& total = analysis.total.devices[device];
-    const Nanos cost = total.inferred(Category::compile);
-    if (cost == 0) continue;
-    // A warm run that built nothing uses kernels that an earlier run has launched.
-    const bool reuses_kernels = run.recording.run->start == Start::warm && total[Category::compile] == cost;
+void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
+  constexpr std::size_t most_others = 3;
+  for (DeviceIndex device = 0; device < run.analysis.timing.devices.size(); ++device) {
+    const Nanos all_hidden = run.analysis.total.devices[device].inferred(Category::compile);
+    if (all_hidden == 0) continue;
     evidence::LaunchTimeCompile seen{device};
-    const auto longest = count_compiles(analysis, reuses_kernels, seen);
-    if (!longest) continue;
-    describe_stall(run, *longest, seen);
-    findings.push_back({seen, cost, enqueue_to_result(*longest), Finding::Kind::first_run});
+    const std::vector<PlacedCommand> stalled = find_compiles(run, seen);
+    const auto compile_of = [&](const PlacedCommand& launch) { return own_compile(run, device, launch); };
+    std::map<NameId, Nanos> by_kernel;
+    Nanos cost = 0;
+    for (const PlacedCommand& launch : stalled) {
+      by_kernel[launch.record->name] = bounded_sum(by_kernel[launch.record->name], compile_of(launch));
+      cost = bounded_sum(cost, compile_of(launch));
+    }
+    if (cost == 0) continue;
+    const PlacedCommand longest = std::ranges::max(stalled, {}, compile_of);
+    describe_stall(run, longest, seen);
+    by_kernel.erase(longest.record->name);
+    for (const auto& [name, time] : by_kernel) seen.others.emplace_back(run.recording.name(name), time);
+    std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
+    seen.others.resize(std::min(seen.others.size(), most_others));
+    // Launches in several queues can stall at once.
+    findings.push_back(
+        {seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run});
   }
 }
 

@@ -10,7 +10,33 @@ namespace cltare::evidence {
 struct RunFailure {
   static constexpr std::string_view id = "failure";
   Error error;
-  std::string open_call;  ///< The function that a traced program was in when it crashed, or empty.
+};
+
+/// Why a signal ended a traced program, or one of its processes.
+struct ProgramFailure {
+  static constexpr std::string_view id = "failure";
+  enum class Cause : std::uint8_t { own_code, call, kernel, unknown, deadlock, out_of_memory, outside };
+
+  Cause cause = Cause::unknown;
+  ErrorCode code = ErrorCode::crash;
+  std::int32_t signal = 0;
+  bool is_child = false;  ///< The program itself went on to exit.
+  std::string call;       ///< That it crashed or was blocked in, or empty.
+  std::string module;     ///< The file with the code that crashed, or empty.
+  /// Those that can have crashed, or the one that waits for a user event. Each is named once.
+  std::vector<std::string> kernels;
+  Nanos blocked = 0;
+  bool is_inferred = false;
+};
+constexpr auto words_of(ProgramFailure::Cause /*tag*/) {
+  return word_list("own-code", "call", "kernel", "unknown", "deadlock", "out-of-memory", "outside");
+}
+
+struct UnseenWork {
+  static constexpr std::string_view id = "unseen-work";
+  std::vector<Gap> gaps;  ///< The earliest first.
+  Nanos origin = 0;       ///< Of the run's times.
+  std::uint64_t lost_records = 0;
 };
 
 struct FailedCall {
@@ -34,7 +60,9 @@ struct LaunchTimeCompile {
   DeviceIndex device = 0;
   std::int64_t compiles = 0;
   std::int64_t recompiles = 0;  ///< Those of them that were for a kernel which had run before.
-  // The rest is about the launch that took longest from its enqueue call to its result.
+  /// The other kernels that stalled longest, each with all of its stalls.
+  std::vector<std::pair<std::string, Nanos>> others;
+  // The rest is about the launch that stalled longest.
   std::string kernel;
   Nanos time = 0;
   Nanos compute = 0;
@@ -172,9 +200,10 @@ struct Leak {
   std::int64_t unreleased = 0;
 };
 
-using Any = std::variant<RunFailure, FailedCall, UntrustedTimer, LaunchTimeCompile, RepeatedBuild,
-                         TransferBound, PageableTransfer, LaunchBound, FirstRunCost, SlowingDown, SplitSlower,
-                         SplitImbalance, SharedCores, BusyWait, SlowBaseline, SyncEveryLaunch, LateFlush,
-                         SerialisedDevices, RepeatedAllocation, Leak>;
+using Any =
+    std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer, LaunchTimeCompile,
+                 RepeatedBuild, TransferBound, PageableTransfer, LaunchBound, FirstRunCost, SlowingDown,
+                 SplitSlower, SplitImbalance, SharedCores, BusyWait, SlowBaseline, SyncEveryLaunch, LateFlush,
+                 SerialisedDevices, RepeatedAllocation, Leak>;
 
 }  // namespace cltare::evidence

@@ -31,21 +31,21 @@ const Call* first_failure(const AnalysedRun& run) {
   return first_harmless;
 }
 
+void rules::unseen_work(const UsersCalls& run, Findings& findings) {
+  evidence::UnseenWork seen{run.recording.gaps(), origin_of(run.analysis), run.recording.lost_records()};
+  if (seen.gaps.empty()) return;
+  std::ranges::stable_sort(seen.gaps, {}, &Gap::since);
+  const Interval all = run.analysis.total.span;
+  const Interval after{std::max(seen.gaps.front().since, all.begin), all.end};
+  findings.push_back({seen, 0, after.empty() ? all : after, Finding::Kind::unseen_work});
+}
+
 void rules::failure(const AnalysedRun& run, Findings& findings) {
   const auto& [recording, analysis] = run;
   const Error* error = recording.error();
-  const bool is_program = recording.program() != nullptr;
-  // A program's other errors are cltare's own, such as that nothing was recorded.
-  if (error == nullptr || error->code == ErrorCode::interrupted ||
-      (is_program && error->code != ErrorCode::crash))
-    return;
-  evidence::RunFailure seen{*error};
-  Interval place = analysis.regions.empty() ? Interval{} : analysis.regions.back().span;
-  if (is_program && !recording.open_calls().empty()) {
-    seen.open_call = recording.name(recording.open_calls().back().name);
-    place = recording.open_calls().back().span();
-  }
-  findings.push_back({seen, 0, place, Finding::Kind::failure});
+  if (error == nullptr || error->code == ErrorCode::interrupted || recording.program() != nullptr) return;
+  const Interval place = analysis.regions.empty() ? Interval{} : analysis.regions.back().span;
+  findings.push_back({evidence::RunFailure{*error}, 0, place, Finding::Kind::failure});
 }
 
 void rules::untrusted_timer(const AnalysedRun& run, Findings& findings) {
@@ -72,10 +72,11 @@ void rules::failed_call(const UsersCalls& run, Findings& findings) {
              one.failed_in_command == (call.result == 0);
     });
     if (known != kinds.end()) {
-      ++known->first.count;
+      known->first.count += recording.count_of(call);
     } else if (kinds.size() < most_kinds_of_failure) {
       kinds.push_back(
-          {{std::string(function), std::string(kernel), result, call.result == 0, 1}, call.span()});
+          {{std::string(function), std::string(kernel), result, call.result == 0, recording.count_of(call)},
+           call.span()});
     }
   }
   for (const auto& [seen, first] : kinds) findings.push_back({seen, 0, first, Finding::Kind::failure});

@@ -6,8 +6,8 @@ namespace cltare {
 
 /// Why time was lost. docs/findings.md gives each rule.
 struct Finding {
-  /// The first two undermine the other figures, so they are shown before any cost.
-  enum class Kind : std::uint8_t { failure, untrusted_timer, first_run, steady };
+  /// The first three undermine the other figures, so they are shown before any cost.
+  enum class Kind : std::uint8_t { unseen_work, failure, untrusted_timer, first_run, steady };
 
   evidence::Any evidence;
   Nanos cost = 0;  ///< Over the whole recorded run, so that one-off and repeated costs compare.

@@ -19,7 +19,6 @@ constexpr double least_remaining_share = 0.5;
 /// -1.
 void for_each_reference_change(const AnalysedRun& run, const auto& visit) {
   const Recording& recording = run.recording;
-  if (recording.lost_records() > 0) return;
   // clEnqueueSVMFree frees any number of allocations, so shared memory can't be counted if it is used.
   const bool frees_in_queue = recording.has_called(ApiFunction::clEnqueueSVMFree);
   for (const Call& call : run.analysis.timing.calls.all()) {
@@ -59,7 +58,7 @@ bool keeps_growing(const History& history, std::vector<Nanos> work) {
 
 }  // namespace
 
-void repeated_allocation(const UsersCalls& run, Findings& findings) {
+void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   if (std::ssize(run.recording.allocations) < least_repeats_of_one_size) return;
   struct Buffers {
     std::int64_t live = 0;
@@ -95,6 +94,8 @@ void repeated_allocation(const UsersCalls& run, Findings& findings) {
 }
 
 void leak(const UsersCalls& run, Findings& findings) {
+  // The releases may lie outside the recording.
+  if (run.recording.program()->is_recorded_in_part() || !run.recording.gaps().empty()) return;
   std::map<std::pair<ObjectKind, std::uint32_t>, History> histories;
   for_each_reference_change(run, [&](const Call& call, ObjectKind kind, int change) {
     History& history = histories[{kind, run.recording.process_of(call)}];

@@ -11,6 +11,10 @@ void apply_rule(void (*rule)(const Need&, Findings&), const AnalysedRun& run, Fi
   const std::optional<Steady>& steady = run.analysis.steady;
   if constexpr (std::is_same_v<Need, UsersCalls>) {
     if (run.recording.program() != nullptr) rule({run}, findings);
+  } else if constexpr (std::is_same_v<Need, Whole<UsersCalls>>) {
+    if (run.recording.program() != nullptr && !run.recording.may_lack_commands()) rule({{run}}, findings);
+  } else if constexpr (std::is_same_v<Need, Whole<AnalysedRun>>) {
+    if (!run.recording.may_lack_commands()) rule({run}, findings);
   } else if constexpr (std::is_same_v<Need, Iterations>) {
     if (steady) rule({run, *steady}, findings);
   } else if constexpr (std::is_same_v<Need, JobIterations>) {
@@ -26,9 +30,10 @@ Findings apply_rules(const AnalysedRun& run) {
   Findings findings;
   const auto apply_each = [&](auto... all) { (apply_rule(all, run, findings), ...); };
   // Findings of equal cost keep this order.
-  apply_each(failure, untrusted_timer, launch_time_compile, failed_call, repeated_build, sync_every_launch,
-             late_flush, serialised_devices, repeated_allocation, leak, bottlenecks, first_run_cost,
-             slowing_down, slow_baseline, split_slower, split_imbalance, shared_cores, busy_wait);
+  apply_each(unseen_work, failure, program_failure, untrusted_timer, launch_time_compile, failed_call,
+             repeated_build, sync_every_launch, late_flush, serialised_devices, repeated_allocation, leak,
+             bottlenecks, first_run_cost, slowing_down, slow_baseline, split_slower, split_imbalance,
+             shared_cores, busy_wait);
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(std::min(finding.kind, Finding::Kind::first_run), -finding.cost);
   });

@@ -19,6 +19,10 @@ namespace rules {
 /// A run whose calls the user wrote, and so can change. A job's calls are cltare's own.
 struct UsersCalls : AnalysedRun {};
 
+/// A run of which no command can be missing. A rule about idle time needs that.
+template <class Run>
+struct Whole : Run {};
+
 /// A run that has finished some iterations.
 struct Iterations : AnalysedRun {
   const Steady& steady;
@@ -38,22 +42,25 @@ struct JobIterations : Iterations {
   const Plan& plan;
 };
 
+// In endings.cpp.
+void program_failure(const UsersCalls& run, Findings& findings);
 // In failures.cpp.
+void unseen_work(const UsersCalls& run, Findings& findings);
 void failure(const AnalysedRun& run, Findings& findings);
 void untrusted_timer(const AnalysedRun& run, Findings& findings);
 void failed_call(const UsersCalls& run, Findings& findings);
 // In compiling.cpp.
-void launch_time_compile(const AnalysedRun& run, Findings& findings);
+void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings);
 void repeated_build(const UsersCalls& run, Findings& findings);
 // In waiting.cpp.
-void sync_every_launch(const UsersCalls& run, Findings& findings);
-void late_flush(const AnalysedRun& run, Findings& findings);
-void serialised_devices(const UsersCalls& run, Findings& findings);
+void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings);
+void late_flush(const Whole<AnalysedRun>& run, Findings& findings);
+void serialised_devices(const Whole<UsersCalls>& run, Findings& findings);
 // In references.cpp.
-void repeated_allocation(const UsersCalls& run, Findings& findings);
+void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings);
 void leak(const UsersCalls& run, Findings& findings);
 // In bottlenecks.cpp. It raises transfer-bound, pageable-transfer and launch-bound.
-void bottlenecks(const AnalysedRun& run, Findings& findings);
+void bottlenecks(const Whole<AnalysedRun>& run, Findings& findings);
 // In iterations.cpp.
 void first_run_cost(const Iterations& run, Findings& findings);
 void slowing_down(const Iterations& run, Findings& findings);

@@ -42,7 +42,7 @@ struct RoundTrips {
       const PlacedCommand placed = commands[next.index];
       // The device stands still for these two, and for the program's own work between, which doesn't count.
       idle = Interval{std::max(ran.end, before.wait->begin), before.wait->end}.length() +
-             (placed.compiled_at_launch() ? 0 : Interval{next.call->begin, placed.at.start}.length());
+             (placed.has_stalled() ? 0 : Interval{next.call->begin, placed.at.start}.length());
       kernel_time = bounded_sum(kernel_time, ran.length());
     } else {
       seen.is_estimate = true;
@@ -75,7 +75,7 @@ bool share_a_process(const Recording& recording, DeviceIndex a, DeviceIndex b) {
 
 }  // namespace
 
-void sync_every_launch(const UsersCalls& run, Findings& findings) {
+void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
   const Timing& timing = run.analysis.timing;
   std::vector<Launch> latest(run.recording.queues.size() + 1);
   std::vector<RoundTrips> by_device(timing.devices.size());
@@ -106,7 +106,7 @@ void sync_every_launch(const UsersCalls& run, Findings& findings) {
   }
 }
 
-void late_flush(const AnalysedRun& run, Findings& findings) {
+void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
   for (DeviceIndex device = 0; device < run.analysis.timing.devices.size(); ++device) {
     const std::vector<Interval>& unflushed = run.analysis.timing.devices[device].unflushed;
     // Several commands can lie unflushed at once, and that time counts only once.
@@ -121,7 +121,7 @@ void late_flush(const AnalysedRun& run, Findings& findings) {
   }
 }
 
-void serialised_devices(const UsersCalls& run, Findings& findings) {
+void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
   const std::vector<Budget>& budgets = run.analysis.total.devices;
   if (budgets.size() < 2) return;
   const auto compute = [&](DeviceIndex device) { return budgets[device][Category::compute]; };

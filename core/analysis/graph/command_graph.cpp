@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "core/analysis/graph/launch_compile.h"
+#include "core/analysis/graph/launch_stalls.h"
 #include "core/model/large_vector.h"
 
 namespace cltare {
@@ -38,6 +38,15 @@ void find_ready_times(DeviceTiming& device, const std::vector<Nanos>& flushed) {
   }
 }
 
+/// Drivers stamp only the end of a command buffer, so it is taken to have run from when it could.
+void infer_start(PlacedCommand& buffer, Nanos awaited_end) {
+  const Nanos could_start = std::max({awaited_end, buffer.enqueue.end, buffer.at.queued});
+  if (buffer.at.start - could_start <= 10 * buffer.running().length()) return;
+  buffer.at.start = could_start;
+  buffer.at.submit = buffer.at.queued;
+  buffer.is_start_inferred = true;
+}
+
 class GraphMaker {
  public:
   GraphMaker(const Recording& recording, Timing timing)
@@ -50,6 +59,13 @@ class GraphMaker {
     if (!std::ranges::is_sorted(dependencies_, {}, &Dependency::waiter))
       std::ranges::sort(dependencies_, {}, &Dependency::waiter);
     for (const Call& call : timing_.signals) signals_[call.command] = call.begin;
+    for (const Gap& gap : recording.gaps()) {
+      if (gap.hides_commands()) unseen_from_ = std::min(unseen_from_, gap.since);
+    }
+    // Commands from before the recording may still be in the queues.
+    if (recording.program() != nullptr && recording.program()->records_after > 0) {
+      for (QueueState& queue : queues_) queue.all_end = unknown_end;
+    }
     make_room(awaited_, 2 * recording.commands.size());
   }
 
@@ -75,7 +91,7 @@ class GraphMaker {
            call.command == CommandId{} ? Awaited{unknown_end} : awaited_by(call.command, call.begin));
     } else if (is_wait(function, call)) {
       flush(call.queue, call.begin);
-      push(awaited_, {state_of(call.queue).all_end});
+      push(awaited_, {call.end >= unseen_from_ ? unknown_end : state_of(call.queue).all_end});
       note_empty(call.queue);
     } else if (function.flushes()) {
       flush(call.queue, call.begin);
@@ -115,12 +131,15 @@ class GraphMaker {
     const bool follows_all = is_in_order || (is_fence && dependencies_of(command.id).empty());
     Awaited awaited = awaited_by(command.id, std::nullopt);
     awaited.end = std::max(awaited.end, follows_all ? queue.all_end : queue.barrier_end);
+    if (call.end >= unseen_from_) awaited.end = unknown_end;
 
     // A marker or a barrier is no work of its own, so even without times it ends with what it awaits.
     Nanos end = is_fence ? awaited.end : unknown_end;
     if (const std::uint32_t index = timing_.placed_index(command); index != no_index) {
       PlacedCommand placed = timing_.devices[device].commands[index];
       end = placed.at.end;
+      if (recording_.function(call).id == ApiFunction::clEnqueueCommandBufferKHR)
+        infer_start(placed, awaited.end);
       placed.free_from = std::min(std::max(awaited.end, call.begin), placed.at.start);
       timing_.devices[device].commands.set(index, placed);
       queue.unflushed.push_back(index);
@@ -152,6 +171,7 @@ class GraphMaker {
   std::vector<Dependency> dependencies_;          ///< Sorted by their waiters.
   std::unordered_map<CommandId, Nanos> signals_;  ///< When each user event was set.
   std::vector<QueueState> queues_;
+  Nanos unseen_from_ = INT64_MAX;  ///< From then on, any queue may hold commands that were not recorded.
   std::vector<std::vector<Nanos>> flushed_;  ///< By device, and then by index.
 };
 
@@ -161,7 +181,7 @@ CommandGraph make_command_graph(const Recording& recording, Timing timing) {
   CommandGraph graph = GraphMaker(recording, std::move(timing)).make();
   for (std::size_t device = 0; device < recording.devices.size(); ++device) {
     if (recording.devices[device].type != DeviceType::host)
-      infer_launch_compiles(graph.timing.devices[device]);
+      infer_launch_stalls(recording.devices[device], graph.timing.devices[device]);
   }
   return graph;
 }

@@ -28,7 +28,7 @@ struct Awaited {
 };
 
 struct CommandGraph {
-  Timing timing;                 ///< Its commands now say when they were ready, and which hid a compile.
+  Timing timing;                 ///< Its commands now say when they were ready, and which stalled.
   std::vector<Awaited> awaited;  ///< One for each call that has a command or `is_wait`, in the calls' order.
 };
 

@@ -1,5 +1,7 @@
 #include "core/analysis/sweep/call_cutter.h"
 
+#include "core/analysis/graph/launch_stalls.h"
+
 namespace cltare {
 namespace {
 
@@ -29,6 +31,10 @@ std::span<const Item> CallCutter::cut(const Call& call, const Command* command, 
     add_rest(Category::compute);  // The host device's routine is the call itself.
   } else if (waits) {
     cut_wait();
+  } else if (function.id == ApiFunction::clGetProgramInfo && rest_.length() >= shortest_compile &&
+             recording_.polling(call) == nullptr) {
+    // Only a question about binaries takes long, since the driver must first finish them.
+    add(rest_.end, Category::compile, true);
   } else if (call.result != 0 || (command == nullptr && function.role != FunctionRole::enqueue)) {
     add_rest(function.category);
   } else if (command != nullptr && command->kind != CommandKind::kernel) {
@@ -52,7 +58,7 @@ void CallCutter::cut_wait() {
 /// Some drivers compile the kernel inside this call, or run it there.
 void CallCutter::cut_launch(const PlacedCommand& kernel) {
   const Nanos until = kernel.at.end <= rest_.end ? kernel.at.start : rest_.end;
-  add(until, kernel.compiled_in_call ? Category::compile : Category::launch, kernel.compiled_in_call);
+  add(until, kernel.stalled_in_call ? kernel.stall_cause : Category::launch, kernel.stalled_in_call);
   add_blocked(kernel.at.end, Category::launch);
   add_rest(Category::launch);
 }

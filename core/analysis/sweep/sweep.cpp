@@ -137,7 +137,7 @@ Activities sweep(const Recording& recording, const CommandGraph& graph) {
     // While a command waits for a user event, it is the program's own code that holds it up.
     resolvers.add({{call.begin, cutter.awaited().last_signal}, Category::host}, device);
     resolvers.add(wait_on_free_device(placed), device);
-    resolvers.add({placed.running(), category_of(command->kind)}, device);
+    resolvers.add({placed.running(), category_of(command->kind), placed.is_start_inferred}, device);
   }
   Activities activities = std::move(resolvers).finish();
   activities.waits = std::move(waits);
@@ -153,7 +153,7 @@ Slices resolve(std::vector<Activity> activities) {
 }
 
 Activity wait_on_free_device(const PlacedCommand& command) {
-  if (command.compiled_in_queue) return {command.held_up(), Category::compile, true};
+  if (command.stalled_in_queue) return {command.held_up(), command.stall_cause, true};
   return {{command.ready, command.at.start}, Category::launch};
 }
 

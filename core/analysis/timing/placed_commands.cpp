@@ -42,8 +42,10 @@ void PlacedCommands::set(std::size_t index, const PlacedCommand& command) {
   const std::size_t place = fits ? command.record - records_ : whole_.size();
   entry.index = place & ((1U << index_bits) - 1);
   entry.is_whole = !fits;
-  entry.compiled_in_call = command.compiled_in_call;
-  entry.compiled_in_queue = command.compiled_in_queue;
+  entry.stalled_in_call = command.stalled_in_call;
+  entry.stalled_in_queue = command.stalled_in_queue;
+  entry.is_start_inferred = command.is_start_inferred;
+  entry.stall_cause = (std::ranges::find(stall_causes, command.stall_cause) - stall_causes.begin()) & 3;
   if (!fits) push(whole_, command);
 }
 

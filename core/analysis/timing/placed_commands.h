@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/analysis/timing/clock_fit.h"
+#include "core/model/category.h"
 #include "core/model/records.h"
 
 namespace cltare {
@@ -18,11 +19,19 @@ struct PlacedCommand {
   Nanos free_from = 0;  ///< From here on, neither other commands nor a missing flush held it back.
   /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
   Nanos ready = 0;
-  /// Inferred for a first launch: the driver compiled in the enqueue call, or while the device stood free.
-  bool compiled_in_call = false;
-  bool compiled_in_queue = false;
+  /// Inferred for a launch: the driver did hidden work in the enqueue call, or while the device stood free.
+  bool stalled_in_call = false;
+  bool stalled_in_queue = false;
+  Category stall_cause = Category::compile;  ///< Or upload, or allocate.
+  bool is_start_inferred = false;
 
-  [[nodiscard]] bool compiled_at_launch() const { return compiled_in_call || compiled_in_queue; }
+  [[nodiscard]] bool has_stalled() const { return stalled_in_call || stalled_in_queue; }
+  [[nodiscard]] bool compiled_at_launch() const { return has_stalled() && stall_cause == Category::compile; }
+  /// Empty unless it stalled.
+  [[nodiscard]] Interval stall() const {
+    const Interval in_call{enqueue.begin, at.end <= enqueue.end ? at.start : enqueue.end};
+    return hull(stalled_in_call ? in_call : Interval{}, stalled_in_queue ? held_up() : Interval{});
+  }
   /// From when it was both asked for and first in line, to its start.
   [[nodiscard]] Interval held_up() const { return {std::max(enqueue.begin, free_from), at.start}; }
   [[nodiscard]] Interval running() const { return {at.start, at.end}; }
@@ -66,21 +75,26 @@ class PlacedCommands {
             {time(4), time(5)},
             time(6),
             time(7),
-            entry.compiled_in_call,
-            entry.compiled_in_queue};
+            entry.stalled_in_call,
+            entry.stalled_in_queue,
+            stall_causes[entry.stall_cause],
+            entry.is_start_inferred};
   }
 
  private:
   static constexpr std::size_t entries_per_base = 64;
-  static constexpr int index_bits = 29;
+  static constexpr int index_bits = 26;
+  static constexpr std::array stall_causes{Category::compile, Category::upload, Category::allocate};
   static_assert(most_events < 1U << index_bits);
 
   struct Entry {
     std::array<std::int32_t, 8> times;  ///< In the order of PlacedCommand's.
     std::uint32_t index : index_bits;   ///< Into `records_`, or into `whole_`.
     bool is_whole : 1;
-    bool compiled_in_call : 1;
-    bool compiled_in_queue : 1;
+    bool stalled_in_call : 1;
+    bool stalled_in_queue : 1;
+    bool is_start_inferred : 1;
+    std::uint32_t stall_cause : 2;
   };
 
   const Command* records_ = nullptr;

@@ -1,27 +1,25 @@
 #include "core/analysis/timing/timing.h"
 
 #include <map>
+#include <utility>
 
 #include "core/model/large_vector.h"
 
 namespace cltare {
 namespace {
 
-/// A rare fault in a long run costs only that command its times. More cost the device its timer.
-constexpr std::size_t commands_per_allowed_fault = 100;
+/// The commands whose timestamps continue one anchor.
+struct Fitting {
+  ClockFit fit;
+  std::vector<std::uint32_t>
+      commands;  ///< Their indexes. They get their times once the fit can take no more.
+};
 
-/// The commands whose timestamps come from one clock.
+/// The commands that are checked against each other.
 struct DeviceClock {
   TimestampCheck check;
   DeviceIndex device = 0;
-  ClockFit fit;
-  std::vector<std::uint32_t> fitted;  ///< Their indexes. They get their times once the fit can take no more.
-};
-
-struct FaultCount {
-  std::size_t checked = 0;
-  std::size_t faults = 0;
-  std::string first_fault;
+  std::array<Fitting, TimestampCheck::most_anchors> fittings;
 };
 
 class Placer {
@@ -29,7 +27,8 @@ class Placer {
   explicit Placer(const Recording& recording)
       : recording_(recording),
         timing_{CallIndex(recording), std::vector<DeviceTiming>(recording.devices.size())},
-        counts_(recording.devices.size()) {
+        tallies_(recording.devices.size()),
+        latest_work_(recording.queues.size() + 1) {
     make_room(timing_.placed_indexes, recording.commands.size());
     timing_.placed_indexes.assign(recording.commands.size(), no_index);
     for (DeviceIndex index = 0; index < timing_.devices.size(); ++index) {
@@ -39,6 +38,10 @@ class Placer {
       if (const Plan* job = recording.job()) device.timer_fault = job->shares[index].timer_fault;
       if (recording.devices[index].type == DeviceType::host || !device.timer_fault.empty())
         device.timer = Timer::host;
+    }
+    for (const Queue& queue : recording.queues) {
+      if (queue.refuses_profiling && queue.device < timing_.devices.size())
+        timing_.devices[queue.device].timer_fault = refused_profiling;
     }
     for (const Call& call : timing_.calls.all()) {
       if (call.command != CommandId{} && recording.function(call).role == FunctionRole::signal)
@@ -51,8 +54,8 @@ class Placer {
       const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
       if (command != nullptr && command->ended_by != 0 && command->status == 0) add(call, *command);
     }
-    for (auto& [id, clock] : clocks_) end_fit(clock);
-    for (DeviceIndex device = 0; device < counts_.size(); ++device) judge_timer(device);
+    for (auto& [id, clock] : clocks_) end_fits(clock);
+    for (DeviceIndex device = 0; device < tallies_.size(); ++device) judge_timer(device);
     return std::move(timing_);
   }
 
@@ -76,21 +79,29 @@ class Placer {
   void add(const Call& call, const Command& command) {
     const DeviceIndex device = recording_.device_of(call.queue);
     if (device == no_device || timing_.placed_index(command) != no_index) return;
-    const ObservedCommand seen = observe(command, call.span());
+    ObservedCommand seen = observe(command, call.span());
     if (timing_.devices[device].timer == Timer::host) {
       append(device, command, call, seen.ended_by);
       return;
     }
+    if (recording_.function(call).migrates()) {
+      // Intel's GPU driver ends a migration when someone first asks about it, which no check can tell.
+      const DeviceInfo& info = recording_.devices[device];
+      if (info.vendor_id == intel_vendor && info.type == DeviceType::gpu) return;
+      seen.kind = CommandKind::map;
+    }
+    if (!recording_.queue(call.queue)->is_out_of_order) seen.in_order_queue = call.queue;
     DeviceClock& clock = clock_of(call.queue, device);
-    const auto fault = clock.check.fault(seen);
-    if (fault && may_lack_timestamps(command.kind)) return;
-    FaultCount& count = counts_[device];
-    ++count.checked;
-    if (fault && count.faults++ == 0) count.first_fault = *fault;
-    if (fault) return;
-    while (!clock.fit.take(seen)) end_fit(clock);
+    const auto belief = clock.check.take(seen, tallies_[device]);
+    if (!belief) return;
+    const Command*& previous = latest_work_[static_cast<std::size_t>(call.queue)];
+    if (belief->refutes_previous) refuted_.push_back(previous);
+    if (!may_lack_timestamps(seen.kind)) previous = &command;
+    if (belief->has_moved_anchors) end_fits(clock);
+    Fitting& fitting = clock.fittings[belief->anchor];
+    while (!fitting.fit.take(is_skewed(seen) ? without_skew(seen) : seen)) end_fit(device, fitting);
     // It gets its real times in `end_fit`. Until then it has its call's, since times near that pack best.
-    push(clock.fitted, append(device, command, call, call.begin));
+    push(fitting.commands, append(device, command, call, call.begin));
   }
 
   /// Places the command from the begin of its call to `end`.
@@ -102,34 +113,45 @@ class Placer {
                static_cast<std::uint32_t>(commands.size() - 1);
   }
 
-  void end_fit(DeviceClock& clock) {
-    PlacedCommands& commands = timing_.devices[clock.device].commands;
-    for (const std::uint32_t index : clock.fitted) {
+  void end_fit(DeviceIndex device, Fitting& fitting) {
+    PlacedCommands& commands = timing_.devices[device].commands;
+    for (const std::uint32_t index : fitting.commands) {
       PlacedCommand command = commands[index];
-      command.at = clock.fit.place(observe(*command.record, command.enqueue));
+      const ObservedCommand seen = observe(*command.record, command.enqueue);
+      command.at = fitting.fit.place(is_skewed(seen) ? without_skew(seen) : seen);
+      if (is_skewed(seen))
+        command.at.queued = command.at.submit = std::min(command.enqueue.end, command.at.start);
       commands.set(index, command);
     }
-    clock.fitted.clear();
-    clock.fit = {};
+    fitting.commands.clear();
+    fitting.fit = {};
+  }
+
+  void end_fits(DeviceClock& clock) {
+    for (Fitting& fitting : clock.fittings) end_fit(clock.device, fitting);
   }
 
   void judge_timer(DeviceIndex index) {
-    const auto& [checked, faults, first_fault] = counts_[index];
     DeviceTiming& device = timing_.devices[index];
-    if (checked == 0) return;
-    if (commands_per_allowed_fault * faults <= checked) {
-      device.timer = Timer::device;
-      return;
+    if (tallies_[index].is_empty()) return;
+    const auto fault = tallies_[index].verdict();
+    device.timer = fault ? Timer::none : Timer::device;
+    if (!fault || device.timer_fault.empty()) device.timer_fault = fault.value_or("");
+    if (!fault && refuted_.empty()) return;
+    std::ranges::sort(refuted_);
+    for (const PlacedCommand& command : std::exchange(device.commands, PlacedCommands(recording_.commands))) {
+      const bool is_kept = !fault && !std::ranges::binary_search(refuted_, command.record);
+      timing_.placed_indexes[timing_.calls.position_of(*command.record)] =
+          is_kept ? static_cast<std::uint32_t>(device.commands.size()) : no_index;
+      if (is_kept) device.commands.push_back(command);
     }
-    for (const PlacedCommand& command : device.commands)
-      timing_.placed_indexes[timing_.calls.position_of(*command.record)] = no_index;
-    device = {Timer::none, first_fault};
   }
 
   const Recording& recording_;
   Timing timing_;
-  std::vector<FaultCount> counts_;  ///< One for each device.
-
+  std::vector<TimerTally> tallies_;          ///< One for each device.
+  std::vector<const Command*> latest_work_;  ///< Each queue's latest believed kernel or transfer.
+  std::vector<const Command*> refuted_;
   std::map<std::uint32_t, DeviceClock> clocks_;
 };
 

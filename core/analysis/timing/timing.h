@@ -1,4 +1,4 @@
-// The first stage of the analysis: it decides which clock to believe for each device, and placed_indexes the
+// The first stage of the analysis: it decides which clock to believe for each device, and places the
 // device's commands on the host's clock.
 #pragma once
 

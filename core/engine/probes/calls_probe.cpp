@@ -157,9 +157,11 @@ class CallsProbe {
     finish(queue);
     const ObservedCommand seen{caller_.read_timestamps(event), {begin, end}, host_time()};
     caller_.call(CLTARE_CL(clReleaseEvent), event);
-    caller_.check_timestamps(timestamp_check_, seen);
+    const bool is_believed = timestamp_check_.take(seen, tally_).has_value();
+    caller_.judge_timer(tally_);
+    if (!is_believed) return;
     timings_of(operation).by_events.push_back(timestamp_distance(seen.timestamps.start, seen.timestamps.end));
-    if (operation != operations::round_trip) return;
+    if (operation != operations::round_trip || is_skewed(seen)) return;
     timings_of(operations::launch_latency)
         .by_events.push_back(
             std::max<Nanos>(timestamp_distance(seen.timestamps.queued, seen.timestamps.start), 0));
@@ -185,6 +187,7 @@ class CallsProbe {
   Owned<cl_mem> word_;
   Owned<cl_kernel> kernel_;
   TimestampCheck timestamp_check_;
+  TimerTally tally_;
   std::vector<Timings> timings_;
 };
 

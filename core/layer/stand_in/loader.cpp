@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "core/io/ring.h"
+#include "core/io/pool.h"
 
 namespace {
 
@@ -22,14 +22,19 @@ struct Signature<Returned (*)(Parameters...)> {
   using Parameter = std::tuple_element_t<Index, std::tuple<Parameters...>>;
 };
 
-const cl_icd_dispatch* load() {
-  const char* path = std::getenv(cltare::ring::loader_variable);
+void* open_loader() {
+  const char* path = std::getenv(cltare::pool::loader_variable);
   void* loader = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : nullptr;
   if (loader == nullptr) {
     std::fprintf(stderr, "cltare: can't pass OpenCL calls on to the program's loader: %s\n",
                  path != nullptr ? dlerror() : "the program has cleared CLTARE_TRACE_LOADER");
     std::_Exit(125);
   }
+  return loader;
+}
+
+const cl_icd_dispatch* load() {
+  void* loader = open_loader();
   static cl_icd_dispatch real{};
 #define CLTARE_FIND(name, ...) real.name = reinterpret_cast<decltype(real.name)>(dlsym(loader, #name));
   CLTARE_API_FUNCTIONS(CLTARE_FIND)
@@ -62,6 +67,15 @@ Result pass_on(Result (*cl_icd_dispatch::*slot)(Parameters...), const std::tuple
 
 }  // namespace
 
+/// OpenCL 3.1 adds this one. It does no work, and older headers have no place for it in their table.
+extern "C" __attribute__((visibility("default"))) cl_int clGetKernelSuggestedLocalWorkSize(
+    cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t* offset, const size_t* global,
+    size_t* local) {
+  static const auto real = reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(
+      dlsym(open_loader(), "clGetKernelSuggestedLocalWorkSize"));
+  return real != nullptr ? real(queue, kernel, sides, offset, global, local) : CL_INVALID_OPERATION;
+}
+
 // clang-format off
 #define CLTARE_EACH_0(M, f)
 #define CLTARE_EACH_1(M, f) M(f, 0)
@@ -84,7 +98,7 @@ Result pass_on(Result (*cl_icd_dispatch::*slot)(Parameters...), const std::tuple
 #define CLTARE_ARGUMENT(name, index) argument##index
 #define CLTARE_DEFINE(name, count, ...)                                                                    \
   extern "C" __attribute__((visibility("default"))) auto name(CLTARE_EACH_##count(CLTARE_PARAMETER, name)) \
-      -> Signature<decltype(cl_icd_dispatch::name)>::Result {                                              \
+      ->Signature<decltype(cl_icd_dispatch::name)>::Result {                                               \
     return pass_on(&cl_icd_dispatch::name, std::tuple{CLTARE_EACH_##count(CLTARE_ARGUMENT, name)});        \
   }
 

@@ -7,13 +7,10 @@
 
 namespace cltare {
 
-/// Changes the environment so that `file` loads the layer, which writes its rings to `scratch`. Gives the
+/// Changes the environment so that `file` loads the layer, through links in `scratch`. Gives the
 /// loader that cltare stands in for, or nothing if the program's own takes layers. Throws Failure.
 std::string bring_layer_in(const Launch& launch, const std::filesystem::path& file,
                            const std::filesystem::path& scratch, EnvironmentChanges& changes);
-
-/// The loader that a process or any of its descendants has loaded now, or empty.
-std::string loaded_loader(pid_t process);
 
 bool supports_layers(const std::string& loader);
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/io/ring.h"
+#include "core/io/pool.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/session/own_files.h"
@@ -85,7 +85,7 @@ std::string arrange_stand_in(const Launch& launch, const fs::path& file, const f
   fs::create_directory(scratch / "loader", ignored);
   link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so");
   const fs::path stand_in = link_library("libcltare-loader.so", scratch / "loader/libOpenCL.so.1");
-  changes[ring::loader_variable] = loader;
+  changes[pool::loader_variable] = loader;
   add_to_list(changes, "LD_LIBRARY_PATH", scratch / "loader", true);
   // This also beats a path built into the program, but it would take over from any other loader too.
   if (is_certain) {
@@ -103,27 +103,8 @@ std::string bring_layer_in(const Launch& launch, const fs::path& file, const fs:
   // Last is outermost, so it times what the program sees, its own layers included.
   add_to_list(changes, "OPENCL_LAYERS", link_library("libcltare-layer.so", scratch / "libcltare-layer.so"),
               false);
-  changes[ring::layers_variable] = changes["OPENCL_LAYERS"];
-  changes[ring::folder_variable] = scratch;
+  changes[pool::layers_variable] = changes["OPENCL_LAYERS"];
   return stood_in_for;
-}
-
-std::string loaded_loader(pid_t process) {
-  const fs::path folder = "/proc/" + std::to_string(process);
-  const std::string maps = content_of(folder / "maps");
-  for (const std::string_view line : split(maps, '\n')) {
-    if (line.find("/libOpenCL") != std::string_view::npos) return std::string(line.substr(line.find('/')));
-  }
-  std::stringstream children;
-  std::error_code ignored;
-  // A thread can end meanwhile, which only this way of stepping doesn't throw for.
-  for (fs::directory_iterator thread(folder / "task", ignored); thread != end(thread);
-       thread.increment(ignored))
-    children << content_of(thread->path() / "children");
-  for (pid_t child = 0; children >> child;) {
-    if (std::string loader = loaded_loader(child); !loader.empty()) return loader;
-  }
-  return "";
 }
 
 bool supports_layers(const std::string& loader) {

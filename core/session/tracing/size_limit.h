@@ -1,32 +1,22 @@
 #pragma once
 
-#include "core/model/recording.h"
+#include "core/io/pool.h"
+#include "core/model/records.h"
 
 namespace cltare {
 
-/// Past the most events that can be opened, the program runs on and its records count as lost.
-class SizeLimit {
- public:
-  explicit SizeLimit(std::size_t most) : most_(most) {}
+constexpr std::size_t events_between_checks = 100'000;
 
-  void apply(Batch& batch) {
-    events_ += batch.events();
-    if (events_ > most_) {
-      dropped_ += batch.events();
-      batch.calls = {};
-      batch.commands = {};
-      batch.dependencies = {};
-      batch.allocations = {};
-      batch.builds = {};
-      if (dropped_ > most_ / 10) batch.completions = {};  // By now all are for dropped commands.
-    }
-    if (batch.heartbeat) batch.heartbeat->lost_records += dropped_;
-  }
-
- private:
-  std::size_t most_;
-  std::size_t events_ = 0;
-  std::size_t dropped_ = 0;
-};
+/// Why a recording with that many events must end, if it must. All are kept in memory.
+inline std::optional<Gap::Cause> limit_reached(std::size_t events, std::uint64_t free_bytes) {
+  // It is asked again only after another poolful.
+  constexpr std::size_t most =
+      most_events - sizeof(pool::Pool) / (8 * pool::head_words) - events_between_checks;
+  // About four times what the report needs, so that the program keeps most of what is free.
+  constexpr std::uint64_t bytes_an_event = 400;
+  if (events > most) return Gap::Cause::size_limit;
+  if (events > free_bytes / bytes_an_event) return Gap::Cause::memory_limit;
+  return std::nullopt;
+}
 
 }  // namespace cltare

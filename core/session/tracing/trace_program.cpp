@@ -1,19 +1,13 @@
 #include "core/session/tracing/trace_program.h"
 
-#include <fmt/core.h>
-
-#include <csignal>
-#include <cstring>
-
 #include "core/io/clock.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/session/engine_process.h"
-#include "core/session/installed_drivers.h"
 #include "core/session/own_files.h"
-#include "core/session/tracing/drain.h"
+#include "core/session/tracing/follower.h"
 #include "core/session/tracing/loaders.h"
-#include "core/session/tracing/size_limit.h"
+#include "core/session/tracing/signal_relay.h"
 
 namespace cltare {
 namespace {
@@ -33,41 +27,6 @@ Nanos cost_of_recording_a_call() {
   return 2 * least / readings + stores;
 }
 
-std::string describe_ending(const UserProcess::Ending& ending) {
-  if (ending.signal == 0) return fmt::format("exited with status {}", ending.status);
-  return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
-}
-
-Error nothing_recorded(const UserProcess::Ending& ending, const Drain& drain,
-                       const std::string& loader_seen) {
-  std::string reason =
-      "It may not use OpenCL, or may have ended first. The layer also can't reach a program that is linked "
-      "statically with its loader, is "
-      "setuid, or is started with an emptied environment, as by sudo or env -i.";
-  if (drain.was_layer_loaded()) {
-    reason =
-        "The layer was loaded but couldn't make its buffer. Make room in /dev/shm or TMPDIR, and lift any "
-        "limit on file size.";
-  } else if (!loader_seen.empty() && !supports_layers(loader_seen)) {
-    reason = "It chose the loader " + in_quotes(loader_seen) +
-             ", which ignores layers. Run `cltare trace` again with --loader and that path.";
-  } else if (find_installed_drivers().libraries.empty()) {
-    reason =
-        "No OpenCL driver is installed, and without one the loader loads no layer. See `cltare devices`.";
-  }
-  return {ErrorCode::nothing_recorded,
-          "No OpenCL call was recorded, and the program " + describe_ending(ending) + ". " + reason};
-}
-
-Outcome outcome_of(const UserProcess::Ending& ending, bool was_stopped) {
-  Outcome outcome{.exit_status = ending.status};
-  if (ending.signal == 0) return outcome;
-  const bool is_stop = was_stopped || ending.signal == SIGINT || ending.signal == SIGTERM;
-  outcome.error = {is_stop ? ErrorCode::interrupted : ErrorCode::crash,
-                   "The program " + describe_ending(ending) + "."};
-  return outcome;
-}
-
 }  // namespace
 
 void trace_program(const Launch& launch, const TracingHooks& hooks) {
@@ -77,7 +36,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     throw Failure(ErrorCode::bad_argument, "The folder " + in_quotes(program.folder) + " does not exist.");
   }
   const fs::path file = find_program(program.arguments.at(0), program.folder, launch.environment);
-  const ScratchFolder scratch(folder_in_memory(32 * sizeof(ring::Ring)));
+  const ScratchFolder scratch(folder_in_memory(4 * sizeof(pool::Pool)));
   EnvironmentChanges changes = launch.environment;
   program.stood_in_for = bring_layer_in(launch, file, scratch.path(), changes);
   program.cost_per_call = cost_of_recording_a_call();
@@ -86,36 +45,38 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
 
   Drain drain(scratch.path(), program.is_calls_only);
-  Mark mark{.time = host_time(), .phase = Phase::program};
-  UserProcess process(file, program.arguments, program.folder, changes,
-                      hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
-  if (program.folder.empty()) program.folder = fs::current_path(ignored);
-  hooks.on_batch({{.marks = {mark}},
-                  RunInfo{program, launch.is_cold ? Start::cold : Start::new_process, std::string(version()),
-                          std::time(nullptr)}});
+  changes[pool::file_variable] = drain.pool_path();
+  Follower follower(program, drain, hooks);
+  // The relay ends before the process is reaped.
+  std::optional<UserProcess> process;
+  std::optional<SignalRelay> relay;
+  if (!hooks.next_signal) relay.emplace();
+  const Nanos from = host_time() + program.records_after;
+  drain.record({from, program.records_for > 0 ? from + program.records_for : latest_time});
+  process.emplace(file, program.arguments, program.folder, changes,
+                  hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
+  if (relay) SignalRelay::aim_at(process->id());
 
-  SizeLimit limit(most_events);
-  std::string loader_seen;
-  bool was_stopped = false;
   std::optional<UserProcess::Ending> ending;
-  while (!ending) {
-    if (loader_seen.empty() && !drain.was_layer_loaded()) loader_seen = loaded_loader(process.id());
-    if (const int signal = hooks.next_signal()) {
-      process.send_signal(signal);
-      was_stopped = was_stopped || (signal != SIGUSR1 && signal != SIGUSR2);
+  const auto wait_a_moment = [&] {
+    if (const int signal = relay ? 0 : hooks.next_signal()) {
+      process->send_signal(signal);
+      follower.note_signal_sent();
     }
-    ending = process.wait(std::chrono::milliseconds(50));
-    if (const std::string output = process.take_output(); !output.empty()) hooks.on_output(output);
-    Batch batch = drain.take_batch(ending ? ending->time : host_time(), process.id());
-    limit.apply(batch);
-    if (ending) {
-      mark.time = ending->time;
-      mark.is_end = true;
-      batch.marks = {mark};
-      batch.outcome = outcome_of(*ending, was_stopped);
-      if (!drain.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending, drain, loader_seen);
+    ending = process->wait(std::chrono::milliseconds(50));
+  };
+  try {
+    if (program.folder.empty()) program.folder = fs::current_path(ignored);
+    hooks.on_batch({.run = RunInfo{program, launch.is_cold ? Start::cold : Start::new_process,
+                                   std::string(version()), std::time(nullptr)}});
+    follower.step(*process, ending);
+    while (!ending) {
+      wait_a_moment();
+      follower.step(*process, ending);
     }
-    hooks.on_batch(batch);
+  } catch (const std::exception&) {
+    while (!ending) wait_a_moment();
+    throw;
   }
 }
 

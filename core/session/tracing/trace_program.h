@@ -17,14 +17,17 @@ struct Launch {
 struct TracingHooks {
   /// The first batch has the program, and the last its outcome.
   std::function<void(const Batch&)> on_batch;
-  /// Asked often. A signal to send to the program, or 0.
+  /// Asked often. A signal to send to the program, or 0. If it is not set, cltare's own are passed on.
   std::function<int()> next_signal;
   /// If it is set, the program's output goes here and not to cltare's own streams.
   std::function<void(const std::string&)> on_output;
+  /// Called if the recording ends while the program runs on.
+  std::function<void()> on_recording_end;
 };
 
 /// Runs the program with the layer, until it ends. Throws Failure if it can't be started. If it made no
-/// OpenCL call that the layer saw, the outcome's error says why.
+/// OpenCL call that the layer saw, the outcome's error says why. If `on_batch` or anything else fails
+/// meanwhile, the recording ends there with a Gap, and the program runs on.
 void trace_program(const Launch& launch, const TracingHooks& hooks);
 
 }  // namespace cltare

@@ -7,28 +7,26 @@
 namespace cltare {
 namespace {
 
-using ring::Type;
+using pool::Type;
 
 bool is_call(Type type) {
   return type < Type::kernel;
 }
 
-/// Fills in what only the order of maps and unmaps can tell.
-void follow_mappings(std::map<std::uint64_t, Mapping>& mappings, const ring::Enqueue& enqueue,
-                     Command& command) {
-  const std::uint64_t address = enqueue.host_memory;
-  if (address == 0) return;
-  if (command.kind == CommandKind::map) {
-    mappings[address] = {command.bytes, enqueue.map_writes != 0};
-    if (enqueue.map_reads == 0) command.bytes = 0;
-  } else if (command.kind == CommandKind::unmap) {
-    if (const auto ended = mappings.extract(address); ended && ended.mapped().is_written)
-      command.bytes = ended.mapped().bytes;
-  } else {
-    const auto after = mappings.upper_bound(address);
-    command.is_pageable =
-        after == mappings.begin() || address - std::prev(after)->first >= std::prev(after)->second.bytes;
+/// A name must fit in a frame of the file. A digest keeps apart those that are cut.
+std::string bounded_name(const std::string& name) {
+  constexpr std::size_t longest = 16 << 10;
+  if (name.size() <= longest) return name;
+  return fmt::format("{}… {:016x}", name.substr(0, longest), std::hash<std::string>{}(name));
+}
+
+std::string command_buffer_name(std::vector<std::string> kernels) {
+  constexpr std::size_t most_named = 3;
+  if (kernels.size() > most_named + 1) {
+    kernels[most_named] = fmt::format("{} more", kernels.size() - most_named);
+    kernels.resize(most_named + 1);
   }
+  return join(kernels, " + ") + " (command buffer)";
 }
 
 }  // namespace
@@ -41,13 +39,26 @@ void Translator::forget(std::uint32_t process) {
   processes_.erase(process);
 }
 
-void Translator::add(ThreadId thread, std::uint32_t process, const ring::Head& head,
+void Translator::give_up() {
+  processes_.clear();
+  unresolved_ = {};
+  bodies_ = {};
+  batch = {};
+}
+
+void Translator::add(ThreadId thread, std::uint32_t process, const pool::Head& head,
                      std::span<const std::uint64_t> body) {
+  if (head.type == Type::polling) {
+    add_polling(thread, head, BodyReader(body));
+    return;
+  }
+  const bool is_kept = is_call(head.type) && head.end >= part.begin && head.begin < part.end;
+  if (is_call(head.type) && head.begin >= part.end) ++calls_after_part_;
   if (head.type != Type::call) {
-    unresolved_.push_back({head, process, batch.calls.size(), bodies_.size()});
+    unresolved_.push_back({head, process, is_kept ? batch.calls.size() : not_kept, bodies_.size()});
     bodies_.insert(bodies_.end(), body.begin(), body.end());
   }
-  if (is_call(head.type))
+  if (is_kept)
     batch.calls.push_back({.begin = head.begin,
                            .end = head.end,
                            .thread = thread,
@@ -55,39 +66,87 @@ void Translator::add(ThreadId thread, std::uint32_t process, const ring::Head& h
                            .result = head.result});
 }
 
+void Translator::add_polling(ThreadId thread, const pool::Head& head, BodyReader body) {
+  const auto [count, time] = body.take<pool::Polling>();
+  if (head.begin >= part.end) calls_after_part_ += count;
+  if (!part.contains(head.begin)) return;
+  batch.pollings.push_back({static_cast<std::uint32_t>(count), head.end});
+  batch.calls.push_back({.begin = head.begin,
+                         .end = head.begin + std::clamp<Nanos>(time, 0, head.end - head.begin),
+                         .thread = thread,
+                         .name = name_of(head.function),
+                         .result = head.result,
+                         .detail = DetailId{++pollings_}});
+}
+
 void Translator::resolve() {
   std::ranges::stable_sort(unresolved_, {}, [](const Unresolved& one) { return one.head.end; });
   for (const Unresolved& one : unresolved_) {
     Process& process = processes_[one.process];
-    BodyReader body({bodies_.data() + one.body, one.head.body_words});
+    const BodyReader body({bodies_.data() + one.body, one.head.body_words});
     if (is_call(one.head.type)) {
-      resolve_call(process, one.head.type, body, batch.calls[one.call]);
-    } else if (one.head.type == Type::kernel) {
-      KnownKernel& kernel = process.kernels[body.take()];
-      kernel.build = process.programs[body.take()].build;
-      kernel.name = id_of(body.take_text());
-    } else if (one.head.type == Type::queue) {
-      add_queue(process, body);
-    } else if (one.head.type == Type::completion) {
-      add_completion(process, one.head, body);
+      resolve_call(process, one.head, body, one.call != not_kept ? &batch.calls[one.call] : nullptr);
+    } else {
+      resolve_fact(process, one.head, body);
     }
   }
   unresolved_.clear();
   bodies_.clear();
 }
 
-void Translator::resolve_call(Process& process, Type type, BodyReader body, Call& call) {
-  switch (type) {
-    case Type::queue_call: call.queue = queue_of(process, body.take()); break;
-    case Type::enqueue: add_command(process, body, call); break;
+void Translator::resolve_fact(Process& process, const pool::Head& head, BodyReader body) {
+  switch (head.type) {
+    case Type::kernel: {
+      const std::uint64_t handle = body.take();
+      const std::uint32_t build = process.programs[body.take()].build;
+      process.kernels[handle] = {body.take_text(), build};
+      process.memory.unbind_all(handle);
+      break;
+    }
+    case Type::more_of_name: {
+      KnownKernel& kernel = process.kernels[body.take()];
+      kernel.text += body.take_text();
+      break;
+    }
+    case Type::untraced: {
+      const std::string name = body.take_text();
+      add_gap({name.empty() ? Gap::Cause::second_loader : Gap::Cause::untraced_function, head.end, name});
+      break;
+    }
+    case Type::queue: add_queue(process, body); break;
+    case Type::completion: add_completion(process, head, body); break;
+    default: break;
+  }
+}
+
+void Translator::resolve_call(Process& process, const pool::Head& head, BodyReader body, Call* call) {
+  switch (head.type) {
+    case Type::queue_call: {
+      const std::uint64_t handle = body.take();
+      if (call != nullptr && head.result == 0) call->queue = queue_of(process, handle, head.begin);
+      use_queue(process, head, handle);
+      break;
+    }
+    case Type::enqueue: add_command(process, head, body, call); break;
     case Type::wait:
-      call.command = new_command();
-      add_dependencies(process, body, call);
+      if (call == nullptr) break;
+      call->command = new_command();
+      add_dependencies(process, body, *call);
       break;
-    case Type::allocation:
-      batch.allocations.push_back({body.take()});
-      call.detail = DetailId{++allocations_};
+    case Type::allocation: {
+      const auto allocation = body.take<pool::Allocation>();
+      process.memory.allocate(allocation);
+      if (call == nullptr) break;
+      batch.allocations.push_back({allocation.bytes});
+      call->detail = DetailId{++allocations_};
       break;
+    }
+    case Type::argument: {
+      const auto [kernel, index, value] = body.take<std::array<std::uint64_t, 3>>();
+      process.memory.bind(kernel, index, value);
+      break;
+    }
+    case Type::free: process.memory.free(body.take()); break;
     case Type::program: {
       KnownProgram& program = process.programs[body.take()];
       program = {body.take(), ++program_versions_};
@@ -96,40 +155,96 @@ void Translator::resolve_call(Process& process, Type type, BodyReader body, Call
     case Type::build: {
       KnownProgram& program = process.programs[body.take()];
       program.build = ++program_versions_;
+      if (call == nullptr) break;
       batch.builds.push_back({program.digest * 31 + body.take()});
-      call.detail = DetailId{++builds_};
+      call->detail = DetailId{++builds_};
       break;
     }
-    case Type::user_event: process.events[body.take()] = {new_command()}; break;
-    case Type::user_signal: call.command = process.events[body.take()].command; break;
+    case Type::user_event:
+      process.events[body.take()] = {call != nullptr ? new_command() : CommandId{}};
+      break;
+    case Type::user_signal:
+      if (call != nullptr) call->command = process.events[body.take()].command;
+      break;
+    case Type::command_buffer: {
+      const auto [buffer, queue] = body.take<std::array<std::uint64_t, 2>>();
+      process.kernels[buffer] = {.is_command_buffer = true, .queue = queue};
+      break;
+    }
+    case Type::buffered_kernel: {
+      KnownKernel& buffer = process.kernels[body.take()];
+      const KnownKernel& kernel = process.kernels[body.take()];
+      if (std::ranges::count(buffer.buffered, kernel.text) == 0) buffer.buffered.push_back(kernel.text);
+      buffer.build = std::max(buffer.build, kernel.build);
+      break;
+    }
     default: break;
   }
 }
 
-void Translator::add_command(Process& process, BodyReader body, Call& call) {
-  const auto enqueue = body.take<ring::Enqueue>();
-  call.queue = queue_of(process, enqueue.queue);
+/// A queue that is gone is forgotten, since one that the layer doesn't see being made may get its address.
+void Translator::use_queue(Process& process, const pool::Head& head, std::uint64_t handle) {
+  const auto known = process.queues.find(handle);
+  if (head.result != 0 || known == process.queues.end()) return;
+  if (head.function == ApiFunction::clRetainCommandQueue) ++known->second.references;
+  if (head.function == ApiFunction::clReleaseCommandQueue && --known->second.references == 0)
+    process.queues.erase(known);
+}
+
+void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, bool was_refused,
+                             Command& command) {
+  command.work_size = id_of(Grid{enqueue.global, enqueue.local});
+  const auto known = process.kernels.find(enqueue.kernel);
+  if (known == process.kernels.end()) {
+    command.name = id_of(enqueue.kernel != 0 || was_refused ? "unknown kernel" : "native kernel");
+    return;
+  }
+  KnownKernel& kernel = known->second;
+  if (kernel.is_command_buffer && kernel.buffered.empty()) {
+    command.kind = CommandKind::copy;
+    return;
+  }
+  if (kernel.name == NameId{})
+    kernel.name =
+        id_of(bounded_name(kernel.is_command_buffer ? command_buffer_name(kernel.buffered) : kernel.text));
+  command.name = kernel.name;
+  command.build = kernel.build;
+}
+
+void Translator::add_command(Process& process, const pool::Head& head, BodyReader body, Call* call) {
+  auto enqueue = body.take<pool::Enqueue>();
   Command command{.bytes = enqueue.bytes,
-                  .queue = call.queue,
                   .kind = static_cast<CommandKind>(enqueue.kind),
                   .is_blocking = enqueue.is_blocking != 0,
                   .gives_event = enqueue.event != 0};
+  if (head.result == 0) process.memory.follow(head.function, enqueue, command);
+  if (call == nullptr) {
+    process.events.erase(enqueue.event);
+    return;
+  }
+  if (enqueue.queue == 0 && process.kernels.contains(enqueue.kernel))
+    enqueue.queue = process.kernels[enqueue.kernel].queue;
+  // A call that failed may have been given something that is no queue.
+  if (head.result == 0 || process.queues.contains(enqueue.queue))
+    call->queue = command.queue = queue_of(process, enqueue.queue, head.begin);
   if (command.kind == CommandKind::kernel) {
-    const auto known = process.kernels.find(enqueue.kernel);
-    command.name = known != process.kernels.end()
-                       ? known->second.name
-                       : id_of(enqueue.kernel != 0 || call.result != 0 ? "unknown kernel" : "native kernel");
-    command.build = known != process.kernels.end() ? known->second.build : 0;
-    command.work_size = id_of(Grid{enqueue.global, enqueue.local});
-  } else if (call.result != 0) {
+    name_launch(process, enqueue, head.result != 0, command);
+  } else if (head.result != 0) {
     return;  // Only a kernel's row in the tables needs its refused launches.
   }
-  call.command = command.id = new_command();
-  follow_mappings(process.mappings, enqueue, command);
+  call->command = command.id = new_command();
   batch.commands.push_back(command);
-  add_dependencies(process, body, call);
+  add_dependencies(process, body, *call);
   if (enqueue.event != 0) process.events[enqueue.event] = {command.id, command.queue};
   if (enqueue.token != 0) process.unfinished[enqueue.token] = command.id;
+}
+
+/// Only the first of each kind, since every heartbeat repeats them.
+void Translator::add_gap(const Gap& gap) {
+  constexpr std::size_t most_gaps = 16;
+  const auto is_same = [&](const Gap& other) { return other.cause == gap.cause && other.name == gap.name; };
+  if (gap.since < part.end && gaps_.size() < most_gaps && std::ranges::none_of(gaps_, is_same))
+    gaps_.push_back(gap);
 }
 
 void Translator::add_dependencies(Process& process, BodyReader events, Call& call) {
@@ -142,7 +257,7 @@ void Translator::add_dependencies(Process& process, BodyReader events, Call& cal
 }
 
 void Translator::add_queue(Process& process, BodyReader body) {
-  const auto facts = body.take<ring::QueueFacts>();
+  const auto facts = body.take<pool::QueueFacts>();
   const std::string suffix = body.take_text();
   DeviceInfo device{.type = static_cast<DeviceType>(facts.type),
                     .twin = facts.twin,
@@ -163,14 +278,13 @@ void Translator::add_queue(Process& process, BodyReader body) {
   }
   const auto [entry, is_new] = devices_.emplace(device.id, devices_.size());
   if (is_new) batch.devices.push_back(std::move(device));
-  process.queues[facts.queue] = batch.queues
-                                    .emplace_back(Queue{QueueId{++queues_}, entry->second,
-                                                        facts.is_out_of_order != 0, facts.was_profiled != 0})
-                                    .id;
+  batch.queues.push_back({QueueId{++queues_}, entry->second, facts.is_out_of_order != 0,
+                          facts.was_profiled != 0, facts.refuses_profiling != 0});
+  process.queues[facts.queue].id = batch.queues.back().id;
 }
 
-void Translator::add_completion(Process& process, const ring::Head& head, BodyReader body) {
-  const auto [token, timestamps] = body.take<ring::Completion>();
+void Translator::add_completion(Process& process, const pool::Head& head, BodyReader body) {
+  const auto [token, timestamps] = body.take<pool::Completion>();
   if (const auto command = process.unfinished.extract(token)) {
     batch.completions.push_back({command.mapped(),
                                  head.result,
@@ -181,14 +295,19 @@ void Translator::add_completion(Process& process, const ring::Head& head, BodyRe
 
 Call Translator::open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
                            Interval span) {
+  const auto& queues = processes_[process].queues;
+  const auto known = queues.find(queue);
   return {span.begin, span.end, thread, name_of(function),
-          queue != 0 ? queue_of(processes_[process], queue) : QueueId{}};
+          known != queues.end() ? known->second.id : QueueId{}};
 }
 
-/// One that an extension's function made has no known device.
-QueueId Translator::queue_of(Process& process, std::uint64_t handle) {
-  QueueId& id = process.queues[handle];
-  if (id == QueueId{}) id = batch.queues.emplace_back(Queue{QueueId{++queues_}}).id;
+/// One that an untraced function made has no known device.
+QueueId Translator::queue_of(Process& process, std::uint64_t handle, Nanos time) {
+  QueueId& id = process.queues[handle].id;
+  if (id == QueueId{}) {
+    id = batch.queues.emplace_back(Queue{QueueId{++queues_}}).id;
+    add_gap({Gap::Cause::unknown_queue, time});
+  }
   return id;
 }
 

@@ -6,24 +6,25 @@
 #include <unordered_map>
 
 #include "core/model/batch_builder.h"
-#include "core/session/tracing/ring_reader.h"
+#include "core/session/tracing/body_reader.h"
+#include "core/session/tracing/memory_map.h"
 
 namespace cltare {
 
-/// A buffer that the program has mapped.
-struct Mapping {
-  std::uint64_t bytes = 0;
-  bool is_written = false;
-};
-
 class Translator : BatchBuilder {
  public:
+  /// Calls outside it are dropped, though the objects that they make are still known.
+  Interval part{0, latest_time};
+
+  /// This takes the process's id. All else takes its number in the pool.
   ThreadId add_thread(std::uint32_t process);
   /// Frees what it knows of a process that has ended.
   void forget(std::uint32_t process);
+  /// The same for everything, with the batch that is being made.
+  void give_up();
 
   /// Each thread's records in order. They are all in the batch only after `resolve`.
-  void add(ThreadId thread, std::uint32_t process, const ring::Head& head,
+  void add(ThreadId thread, std::uint32_t process, const pool::Head& head,
            std::span<const std::uint64_t> body);
   /// Goes through what was added in the order of time, since one thread can use what another has made.
   void resolve();
@@ -34,14 +35,26 @@ class Translator : BatchBuilder {
 
   using BatchBuilder::take_batch;
   [[nodiscard]] bool has_seen_calls() const { return has_names(); }
+  [[nodiscard]] std::size_t events() const { return batch.events(); }
+  [[nodiscard]] std::uint64_t calls_after_part() const { return calls_after_part_; }
+  [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
 
  private:
   template <class Value>
   using ByHandle = std::unordered_map<std::uint64_t, Value>;
 
+  /// Or a command buffer, which is one command to the driver.
   struct KnownKernel {
-    NameId name{};
+    std::string text;
     std::uint32_t build = 0;
+    NameId name{};  ///< Given at its first launch, when the text is whole.
+    bool is_command_buffer = false;
+    std::vector<std::string> buffered;  ///< The names of a command buffer's kernels, each once.
+    std::uint64_t queue = 0;            ///< A command buffer's own.
+  };
+  struct KnownQueue {
+    QueueId id{};
+    int references = 1;
   };
   struct KnownProgram {
     std::uint64_t digest = 0;
@@ -52,28 +65,35 @@ class Translator : BatchBuilder {
     QueueId queue{};
   };
   struct Process {
-    ByHandle<QueueId> queues;
+    ByHandle<KnownQueue> queues;
     ByHandle<KnownKernel> kernels;
     ByHandle<KnownProgram> programs;
     ByHandle<KnownEvent> events;
-    ByHandle<CommandId> unfinished;             ///< By token.
-    std::map<std::uint64_t, Mapping> mappings;  ///< By address.
-    ByHandle<std::uint32_t> sub_devices;        ///< Their numbers.
+    ByHandle<CommandId> unfinished;  ///< By token.
+    MemoryMap memory;
+    ByHandle<std::uint32_t> sub_devices;  ///< Their numbers.
   };
+  static constexpr std::size_t not_kept = SIZE_MAX;
   struct Unresolved {
-    ring::Head head;
+    pool::Head head;
     std::uint32_t process = 0;
-    std::size_t call = 0;  ///< In the batch.
+    std::size_t call = 0;  ///< In the batch, or `not_kept`.
     std::size_t body = 0;  ///< In `bodies_`.
   };
 
-  void resolve_call(Process& process, ring::Type type, BodyReader body, Call& call);
-  void add_command(Process& process, BodyReader body, Call& call);
+  void add_polling(ThreadId thread, const pool::Head& head, BodyReader body);
+  /// For these, `call` is null if it is not kept.
+  void resolve_call(Process& process, const pool::Head& head, BodyReader body, Call* call);
+  void add_command(Process& process, const pool::Head& head, BodyReader body, Call* call);
+  static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
+  void name_launch(Process& process, const pool::Enqueue& enqueue, bool was_refused, Command& command);
+  void add_gap(const Gap& gap);
+  void resolve_fact(Process& process, const pool::Head& head, BodyReader body);
   void add_dependencies(Process& process, BodyReader events, Call& call);
   void add_queue(Process& process, BodyReader body);
-  void add_completion(Process& process, const ring::Head& head, BodyReader body);
+  void add_completion(Process& process, const pool::Head& head, BodyReader body);
 
-  QueueId queue_of(Process& process, std::uint64_t handle);
+  QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
   NameId name_of(ApiFunction function);
   CommandId new_command() { return CommandId{++commands_}; }
 
@@ -88,6 +108,9 @@ class Translator : BatchBuilder {
   std::uint32_t commands_ = 0;
   std::uint32_t allocations_ = 0;
   std::uint32_t builds_ = 0;
+  std::uint32_t pollings_ = 0;
+  std::uint64_t calls_after_part_ = 0;
+  std::vector<Gap> gaps_;
   std::uint32_t program_versions_ = 0;  ///< Making a program gives a new one, and so does each build of it.
 };
 

@@ -1,4 +1,4 @@
-#include "core/engine/free_memory.h"
+#include "core/io/free_memory.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -1,72 +1,37 @@
-// How a traced program's records reach cltare.
-//
-// Each thread of the program writes to a ring of its own, in a file that cltare has mapped too, so records
-// outlive a crash and need no descriptor. A ring has one writer and one reader, and so needs no lock. The
-// writer copies a record's words in and then advances `head`. The reader copies them out and then advances
-// `tail`. A record that doesn't fit is counted as lost, since the program must never wait for cltare. The
-// reader trusts nothing in a ring, because the program can overwrite it. A record costs a few stores and no
-// system call. Both sides come from one build, so this is not a stored format.
+// The records that a traced program writes to the pool.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
+#include <array>
 #include <cstring>
 #include <span>
 
 #include "core/model/api_functions.h"
 #include "core/model/time.h"
 
-namespace cltare::ring {
-
-/// Names the folder that holds the files.
-constexpr const char* folder_variable = "CLTARE_TRACE_FOLDER";
-/// OPENCL_LAYERS as cltare set it, since ocl-icd cuts that one short.
-constexpr const char* layers_variable = "CLTARE_TRACE_LAYERS";
-/// The loader that the stand-in passes calls to.
-constexpr const char* loader_variable = "CLTARE_TRACE_LOADER";
-
-constexpr const char* control_name = "control";
-constexpr const char* ring_suffix = ".ring";
-
-/// One file, for all the program's processes.
-struct Control {
-  bool is_calls_only = false;
-  std::atomic<std::uint32_t> processes = 0;  ///< That have loaded the layer.
-  std::atomic<std::uint32_t> rings = 0;
-  std::atomic<std::uint64_t> lost = 0;  ///< Records that no ring can count.
-};
-
-constexpr std::size_t capacity = std::size_t{1} << 20;
-
-/// One writer and one reader. Positions count words and never wrap.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the two sides must not share a cache line.
-struct Ring {
-  std::atomic<std::uint64_t> head;
-  std::uint32_t process;
-  /// The call that has not returned. Its begin is 0 if there is none.
-  std::atomic<ApiFunction> open_function;
-  std::atomic<Nanos> open_begin;
-  std::atomic<std::uint64_t> open_queue;
-  std::atomic<std::uint64_t> lost;
-  std::atomic<Nanos> own_time;                  ///< That the thread spent on its ring and on cltare's events.
-  alignas(64) std::atomic<std::uint64_t> tail;  ///< The reader's, in a cache line of its own.
-  alignas(64) std::array<std::uint64_t, capacity> words;
-};
+namespace cltare::pool {
 
 /// What follows a record's Head, in order. Objects are named by their handles.
 enum class Type : std::uint8_t {
   call,
-  queue_call,   ///< The queue.
-  enqueue,      ///< An Enqueue, then the events that it waits for.
-  wait,         ///< The events.
-  allocation,   ///< Its bytes.
-  program,      ///< The program, and a digest of its text.
-  build,        ///< The program, and a digest of the options and the devices.
-  user_event,   ///< The event.
-  user_signal,  ///< The event.
+  polling,          ///< A Polling.
+  queue_call,       ///< The queue.
+  enqueue,          ///< An Enqueue, then the events that it waits for.
+  wait,             ///< The events.
+  allocation,       ///< An Allocation.
+  argument,         ///< The kernel, the index, and a value that may be a buffer.
+  free,             ///< The pointer.
+  program,          ///< The program, and a digest of its text.
+  build,            ///< The program, and a digest of the options and the devices.
+  user_event,       ///< The event.
+  user_signal,      ///< The event.
+  command_buffer,   ///< The command buffer, and its queue.
+  buffered_kernel,  ///< The command buffer, and the kernel.
   // These are no calls.
-  kernel,  ///< The kernel, its program, and its name.
-  queue,   ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
+  kernel,        ///< The kernel, its program, and the start of its name.
+  more_of_name,  ///< The kernel, and more of its name.
+  untraced,      ///< The name of a function that was fetched and is not traced. Empty for a second loader.
+  queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
   completion,  ///< A Completion. Its begin is a time by which the command had ended.
 };
 
@@ -97,12 +62,26 @@ constexpr Head unpack(const std::array<std::uint64_t, head_words>& words) {
           static_cast<Nanos>(words[2])};
 }
 
+struct Polling {
+  std::uint64_t count = 0;
+  Nanos time = 0;  ///< Inside the calls.
+};
+
+struct Allocation {
+  enum class Kind : std::uint8_t { empty_buffer, filled_buffer, host_memory, device_memory, shared_memory };
+
+  std::uint64_t bytes = 0;
+  std::uint64_t handle = 0;  ///< Or its address.
+  alignas(8) Kind kind = Kind::empty_buffer;
+};
+
 struct Enqueue {
   std::uint64_t queue = 0;
-  std::uint64_t token = 0;  ///< Unique in the process, or 0 if no completion will follow.
-  std::uint64_t event = 0;  ///< If the program asked for it.
-  std::uint64_t kernel = 0;
-  std::uint64_t host_memory = 0;  ///< That a transfer uses, or that a map gave.
+  std::uint64_t token = 0;                 ///< Unique in the process, or 0 if no completion will follow.
+  std::uint64_t event = 0;                 ///< If the program asked for it.
+  std::uint64_t kernel = 0;                ///< Or the command buffer.
+  std::array<std::uint64_t, 2> buffers{};  ///< That it uses. For a copy between pointers: from, and to.
+  std::uint64_t host_memory = 0;           ///< That a transfer uses, or that a map gave.
   std::uint64_t bytes = 0;
   std::array<std::uint64_t, 3> global{};
   std::array<std::uint64_t, 3> local{};
@@ -124,6 +103,7 @@ struct QueueFacts {
   std::uint8_t shares_host_memory = 0;
   std::uint8_t is_out_of_order = 0;
   std::uint8_t was_profiled = 0;  ///< By the program itself.
+  std::uint8_t refuses_profiling = 0;
 };
 
 struct Completion {
@@ -138,18 +118,19 @@ constexpr std::size_t words_in = (sizeof(Value) + 7) / 8;
 class Body {
  public:
   static constexpr std::size_t most_words = 256;
+  static constexpr std::size_t longest_text = 384;
 
   template <class Value>
   Body& add(const Value& value) {
     static_assert(sizeof(Value) % 8 == 0);
-    if (size_ + words_in<Value> > most_words) return *this;
+    if (size_ + words_in < Value >> most_words) return *this;
     std::memcpy(&words_[size_], &value, sizeof(Value));
     size_ += words_in<Value>;
     return *this;
   }
 
   Body& add_text(std::string_view text) {
-    text = text.substr(0, 384);
+    text = text.substr(0, longest_text);
     add(std::uint64_t{text.size()});
     for (std::size_t at = 0; at < text.size(); at += 8) {
       std::uint64_t word = 0;
@@ -166,4 +147,4 @@ class Body {
   std::size_t size_ = 0;
 };
 
-}  // namespace cltare::ring
+}  // namespace cltare::pool

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/session/tracing/drain.h"
+#include "core/session/tracing/process_watch.h"
+#include "core/session/tracing/trace_program.h"
+#include "core/session/tracing/user_process.h"
+
+namespace cltare {
+
+/// Hands a running program's records on batch by batch, with the marks of the recorded part, its gaps, and at
+/// last the outcome.
+class Follower {
+ public:
+  Follower(const Program& program, Drain& drain, const TracingHooks& hooks)
+      : program_(program), drain_(drain), hooks_(hooks), watch_(drain.pool_path()) {}
+
+  /// Whatever goes wrong here ends only the recording.
+  void step(UserProcess& process, const std::optional<UserProcess::Ending>& ending);
+  void note_signal_sent() { was_stopped_ = true; }
+
+ private:
+  void hand_on(const std::optional<UserProcess::Ending>& ending);
+  [[nodiscard]] std::optional<std::string> left_running() const;
+  [[nodiscard]] Outcome outcome_of(const UserProcess::Ending& ending) const;
+  [[nodiscard]] std::string why_nothing_was_recorded() const;
+  [[nodiscard]] Error nothing_recorded(const UserProcess::Ending& ending) const;
+
+  const Program& program_;
+  Drain& drain_;
+  const TracingHooks& hooks_;
+  ProcessWatch watch_;
+  Nanos last_batch_ = 0;
+  // Whether the marks of the recorded part have been handed on.
+  bool has_begun_ = false;
+  bool has_ended_ = false;
+  bool was_stopped_ = false;
+};
+
+}  // namespace cltare
