@@ -12,7 +12,7 @@ _cltare_choices() {
     --format) words_for_value='csv perfetto' ;;
     --sort) words_for_value='name device count total first median p99 failures waiting' ;;
     --cores) words_for_value='all' ;;
-    --size | --batch | --local | --repeat | --timeout | --seconds | --fail-above | --separator | --png-width) ;;
+    --size | --batch | --local | --repeat | --timeout | --seconds | --after | --for | --fail-above | --separator | --png-width) ;;
     *) return 1 ;;
   esac
 }
@@ -27,7 +27,7 @@ _cltare_program_offset() {
   for ((index = 2; index <= COMP_CWORD; index++)); do
     case ${COMP_WORDS[index]} in
       --) ((index < COMP_CWORD)) && echo $((index + 1)) && return ;;
-      -o | --output | --loader | --sort) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
+      -o | --output | --loader | --sort | --after | --for) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
       -*) ;;
       *) echo "$index" && return ;;
     esac
