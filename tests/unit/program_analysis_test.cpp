@@ -209,6 +209,26 @@ TEST(Program, OneFaultAndOneMoreInAHundredCostOnlyThoseCommands) {
   EXPECT_EQ(timing_of(99), std::pair(Timer::none, Times{{wait, 99 * ms}}));
 }
 
+TEST(Program, NvidiaQueuesLateOnceThreadsCompete) {
+  const auto compute_on = [](std::uint32_t vendor) {
+    DeviceInfo device = gpu;
+    device.vendor_id = vendor;
+    ProgramMaker maker({device});
+    maker.add_thread();
+    for (int turn = 0; turn < 20; ++turn) {
+      maker.switch_to_earliest();
+      maker.enqueue({.length = ms, .call = 10 * microsecond});
+    }
+    maker.finish();
+    Recording recording = maker.finished();
+    for (Command& command : recording.commands)
+      command.timestamps.queued = command.timestamps.submit = command.timestamps.start;
+    return analyse(recording).total.overall[compute];
+  };
+  EXPECT_EQ(compute_on(nvidia_vendor), 20 * ms);
+  EXPECT_EQ(compute_on(amd_vendor), 0);
+}
+
 TEST(Program, ADeviceIdlesWhileAnotherWorksButNotDuringABuild) {
   ProgramMaker maker({gpu, cpu});
   maker.build(1, 3 * ms);

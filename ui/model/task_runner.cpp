@@ -4,22 +4,53 @@
 #include "ui/common/plain_text.h"
 
 namespace cltare {
+namespace {
+
+/// Qt's own locks order each hand-over between threads, but ThreadSanitizer can't see those. It sees this, so
+/// both sides of a hand-over call it.
+void mark_handover() {
+  static constinit std::atomic<unsigned> handovers = 0;
+  ++handovers;
+}
+
+/// For `work` that another thread will run.
+std::function<void()> handed_over(auto work) {
+  std::function<void()> marked = [work = std::move(work)] {
+    mark_handover();
+    work();
+    mark_handover();
+  };
+  mark_handover();
+  return marked;
+}
+
+}  // namespace
+
+TaskRunner::~TaskRunner() {
+  cancel();
+  wait();
+}
 
 void TaskRunner::Task::post(std::function<void()> deliver) const {
   auto deliver_if_wanted = [task = *this, deliver = std::move(deliver)] {
     if (!task.is_dropped()) deliver();
   };
-  QMetaObject::invokeMethod(runner, std::move(deliver_if_wanted), Qt::QueuedConnection);
+  QMetaObject::invokeMethod(runner, handed_over(std::move(deliver_if_wanted)), Qt::QueuedConnection);
 }
 
 void TaskRunner::start(std::function<void(const Task&)> work, IfSuperseded if_superseded) {
-  threads_.start([this, task = Task{this, ++newest_, if_superseded}, work = std::move(work)] {
+  threads_.start(handed_over([this, task = Task{this, ++newest_, if_superseded}, work = std::move(work)] {
     try {
       if (!task.is_dropped()) work(task);
     } catch (const std::exception& error) {
       task.post([this, message = to_qt(error_of(error).message)] { Q_EMIT failed(message); });
     }
-  });
+  }));
+}
+
+void TaskRunner::wait() {
+  threads_.waitForDone();
+  mark_handover();
 }
 
 }  // namespace cltare

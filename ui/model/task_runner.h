@@ -30,7 +30,7 @@ class TaskRunner : public QObject {
   };
 
   explicit TaskRunner(int threads = 1) { threads_.setMaxThreadCount(threads); }
-  ~TaskRunner() override { cancel(); }
+  ~TaskRunner() override;
 
   void start(std::function<void(const Task&)> work, IfSuperseded if_superseded = IfSuperseded::drop);
   /// Asks all tasks so far to end early. What they post still arrives.
@@ -38,7 +38,7 @@ class TaskRunner : public QObject {
   /// Stops and supersedes all tasks so far.
   void cancel() { stopped_up_to_ = ++newest_; }
   /// Blocks until all tasks have ended.
-  void wait() { threads_.waitForDone(); }
+  void wait();
 
  Q_SIGNALS:
   /// A task threw.

@@ -18,7 +18,9 @@ bool ClockFit::take(const ObservedCommand& command) {
 }
 
 HostTimes ClockFit::place(const ObservedCommand& command) const {
-  const Nanos origin_on_host = least_ + (most_ - least_) / 2;
+  // A wide gap means that the host saw the ends late, while it always sees the calls begin.
+  constexpr Nanos usual_latency = 50 * microsecond;
+  const Nanos origin_on_host = least_ + std::min((most_ - least_) / 2, usual_latency);
   const auto place = [&](std::uint64_t stamp, Nanos least, Nanos most) {
     // Bounded before the sum, because SUBMIT may be anything.
     return origin_on_host + std::clamp(timestamp_distance(origin_.value_or(0), stamp), least - origin_on_host,

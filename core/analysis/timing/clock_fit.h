@@ -3,7 +3,8 @@
 // Few drivers can read both clocks at once. But over a short time the two differ only by an offset, and every
 // command bounds that offset: its QUEUED lies inside the enqueue call, and its END before the return of the
 // call that waited for it. A fit intersects the bounds of consecutive commands, and takes the middle of what
-// is left. When drift has left no offset that suits the next command too, a new fit begins there.
+// is left, or stays near the calls' begins if that is wide. When drift has left no offset that suits the next
+// command too, a new fit begins there.
 //
 // A command's place is then right to within the shortest enqueue call of its fit, and its length is the
 // device's own figure. It costs O(1) for each command. The commands must have passed a TimestampCheck.

@@ -43,6 +43,7 @@ class Placer {
       if (queue.refuses_profiling && queue.device < timing_.devices.size())
         timing_.devices[queue.device].timer_fault = refused_profiling;
     }
+    find_contention();
     for (const Call& call : timing_.calls.all()) {
       if (call.command != CommandId{} && recording.function(call).role == FunctionRole::signal)
         timing_.signals.push_back(call);
@@ -60,11 +61,29 @@ class Placer {
   }
 
  private:
+  /// A job's threads each have a context of their own.
+  void find_contention() {
+    if (recording_.program() == nullptr ||
+        std::ranges::count(recording_.devices, nvidia_vendor, &DeviceInfo::vendor_id) == 0)
+      return;
+    const Call* longest_lasting = nullptr;
+    for (const Call& call : recording_.calls) {
+      if (longest_lasting != nullptr && call.begin < longest_lasting->end &&
+          call.thread != longest_lasting->thread) {
+        contended_from_ = longest_lasting->begin;
+        return;
+      }
+      if (longest_lasting == nullptr || call.end > longest_lasting->end) longest_lasting = &call;
+    }
+  }
+
   [[nodiscard]] ObservedCommand observe(const Command& command, Interval enqueue) const {
     ObservedCommand seen{command.timestamps, enqueue, std::max(command.ended_by, enqueue.end), command.kind};
-    // NVIDIA's driver takes the QUEUED timestamp only once no user event holds the command back.
+    // NVIDIA's driver takes the QUEUED timestamp only once no user event holds the command back. And where
+    // threads compete, it leaves their commands to one of its own, which can fall far behind.
     const auto signal = std::ranges::lower_bound(timing_.signals, enqueue.begin, {}, &Call::begin);
-    if (signal != timing_.signals.end() && signal->begin < seen.ended_by) seen.enqueue.end = seen.ended_by;
+    if ((signal != timing_.signals.end() && signal->begin < seen.ended_by) || enqueue.end >= contended_from_)
+      seen.enqueue.end = seen.ended_by;
     return seen;
   }
 
@@ -152,6 +171,8 @@ class Placer {
   std::vector<TimerTally> tallies_;          ///< One for each device.
   std::vector<const Command*> latest_work_;  ///< Each queue's latest believed kernel or transfer.
   std::vector<const Command*> refuted_;
+  Nanos contended_from_ =
+      INT64_MAX;  ///< When two threads were first in calls at once, with an NVIDIA device.
   std::map<std::uint32_t, DeviceClock> clocks_;
 };
 
