@@ -91,6 +91,9 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
                "Where to save the recording (default: PROGRAM.cltare)");
   app.add_flag("--calls-only", launch.program.is_calls_only,
                "Add no events, which slows the program less but times no kernel");
+  app.add_flag_callback(
+      "--no-stacks", [&launch] { launch.wants_stacks = false; },
+      "Record no call stacks, and so no lines, loops or source text");
   app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
   app.add_option_function<std::string>(
          "--after",

@@ -36,7 +36,7 @@ int compare_command(const Arguments& arguments) {
   // With no gate to say how much matters, only a change that is known not to be noise counts.
   const bool is_regression = !error && comparison.is_same_work &&
                              comparison.is_regression(gate.value_or(0)) &&
-                             (gate || comparison.changes.front().significant == true);
+                             (gate || comparison.judged().significant == true);
   const Error* problem = error ? &*error : nullptr;
   print_result(arguments.json ? comparison_json(comparison, is_regression, problem)
                               : comparison_text(comparison));
@@ -44,12 +44,13 @@ int compare_command(const Arguments& arguments) {
   if (!gate || error) return exit_status(problem);
   if (!comparison.job_differences.empty())
     print_message("note: the two also differ in " + join(comparison.job_differences, "; "));
-  const Change& wall = comparison.changes.front();
+  const Change& wall = comparison.judged();
   const double growth = 100 * fraction(wall.after - wall.before, wall.before);
   if (is_regression || growth > *gate) {
     print_message(
-        "The time grew by " + format_number(growth) + "%, past the limit" +
-        (is_regression ? "." : ", but within the noise, so this passes. A higher --repeat would tell more."));
+        std::string(wall.name == without_start_up ? "The time without start-up" : "The time") + " grew by " +
+        format_number(growth) + "%, past the limit" +
+        (is_regression ? "." : ", but within the noise, so this passes. More iterations would tell more."));
   }
   return is_regression ? regression_status : 0;
 }

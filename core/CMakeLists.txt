@@ -5,6 +5,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED openblas)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
@@ -39,7 +40,7 @@ target_sources(cltare_workload PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads
 add_core_library(job PUBLIC cltare_workload PRIVATE fmt::fmt)
 
 add_core_library(analysis PUBLIC cltare_workload PRIVATE fmt::fmt Threads::Threads)
-add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads)
+add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads PkgConfig::LIBDW ZLIB::ZLIB)
 add_core_library(tuning PUBLIC cltare_job cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)
 add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

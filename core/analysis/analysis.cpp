@@ -9,7 +9,23 @@ namespace {
 Analysis time_and_sweep(const Recording& recording) {
   CommandGraph graph = make_command_graph(recording, time_commands(recording));
   Activities activities = sweep(recording, graph);
-  return {std::move(graph.timing), std::move(activities), find_regions(recording)};
+  return {{}, std::move(graph.timing), std::move(activities), find_regions(recording)};
+}
+
+/// With no `counts`, all calls in the range count.
+Totals make_totals(const AnalysedRun& run, Interval range, const CallFilter& counts) {
+  const auto& [recording, analysis] = run;
+  Totals totals{total_calls(recording, analysis.timing, analysis.activities, counts),
+                total_kernels(recording, analysis.timing, counts),
+                total_sites(recording, analysis.timing, analysis.activities, analysis.sites, range)};
+  add_variants(recording, totals.by_site.launches, totals.kernels);
+  return totals;
+}
+
+std::vector<OwnCode> own_code_within(const AnalysedRun& run, Interval range) {
+  const auto& [recording, analysis] = run;
+  return total_own_code(recording, analysis.timing, analysis.activities, analysis.sites,
+                        overlap(range, analysis.total.span));
 }
 
 }  // namespace
@@ -34,12 +50,22 @@ Analysis analyse(const Recording& recording) {
   };
   const bool has_trials = std::ranges::count(regions, Phase::trial, &Region::phase) > 0;
   const CallFilter counts = has_trials ? is_no_trial : CallFilter{};
-  auto calls = std::async(policy_for(recording),
-                          [&] { return total_calls(recording, analysis.timing, activities, counts); });
-  analysis.kernels = total_kernels(recording, analysis.timing, counts);
+  analysis.sites = SiteTable(recording);
+  auto totals =
+      std::async(policy_for(recording), [&] { return make_totals({recording, analysis}, all_time, counts); });
+  analysis.loops = find_loops(recording, analysis.timing, activities, analysis.sites, analysis.total.span);
+  analysis.has_main_loop = do_the_work(analysis.loops, analysis.total.overall, activities);
+  std::vector<OwnCode> own_code = own_code_within({recording, analysis}, all_time);
+  static_cast<Totals&>(analysis) = totals.get();
+  analysis.own_code = std::move(own_code);
   analysis.findings = apply_rules({recording, analysis});
-  analysis.calls = calls.get();
   return analysis;
+}
+
+Totals totals_within(const AnalysedRun& run, Interval range) {
+  Totals totals = make_totals(run, range, [&](Nanos begin) { return range.contains(begin); });
+  totals.own_code = own_code_within(run, range);
+  return totals;
 }
 
 std::launch policy_for(const Recording& recording) {

@@ -1,6 +1,6 @@
 // All that is derived from a recording. Jobs and programs, live, saved or cut off, take this one path:
 //
-//     Recording -> timing -> graph -> sweep -> budgets -> findings
+//     Recording -> timing -> graph -> sweep -> budgets -> sites -> loops -> findings
 //
 // Each stage is a folder here, and needs only what those before it give. The whole costs O(n log n). The
 // sweep also fills the timeline's rows of calls, since cutting every call a second time would be slow.
@@ -11,11 +11,22 @@
 #include "core/analysis/budgets/region_budgets.h"
 #include "core/analysis/budgets/totals.h"
 #include "core/analysis/findings/finding.h"
+#include "core/analysis/loops/loops.h"
+#include "core/analysis/sites/own_code.h"
+#include "core/analysis/sites/site_totals.h"
 
 namespace cltare {
 
+/// The tables of a run, or of a stretch of it.
+struct Totals {
+  std::vector<Total> calls;
+  std::vector<Total> kernels;
+  SiteTotals by_site;
+  std::vector<OwnCode> own_code;
+};
+
 /// It never changes once it is made, so threads can share it.
-struct Analysis {
+struct Analysis : Totals {
   Timing timing;
   Activities activities;
   std::vector<Region> regions;
@@ -24,9 +35,19 @@ struct Analysis {
   std::optional<Steady> steady;  ///< None until an iteration has finished.
   std::optional<Unprofiled> unprofiled;
   std::optional<Steady> tuned;  ///< The same job with the tuned kernel, where that was asked for.
-  std::vector<Total> calls;
-  std::vector<Total> kernels;
+  // These are a traced program's.
+  SiteTable sites;
+  std::vector<Loop> loops;
+  bool has_main_loop = false;  ///< The first of those stands for the program.
+
   std::vector<Finding> findings;
+
+  [[nodiscard]] const Loop* main_loop() const { return has_main_loop ? loops.data() : nullptr; }
+  /// A job's later iterations, or those of a program's longest loop. Null if there are none.
+  [[nodiscard]] const Steady* iterations() const {
+    if (steady) return &*steady;
+    return loops.empty() ? nullptr : &loops.front().later;
+  }
 };
 
 /// Borrows a recording and its analysis, which must outlive it.
@@ -37,6 +58,9 @@ struct AnalysedRun {
 
 /// The result borrows the recording's tables, so the recording may then be moved but not changed.
 Analysis analyse(const Recording& recording);
+
+/// Of the calls that begin within `range`, and their commands.
+Totals totals_within(const AnalysedRun& run, Interval range);
 
 /// Whether parts of the work on `recording` are worth a thread of their own.
 std::launch policy_for(const Recording& recording);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "core/analysis/measures.h"
 #include "core/model/text.h"
 #include "core/workload/description.h"
 
@@ -21,79 +21,39 @@ constexpr double least_samples_to_rule_out = 8;
 constexpr double least_deviations = 2.5;
 constexpr double least_change_of_median = 0.02;
 
-struct Measure {
-  Nanos time = 0;
-  std::vector<Nanos> samples;  ///< Of each iteration of a job.
-  Nanos count = 0;             ///< In a trace.
-};
-using Measures = std::map<std::pair<Change::Kind, std::string>, Measure>;
-
-/// `visit` gets each call's and kernel's kind, name, begin and duration, and how many it stands for.
-void for_each_timed(const AnalysedRun& run, const auto& visit) {
-  for (const Call& one : run.analysis.timing.calls.all())
-    visit(call, one.name, one.begin, one.span().length(), run.recording.count_of(one));
-  for (const DeviceTiming& device : run.analysis.timing.devices) {
-    for (const PlacedCommand& command : device.commands) {
-      if (command.record->kind == CommandKind::kernel)
-        visit(kernel, command.record->name, command.enqueue.begin, command.running().length(), 1);
-    }
-  }
-}
-
-void add_categories(Measures& measures, const Budget& budget) {
-  for (const Category one : all_categories) measures[{category, std::string(word(one))}].time = budget[one];
-}
-
-Measures measures_of_whole_run(const AnalysedRun& run) {
-  Measures measures;
-  measures[{wall, "total"}].time = run.analysis.total.overall.wall();
-  add_categories(measures, run.analysis.total.overall);
-  std::map<std::pair<Change::Kind, NameId>, Measure*> known;
-  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos /*begin*/, Nanos time, std::int64_t count) {
-    Measure*& measure = known[{kind, name}];
-    if (measure == nullptr) measure = &measures[{kind, std::string(run.recording.name(name))}];
-    measure->time = bounded_sum(measure->time, time);
-    measure->count += count;
-  });
-  return measures;
-}
-
-Measures measures_of_iterations(const AnalysedRun& run, const Steady& steady) {
-  Measures measures;
-  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos begin, Nanos time, std::int64_t /*count*/) {
-    const Region* region = region_at(run.analysis.regions, begin);
-    if (region == nullptr || !region->is_finished(Phase::iteration) ||
-        region->iteration > steady.walls.size())
-      return;
-    std::vector<Nanos>& samples = measures[{kind, std::string(run.recording.name(name))}].samples;
-    samples.resize(steady.walls.size());
-    samples[region->iteration - 1] = bounded_sum(samples[region->iteration - 1], time);
-  });
-  for (auto& [key, measure] : measures) measure.time = spread_of(measure.samples).median;
-  measures[{wall, "steady"}] = {steady.spread.median, steady.walls};
-  if (run.analysis.first) measures[{wall, "first"}].time = run.analysis.first->overall.wall();
-  add_categories(measures, steady.budgets.overall);
-  for (const Region& region : run.analysis.regions) {
-    if (!region.is_finished(Phase::iteration)) continue;
-    const Budget budget = budgets_of(run.analysis.activities, region).overall;
-    for (const Category one : all_categories)
-      measures[{category, std::string(word(one))}].samples.push_back(budget[one]);
-  }
-  return measures;
-}
-
-Measures measures_of(const AnalysedRun& run) {
-  return run.analysis.steady ? measures_of_iterations(run, *run.analysis.steady) : measures_of_whole_run(run);
-}
-
-std::optional<bool> significance(const Measure& before, const Measure& after) {
-  if (before.samples.empty() != after.samples.empty()) return true;
-  // A trace is one sample, however many calls it has. But a program that makes more does so whatever the
-  // noise.
+/// A program that makes more calls or launches does so whatever the noise.
+bool follows_its_count(const Change& change) {
   const auto grew = [](Nanos from, Nanos to) { return fraction(to - from, to) > least_growth_of_count; };
-  if (grew(before.count, after.count) && grew(before.time, after.time)) return true;
-  if (grew(after.count, before.count) && grew(after.time, before.time)) return true;
-  return differs(before.samples, after.samples);
+  const std::int64_t before = change.before_count.value_or(0);
+  const std::int64_t after = change.after_count.value_or(0);
+  return change.kind != wall && ((grew(before, after) && grew(change.before, change.after)) ||
+                                 (grew(after, before) && grew(change.after, change.before)));
+}
+
+Change change_between(Change::Kind kind, const std::string& name, const Measure& before,
+                      const Measure& after) {
+  Change change{kind, name, before.time, after.time, differs(before.samples, after.samples)};
+  if (before.count > 0 || after.count > 0) {
+    change.before_count = before.count;
+    change.after_count = after.count;
+  }
+  const bool is_on_one_side =
+      before.samples.empty() != after.samples.empty() && std::min(before.time, after.time) == 0;
+  if (is_on_one_side || follows_its_count(change)) change.significant = true;
+  return change;
+}
+
+/// A trace's total is one sample. But its change is real if half of it is due to a count or to the loops.
+void judge_total(std::vector<Change>& changes) {
+  Change& total = changes.front();
+  const auto explains = [&](const Change& part) {
+    const bool is_real = part.kind == wall ? part.name == without_start_up && part.significant == true
+                                           : follows_its_count(part);
+    const Nanos growth = part.after - part.before;
+    return is_real && (growth > 0) == (total.after > total.before) &&
+           2 * std::abs(growth) >= std::abs(total.after - total.before);
+  };
+  if (std::ranges::any_of(changes, explains)) total.significant = true;
 }
 
 bool has_all_times(const AnalysedRun& run) {
@@ -205,10 +165,22 @@ std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after)
   return is_clear || std::min(m, n) >= least_samples_to_rule_out ? std::optional(is_clear) : std::nullopt;
 }
 
+const Change& Comparison::judged() const {
+  const auto work = std::ranges::find_if(
+      changes, [](const Change& one) { return one.kind == wall && one.name == without_start_up; });
+  const bool is_clear = work != changes.end() && work->significant != false;
+  return work == changes.end() || (changes.front().significant == true && !is_clear) ? changes.front()
+                                                                                     : *work;
+}
+
 bool Comparison::is_regression(double percent) const {
-  if (changes.empty() || changes[0].significant == false) return false;
-  return 100 * static_cast<double>(changes[0].after - changes[0].before) >
-         percent * static_cast<double>(changes[0].before);
+  if (changes.empty()) return false;
+  const auto grew = [&](const Change& change) {
+    return 100 * static_cast<double>(change.after - change.before) >
+           percent * static_cast<double>(change.before);
+  };
+  return (judged().significant != false && grew(judged())) ||
+         (changes.front().significant == true && grew(changes.front()));
 }
 
 Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
@@ -218,19 +190,22 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   const bool are_timed = has_all_times(before) && has_all_times(after);
   if (!are_timed)
     comparison.job_differences.emplace_back("kernels with no times (so kernels and categories are left out)");
-  Measures earlier = measures_of(before);
-  Measures later = measures_of(after);
+  const bool have_loops = before.analysis.has_main_loop && after.analysis.has_main_loop;
+  Measures earlier = measures_of(before, have_loops);
+  Measures later = measures_of(after, have_loops);
   for (const auto& [key, measure] : later) earlier.try_emplace(key);
   for (const auto& [key, measure] : earlier) {
     const Measure& now = later[key];
     if (!are_timed && (key.first == kernel || key.first == category)) continue;
     if (key.first != wall && measure.time == 0 && now.time == 0) continue;
-    comparison.changes.push_back({key.first, key.second, measure.time, now.time, significance(measure, now)});
+    comparison.changes.push_back(change_between(key.first, key.second, measure, now));
   }
   std::ranges::stable_sort(comparison.changes, {}, [](const Change& change) {
-    return std::tuple(change.kind, change.kind == wall && change.name == "first",
-                      -std::abs(change.after - change.before));
+    constexpr auto walls = word_list("total", without_start_up, "steady", "first");
+    return std::pair(change.kind, change.kind == wall ? std::ranges::find(walls, change.name) - walls.begin()
+                                                      : -std::abs(change.after - change.before));
   });
+  if (have_loops) judge_total(comparison.changes);
   return comparison;
 }
 

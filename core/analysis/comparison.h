@@ -13,10 +13,17 @@ struct Change {
   Nanos before = 0;  ///< In one iteration of a job, or in all of a trace.
   Nanos after = 0;
   std::optional<bool> significant;  ///< Whether it is outside the noise. None with too few samples to tell.
+  // Of calls, launches or iterations.
+  std::optional<std::int64_t> before_count;
+  std::optional<std::int64_t> after_count;
 };
 constexpr auto words_of(Change::Kind /*tag*/) {
   return word_list("wall", "category", "kernel", "call");
 }
+
+/// The name of a trace's wall time from its first loop's second iteration to the end of its last loop, plus
+/// what its devices do outside that.
+constexpr std::string_view without_start_up = "work";
 
 struct Comparison {
   std::string obstacle;  ///< Why they can't be compared, as a sentence. Then there are no changes.
@@ -25,6 +32,8 @@ struct Comparison {
   /// By kind, with the largest first. The very first is the steady wall time, or a trace's total.
   std::vector<Change> changes;
 
+  /// The wall time that a verdict goes by: the first, or for traces with loops the one without start-up.
+  [[nodiscard]] const Change& judged() const;
   /// Whether that grew by more than `percent`, and not within the noise.
   [[nodiscard]] bool is_regression(double percent) const;
 };

@@ -56,8 +56,10 @@ std::string encode_frames(const Tables& tables, const Batch& rest) {
   for (std::size_t first = 0; more; first += rows_per_frame) {
     more = false;
     const auto part = [&]<class Record>(const std::vector<Record>& all, std::size_t from) {
-      // Names can be long, so a frame takes fewer of them.
-      constexpr std::size_t size = std::is_same_v<Record, std::string> ? 32 : 1;
+      // Texts can be long, so a frame takes fewer of them.
+      constexpr std::size_t size = std::is_same_v<Record, Location>      ? 256
+                                   : std::is_same_v<Record, std::string> ? 32
+                                                                         : 1;
       const std::size_t end = (from + rows_per_frame) / size;
       more = more || all.size() > end;
       return std::vector<Record>(all.begin() + std::min(from / size, all.size()),

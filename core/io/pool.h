@@ -47,6 +47,9 @@ struct CrashNote {
 
 struct Control {
   bool is_calls_only;
+  bool wants_stacks;
+  std::int32_t tracer;  ///< cltare's process id.
+  Nanos started;        ///< When it started the program.
   // The part of the run to record. Outside it, commands get no events.
   std::atomic<Nanos> from;
   std::atomic<Nanos> until;
@@ -77,6 +80,7 @@ struct alignas(64) Slot {
   std::atomic<ApiFunction> open_function;
   std::atomic<Nanos> open_begin;
   std::atomic<std::uint64_t> open_queue;
+  std::atomic<std::uint32_t> open_stack;
   std::atomic<Nanos> own_time;  ///< That the thread spent on cltare's events.
   OpenPolling polling;          ///< The reader takes it only at the end.
 };
@@ -112,7 +116,7 @@ struct Pool {
 
 /// The lock of the process with that number. With 0, that of any process.
 inline struct flock lock_of(std::uint32_t process) {
-  struct flock lock {};
+  struct flock lock{};
   lock.l_type = F_WRLCK;
   lock.l_start = process;
   lock.l_len = process != 0 ? 1 : 0;

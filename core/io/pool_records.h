@@ -20,20 +20,30 @@ enum class Type : std::uint8_t {
   wait,             ///< The events.
   allocation,       ///< An Allocation.
   argument,         ///< The kernel, the index, and a value that may be a buffer.
+  local_argument,   ///< The kernel, the index, and the bytes.
   free,             ///< The pointer.
   program,          ///< The program, and a digest of its text.
-  build,            ///< The program, and a digest of the options and the devices.
+  build,            ///< The program, and a digest of the devices. Its options and any log came as texts.
   user_event,       ///< The event.
   user_signal,      ///< The event.
   command_buffer,   ///< The command buffer, and its queue.
   buffered_kernel,  ///< The command buffer, and the kernel.
   // These are no calls.
-  kernel,        ///< The kernel, its program, and the start of its name.
-  more_of_name,  ///< The kernel, and more of its name.
-  untraced,      ///< The name of a function that was fetched and is not traced. Empty for a second loader.
+  text,           ///< A Text, and some more of that for the thread's next record which takes it.
+  kernel,         ///< The kernel and its program. Its name came as a text.
+  kernel_memory,  ///< A KernelMemory.
+  untraced,       ///< The name of a function that was fetched and is not traced. Empty for a second loader.
   queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
   completion,  ///< A Completion. Its begin is a time by which the command had ended.
+  // These tell call stacks. Each thread numbers its own modules and stacks, from 1.
+  module,        ///< Its number, its build id and its path.
+  python_frame,  ///< Its line, function and file. A stack's come just before it, innermost first.
+  stack,         ///< Its number, how many Python frames it has, and then the NativeFrames that those called.
+  unknown_python,  ///< Its version.
 };
+
+/// Texts that can be longer than a record.
+enum class Text : std::uint8_t { kernel_name, build_options, build_log };
 
 struct Head {
   Type type = Type::call;
@@ -42,24 +52,32 @@ struct Head {
   std::int32_t result = 0;
   Nanos begin = 0;
   Nanos end = 0;  ///< Never later than the moment at which the record appears.
+  std::uint32_t stack = 0;
+  std::uint32_t asleep_us = 0;   ///< As in a Call.
+  std::uint8_t cpu_percent = 0;  ///< 0 if it was not measured.
 };
 
-constexpr std::size_t head_words = 3;
+constexpr std::size_t head_words = 4;
 
 /// In registers, since reading small fields back as one word stalls the processor.
 constexpr std::array<std::uint64_t, head_words> pack(const Head& head, std::uint64_t body_words) {
   return {static_cast<std::uint64_t>(head.type) | static_cast<std::uint64_t>(head.function) << 8 |
-              body_words << 16 | std::uint64_t{static_cast<std::uint32_t>(head.result)} << 32,
-          static_cast<std::uint64_t>(head.begin), static_cast<std::uint64_t>(head.end)};
+              body_words << 16 | std::uint64_t{head.cpu_percent} << 25 |
+              std::uint64_t{static_cast<std::uint32_t>(head.result)} << 32,
+          static_cast<std::uint64_t>(head.begin), static_cast<std::uint64_t>(head.end),
+          head.stack | std::uint64_t{head.asleep_us} << 32};
 }
 
-constexpr Head unpack(const std::array<std::uint64_t, head_words>& words) {
+constexpr Head unpack(std::span<const std::uint64_t, head_words> words) {
   return {static_cast<Type>(words[0] & 0xFF),
           static_cast<ApiFunction>(words[0] >> 8 & 0xFF),
-          static_cast<std::uint16_t>(words[0] >> 16),
+          static_cast<std::uint16_t>(words[0] >> 16 & 0x1FF),
           static_cast<std::int32_t>(words[0] >> 32),
           static_cast<Nanos>(words[1]),
-          static_cast<Nanos>(words[2])};
+          static_cast<Nanos>(words[2]),
+          static_cast<std::uint32_t>(words[3]),
+          static_cast<std::uint32_t>(words[3] >> 32),
+          static_cast<std::uint8_t>(words[0] >> 25 & 0x7F)};
 }
 
 struct Polling {
@@ -92,8 +110,21 @@ struct Enqueue {
   std::uint8_t map_writes = 0;
 };
 
+struct KernelMemory {
+  std::uint64_t kernel = 0;
+  std::uint64_t device = 0;
+  std::uint64_t private_bytes = 0;
+  std::uint64_t local_bytes = 0;
+};
+
+struct NativeFrame {
+  std::uint64_t module : 16;  ///< 0 for generated code.
+  std::uint64_t offset : 48;
+};
+
 struct QueueFacts {
   std::uint64_t queue = 0;
+  std::uint64_t device = 0;
   std::uint64_t sub_device = 0;  ///< 0 for a whole device.
   std::uint64_t timer_resolution_ns = 0;
   std::uint32_t twin = 0;
@@ -118,7 +149,8 @@ constexpr std::size_t words_in = (sizeof(Value) + 7) / 8;
 class Body {
  public:
   static constexpr std::size_t most_words = 256;
-  static constexpr std::size_t longest_text = 384;
+  static constexpr std::size_t longest_name = 384;
+  static constexpr std::size_t longest_text = 1536;
 
   template <class Value>
   Body& add(const Value& value) {
@@ -129,8 +161,8 @@ class Body {
     return *this;
   }
 
-  Body& add_text(std::string_view text) {
-    text = text.substr(0, longest_text);
+  Body& add_text(std::string_view text, std::size_t longest = longest_name) {
+    text = text.substr(0, longest);
     add(std::uint64_t{text.size()});
     for (std::size_t at = 0; at < text.size(); at += 8) {
       std::uint64_t word = 0;

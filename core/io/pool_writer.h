@@ -43,14 +43,22 @@ class Writer {
       ++repeats_;
       append(head, {});
     } else {
-      repeats_ = least_repeats + 1;
+      if (std::exchange(repeats_, least_repeats + 1) == least_repeats) polling_stack_ = head.stack;
       OpenPolling& polling = slot_.polling;
       if (head.end - polling.head.begin > longest_polling) end_polling();
-      if (polling.calls.count == 0) polling = {head};
+      if (polling.calls.count == 0) {
+        polling = {head};
+        polling.head.stack = polling_stack_;
+      } else {
+        polling.head.asleep_us += std::min(head.asleep_us, UINT32_MAX - polling.head.asleep_us);
+      }
       polling.head.end = head.end;
       polling.calls = {polling.calls.count + 1, polling.calls.time + head.end - head.begin};
     }
   }
+
+  /// Whether the same query once more would begin a run, all of whose records then get that call's stack.
+  [[nodiscard]] bool is_about_to_fold() const { return repeats_ == least_repeats; }
 
  private:
   static constexpr std::uint32_t least_repeats = 32;
@@ -102,7 +110,8 @@ class Writer {
   Slot& slot_;
   Chunk* chunk_ = nullptr;
   std::uint32_t used_ = Chunk::capacity;
-  std::uint32_t repeats_ = 0;  ///< Of `query_`, since any other record.
+  std::uint32_t repeats_ = 0;
+  std::uint32_t polling_stack_ = 0;  ///< Of `query_`, since any other record.
   Query query_;
 };
 

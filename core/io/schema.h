@@ -18,8 +18,9 @@ concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
 /// The numerous records, whose fields are all integers. A list of them is stored column by column.
 template <class Record>
 concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
-    Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
-    Is<Record, Format1Upgrade::Detail>;
+                   Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> ||
+                   Is<Record, Polling> || Is<Record, KernelVariant> || Is<Record, CpuUse> ||
+                   Is<Record, Stack> || Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -82,7 +83,7 @@ void fields(Is<Probe> auto& probe, auto&& field) {
 
 void fields(Is<Program> auto& program, auto&& field) {
   number(field, 1, program.arguments, program.folder, program.is_calls_only, program.stood_in_for);
-  number(field, 5, program.cost_per_call, program.records_after, program.records_for);
+  number(field, 5, program.cost_per_call, program.records_after, program.records_for, program.stacks);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
@@ -105,7 +106,7 @@ void fields(Is<Queue> auto& queue, auto&& field) {
 
 void fields(Is<Call> auto& call, auto&& field) {
   number(field, 1, call.begin, call.end, call.thread, call.name, call.queue, call.command, call.result);
-  number(field, 8, call.detail);
+  number(field, 8, call.detail, call.stack, call.asleep_us);
 }
 
 void fields(Is<Command> auto& command, auto&& field) {
@@ -130,7 +131,29 @@ void fields(Is<Allocation> auto& allocation, auto&& field) {
 }
 
 void fields(Is<Build> auto& build, auto&& field) {
-  number(field, 1, build.digest);
+  number(field, 1, build.digest, build.options, build.log);
+}
+
+void fields(Is<KernelVariant> auto& variant, auto&& field) {
+  number(field, 1, variant.digest, variant.options, variant.knows_memory, variant.private_bytes);
+  number(field, 5, variant.local_bytes);
+}
+
+void fields(Is<CpuUse> auto& use, auto&& field) {
+  number(field, 1, use.percent);
+}
+
+void fields(Is<Frame> auto& frame, auto&& field) {
+  number(field, 1, frame.function, frame.file, frame.line, frame.is_library, frame.source, frame.source_from);
+  number(field, 7, frame.is_source_newer);
+}
+
+void fields(Is<Location> auto& location, auto&& field) {
+  number(field, 1, location.module, location.build_id, location.offset, location.frames);
+}
+
+void fields(Is<Stack> auto& stack, auto&& field) {
+  number(field, 1, stack.location, stack.caller);
 }
 
 void fields(Is<Polling> auto& polling, auto&& field) {
@@ -156,6 +179,7 @@ void fields(Is<Crash> auto& crash, auto&& field) {
 void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
   number(field, 5, heartbeat.own_time, heartbeat.live_processes, heartbeat.gaps, heartbeat.crash);
+  number(field, 9, heartbeat.unknown_python);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
@@ -176,6 +200,7 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 12, batch.completions, batch.dependencies);
   number(field, 15, batch.devices);  // Format 1 used 14.
   number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
+  number(field, 20, batch.variants, batch.cpu_uses, batch.locations, batch.stacks);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

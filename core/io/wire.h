@@ -17,7 +17,9 @@ namespace cltare::wire {
 /// damaged file could fill the memory.
 constexpr std::size_t most_rows = 16'384;
 template <class Record>
-constexpr std::size_t most_entries = Is<Record, Share> || Is<Record, DeviceInfo> ? most_devices : most_rows;
+constexpr std::size_t most_entries = Is<Record, Share> || Is<Record, DeviceInfo> ? most_devices
+                                     : Is<Record, Frame> || Is<Record, Location> ? 64
+                                                                                 : most_rows;
 
 /// In a list stored by columns, the field that gives the number of rows. It comes first.
 constexpr protozero::pbf_tag_type row_count_field = 100;

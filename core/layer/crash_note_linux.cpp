@@ -1,16 +1,15 @@
 // The handler may run on a small stack, and only makes system calls.
 #include "core/layer/crash_note.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 
 #include "core/layer/hook.h"
+#include "core/layer/mapped_files.h"
 
 namespace cltare::layer {
 namespace {
@@ -28,30 +27,9 @@ std::uintptr_t instruction_of([[maybe_unused]] const ucontext_t& context) {
 
 /// The last part of the path that is mapped at `address`. Empty for memory without a file, and "?" for none.
 std::string_view file_at(std::uintptr_t address) {
-  static std::array<char, 8192> line;
-  const int maps = ::open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-  std::string_view found = "?";
-  // "7f00-7f80 r-xp 00000000 08:01 1234    /usr/lib/libc.so.6"
-  for (std::size_t held = 0; found == "?";) {
-    const ssize_t count = ::read(maps, line.data() + held, line.size() - held);
-    held += std::max<ssize_t>(count, 0);
-    const std::size_t length = std::string_view(line.data(), held).find('\n');
-    if (length == std::string_view::npos && count <= 0) break;
-    if (length == std::string_view::npos) continue;
-    const std::string_view text(line.data(), length);
-    std::uintptr_t begin = 0;
-    std::uintptr_t end = 0;
-    const char* dash = std::from_chars(text.begin(), text.end(), begin, 16).ptr;
-    std::from_chars(std::min(dash + 1, text.end()), text.end(), end, 16);
-    if (begin <= address && address < end) {
-      found = text.find('/') != std::string_view::npos ? text.substr(text.rfind('/') + 1) : "";
-    } else {
-      held -= length + 1;
-      std::memmove(line.data(), line.data() + length + 1, held);
-    }
-  }
-  ::close(maps);
-  return found;
+  static std::array<char, longest_mapping> room;
+  const std::string_view path = path_mapped_at(address, room).value_or("?");
+  return path.substr(path.rfind('/') + 1);
 }
 
 void write_note(int signal, siginfo_t* info, void* context) {
@@ -80,7 +58,7 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   std::raise(signal);
 }
 
-struct sigaction drivers_abort_action {};
+struct sigaction drivers_abort_action{};
 
 void on_abort(int signal, siginfo_t* info, void* context) {
   if (info != nullptr && info->si_pid == getpid()) write_note(signal, info, context);
@@ -98,7 +76,7 @@ void stay_ahead_of_driver() {
   static const auto traced = layered.*Slot;
   if (traced == nullptr) return;
   layered.*Slot = [](auto... arguments) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(SIGABRT, nullptr, &action);
     const bool was_own = action.sa_sigaction == on_fatal_signal;
     const auto result = traced(arguments...);
@@ -121,11 +99,11 @@ void note_crashes() {
   stay_ahead_of_driver<&cl_icd_dispatch::clCreateContext>();
   stay_ahead_of_driver<&cl_icd_dispatch::clCreateContextFromType>();
   stay_ahead_of_driver<&cl_icd_dispatch::clBuildProgram>();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
-    struct sigaction earlier {};
+    struct sigaction earlier{};
     if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
       sigaction(signal, &action, nullptr);
   }

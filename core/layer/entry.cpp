@@ -6,6 +6,7 @@
 
 #include "core/layer/crash_note.h"
 #include "core/layer/hook.h"
+#include "core/layer/python_stacks.h"
 
 #define CLTARE_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -54,9 +55,11 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_e
   }
   std::memcpy(&below, target, *own_entries * sizeof(void*));
   keep_loaded(reinterpret_cast<void*>(below.clGetEventInfo));
+  if (control().wants_stacks) find_python();
   layered = below;
   hook_all_plainly();
   hook_objects();
+  hook_programs();
   hook_events();
   hook_queues();
   hook_commands();

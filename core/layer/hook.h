@@ -42,7 +42,12 @@ inline std::uint64_t handle_of(const void* object) {
 class TimedCall {
  public:
   explicit TimedCall(ApiFunction function, cl_command_queue queue = nullptr)
-      : journal_(Journal::of_this_thread()), head_{.function = function}, queue_(queue) {}
+      : journal_(Journal::of_this_thread()),
+        head_{.function = function},
+        queue_(queue),
+        has_site_(has_call_site(function)) {}
+
+  void give_site() { has_site_ = true; }
 
   /// Finds the result code wherever the function puts it.
   template <class Result, class... Arguments>
@@ -98,6 +103,7 @@ class TimedCall {
     Nanos begin = 0;
     ApiFunction function{};
     std::uint64_t queue = 0;
+    std::uint32_t stack = 0;
   };
 
   static cl_int code_of(cl_int result) { return result; }
@@ -110,6 +116,7 @@ class TimedCall {
     pool::Slot& shared = journal_->slot();
     shared.open_function.store(call.function, std::memory_order_relaxed);
     shared.open_queue.store(call.queue, std::memory_order_relaxed);
+    shared.open_stack.store(call.stack, std::memory_order_relaxed);
     shared.open_begin.store(call.begin, std::memory_order_release);
   }
 
@@ -118,23 +125,29 @@ class TimedCall {
     const pool::Slot& shared = journal_->slot();
     const Open outer{shared.open_begin.load(std::memory_order_relaxed),
                      shared.open_function.load(std::memory_order_relaxed),
-                     shared.open_queue.load(std::memory_order_relaxed)};
-    head_.begin = journal_->now();
-    show({head_.begin, head_.function, handle_of(queue_)});
+                     shared.open_queue.load(std::memory_order_relaxed),
+                     shared.open_stack.load(std::memory_order_relaxed)};
+    journal_->begin_call(head_, has_site_);
+    show({head_.begin, head_.function, handle_of(queue_), head_.stack});
     return outer;
   }
 
   void close(const Open& outer, cl_int result) {
     head_.result = result;
     if (journal_ == nullptr) return;
-    head_.end = journal_->now();
+    journal_->end_call(head_);
     show(outer);
   }
 
   Journal* journal_;
   pool::Head head_;
   cl_command_queue queue_;
+  bool has_site_;
 };
+
+void write_handles(const TimedCall& call, pool::Type type, auto... words) {
+  call.write(type, std::array<std::uint64_t, sizeof...(words)>{words...});
+}
 
 /// After a success, `write` gets the call, its result and its arguments, and writes its record. It captures
 /// nothing. `Place` is a Dispatched or a Fetched.
@@ -163,13 +176,21 @@ void hook_plainly() {
   if constexpr (is_query(Place::function)) {
     Place::install([](auto real, auto... arguments) {
       TimedCall call(Place::function);
-      const auto result = call.run(real, arguments...);
       // Whatever else a query takes, the name of what it asks for is among its numbers.
       const auto number = []<class Value>(Value value) -> cl_uint {
         if constexpr (std::is_same_v<Value, cl_uint>) return value;
         return 0;
       };
-      call.write_query((... + number(arguments)));
+      const cl_uint what = (... + number(arguments));
+      // For these, a driver finishes compiling.
+      if (Place::function == ApiFunction::clGetProgramInfo &&
+          (what == CL_PROGRAM_BINARY_SIZES || what == CL_PROGRAM_BINARIES))
+        call.give_site();
+      if (Place::function == ApiFunction::clGetEventInfo && call.journal() != nullptr &&
+          call.journal()->is_about_to_fold())
+        call.give_site();
+      const auto result = call.run(real, arguments...);
+      call.write_query(what);
       return result;
     });
   } else {
@@ -181,6 +202,7 @@ void hook_plainly() {
 
 void hook_all_plainly();
 void hook_objects();
+void hook_programs();
 void hook_events();
 void hook_queues();
 void hook_commands();

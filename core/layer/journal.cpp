@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/layer/python_stacks.h"
+
 namespace cltare::layer {
 namespace {
 
@@ -20,6 +22,7 @@ pool::Pool* shared_pool = nullptr;
 std::uint32_t own_number = 0;
 std::atomic<Journal*> journals = nullptr;
 std::atomic<bool> can_make_journals = true;
+std::atomic<bool> has_called = false;
 
 /// Maps the pool, and takes a number and its lock. In the child of a fork the mapping replaces the parent's,
 /// which would keep the parent's lock. If that fails, the child goes by its parent's number.
@@ -88,8 +91,47 @@ Journal* Journal::adopt() {
     journal->next_ = first();
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }
+  journal->sleep_ = {};
+  journal->native_stacks_.forget_places();
   pthread_setspecific(at_thread_end, journal);
   return current = journal;
+}
+
+void Journal::look_around(pool::Head& head, bool has_site) {
+  if (sleep_.is_due_before(head.begin)) {
+    // Only for the program's own process is it known when it began.
+    const bool is_programs_first =
+        !sleep_.has_begun() && getppid() == control().tracer && !has_called.exchange(true);
+    head.asleep_us = sleep_.end_pause(head.begin);
+    if (is_programs_first)
+      head.asleep_us =
+          SleepMeter::in_microseconds(head.begin - control().started - read_clock(CLOCK_PROCESS_CPUTIME_ID));
+  }
+  if (has_site) head.stack = number_of_stack(head.begin);
+  const Nanos since = std::exchange(head.begin, now());
+  charge(since, head.begin);
+}
+
+std::uint32_t Journal::number_of_stack(Nanos time) {
+  constexpr std::size_t most_remembered = 65'536;
+  if (!Interval{control().from, control().until}.contains(time)) return 0;
+  try {
+    const NativeStack& native = native_stacks_.capture(*this, time);
+    if (stack_numbers_.size() == most_remembered) stack_numbers_.clear();
+    std::uint32_t& number = stack_numbers_[mixed(native.hash, hash_of_python_stack())];
+    if (number != 0) return number;
+    const std::uint64_t python_frames = write_python_stack(*this, time);
+    pool::Body body;
+    body.add(std::uint64_t{++stacks_}).add(python_frames);
+    // Python's own frames say more than the interpreter's.
+    for (const pool::NativeFrame& frame :
+         std::span(native.frames).first(python_frames > 0 ? native.inside_python : native.frames.size()))
+      body.add(frame);
+    write({.type = pool::Type::stack, .begin = time, .end = time}, body.words());
+    return number = stacks_;
+  } catch (const std::bad_alloc&) {
+    return 0;
+  }
 }
 
 void Journal::forget_all() {

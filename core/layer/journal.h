@@ -5,7 +5,9 @@
 
 #include "core/io/pool_writer.h"
 #include "core/io/quick_clock.h"
+#include "core/layer/native_stacks.h"
 #include "core/layer/pending_events.h"
+#include "core/layer/sleep_meter.h"
 
 namespace cltare::layer {
 
@@ -40,10 +42,22 @@ class Journal : public pool::Writer {
   std::uint64_t next_token() { return std::uint64_t{slot_number_} << 44 | ++tokens_; }
   Nanos now() { return clock_.now(); }
   /// Adds the time from `since` to what the report says that tracing cost.
-  void charge(Nanos since) {
+  void charge(Nanos since, Nanos until = host_time()) {
     std::atomic<Nanos>& total = slot().own_time;
-    total.store(total.load(std::memory_order_relaxed) + std::max<Nanos>(host_time() - since, 0),
+    total.store(total.load(std::memory_order_relaxed) + std::max<Nanos>(until - since, 0),
                 std::memory_order_relaxed);
+  }
+
+  /// Gives the head its begin, its stack if it `has_site`, and how long the thread slept before it.
+  [[gnu::always_inline]] void begin_call(pool::Head& head, bool has_site) {
+    head.begin = now();
+    if (wants_stacks_ && (has_site || sleep_.is_due_before(head.begin))) look_around(head, has_site);
+  }
+  [[gnu::always_inline]] void end_call(pool::Head& head) {
+    head.end = now();
+    if (!wants_stacks_) return;
+    head.cpu_percent = sleep_.end_call({head.begin, head.end});
+    if (head.result != 0 && head.stack == 0) head.stack = number_of_stack(head.begin);
   }
 
   /// In the child of a fork, which must not write to its parent's slots.
@@ -51,14 +65,24 @@ class Journal : public pool::Writer {
 
  private:
   Journal(pool::Pool& shared, pool::Slot& slot)
-      : Writer(shared, slot), slot_number_(static_cast<std::uint32_t>(&slot - shared.slots.data() + 1)) {}
+      : Writer(shared, slot),
+        slot_number_(static_cast<std::uint32_t>(&slot - shared.slots.data() + 1)),
+        wants_stacks_(shared.control.wants_stacks) {}
   static Journal* adopt();
+  void look_around(pool::Head& head, bool has_site);
+  /// Writes the stack's records if it is new. 0 outside the recorded part.
+  std::uint32_t number_of_stack(Nanos time);
 
   static constinit inline thread_local Journal* current = nullptr;
 
   std::uint32_t slot_number_;
+  bool wants_stacks_;
   std::uint64_t tokens_ = 0;
   QuickClock clock_;
+  SleepMeter sleep_;
+  NativeStacks native_stacks_;
+  std::unordered_map<std::size_t, std::uint32_t> stack_numbers_;  ///< By their hashes.
+  std::uint32_t stacks_ = 0;
   Journal* next_ = nullptr;
   std::atomic<bool> is_taken_ = true;
   PendingEvents pending_;

@@ -1,6 +1,4 @@
-// Buffers, programs, kernels and command buffers.
-#include <vector>
-
+// Buffers, kernels' arguments and command buffers.
 #include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
 
@@ -11,22 +9,6 @@ using pool::Body;
 using pool::Type;
 using Memory = pool::Allocation::Kind;
 
-/// FNV-1a.
-class Digest {
- public:
-  Digest& add(const void* bytes, std::size_t size) {
-    for (const unsigned char byte : std::span(static_cast<const unsigned char*>(bytes), size))
-      value_ = (value_ ^ byte) * 0x100000001b3U;
-    return *this;
-  }
-  Digest& add(const char* text) { return text != nullptr ? add(text, std::strlen(text)) : *this; }
-
-  [[nodiscard]] std::uint64_t value() const { return value_; }
-
- private:
-  std::uint64_t value_ = 0xcbf29ce484222325U;
-};
-
 void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind) {
   call.write(Type::allocation, Body().add(pool::Allocation{bytes, handle_of(made), kind}).words());
 }
@@ -34,35 +16,6 @@ void write_allocation(const TimedCall& call, const void* made, std::uint64_t byt
 Memory buffer_kind(cl_mem_flags flags) {
   return (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0 ? Memory::filled_buffer
                                                                      : Memory::empty_buffer;
-}
-
-void write_handles(const TimedCall& call, Type type, auto... words) {
-  call.write(type, std::array<std::uint64_t, sizeof...(words)>{words...});
-}
-
-void write_digest(const TimedCall& call, Type type, cl_program program, const Digest& digest) {
-  call.write(type, Body().add(handle_of(program)).add(digest.value()).words());
-}
-
-void write_build(const TimedCall& call, cl_program program, cl_uint count, const cl_device_id* list,
-                 const char* options) {
-  std::vector<cl_device_id> devices(list, list + count);
-  if (devices.empty())
-    devices = query_list<cl_device_id>(below.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-  write_digest(call, Type::build, program,
-               Digest().add(options).add(devices.data(), devices.size() * sizeof(cl_device_id)));
-}
-
-/// Names from C++ templates run to thousands of letters, and can differ only in the last.
-void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, std::string_view name) {
-  call.write(Type::kernel, Body().add(handle_of(kernel)).add(handle_of(program)).add_text(name).words());
-  for (std::size_t done = Body::longest_text; done < name.size(); done += Body::longest_text)
-    call.write(Type::more_of_name, Body().add(handle_of(kernel)).add_text(name.substr(done)).words());
-}
-
-void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
-  name_kernel(call, kernel, query<cl_program>(below.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
-              query_text(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
 }
 
 void hook_memory() {
@@ -104,62 +57,14 @@ void hook_unified_memory() {
                               cl_int(cl_context, const void*, cl_uint, size_t, void*, size_t*))>();
 }
 
-void hook_programs() {
-  hook<CLTARE_SLOT(clCreateProgramWithSource)>([](auto& call, cl_program made, cl_context, cl_uint count,
-                                                  const char** parts, const size_t* lengths, auto...) {
-    Digest digest;
-    for (cl_uint index = 0; index < count; ++index) {
-      digest.add(parts[index],
-                 lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]));
-    }
-    write_digest(call, Type::program, made, digest);
-  });
-  hook<CLTARE_SLOT(clCreateProgramWithBinary)>(
-      [](auto& call, cl_program made, cl_context, cl_uint, auto, const size_t* lengths,
-         const unsigned char** binaries,
-         auto...) { write_digest(call, Type::program, made, Digest().add(binaries[0], lengths[0])); });
-  const auto from_code = [](auto& call, cl_program made, cl_context, const void* code, size_t length,
-                            auto...) { write_digest(call, Type::program, made, Digest().add(code, length)); };
-  hook<CLTARE_SLOT(clCreateProgramWithIL)>(from_code);
-  hook<CLTARE_FETCHED(clCreateProgramWithILKHR, cl_program(cl_context, const void*, size_t, cl_int*))>(
-      from_code);
-  // These have no text to compare, so each counts as new.
-  const auto as_new = [](auto& call, cl_program made, auto...) {
-    const Nanos time = call.end();
-    write_digest(call, Type::program, made, Digest().add(&time, sizeof time));
-  };
-  hook<CLTARE_SLOT(clCreateProgramWithBuiltInKernels)>(as_new);
-  hook<CLTARE_SLOT(clLinkProgram)>(as_new);
-  const auto build = [](auto& call, cl_int, cl_program program, cl_uint count, const cl_device_id* devices,
-                        const char* options,
-                        auto...) { write_build(call, program, count, devices, options); };
-  hook<CLTARE_SLOT(clBuildProgram)>(build);
-  hook<CLTARE_SLOT(clCompileProgram)>(build);
-}
-
-void hook_kernels() {
-  hook<CLTARE_SLOT(clCreateKernel)>(
-      [](auto& call, cl_kernel made, cl_program program, const char* name, auto...) {
-        call.write();
-        name_kernel(call, made, program, name);
-      });
-  hook<CLTARE_SLOT(clCloneKernel)>([](auto& call, cl_kernel made, auto...) {
-    call.write();
-    ask_and_name_kernel(call, made);
-  });
-  hook<CLTARE_SLOT(clCreateKernelsInProgram)>([](auto& call, cl_int, cl_program program, cl_uint room,
-                                                 cl_kernel* made, const cl_uint* count) {
-    call.write();
-    if (made == nullptr) return;
-    const size_t known =
-        count != nullptr ? *count : query<size_t>(below.clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS);
-    for (cl_kernel kernel : std::span(made, std::min<size_t>(known, room))) ask_and_name_kernel(call, kernel);
-  });
-}
-
 void hook_arguments() {
   hook<CLTARE_SLOT(clSetKernelArg)>(
       [](auto& call, cl_int, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+        // With a buffer's size, no value is taken to mean a null buffer.
+        if (size != sizeof(cl_mem) && value == nullptr) {
+          write_handles(call, Type::local_argument, handle_of(kernel), index, size);
+          return;
+        }
         if (size != sizeof(cl_mem) || value == nullptr) {
           call.write();
           return;
@@ -197,8 +102,6 @@ void hook_objects() {
   hook_unified_memory();
   hook_arguments();
   hook_command_buffers();
-  hook_programs();
-  hook_kernels();
 }
 
 }  // namespace cltare::layer

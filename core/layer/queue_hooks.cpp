@@ -40,6 +40,7 @@ void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id 
   const DeviceType type = type_from((bits & CL_DEVICE_TYPE_GPU) != 0, (bits & CL_DEVICE_TYPE_CPU) != 0);
   const pool::QueueFacts facts{
       handle_of(queue),
+      handle_of(device),
       root != device ? handle_of(device) : 0,
       device_query<size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION),
       earlier_twins(platform, root),

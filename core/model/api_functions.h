@@ -142,6 +142,17 @@ struct FunctionInfo {
     return id == ApiFunction::clEnqueueMigrateMemObjects || id == ApiFunction::clEnqueueSVMMigrateMem ||
            id == ApiFunction::clEnqueueMigrateMemINTEL;
   }
+  [[nodiscard]] bool builds() const {
+    return role == FunctionRole::build || id == ApiFunction::clLinkProgram;
+  }
+  [[nodiscard]] bool launches() const {
+    return id == ApiFunction::clEnqueueNDRangeKernel || id == ApiFunction::clEnqueueTask;
+  }
+  /// Until a device has done some work.
+  [[nodiscard]] bool may_wait() const {
+    return role == FunctionRole::finish || role == FunctionRole::wait ||
+           (role == FunctionRole::enqueue && !launches());
+  }
   [[nodiscard]] bool flushes() const {
     return role == FunctionRole::flush || id == ApiFunction::clReleaseCommandQueue;
   }
@@ -155,6 +166,20 @@ constexpr bool is_query(ApiFunction function) {
 #define CLTARE_IS_QUERY(name, count, category, role, object) FunctionRole::role == FunctionRole::query,
   return std::array{CLTARE_ALL_FUNCTIONS(CLTARE_IS_QUERY) false}[static_cast<std::size_t>(function)];
 #undef CLTARE_IS_QUERY
+}
+
+/// Whether each of its calls gets a call stack: it enqueues, waits, builds, or makes something that is
+/// costly.
+constexpr bool has_call_site(ApiFunction function) {
+  using enum FunctionRole;
+  constexpr auto has = [](Category category, FunctionRole role) {
+    return role == enqueue || role == finish || role == wait || role == build ||
+           (role == make && category != Category::api);
+  };
+#define CLTARE_HAS_SITE(name, count, category, role, object) has(Category::category, role),
+  constexpr std::array table{CLTARE_ALL_FUNCTIONS(CLTARE_HAS_SITE) false};
+#undef CLTARE_HAS_SITE
+  return table[static_cast<std::size_t>(function)];
 }
 
 // Both give a default row for a function that the table lacks.

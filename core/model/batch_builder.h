@@ -9,7 +9,7 @@
 
 namespace cltare {
 
-/// Makes one run's batches. A name or a work size goes into only the first batch that uses it.
+/// Makes one run's batches. A name, a work size or a variant goes into only the first batch that uses it.
 class BatchBuilder {
  public:
   NameId id_of(std::string_view name) {
@@ -28,6 +28,12 @@ class BatchBuilder {
     return entry->second;
   }
 
+  DetailId id_of(const KernelVariant& variant) {
+    const auto [entry, is_new] = variants_.emplace(variant, static_cast<DetailId>(variants_.size() + 1));
+    if (is_new) batch.variants.push_back(variant);
+    return entry->second;
+  }
+
   [[nodiscard]] bool has_names() const { return !names_.empty(); }
   Batch take_batch() { return std::exchange(batch, {}); }
 
@@ -36,6 +42,7 @@ class BatchBuilder {
  private:
   std::map<std::string, NameId, std::less<>> names_;
   std::map<Grid, WorkSizeId> work_sizes_;
+  std::map<KernelVariant, DetailId> variants_;
 };
 
 }  // namespace cltare

@@ -9,7 +9,7 @@ namespace {
 
 /// Moves the last `count` records to their places. They are seldom far from them.
 template <class Record, class Key>
-void sort_in(std::vector<Record>& records, std::size_t count, Key Record::*key) {
+void sort_in(std::vector<Record>& records, std::size_t count, Key Record::* key) {
   if (count == 0) return;
   const auto middle = records.end() - static_cast<std::ptrdiff_t>(count);
   if (!std::ranges::is_sorted(middle, records.end(), {}, key))
@@ -65,11 +65,14 @@ std::string_view Recording::name(NameId id) const {
 }
 
 const Allocation* Recording::allocation(const Call& call) const {
-  return function(call).role == FunctionRole::make ? entry(allocations, call.detail) : nullptr;
+  const FunctionInfo& info = function(call);
+  return info.role == FunctionRole::make && info.object == ObjectKind::memory
+             ? entry(allocations, call.detail)
+             : nullptr;
 }
 
 const Build* Recording::build(const Call& call) const {
-  return function(call).role == FunctionRole::build ? entry(builds, call.detail) : nullptr;
+  return function(call).builds() ? entry(builds, call.detail) : nullptr;
 }
 
 std::uint32_t Recording::process_of(const Call& call) const {

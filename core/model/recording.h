@@ -39,6 +39,10 @@ struct Recording : Tables {
   [[nodiscard]] const Probe* probe() const { return run ? std::get_if<Probe>(&run->subject) : nullptr; }
   [[nodiscard]] const Program* program() const { return run ? std::get_if<Program>(&run->subject) : nullptr; }
 
+  [[nodiscard]] Program::Stacks stacks_asked() const {
+    return program() != nullptr ? program()->stacks : Program::Stacks::not_offered;
+  }
+
   [[nodiscard]] std::string_view name(NameId id) const;
   [[nodiscard]] const FunctionInfo& function(const Call& call) const {
     const auto* const* found = entry(functions_, call.name);
@@ -53,6 +57,13 @@ struct Recording : Tables {
   [[nodiscard]] const Queue* queue(QueueId id) const { return entry(queues, id); }
   [[nodiscard]] const Allocation* allocation(const Call& call) const;
   [[nodiscard]] const Build* build(const Call& call) const;
+  [[nodiscard]] const KernelVariant* variant(const Call& call) const {
+    return function(call).launches() ? entry(variants, call.detail) : nullptr;
+  }
+  [[nodiscard]] const CpuUse* cpu_use(const Call& call) const {
+    return function(call).may_wait() ? entry(cpu_uses, call.detail) : nullptr;
+  }
+  [[nodiscard]] const Location* location(LocationId id) const { return entry(locations, id); }
   [[nodiscard]] const Polling* polling(const Call& call) const {
     const bool may_have = call.detail != DetailId{} && function(call).role == FunctionRole::query;
     return may_have ? entry(pollings, call.detail) : nullptr;

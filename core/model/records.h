@@ -20,6 +20,8 @@ enum class WorkSizeId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
 enum class QueueId : std::uint32_t {};
 enum class DetailId : std::uint32_t {};
+enum class LocationId : std::uint32_t {};
+enum class StackId : std::uint32_t {};
 enum class CommandId : std::uint32_t {};
 
 /// A position among a recording's devices, which for a job is also the position of that device's share.
@@ -48,6 +50,8 @@ struct Queue {
   bool operator==(const Queue&) const = default;
 };
 
+constexpr std::uint32_t unknown_sleep = std::numeric_limits<std::uint32_t>::max();
+
 struct Call {
   Nanos begin = 0;
   Nanos end = 0;
@@ -57,8 +61,11 @@ struct Call {
   /// The command that it enqueued, the user event that it set, or the id of its own wait for events.
   CommandId command{};
   std::int32_t result = 0;
-  /// Its Allocation if it made memory, its Build if it built a program, or its Polling if it is a query.
+  /// Its Allocation, Build, Polling, KernelVariant or CpuUse, whichever suits its function.
   DetailId detail{};
+  StackId stack{};
+  /// How long its thread was off the processor since the call before, or `unknown_sleep`.
+  std::uint32_t asleep_us = 0;
 
   [[nodiscard]] Interval span() const { return {begin, end}; }
   bool operator==(const Call&) const = default;
@@ -72,8 +79,59 @@ struct Allocation {
 
 struct Build {
   std::uint64_t digest = 0;  ///< Of the program's text, the options and the devices.
+  NameId options{};
+  NameId log{};  ///< Only of one that failed.
 
   bool operator==(const Build&) const = default;
+};
+
+/// A kernel as it was built for a device. Many launches share one.
+struct KernelVariant {
+  std::uint64_t digest = 0;  ///< Of the program's text and the options.
+  NameId options{};
+  bool knows_memory = false;
+  std::uint64_t private_bytes = 0;  ///< For each work-item.
+  std::uint64_t local_bytes = 0;    ///< For each work-group, with that of its arguments.
+
+  auto operator<=>(const KernelVariant&) const = default;
+};
+
+/// How much of a long call its thread spent on the processor.
+struct CpuUse {
+  std::uint8_t percent = 0;
+
+  bool operator==(const CpuUse&) const = default;
+};
+
+/// A place in the source. What is not known is empty or 0.
+struct Frame {
+  std::string function;
+  std::string file;
+  std::uint32_t line = 0;
+  bool is_library = false;  ///< It is not the user's own code.
+  std::string source;       ///< A few of the file's lines, from `source_from` on.
+  std::uint32_t source_from = 0;
+  bool is_source_newer = false;  ///< The file changed after the build, so its lines may have moved.
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// An instruction that made a call, or a line of Python.
+struct Location {
+  std::string module;  ///< The executable or the shared library. Empty for Python and for generated code.
+  std::string build_id;
+  std::uint64_t offset = 0;   ///< An address in that file.
+  std::vector<Frame> frames;  ///< Innermost first. There are several where functions were inlined.
+
+  bool operator==(const Location&) const = default;
+};
+
+/// A call stack. They form a tree, in which a caller comes before what it called.
+struct Stack {
+  LocationId location{};
+  StackId caller{};
+
+  bool operator==(const Stack&) const = default;
 };
 
 /// Says that one Call stands for a run of the same query. That Call is as long as all of them together.
@@ -227,6 +285,7 @@ struct Heartbeat {
   std::uint32_t live_processes = 0;  ///< Only in older files: processes that ran on, and have no Gap.
   std::vector<Gap> gaps;
   std::optional<Crash> crash;
+  std::string unknown_python;  ///< The version of one whose frames cltare can't read.
 
   bool operator==(const Heartbeat&) const = default;
 };
@@ -258,6 +317,10 @@ struct Tables {
   std::vector<Allocation> allocations;
   std::vector<Build> builds;
   std::vector<Polling> pollings;
+  std::vector<KernelVariant> variants;
+  std::vector<CpuUse> cpu_uses;
+  std::vector<Location> locations;
+  std::vector<Stack> stacks;
   std::vector<Command> commands;
   std::vector<Dependency> dependencies;
   std::vector<Mark> marks;
@@ -269,10 +332,11 @@ struct Tables {
 
 /// Passes `visit` a pointer to each member of Tables.
 void for_each_table(const auto& visit) {
-  [&](auto... tables) { (visit(tables), ...); }(&Tables::names, &Tables::work_sizes, &Tables::threads,
-                                                &Tables::queues, &Tables::calls, &Tables::allocations,
-                                                &Tables::builds, &Tables::pollings, &Tables::commands,
-                                                &Tables::dependencies, &Tables::marks, &Tables::timings);
+  [&](auto... tables) { (visit(tables), ...); }(
+      &Tables::names, &Tables::work_sizes, &Tables::threads, &Tables::queues, &Tables::calls,
+      &Tables::allocations, &Tables::builds, &Tables::pollings, &Tables::variants, &Tables::cpu_uses,
+      &Tables::locations, &Tables::stacks, &Tables::commands, &Tables::dependencies, &Tables::marks,
+      &Tables::timings);
 }
 
 }  // namespace cltare

@@ -26,6 +26,9 @@ struct Probe {
 
 /// The user's own program, as it was started.
 struct Program {
+  /// Releases without call stacks also kept no build options and no kernel's memory.
+  enum class Stacks : std::uint8_t { not_offered, off, on };
+
   std::vector<std::string> arguments;  ///< With its own name first.
   std::string folder;
   bool is_calls_only = false;
@@ -33,6 +36,7 @@ struct Program {
   Nanos cost_per_call = 0;   ///< What recording one call takes on that machine.
   Nanos records_after = 0;   ///< From its start.
   Nanos records_for = 0;     ///< 0 for all the rest.
+  Stacks stacks = Stacks::not_offered;
 
   [[nodiscard]] bool is_recorded_in_part() const { return records_after > 0 || records_for > 0; }
   bool operator==(const Program&) const = default;

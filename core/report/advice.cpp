@@ -51,6 +51,13 @@ class Actions {
     return {seen.cause == Category::compile ? "Compile once, and keep it" : "Set up once, and keep it"};
   }
   Action operator()(const SlowingDown& /*seen*/) const { return {"Measure on a quiet machine"}; }
+  Action operator()(const FirstIteration& /*seen*/) const { return {"Warm up before timing"}; }
+  Action operator()(const ProgramSlowingDown& seen) const {
+    return {seen.is_compute ? "Check for denormal numbers" : "Find what grows"};
+  }
+  Action operator()(const SpinningThread& seen) const {
+    return {seen.polls > 0 ? "Wait, don't poll" : "Leave a core for waiting"};
+  }
   Action operator()(const SplitSlower& seen) const {
     return seen.is_measured ? Action{"Keep to " + recording_.device_name(seen.device) + " alone"}
                             : alone(seen.device);
@@ -103,7 +110,8 @@ std::string describe_cost(const AnalysedRun& run, const Finding& finding) {
   // The time in which two devices share the cores is not lost, so it would promise too much.
   if (finding.cost <= 0 || finding.is<SharedCores>()) return "";
   const auto& steady = run.analysis.steady;
-  if (run.recording.job() != nullptr && finding.kind == Finding::Kind::first_run)
+  if (finding.is<FirstIteration>() ||
+      (run.recording.job() != nullptr && finding.kind == Finding::Kind::first_run))
     return format_duration(finding.cost) + " once";
   if (!steady || finding.is<SlowingDown>()) return format_duration(finding.cost) + " in all";
   // Rules read the median iteration, which can be a little longer than the typical one beside them.

@@ -71,6 +71,46 @@ bool is_whole_run(const Recording& program) {
   return program.gaps().empty() && !program.program()->is_recorded_in_part();
 }
 
+/// "8.97 ms ±3%".
+std::string typical_time(const Steady& steady, const char* after_time) {
+  const Spread& spread = steady.spread;
+  const Nanos time = steady.typical.overall.wall();
+  const double half_range = fraction(spread.upper_quartile - spread.lower_quartile, 2 * time);
+  return format_duration(time) +
+         (spread.count > 1 ? " ±" + format_fixed(std::ceil(100 * half_range), 0) + "%" : "") + after_time;
+}
+
+/// "71% compile, 20% own code".
+std::string describe_largest(const Budget& budget) {
+  constexpr double least_share_to_mention = 0.05;
+  auto ranked = all_categories;
+  std::ranges::stable_sort(ranked, std::greater{}, [&](Category category) { return budget[category]; });
+  const auto part = [&](Category category) {
+    return share_of(budget, budget[category]) + " " + segment_name(category, false);
+  };
+  return part(ranked[0]) +
+         (fraction(budget[ranked[1]], budget.wall()) >= least_share_to_mention ? ", " + part(ranked[1]) : "");
+}
+
+std::vector<KeyFigure> loop_figures(const Analysis& analysis, const Loop& loop, KeyFigure whole) {
+  const Budget& all = analysis.total.overall;
+  const Budget& typical = loop.later.typical.overall;
+  const bool follows_another = std::ranges::any_of(analysis.loops, [&](const Loop& other) {
+    return other.extent.end <= loop.extent.begin && 10 * other.span > loop.span;
+  });
+  const std::string name = follows_another ? "longest loop" : "loop";
+  std::string detail = describe_largest(typical);
+  if (detail.find(segment_name(Category::compute, false)) == std::string::npos &&
+      typical[Category::wait] == 0)
+    detail += ", " + describe_work_share(typical);
+  whole.detail = describe_work_share(all) + ", " + share_of(all, all.overhead()) + " overhead";
+  return {{"Before the " + name, format_duration(loop.before.overall.wall()),
+           describe_largest(loop.before.overall)},
+          {fmt::format("The {}, {}", name, format_count(loop.count(), "time")),
+           typical_time(loop.later, " each"), detail},
+          whole};
+}
+
 std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
   using enum Category;
   const Budget& all = run.analysis.total.overall;
@@ -82,11 +122,19 @@ std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
     kernels = {"Kernels", is_whole_run(run.recording) ? "None ran" : "None seen", why};
   const bool is_part = run.recording.program()->is_recorded_in_part() ||
                        std::ranges::any_of(run.recording.gaps(), &Gap::ends_recording);
-  if (!run.recording.gaps().empty() && !is_part && work > 0) kernels.detail += "; some may be missing";
-  return {{is_part                 ? "The recorded part took"
-           : run.recording.outcome ? "The program took"
-                                   : "The program so far",
-           format_duration(all.wall()), share_of(all, all[host]) + " of it in its own code"},
+  const std::string doubt =
+      !run.recording.gaps().empty() && !is_part && work > 0 ? "; some may be missing" : "";
+  const KeyFigure whole{is_part                 ? "The recorded part took"
+                        : run.recording.outcome ? "The program took"
+                                                : "The program so far",
+                        format_duration(all.wall()), share_of(all, all[host]) + " of it in its own code"};
+  if (const Loop* loop = run.analysis.main_loop(); loop != nullptr && work > 0) {
+    std::vector<KeyFigure> figures = loop_figures(run.analysis, *loop, whole);
+    figures.back().detail += doubt;
+    return figures;
+  }
+  kernels.detail += doubt;
+  return {whole,
           kernels,
           {"OpenCL's overhead", format_duration(all.overhead()),
            share_of(all, all.overhead()) + " of the time" + lead_of(all)}};
@@ -119,14 +167,8 @@ KeyFigure later_figure(const AnalysedRun& job) {
   KeyFigure figure{later_caption(job.recording)};
   const auto& steady = job.analysis.steady;
   if (!steady) return {figure.caption, "", job.recording.complete() ? "This job has no repeats" : ""};
-  const Spread& spread = steady->spread;
-  const Nanos time = steady->typical.overall.wall();
-  figure.value = format_duration(time);
-  if (spread.count > 1) {
-    const double half_range = fraction(spread.upper_quartile - spread.lower_quartile, 2 * time);
-    figure.value += " ±" + format_fixed(std::ceil(100 * half_range), 0) + "%";
-  }
-  if (spread.is_noisy()) figure.caption += " (noisy)";
+  figure.value = typical_time(*steady, "");
+  if (steady->spread.is_noisy()) figure.caption += " (noisy)";
   figure.detail = describe_overhead(job.recording, steady->typical);
   return figure;
 }

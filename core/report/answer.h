@@ -13,7 +13,8 @@ KeyFigure later_figure(const AnalysedRun& job);
 /// devices, the job's speed.
 KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve);
 
-/// Those three for a job by itself. For a program: its wall time, its compute and its overhead.
+/// Those three for a job by itself. For a program: what comes before its loop, an iteration, and its wall
+/// time. Without a loop, its wall time, its compute and its overhead.
 std::vector<KeyFigure> key_figures(const AnalysedRun& run);
 
 /// Only the captions, for before a program has run.

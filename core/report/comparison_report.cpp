@@ -21,9 +21,16 @@ std::string doubt_about(const Change& change) {
   return change.significant ? "within the noise" : "noise unknown";
 }
 
+std::string describe_counts(const Change& change) {
+  if (!change.before_count || !change.after_count) return "";
+  return (change.before_count != change.after_count ? std::to_string(*change.before_count) + " → " : "") +
+         std::to_string(*change.after_count);
+}
+
 std::string name_of(const Change& change) {
   if (change.kind == Change::Kind::wall) {
     if (change.name == "total") return "the whole program";
+    if (change.name == without_start_up) return "without start-up";
     return change.name == "first" ? "first result" : "each iteration";
   }
   const auto category =
@@ -34,7 +41,7 @@ std::string name_of(const Change& change) {
 /// The category that changed most, unless the wall time didn't.
 const Change* largest_cause(const Comparison& comparison) {
   const auto cause = std::ranges::find(comparison.changes, Change::Kind::category, &Change::kind);
-  const bool counts = cause != comparison.changes.end() && comparison.changes.front().significant != false &&
+  const bool counts = cause != comparison.changes.end() && comparison.judged().significant != false &&
                       cause->after != cause->before;
   return counts ? &*cause : nullptr;
 }
@@ -42,8 +49,9 @@ const Change* largest_cause(const Comparison& comparison) {
 }  // namespace
 
 std::vector<KeyFigure> key_figures(const Comparison& comparison) {
-  const Change& wall = comparison.changes.front();
-  const std::string what = wall.name == "total" ? "for the whole program" : "for the median iteration";
+  const Change& wall = comparison.judged();
+  const std::string what = wall.name == "steady" ? "for the median iteration"
+                                                 : (wall.name == "total" ? "for " : "") + name_of(wall);
   const std::string change = describe_change(wall.before, wall.after);
   KeyFigure verdict{"Change", change};
   if (const Change* cause = largest_cause(comparison))
@@ -58,10 +66,14 @@ std::vector<KeyFigure> key_figures(const Comparison& comparison) {
 
 std::string headline(const Comparison& comparison) {
   if (comparison.changes.empty()) return "These can't be compared. " + comparison.obstacle;
-  const Change& wall = comparison.changes.front();
-  std::string text = fmt::format(
-      "{} took {} and now takes {}: {}", wall.name == "total" ? "The program" : "An iteration",
-      format_duration(wall.before), format_duration(wall.after), describe_change(wall.before, wall.after));
+  const auto describe = [](const char* subject, const Change& change) {
+    return fmt::format("{} took {} and now takes {}: {}", subject, format_duration(change.before),
+                       format_duration(change.after), describe_change(change.before, change.after));
+  };
+  const Change& wall = comparison.judged();
+  const Change& first = comparison.changes.front();
+  std::string text = describe(first.name == "total" ? "The program" : "An iteration", first);
+  if (&wall != &first) text += describe(". Without its start-up it", wall);
   if (wall.significant != true)
     text += wall.significant ? ", which is within the noise" : ", with too few samples to tell the noise";
   text += ".";
@@ -71,23 +83,19 @@ std::string headline(const Comparison& comparison) {
 }
 
 TableRow change_header() {
-  return {"kind", "name", "before", "after", "change", "", ""};
+  return {"kind", "name", "before", "after", "change", "", "count", ""};
 }
 
 TableRow change_row(const Change& change) {
-  return {std::string(word(change.kind)),
-          name_of(change),
-          format_duration(change.before),
-          format_duration(change.after),
-          signed_time(change),
-          describe_change(change.before, change.after),
-          doubt_about(change)};
+  return {std::string(word(change.kind)), name_of(change),     format_duration(change.before),
+          format_duration(change.after),  signed_time(change), describe_change(change.before, change.after),
+          describe_counts(change),        doubt_about(change)};
 }
 
 bool is_trivial(const Comparison& comparison, const Change& change) {
   constexpr double least_share_of_wall = 0.01;
   const Change& wall = comparison.changes.front();
-  return change.kind != Change::Kind::wall &&
+  return change.kind != Change::Kind::wall && change.before_count == change.after_count &&
          fraction(std::abs(change.after - change.before), std::max(wall.before, wall.after)) <
              least_share_of_wall;
 }
@@ -119,6 +127,8 @@ std::string comparison_json(const Comparison& comparison, bool is_regression, co
                        {"name", change.name},
                        {"before_ns", change.before},
                        {"after_ns", change.after},
+                       {"before_count", or_null(change.before_count)},
+                       {"after_count", or_null(change.after_count)},
                        {"significant", or_null(change.significant)}});
   }
   Json report{{"schema", json_schema},

@@ -14,7 +14,7 @@ std::vector<KeyFigure> key_figures(const Comparison& comparison);
 
 TableRow change_header();
 TableRow change_row(const Change& change);
-constexpr std::string_view change_alignment = "llrrrll";
+constexpr std::string_view change_alignment = "llrrrlrl";
 
 /// Whether it is too small to be worth a row of its own.
 bool is_trivial(const Comparison& comparison, const Change& change);

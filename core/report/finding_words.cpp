@@ -6,6 +6,7 @@
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 #include "core/model/timestamp_check.h"
+#include "core/report/answer.h"
 #include "core/report/finding_facts.h"
 #include "core/report/trouble_words.h"
 #include "core/workload/description.h"
@@ -174,6 +175,55 @@ class Wording {
                         format_percent(fraction(seen.late - seen.early, seen.early))),
             "Plug the machine in, let it cool and close other programs, and then measure again.",
             facts("iterations", seen.iterations, "early_ns", seen.early, "late_ns", seen.late)};
+  }
+
+  FindingWords operator()(const FirstIteration& first) const {
+    const FirstRunCost& seen = first.cost;
+    return {"The first iteration is much slower",
+            fmt::format(
+                "The loop's first iteration took {}, which is {} more than a later one ({}), led by {} ({}).",
+                format_duration(seen.first), format_duration(cost_), format_duration(seen.later),
+                segment_name(seen.cause, false), format_duration(seen.cause_time)),
+            "Run one iteration before you start your clock, or leave the first out of an average.",
+            (*this)(seen).evidence};
+  }
+
+  FindingWords operator()(const ProgramSlowingDown& seen) const {
+    const auto& [count, early, late] = seen.trend;
+    const bool is_kernel = !seen.kernel.empty();
+    return {is_kernel ? "The same launch gets slower" : "The iterations get slower",
+            fmt::format(
+                "{} went from {} to {}, which is {}. That set in at about number {} of {}, {} into the run.",
+                is_kernel ? "At one work size, the launches of " + printable(seen.kernel)
+                          : "The loop's iterations",
+                format_duration(early), format_duration(late), describe_change(early, late), seen.onset,
+                count, format_duration(seen.onset_time)),
+            seen.is_compute
+                ? "Unless later ones have more to do, look at the data: values that shrink to denormal "
+                  "numbers slow a "
+                  "CPU down, which -cl-denorms-are-zero prevents. A device that gets hot slows down too."
+                : "Unless later ones have more to do, look for something that grows with each, such as a "
+                  "list that "
+                  "is searched, or objects that are never released.",
+            facts("iterations", count, "early_ns", early, "late_ns", late, "kernel", seen.kernel, "onset",
+                  seen.onset, "onset_ns", seen.onset_time)};
+  }
+
+  FindingWords operator()(const SpinningThread& seen) const {
+    const bool has_rival = seen.processor != no_device;
+    return {seen.polls > 0 ? "Polling keeps a core busy" : "A waiting thread keeps a core busy",
+            fmt::format("{} used {} of CPU time in {} of waiting{}.",
+                        seen.polls > 0 ? fmt::format("Asking {} {} times without a pause",
+                                                     printable(seen.function), seen.polls)
+                                       : "Inside " + printable(seen.function) + ", the driver",
+                        format_duration(seen.cpu_time), format_duration(seen.blocked),
+                        has_rival ? ", on a core that " + name(seen.processor) + " computes on too" : ""),
+            seen.polls > 0 ? "Wait with clWaitForEvents or clFinish, or sleep between two polls."
+                           : "Leave that thread a core of its own, or wait by polling the event's status "
+                             "with a sleep in between.",
+            facts("call", seen.function, "polls", seen.polls, "processor",
+                  has_rival ? id(seen.processor) : std::string(), "blocked_ns", seen.blocked, "cpu_ns",
+                  seen.cpu_time)};
   }
 
   FindingWords operator()(const SplitSlower& seen) const {

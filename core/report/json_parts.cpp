@@ -27,6 +27,15 @@ Json to_json(const Budget& budget) {
   return {{"wall_ns", budget.wall()}, {"budget_ns", times}, {"inferred_ns", inferred}};
 }
 
+Json to_json(const Spread& spread) {
+  return {{"iterations", spread.count},
+          {"low_ns", spread.low},
+          {"lower_quartile_ns", spread.lower_quartile},
+          {"upper_quartile_ns", spread.upper_quartile},
+          {"high_ns", spread.high},
+          {"noisy", spread.is_noisy()}};
+}
+
 Json to_json(const Tiling& tiling) {
   Json json;
   for (const auto& [name, side] : tiling_sides) json[name] = tiling.*side;

@@ -6,6 +6,7 @@
 #include "core/analysis/budgets/budget.h"
 #include "core/model/error.h"
 #include "core/model/plan.h"
+#include "core/model/statistics.h"
 
 namespace cltare {
 
@@ -24,6 +25,7 @@ Json or_null(const std::string& text);
 
 Json to_json(const Error& error);
 Json to_json(const Budget& budget);
+Json to_json(const Spread& spread);
 Json to_json(const Tiling& tiling);
 Json to_json(const Plan& plan);
 

@@ -6,6 +6,7 @@
 #include "core/report/device_facts.h"
 #include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
+#include "core/report/program_json.h"
 #include "core/report/program_summary.h"
 
 namespace cltare {
@@ -21,19 +22,10 @@ Json budgets_json(const Recording& recording, const Budgets& budgets) {
   return json;
 }
 
-Json spread_json(const Spread& spread) {
-  return {{"iterations", spread.count},
-          {"low_ns", spread.low},
-          {"lower_quartile_ns", spread.lower_quartile},
-          {"upper_quartile_ns", spread.upper_quartile},
-          {"high_ns", spread.high},
-          {"noisy", spread.is_noisy()}};
-}
-
 Json steady_json(const Recording& recording, const std::optional<Steady>& steady) {
   if (!steady) return {};
   Json json = budgets_json(recording, steady->budgets);
-  json.update(spread_json(steady->spread));
+  json.update(to_json(steady->spread));
   json["gflops"] = recording.job() != nullptr ? or_null(job_gflops(*recording.job(), *steady)) : Json();
   return json;
 }
@@ -42,11 +34,12 @@ Json unprofiled_json(const std::optional<Unprofiled>& unprofiled) {
   if (!unprofiled) return {};
   Json json{{"wall_ns", unprofiled->spread.median},
             {"profiling_cost_ns", or_null(unprofiled->profiling_cost)}};
-  json.update(spread_json(unprofiled->spread));
+  json.update(to_json(unprofiled->spread));
   return json;
 }
 
-Json findings_json(const Recording& recording, const std::vector<Finding>& findings) {
+Json findings_json(const Recording& recording, const Analysis& analysis) {
+  const std::vector<Finding>& findings = analysis.findings;
   Json list = Json::array();
   for (const Finding& finding : findings) {
     const FindingWords words = words_for(recording, finding);
@@ -59,6 +52,7 @@ Json findings_json(const Recording& recording, const std::vector<Finding>& findi
                     {"message", words.message},
                     {"advice", words.advice},
                     {"evidence", evidence},
+                    {"site", site_json(analysis.sites, finding.site())},
                     {"within", finding.within ? Json(findings[*finding.within].id()) : Json()}});
   }
   return list;
@@ -108,7 +102,7 @@ Json trials_json(const SplitChoice& choice) {
 Json totals_json(const Recording& recording, const std::vector<Total>& totals, bool are_calls) {
   Json list = Json::array();
   for (const Total& total : totals) {
-    const auto time = [&](Nanos Durations::*which) {
+    const auto time = [&](Nanos Durations::* which) {
       return total.time ? Json((*total.time).*which) : Json();
     };
     list.push_back({{"name", total.name},
@@ -121,6 +115,7 @@ Json totals_json(const Recording& recording, const std::vector<Total>& totals, b
                     {"failed", total.failed}});
     list.back()[are_calls ? "waiting_ns" : "hidden_compile_ns"] =
         are_calls ? total.waiting : total.hidden_compile;
+    if (!are_calls) list.back()["variants"] = variants_json(recording, total);
   }
   return list;
 }
@@ -132,6 +127,7 @@ Json job_json(const Recording& recording) {
           {"folder", program->folder},
           {"cold", recording.run->start == Start::cold},
           {"calls_only", program->is_calls_only},
+          {"stacks", program->stacks == Program::Stacks::on},
           {"after_ns", program->records_after},
           {"for_ns", program->records_for > 0 ? Json(program->records_for) : Json()}};
 }
@@ -176,7 +172,7 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
               {"devices", run_devices_json(recording, analysis)},
               {"calls", totals_json(recording, analysis.calls, true)},
               {"kernels", totals_json(recording, analysis.kernels, false)},
-              {"findings", findings_json(recording, analysis.findings)},
+              {"findings", findings_json(recording, analysis)},
               {"counts",
                {{"calls", recording.count_calls()},
                 {"commands", recording.commands.size()},
@@ -185,6 +181,7 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
   if (recording.program() != nullptr) {
     report["exit_status"] = recording.outcome ? or_null(recording.outcome->exit_status) : Json();
     report["tracing_cost_ns"] = estimated_tracing_cost({recording, analysis});
+    report.update(lines_json({recording, analysis}));
     report["notes"] = program_notes(recording, analysis);
   }
   if (error != nullptr) report["error"] = to_json(*error);

@@ -6,6 +6,7 @@
 
 #include "core/model/text.h"
 #include "core/report/event_export.h"
+#include "core/report/event_labels.h"
 #include "core/report/json_parts.h"
 
 namespace cltare {
@@ -31,7 +32,7 @@ std::string microseconds(Nanos time) {
 class Writer {
  public:
   Writer(const AnalysedRun& run, const TextSink& sink)
-      : run_(run), sink_(sink), origin_(origin_of(run.analysis)) {
+      : run_(run), sink_(sink), labels_(run), origin_(origin_of(run.analysis)) {
     if (const std::span calls = run.analysis.timing.calls.all(); !calls.empty())
       origin_ = std::min(origin_, calls.front().begin);
   }
@@ -78,6 +79,16 @@ class Writer {
                     place(track, span.begin), microseconds(span.length()), details));
   }
 
+  [[nodiscard]] std::vector<std::string> labels_of(const Call* call, const Command* command) const {
+    const auto& [global, local] = labels_.sides_of(command);
+    std::vector<std::string> details;
+    for (const auto& [name, text] :
+         {std::pair("site", &labels_.site_of(call)), {"global", &global}, {"local", &local}}) {
+      if (!text->empty()) details.push_back(fmt::format(R"("{}":{})", name, json_string(*text)));
+    }
+    return details;
+  }
+
   void add_calls() {
     std::vector<std::string> names{json_string("")};
     for (const std::string& name : run_.recording.names) names.push_back(json_string(name));
@@ -88,7 +99,7 @@ class Writer {
                                      : fmt::format("thread {}", static_cast<std::uint32_t>(call.thread));
       const Track track = track_for(host_group, thread, call.span());
       const auto name = static_cast<std::size_t>(call.name);
-      std::vector<std::string> details;
+      std::vector<std::string> details = labels_of(&call, run_.analysis.timing.calls.command_of(call));
       if (call.result != 0) details.push_back(fmt::format(R"("result":{})", call.result));
       if (const std::int64_t count = run_.recording.count_of(call); count > 1)
         details.push_back(fmt::format(R"("calls":{})", count));
@@ -112,8 +123,9 @@ class Writer {
     const std::string queue = fmt::format("queue {}", static_cast<std::uint32_t>(record.queue));
     const Track track = track_for(group, queue, command.running());
     const std::string name = json_string(command_name(run_.recording, record));
-    add_slice(track, name, word(category_of(record.kind)), command.running(),
-              fmt::format(R"("bytes":{})", record.bytes));
+    std::vector<std::string> details = labels_of(run_.analysis.timing.enqueuer_of(command), &record);
+    details.push_back(fmt::format(R"("bytes":{})", record.bytes));
+    add_slice(track, name, word(category_of(record.kind)), command.running(), join(details, ","));
     // Waits overlap by nature, which only asynchronous events may.
     if (command.at.queued < command.at.start) {
       for (const auto& [phase, time] : {std::pair('b', command.at.queued), {'e', command.at.start}}) {
@@ -131,6 +143,7 @@ class Writer {
 
   const AnalysedRun& run_;
   const TextSink& sink_;
+  EventLabels labels_;
   Nanos origin_;
   std::map<std::pair<std::uint32_t, std::string>, std::multimap<Nanos, Track>> tracks_;
   std::uint32_t last_track_ =

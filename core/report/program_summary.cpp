@@ -7,6 +7,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/site_words.h"
 
 namespace cltare {
 namespace {
@@ -121,6 +122,7 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   const std::span calls = analysis.timing.calls.all();
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
+  notes = notes_on_sites({recording, analysis});
   if (program.is_calls_only) {
     notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
   } else {

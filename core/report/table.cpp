@@ -32,6 +32,14 @@ std::string format_table(const std::vector<TableRow>& rows, std::string_view ali
   return text;
 }
 
+std::string shortened(std::string text, std::size_t characters) {
+  if (characters_in(text) <= characters) return text;
+  std::size_t end = 0;
+  for (std::size_t count = 0; (count += characters_in(text.substr(end, 1))) < characters;) ++end;
+  text.resize(end);
+  return text + "…";
+}
+
 std::string wrapped(std::string_view paragraph, std::size_t indent) {
   constexpr std::size_t width = 100;
   std::string text;

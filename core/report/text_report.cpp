@@ -11,6 +11,8 @@
 #include "core/report/answer.h"
 #include "core/report/device_facts.h"
 #include "core/report/program_summary.h"
+#include "core/report/program_text.h"
+#include "core/report/site_words.h"
 #include "core/report/summary.h"
 #include "core/report/table.h"
 #include "core/workload/description.h"
@@ -39,7 +41,8 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
       row.push_back(time > 0 ? format_duration(time) : "-");
       row.push_back(time > 0 ? format_percent(fraction(time, column.budget->wall())) : "");
     }
-    if (explains) row.emplace_back(note);
+    // Four columns leave no room for it.
+    if (explains && columns.size() < 4) row.emplace_back(note);
   };
   for (const Category category : all_categories) {
     add_row(segment_name(category, false), meaning(category),
@@ -59,6 +62,12 @@ std::vector<Column> columns_of(const Recording& recording, const Analysis& analy
   if (analysis.first) columns.push_back({"first result", &pick(*analysis.first)});
   if (analysis.steady) columns.push_back({"each later", &pick(analysis.steady->typical)});
   if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->typical)});
+  if (const Loop* loop = analysis.main_loop()) {
+    columns = {{"before the loop", &pick(loop->before)},
+               {"first iteration", &pick(loop->first)},
+               {"each later", &pick(loop->later.typical)},
+               {"whole run", &pick(analysis.total)}};
+  }
   if (columns.empty())
     columns.push_back({recording.program() != nullptr ? "whole run" : "recorded", &pick(analysis.total)});
   return columns;
@@ -102,6 +111,11 @@ std::string advice_section(const AnalysedRun& run) {
   for (const Advice& advice : all) {
     text += fmt::format("  {}{} [{}]\n", advice.action, advice.cost.empty() ? "" : ": " + advice.cost,
                         advice.finding.id());
+    if (const SiteId site = advice.finding.site(); site != SiteId{}) {
+      const std::string source = site_source(run.analysis.sites, site);
+      text += "    At " + site_with_caller(run.analysis.sites, site) +
+              (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
+    }
     for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
     text += "    " + wrapped("Remedy: " + advice.remedy, 4);
   }
@@ -185,7 +199,8 @@ std::string run_text(const Recording& recording, const Analysis& analysis,
   text += figures_table({recording, analysis}) +
           (recording.complete() ? "  " + wrapped(describe_outcome(recording), 2) : "");
   if (!recording.run) return text;
-  text += advice_section({recording, analysis}) + "\nWhat was run\n" + subject_table(recording, analysis);
+  text += advice_section({recording, analysis}) + code_section({recording, analysis}) + "\nWhat was run\n" +
+          subject_table(recording, analysis);
   const bool is_program = recording.program() != nullptr;
   if (analysis.total.overall.wall() == 0 && !is_program) return text;
 
@@ -199,7 +214,7 @@ std::string run_text(const Recording& recording, const Analysis& analysis,
             totals_section(recording.devices, "Calls", analysis.calls, column, TotalsColumn::waiting);
   }
   if (!is_program) return text;
-  text += "\n";
+  text += tables_section({recording, analysis}) + "\n";
   for (const std::string& note : program_notes(recording, analysis)) text += wrapped("Note: " + note, 6);
   return text;
 }

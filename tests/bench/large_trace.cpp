@@ -27,7 +27,7 @@
 namespace cltare {
 namespace {
 
-/// Sets arguments and launches, and waits after every tenth launch.
+/// Sets arguments and launches, from two lines in turn, and waits after every tenth launch.
 class LoopMaker {
  public:
   explicit LoopMaker(int arguments) : arguments_(arguments) {}
@@ -37,9 +37,14 @@ class LoopMaker {
     batch_ = {{.names = {"clSetKernelArg", "clEnqueueNDRangeKernel", "clFinish", "step"},
                .threads = {{ThreadId{1}}},
                .queues = {{queue, 0}},
+               .variants = {{.digest = 1}},
                .marks = {{.time = now_, .phase = Phase::program}}},
-              RunInfo{Program{{"loop"}}},
+              RunInfo{Program{.arguments = {"loop"}, .stacks = Program::Stacks::on}},
               {{.id = "gpu", .name = "GPU", .type = DeviceType::gpu}}};
+    for (std::uint32_t line = 1; line <= launch_lines + 2; ++line) {
+      batch_.locations.push_back({.module = "loop", .frames = {{"main", "loop.c", line}}});
+      batch_.stacks.push_back({LocationId{line}, StackId{line > 1 ? 1U : 0U}});
+    }
     for (std::size_t written = 0; written < events; batch_ = {}) {
       while (batch_.events() < 4000) add_launch();
       written += batch_.events();
@@ -52,6 +57,8 @@ class LoopMaker {
 
  private:
   static constexpr QueueId queue{1};
+  /// The first stack is the caller of all, the second the wait's, and then come those of the launches.
+  static constexpr std::uint32_t launch_lines = 2;
 
   Call& add_call(std::uint32_t name, Nanos length) {
     const Nanos begin = now_ + 30 + std::ssize(batch_.calls) * 7919 % 50;
@@ -65,13 +72,15 @@ class LoopMaker {
     const CommandId id{++launches_};
     Call& launch = add_call(2, 2000);
     launch.command = id;
+    launch.detail = DetailId{1};
+    launch.stack = StackId{3 + launches_ % launch_lines};
     const auto queued = static_cast<std::uint64_t>(launch.begin + 500);
     const std::uint64_t start = std::max(queued + 4000, busy_until_ + 300);
     busy_until_ = start + 3000 + launches_ * 7919U % 900;
     batch_.commands.push_back({.id = id, .queue = queue, .name = NameId{4}, .kind = CommandKind::kernel});
     batch_.completions.push_back(
         {id, 0, static_cast<Nanos>(busy_until_) + 2000, {queued, queued + 900, start, busy_until_}});
-    if (launches_ % 10 == 0) add_call(3, static_cast<Nanos>(busy_until_) + 1500 - now_);
+    if (launches_ % 10 == 0) add_call(3, static_cast<Nanos>(busy_until_) + 1500 - now_).stack = StackId{2};
   }
 
   int arguments_;

@@ -49,6 +49,30 @@ void calls(int threads) {
   std::printf("%lld\n", std::reduce(times.begin(), times.end()) / threads / bursts / turns);
 }
 
+/// The driver refuses this launch at once, so nearly all that tracing adds is the layer's own work.
+[[gnu::noinline]] int refused_launch(cl_command_queue queue,
+                                     int frames) {  // NOLINT(misc-no-recursion): it is for the depth.
+  if (frames == 0) return clEnqueueTask(queue, nullptr, 0, nullptr, nullptr);
+  return refused_launch(queue, frames - 1) + 1;
+}
+
+/// The median of bursts of calls whose stacks are `depth` frames deep.
+void stacks(int depth) {
+  constexpr int turns = 10'000;
+  cl_device_id device = all_devices().front();
+  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
+  std::vector<long long> times(41);
+  for (long long& time : times) {
+    time = nanoseconds_of([&] {
+      for (int turn = 0; turn < turns; ++turn) refused_launch(queue, depth - turn % 2);
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  std::ranges::sort(times);
+  std::printf("%lld\n", times[times.size() / 2] / turns);
+}
+
 /// The median of bursts of 100 launches. With `profiles`, it asks for the events and reads their timestamps
 /// itself.
 void kernels(int profiles) {
@@ -107,6 +131,7 @@ void memory(int thousands) {
 
 int main(int argc, char** argv) {
   using namespace client;
-  return play(std::span(argv, argc),
-              {{"calls", calls}, {"kernels", kernels}, {"flood", flood}, {"memory", memory}});
+  return play(
+      std::span(argv, argc),
+      {{"calls", calls}, {"stacks", stacks}, {"kernels", kernels}, {"flood", flood}, {"memory", memory}});
 }

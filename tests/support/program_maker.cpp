@@ -18,6 +18,14 @@ const char* function_for(CommandKind kind) {
   }
 }
 
+/// Adds it to the table, unless that has it.
+template <class Id, class Record>
+Id id_in(std::vector<Record>& table, const Record& record) {
+  const auto index = std::ranges::find(table, record) - table.begin();
+  if (index == std::ssize(table)) table.push_back(record);
+  return static_cast<Id>(index + 1);
+}
+
 }  // namespace
 
 ProgramMaker::ProgramMaker(const std::vector<DeviceInfo>& devices) {
@@ -46,14 +54,35 @@ void ProgramMaker::switch_to_earliest() {
 }
 
 NameId ProgramMaker::name(const std::string& text) {
-  const auto index = std::ranges::find(batch_.names, text) - batch_.names.begin();
-  if (index == std::ssize(batch_.names)) batch_.names.push_back(text);
-  return static_cast<NameId>(index + 1);
+  return id_in<NameId>(batch_.names, text);
+}
+
+void ProgramMaker::call_from(const std::vector<Frame>& frames) {
+  batch_.run = {Program{.arguments = {"made-up"}, .stacks = Program::Stacks::on}, Start::cold, "test"};
+  stack_ = {};
+  for (const Frame& frame : frames) {
+    const auto location = id_in<LocationId>(batch_.locations, Location{.module = "app", .frames = {frame}});
+    stack_ = id_in<StackId>(batch_.stacks, Stack{location, stack_});
+  }
+}
+
+void ProgramMaker::call_from_lines(const std::vector<std::uint32_t>& lines) {
+  std::vector<Frame> frames(lines.size());
+  std::ranges::transform(lines, frames.begin(), [](std::uint32_t line) { return Frame{"f", "app.c", line}; });
+  call_from(frames);
+}
+
+void ProgramMaker::sleep(Nanos length) {
+  pause(length);
+  asleep_ += length;
 }
 
 Call& ProgramMaker::call(const std::string& function, Nanos length, QueueId queue) {
   pause(length);
-  return batch_.calls.emplace_back(Call{now() - length, now(), thread_, name(function), queue});
+  Call& made = batch_.calls.emplace_back(Call{now() - length, now(), thread_, name(function), queue});
+  made.stack = has_call_site(function_info(function).id) ? stack_ : StackId{};
+  made.asleep_us = static_cast<std::uint32_t>(std::exchange(asleep_, 0) / microsecond);
+  return made;
 }
 
 void ProgramMaker::allocate(std::uint64_t bytes, Nanos length) {

@@ -42,7 +42,13 @@ class ProgramMaker {
   void switch_to_earliest();
   [[nodiscard]] Nanos now() const { return times_.at(thread_); }
 
+  /// The calls that follow come from these frames, outermost first.
+  void call_from(const std::vector<Frame>& frames);
+  /// The same, for lines of the user's file "app.c".
+  void call_from_lines(const std::vector<std::uint32_t>& lines);
+
   void pause(Nanos length) { times_[thread_] += length; }
+  void sleep(Nanos length);
   Call& call(const std::string& function, Nanos length = 0, QueueId queue = {});
   void allocate(std::uint64_t bytes, Nanos length = 0);
   void build(std::uint64_t digest, Nanos length);
@@ -75,6 +81,8 @@ class ProgramMaker {
 
   Batch batch_;
   ThreadId thread_{};
+  StackId stack_{};
+  Nanos asleep_ = 0;  ///< Since the last call.
   std::map<ThreadId, Nanos> times_;
   std::map<QueueId, QueueState> queues_;
   std::map<CommandId, Interval> ran_;

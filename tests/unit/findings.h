@@ -6,9 +6,13 @@
 
 namespace cltare {
 
+inline nlohmann::json report_of(const Recording& recording) {
+  return nlohmann::json::parse(run_json(recording, analyse(recording), nullptr));
+}
+
 /// A finding's evidence and cost as a script gets them, or null if it is not raised.
 inline nlohmann::json figures_of(const Recording& recording, std::string_view id, bool with_cover = false) {
-  const auto report = nlohmann::json::parse(run_json(recording, analyse(recording), nullptr));
+  const nlohmann::json report = report_of(recording);
   for (const nlohmann::json& finding : report.at("findings")) {
     if (finding.at("id") != id) continue;
     nlohmann::json figures = finding.at("evidence");

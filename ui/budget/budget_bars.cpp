@@ -73,8 +73,11 @@ BarGroup later_bars(const Snapshot& run) {
 std::vector<BarGroup> bars_of_run(const Shown& shown) {
   const Snapshot& run = *shown.current;
   if (!run.is_program()) return {first_result_bars(shown), later_bars(run)};
-  return {
+  std::vector<BarGroup> groups{
       {shown.is_running ? "So far" : "From start to end", device_bars(run.recording, run.analysis.total)}};
+  if (const Loop* loop = run.analysis.main_loop())
+    groups.push_back({"Each later iteration", device_bars(run.recording, loop->later.typical)});
+  return groups;
 }
 
 BarGroup selection_bars(const Snapshot& run, const Budgets& budgets) {
@@ -96,6 +99,9 @@ std::vector<BarGroup> comparison_bars(const Snapshot& before, const Snapshot& af
   };
   const Analysis& a = before.analysis;
   const Analysis& b = after.analysis;
+  if (a.has_main_loop && b.has_main_loop)
+    return {pair("From start to end", a.total, b.total),
+            pair("Each later iteration", a.iterations()->typical, b.iterations()->typical)};
   if (!a.first || !b.first || !a.steady || !b.steady) return {pair("From start to end", a.total, b.total)};
   return {pair("First result", *a.first, *b.first),
           pair("Each later iteration, as the mean of the middle half", a.steady->typical, b.steady->typical)};

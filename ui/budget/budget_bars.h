@@ -18,7 +18,8 @@ struct BarGroup {
   bool operator==(const BarGroup&) const = default;
 };
 
-/// A job's first result and its typical iteration, or a traced program's whole run.
+/// A job's first result and its typical iteration, or a traced program's whole run and an iteration of its
+/// loop.
 std::vector<BarGroup> bars_of_run(const Shown& shown);
 /// `budgets` is a selected range of `run`.
 BarGroup selection_bars(const Snapshot& run, const Budgets& budgets);

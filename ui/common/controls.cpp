@@ -51,11 +51,16 @@ QLineEdit* short_field(const QString& text, const QString& sample) {
   return field;
 }
 
-QPushButton* make_fold(const QString& text, QWidget* content) {
-  QPushButton* link = make_button(text);
+QPushButton* make_link(QString text) {
+  QPushButton* link = make_button(text.replace('&', "&&"));
   link->setFlat(true);
-  link->setCheckable(true);
   link->setCursor(Qt::PointingHandCursor);
+  return link;
+}
+
+QPushButton* make_fold(const QString& text, QWidget* content) {
+  QPushButton* link = make_link(text);
+  link->setCheckable(true);
   const auto show = [=](bool is_open) {
     link->setText(text + (is_open ? " ▾" : " ▸"));
     content->setVisible(is_open);

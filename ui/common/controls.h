@@ -22,6 +22,9 @@ void add_field(QBoxLayout& row, const QString& caption, QWidget* field, const QS
 /// so turns 1e3 into 13, where a parser can say what is wrong.
 QLineEdit* short_field(const QString& text, const QString& sample);
 
+/// A button that looks like a link. Its text may be the user's own.
+QPushButton* make_link(QString text);
+
 /// A link that shows and hides `content`, which is hidden at first.
 QPushButton* make_fold(const QString& text, QWidget* content);
 

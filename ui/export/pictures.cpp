@@ -4,6 +4,7 @@
 
 #include "core/model/text.h"
 #include "core/report/comparison_report.h"
+#include "core/report/site_words.h"
 #include "ui/budget/budget_charts.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
@@ -82,17 +83,19 @@ Picture overview_picture(const Shown& shown) {
   page.add(new FigureRow)->show_figures(figures_of(shown));
   add_bars(page, bars_of_run(shown), Scale::time);
   page.add_text(bold_label(run.is_program() ? "Timeline" : "Timeline of the first result"));
-  std::vector excerpts{excerpt_of(shown, Focus::first)};
+  std::vector excerpts{excerpt_of(shown, run.is_program() ? Focus::everything : Focus::first)};
   add_timeline(page, excerpts[0]);
-  if (run.analysis.steady) {
+  if (run.analysis.iterations() != nullptr) {
     page.add_text(bold_label("Timeline of one iteration"));
     add_timeline(page, excerpts.emplace_back(excerpt_of(shown, Focus::iteration)));
   }
   add_legend(page, excerpts);
   QStringList lines;
-  for (const auto& [advice, source] : advice_on(shown))
+  for (const auto& [advice, source] : advice_on(shown)) {
+    const std::string place = site_with_caller(source->analysis.sites, advice.finding.site());
     lines << to_paragraph(advice.action + (advice.cost.empty() ? "" : " (" + advice.cost + ")") + ". " +
-                          advice.cause + ".");
+                          advice.cause + (place.empty() ? "" : ", at " + place) + ".");
+  }
   if (!lines.empty()) {
     page.add_text(bold_label("What to change"));
     page.add_text(plain_label(lines.join('\n')));
@@ -144,7 +147,7 @@ std::vector<Picture> all_pictures(const Shown& shown) {
                                 budget_picture(shown, bars_of_run(shown), Scale::time),
                                 budget_picture(shown, bars_of_run(shown), Scale::percent),
                                 overview_picture(shown)};
-  if (shown.current->analysis.steady) {
+  if (shown.current->analysis.iterations() != nullptr) {
     pictures.push_back(iterations_picture(shown));
     pictures.push_back(timeline_picture(excerpt_of(shown, Focus::iteration)));
   }

@@ -17,11 +17,12 @@ auto order_of(const Pick& pick) {
   return std::tuple(pick.item.activity.span.begin, pick.lane, pick.row);
 }
 
-std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, const Pick& after) {
+std::optional<Pick> first_match(const Snapshot& run, const ItemFilter& filter, const Pick& after) {
   std::optional<Pick> first;
   for (std::size_t index = 0; index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
-    if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) continue;
+    if (lane.is_of_phases() || lane.kind == Lane::Kind::waiting) continue;
+    if (lane.kind == Lane::Kind::own_code && !filter.is_by_site()) continue;
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
       std::optional<std::uint32_t> previous;
       lane.rows[row]->walk_from(after.item.activity.span.begin, [&](const Item& item) {
@@ -39,7 +40,7 @@ std::optional<Pick> first_match(const Snapshot& run, const NameFilter& filter, c
 
 }  // namespace
 
-NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_whole) {
+ItemFilter::ItemFilter(const Snapshot& run, const std::string& text, bool is_whole) {
   const std::string wanted = lower_case(trimmed(text));
   if (wanted.empty()) return;
   const auto fits = [&](std::string_view name) {
@@ -52,12 +53,19 @@ NameFilter::NameFilter(const Snapshot& run, const std::string& text, bool is_who
     kinds_.push_back(kind != word(CommandKind::kernel) && fits(kind));
 }
 
-bool NameFilter::matches_nothing() const {
-  return is_active() && std::ranges::count(names_, true) + std::ranges::count(kinds_, true) == 0;
+ItemFilter::ItemFilter(const Snapshot& run, const SiteChoice& choice) : is_own_code_(choice.is_own_code) {
+  if (!choice.sites.empty()) sites_.resize(run.analysis.sites.size());
+  for (const SiteId site : choice.sites) sites_[static_cast<std::size_t>(site)] = true;
 }
 
-bool NameFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
-  if (!is_active()) return true;
+bool ItemFilter::matches_nothing() const {
+  return !names_.empty() && std::ranges::count(names_, true) + std::ranges::count(kinds_, true) == 0;
+}
+
+bool ItemFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
+  if (!is_active() || lane.is_of_phases()) return true;
+  if ((lane.kind == Lane::Kind::own_code) != is_own_code_) return false;
+  if (is_by_site()) return is_set(sites_, site_of(run.analysis, lane, item));
   if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
   const auto command = command_of(run, lane, item);
   return !command || is_set(names_, command->record->name) || is_set(kinds_, command->record->kind);
@@ -68,7 +76,9 @@ void SelectionModel::set_run(SnapshotPointer run) {
   const bool has_grown = !run_->recording.outcome && whole_span(*run).begin == whole_span(*run_).begin;
   selection_.pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
   run_ = std::move(run);
-  set_search(search_, false);
+  if (!has_grown) set_line({});
+  if (!has_grown || !selection_.filter.is_by_site()) selection_.filter = {*run_, search_, false};
+  Q_EMIT changed();
   set_range(has_grown ? selection_.range : std::nullopt);
 }
 
@@ -81,7 +91,27 @@ void SelectionModel::set_range(std::optional<Interval> range) {
 
 void SelectionModel::set_pick(std::optional<Pick> pick) {
   selection_.pick = pick;
+  // A pick among what is lit keeps that line, and any other ends it.
+  if (!pick || !selection_.filter.is_by_site() ||
+      !selection_.filter.matches(*run_, run_->lanes[pick->lane], pick->item)) {
+    if (selection_.filter.is_by_site()) selection_.filter = {};
+    const bool is_own_code = pick && run_->lanes[pick->lane].kind == Lane::Kind::own_code;
+    const SiteId site = pick ? site_of(run_->analysis, run_->lanes[pick->lane], pick->item) : SiteId{};
+    set_line(site != SiteId{} || is_own_code ? SiteChoice{{site}, is_own_code} : SiteChoice{});
+  }
   Q_EMIT changed();
+}
+
+void SelectionModel::choose_line(const SiteChoice& choice) {
+  search_.clear();
+  selection_.pick.reset();
+  selection_.filter = {*run_, choice};
+  set_line(choice);
+  Q_EMIT changed();
+}
+
+void SelectionModel::set_line(const SiteChoice& line) {
+  if (std::exchange(selection_.line, line) != line) Q_EMIT line_changed();
 }
 
 void SelectionModel::set_search(const std::string& text, bool is_whole) {
@@ -133,7 +163,7 @@ std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, cons
   return std::nullopt;
 }
 
-std::optional<Pick> next_match(const Snapshot& run, const NameFilter& filter, const Pick& after) {
+std::optional<Pick> next_match(const Snapshot& run, const ItemFilter& filter, const Pick& after) {
   if (filter.matches_nothing()) return std::nullopt;  // Without a walk over millions of items.
   const auto later = first_match(run, filter, after);
   return later ? later : first_match(run, filter, {.item = {{{-1, 0}}}});

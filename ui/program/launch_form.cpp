@@ -51,6 +51,7 @@ LaunchForm::LaunchForm(WindowModel& model)
       environment_(new QLineEdit),
       cold_(named(new QCheckBox("Empty driver &caches"), "Empty caches")),
       calls_only_(named(new QCheckBox("Ca&lls only"), "Calls only")),
+      no_stacks_(named(new QCheckBox("No stac&ks"), "No stacks")),
       status_(named(line_label(), "Program status")),
       run_(new RunButton("Run program")) {
   const QSettings settings = open_settings();
@@ -59,13 +60,15 @@ LaunchForm::LaunchForm(WindowModel& model)
   folder_->setText(settings.value("program/folder").toString());
   cold_->setChecked(settings.value("program/cold").toBool());
   calls_only_->setChecked(settings.value("program/calls_only").toBool());
+  no_stacks_->setChecked(settings.value("program/no_stacks").toBool());
   lay_out();
   show_state();
   for (QLineEdit* field : {program_, arguments_, folder_, environment_}) {
     connect(field, &QLineEdit::returnPressed, this, &LaunchForm::start);
     connect(field, &QLineEdit::textChanged, this, &LaunchForm::edited);
   }
-  for (QCheckBox* box : {cold_, calls_only_}) connect(box, &QCheckBox::clicked, this, &LaunchForm::edited);
+  for (QCheckBox* box : {cold_, calls_only_, no_stacks_})
+    connect(box, &QCheckBox::clicked, this, &LaunchForm::edited);
   connect(this, &LaunchForm::edited, this, &LaunchForm::show_state);
   connect(run_, &RunButton::run_asked, this, &LaunchForm::start);
   connect(run_, &RunButton::stop_asked, &model, &WindowModel::stop);
@@ -102,6 +105,9 @@ void LaunchForm::lay_out() {
               [](QWidget* parent) { return QFileDialog::getExistingDirectory(parent, "Choose its folder"); });
   add(*surroundings, "Env&ironment", environment_, "NAME=value OTHER=value");
   surroundings->addWidget(calls_only_);
+  surroundings->addWidget(no_stacks_);
+  no_stacks_->setToolTip(
+      "Records no call stacks, which slows the program less but finds no lines and no loops.");
   cold_->setToolTip("Shows what a first run costs. Your own caches are left alone.");
   calls_only_->setToolTip("Adds no events, which slows the program less but times no kernel.");
   status_->setAlignment(Qt::AlignRight);
@@ -111,7 +117,7 @@ void LaunchForm::lay_out() {
   column().addLayout(row);
   column().addWidget(more);
   QPushButton* fold = make_fold("More options", more);
-  fold->setChecked(!folder_->text().isEmpty() || calls_only_->isChecked());
+  fold->setChecked(!folder_->text().isEmpty() || calls_only_->isChecked() || no_stacks_->isChecked());
   row->addWidget(cold_);
   row->addWidget(fold);
   row->addWidget(status_, 1);
@@ -129,8 +135,8 @@ void LaunchForm::start() {
 }
 
 QVariantList LaunchForm::fields() const {
-  return {program_->text(),     arguments_->text(), folder_->text(),
-          environment_->text(), cold_->isChecked(), calls_only_->isChecked()};
+  return {program_->text(),   arguments_->text(),       folder_->text(),        environment_->text(),
+          cold_->isChecked(), calls_only_->isChecked(), no_stacks_->isChecked()};
 }
 
 bool LaunchForm::has_changed() const {
@@ -147,6 +153,7 @@ void LaunchForm::show_state() {
 Launch LaunchForm::launch() const {
   if (path_in(*program_).empty()) throw Failure(ErrorCode::bad_argument, "Choose the program to profile.");
   Launch launch{{words_in(*arguments_), path_in(*folder_), calls_only_->isChecked()}, {}, cold_->isChecked()};
+  launch.wants_stacks = !no_stacks_->isChecked();
   launch.program.arguments.insert(launch.program.arguments.begin(), path_in(*program_));
   for (const std::string& entry : words_in(*environment_)) {
     const std::size_t sign = entry.find('=');
@@ -166,6 +173,7 @@ void LaunchForm::remember() const {
   settings.setValue("program/folder", folder_->text());
   settings.setValue("program/cold", cold_->isChecked());
   settings.setValue("program/calls_only", calls_only_->isChecked());
+  settings.setValue("program/no_stacks", no_stacks_->isChecked());
 }
 
 }  // namespace cltare

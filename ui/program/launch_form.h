@@ -42,6 +42,7 @@ class LaunchForm : public Card {
   QLineEdit* environment_;
   QCheckBox* cold_;
   QCheckBox* calls_only_;
+  QCheckBox* no_stacks_;
   QLabel* status_;
   RunButton* run_;
 };

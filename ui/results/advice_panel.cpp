@@ -4,7 +4,10 @@
 #include <QLabel>
 #include <QScrollArea>
 
+#include "core/analysis/findings/blame.h"
 #include "core/model/text.h"
+#include "core/report/site_words.h"
+#include "core/report/table.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/look/theme.h"
@@ -92,6 +95,7 @@ AdvicePanel::AdvicePanel()
 void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   if (std::exchange(is_waiting_, shown.is_running) && shown.is_running) return;
   try_buttons_.clear();
+  blamed_.clear();
   auto* entries = new QWidget;
   auto* list = new QVBoxLayout(entries);
   list->setContentsMargins(0, 0, 0, 0);
@@ -128,10 +132,23 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try) {
   evidence->setObjectName("Evidence text");
   QPushButton* fold = make_fold("Evidence", evidence);
   fold->setToolTip("Show what was seen, and its place on the timeline");
-  connect(fold, &QPushButton::toggled, this, [this, placed](bool is_open) {
-    if (is_open) Q_EMIT place_chosen({placed.run, padded(placed.advice.finding.place)});
+  const auto choose = [this, placed] {
+    const Finding& finding = placed.advice.finding;
+    Q_EMIT finding_chosen({placed.run, padded(showcase_of(placed.run->analysed(), finding))}, finding.sites);
+  };
+  connect(fold, &QPushButton::toggled, this, [choose](bool is_open) {
+    if (is_open) choose();
   });
   auto* buttons = new QHBoxLayout;
+  if (const SiteId site = advice.finding.site(); site != SiteId{}) {
+    const SiteTable& sites = placed.run->analysis.sites;
+    QPushButton* link = named(make_link(to_qt(shortened(site_name(sites, site), 28))), "Line");
+    link->setToolTip(
+        as_markup(to_qt(site_with_caller(sites, site) + "\n" + site_source(sites, site)).trimmed()));
+    connect(link, &QPushButton::clicked, this, choose);
+    buttons->addWidget(link);
+    blamed_.emplace_back(entry, advice.finding.sites);
+  }
   if (can_try && advice.change) {
     QPushButton* try_it = try_buttons_.emplace_back(make_button("Try it"));
     try_it->setToolTip("Change that setting, run again, and compare");
@@ -147,6 +164,14 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try) {
   parts->addLayout(buttons);
   parts->addWidget(evidence);
   return entry;
+}
+
+void AdvicePanel::mark_sites(const std::vector<SiteId>& sites) {
+  for (const auto& [entry, guilty] : blamed_) {
+    entry->setBackgroundRole(QPalette::AlternateBase);
+    entry->setAutoFillBackground(std::ranges::find_first_of(guilty, sites) != guilty.end());
+    entry->update();
+  }
 }
 
 void AdvicePanel::enable_trying(bool is_enabled) {

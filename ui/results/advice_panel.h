@@ -28,12 +28,14 @@ class AdvicePanel : public Card {
 
   /// `can_try` offers to apply advice that is a setting of the job.
   void show_run(const Shown& shown, bool can_try);
+  /// Tints the entries that blame any of these.
+  void mark_sites(const std::vector<SiteId>& sites);
   void enable_trying(bool is_enabled);
   /// What following a piece of advice has changed. Empty text hides it.
   void show_trial(const QString& action, const QString& change, bool is_gain);
 
  Q_SIGNALS:
-  void place_chosen(const cltare::Excerpt& place);
+  void finding_chosen(const cltare::Excerpt& place, const std::vector<cltare::SiteId>& sites);
   void try_asked(const cltare::Advice& advice);
   void undo_asked();
 
@@ -46,6 +48,7 @@ class AdvicePanel : public Card {
   QLabel* trial_change_;
   QScrollArea* scroller_;
   std::vector<QPushButton*> try_buttons_;
+  std::vector<std::pair<QWidget*, std::vector<SiteId>>> blamed_;  ///< By each entry.
   bool is_waiting_ = false;
 };
 

@@ -35,13 +35,15 @@ IterationsChart::IterationsChart() : spread_(quiet(line_label())), view_(new Cha
 
 void IterationsChart::show_run(const Shown& shown) {
   const Analysis& analysis = shown.current->analysis;
-  steady_ = shown.is_running ? std::nullopt : analysis.steady;
+  steady_ = shown.is_running || analysis.iterations() == nullptr ? std::nullopt
+                                                                 : std::optional(*analysis.iterations());
   std::string text = "How much the iterations' times vary.";
   if (steady_) {
     const Spread& spread = steady_->spread;
-    text = format_count(std::ssize(steady_->walls), "iteration") + ": median " +
-           format_duration(spread.median) + ", middle half " + format_duration(spread.lower_quartile) +
-           " to " + format_duration(spread.upper_quartile) + (spread.is_noisy() ? ", noisy." : ".");
+    text = format_count(std::ssize(steady_->walls), analysis.steady ? "iteration" : "later iteration") +
+           ": median " + format_duration(spread.median) + ", middle half " +
+           format_duration(spread.lower_quartile) + " to " + format_duration(spread.upper_quartile) +
+           (spread.is_noisy() ? ", noisy." : ".");
     if (analysis.unprofiled) text += " Unprofiled: " + describe_unprofiled(*analysis.unprofiled) + ".";
   }
   spread_->setText(to_qt(text));

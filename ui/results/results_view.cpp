@@ -5,6 +5,7 @@
 #include <QTabWidget>
 
 #include "ui/budget/budget_charts.h"
+#include "ui/code/program_tabs.h"
 #include "ui/common/controls.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
@@ -26,6 +27,7 @@ ResultsView::ResultsView(SelectionModel& selection, FileActions& files, QWidget*
       bars_(new BudgetCharts),
       kernels_(named(new TotalsView(TotalsColumn::failures), "Kernels")),
       calls_(named(new TotalsView(TotalsColumn::waiting), "Calls")),
+      iterations_(new IterationsChart),
       export_tab_(new ExportButtons("summary")),
       advice_(new AdvicePanel),
       veil_(new Veil(*this)) {
@@ -37,7 +39,7 @@ ResultsView::ResultsView(SelectionModel& selection, FileActions& files, QWidget*
   column->addWidget(figures_);
   // A job is about its bars, and a program about what happened when.
   column->addWidget(is_for_jobs_ ? new CardSplitter(Qt::Vertical, {{summaries, 5}, {timeline_, 6}})
-                                 : new CardSplitter(Qt::Vertical, {{timeline_, 6}, {summaries, 4}}),
+                                 : new CardSplitter(Qt::Vertical, {{timeline_, 5}, {summaries, 5}}),
                     1);
   card_column(this, 0)->addWidget(new CardSplitter(Qt::Horizontal, {{evidence, 11}, {advice_, 4}}));
 
@@ -49,15 +51,32 @@ ResultsView::ResultsView(SelectionModel& selection, FileActions& files, QWidget*
   connect(timeline_, &TimelinePanel::name_picked, this, &ResultsView::show_name);
   for (TotalsView* table : {kernels_, calls_})
     connect(table, &TotalsView::name_chosen, timeline_, &TimelinePanel::find_name);
-  connect(advice_, &AdvicePanel::place_chosen, timeline_, &TimelinePanel::show_excerpt);
+  connect_lines();
+}
+
+void ResultsView::connect_lines() {
+  connect(advice_, &AdvicePanel::finding_chosen, this,
+          [this](const Excerpt& place, const std::vector<SiteId>& sites) {
+            timeline_->find_line({sites}, place);
+            if (!sites.empty() && program_tabs_ != nullptr) program_tabs_->turn_to_code();
+          });
+  if (program_tabs_ == nullptr) return;
+  connect(program_tabs_, &ProgramTabs::line_chosen, this,
+          [this](const SiteChoice& line) { timeline_->find_line(line); });
+  connect(program_tabs_, &ProgramTabs::failed, this, &ResultsView::failed);
+  connect(&selection_, &SelectionModel::line_changed, this, [this] {
+    const SiteChoice& line = selection_.selection().line;
+    program_tabs_->select_line(line);
+    advice_->mark_sites(line.is_own_code ? std::vector<SiteId>{} : line.sites);
+  });
 }
 
 void ResultsView::make_tabs(FileActions& files, QWidget* output) {
   tabs_->setDocumentMode(true);
-  tabs_->addTab(bars_, "Overhead against compute");
+  tabs_->addTab(bars_, is_for_jobs_ ? "Overhead against compute" : "Budget");
   tabs_->addTab(kernels_, "Kernels");
   tabs_->addTab(calls_, "Calls");
-  if (is_for_jobs_) iterations_ = new IterationsChart;
+  if (!is_for_jobs_) program_tabs_ = new ProgramTabs(*tabs_, iterations_);
   tabs_->addTab(is_for_jobs_ ? iterations_ : output, is_for_jobs_ ? "Iterations" : "Output");
 
   auto* corner = new QWidget;
@@ -75,7 +94,7 @@ void ResultsView::make_tabs(FileActions& files, QWidget* output) {
   connect(tabs_, &QTabWidget::currentChanged, this, [this, scales] {
     const QWidget* front = tabs_->currentWidget();
     for (QAbstractButton* button : scales->buttons()) button->setVisible(front == bars_);
-    export_tab_->setVisible(front == bars_ || front == iterations_);
+    export_tab_->setVisible(front == bars_ || front->isAncestorOf(iterations_));
   });
   connect(export_tab_, &ExportButtons::asked, this, [this, &files](Destination to) {
     files.export_picture(to, tabs_->currentWidget() == bars_ ? budget_picture(shown_, bar_groups(), scale_)
@@ -89,11 +108,11 @@ void ResultsView::show_run(const Shown& shown, Manner manner) {
   selected_bars_.reset();
   figures_->show_figures(is_for_jobs_ || shown.current->is_program() ? figures_of(shown)
                                                                      : blank_program_figures());
-  show_totals(shown.current->analysis.kernels, shown.current->analysis.calls, manner.holds_axes);
+  show_totals(shown.current->analysis, manner.holds_axes);
   timeline_->show_run(shown,
                       manner.holds_axes);  // After those, since a range that it keeps replaces them again.
   advice_->show_run(shown, manner.can_try);
-  if (iterations_ != nullptr) iterations_->show_run(shown);
+  iterations_->show_run(shown);
   for (ExportButtons* buttons : {export_tab_, timeline_->export_buttons()})
     buttons->setEnabled(shown.has_results());
 }
@@ -127,27 +146,26 @@ void ResultsView::show_range() {
   if (!range) {
     tasks_.cancel();
     selected_bars_.reset();
-    show_totals(shown_.current->analysis.kernels, shown_.current->analysis.calls, false);
+    show_totals(shown_.current->analysis, false);
     return;
   }
   tasks_.start([this, run = selection_.run(), span = *range](const Task& task) {
-    const CallFilter counts = [&](Nanos begin) { return span.contains(begin); };
     task.post(
         [this,
          bars = selection_bars(*run, budgets_within(run->analysis.activities, run->analysis.regions, span)),
-         kernels = total_kernels(run->recording, run->analysis.timing, counts),
-         calls = total_calls(run->recording, run->analysis.timing, run->analysis.activities, counts)] {
+         totals = totals_within(run->analysed(), span)] {
           selected_bars_ = bars;
-          show_totals(kernels, calls, false);
+          show_totals(totals, false);
         });
   });
 }
 
-void ResultsView::show_totals(const std::vector<Total>& kernels, const std::vector<Total>& calls,
-                              bool holds_axes) {
+void ResultsView::show_totals(const Totals& totals, bool holds_axes) {
   bars_->show_groups(bar_groups(), scale_, holds_axes);
-  for (const auto& [table, totals] : {std::pair(kernels_, &kernels), {calls_, &calls}}) {
-    table->show_totals(shown_.current->recording.devices, *totals);
+  if (program_tabs_ != nullptr)
+    program_tabs_->show_totals(shown_.current, totals, selected_bars_.has_value());
+  for (const auto& [table, rows] : {std::pair(kernels_, &totals.kernels), {calls_, &totals.calls}}) {
+    table->show_totals(shown_.current->recording.devices, *rows);
     const QString title = table->objectName() + (selected_bars_ ? " in the selection" : "");
     if (const int tab = tabs_->indexOf(table); tabs_->tabText(tab) != title) tabs_->setTabText(tab, title);
   }

@@ -16,6 +16,7 @@ class ExportButtons;
 class FigureRow;
 class FileActions;
 class IterationsChart;
+class ProgramTabs;
 class TimelinePanel;
 class TotalsView;
 class Veil;
@@ -30,7 +31,7 @@ class ResultsView : public QWidget {
     bool can_try = false;     ///< The job's controls can follow advice.
   };
 
-  /// A program's `output` takes the place of a job's distribution. It is null for a job.
+  /// `output` is a tab with what a program prints. It is null for a job.
   ResultsView(SelectionModel& selection, FileActions& files, QWidget* output);
 
   void show_run(const Shown& shown, Manner manner);
@@ -50,7 +51,8 @@ class ResultsView : public QWidget {
   void make_tabs(FileActions& files, QWidget* output);
   [[nodiscard]] std::vector<BarGroup> bar_groups() const;
   void show_range();
-  void show_totals(const std::vector<Total>& kernels, const std::vector<Total>& calls, bool holds_axes);
+  void show_totals(const Totals& totals, bool holds_axes);
+  void connect_lines();
   void show_name(const std::string& name);
 
   SelectionModel& selection_;
@@ -64,7 +66,8 @@ class ResultsView : public QWidget {
   BudgetCharts* bars_;
   TotalsView* kernels_;
   TotalsView* calls_;
-  IterationsChart* iterations_ = nullptr;
+  IterationsChart* iterations_;
+  ProgramTabs* program_tabs_ = nullptr;
   ExportButtons* export_tab_;
   AdvicePanel* advice_;
   Veil* veil_;

@@ -12,7 +12,8 @@ struct Excerpt {
   std::optional<Interval> only;
 };
 
-/// A cold start lasts a thousand times longer than an iteration, so each has a view of its own.
+/// A cold start lasts a thousand times longer than an iteration, so each has a view of its own. A program's
+/// first is what comes before its longest loop.
 enum class Focus : std::uint8_t { first, iteration, everything };
 
 /// Everything, while there is no such part yet. The view of an iteration is at least `least_length` long.

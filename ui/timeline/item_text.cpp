@@ -5,6 +5,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/site_words.h"
 #include "ui/model/selection.h"
 
 namespace cltare {
@@ -20,10 +21,27 @@ bool is_plain_cpu(const Snapshot& run, const Lane& lane) {
   return lane.device != no_device && run.recording.devices[lane.device].type == DeviceType::host;
 }
 
-std::string sides_text(const std::vector<std::uint64_t>& sides) {
-  Lines parts;
-  for (const std::uint64_t side : sides) parts.push_back(std::to_string(side));
-  return parts.empty() ? "the driver's choice" : join(parts, "×");
+std::string loop_name(const Snapshot& run, const Item& item) {
+  if (item.source == run.analysis.loops.size()) return "before the loop";
+  const Loop& loop = run.analysis.loops[item.source];
+  return "loop × " + grouped(loop.count()) + ", from " + site_name(run.analysis.sites, loop.site);
+}
+
+/// Whether the thread ran, which its next call tells.
+void add_own_code_lines(Lines& lines, const Snapshot& run, Interval pause) {
+  const auto next = std::ranges::equal_range(run.analysis.timing.calls.all(), pause.end, {}, &Call::begin);
+  if (!next.empty() && next.front().asleep_us != unknown_sleep) {
+    const Nanos asleep = std::min(next.front().asleep_us * microsecond, pause.length());
+    lines.push_back("Running for " + format_percent(1 - fraction(asleep, pause.length())) + " of it, until " +
+                    printable(run.recording.name(next.front().name)));
+  }
+  if (!knows_idle_time(run.analysis.timing)) return;
+  Budget meanwhile;
+  meanwhile.add(run.analysis.activities.together(), pause, Category::host);
+  Nanos idle = 0;
+  for (const Segment& segment : meanwhile.segments())
+    idle += segment.category > Category::copy ? segment.time : 0;
+  lines.push_back("The device was idle for " + format_percent(fraction(idle, pause.length())) + " of it");
 }
 
 void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& command) {
@@ -31,7 +49,8 @@ void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& c
   lines.push_back("Waited " + format_duration(command.at.start - command.at.queued) +
                   " in the queue, and ran " + format_duration(ran));
   if (const WorkSize* size = run.recording.work_size(command.record->work_size)) {
-    lines.push_back("Global size " + sides_text(size->global) + ", local size " + sides_text(size->local));
+    lines.push_back("Global size " + format_sides(size->global) + ", local size " +
+                    format_sides(size->local));
   }
   if (const auto bytes = static_cast<double>(command.record->bytes); bytes > 0)
     lines.push_back(format_bytes(bytes) +
@@ -47,6 +66,8 @@ void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& c
 std::string lane_name(const Snapshot& run, const Lane& lane) {
   switch (lane.kind) {
     case Lane::Kind::regions: return "steps";
+    case Lane::Kind::loops: return "phases";
+    case Lane::Kind::own_code: return "your code";
     case Lane::Kind::waiting: return "queued";
     case Lane::Kind::running: return "device";
     case Lane::Kind::calls: break;
@@ -57,6 +78,8 @@ std::string lane_name(const Snapshot& run, const Lane& lane) {
 std::string describe_lane(const Snapshot& run, const Lane& lane) {
   constexpr auto meanings =
       word_list("The run's steps. Those on grey are left out of every budget.",
+                "The loops that were found. Zoom in to see a dashed line where each iteration begins.",
+                "Each thread's time outside OpenCL, where it lasts 20 µs or more.",
                 "OpenCL calls, with a row for each thread that makes them at the same time.",
                 "How long the command that starts next has been waiting.",
                 "The commands that the device runs, with a row for each at the same time.");
@@ -68,7 +91,7 @@ std::string describe_lane(const Snapshot& run, const Lane& lane) {
 
 std::string describe_folded(const Lane& lane, std::size_t count) {
   return grouped(static_cast<std::int64_t>(count)) + " more " +
-         (lane.kind == Lane::Kind::calls ? "threads" : "commands") +
+         (lane.kind == Lane::Kind::running ? "commands" : "threads") +
          " at once are folded away. Search finds them.";
 }
 
@@ -95,6 +118,11 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
     const Region& step = run.analysis.regions[item.source];
     return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
   }
+  if (lane.kind == Lane::Kind::loops) return loop_name(run, item);
+  if (lane.kind == Lane::Kind::own_code) {
+    const SiteId site = site_of(run.analysis, lane, item);
+    return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
+  }
   if (lane.kind == Lane::Kind::calls) return printable(run.recording.name(call_of(run, lane, item)->name));
   return printable(command_name(run.recording, *command_of(run, lane, item)->record));
 }
@@ -108,6 +136,13 @@ std::string item_details(const Snapshot& run, const Lane& lane, const Item& item
         length + (is_measured(run.analysis.regions[item.source].phase) ? "" : ", left out of every budget"));
     return join(lines, "\n");
   }
+  if (lane.kind == Lane::Kind::loops || lane.kind == Lane::Kind::own_code) {
+    lines.push_back(length);
+    if (lane.kind == Lane::Kind::own_code) add_own_code_lines(lines, run, activity.span);
+    return join(lines, "\n");
+  }
+  if (const SiteId site = site_of(run.analysis, lane, item); site != SiteId{})
+    lines.push_back("At " + site_with_caller(run.analysis.sites, site));
   lines.push_back(item.is_blocked
                       ? length + " waiting for earlier work"
                       : length + " of " + segment_name(activity.category, activity.inferred) + ": " +

@@ -33,7 +33,7 @@ void OverviewStrip::draw_picture() {
   picture_.fill(faint(palette(), 0.05));
   QPainter painter(&picture_);
   const Viewport whole = viewport();
-  const NameFilter everything;
+  const ItemFilter everything;
   const RowPainter rows(*run_, whole, whole.view, everything, *this);
   // Calls in the upper half, and what the devices run in the lower.
   for (const Lane& lane : run_->lanes) {

@@ -28,7 +28,7 @@ std::size_t slot_of(const Item& item) {
 }  // namespace
 
 RowPainter::RowPainter(const Snapshot& run, const Viewport& viewport, Interval shown,
-                       const NameFilter& filter, const QWidget& widget)
+                       const ItemFilter& filter, const QWidget& widget)
     : run_(run),
       viewport_(viewport),
       shown_(shown),
@@ -62,8 +62,7 @@ QRectF RowPainter::box_of(const Canvas& canvas, Interval span) const {
 }
 
 const QColor& RowPainter::colour_of(const Canvas& canvas, const Item& item) const {
-  const bool is_coloured =
-      canvas.lane.kind != Lane::Kind::regions && filter_.matches(run_, canvas.lane, item);
+  const bool is_coloured = !canvas.lane.is_of_phases() && filter_.matches(run_, canvas.lane, item);
   return is_coloured ? colours_.at(slot_of(item)) : pale_;
 }
 
@@ -122,14 +121,23 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
   // Counting by name takes a while, so it is done only where there is room for a label.
   const bool is_wide = box_of(canvas, stretch.span).width() >= least_label_width;
   const auto name_of = [&](const Item& item) { return tally_name(run_.analysed(), canvas.lane, item); };
-  std::vector<Tally> tallies =
-      is_wide ? canvas.row.tallies(overlap(stretch.span, shown_), name_of) : std::vector<Tally>{};
+  std::vector<Tally> tallies = is_wide && !filter_.is_by_site()
+                                   ? canvas.row.tallies(overlap(stretch.span, shown_), name_of)
+                                   : std::vector<Tally>{};
   std::erase_if(tallies,
                 [&](const Tally& tally) { return !filter_.matches(run_, canvas.lane, tally.example); });
   Categories matching{};
-  matching.fill(!filter_.is_active() && canvas.lane.kind != Lane::Kind::regions);
-  for (const Tally& tally : tallies)
-    matching.at(slot_of(tally.example)) = canvas.lane.kind != Lane::Kind::regions;
+  matching.fill(!filter_.is_active() && !canvas.lane.is_of_phases());
+  for (const Tally& tally : tallies) matching.at(slot_of(tally.example)) = !canvas.lane.is_of_phases();
+  if (filter_.is_by_site() && !canvas.lane.is_of_phases()) {
+    // Nothing is counted by site, so the first items stand for the stretch.
+    int items_to_try = 500;
+    canvas.row.walk_from(stretch.span.begin, [&](const Item& item) {
+      if (stretch.span.contains(item.activity.span.begin) && filter_.matches(run_, canvas.lane, item))
+        matching.at(slot_of(item)) = true;
+      return item.activity.span.end < stretch.span.end && --items_to_try > 0;
+    });
+  }
   for (const Summary& column : stretch.columns) paint_column(canvas, column, matching);
   if (!tallies.empty() && stretch.count > stretch.boxes) paint_label(canvas, stretch, tallies);
   for (const Item& item : outliers_of(stretch)) paint_outlier(canvas, item);

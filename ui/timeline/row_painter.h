@@ -17,7 +17,7 @@ namespace cltare {
 class RowPainter {
  public:
   /// Nothing outside `shown` is painted. It borrows the run and the filter.
-  RowPainter(const Snapshot& run, const Viewport& viewport, Interval shown, const NameFilter& filter,
+  RowPainter(const Snapshot& run, const Viewport& viewport, Interval shown, const ItemFilter& filter,
              const QWidget& widget);
 
   void paint(QPainter& painter, const Lane& lane, const Row& row, const QRectF& place) const;
@@ -49,7 +49,7 @@ class RowPainter {
   const Snapshot& run_;
   Viewport viewport_;
   Interval shown_;
-  const NameFilter& filter_;
+  const ItemFilter& filter_;
   QFontMetrics metrics_;
   QPalette palette_;
   /// For each category, and last for time behind earlier work. Made once, since a frame has thousands of

@@ -21,7 +21,7 @@ std::size_t slots_of(const Lane& lane) {
 }
 
 double row_lines_of(const Lane& lane) {
-  if (lane.kind == Lane::Kind::regions || lane.kind == Lane::Kind::waiting) return 1.05;
+  if (lane.kind != Lane::Kind::calls && lane.kind != Lane::Kind::running) return 1.05;
   return lane.rows.size() > 3 ? 1.1 : 1.5;
 }
 
@@ -103,7 +103,7 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Excerpt& excerpt,
     if (!item.is_blocked) seen.add(item.activity.category, 1, item.activity.inferred);
   };
   for (const Lane& lane : excerpt.run->lanes) {
-    for (std::size_t row = 0; lane.kind != Lane::Kind::regions && row < slots_of(lane); ++row) {
+    for (std::size_t row = 0; !lane.is_of_phases() && row < slots_of(lane); ++row) {
       const RowPicture picture = lane.rows[row]->picture(shown, column, column);
       std::ranges::for_each(picture.boxes, add);
       for (const Summary& one : picture.columns) {
@@ -184,7 +184,25 @@ void TimelinePainter::paint(QPainter& painter) const {
                        to_qt(describe_folded(lane, lane.rows.size() - most_rows)));
     }
   }
+  paint_iterations(painter);
   paint_selection(painter);
+}
+
+void TimelinePainter::paint_iterations(QPainter& painter) const {
+  constexpr double least_width = 30;
+  painter.setPen(QPen(palette_.color(role::quiet), 1, Qt::DashLine));
+  for (const Loop& loop : run_.analysis.loops) {
+    const Nanos least_length = viewport_.time_of_pixels(least_width);
+    if (only_ || loop.thread != run_.analysis.loops[0].thread ||
+        loop.later.spread.lower_quartile < least_length)
+      continue;
+    loop.iterations.walk_from(viewport_.view.begin, [&](const Item& iteration) {
+      const Interval& span = iteration.activity.span;
+      const double x = std::round(viewport_.x_of(span.begin));
+      if (viewport_.view.contains(span.begin)) painter.drawLine(QLineF(x, bands_[1].top, x, area_.height()));
+      return span.end < viewport_.view.end;
+    });
+  }
 }
 
 void TimelinePainter::paint_names(QPainter& painter, std::size_t lane) const {
@@ -265,6 +283,7 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
 }
 
 void TimelinePainter::paint_untimed_steps(QPainter& painter) const {
+  if (run_.lanes[0].kind != Lane::Kind::regions) return;
   const Nanos pixel = viewport_.time_of_pixels(1);
   for (const Item& step : run_.lanes[0].rows[0]->picture(viewport_.view, pixel, pixel).boxes) {
     if (only_ || is_measured(run_.analysis.regions[step.source].phase)) continue;

@@ -44,6 +44,7 @@ class TimelinePainter {
   [[nodiscard]] QRectF full_height_box(Interval span) const;
   void paint_axis(QPainter& painter) const;
   void paint_untimed_steps(QPainter& painter) const;
+  void paint_iterations(QPainter& painter) const;
   void paint_names(QPainter& painter, std::size_t lane) const;
   void paint_selection(QPainter& painter) const;
 

@@ -14,8 +14,10 @@
 
 namespace cltare {
 
-TimelinePanel::TimelinePanel(SelectionModel& selection, bool has_iterations)
+TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
     : selection_(selection),
+      is_for_jobs_(is_for_jobs),
+      focus_(is_for_jobs ? Focus::iteration : Focus::everything),
       export_buttons_(new ExportButtons("Timeline")),
       source_(quiet(line_label())),
       search_(named(short_field({}, "Find a call or kernel  "), "Search")),
@@ -32,13 +34,11 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool has_iterations)
   auto* header = new QHBoxLayout;
   header->addWidget(bold_label("Timeline"));
   header->addSpacing(8);
-  focus_buttons_ = add_choices(*header, {"First result", "One iteration", "Everything"});
+  focus_buttons_ =
+      add_choices(*header, {is_for_jobs ? "First result" : "Before the loop", "One iteration", "Everything"});
   header->addWidget(source_, 1);
   header->addWidget(search_);
   header->addWidget(export_buttons_);
-  for (const Focus focus : {Focus::first, Focus::iteration}) {
-    if (!has_iterations) focus_buttons_->button(static_cast<int>(focus))->hide();
-  }
   QWidget* scroller = scrolling(view_, QPalette::Base);
   scroller->setMinimumSize(400, 8 * fontMetrics().height());
   column().addLayout(header);
@@ -76,6 +76,14 @@ void TimelinePanel::find_name(const std::string& name) {
   view_->pick_next_match();
 }
 
+void TimelinePanel::find_line(const SiteChoice& line, const std::optional<Excerpt>& place) {
+  if (place) show_excerpt(*place);
+  if (line.sites.empty()) return;
+  search_->clear();
+  selection_.choose_line(line);
+  if (!place) view_->pick_next_match();
+}
+
 void TimelinePanel::focus_search() {
   search_->setFocus();
   search_->selectAll();
@@ -101,6 +109,8 @@ void TimelinePanel::show_run(const Shown& shown, bool holds_axis) {
                            whole_span(*shown.current).begin == whole_span(*shown_.current).begin;
   if (shown.current != shown_.current && (shown.is_opened || shown_.is_opened)) search_->clear();
   shown_ = shown;
+  for (const Focus focus : {Focus::first, Focus::iteration})
+    focus_buttons_->button(static_cast<int>(focus))->setVisible(has_parts());
   if (holds_axis) focus_ = Focus::iteration;
   set_free(is_free_ && is_same_run);
   if (!is_free_) {
@@ -112,8 +122,12 @@ void TimelinePanel::show_run(const Shown& shown, bool holds_axis) {
 
 /// A live run shows all, since its median iteration keeps changing.
 Focus TimelinePanel::focus_in_effect() const {
-  const bool lacks_iteration = shown_.is_running || !shown_.current->analysis.steady;
-  return focus_ == Focus::iteration && lacks_iteration ? Focus::everything : focus_;
+  const bool lacks_iteration = shown_.is_running || shown_.current->analysis.iterations() == nullptr;
+  return !has_parts() || (focus_ == Focus::iteration && lacks_iteration) ? Focus::everything : focus_;
+}
+
+bool TimelinePanel::has_parts() const {
+  return is_for_jobs_ || (!shown_.is_running && !shown_.current->analysis.loops.empty());
 }
 
 void TimelinePanel::show_excerpt(const Excerpt& excerpt) {

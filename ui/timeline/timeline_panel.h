@@ -18,7 +18,7 @@ class TimelineView;
 class TimelinePanel : public Card {
   Q_OBJECT
  public:
-  TimelinePanel(SelectionModel& selection, bool has_iterations);
+  TimelinePanel(SelectionModel& selection, bool is_for_jobs);
 
   /// With `holds_axis` it shows one iteration, on an axis that doesn't shrink.
   void show_run(const Shown& shown, bool holds_axis);
@@ -30,6 +30,8 @@ class TimelinePanel : public Card {
 
   /// Shows where a call or kernel of exactly that name is, and picks the next.
   void find_name(const std::string& name);
+  /// Lights what comes from a line. It shows `place`, or without one picks the line's next call.
+  void find_line(const SiteChoice& line, const std::optional<Excerpt>& place = {});
   void focus_search();
 
  Q_SIGNALS:
@@ -37,6 +39,7 @@ class TimelinePanel : public Card {
 
  private:
   [[nodiscard]] Focus focus_in_effect() const;
+  [[nodiscard]] bool has_parts() const;
   void set_free(bool is_free);
   void display(const Excerpt& excerpt);
   void connect_view();
@@ -45,7 +48,8 @@ class TimelinePanel : public Card {
   SelectionModel& selection_;
   Shown shown_;
   std::string picked_name_;
-  Focus focus_ = Focus::iteration;
+  bool is_for_jobs_;
+  Focus focus_;
   bool is_free_ = false;  ///< The user has zoomed or panned away from the focus.
   QButtonGroup* focus_buttons_;
   ExportButtons* export_buttons_;

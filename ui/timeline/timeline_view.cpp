@@ -54,7 +54,7 @@ Interval TimelineView::limits() const {
 }
 
 void TimelineView::zoom_to_selection() {
-  const auto& [range, pick, filter] = selection();
+  const auto& [range, pick, filter, line] = selection();
   const Interval span = range.value_or(pick ? pick->item.activity.span : whole_span(*run()));
   move_to(zoomed(padded(span), span.begin, 1, limits()));
 }
@@ -64,6 +64,8 @@ void TimelineView::pick_next_match() {
   const Pick after = pick.value_or(Pick{.item = {{{view().begin - 1, view().begin}}}});
   searches_.start([this, after, searched = run(), filter = selection().filter](const Task& task) {
     task.post([this, searched, match = next_match(*searched, filter, after)] {
+      // A line can be too quick to have a box, and stays chosen all the same.
+      if (!match && selection().filter.is_by_site()) return;
       // A live run may have grown meanwhile.
       model_.set_pick(match && searched != run() ? pick_in(*run(), *searched, *match) : match);
       if (selection().pick) bring_into_view(selection().pick->item.activity.span);

@@ -116,9 +116,8 @@ void FileActions::export_perfetto(const SnapshotPointer& run) {
   const QString path =
       ask_where_to_save("Export for Perfetto", file_stem(run->recording) + ".json", "Trace events (*.json)");
   write_in_background(path, [path, run] {
-    save_stream(native(path), [&](const TextSink& sink) {
-      write_perfetto({run->recording, run->analysis}, sink);
-    });
+    save_stream(native(path),
+                [&](const TextSink& sink) { write_perfetto({run->recording, run->analysis}, sink); });
   });
 }
 

@@ -16,6 +16,15 @@ struct Durations {
   Nanos tail = 0;  ///< The 99th percentile.
 };
 
+/// A kernel's launches with one build and one work size. It borrows those, and each is null if it is not
+/// known.
+struct Variant {
+  const KernelVariant* build = nullptr;
+  const WorkSize* work_size = nullptr;
+  std::int64_t count = 0;
+  std::optional<Nanos> time;
+};
+
 /// Of one function, or of one kernel on one device.
 struct Total {
   std::string name;
@@ -25,6 +34,7 @@ struct Total {
   std::optional<Durations> time;  ///< None for a kernel without timestamps.
   Nanos waiting = 0;              ///< The part of a function's time in which it only waited for earlier work.
   Nanos hidden_compile = 0;       ///< Inferred: how long a kernel's launches stalled for its own compiles.
+  std::vector<Variant> variants;  ///< Of a traced program's kernel, the longest first.
 };
 
 /// Whether a call that began then counts, and with it the command that it enqueued.

@@ -69,23 +69,25 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
   const auto bounds = [&](Nanos time) {
     return time > load.compute && fraction(time, wall) > bounding_share;
   };
-  const auto add = [&](const evidence::Any& seen, Nanos time) {
-    findings.push_back(
-        {seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place});
+  const auto add = [&](const evidence::Any& seen, Nanos time, std::initializer_list<Category> guilty) {
+    findings.push_back({seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place,
+                        Finding::Kind::steady, Blame(run.analysis).add(guilty).sites()});
   };
 
   const bool moves_much = load.bytes_at_once >= least_large_transfer;
   const bool is_transfer_bound = moves_much && bounds(transfers);
-  if (is_transfer_bound) add(evidence::TransferBound{load}, transfers);
+  if (is_transfer_bound) add(evidence::TransferBound{load}, transfers, {upload, download});
   const auto pageable = static_cast<Nanos>(static_cast<double>(transfers) *
                                            (traffic.pageable_bytes / std::max(traffic.bytes, 1.0)));
   // Where the device shares the host's memory, the two findings have the same remedy.
   if (moves_much && fraction(pageable, wall) >= least_pageable_share &&
       !(info.shares_host_memory && is_transfer_bound))
-    add(evidence::PageableTransfer{load, pageable}, pageable);
+    add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download});
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
-  if (bounds(fixed_costs))
-    add(evidence::LaunchBound{load, fixed_costs, !moves_much && load.bytes > 0}, fixed_costs);
+  if (!bounds(fixed_costs)) return;
+  const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
+  moves_much ? add(seen, fixed_costs, {launch, sync})
+             : add(seen, fixed_costs, {launch, sync, upload, download});
 }
 
 }  // namespace

@@ -83,8 +83,9 @@ void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
     std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
     seen.others.resize(std::min(seen.others.size(), most_others));
     // Launches in several queues can stall at once.
-    findings.push_back(
-        {seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run});
+    findings.push_back({seen, std::min(cost, all_hidden), enqueue_to_result(longest),
+                        Finding::Kind::first_run,
+                        Blame(run.analysis).add(run.analysis.timing.enqueuer_of(longest)).sites()});
   }
 }
 
@@ -93,13 +94,17 @@ void repeated_build(const UsersCalls& run, Findings& findings) {
   evidence::RepeatedBuild seen;
   Nanos cost = 0;
   Interval first;
+  Blame blame(run.analysis);
   for (const Call& call : run.recording.calls) {
     const Build* build = call.detail != DetailId{} ? run.recording.build(call) : nullptr;
-    if (build == nullptr || built.emplace(run.recording.process_of(call), build->digest).second) continue;
+    if (build == nullptr || call.result != 0 ||
+        built.emplace(run.recording.process_of(call), build->digest).second)
+      continue;
     if (seen.repeats++ == 0) first = call.span();
     cost = bounded_sum(cost, call.span().length());
+    blame.add(&call, call.span().length());
   }
-  if (cost >= least_rebuilding) findings.push_back({seen, cost, first});
+  if (cost >= least_rebuilding) findings.push_back({seen, cost, first, Finding::Kind::steady, blame.sites()});
 }
 
 }  // namespace cltare::rules

@@ -41,6 +41,62 @@ std::vector<Nanos> blocked_times(const AnalysedRun& run, DeviceIndex device) {
   return blocked;
 }
 
+constexpr Nanos least_spinning_of_program = 20 * millisecond;
+/// No sleep is this short, so a thread that polls more often never sleeps.
+constexpr Nanos shortest_sleep = 20 * microsecond;
+
+struct Spinning {
+  evidence::SpinningThread seen;
+  Blame blame;
+  Interval place;
+
+  void add(const Recording& recording, const Call& call, Interval waited, Nanos cpu_time) {
+    if (seen.function.empty()) seen.function = recording.name(call.name);
+    seen.blocked = bounded_sum(seen.blocked, waited.length());
+    seen.cpu_time = bounded_sum(seen.cpu_time, cpu_time);
+    if (cpu_time > 0) blame.add(&call, cpu_time);
+    place = hull(place, waited);
+  }
+};
+
+Spinning spinning_in_polls(const AnalysedRun& run) {
+  Spinning found{{}, Blame(run.analysis)};
+  if (run.recording.pollings.empty()) return found;
+  for (const Call& call : run.recording.calls) {
+    const Polling* polling = run.recording.polling(call);
+    if (polling == nullptr || run.recording.function(call).id != ApiFunction::clGetEventInfo) continue;
+    const Interval waited{call.begin, polling->end};
+    if (waited.length() >= polling->calls * shortest_sleep) continue;
+    const Nanos asleep = call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
+    found.add(run.recording, call, waited, Interval{asleep, waited.length()}.length());
+    found.seen.polls += polling->calls;
+  }
+  return found;
+}
+
+/// Most CPU drivers let a thread that waits help with the kernels, which is work.
+bool may_compute_in_waits(const DeviceInfo& device) {
+  return device.is_processor() && (!device.id.starts_with("pocl/") || device.compute_units < 2);
+}
+
+Spinning spinning_in_waits(const AnalysedRun& run) {
+  const auto& [recording, analysis] = run;
+  Spinning found{{}, Blame(analysis)};
+  if (recording.cpu_uses.empty() || std::ranges::any_of(recording.devices, may_compute_in_waits))
+    return found;
+  analysis.activities.waits.for_each([&](const Item& part) {
+    const Call& call = analysis.timing.calls.all()[part.source];
+    if (!recording.function(call).may_wait()) return;
+    const CpuUse* use = recording.cpu_use(call);
+    const Nanos length = call.span().length();
+    const Nanos running = use != nullptr ? length / 100 * std::min<Nanos>(use->percent, 100) : 0;
+    // The thread is taken to have run for all the time in which it was not blocked.
+    found.add(recording, call, part.activity.span,
+              Interval{length - part.activity.span.length(), running}.length());
+  });
+  return found;
+}
+
 }  // namespace
 
 void slow_baseline(const JobIterations& run, Findings& findings) {
@@ -103,6 +159,30 @@ void busy_wait(const JobIterations& run, Findings& findings) {
       findings.push_back({seen, seen.cpu_time / seen.cores, run.steady.budgets.span});
     }
   }
+}
+
+void spinning_thread(const UsersCalls& run, Findings& findings) {
+  const auto& [recording, analysis] = static_cast<const AnalysedRun&>(run);
+  DeviceIndex processor = no_device;
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
+    if (recording.devices[device].is_processor() && analysis.total.devices[device][Category::compute] > 0)
+      processor = device;
+  }
+  const auto matters = [&](const evidence::SpinningThread& seen) {
+    return seen.cpu_time >= least_spinning_of_program &&
+           fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time &&
+           fraction(seen.cpu_time, analysis.total.overall.wall()) >= least_share_of_wall_time;
+  };
+  Spinning found = spinning_in_polls(run);
+  // A driver's own spinning is only worth a remedy if some device lacks that core.
+  if (!matters(found.seen) && processor != no_device) found = spinning_in_waits(run);
+  if (!matters(found.seen)) return;
+  found.seen.processor = processor;
+  const Nanos cost = processor == no_device ? 0
+                                            : std::min(found.seen.cpu_time,
+                                                       analysis.total.devices[processor][Category::compute]) /
+                                                  std::max(recording.devices[processor].compute_units, 1U);
+  findings.push_back({found.seen, cost, found.place, Finding::Kind::steady, found.blame.sites()});
 }
 
 }  // namespace cltare::rules

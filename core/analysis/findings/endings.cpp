@@ -154,8 +154,8 @@ void program_failure(const UsersCalls& run, Findings& findings) {
   }
   if (call != nullptr) seen.call = recording.name(call->name);
   seen.kernels.resize(std::min(seen.kernels.size(), most_suspected_kernels));
-  findings.push_back(
-      {seen, 0, call != nullptr ? call->span() : run.analysis.total.span, Finding::Kind::failure});
+  findings.push_back({seen, 0, call != nullptr ? call->span() : run.analysis.total.span,
+                      Finding::Kind::failure, Blame(run.analysis).add(call).sites()});
 }
 
 }  // namespace cltare::rules

@@ -121,6 +121,22 @@ struct SlowingDown {
   Nanos late = 0;
 };
 
+/// A loop's first iteration.
+struct FirstIteration {
+  static constexpr std::string_view id = "first-run-cost";
+  FirstRunCost cost;
+};
+
+/// A loop's iterations, or the launches of one kernel that are all alike.
+struct ProgramSlowingDown {
+  static constexpr std::string_view id = "slowing-down";
+  SlowingDown trend;
+  std::int64_t onset = 0;   ///< The first that is clearly slower, counted from 1.
+  Nanos onset_time = 0;     ///< From the start of the program.
+  std::string kernel;       ///< Empty for a loop.
+  bool is_compute = false;  ///< Most of the growth is in kernels.
+};
+
 struct SplitSlower {
   static constexpr std::string_view id = "split-slower";
   DeviceIndex device = 0;
@@ -155,6 +171,16 @@ struct BusyWait {
   std::int64_t cores = 0;
   Nanos blocked = 0;
   Nanos cpu_time = 0;  ///< The least that the thread used while it was blocked.
+};
+
+/// A program's thread that uses the processor while it only waits.
+struct SpinningThread {
+  static constexpr std::string_view id = "busy-wait";
+  std::string function;
+  std::int64_t polls = 0;             ///< 0 if it is the driver that spins, inside a wait.
+  DeviceIndex processor = no_device;  ///< A device that computes on the same cores.
+  Nanos blocked = 0;
+  Nanos cpu_time = 0;
 };
 
 struct SlowBaseline {
@@ -200,10 +226,10 @@ struct Leak {
   std::int64_t unreleased = 0;
 };
 
-using Any =
-    std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer, LaunchTimeCompile,
-                 RepeatedBuild, TransferBound, PageableTransfer, LaunchBound, FirstRunCost, SlowingDown,
-                 SplitSlower, SplitImbalance, SharedCores, BusyWait, SlowBaseline, SyncEveryLaunch, LateFlush,
-                 SerialisedDevices, RepeatedAllocation, Leak>;
+using Any = std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer,
+                         LaunchTimeCompile, RepeatedBuild, TransferBound, PageableTransfer, LaunchBound,
+                         FirstRunCost, SlowingDown, SplitSlower, SplitImbalance, SharedCores, BusyWait,
+                         SlowBaseline, SyncEveryLaunch, LateFlush, SerialisedDevices, RepeatedAllocation,
+                         Leak, FirstIteration, ProgramSlowingDown, SpinningThread>;
 
 }  // namespace cltare::evidence

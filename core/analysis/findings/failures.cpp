@@ -59,7 +59,7 @@ void rules::untrusted_timer(const AnalysedRun& run, Findings& findings) {
 
 void rules::failed_call(const UsersCalls& run, Findings& findings) {
   const Recording& recording = run.recording;
-  std::vector<std::pair<evidence::FailedCall, Interval>> kinds;
+  std::vector<std::pair<evidence::FailedCall, const Call*>> kinds;
   for (const Call& call : run.analysis.timing.calls.all()) {
     const Command* command = run.analysis.timing.calls.command_of(call);
     const std::int32_t result = call.result == 0 && command != nullptr ? command->status : call.result;
@@ -76,10 +76,12 @@ void rules::failed_call(const UsersCalls& run, Findings& findings) {
     } else if (kinds.size() < most_kinds_of_failure) {
       kinds.push_back(
           {{std::string(function), std::string(kernel), result, call.result == 0, recording.count_of(call)},
-           call.span()});
+           &call});
     }
   }
-  for (const auto& [seen, first] : kinds) findings.push_back({seen, 0, first, Finding::Kind::failure});
+  for (const auto& [seen, first] : kinds)
+    findings.push_back(
+        {seen, 0, first->span(), Finding::Kind::failure, Blame(run.analysis).add(first).sites()});
 }
 
 }  // namespace cltare

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/findings/evidence.h"
+#include "core/analysis/sites/site_table.h"
 
 namespace cltare {
 
@@ -13,9 +14,11 @@ struct Finding {
   Nanos cost = 0;  ///< Over the whole recorded run, so that one-off and repeated costs compare.
   Interval place;  ///< Where in the run it shows.
   Kind kind = Kind::steady;
+  std::vector<SiteId> sites;  ///< Of the calls that are to blame, the most guilty first.
   /// The position of the finding that is shown in its place, which is itself within none.
   std::optional<std::size_t> within;
 
+  [[nodiscard]] SiteId site() const { return sites.empty() ? SiteId{} : sites.front(); }
   template <class Evidence>
   [[nodiscard]] bool is() const {
     return std::holds_alternative<Evidence>(evidence);

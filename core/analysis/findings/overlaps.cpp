@@ -22,6 +22,8 @@ std::optional<DeviceIndex> device_concerned(const Finding& finding) {
 bool explains(const Finding& specific, const Finding& general) {
   using namespace evidence;
   if (general.is<FirstRunCost>()) return specific.is<LaunchTimeCompile>();
+  if (general.is<FirstIteration>())
+    return specific.is<LaunchTimeCompile>() && !overlap(specific.place, general.place).empty();
   if (device_concerned(specific) != device_concerned(general)) return false;
   if (general.is<TransferBound>()) return specific.is<PageableTransfer>();
   return general.is<LaunchBound>() && (specific.is<SyncEveryLaunch>() || specific.is<LateFlush>());

@@ -70,6 +70,7 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   evidence::RepeatedAllocation seen;
   Nanos cost = 0;
   Interval place;
+  Blame blame(run.analysis);
   for_each_reference_change(run, [&](const Call& call, ObjectKind kind, int change) {
     if (kind != ObjectKind::memory) return;
     Buffers& buffers = by_process[run.recording.process_of(call)];
@@ -83,6 +84,7 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
       ++repeats_by_size[made->bytes];
       cost = bounded_sum(cost, call.span().length() + std::exchange(buffers.last_release, 0));
       place = hull(place, call.span());
+      blame.add(&call, call.span().length());
     }
     buffers.most_live = std::max(buffers.most_live, buffers.live);
   });
@@ -90,7 +92,7 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
     if (count > seen.of_that_size) seen = {seen.repeats, bytes, count};
   }
   if (seen.of_that_size >= least_repeats_of_one_size || seen.repeats >= least_repeats)
-    findings.push_back({seen, cost, place});
+    findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites()});
 }
 
 void leak(const UsersCalls& run, Findings& findings) {
@@ -113,8 +115,16 @@ void leak(const UsersCalls& run, Findings& findings) {
     const auto [kind, process] = key;
     if (kind == reported || !keeps_growing(history, work[process])) continue;
     reported = kind;
-    findings.push_back(
-        {evidence::Leak{kind, history.back().second}, 0, {history.front().first, history.back().first}});
+    // Which ones were released is not recorded, so this is where the most were made.
+    Blame blame(run.analysis);
+    for_each_reference_change(run, [&](const Call& call, ObjectKind made, int change) {
+      if (made == reported && change > 0) blame.add(&call);
+    });
+    findings.push_back({evidence::Leak{kind, history.back().second},
+                        0,
+                        {history.front().first, history.back().first},
+                        Finding::Kind::steady,
+                        blame.sites()});
   }
 }
 

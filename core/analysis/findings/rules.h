@@ -2,13 +2,13 @@
 // parameter says what it needs, and it runs on every recording that has that.
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/analysis/findings/blame.h"
 
 namespace cltare {
 
 using Findings = std::vector<Finding>;
 
-/// In the order in which to show them. The analysis has all but its findings and its totals of calls.
+/// In the order in which to show them. The analysis has all but its findings.
 Findings apply_rules(const AnalysedRun& run);
 
 /// Sets `within`, once the findings have their order.
@@ -64,6 +64,8 @@ void bottlenecks(const Whole<AnalysedRun>& run, Findings& findings);
 // In iterations.cpp.
 void first_run_cost(const Iterations& run, Findings& findings);
 void slowing_down(const Iterations& run, Findings& findings);
+void first_iteration_cost(const UsersCalls& run, Findings& findings);
+void program_slowing_down(const Whole<UsersCalls>& run, Findings& findings);
 // In split.cpp.
 void split_slower(const JobIterations& run, Findings& findings);
 void split_imbalance(const JobIterations& run, Findings& findings);
@@ -71,6 +73,7 @@ void split_imbalance(const JobIterations& run, Findings& findings);
 void slow_baseline(const JobIterations& run, Findings& findings);
 void shared_cores(const JobIterations& run, Findings& findings);
 void busy_wait(const JobIterations& run, Findings& findings);
+void spinning_thread(const UsersCalls& run, Findings& findings);
 
 }  // namespace rules
 }  // namespace cltare

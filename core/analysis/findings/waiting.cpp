@@ -28,6 +28,7 @@ struct Launch {
 };
 
 struct RoundTrips {
+  Blame blame;
   evidence::SyncEveryLaunch seen;
   Nanos cost = 0;
   Nanos kernel_time = 0;  ///< Of the launches that were waited for.
@@ -49,6 +50,7 @@ struct RoundTrips {
       if (idle > short_wait) kernel_time = bounded_sum(kernel_time, std::exchange(idle, 0));
     }
     cost = bounded_sum(cost, idle);
+    blame.add(before.wait, idle);
   }
 };
 
@@ -78,7 +80,7 @@ bool share_a_process(const Recording& recording, DeviceIndex a, DeviceIndex b) {
 void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
   const Timing& timing = run.analysis.timing;
   std::vector<Launch> latest(run.recording.queues.size() + 1);
-  std::vector<RoundTrips> by_device(timing.devices.size());
+  std::vector<RoundTrips> by_device(timing.devices.size(), {Blame(run.analysis)});
   for (const Call& call : timing.calls.all()) {
     const DeviceIndex device = run.recording.device_of(call.queue);
     if (device == no_device || call.result != 0) continue;
@@ -97,11 +99,11 @@ void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
     before = next;
   }
   for (DeviceIndex device = 0; device < by_device.size(); ++device) {
-    auto& [seen, cost, kernel_time, place] = by_device[device];
+    auto& [blame, seen, cost, kernel_time, place] = by_device[device];
     seen.device = device;
     if (seen.waits >= least_round_trips && fraction(seen.waits, seen.launches) >= least_share_of_launches &&
         static_cast<double>(cost) >= least_share_of_kernel_time * static_cast<double>(kernel_time)) {
-      findings.push_back({seen, cost, place});
+      findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites()});
     }
   }
 }
@@ -116,8 +118,15 @@ void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
     delayed.add(resolve(std::move(delays)), run.analysis.total.span, Category::host);
     if (delayed[Category::launch] < least_unflushed_time) continue;
     const Interval longest = std::ranges::max(unflushed, {}, &Interval::length);
+    const Call* enqueuer = nullptr;
+    for (const PlacedCommand& command : run.analysis.timing.devices[device].commands) {
+      if (command.enqueue.begin > longest.begin) break;
+      if (enqueuer == nullptr && command.at.start >= longest.end)
+        enqueuer = run.analysis.timing.enqueuer_of(command);
+    }
     findings.push_back({evidence::LateFlush{device, std::ssize(unflushed), longest.length()},
-                        delayed[Category::launch], longest});
+                        delayed[Category::launch], longest, Finding::Kind::steady,
+                        Blame(run.analysis).add(enqueuer).sites()});
   }
 }
 
@@ -144,7 +153,12 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
   seen.together = meanwhile[Category::compute];
   if (fraction(seen.together, seen.other_compute) <= most_overlap && !are_devices_chained(run) &&
       share_a_process(run.recording, seen.busiest, seen.other)) {
-    findings.push_back({seen, seen.other_compute - seen.together, place});
+    Blame blame(run.analysis);
+    run.analysis.activities.waits.for_each([&](const Item& part) {
+      blame.add(&run.analysis.timing.calls.all()[part.source], part.activity.span.length());
+    });
+    findings.push_back(
+        {seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites()});
   }
 }
 

@@ -129,7 +129,7 @@ Activities sweep(const Recording& recording, const CommandGraph& graph) {
 
     resolvers.advance_to(call.begin);
     for (const Item& part : cutter.cut(call, command, index != no_index ? &placed : nullptr)) {
-      rows.add(call, part);
+      rows.add(call, part, static_cast<std::uint32_t>(call.name));
       if (part.is_blocked) waits.append(part);
       resolvers.add(part.activity, device);
     }

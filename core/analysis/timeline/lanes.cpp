@@ -28,6 +28,63 @@ Lane regions_lane(const std::vector<Region>& regions) {
   return lane_of(Lane::Kind::regions, no_device, std::move(rows));
 }
 
+Lane loops_lane(const Analysis& analysis) {
+  constexpr std::size_t most_rows = 3;
+  constexpr double least_share_of_longest = 0.02;
+  const std::vector<Loop>& loops = analysis.loops;
+  std::vector<std::uint32_t> shown;
+  for (std::uint32_t index = 0; index < loops.size(); ++index) {
+    if (index == 0 || fraction(loops[index].span, loops[0].span) >= least_share_of_longest)
+      shown.push_back(index);
+  }
+  std::ranges::stable_sort(shown, {}, [&](std::uint32_t index) { return loops[index].extent.begin; });
+  std::vector<Row> rows(1);
+  const auto before = static_cast<std::uint32_t>(loops.size());
+  rows[0].append({{{analysis.total.span.begin, loops[shown[0]].extent.begin}}, before}, before);
+  RowChooser chooser;
+  for (const std::uint32_t index : shown) {
+    const std::size_t row = chooser.row_for(loops[index].extent);
+    if (row >= most_rows) continue;
+    if (row == rows.size()) rows.emplace_back();
+    rows[row].append({{loops[index].extent}, index}, index);
+  }
+  return lane_of(Lane::Kind::loops, no_device, std::move(rows));
+}
+
+/// The pauses between each thread's calls.
+Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
+  // Any program takes this long to get from one call to the next.
+  constexpr Nanos shortest_pause = 20 * microsecond;
+  struct Latest {
+    Nanos end = 0;
+    std::uint32_t source = 0;
+    SiteId site{};
+  };
+  const std::span calls = analysis.timing.calls.all();
+  ThreadRows rows(recording, calls);
+  const auto add = [&](const Call& call, const Latest& latest, Nanos until) {
+    if (latest.end > 0 && until - latest.end >= shortest_pause)
+      rows.add(call, {{{latest.end, until}, Category::host}, latest.source},
+               static_cast<std::uint32_t>(latest.site));
+  };
+  std::vector<Latest> threads(recording.threads.size() + 1);
+  const auto latest_of = [&](const Call& call) -> Latest& {
+    return threads[recording.thread(call.thread) != nullptr ? static_cast<std::size_t>(call.thread) : 0];
+  };
+  latest_of(calls.front()).end = analysis.total.span.begin;
+  for (std::uint32_t index = 0; index < calls.size(); ++index) {
+    Latest& latest = latest_of(calls[index]);
+    add(calls[index], latest, calls[index].begin);
+    latest.end = std::max(latest.end, calls[index].end);
+    if (const SiteId site = analysis.sites.of(calls[index]); site != SiteId{})
+      latest = {latest.end, index + 1, site};
+  }
+  add(calls.back(), latest_of(calls.back()), analysis.total.span.end);
+  Lane lane{Lane::Kind::own_code};
+  for (const ThreadRow& thread : std::move(rows).finish()) lane.rows.push_back(thread.row);
+  return lane;
+}
+
 /// Uploads above the kernels and downloads below, so that what overlaps is plain to see.
 std::size_t pipeline_row(Category category) {
   if (category == Category::upload) return 0;
@@ -62,7 +119,10 @@ void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedC
 }  // namespace
 
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis) {
-  std::vector<Lane> lanes{regions_lane(analysis.regions)};
+  std::vector<Lane> lanes{analysis.loops.empty() ? regions_lane(analysis.regions) : loops_lane(analysis)};
+  auto own_code = std::async(policy_for(recording), [&] {
+    return analysis.own_code.empty() ? Lane{} : own_code_lane(recording, analysis);
+  });
   const auto add_threads_of = [&](DeviceIndex device) {
     Lane lane{Lane::Kind::calls, device};
     for (const ThreadRow& thread : analysis.activities.thread_rows) {
@@ -82,13 +142,30 @@ std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysi
         add_threads_of(device) ? recording.devices[device].type != DeviceType::host : !commands.empty();
     if (has_queue) add_queue_lanes(lanes, device, commands, is_pipelined);
   }
+  if (Lane lane = own_code.get(); !lane.rows.empty()) lanes.insert(lanes.begin() + 1, std::move(lane));
   return lanes;
+}
+
+SiteId site_of(const Analysis& analysis, const Lane& lane, const Item& item) {
+  const Timing& timing = analysis.timing;
+  const Call* call = nullptr;
+  switch (lane.kind) {
+    case Lane::Kind::regions: break;
+    case Lane::Kind::loops:
+      return item.source < analysis.loops.size() ? analysis.loops[item.source].site : SiteId{};
+    case Lane::Kind::own_code: call = item.source > 0 ? &timing.calls.all()[item.source - 1] : nullptr; break;
+    case Lane::Kind::calls: call = &timing.calls.all()[item.source]; break;
+    default: call = timing.enqueuer_of(timing.devices[lane.device].commands[item.source]);
+  }
+  return call != nullptr ? analysis.sites.of(*call) : SiteId{};
 }
 
 std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item) {
   const Analysis& analysis = run.analysis;
   if (lane.kind == Lane::Kind::regions)
     return static_cast<std::uint32_t>(analysis.regions[item.source].phase);
+  if (lane.kind == Lane::Kind::loops) return item.source;
+  if (lane.kind == Lane::Kind::own_code) return static_cast<std::uint32_t>(site_of(analysis, lane, item));
   if (lane.kind == Lane::Kind::calls)
     return static_cast<std::uint32_t>(analysis.timing.calls.all()[item.source].name);
   return tally_name_of(*analysis.timing.devices[lane.device].commands[item.source].record);

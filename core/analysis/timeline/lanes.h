@@ -9,17 +9,27 @@
 namespace cltare {
 
 struct Lane {
-  enum class Kind : std::uint8_t { regions, calls, waiting, running };
+  /// An item's source is a position: among the regions, the loops, the calls or the device's commands. What
+  /// comes before the loops has the one after the last. Own code has the one after its thread's last call
+  /// with a site, or 0.
+  enum class Kind : std::uint8_t { regions, loops, own_code, calls, waiting, running };
 
   Kind kind = Kind::regions;
   DeviceIndex device = no_device;
   std::vector<SharedRow>
       rows;  ///< As many as there are threads or commands at the same time, and at least one.
+
+  /// Its items only name stretches of the run, and have no category.
+  [[nodiscard]] bool is_of_phases() const { return kind == Kind::regions || kind == Kind::loops; }
 };
 
-/// The regions, then the threads that serve no one device, and then for each device that is in use or in the
-/// job: its own thread if it has one, the wait of the command that starts next, and its queues' work.
+/// The regions or a program's loops, then its own code, then the threads that serve no one device, and then
+/// for each device that is in use or in the job: its own thread if it has one, the wait of the command that
+/// starts next, and its queues' work.
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis);
+
+/// Of the call that the item is, or that enqueued it, or that it follows as own code.
+SiteId site_of(const Analysis& analysis, const Lane& lane, const Item& item);
 
 /// The name under which the lane's rows tally an item.
 std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item);

@@ -20,9 +20,10 @@ class ThreadRows {
   /// `calls` are all of them, in the order in which their parts will be added.
   ThreadRows(const Recording& recording, std::span<const Call> calls);
 
-  void add(const Call& call, const Item& part) {
+  /// `name` is as for `Row::append`.
+  void add(const Call& call, const Item& part, std::uint32_t name) {
     if (!row_ || call.thread != thread_) turn_to(call);
-    rows_[*row_].row.append(part, static_cast<std::uint32_t>(call.name));
+    rows_[*row_].row.append(part, name);
   }
   std::vector<ThreadRow> finish() &&;
 

@@ -31,6 +31,20 @@ struct Timing {
   [[nodiscard]] std::uint32_t placed_index(const Command& command) const {
     return placed_indexes[calls.position_of(command)];
   }
+  /// None unless the call enqueued a command whose times are known.
+  [[nodiscard]] std::optional<PlacedCommand> placed_command_of(const Recording& recording,
+                                                               const Call& call) const {
+    const Command* command = call.result == 0 ? calls.command_of(call) : nullptr;
+    const std::uint32_t index = command != nullptr ? placed_index(*command) : no_index;
+    if (index == no_index) return std::nullopt;
+    return devices[recording.device_of(call.queue)].commands[index];
+  }
+  /// The call that enqueued it, or null.
+  [[nodiscard]] const Call* enqueuer_of(const PlacedCommand& command) const {
+    const auto together = std::ranges::equal_range(calls.all(), command.enqueue.begin, {}, &Call::begin);
+    const auto call = std::ranges::find(together, command.record->id, &Call::command);
+    return call != together.end() ? &*call : nullptr;
+  }
 };
 
 /// O(n). The result borrows the recording's tables.

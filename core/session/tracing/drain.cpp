@@ -1,12 +1,14 @@
 #include "core/session/tracing/drain.h"
 
+#include <unistd.h>
+
 #include "core/io/clock.h"
 #include "core/io/free_memory.h"
 #include "core/session/tracing/size_limit.h"
 
 namespace cltare {
 
-Drain::Drain(const std::filesystem::path& folder, bool is_calls_only)
+Drain::Drain(const std::filesystem::path& folder, const Program& program)
     : pool_(folder), thread_([this](const std::stop_token& stop) {
         // Seldom while little happens, since waking takes a core from the program.
         for (std::size_t records = 0; !stop.stop_requested();) {
@@ -19,7 +21,11 @@ Drain::Drain(const std::filesystem::path& folder, bool is_calls_only)
           }
         }
       }) {
-  pool_.control().is_calls_only = is_calls_only;
+  pool::Control& control = pool_.control();
+  control.is_calls_only = program.is_calls_only;
+  control.wants_stacks = program.stacks == Program::Stacks::on;
+  control.tracer = getpid();
+  control.started = host_time();
 }
 
 void Drain::record(Interval part) {
@@ -100,8 +106,9 @@ void Drain::add_to(Heartbeat& heartbeat, const Source& source) {
   heartbeat.own_time = bounded_sum(heartbeat.own_time, std::clamp<Nanos>(slot.own_time, 0, latest_time));
   const Nanos begin = slot.open_begin;
   if (begin <= 0 || begin > heartbeat.time) return;
-  heartbeat.open_calls.push_back(translator_.open_call(
-      source.thread, source.cursor.process, slot.open_function, slot.open_queue, {begin, heartbeat.time}));
+  heartbeat.open_calls.push_back(translator_.open_call(source.thread, source.cursor.process,
+                                                       slot.open_function, slot.open_queue, slot.open_stack,
+                                                       {begin, heartbeat.time}));
 }
 
 /// Or a script that starts thousands of programs would run out of slots.
@@ -129,6 +136,7 @@ Heartbeat Drain::heartbeat_at(Nanos time) {
   Heartbeat heartbeat = settled_;
   heartbeat.time = time;
   for (const Source& source : sources_) add_to(heartbeat, source);
+  heartbeat.unknown_python = translator_.unknown_python();
   heartbeat.lost_records = pool_.control().lost;
   if (const Nanos first = pool_.control().first_loss;
       heartbeat.lost_records > 0 && (settled_.gaps.empty() || first < time))

@@ -13,7 +13,7 @@ namespace cltare {
 class Drain {
  public:
   /// Throws Failure.
-  Drain(const std::filesystem::path& folder, bool is_calls_only);
+  Drain(const std::filesystem::path& folder, const Program& program);
 
   [[nodiscard]] const std::filesystem::path& pool_path() const { return pool_.path(); }
 

@@ -50,9 +50,10 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
     if (!drain_.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending);
   }
   // Calls that had begun in the part, and its commands, may still end.
-  if (has_ended_ && !ending && batch.events() == 0 && batch.completions.empty() && batch.names.empty() &&
-      batch.threads.empty() && batch.queues.empty())
-    return;
+  bool is_empty = batch.completions.empty();
+  for_each_table([&](auto table) { is_empty = is_empty && (batch.*table).empty(); });
+  if (has_ended_ && !ending && is_empty) return;
+  for (Location& location : batch.locations) symboliser_.fill_in(location, program_.folder);
   hooks_.on_batch(batch);
   has_begun_ = true;
   has_ended_ = has_ended_ || ends;

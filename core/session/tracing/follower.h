@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/session/symbols/symboliser.h"
 #include "core/session/tracing/drain.h"
 #include "core/session/tracing/process_watch.h"
 #include "core/session/tracing/trace_program.h"
@@ -29,6 +30,7 @@ class Follower {
   Drain& drain_;
   const TracingHooks& hooks_;
   ProcessWatch watch_;
+  Symboliser symboliser_;
   Nanos last_batch_ = 0;
   // Whether the marks of the recorded part have been handed on.
   bool has_begun_ = false;

@@ -92,7 +92,7 @@ bool PoolReader::drain_chunk(Cursor& cursor, Nanos until, const Take& take) cons
   while (cursor.position < used) {
     const auto rest = std::span(chunk.words).subspan(cursor.position, used - cursor.position);
     const bool has_head = rest.size() >= pool::head_words;
-    const pool::Head head = has_head ? pool::unpack({rest[0], rest[1], rest[2]}) : pool::Head{};
+    const pool::Head head = has_head ? pool::unpack(rest.first<pool::head_words>()) : pool::Head{};
     if (!has_head || head.body_words > rest.size() - pool::head_words || !is_sound(head, now)) {
       control().count_as_lost(until);
       cursor.position = used;

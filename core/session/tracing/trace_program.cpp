@@ -39,12 +39,13 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   const ScratchFolder scratch(folder_in_memory(4 * sizeof(pool::Pool)));
   EnvironmentChanges changes = launch.environment;
   program.stood_in_for = bring_layer_in(launch, file, scratch.path(), changes);
+  program.stacks = launch.wants_stacks ? Program::Stacks::on : Program::Stacks::off;
   program.cost_per_call = cost_of_recording_a_call();
   // Drivers load compiled kernels from their caches, which /dev/shm may not allow.
   std::optional<ScratchFolder> caches;
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
 
-  Drain drain(scratch.path(), program.is_calls_only);
+  Drain drain(scratch.path(), program);
   changes[pool::file_variable] = drain.pool_path();
   Follower follower(program, drain, hooks);
   // The relay ends before the process is reaped.

@@ -12,6 +12,7 @@ struct Launch {
   EnvironmentChanges environment;
   bool is_cold = false;
   std::string loader;  ///< One to stand in for, where cltare can't foresee it.
+  bool wants_stacks = true;
 };
 
 struct TracingHooks {

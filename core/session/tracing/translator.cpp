@@ -10,23 +10,7 @@ namespace {
 using pool::Type;
 
 bool is_call(Type type) {
-  return type < Type::kernel;
-}
-
-/// A name must fit in a frame of the file. A digest keeps apart those that are cut.
-std::string bounded_name(const std::string& name) {
-  constexpr std::size_t longest = 16 << 10;
-  if (name.size() <= longest) return name;
-  return fmt::format("{}… {:016x}", name.substr(0, longest), std::hash<std::string>{}(name));
-}
-
-std::string command_buffer_name(std::vector<std::string> kernels) {
-  constexpr std::size_t most_named = 3;
-  if (kernels.size() > most_named + 1) {
-    kernels[most_named] = fmt::format("{} more", kernels.size() - most_named);
-    kernels.resize(most_named + 1);
-  }
-  return join(kernels, " + ") + " (command buffer)";
+  return type < Type::text;
 }
 
 }  // namespace
@@ -37,10 +21,12 @@ ThreadId Translator::add_thread(std::uint32_t process) {
 
 void Translator::forget(std::uint32_t process) {
   processes_.erase(process);
+  stacks_.forget(process);
 }
 
 void Translator::give_up() {
   processes_.clear();
+  stacks_ = {};
   unresolved_ = {};
   bodies_ = {};
   batch = {};
@@ -52,18 +38,32 @@ void Translator::add(ThreadId thread, std::uint32_t process, const pool::Head& h
     add_polling(thread, head, BodyReader(body));
     return;
   }
+  if (head.type >= Type::module) {
+    stacks_.add(thread, process, head.type, BodyReader(body), batch);
+    return;
+  }
   const bool is_kept = is_call(head.type) && head.end >= part.begin && head.begin < part.end;
   if (is_call(head.type) && head.begin >= part.end) ++calls_after_part_;
   if (head.type != Type::call) {
-    unresolved_.push_back({head, process, is_kept ? batch.calls.size() : not_kept, bodies_.size()});
+    unresolved_.push_back({head, thread, process, is_kept ? batch.calls.size() : not_kept, bodies_.size()});
     bodies_.insert(bodies_.end(), body.begin(), body.end());
   }
-  if (is_kept)
-    batch.calls.push_back({.begin = head.begin,
-                           .end = head.end,
-                           .thread = thread,
-                           .name = name_of(head.function),
-                           .result = head.result});
+  if (!is_kept) return;
+  Call& call = add_call(thread, head);
+  if (head.cpu_percent > 0 && function_info(head.function).may_wait()) {
+    batch.cpu_uses.push_back({head.cpu_percent});
+    call.detail = DetailId{++cpu_uses_};
+  }
+}
+
+Call& Translator::add_call(ThreadId thread, const pool::Head& head) {
+  return batch.calls.emplace_back(Call{.begin = head.begin,
+                                       .end = head.end,
+                                       .thread = thread,
+                                       .name = name_of(head.function),
+                                       .result = head.result,
+                                       .stack = stacks_.id_of(thread, head.stack),
+                                       .asleep_us = head.asleep_us});
 }
 
 void Translator::add_polling(ThreadId thread, const pool::Head& head, BodyReader body) {
@@ -71,12 +71,9 @@ void Translator::add_polling(ThreadId thread, const pool::Head& head, BodyReader
   if (head.begin >= part.end) calls_after_part_ += count;
   if (!part.contains(head.begin)) return;
   batch.pollings.push_back({static_cast<std::uint32_t>(count), head.end});
-  batch.calls.push_back({.begin = head.begin,
-                         .end = head.begin + std::clamp<Nanos>(time, 0, head.end - head.begin),
-                         .thread = thread,
-                         .name = name_of(head.function),
-                         .result = head.result,
-                         .detail = DetailId{++pollings_}});
+  Call& call = add_call(thread, head);
+  call.end = head.begin + std::clamp<Nanos>(time, 0, head.end - head.begin);
+  call.detail = DetailId{++pollings_};
 }
 
 void Translator::resolve() {
@@ -85,29 +82,35 @@ void Translator::resolve() {
     Process& process = processes_[one.process];
     const BodyReader body({bodies_.data() + one.body, one.head.body_words});
     if (is_call(one.head.type)) {
-      resolve_call(process, one.head, body, one.call != not_kept ? &batch.calls[one.call] : nullptr);
+      resolve_call(process, one, body, one.call != not_kept ? &batch.calls[one.call] : nullptr);
     } else {
-      resolve_fact(process, one.head, body);
+      resolve_fact(process, one, body);
     }
   }
   unresolved_.clear();
   bodies_.clear();
 }
 
-void Translator::resolve_fact(Process& process, const pool::Head& head, BodyReader body) {
+std::string Translator::take_text(Process& process, ThreadId thread, pool::Text kind) {
+  auto text = process.texts.extract({thread, kind});
+  return text ? std::move(text.mapped()) : "";
+}
+
+void Translator::resolve_fact(Process& process, const Unresolved& record, BodyReader body) {
+  const pool::Head& head = record.head;
   switch (head.type) {
+    case Type::text: {
+      std::string& text = process.texts[{record.thread, static_cast<pool::Text>(body.take())}];
+      text += body.take_text();
+      break;
+    }
     case Type::kernel: {
-      const std::uint64_t handle = body.take();
-      const std::uint32_t build = process.programs[body.take()].build;
-      process.kernels[handle] = {body.take_text(), build};
-      process.memory.unbind_all(handle);
+      const auto [kernel, program] = body.take<std::array<std::uint64_t, 2>>();
+      process.kernels.add_kernel(kernel, program, take_text(process, record.thread, pool::Text::kernel_name));
+      process.memory.unbind_all(kernel);
       break;
     }
-    case Type::more_of_name: {
-      KnownKernel& kernel = process.kernels[body.take()];
-      kernel.text += body.take_text();
-      break;
-    }
+    case Type::kernel_memory: process.kernels.add(head.type, body); break;
     case Type::untraced: {
       const std::string name = body.take_text();
       add_gap({name.empty() ? Gap::Cause::second_loader : Gap::Cause::untraced_function, head.end, name});
@@ -119,7 +122,8 @@ void Translator::resolve_fact(Process& process, const pool::Head& head, BodyRead
   }
 }
 
-void Translator::resolve_call(Process& process, const pool::Head& head, BodyReader body, Call* call) {
+void Translator::resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call) {
+  const pool::Head& head = record.head;
   switch (head.type) {
     case Type::queue_call: {
       const std::uint64_t handle = body.take();
@@ -148,38 +152,37 @@ void Translator::resolve_call(Process& process, const pool::Head& head, BodyRead
     }
     case Type::free: process.memory.free(body.take()); break;
     case Type::program: {
-      KnownProgram& program = process.programs[body.take()];
-      program = {body.take(), ++program_versions_};
+      const auto [program, digest] = body.take<std::array<std::uint64_t, 2>>();
+      process.kernels.add_program(program, digest, ++program_versions_);
       break;
     }
-    case Type::build: {
-      KnownProgram& program = process.programs[body.take()];
-      program.build = ++program_versions_;
-      if (call == nullptr) break;
-      batch.builds.push_back({program.digest * 31 + body.take()});
-      call->detail = DetailId{++builds_};
-      break;
-    }
+    case Type::build: add_build(process, record, body, call); break;
     case Type::user_event:
       process.events[body.take()] = {call != nullptr ? new_command() : CommandId{}};
       break;
     case Type::user_signal:
       if (call != nullptr) call->command = process.events[body.take()].command;
       break;
-    case Type::command_buffer: {
-      const auto [buffer, queue] = body.take<std::array<std::uint64_t, 2>>();
-      process.kernels[buffer] = {.is_command_buffer = true, .queue = queue};
-      break;
-    }
-    case Type::buffered_kernel: {
-      KnownKernel& buffer = process.kernels[body.take()];
-      const KnownKernel& kernel = process.kernels[body.take()];
-      if (std::ranges::count(buffer.buffered, kernel.text) == 0) buffer.buffered.push_back(kernel.text);
-      buffer.build = std::max(buffer.build, kernel.build);
-      break;
-    }
+    case Type::local_argument:
+    case Type::command_buffer:
+    case Type::buffered_kernel: process.kernels.add(head.type, body); break;
     default: break;
   }
+}
+
+void Translator::add_build(Process& process, const Unresolved& record, BodyReader body, Call* call) {
+  const auto [program, devices] = body.take<std::array<std::uint64_t, 2>>();
+  const std::string options = take_text(process, record.thread, pool::Text::build_options);
+  const std::string log = take_text(process, record.thread, pool::Text::build_log);
+  const std::uint32_t version = ++program_versions_;
+  // A linked program has no text to compare, so each counts as new.
+  if (record.head.function == ApiFunction::clLinkProgram)
+    process.kernels.add_program(program, version, version);
+  const std::uint64_t digest = process.kernels.build(program, options, version);
+  if (call == nullptr) return;
+  batch.builds.push_back(
+      {digest * 31 + devices, id_of_long_text(options, *this), id_of_long_text(log, *this)});
+  call->detail = DetailId{++builds_};
 }
 
 /// A queue that is gone is forgotten, since one that the layer doesn't see being made may get its address.
@@ -191,24 +194,21 @@ void Translator::use_queue(Process& process, const pool::Head& head, std::uint64
     process.queues.erase(known);
 }
 
-void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, bool was_refused,
-                             Command& command) {
+void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command) {
   command.work_size = id_of(Grid{enqueue.global, enqueue.local});
-  const auto known = process.kernels.find(enqueue.kernel);
-  if (known == process.kernels.end()) {
-    command.name = id_of(enqueue.kernel != 0 || was_refused ? "unknown kernel" : "native kernel");
+  KernelTable::Kernel* kernel = process.kernels.find(enqueue.kernel);
+  if (kernel == nullptr) {
+    command.name = id_of(enqueue.kernel != 0 || call.result != 0 ? "unknown kernel" : "native kernel");
     return;
   }
-  KnownKernel& kernel = known->second;
-  if (kernel.is_command_buffer && kernel.buffered.empty()) {
+  if (kernel->is_command_buffer && kernel->buffered.empty()) {
     command.kind = CommandKind::copy;
     return;
   }
-  if (kernel.name == NameId{})
-    kernel.name =
-        id_of(bounded_name(kernel.is_command_buffer ? command_buffer_name(kernel.buffered) : kernel.text));
-  command.name = kernel.name;
-  command.build = kernel.build;
+  command.name = KernelTable::name_of(*kernel, *this);
+  command.build = kernel->build;
+  if (!kernel->is_command_buffer && call.result == 0)
+    call.detail = KernelTable::variant_of(*kernel, process.queues[enqueue.queue].device, *this);
 }
 
 void Translator::add_command(Process& process, const pool::Head& head, BodyReader body, Call* call) {
@@ -222,13 +222,13 @@ void Translator::add_command(Process& process, const pool::Head& head, BodyReade
     process.events.erase(enqueue.event);
     return;
   }
-  if (enqueue.queue == 0 && process.kernels.contains(enqueue.kernel))
-    enqueue.queue = process.kernels[enqueue.kernel].queue;
+  if (const KernelTable::Kernel* buffer = enqueue.queue == 0 ? process.kernels.find(enqueue.kernel) : nullptr)
+    enqueue.queue = buffer->queue;
   // A call that failed may have been given something that is no queue.
   if (head.result == 0 || process.queues.contains(enqueue.queue))
     call->queue = command.queue = queue_of(process, enqueue.queue, head.begin);
   if (command.kind == CommandKind::kernel) {
-    name_launch(process, enqueue, head.result != 0, command);
+    name_launch(process, enqueue, *call, command);
   } else if (head.result != 0) {
     return;  // Only a kernel's row in the tables needs its refused launches.
   }
@@ -280,7 +280,9 @@ void Translator::add_queue(Process& process, BodyReader body) {
   if (is_new) batch.devices.push_back(std::move(device));
   batch.queues.push_back({QueueId{++queues_}, entry->second, facts.is_out_of_order != 0,
                           facts.was_profiled != 0, facts.refuses_profiling != 0});
-  process.queues[facts.queue].id = batch.queues.back().id;
+  KnownQueue& queue = process.queues[facts.queue];
+  queue.id = batch.queues.back().id;
+  queue.device = facts.device;
 }
 
 void Translator::add_completion(Process& process, const pool::Head& head, BodyReader body) {
@@ -294,11 +296,16 @@ void Translator::add_completion(Process& process, const pool::Head& head, BodyRe
 }
 
 Call Translator::open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
-                           Interval span) {
+                           std::uint32_t stack, Interval span) {
   const auto& queues = processes_[process].queues;
   const auto known = queues.find(queue);
-  return {span.begin, span.end, thread, name_of(function),
-          known != queues.end() ? known->second.id : QueueId{}};
+  return {.begin = span.begin,
+          .end = span.end,
+          .thread = thread,
+          .name = name_of(function),
+          .queue = known != queues.end() ? known->second.id : QueueId{},
+          .stack = stacks_.id_of(thread, stack),
+          .asleep_us = unknown_sleep};
 }
 
 /// One that an untraced function made has no known device.

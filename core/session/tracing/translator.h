@@ -6,8 +6,9 @@
 #include <unordered_map>
 
 #include "core/model/batch_builder.h"
-#include "core/session/tracing/body_reader.h"
+#include "core/session/tracing/kernel_table.h"
 #include "core/session/tracing/memory_map.h"
+#include "core/session/tracing/stack_table.h"
 
 namespace cltare {
 
@@ -31,34 +32,23 @@ class Translator : BatchBuilder {
 
   /// For a call that has not returned.
   Call open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
-                 Interval span);
+                 std::uint32_t stack, Interval span);
 
   using BatchBuilder::take_batch;
   [[nodiscard]] bool has_seen_calls() const { return has_names(); }
   [[nodiscard]] std::size_t events() const { return batch.events(); }
   [[nodiscard]] std::uint64_t calls_after_part() const { return calls_after_part_; }
   [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
+  [[nodiscard]] const std::string& unknown_python() const { return stacks_.unknown_python(); }
 
  private:
   template <class Value>
   using ByHandle = std::unordered_map<std::uint64_t, Value>;
 
-  /// Or a command buffer, which is one command to the driver.
-  struct KnownKernel {
-    std::string text;
-    std::uint32_t build = 0;
-    NameId name{};  ///< Given at its first launch, when the text is whole.
-    bool is_command_buffer = false;
-    std::vector<std::string> buffered;  ///< The names of a command buffer's kernels, each once.
-    std::uint64_t queue = 0;            ///< A command buffer's own.
-  };
   struct KnownQueue {
     QueueId id{};
     int references = 1;
-  };
-  struct KnownProgram {
-    std::uint64_t digest = 0;
-    std::uint32_t build = 0;
+    std::uint64_t device = 0;
   };
   struct KnownEvent {
     CommandId command{};
@@ -66,8 +56,8 @@ class Translator : BatchBuilder {
   };
   struct Process {
     ByHandle<KnownQueue> queues;
-    ByHandle<KnownKernel> kernels;
-    ByHandle<KnownProgram> programs;
+    KernelTable kernels;
+    std::map<std::pair<ThreadId, pool::Text>, std::string> texts;  ///< Until a record takes them.
     ByHandle<KnownEvent> events;
     ByHandle<CommandId> unfinished;  ///< By token.
     MemoryMap memory;
@@ -76,19 +66,23 @@ class Translator : BatchBuilder {
   static constexpr std::size_t not_kept = SIZE_MAX;
   struct Unresolved {
     pool::Head head;
+    ThreadId thread{};
     std::uint32_t process = 0;
     std::size_t call = 0;  ///< In the batch, or `not_kept`.
     std::size_t body = 0;  ///< In `bodies_`.
   };
 
+  Call& add_call(ThreadId thread, const pool::Head& head);
   void add_polling(ThreadId thread, const pool::Head& head, BodyReader body);
   /// For these, `call` is null if it is not kept.
-  void resolve_call(Process& process, const pool::Head& head, BodyReader body, Call* call);
+  void resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call);
+  void add_build(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_command(Process& process, const pool::Head& head, BodyReader body, Call* call);
   static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
-  void name_launch(Process& process, const pool::Enqueue& enqueue, bool was_refused, Command& command);
+  void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
   void add_gap(const Gap& gap);
-  void resolve_fact(Process& process, const pool::Head& head, BodyReader body);
+  static std::string take_text(Process& process, ThreadId thread, pool::Text kind);
+  void resolve_fact(Process& process, const Unresolved& record, BodyReader body);
   void add_dependencies(Process& process, BodyReader events, Call& call);
   void add_queue(Process& process, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);
@@ -100,6 +94,7 @@ class Translator : BatchBuilder {
   std::vector<Unresolved> unresolved_;
   std::vector<std::uint64_t> bodies_;
   std::map<std::uint32_t, Process> processes_;
+  StackTable stacks_;
   std::array<NameId, 256> function_names_{};
 
   std::map<std::string, DeviceIndex> devices_;  ///< By id.
@@ -109,6 +104,7 @@ class Translator : BatchBuilder {
   std::uint32_t allocations_ = 0;
   std::uint32_t builds_ = 0;
   std::uint32_t pollings_ = 0;
+  std::uint32_t cpu_uses_ = 0;
   std::uint64_t calls_after_part_ = 0;
   std::vector<Gap> gaps_;
   std::uint32_t program_versions_ = 0;  ///< Making a program gives a new one, and so does each build of it.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "core/analysis/analysis.h"
+
+namespace cltare {
+
+/// Adds up each site's part in a finding. Borrows the analysis.
+class Blame {
+ public:
+  explicit Blame(const Analysis& analysis) : analysis_(&analysis) {}
+
+  void add(SiteId site, Nanos time) {
+    // Calls that took no time to speak of still count by their number.
+    if (site != SiteId{}) times_[site] = bounded_sum(times_[site], time + 1);
+  }
+  /// `call` may be null.
+  Blame& add(const Call* call, Nanos time = 0) {
+    if (call != nullptr) add(analysis_->sites.of(*call), time);
+    return *this;
+  }
+  /// Each site by its time in those categories.
+  Blame& add(std::initializer_list<Category> categories);
+
+  /// The most guilty first, and without those whose part is small beside that one's.
+  [[nodiscard]] std::vector<SiteId> sites() const;
+
+ private:
+  const Analysis* analysis_;
+  std::map<SiteId, Nanos> times_;
+};
+
+/// Where to look at a finding: about three iterations with a guilty call, if it is in a loop.
+Interval showcase_of(const AnalysedRun& run, const Finding& finding);
+
+}  // namespace cltare

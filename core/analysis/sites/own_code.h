@@ -1,0 +1,31 @@
+// The time that a program's threads spend outside OpenCL, by the sites on either side.
+#pragma once
+
+#include "core/analysis/sites/site_table.h"
+#include "core/analysis/sweep/sweep.h"
+
+namespace cltare {
+
+/// All the gaps from a call at one site to the thread's next call with a site, without the calls between.
+struct OwnCode {
+  SiteId from{};  ///< None for the start of the program.
+  SiteId to{};    ///< None for its end.
+  std::int64_t count = 0;
+  Nanos time = 0;
+  // Parts of that time.
+  Nanos asleep = 0;       ///< The thread was off the processor.
+  Nanos unmeasured = 0;   ///< It is not known whether it ran.
+  Nanos device_idle = 0;  ///< No command that has timestamps was running.
+
+  [[nodiscard]] Nanos running() const { return time - asleep - unmeasured; }
+  void add(const OwnCode& more);
+};
+
+/// As far as they lie within `range`, which lies within the program's life. The longest comes first.
+std::vector<OwnCode> total_own_code(const Recording& recording, const Timing& timing,
+                                    const Activities& activities, const SiteTable& sites, Interval range);
+
+/// Whether every device has timestamps, without which its idle time is not known.
+bool knows_idle_time(const Timing& timing);
+
+}  // namespace cltare

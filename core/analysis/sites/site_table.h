@@ -1,0 +1,71 @@
+// The fifth stage of the analysis: which line of the program made each call.
+//
+// The recording's stacks are of instructions, and an optimiser makes several of those from one line. So they
+// are merged into a tree of lines, with a node for each inlined function too. It costs O(s log s) for s
+// stacks, and then O(1) for a call.
+#pragma once
+
+#include "core/model/recording.h"
+
+namespace cltare {
+
+/// The zero value means "none". It is the tree's root, with an empty frame.
+enum class SiteId : std::uint32_t {};
+/// The same for all sites at one line, whoever called it.
+enum class LineId : std::uint32_t {};
+
+/// A line, as it was reached through one chain of callers. Without debug information it is an instruction.
+struct Site {
+  const Location* location = nullptr;
+  const Frame* frame = nullptr;
+  SiteId caller{};
+  LineId line{};
+  std::uint32_t depth = 0;
+
+  /// Whether it is the user's own code, and known by a line or at least by its function.
+  [[nodiscard]] bool is_own() const {
+    return !frame->is_library && (frame->line > 0 || !frame->function.empty());
+  }
+};
+
+/// Borrows the recording's locations.
+class SiteTable {
+ public:
+  SiteTable();
+  explicit SiteTable(const Recording& recording);
+
+  /// All ids are below it.
+  [[nodiscard]] std::size_t size() const { return sites_.size(); }
+  [[nodiscard]] const Site& operator[](SiteId id) const { return sites_[static_cast<std::size_t>(id)]; }
+
+  /// The site to show: the innermost of the user's own, or without any, the innermost.
+  [[nodiscard]] SiteId of(const Call& call) const { return sites_of(call.stack).shown; }
+  /// With the frames inside libraries, which tell apart the calls that one line makes.
+  [[nodiscard]] SiteId innermost(const Call& call) const { return sites_of(call.stack).innermost; }
+
+  /// The innermost site that is both or calls both.
+  [[nodiscard]] SiteId common_caller(SiteId a, SiteId b) const;
+  /// The next on the way from `caller` in to `site`, or `site` if they are the same.
+  [[nodiscard]] SiteId step_toward(SiteId caller, SiteId site) const;
+  /// Innermost first.
+  [[nodiscard]] std::vector<SiteId> callers(SiteId site) const;
+
+ private:
+  struct StackSites {
+    SiteId innermost{};
+    SiteId shown{};
+  };
+
+  [[nodiscard]] StackSites sites_of(StackId stack) const {
+    const auto index = static_cast<std::size_t>(stack);
+    return index < stacks_.size() ? stacks_[index] : StackSites{};
+  }
+
+  std::vector<Site> sites_;
+  std::vector<StackSites> stacks_;  ///< By id.
+};
+
+/// A frame's own line of source, with its indentation. Empty if the recording lacks it.
+std::string_view source_line(const Frame& frame);
+
+}  // namespace cltare

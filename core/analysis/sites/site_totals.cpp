@@ -1,0 +1,194 @@
+#include "core/analysis/sites/site_totals.h"
+
+#include <map>
+
+namespace cltare {
+namespace {
+
+constexpr std::size_t most_samples = 256;
+
+/// Rows in the order of their first use.
+template <class Key, class Row>
+class Rows {
+ public:
+  /// `make` gives the row if it is new.
+  Row& at(const Key& key, const auto& make) {
+    const auto [entry, is_new] = positions_.try_emplace(key, rows_.size());
+    if (is_new) rows_.push_back(make());
+    return rows_[entry->second];
+  }
+
+  std::vector<Row> longest_first(const auto& time_of) && {
+    std::ranges::stable_sort(rows_, std::greater{}, time_of);
+    return std::move(rows_);
+  }
+
+ private:
+  std::map<Key, std::size_t> positions_;
+  std::vector<Row> rows_;
+};
+
+void add_within_bounds(Budget& budget, const Activity& activity) {
+  // Commands overlap, so in a damaged file their sum has no other bound.
+  budget.add(activity.category, std::min(activity.span.length(), latest_time - budget[activity.category]),
+             activity.inferred);
+}
+
+class SiteCounter {
+ public:
+  SiteCounter(const Recording& recording, const Timing& timing, const SiteTable& sites)
+      : recording_(recording), timing_(timing), sites_(sites), positions_(sites.size(), no_index) {}
+
+  void add(const Call& call) {
+    const SiteId site = sites_.of(call);
+    if (site != SiteId{}) add_call(total_of(site), call);
+    if (const Build* build = call.detail != DetailId{} ? recording_.build(call) : nullptr)
+      add_build(site, call, *build);
+    const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
+    if (command == nullptr) return;
+    const DeviceIndex device = recording_.device_of(call.queue);
+    const std::uint32_t index = timing_.placed_index(*command);
+    const PlacedCommand placed =
+        index != no_index ? timing_.devices[device].commands[index] : PlacedCommand{};
+    if (site != SiteId{}) add_command(total_of(site), call, *command, placed);
+    const Category category = category_of(command->kind);
+    if (category == Category::compute) add_launch(site, call, *command, placed);
+    if (category >= Category::upload && category <= Category::copy) add_transfer(site, *command, placed);
+  }
+
+  void add_part(const Call& call, const Item& part) {
+    if (const SiteId site = sites_.of(call); site != SiteId{} && !part.is_blocked)
+      add_within_bounds(total_of(site).budget, part.activity);
+  }
+
+  SiteTotals finish() && {
+    std::ranges::stable_sort(totals_, std::greater{}, [](const SiteTotal& one) { return one.budget.wall(); });
+    return {std::move(totals_), std::move(transfers_).longest_first(&TransferTotal::time),
+            std::move(builds_).longest_first(&BuildTotal::time),
+            std::move(launches_).longest_first([](const LaunchTotal& one) { return one.variant.time; })};
+  }
+
+ private:
+  SiteTotal& total_of(SiteId site) {
+    std::uint32_t& position = positions_[static_cast<std::size_t>(site)];
+    if (position == no_index) {
+      position = static_cast<std::uint32_t>(totals_.size());
+      totals_.push_back({site});
+    }
+    return totals_[position];
+  }
+
+  void add_call(SiteTotal& total, const Call& call) const {
+    const auto enqueues = [&](NameId name) {
+      return recording_.function({.name = name}).role == FunctionRole::enqueue;
+    };
+    if (total.calls == 0 || (call.name != total.function && enqueues(call.name) && !enqueues(total.function)))
+      total.function = call.name;
+    total.calls += recording_.count_of(call);
+    total.in_calls = bounded_sum(total.in_calls, call.span().length());
+  }
+
+  static void add_command(SiteTotal& total, const Call& call, const Command& command,
+                          const PlacedCommand& placed) {
+    if (placed.record == nullptr) {
+      total.has_untimed_commands |= category_of(command.kind) <= Category::copy;
+      return;
+    }
+    total.on_device = bounded_sum(total.on_device, placed.running().length());
+    // The call's own parts cover what goes on before it returns, but for a kernel.
+    const Interval after_call{call.end, INT64_MAX};
+    Activity wait = wait_on_free_device(placed);
+    wait.span = overlap(wait.span, after_call);
+    add_within_bounds(total.budget, wait);
+    add_within_bounds(
+        total.budget,
+        {command.kind == CommandKind::kernel ? placed.running() : overlap(placed.running(), after_call),
+         category_of(command.kind), placed.is_start_inferred});
+  }
+
+  void add_build(SiteId site, const Call& call, const Build& build) {
+    BuildTotal& total = builds_.at({site, build.options, build.log, call.result},
+                                   [&] { return BuildTotal{site, build.options, build.log, call.result}; });
+    ++total.count;
+    total.time = bounded_sum(total.time, call.span().length());
+  }
+
+  void add_transfer(SiteId site, const Command& command, const PlacedCommand& placed) {
+    TransferTotal& total = transfers_.at({site, command.kind, command.is_blocking}, [&] {
+      return TransferTotal{site, command.kind, command.is_blocking};
+    });
+    ++total.count;
+    total.bytes += static_cast<double>(command.bytes);
+    if (placed.record == nullptr) return;
+    total.is_timed = true;
+    total.time = bounded_sum(total.time, placed.running().length());
+    const bool is_mapping = command.kind == CommandKind::map || command.kind == CommandKind::unmap;
+    if (!is_mapping || !recording_.devices[recording_.device_of(command.queue)].shares_host_memory)
+      total.timed_bytes += static_cast<double>(command.bytes);
+  }
+
+  void add_launch(SiteId site, const Call& call, const Command& command, const PlacedCommand& placed) {
+    const DeviceIndex device = recording_.device_of(call.queue);
+    LaunchTotal& total = launches_.at({site, device, command.name, call.detail, command.work_size}, [&] {
+      return LaunchTotal{
+          site, device, command.name, {recording_.variant(call), recording_.work_size(command.work_size)}};
+    });
+    ++total.variant.count;
+    if (placed.record == nullptr) return;
+    total.variant.time = bounded_sum(total.variant.time.value_or(0), placed.running().length());
+    if ((total.timed++ & (total.stride - 1)) != 0) return;
+    if (total.samples.size() == most_samples) {
+      for (std::size_t index = 0; index < most_samples / 2; ++index)
+        total.samples[index] = total.samples[2 * index];
+      total.samples.resize(most_samples / 2);
+      total.stride *= 2;
+    }
+    total.samples.push_back(placed.running());
+  }
+
+  const Recording& recording_;
+  const Timing& timing_;
+  const SiteTable& sites_;
+  std::vector<std::uint32_t> positions_;  ///< Of each site among the totals.
+  std::vector<SiteTotal> totals_;
+  Rows<std::tuple<SiteId, CommandKind, bool>, TransferTotal> transfers_;
+  Rows<std::tuple<SiteId, NameId, NameId, std::int32_t>, BuildTotal> builds_;
+  Rows<std::tuple<SiteId, DeviceIndex, NameId, DetailId, WorkSizeId>, LaunchTotal> launches_;
+};
+
+}  // namespace
+
+SiteTotals total_sites(const Recording& recording, const Timing& timing, const Activities& activities,
+                       const SiteTable& sites, Interval range) {
+  if (recording.stacks_asked() == Program::Stacks::not_offered) return {};
+  SiteCounter counter(recording, timing, sites);
+  const std::span calls = timing.calls.all();
+  for (const Call& call : calls) {
+    if (range.contains(call.begin)) counter.add(call);
+  }
+  for (const ThreadRow& thread : activities.thread_rows) {
+    thread.row->walk_from(range.begin, [&](const Item& part) {
+      const Call& call = calls[part.source];
+      if (range.contains(call.begin)) counter.add_part(call, part);
+      return call.begin < range.end && sites.size() > 1;
+    });
+  }
+  return std::move(counter).finish();
+}
+
+void add_variants(const Recording& recording, const std::vector<LaunchTotal>& launches,
+                  std::vector<Total>& kernels) {
+  using Key = std::pair<const KernelVariant*, const WorkSize*>;
+  std::map<std::pair<DeviceIndex, std::string_view>, Rows<Key, Variant>> by_kernel;
+  for (const LaunchTotal& launch : launches) {
+    const Variant& more = launch.variant;
+    Variant& variant = by_kernel[{launch.device, recording.name(launch.name)}].at(
+        {more.build, more.work_size}, [&] { return Variant{more.build, more.work_size}; });
+    variant.count += more.count;
+    if (more.time) variant.time = bounded_sum(variant.time.value_or(0), *more.time);
+  }
+  for (Total& kernel : kernels)
+    kernel.variants = std::move(by_kernel[{kernel.device, kernel.name}]).longest_first(&Variant::time);
+}
+
+}  // namespace cltare

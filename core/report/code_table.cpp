@@ -1,0 +1,168 @@
+#include "core/report/code_table.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/model/text.h"
+#include "core/report/site_words.h"
+
+namespace cltare {
+namespace {
+
+void add_calls(CodeRow& row, const SiteTotal& total) {
+  row.count += total.calls;
+  // Only a damaged file reaches the bound.
+  if (row.time + total.budget.wall() < latest_time) row.budget += total.budget;
+  row.time = row.budget.wall();
+  row.sites.push_back(total.site);
+}
+
+/// Says which calls and kernels a site has, where there is no source to show.
+class SiteTexts {
+ public:
+  SiteTexts(const AnalysedRun& run, const SiteTotals& totals) : run_(run) {
+    for (const LaunchTotal& launch : totals.launches) {
+      std::vector<NameId>& names = kernels_[launch.site];
+      if (names.size() < 2 && std::ranges::count(names, launch.name) == 0) names.push_back(launch.name);
+    }
+  }
+
+  [[nodiscard]] std::string of(SiteId line, const SiteTotal& total, bool has_more) const {
+    if (std::string source = site_source(run_.analysis.sites, line); !source.empty()) return source;
+    const auto kernels = kernels_.find(total.site);
+    if (kernels == kernels_.end()) return printable(run_.recording.name(total.function));
+    return "launches " + printable(run_.recording.name(kernels->second[0])) +
+           (has_more || kernels->second.size() > 1 ? ", …" : "");
+  }
+
+ private:
+  const AnalysedRun& run_;
+  std::map<SiteId, std::vector<NameId>> kernels_;
+};
+
+/// That many of the user's own callers further out, or the outermost.
+SiteId telling_caller(const SiteTable& sites, SiteId site, std::size_t steps) {
+  for (; steps > 0 && own_caller(sites, site) != SiteId{}; --steps) site = own_caller(sites, site);
+  return site;
+}
+
+/// Parts a line's sites by the nearest caller in which they differ.
+std::vector<CodeRow> rows_of_callers(const SiteTable& sites, const std::vector<const SiteTotal*>& totals,
+                                     const SiteTexts& texts) {
+  constexpr std::size_t most_steps = 8;
+  for (std::size_t steps = 1; totals.size() > 1 && steps <= most_steps; ++steps) {
+    std::map<LineId, CodeRow> by_line;
+    for (const SiteTotal* total : totals) {
+      const SiteId caller = telling_caller(sites, total->site, steps);
+      CodeRow& row = by_line[sites[caller].line];
+      if (row.sites.empty())
+        row = {caller, "from " + site_name(sites, caller), texts.of(caller, *total, false)};
+      add_calls(row, *total);
+    }
+    if (by_line.size() == 1) continue;
+    std::vector<CodeRow> rows;
+    for (auto& [line, row] : by_line) rows.push_back(std::move(row));
+    std::ranges::stable_sort(rows, std::greater{}, &CodeRow::time);
+    return rows;
+  }
+  return {};
+}
+
+void add_rows_of_calls(std::vector<CodeRow>& rows, const AnalysedRun& run, const SiteTotals& totals) {
+  const SiteTable& sites = run.analysis.sites;
+  const SiteTexts texts(run, totals);
+  std::map<LineId, std::vector<const SiteTotal*>> by_line;
+  for (const SiteTotal& total : totals.sites) by_line[sites[total.site].line].push_back(&total);
+  for (const auto& [line, parts] : by_line) {
+    const SiteId site = parts.front()->site;
+    CodeRow& row = rows.emplace_back(
+        CodeRow{site, site_name(sites, site), texts.of(site, *parts.front(), parts.size() > 1)});
+    for (const SiteTotal* part : parts) add_calls(row, *part);
+    row.callers = rows_of_callers(sites, parts, texts);
+  }
+}
+
+/// The lines on either side of a gap, in the innermost function that has both. So a helper that wraps every
+/// call doesn't make all gaps look alike.
+std::pair<SiteId, SiteId> lines_around(const SiteTable& sites, const OwnCode& gap) {
+  const SiteId caller = sites.common_caller(gap.from, gap.to);
+  const auto side = [&](SiteId site) {
+    SiteId outermost = site;
+    for (; site != caller && site != SiteId{}; site = sites[site].caller) {
+      if (sites[site].is_own() && (sites[site].frame->line > 0 || sites[outermost].frame->line == 0))
+        outermost = site;
+    }
+    return outermost;
+  };
+  return {side(gap.from), side(gap.to)};
+}
+
+std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
+  if (from == SiteId{}) return "your own code, from the start to here";
+  if (to == SiteId{}) return "your own code, from here to the end";
+  if (sites[from].line == sites[to].line) return "your own code, between the calls from here";
+  const Frame& frame = *sites[from].frame;
+  const bool is_near = frame.line > 0 && frame.file == sites[to].frame->file;
+  return "your own code, from " + (is_near ? fmt::format("line {}", frame.line) : site_name(sites, from)) +
+         " to here";
+}
+
+void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
+                          const std::vector<OwnCode>& gaps) {
+  std::map<std::pair<LineId, LineId>, std::size_t> positions;
+  for (const OwnCode& gap : gaps) {
+    const auto [from, to] = lines_around(sites, gap);
+    const auto [position, is_new] = positions.try_emplace({sites[from].line, sites[to].line}, rows.size());
+    const SiteId site = to != SiteId{} ? to : from;
+    if (is_new)
+      rows.push_back({.site = site,
+                      .place = site_name(sites, site),
+                      .text = describe_gap(sites, from, to),
+                      .own = OwnCode{from, to}});
+    CodeRow& row = rows[position->second];
+    row.own->add(gap);
+    row.count = row.own->count;
+    row.time = row.own->time;
+    row.sites.push_back(gap.from);
+  }
+}
+
+/// Names the one or two largest of some parts.
+std::string describe_parts(std::vector<std::pair<Nanos, std::string>> parts, Nanos whole) {
+  constexpr double nearly_all = 0.95;
+  std::ranges::stable_sort(parts, std::greater{}, [](const auto& part) { return part.first; });
+  if (parts.empty() || parts[0].first == 0) return "";
+  if (parts.size() == 1 || fraction(parts[0].first, whole) >= nearly_all) return parts[0].second;
+  return fmt::format("{} {}, {} {}", format_percent(fraction(parts[0].first, whole)), parts[0].second,
+                     format_percent(fraction(parts[1].first, whole)), parts[1].second);
+}
+
+}  // namespace
+
+std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
+  std::vector<CodeRow> rows;
+  add_rows_of_calls(rows, run, totals.by_site);
+  add_rows_of_own_code(rows, run.analysis.sites, totals.own_code);
+  std::ranges::stable_sort(rows, std::greater{}, &CodeRow::time);
+  return rows;
+}
+
+std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
+  if (!row.own) {
+    std::vector<std::pair<Nanos, std::string>> parts;
+    for (const Segment& segment : row.budget.segments())
+      parts.emplace_back(segment.time, segment_name(segment.category, segment.inferred));
+    return describe_parts(std::move(parts), row.time);
+  }
+  const OwnCode& own = *row.own;
+  std::string state = describe_parts(
+      {{own.running(), "running"}, {own.asleep, "asleep"}, {own.unmeasured, "running or asleep"}}, own.time);
+  if (!knows_idle_time(run.analysis.timing)) return state;
+  const std::string idle = format_percent(fraction(own.device_idle, own.time));
+  return state + (own.device_idle == 0          ? "; device busy"
+                  : own.device_idle == own.time ? "; device idle"
+                                                : "; device idle for " + idle);
+}
+
+}  // namespace cltare

@@ -1,0 +1,140 @@
+#include "core/report/program_json.h"
+
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+Json frame_json(const Site& site) {
+  const Frame& frame = *site.frame;
+  const bool is_native = !site.location->module.empty() || site.location->offset > 0;
+  return {{"file", or_null(frame.file)},
+          {"line", frame.line > 0 ? Json(frame.line) : Json()},
+          {"function", or_null(frame.function)},
+          {"module", or_null(site.location->module)},
+          {"offset", is_native ? Json(site.location->offset) : Json()}};
+}
+
+Json sites_json(const Analysis& analysis) {
+  std::vector<Nanos> host_before(analysis.sites.size());
+  for (const OwnCode& gap : analysis.own_code) {
+    Nanos& sum = host_before[static_cast<std::size_t>(gap.to)];
+    sum = bounded_sum(sum, gap.time);
+  }
+  Json list = Json::array();
+  for (const SiteTotal& total : analysis.by_site.sites) {
+    Json json = site_json(analysis.sites, total.site);
+    json.update(
+        {{"source", or_null(std::string(trimmed(source_line(*analysis.sites[total.site].frame))))},
+         {"calls", total.calls},
+         {"total_ns", total.in_calls},
+         {"device_ns", total.has_untimed_commands && total.on_device == 0 ? Json() : Json(total.on_device)},
+         {"host_before_ns", host_before[static_cast<std::size_t>(total.site)]},
+         {"budget_ns", to_json(total.budget)["budget_ns"]}});
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+Json own_code_json(const Analysis& analysis) {
+  Json list = Json::array();
+  for (const OwnCode& gap : analysis.own_code) {
+    list.push_back({{"from", site_json(analysis.sites, gap.from)},
+                    {"to", site_json(analysis.sites, gap.to)},
+                    {"count", gap.count},
+                    {"total_ns", gap.time},
+                    {"running_ns", gap.running()},
+                    {"asleep_ns", gap.asleep},
+                    {"device_idle_ns", knows_idle_time(analysis.timing) ? Json(gap.device_idle) : Json()}});
+  }
+  return list;
+}
+
+Json loops_json(const Analysis& analysis) {
+  const auto window = [](const Budgets& budgets) {
+    Json json = to_json(budgets.overall);
+    json["last_device"] = nullptr;
+    return json;
+  };
+  Json list = Json::array();
+  for (const Loop& loop : analysis.loops) {
+    Json json{{"site", site_json(analysis.sites, loop.site)}};
+    json.update(to_json(loop.later.spread));
+    json.update({{"iterations", loop.count()},
+                 {"span_ns", loop.span},
+                 {"runs", loop.runs},
+                 {"inner", loop.is_inner},
+                 {"thread", static_cast<std::uint32_t>(loop.thread)},
+                 {"before", window(loop.before)},
+                 {"first", window(loop.first)},
+                 {"typical", window(loop.later.typical)}});
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+Json transfers_json(const Analysis& analysis) {
+  Json list = Json::array();
+  for (const TransferTotal& one : analysis.by_site.transfers) {
+    list.push_back({{"site", site_json(analysis.sites, one.site)},
+                    {"direction", word(category_of(one.kind))},
+                    {"command", word(one.kind)},
+                    {"count", one.count},
+                    {"bytes", static_cast<std::int64_t>(std::min<double>(one.bytes, latest_time))},
+                    {"total_ns", one.is_timed ? Json(one.time) : Json()},
+                    {"blocking", one.is_blocking}});
+  }
+  return list;
+}
+
+Json builds_json(const AnalysedRun& run) {
+  Json list = Json::array();
+  for (const BuildTotal& one : run.analysis.by_site.builds) {
+    list.push_back({{"site", site_json(run.analysis.sites, one.site)},
+                    {"options", run.recording.name(one.options)},
+                    {"count", one.count},
+                    {"total_ns", one.time},
+                    {"failed", one.result != 0 ? one.count : 0},
+                    {"log", or_null(std::string(run.recording.name(one.log)))}});
+  }
+  return list;
+}
+
+}  // namespace
+
+Json site_json(const SiteTable& sites, SiteId site) {
+  if (site == SiteId{}) return {};
+  Json json = frame_json(sites[site]);
+  Json& callers = json["callers"] = Json::array();
+  for (const SiteId caller : sites.callers(site)) callers.push_back(frame_json(sites[caller]));
+  return json;
+}
+
+Json variants_json(const Recording& recording, const Total& kernel) {
+  if (recording.stacks_asked() == Program::Stacks::not_offered) return {};
+  Json list = Json::array();
+  for (const Variant& one : kernel.variants) {
+    const bool knows_memory = one.build != nullptr && one.build->knows_memory;
+    const WorkSize size = one.work_size != nullptr ? *one.work_size : WorkSize{};
+    list.push_back({{"global", size.global.empty() ? Json() : Json(size.global)},
+                    {"local", size.local.empty() ? Json() : Json(size.local)},
+                    {"options", one.build != nullptr ? Json(recording.name(one.build->options)) : Json()},
+                    {"count", one.count},
+                    {"total_ns", or_null(one.time)},
+                    {"private_bytes", knows_memory ? Json(one.build->private_bytes) : Json()},
+                    {"local_bytes", knows_memory ? Json(one.build->local_bytes) : Json()}});
+  }
+  return list;
+}
+
+Json lines_json(const AnalysedRun& run) {
+  const bool has_stacks = run.recording.stacks_asked() == Program::Stacks::on;
+  const bool has_tables = run.recording.stacks_asked() != Program::Stacks::not_offered;
+  return {{"sites", has_stacks ? sites_json(run.analysis) : Json()},
+          {"own_code", has_stacks ? own_code_json(run.analysis) : Json()},
+          {"loops", has_stacks ? loops_json(run.analysis) : Json()},
+          {"transfers", has_tables ? transfers_json(run.analysis) : Json()},
+          {"builds", has_tables ? builds_json(run) : Json()}};
+}
+
+}  // namespace cltare

@@ -1,0 +1,72 @@
+#include "core/report/program_text.h"
+
+#include "core/model/text.h"
+#include "core/report/code_table.h"
+#include "core/report/program_tables.h"
+
+namespace cltare {
+namespace {
+
+// JSON and the window have all, and whole.
+constexpr std::size_t most_rows = 12;
+constexpr std::size_t most_callers = 4;
+constexpr std::size_t widest_cell = 48;
+constexpr std::size_t most_lines_of_log = 10;
+
+std::string say_more(std::size_t all, std::size_t shown) {
+  return all > shown ? "  and " + std::to_string(all - shown) + " more, which --json lists\n" : "";
+}
+
+std::string section_of(const std::string& title, const SiteRows& table) {
+  if (table.rows.empty()) return "";
+  const auto shown = std::span(table.rows).first(std::min(table.rows.size(), most_rows));
+  std::vector<TableRow> rows{table.header};
+  for (const SiteRows::Row& row : shown) {
+    for (std::string& cell : rows.emplace_back(row.cells)) cell = shortened(cell, widest_cell);
+  }
+  const std::string plain = format_table(rows, table.alignment);
+  const std::vector<std::string_view> lines = split(plain, '\n');
+  std::string text = "\n" + title + "\n" + std::string(lines[0]) + "\n";
+  for (std::size_t index = 0; index < shown.size(); ++index) {
+    text += std::string(lines[index + 1]) + "\n";
+    if (shown[index].more.empty()) continue;
+    const std::vector<std::string_view> more = split(shown[index].more, '\n');
+    for (const std::string_view line : std::span(more).first(std::min(more.size(), most_lines_of_log)))
+      text += "    | " + std::string(line) + "\n";
+    if (more.size() > most_lines_of_log) text += "    | …\n";
+  }
+  return text + say_more(table.rows.size(), shown.size());
+}
+
+}  // namespace
+
+std::string code_section(const AnalysedRun& run) {
+  constexpr double least_share_of_run = 0.002;
+  const std::vector<CodeRow> all = code_rows(run, run.analysis);
+  if (all.empty()) return "";
+  std::vector<TableRow> rows{{"line", "", "count", "time", "where it went"}};
+  const auto add = [&](const CodeRow& row, const std::string& indent) {
+    const bool matters =
+        rows.size() == 1 || fraction(row.time, run.analysis.total.overall.wall()) >= least_share_of_run;
+    if (matters)
+      rows.push_back({shortened(indent + row.place, widest_cell), shortened(row.text, widest_cell),
+                      std::to_string(row.count), format_duration(row.time), describe_time(run, row)});
+    return matters;
+  };
+  std::size_t shown = 0;
+  for (; shown < std::min(all.size(), most_rows) && add(all[shown], ""); ++shown) {
+    const std::vector<CodeRow>& callers = all[shown].callers;
+    for (const CodeRow& caller : std::span(callers).first(std::min(callers.size(), most_callers)))
+      add(caller, "  ");
+  }
+  return "\nYour code\n" + format_table(rows, "llrrl") + say_more(all.size(), shown) +
+         section_of("Loops", loop_rows(run));
+}
+
+std::string tables_section(const AnalysedRun& run) {
+  return section_of("Kernels, by build and work size", variant_rows(run.recording, run.analysis)) +
+         section_of("Transfers", transfer_rows(run, run.analysis)) +
+         section_of("Builds", build_rows(run, run.analysis));
+}
+
+}  // namespace cltare

@@ -1,0 +1,104 @@
+#include "core/report/site_words.h"
+
+#include <fmt/core.h>
+
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+std::string_view last_part(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string address_of(const Location& location) {
+  return fmt::format("{}+{:#x}", location.module.empty() ? "generated code" : last_part(location.module),
+                     location.offset);
+}
+
+/// Without its parameters and those of templates, which can run to pages.
+std::string bare_function(std::string_view function) {
+  const std::string text = replaced(std::string(function), "(anonymous namespace)::", "");
+  std::string bare;
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) bare += letter;
+    if (depth > 0 && (letter == '>' || letter == ')')) --depth;
+  }
+  return bare.empty() ? text : bare;
+}
+
+}  // namespace
+
+std::string site_name(const SiteTable& sites, SiteId site) {
+  if (site == SiteId{}) return "";
+  const Frame& frame = *sites[site].frame;
+  if (frame.line > 0) return printable(fmt::format("{}:{}", last_part(frame.file), frame.line));
+  const std::string address = address_of(*sites[site].location);
+  return printable(frame.function.empty() ? address : bare_function(frame.function) + " (" + address + ")");
+}
+
+std::string site_with_function(const SiteTable& sites, SiteId site) {
+  const Frame& frame = *sites[site].frame;
+  return site_name(sites, site) + (frame.line == 0 || frame.function.empty()
+                                       ? ""
+                                       : ", in " + printable(bare_function(frame.function)));
+}
+
+SiteId own_caller(const SiteTable& sites, SiteId site) {
+  SiteId caller = sites[site].caller;
+  while (caller != SiteId{} && !sites[caller].is_own()) caller = sites[caller].caller;
+  return caller;
+}
+
+std::string site_with_caller(const SiteTable& sites, SiteId site) {
+  const SiteId caller = own_caller(sites, site);
+  return site_name(sites, site) + (caller != SiteId{} ? ", from " + site_name(sites, caller) : "");
+}
+
+std::string site_source(const SiteTable& sites, SiteId site) {
+  return printable(replaced(std::string(trimmed(source_line(*sites[site].frame))), "\t", " "));
+}
+
+std::string format_sides(const std::vector<std::uint64_t>& sides) {
+  std::vector<std::string> parts(sides.size());
+  std::ranges::transform(sides, parts.begin(), [](std::uint64_t side) { return std::to_string(side); });
+  return parts.empty() ? "the driver's choice" : join(parts, "×");
+}
+
+std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
+  const auto& [recording, analysis] = run;
+  if (recording.stacks_asked() == Program::Stacks::off)
+    return {"Call stacks were not recorded, so there are no lines and no loops."};
+  if (recording.stacks_asked() == Program::Stacks::not_offered)
+    return {"This recording is from a cltare without call stacks. Trace again to get lines and loops."};
+  if (recording.heartbeat && !recording.heartbeat->unknown_python.empty()) {
+    return {"The frames of this Python (" + printable(recording.heartbeat->unknown_python) +
+            ") can't be read, so its calls show native frames. CPython 3.10 to 3.13 give Python's lines."};
+  }
+  std::vector<std::string> notes;
+  // The sites come longest first, so these name the file that matters most.
+  const auto first_where = [&](auto test) -> const Site* {
+    const auto found = std::ranges::find_if(
+        analysis.by_site.sites, [&](const SiteTotal& one) { return test(*analysis.sites[one.site].frame); });
+    return found != analysis.by_site.sites.end() ? &analysis.sites[found->site] : nullptr;
+  };
+  if (const Site* site = first_where([](const Frame& frame) { return frame.line == 0; })) {
+    const bool is_own = !site->frame->is_library && !site->location->module.empty();
+    notes.push_back(
+        fmt::format("Some calls show only a function or an address, since {} has no debug information. To "
+                    "get lines, compile {} "
+                    "with -g and don't strip it. It can stay optimised.",
+                    is_own ? printable(last_part(site->location->module)) : "the code that made them",
+                    is_own ? "it" : "the program"));
+  }
+  if (const Site* site = first_where([](const Frame& frame) { return frame.is_source_newer; })) {
+    notes.push_back(printable(last_part(site->frame->file)) +
+                    " was changed after the program was built, so the text that is shown for its lines may "
+                    "be another line's.");
+  }
+  return notes;
+}
+
+}  // namespace cltare
