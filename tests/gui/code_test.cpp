@@ -1,0 +1,106 @@
+// A traced program's lines in the window.
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+#include <gmock/gmock.h>
+
+#include <QComboBox>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTextBlock>
+#include <QTreeWidget>
+
+#include "core/model/text.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/common/settings.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace cltare {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+
+class YourCode : public WindowTest {
+ protected:
+  void profile(const std::string& scene) {
+    const std::string file = folder / "lines.cltare";
+    ASSERT_EQ(shell("cltare trace -o " + file + " -- sites_client " + scene).status, 0);
+    open_window();
+    window->open(QString::fromStdString(file));
+    wait_until([&] { return window->model().program().has_results(); });
+    lines = part<QTreeWidget>("Lines");
+    timeline = page(MainWindow::Tab::program)->findChild<TimelineView*>();
+  }
+
+  /// Returns the line's place, such as "main.c:12".
+  QString click_line(const QString& source) const {
+    const QTreeWidgetItem* item =
+        lines->findItems(source, Qt::MatchContains | Qt::MatchRecursive, 1).value(0);
+    if (item == nullptr) throw std::runtime_error("No line has " + source.toStdString());
+    lines->scrollToItem(item);
+    QTest::mouseClick(lines->viewport(), Qt::LeftButton, {}, lines->visualItemRect(item).center());
+    return item->text(0);
+  }
+
+  [[nodiscard]] std::string marked_source() const {
+    return part<QPlainTextEdit>("Source")->textCursor().block().text().toStdString();
+  }
+
+  TestFolder folder;
+  QTreeWidget* lines = nullptr;
+  TimelineView* timeline = nullptr;
+};
+
+TEST_F(YourCode, ALineShowsItsSourceItsCallsAndItsCallers) {
+  profile("stages 50");
+  ASSERT_TRUE(lines->isVisible());
+  const QString place = click_line("clEnqueueReadBuffer");
+  EXPECT_THAT(marked_source(), HasSubstr("clEnqueueReadBuffer"));
+  wait_until([&] { return timeline->selection().pick.has_value(); });
+  EXPECT_THAT(text_of("Details"), HasSubstr(place.toStdString()));
+
+  click_line("clEnqueueNDRangeKernel");
+  QTest::keyClick(part<QComboBox>("Call stack"), Qt::Key_Down);
+  EXPECT_THAT(marked_source(), HasSubstr("device.launch("));
+}
+
+TEST_F(YourCode, ABoxSelectsItsLine) {
+  profile("stages 50");
+  type("Search", "clEnqueueWriteBuffer");
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  wait_until([&] { return lines->currentItem() != nullptr; });
+  EXPECT_THAT(lines->currentItem()->text(1).toStdString(), HasSubstr("clEnqueueWriteBuffer"));
+}
+
+TEST_F(YourCode, AFindingShowsThreeIterationsAndItsLineMarksIt) {
+  profile("polls 0");
+  QWidget* finding = part("busy-wait");
+  click_line("clFlush");
+  EXPECT_FALSE(finding->autoFillBackground());
+  QTest::mouseClick(finding->findChild<QPushButton*>("Line"), Qt::LeftButton);
+  EXPECT_THAT(marked_source(), HasSubstr("clGetEventInfo"));
+  EXPECT_TRUE(finding->autoFillBackground());
+  EXPECT_TRUE(timeline->selection().filter.is_by_site());
+  const Loop& loop = timeline->run()->analysis.loops.at(0);
+  const std::size_t first = loop.iteration_at(timeline->view().begin);
+  const std::size_t last = loop.iteration_at(timeline->view().end);
+  EXPECT_GE(last - first, 2);
+  EXPECT_LE(last - first, 6);
+}
+
+TEST_F(YourCode, ALineOpensInTheChosenEditor) {
+  profile("stages 5");
+  const std::string place = click_line("clEnqueueWriteBuffer").toStdString();
+  open_settings().setValue("program/editor", QString::fromStdString("ln -s %f:%l " + folder / "opened"));
+  click("Open in editor");
+  wait_until([&] { return std::filesystem::is_symlink(folder / "opened"); });
+  EXPECT_THAT(std::filesystem::read_symlink(folder / "opened").string(), EndsWith("/tests/clients/" + place));
+
+  open_settings().setValue("program/editor", "no-such-editor");
+  click("Open in editor");
+  EXPECT_THAT(texts_in(window.get()), HasSubstr("no-such-editor could not be started"));
+}
+
+}  // namespace
+}  // namespace cltare
