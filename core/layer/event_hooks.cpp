@@ -25,6 +25,7 @@ void hook_events() {
   layered.clGetEventInfo = [](cl_event event, cl_event_info what, size_t room, void* value, size_t* size) {
     if (what == CL_EVENT_REFERENCE_COUNT) collect_all();
     TimedCall call(ApiFunction::clGetEventInfo);
+    if (call.journal() != nullptr && call.journal()->is_about_to_fold()) call.give_site();
     const cl_int result = call.run(below.clGetEventInfo, event, what, room, value, size);
     call.write_query(what);
     // A program can wait by asking.

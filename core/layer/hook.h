@@ -186,9 +186,6 @@ void hook_plainly() {
       if (Place::function == ApiFunction::clGetProgramInfo &&
           (what == CL_PROGRAM_BINARY_SIZES || what == CL_PROGRAM_BINARIES))
         call.give_site();
-      if (Place::function == ApiFunction::clGetEventInfo && call.journal() != nullptr &&
-          call.journal()->is_about_to_fold())
-        call.give_site();
       const auto result = call.run(real, arguments...);
       call.write_query(what);
       return result;

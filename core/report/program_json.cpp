@@ -25,7 +25,7 @@ Json sites_json(const Analysis& analysis) {
   for (const SiteTotal& total : analysis.by_site.sites) {
     Json json = site_json(analysis.sites, total.site);
     json.update(
-        {{"source", or_null(std::string(trimmed(source_line(*analysis.sites[total.site].frame))))},
+        {{"source", or_null(source_statement(*analysis.sites[total.site].frame))},
          {"calls", total.calls},
          {"total_ns", total.in_calls},
          {"device_ns", total.has_untimed_commands && total.on_device == 0 ? Json() : Json(total.on_device)},

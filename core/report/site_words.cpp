@@ -58,7 +58,7 @@ std::string site_with_caller(const SiteTable& sites, SiteId site) {
 }
 
 std::string site_source(const SiteTable& sites, SiteId site) {
-  return printable(replaced(std::string(trimmed(source_line(*sites[site].frame))), "\t", " "));
+  return printable(replaced(source_statement(*sites[site].frame), "\t", " "));
 }
 
 std::string format_sides(const std::vector<std::uint64_t>& sides) {

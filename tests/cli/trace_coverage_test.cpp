@@ -65,7 +65,7 @@ TEST_F(Tracing, PollingIsCountedExactlyAndTakesLittleRoom) {
   EXPECT_EQ(entry("kernels", "spin")["count"], 20);
   EXPECT_LT(std::filesystem::file_size(file), 20'000 + questions / 100);
   const Ran rows = shell("cltare export " + file +
-                         " --format csv -o - | awk -F, '/clGetEventInfo/ { n += $NF } END { print n }'");
+                         " --format csv -o - | awk -F, '/clGetEventInfo/ { n += $(NF - 3) } END { print n }'");
   EXPECT_EQ(std::stod(rows.out), questions);
 }
 

@@ -55,8 +55,8 @@ class YourCode : public WindowTest {
 TEST_F(YourCode, ALineShowsItsSourceItsCallsAndItsCallers) {
   profile("stages 50");
   ASSERT_TRUE(lines->isVisible());
-  const QString place = click_line("clEnqueueReadBuffer");
-  EXPECT_THAT(marked_source(), HasSubstr("clEnqueueReadBuffer"));
+  const QString place = click_line("clEnqueueWriteBuffer");
+  EXPECT_THAT(marked_source(), HasSubstr("clEnqueueWriteBuffer"));
   wait_until([&] { return timeline->selection().pick.has_value(); });
   EXPECT_THAT(text_of("Details"), HasSubstr(place.toStdString()));
 
@@ -76,7 +76,7 @@ TEST_F(YourCode, ABoxSelectsItsLine) {
 TEST_F(YourCode, AFindingShowsThreeIterationsAndItsLineMarksIt) {
   profile("polls 0");
   QWidget* finding = part("busy-wait");
-  click_line("clFlush");
+  click_line("clBuildProgram");
   EXPECT_FALSE(finding->autoFillBackground());
   QTest::mouseClick(finding->findChild<QPushButton*>("Line"), Qt::LeftButton);
   EXPECT_THAT(marked_source(), HasSubstr("clGetEventInfo"));

@@ -38,7 +38,8 @@ struct Translating : testing::Test {
         Body().add(facts).add_text("NV").add_text("Platform").add_text(device).add_text("1.0"));
   }
   void name_kernel(const char* name) {
-    add(Type::kernel, {}, Body().add(kernel).add(program).add_text(name));
+    add(Type::text, {}, Body().add(static_cast<std::uint64_t>(pool::Text::kernel_name)).add_text(name));
+    add(Type::kernel, {}, Body().add(kernel).add(program));
   }
   void enqueue(CommandKind kind, Enqueue record, const std::vector<std::uint64_t>& events = {},
                std::int32_t result = 0) {

@@ -88,4 +88,15 @@ std::string_view source_line(const Frame& frame) {
   return index < lines.size() ? lines[index] : std::string_view();
 }
 
+std::string source_statement(const Frame& frame) {
+  const std::vector<std::string_view> lines = split(frame.source, '\n');
+  std::string statement;
+  for (std::size_t index = frame.line - frame.source_from; index < lines.size(); ++index) {
+    if (!statement.empty() && !statement.ends_with('(')) statement += ' ';
+    statement += trimmed(lines[index]);
+    if (std::ranges::count(statement, '(') <= std::ranges::count(statement, ')')) break;
+  }
+  return statement;
+}
+
 }  // namespace cltare

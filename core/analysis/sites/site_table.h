@@ -67,5 +67,7 @@ class SiteTable {
 
 /// A frame's own line of source, with its indentation. Empty if the recording lacks it.
 std::string_view source_line(const Frame& frame);
+/// The same without indentation, and joined to the next lines while a parenthesis is open.
+std::string source_statement(const Frame& frame);
 
 }  // namespace cltare
