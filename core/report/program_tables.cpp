@@ -31,7 +31,7 @@ SiteRows loop_rows(const AnalysedRun& run) {
     const Spread& spread = loop.later.spread;
     std::vector<std::string> remarks;
     if (loop.is_inner) remarks.emplace_back("inside another");
-    if (loop.runs > 1) remarks.push_back("in " + format_count(loop.runs, "run"));
+    if (!loop.is_inner && loop.runs > 1) remarks.push_back("in " + format_count(loop.runs, "run"));
     if (has_threads) remarks.push_back(fmt::format("on thread {}", static_cast<std::uint32_t>(loop.thread)));
     table.rows.push_back(
         {{place_of(run.analysis, loop.site), std::to_string(loop.count()), format_duration(loop.span),

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_callers = 4;
 constexpr std::size_t widest_cell = 48;
+constexpr std::size_t widest_place = 32;
 constexpr std::size_t most_lines_of_log = 10;
 
 std::string say_more(std::size_t all, std::size_t shown) {
@@ -49,7 +50,7 @@ std::string code_section(const AnalysedRun& run) {
     const bool matters =
         rows.size() == 1 || fraction(row.time, run.analysis.total.overall.wall()) >= least_share_of_run;
     if (matters)
-      rows.push_back({shortened(indent + row.place, widest_cell), shortened(row.text, widest_cell),
+      rows.push_back({shortened(indent + row.place, widest_place), shortened(row.text, widest_cell),
                       std::to_string(row.count), format_duration(row.time), describe_time(run, row)});
     return matters;
   };

@@ -75,21 +75,26 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
     return {"This recording is from a cltare without call stacks. Trace again to get lines and loops."};
   if (recording.heartbeat && !recording.heartbeat->unknown_python.empty()) {
     return {"The frames of this Python (" + printable(recording.heartbeat->unknown_python) +
-            ") can't be read, so its calls show native frames. CPython 3.10 to 3.13 give Python's lines."};
+            ") can't be read, so its calls show native frames, and its loops may be miscounted. CPython 3.10 "
+            "to 3.13 give Python's lines."};
   }
   std::vector<std::string> notes;
-  // The sites come longest first, so these name the file that matters most.
+  // The sites come longest first, so these name the file that matters most. A short one, such as a library's
+  // cleaning up at exit, is not worth a note.
   const auto first_where = [&](auto test) -> const Site* {
-    const auto found = std::ranges::find_if(
-        analysis.by_site.sites, [&](const SiteTotal& one) { return test(*analysis.sites[one.site].frame); });
-    return found != analysis.by_site.sites.end() ? &analysis.sites[found->site] : nullptr;
+    constexpr double least_share_of_longest = 0.01;
+    const std::vector<SiteTotal>& all = analysis.by_site.sites;
+    const auto found = std::ranges::find_if(all, [&](const SiteTotal& one) {
+      return test(*analysis.sites[one.site].frame) &&
+             fraction(one.budget.wall(), all[0].budget.wall()) >= least_share_of_longest;
+    });
+    return found != all.end() ? &analysis.sites[found->site] : nullptr;
   };
   if (const Site* site = first_where([](const Frame& frame) { return frame.line == 0; })) {
     const bool is_own = !site->frame->is_library && !site->location->module.empty();
     notes.push_back(
         fmt::format("Some calls show only a function or an address, since {} has no debug information. To "
-                    "get lines, compile {} "
-                    "with -g and don't strip it. It can stay optimised.",
+                    "get lines, compile {} with -g and don't strip it. It can stay optimised.",
                     is_own ? printable(last_part(site->location->module)) : "the code that made them",
                     is_own ? "it" : "the program"));
   }

@@ -157,6 +157,18 @@ TEST(LoopFindings, FirstRunCost) {
             nullptr);
 }
 
+TEST(LoopFindings, FirstRunCostIsAtTheLineThatPaysIt) {
+  LoopingProgram program;
+  program.call_from_lines({3});
+  program.build(1, 900 * ms);
+  for (int turn = 0; turn < 20; ++turn) {
+    program.move(9);
+    program.launch({10}, turn == 0 ? 300 * ms : ms);
+    program.move(11);
+  }
+  EXPECT_EQ(report_of(program.finished()).at("findings").at(0).at("site").at("line"), 10);
+}
+
 TEST(LoopFindings, SlowingDownNamesTheKernelAndWhenItBegan) {
   const json found = finding_for("slowing-down", 120, [](int turn) { return turn < 70 ? ms : 10 * ms; });
   EXPECT_EQ(found.at("kernel"), "step");

@@ -44,6 +44,17 @@ TEST_F(Sites, TheInnermostOwnLineIsShownWithItsCallers) {
   EXPECT_EQ(site_at(9000).at("calls"), 1) << "with no own frame, the innermost is shown";
 }
 
+TEST_F(Sites, AStrippedProgramsExportedMainDoesNotGetAllItsCalls) {
+  const Frame filter{"run_filter", "", 0, true};
+  maker.call_from({{"main"}, filter});
+  maker.finish(2 * ms);
+  maker.call_from({{"main"}, {}, filter});
+  maker.finish(ms);
+  const json sites = report_of(maker.finished()).at("sites");
+  EXPECT_EQ(sites.at(0).at("function"), "main");
+  EXPECT_EQ(sites.at(1).at("function"), "run_filter");
+}
+
 TEST_F(Sites, AKernelsTimeGoesToItsLaunchAndNotToTheWait) {
   for (int turn = 0; turn < 2; ++turn) {
     maker.call_from_lines({10});

@@ -128,7 +128,7 @@ void CodeView::show_totals(const SnapshotPointer& run, const Totals& totals) {
 
 void CodeView::fill_row(QTreeWidgetItem& item, const CodeRow& row) const {
   const QString description = to_qt(describe_time(run_->analysed(), row));
-  item.setText(line_column, to_qt(shortened(row.place, 36)));
+  item.setText(line_column, to_qt(shortened(row.place, 28)));
   item.setText(text_column, to_qt(row.text));
   item.setText(count_column, QString::number(row.count));
   item.setText(time_column, to_qt(format_duration(row.time)));

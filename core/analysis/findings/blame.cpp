@@ -2,8 +2,8 @@
 
 namespace cltare {
 
-Blame& Blame::add(std::initializer_list<Category> categories) {
-  for (const SiteTotal& total : analysis_->by_site.sites) {
+Blame& Blame::add(const SiteTotals& totals, std::initializer_list<Category> categories) {
+  for (const SiteTotal& total : totals.sites) {
     for (const Category category : categories) {
       if (total.budget[category] > 0) add(total.site, total.budget[category]);
     }

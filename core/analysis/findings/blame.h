@@ -21,7 +21,8 @@ class Blame {
     return *this;
   }
   /// Each site by its time in those categories.
-  Blame& add(std::initializer_list<Category> categories);
+  Blame& add(std::initializer_list<Category> categories) { return add(analysis_->by_site, categories); }
+  Blame& add(const SiteTotals& totals, std::initializer_list<Category> categories);
 
   /// The most guilty first, and without those whose part is small beside that one's.
   [[nodiscard]] std::vector<SiteId> sites() const;

@@ -148,11 +148,14 @@ void first_iteration_cost(const UsersCalls& run, Findings& findings) {
   const auto seen = cost_of_first(loop->first.overall, loop->later, least_first_iteration_cost);
   // A later one that takes about as long has the same cause, such as a check in every tenth.
   if (!seen || 2 * (seen->first - loop->later.spread.high) < seen->first - seen->later) return;
-  findings.push_back({evidence::FirstIteration{*seen},
-                      seen->first - seen->later,
-                      loop->first.span,
-                      Finding::Kind::first_run,
-                      {loop->site}});
+  const Analysis& analysis = run.analysis;
+  Blame blame(analysis);
+  blame.add(
+      total_sites(run.recording, analysis.timing, analysis.activities, analysis.sites, loop->first.span),
+      {seen->cause});
+  if (blame.sites().empty()) blame.add(loop->site, 0);
+  findings.push_back({evidence::FirstIteration{*seen}, seen->first - seen->later, loop->first.span,
+                      Finding::Kind::first_run, blame.sites()});
 }
 
 void program_slowing_down(const Whole<UsersCalls>& run, Findings& findings) {

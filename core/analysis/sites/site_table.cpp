@@ -14,10 +14,11 @@ constexpr std::uint32_t deepest_site = 400;
 const Location no_location;
 const Frame no_frame;
 
-/// The higher one is shown, and of equals the inner one.
-int rank_of(const Site& site) {
-  if (!site.is_own()) return 0;
-  return site.frame->line > 0 ? 2 : 1;
+/// Whether a site says more than one of its callers.
+bool says_more(const Site& inner, const Site& outer) {
+  if (!outer.is_own()) return true;
+  // A stripped program may still export `main`, to which all its calls would go.
+  return !inner.frame->is_library && (inner.frame->line > 0 || outer.frame->line == 0);
 }
 
 /// For each location, its frames with their lines, outermost first.
@@ -57,7 +58,7 @@ SiteTable::SiteTable(const Recording& recording) : SiteTable() {
           known.try_emplace({site.caller, site.line}, static_cast<SiteId>(sites_.size()));
       if (is_new) sites_.push_back(site);
       found.innermost = entry->second;
-      if (rank_of(site) >= rank_of((*this)[found.shown])) found.shown = found.innermost;
+      if (says_more(site, (*this)[found.shown])) found.shown = found.innermost;
     }
     stacks_.push_back(is_usable ? found : StackSites{});
   }
