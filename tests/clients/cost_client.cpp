@@ -49,11 +49,11 @@ void calls(int threads) {
   std::printf("%lld\n", std::reduce(times.begin(), times.end()) / threads / bursts / turns);
 }
 
-/// The driver refuses this launch at once, so nearly all that tracing adds is the layer's own work.
-[[gnu::noinline]] int refused_launch(cl_command_queue queue,
-                                     int frames) {  // NOLINT(misc-no-recursion): it is for the depth.
-  if (frames == 0) return clEnqueueTask(queue, nullptr, 0, nullptr, nullptr);
-  return refused_launch(queue, frames - 1) + 1;
+/// The driver refuses this read at once, so nearly all that tracing adds is the layer's own work.
+// NOLINTNEXTLINE(misc-no-recursion): it is for the depth.
+[[gnu::noinline]] int refused_read(cl_command_queue queue, int frames) {
+  if (frames == 0) return clEnqueueReadBuffer(queue, nullptr, CL_FALSE, 0, 0, nullptr, 0, nullptr, nullptr);
+  return refused_read(queue, frames - 1) + 1;
 }
 
 /// The median of bursts of calls whose stacks are `depth` frames deep.
@@ -65,7 +65,7 @@ void stacks(int depth) {
   std::vector<long long> times(41);
   for (long long& time : times) {
     time = nanoseconds_of([&] {
-      for (int turn = 0; turn < turns; ++turn) refused_launch(queue, depth - turn % 2);
+      for (int turn = 0; turn < turns; ++turn) refused_read(queue, depth - turn % 2);
     });
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
