@@ -1,8 +1,10 @@
 // Which line gets which time, on made-up programs.
 #include <gmock/gmock.h>
 
+#include "core/io/recording_file.h"
 #include "core/session/symbols/libraries.h"
 #include "tests/support/job_maker.h"
+#include "tests/support/program.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/findings.h"
 
@@ -53,6 +55,13 @@ TEST_F(Sites, AStrippedProgramsExportedMainDoesNotGetAllItsCalls) {
   const json sites = report_of(maker.finished()).at("sites");
   EXPECT_EQ(sites.at(0).at("function"), "main");
   EXPECT_EQ(sites.at(1).at("function"), "run_filter");
+}
+
+TEST_F(Sites, AStoredTraceHasItsLinesWithoutTheProgram) {
+  const json report = report_of(load_recording(fixture("format-2-trace")));
+  EXPECT_EQ(report.at("loops").at(0).at("iterations"), 20);
+  EXPECT_EQ(report.at("loops").at(0).at("site").at("line"), 32);
+  EXPECT_THAT(report.at("sites").dump(), testing::HasSubstr("diffuse(inside, now, next, side);"));
 }
 
 TEST_F(Sites, AKernelsTimeGoesToItsLaunchAndNotToTheWait) {
