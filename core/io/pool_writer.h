@@ -84,8 +84,9 @@ class Writer {
     const std::uint32_t index = pool_.take_chunk();
     if (index == no_chunk) return false;
     Chunk& chunk = pool_.chunks[index];
+    // The chunk's last writer handed it on through the reader's process, which ThreadSanitizer can't see.
+    chunk.next.exchange(no_chunk, std::memory_order_acquire);
     chunk.used.store(used_ = 0, std::memory_order_relaxed);
-    chunk.next.store(no_chunk, std::memory_order_relaxed);
     (chunk_ != nullptr ? chunk_->next : slot_.first_chunk).store(index, std::memory_order_release);
     chunk_ = &chunk;
     return true;

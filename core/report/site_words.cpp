@@ -26,6 +26,9 @@ std::string bare_function(std::string_view function) {
     if (depth == 0) bare += letter;
     if (depth > 0 && (letter == '>' || letter == ')')) --depth;
   }
+  if (bare.ends_with(" const")) bare.resize(bare.rfind(' '));
+  // A template's name comes after its result type.
+  bare.erase(0, bare.rfind(' ', bare.find("operator")) + 1);
   return bare.empty() ? text : bare;
 }
 

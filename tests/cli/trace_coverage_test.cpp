@@ -58,14 +58,15 @@ TEST_F(Tracing, AnUnknownFunctionWorksAndHoldsBackFindings) {
 }
 
 TEST_F(Tracing, PollingIsCountedExactlyAndTakesLittleRoom) {
-  const std::int64_t questions = std::stoll(trace("rough_client poll").out);
+  const std::int64_t questions = std::stoll(trace("rough_client poll", "", "--no-stacks").out);
   EXPECT_EQ(entry("calls", "clGetEventInfo")["count"], questions);
   EXPECT_GT(report["counts"]["calls"], questions);
   EXPECT_EQ(report["counts"]["lost"], 0);
   EXPECT_EQ(entry("kernels", "spin")["count"], 20);
   EXPECT_LT(std::filesystem::file_size(file), 20'000 + questions / 100);
-  const Ran rows = shell("cltare export " + file +
-                         " --format csv -o - | awk -F, '/clGetEventInfo/ { n += $(NF - 3) } END { print n }'");
+  const Ran rows =
+      shell("cltare export " + file +
+            " --format csv -o - | awk -F, '/clGetEventInfo/ { n += $(NF - 3) } END { print n }'");
   EXPECT_EQ(std::stod(rows.out), questions);
 }
 

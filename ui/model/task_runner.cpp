@@ -26,16 +26,28 @@ std::function<void()> handed_over(auto work) {
 
 }  // namespace
 
+TaskRunner::TaskRunner(int threads) {
+  threads_.setMaxThreadCount(threads);
+  connect(this, &TaskRunner::posted, this, &TaskRunner::deliver_next_post, Qt::QueuedConnection);
+}
+
 TaskRunner::~TaskRunner() {
   cancel();
   wait();
 }
 
 void TaskRunner::Task::post(std::function<void()> deliver) const {
-  auto deliver_if_wanted = [task = *this, deliver = std::move(deliver)] {
-    if (!task.is_dropped()) deliver();
-  };
-  QMetaObject::invokeMethod(runner, handed_over(std::move(deliver_if_wanted)), Qt::QueuedConnection);
+  const std::scoped_lock lock(runner->posts_mutex_);
+  runner->posts_.emplace(*this, std::move(deliver));
+  Q_EMIT runner->posted(QPrivateSignal());
+}
+
+void TaskRunner::deliver_next_post() {
+  std::unique_lock lock(posts_mutex_);
+  const auto [task, deliver] = std::move(posts_.front());
+  posts_.pop();
+  lock.unlock();
+  if (!task.is_dropped()) deliver();
 }
 
 void TaskRunner::start(std::function<void(const Task&)> work, IfSuperseded if_superseded) {

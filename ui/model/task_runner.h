@@ -4,6 +4,8 @@
 #include <QThreadPool>
 #include <atomic>
 #include <functional>
+#include <mutex>
+#include <queue>
 
 namespace cltare {
 
@@ -29,7 +31,7 @@ class TaskRunner : public QObject {
     void post(std::function<void()> deliver) const;
   };
 
-  explicit TaskRunner(int threads = 1) { threads_.setMaxThreadCount(threads); }
+  explicit TaskRunner(int threads = 1);
   ~TaskRunner() override;
 
   void start(std::function<void(const Task&)> work, IfSuperseded if_superseded = IfSuperseded::drop);
@@ -43,8 +45,14 @@ class TaskRunner : public QObject {
  Q_SIGNALS:
   /// A task threw.
   void failed(const QString& message);
+  void posted(QPrivateSignal);
 
  private:
+  void deliver_next_post();
+
+  // Posts wait here and not in Qt's events, whose locks ThreadSanitizer can't see.
+  std::mutex posts_mutex_;
+  std::queue<std::pair<Task, std::function<void()>>> posts_;
   std::atomic<std::uint64_t> newest_ = 0;
   std::atomic<std::uint64_t> stopped_up_to_ = 0;
   QThreadPool threads_;

@@ -64,7 +64,9 @@ void Symboliser::fill_in(Location& location, const fs::path& folder) {
   for (Frame& frame : frames) {
     if (!frame.file.empty() && !frame.file.starts_with('<'))
       frame.file = (folder / frame.file).lexically_normal();
-    frame.is_library = is_library || is_in_library(frame);
+    // Python 3.13 calls a constructor from a frame of its own, which has no line.
+    const bool is_trampoline = location.module.empty() && frame.line == 0;
+    frame.is_library = is_library || is_trampoline || is_in_library(frame);
     if (!frame.is_library && frame.line > 0) add_source(frame, location.module);
     frame.function = demangled(frame.function);
     frame.file.resize(std::min(frame.file.size(), longest_path));
