@@ -40,6 +40,7 @@ class YourCode : public WindowTest {
     if (item == nullptr) throw std::runtime_error("No line has " + source.toStdString());
     lines->scrollToItem(item);
     QTest::mouseClick(lines->viewport(), Qt::LeftButton, {}, lines->visualItemRect(item).center());
+    QCoreApplication::processEvents();  // This gives the source its room.
     return item->text(0);
   }
 
