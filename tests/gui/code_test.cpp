@@ -100,7 +100,7 @@ TEST_F(YourCode, ALineOpensInTheChosenEditor) {
 
   open_settings().setValue("program/editor", "no-such-editor");
   click("Open in editor");
-  EXPECT_THAT(texts_in(window.get()), HasSubstr("no-such-editor could not be started"));
+  EXPECT_THAT(text_of("Program error"), HasSubstr("no-such-editor could not be started"));
 }
 
 }  // namespace
