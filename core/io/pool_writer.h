@@ -28,7 +28,7 @@ class Writer {
   [[nodiscard]] Slot& slot() const { return slot_; }
 
   [[gnu::always_inline]] void write(const Head& head, std::span<const std::uint64_t> body = {}) {
-    if (repeats_ > least_repeats) end_polling();
+    if (repeats_ == folding) end_polling();
     repeats_ = 0;
     append(head, body);
   }
@@ -39,11 +39,11 @@ class Writer {
     const Query query{head.function, head.result, what};
     if (std::exchange(query_, query) != query) {
       write(head);
-    } else if (repeats_ < least_repeats) {
+    } else if (repeats_ < least_repeats()) {
       ++repeats_;
       append(head, {});
     } else {
-      if (std::exchange(repeats_, least_repeats + 1) == least_repeats) polling_stack_ = head.stack;
+      if (std::exchange(repeats_, folding) != folding) polling_stack_ = head.stack;
       OpenPolling& polling = slot_.polling;
       if (head.end - polling.head.begin > longest_polling) end_polling();
       if (polling.calls.count == 0) {
@@ -58,10 +58,10 @@ class Writer {
   }
 
   /// Whether the same query once more would begin a run, all of whose records then get that call's stack.
-  [[nodiscard]] bool is_about_to_fold() const { return repeats_ == least_repeats; }
+  [[nodiscard]] bool is_about_to_fold() const { return repeats_ == least_repeats(); }
 
  private:
-  static constexpr std::uint32_t least_repeats = 32;
+  static constexpr std::uint32_t folding = UINT32_MAX;
   /// The record says only how much of this stretch its calls took, and not where they lay in it.
   static constexpr Nanos longest_polling = 10 * millisecond;
 
@@ -72,6 +72,11 @@ class Writer {
 
     bool operator==(const Query&) const = default;
   };
+
+  /// A GPU's short kernel ends after a dozen polls, so those must fold early.
+  [[nodiscard]] std::uint32_t least_repeats() const {
+    return query_.function == ApiFunction::clGetEventInfo ? 2 : 32;
+  }
 
   [[gnu::noinline]] void end_polling() {
     Head head = slot_.polling.head;

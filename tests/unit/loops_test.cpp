@@ -189,6 +189,17 @@ TEST(LoopFindings, SlowingDownInTheProgramsOwnCode) {
   EXPECT_EQ(figures_of(program.finished(), "slowing-down").at("kernel"), nullptr);
 }
 
+TEST(LoopFindings, ALoopThatAnotherThreadHoldsUpIsNotSlowingDown) {
+  LoopingProgram program;
+  program.repeat(100, [](int) { return ms; });
+  program.switch_to(program.add_thread());
+  for (int turn = 0; turn < 100; ++turn) {
+    program.move(20);
+    program.pause(turn < 50 ? ms : 20 * ms);
+  }
+  EXPECT_EQ(figures_of(program.finished(), "slowing-down"), nullptr);
+}
+
 Recording with_start_up(Nanos start_up, Nanos kernel_time, int turns = 100) {
   LoopingProgram program;
   program.pause(start_up);

@@ -120,6 +120,17 @@ TEST_F(Pools, FoldedQueriesKeepTheirCountAndTheirTime) {
   EXPECT_LT(records, 40 * 40);
 }
 
+TEST_F(Pools, ADozenPollsOfAShortKernelFoldToo) {
+  for (Nanos launch = 0; launch < 100; ++launch) {
+    for (int poll = 0; poll < 12; ++poll)
+      writer.write_query({.function = ApiFunction::clGetEventInfo, .begin = launch, .end = launch}, 1);
+    writer.write({.function = ApiFunction::clFlush, .begin = launch, .end = launch});
+  }
+  std::size_t records = 0;
+  reader.drain(cursor, 100, [&](const auto&...) { ++records; });
+  EXPECT_EQ(records, 1 + 100 * 4);
+}
+
 TEST_F(Pools, ASlotIsFreeAgainOnceItsProcessHasLetGo) {
   struct flock lock = pool::lock_of(1);
   fcntl(file.number(), F_OFD_SETLK, &lock);

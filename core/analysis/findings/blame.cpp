@@ -1,5 +1,7 @@
 #include "core/analysis/findings/blame.h"
 
+#include <ranges>
+
 namespace cltare {
 
 Blame& Blame::add(const SiteTotals& totals, std::initializer_list<Category> categories) {
@@ -38,11 +40,11 @@ Interval showcase_of(const AnalysedRun& run, const Finding& finding) {
     if (time >= aim) break;
   }
   // The shortest loop around it shows it best.
-  for (auto loop = analysis.loops.rbegin(); loop != analysis.loops.rend(); ++loop) {
-    const std::size_t position = loop->iteration_at(time);
-    if (loop->thread != thread || !loop->span_of(position, position).contains(time)) continue;
-    const std::size_t last = std::min(std::max<std::size_t>(position + 1, 2), loop->iterations.size() - 1);
-    return loop->span_of(std::max<std::size_t>(last, 2) - 2, last);
+  for (const Loop& loop : std::views::reverse(analysis.loops)) {
+    const std::size_t position = loop.iteration_at(time);
+    if (loop.thread != thread || !loop.span_of(position, position).contains(time)) continue;
+    const std::size_t last = std::min(std::max<std::size_t>(position + 1, 2), loop.iterations.size() - 1);
+    return loop.span_of(std::max<std::size_t>(last, 2) - 2, last);
   }
   return finding.place;
 }

@@ -113,6 +113,11 @@ std::optional<Finding> slowing_launches(const AnalysedRun& run, const LaunchTota
 }
 
 std::optional<Finding> slowing_loop(const AnalysedRun& run, const Loop& loop) {
+  // Threads that share a driver or a device hold each other up, which is no growth.
+  const auto competes = [&](const Loop& other) {
+    return other.thread != loop.thread && !overlap(other.extent, loop.extent).empty();
+  };
+  if (std::ranges::any_of(run.analysis.loops, competes)) return std::nullopt;
   std::optional<Slowdown> found = slowdown_in(loop.later.walls);
   if (!found) return std::nullopt;
   const std::size_t count = loop.iterations.size();

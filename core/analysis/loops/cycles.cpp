@@ -112,7 +112,7 @@ class CycleFinder {
     if (!largest->is_loop()) largest = nullptr;
     // The earliest of the single steps that come most often.
     const Cluster& marker = *std::ranges::max(members, {}, [&](const Cluster* one) {
-      return std::tuple(one != largest, !one->is_loop() && one->size == 1, one->entries);
+      return std::make_tuple(one != largest, !one->is_loop() && one->size == 1, one->entries);
     });
     Cluster whole = joined(members);
     const bool repeats = marker.entries >= least_turns;

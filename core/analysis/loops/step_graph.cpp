@@ -1,6 +1,7 @@
 #include "core/analysis/loops/step_graph.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace cltare {
@@ -53,8 +54,8 @@ std::vector<std::vector<std::uint32_t>> StepGraph::components(std::int64_t least
   for (std::uint32_t step = 0; step < nodes_.size(); ++step) search(step, &Node::next, order);
   is_seen.assign(nodes_.size(), false);
   std::vector<std::vector<std::uint32_t>> found;
-  for (auto step = order.rbegin(); step != order.rend(); ++step) {
-    if (!is_seen[*step]) search(*step, &Node::previous, found.emplace_back());
+  for (const std::uint32_t step : std::views::reverse(order)) {
+    if (!is_seen[step]) search(step, &Node::previous, found.emplace_back());
   }
   return found;
 }
