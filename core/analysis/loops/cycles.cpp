@@ -1,6 +1,7 @@
 #include "core/analysis/loops/cycles.h"
 
 #include <numeric>
+#include <tuple>
 
 #include "core/analysis/loops/source_hints.h"
 #include "core/analysis/loops/step_graph.h"
@@ -112,7 +113,7 @@ class CycleFinder {
     if (!largest->is_loop()) largest = nullptr;
     // The earliest of the single steps that come most often.
     const Cluster& marker = *std::ranges::max(members, {}, [&](const Cluster* one) {
-      return std::make_tuple(one != largest, !one->is_loop() && one->size == 1, one->entries);
+      return std::tuple(one != largest, !one->is_loop() && one->size == 1, one->entries);
     });
     Cluster whole = joined(members);
     const bool repeats = marker.entries >= least_turns;
