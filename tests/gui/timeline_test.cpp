@@ -58,6 +58,7 @@ TEST_F(Timeline, ADenseStretchIsAsTallAsItsShareAndHasACountAndAName) {
     maker.enqueue({.length = 2600, .name = "tiny"});
     maker.pause(20 * microsecond);
   }
+  maker.enqueue({.length = 100 * millisecond, .name = "last"});
   show(maker.finished());
   const int full = compute_height_at(maker.ran(solid).begin + 5 * millisecond);
   ASSERT_GT(full, 20);

@@ -191,10 +191,11 @@ TEST(LoopFindings, SlowingDownInTheProgramsOwnCode) {
 
 TEST(LoopFindings, ALoopThatAnotherThreadHoldsUpIsNotSlowingDown) {
   LoopingProgram program;
+  const ThreadId other = program.add_thread();
   program.repeat(100, [](int) { return ms; });
-  program.switch_to(program.add_thread());
+  program.switch_to(other);
   for (int turn = 0; turn < 100; ++turn) {
-    program.move(20);
+    program.launch({20}, microsecond);
     program.pause(turn < 50 ? ms : 20 * ms);
   }
   EXPECT_EQ(figures_of(program.finished(), "slowing-down"), nullptr);

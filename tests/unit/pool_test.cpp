@@ -121,14 +121,12 @@ TEST_F(Pools, FoldedQueriesKeepTheirCountAndTheirTime) {
 }
 
 TEST_F(Pools, ADozenPollsOfAShortKernelFoldToo) {
-  for (Nanos launch = 0; launch < 100; ++launch) {
+  for (Nanos launch = start; launch < start + 100; ++launch) {
     for (int poll = 0; poll < 12; ++poll)
       writer.write_query({.function = ApiFunction::clGetEventInfo, .begin = launch, .end = launch}, 1);
     writer.write({.function = ApiFunction::clFlush, .begin = launch, .end = launch});
   }
-  std::size_t records = 0;
-  reader.drain(cursor, 100, [&](const auto&...) { ++records; });
-  EXPECT_EQ(records, 1 + 100 * 4);
+  EXPECT_EQ(drain().size(), 1 + 100 * 4);
 }
 
 TEST_F(Pools, ASlotIsFreeAgainOnceItsProcessHasLetGo) {

@@ -67,7 +67,7 @@ RC_GTEST_PROP(Rows, TallyAsCountingEachItemWould, ()) {
   for (const Item& item : items) {
     if (!span.contains(item.activity.span.begin)) continue;
     ++expected[name_of(item)].first;
-    expected[name_of(item)].second += item.is_blocked ? 0 : item.activity.span.length();
+    expected[name_of(item)].second += item.is_blocked ? 0 : overlap(item.activity.span, span).length();
   }
   const std::vector<Tally> tallies = row->tallies(span, name_of);
   RC_ASSERT(std::ranges::is_sorted(tallies, std::greater{}, &Tally::time));

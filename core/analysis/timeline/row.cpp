@@ -172,6 +172,13 @@ std::vector<Tally> Row::tallies(Interval span,
       return item.activity.span.begin < part.end;
     });
   }
+  // A long item that only begins in the span must not outweigh all that lies in it.
+  walk_from(span.end, [&](const Item& item) {
+    const Interval& last = item.activity.span;
+    if (span.contains(last.begin) && !item.is_blocked)
+      tally_of(all, name_of(item), item).time -= Interval{span.end, last.end}.length();
+    return last.end <= span.end;
+  });
   std::erase_if(all, [](const Tally& tally) { return tally.count == 0; });
   std::ranges::stable_sort(all, std::greater{}, &Tally::time);
   return all;

@@ -62,7 +62,7 @@ class Row {
 
   /// Items that are at least `least_box` long become boxes. That is no less than `column`.
   [[nodiscard]] RowPicture picture(Interval view, Nanos column, Nanos least_box) const;
-  /// Of the items that begin in `span`, the name with the most time first. `name_of` gives what `append` got.
+  /// Of the items that begin in `span`, the name with most time in it first. `name_of` is as for `append`.
   [[nodiscard]] std::vector<Tally> tallies(Interval span,
                                            const std::function<std::uint32_t(const Item&)>& name_of) const;
   /// The item at `time`, or else the nearest within `reach`.
