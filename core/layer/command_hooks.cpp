@@ -33,6 +33,14 @@ void add_buffers(Enqueue& record, auto... arguments) {
   (add(arguments), ...);
 }
 
+void write_enqueue(const TimedCall& call, const Enqueue& record, cl_uint wait_count, const cl_event* waits) {
+  pool::Body body;
+  body.add(record);
+  for (cl_uint index = call.succeeded() && waits != nullptr ? wait_count : 0; index-- > 0;)
+    body.add(handle_of(waits[index]));
+  call.write(pool::Type::enqueue, body.words());
+}
+
 /// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
 /// buffer's take the queue first.
 template <ApiFunction Function, class Describe, class Real, class First, class... Arguments>
@@ -65,14 +73,7 @@ auto enqueue(Real real, First first, Arguments... arguments) {
   if (queue != nullptr) record.queue = handle_of(queue);
   if (is_programs_event) record.event = handle_of(made);
   if (is_timed && made != nullptr) record.token = journal->next_token();
-  pool::Body body;
-  body.add(record);
-  if (call.succeeded()) {
-    const cl_event* waits = std::get<event_position - 1>(all);
-    for (cl_uint index = waits != nullptr ? std::get<event_position - 2>(all) : 0; index-- > 0;)
-      body.add(handle_of(waits[index]));
-  }
-  call.write(pool::Type::enqueue, body.words());
+  write_enqueue(call, record, std::get<event_position - 2>(all), std::get<event_position - 1>(all));
 
   if (record.token != 0) {
     if (is_programs_event) below.clRetainEvent(made);

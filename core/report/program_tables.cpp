@@ -20,6 +20,27 @@ std::string options_text(const Recording& recording, NameId options) {
   return text.empty() ? "-" : printable(replaced(std::string(text), "\n", " "));
 }
 
+KernelVariant build_of(const Variant& variant) {
+  return variant.build != nullptr ? *variant.build : KernelVariant{};
+}
+
+std::vector<std::string> variant_cells(const Recording& recording, const std::string& name,
+                                       const Variant& variant) {
+  const KernelVariant build = build_of(variant);
+  const auto memory = [&](std::uint64_t bytes) {
+    return build.knows_memory ? format_bytes(static_cast<double>(bytes)) : "-";
+  };
+  const WorkSize* size = variant.work_size;
+  return {name,
+          size != nullptr ? format_sides(size->global) : "-",
+          size != nullptr ? format_sides(size->local) : "-",
+          std::to_string(variant.count),
+          variant.time ? format_duration(*variant.time) : "-",
+          memory(build.private_bytes),
+          memory(build.local_bytes),
+          options_text(recording, build.options)};
+}
+
 }  // namespace
 
 SiteRows loop_rows(const AnalysedRun& run) {
@@ -81,22 +102,13 @@ SiteRows variant_rows(const Recording& recording, const Totals& totals) {
       "lrrrrrrl"};
   for (const Total& kernel : totals.kernels) {
     std::map<std::uint64_t, std::size_t> builds;
-    for (const Variant& one : kernel.variants)
-      builds.try_emplace(one.build != nullptr ? one.build->digest : 0, builds.size() + 1);
+    for (const Variant& one : kernel.variants) builds.try_emplace(build_of(one).digest, builds.size() + 1);
     for (const Variant& one : kernel.variants) {
-      const KernelVariant build = one.build != nullptr ? *one.build : KernelVariant{};
-      const auto memory = [&](std::uint64_t bytes) {
-        return build.knows_memory ? format_bytes(static_cast<double>(bytes)) : "-";
-      };
       std::string name = printable(kernel.name);
-      if (builds.size() > 1) name += fmt::format(", build {}", builds[build.digest]);
+      if (builds.size() > 1) name += fmt::format(", build {}", builds[build_of(one).digest]);
       if (recording.devices.size() > 1 && kernel.device != no_device)
         name += ", on " + recording.device_name(kernel.device);
-      table.rows.push_back(
-          {{name, one.work_size != nullptr ? format_sides(one.work_size->global) : "-",
-            one.work_size != nullptr ? format_sides(one.work_size->local) : "-", std::to_string(one.count),
-            one.time ? format_duration(*one.time) : "-", memory(build.private_bytes),
-            memory(build.local_bytes), options_text(recording, build.options)}});
+      table.rows.push_back({variant_cells(recording, name, one)});
     }
   }
   return table;

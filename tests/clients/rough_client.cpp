@@ -90,8 +90,8 @@ void own_crash(int /*unused*/) {
   device.launch(device.kernel("spin", 2'000'000'000));
   const std::jthread waiter([&] { device.finish(); });
   std::this_thread::sleep_for(300ms);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr,clang-analyzer-core.FixedAddressDereference): the crash is the
-  // point.
+  // The crash is the point.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr,clang-analyzer-core.FixedAddressDereference)
   *reinterpret_cast<volatile int*>(std::uintptr_t{8}) = 1;
 }
 

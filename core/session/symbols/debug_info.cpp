@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <ranges>
 
 #include "core/io/descriptor.h"
 
@@ -177,10 +178,10 @@ std::vector<Frame> DebugInfo::frames_at(std::uint64_t offset) {
   Dwarf_Files* files = nullptr;
   dwarf_getsrcfiles(&*unit, &files, nullptr);
   const std::vector<Dwarf_Die> inlined = function ? inlined_at(*function, address) : std::vector<Dwarf_Die>{};
-  for (auto entry = inlined.rbegin(); entry != inlined.rend(); ++entry) {
-    frames.back().function = function_of(*entry);
-    frames.push_back(frame_in(dwarf_filesrc(files, number_of(*entry, DW_AT_call_file), nullptr, nullptr),
-                              number_of(*entry, DW_AT_call_line)));
+  for (const Dwarf_Die& entry : std::views::reverse(inlined)) {
+    frames.back().function = function_of(entry);
+    frames.push_back(frame_in(dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr),
+                              number_of(entry, DW_AT_call_line)));
   }
   // For a function that only its own file can see, only the symbol has the namespace.
   frames.back().function = symbol.empty() && function ? function_of(*function) : symbol;

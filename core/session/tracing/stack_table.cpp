@@ -1,5 +1,6 @@
 #include "core/session/tracing/stack_table.h"
 
+#include <ranges>
 #include <utility>
 
 namespace cltare {
@@ -37,8 +38,7 @@ void StackTable::add_stack(KnownThread& thread, BodyReader body, Tables& tables)
   }
   for (const Frame& frame : frames) locations.push_back({.frames = {frame}});
   StackId stack{};
-  for (auto location = locations.rbegin(); location != locations.rend(); ++location)
-    stack = extend(stack, *location, tables);
+  for (const Location& location : std::views::reverse(locations)) stack = extend(stack, location, tables);
   thread.stacks[static_cast<std::uint32_t>(number)] = stack;
 }
 
