@@ -12,6 +12,7 @@ namespace cltare {
 class ExportButtons;
 class OverviewStrip;
 class SelectionModel;
+struct SiteChoice;
 class TimelineView;
 
 /// The timeline, with its search and the buttons that choose what it shows.
