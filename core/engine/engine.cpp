@@ -76,15 +76,13 @@ Outcome Engine::run_job(Plan plan, const Descriptor& stream, const std::function
   std::vector<Worker*> workers;
   for (const Share& share : plan.shares)
     workers.push_back(share.has_rows() || plan.is_split_auto ? &worker_for(share.device) : nullptr);
-  Team team(
-      workers, [&](DeviceIndex device) { return plan.shares[device].has_rows(); }, own_track_);
+  Team team(workers, [&](DeviceIndex device) { return plan.shares[device].has_rows(); }, own_track_);
   return record(workers, stream, [&] { return run_steps(plan, team, should_stop); });
 }
 
 Outcome Engine::run_probe(const Probe& probe, const Descriptor& stream) {
   const std::vector workers{&worker_for(probe.device)};
-  Team team(
-      workers, [](DeviceIndex /*device*/) { return true; }, own_track_);
+  Team team(workers, [](DeviceIndex /*device*/) { return true; }, own_track_);
   return record(workers, stream, [&] {
     team.step(Phase::unprofiled, [&](Backend& backend, DeviceIndex /*device*/) { backend.probe(probe); });
     return Outcome{};

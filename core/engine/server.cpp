@@ -51,7 +51,7 @@ DeviceList list_host_device() {
 }
 
 bool has_session() {
-  struct stat stream {};
+  struct stat stream{};
   return fstat(engine_stream_descriptor, &stream) == 0 &&
          (S_ISSOCK(stream.st_mode) || S_ISFIFO(stream.st_mode));
 }

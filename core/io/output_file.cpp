@@ -49,7 +49,7 @@ Descriptor open_locked(const fs::path& path, struct stat& status) {
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), working_path_(path) {
-  struct stat earlier {};
+  struct stat earlier{};
   descriptor_ = open_locked(path, earlier);
   is_regular_ = S_ISREG(earlier.st_mode);
   if (descriptor_ && is_regular_ && earlier.st_size > 0) {

@@ -73,7 +73,7 @@ Study make_study(StudyRecords records) {
   return study;
 }
 
-Estimate Measured::time_of(std::string_view operation, std::vector<Nanos> Timings::*clock) const {
+Estimate Measured::time_of(std::string_view operation, std::vector<Nanos> Timings::* clock) const {
   std::vector<std::vector<Nanos>> runs;
   for (const Trial* trial : trials) {
     for (const Timings& timings : trial->recording.timings) {

@@ -49,7 +49,7 @@ struct Measured {
   [[nodiscard]] std::string device_name() const { return name_of(device()); }
   /// Of a probe's operation. `clock` picks the host's or the events'.
   [[nodiscard]] Estimate time_of(std::string_view operation,
-                                 std::vector<Nanos> Timings::*clock = &Timings::by_clock) const;
+                                 std::vector<Nanos> Timings::* clock = &Timings::by_clock) const;
 };
 
 /// In the order in which they were first run. A device that later gave a wrong result has none, nor has one

@@ -14,8 +14,7 @@ Recording record(Session& session, const Plan& plan) {
 
   plain.checks_profiling_cost = false;
   Recording recording;
-  session.run(
-      plain, [&](const Batch& batch) { recording.append(batch); }, [] { return Interruption::none; });
+  session.run(plain, [&](const Batch& batch) { recording.append(batch); }, [] { return Interruption::none; });
   if (recording.error() != nullptr) throw Failure(*recording.error());
   return recording;
 }

@@ -126,8 +126,7 @@ void die(int signal) {
   clFlush(device.queue);
   // By a callback, since asking would count as a wait, after which the layer collects at once.
   static std::atomic<bool> has_ended = false;
-  check(clSetEventCallback(
-      last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
+  check(clSetEventCallback(last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
   while (!has_ended) std::this_thread::sleep_for(10ms);
   std::this_thread::sleep_for(2s);
   const rlimit no_core_file{};

@@ -59,7 +59,7 @@ struct Translating : testing::Test {
     return recording;
   }
   template <class Field>
-  std::vector<Field> of_commands(Field Command::*field) {
+  std::vector<Field> of_commands(Field Command::* field) {
     std::vector<Field> values;
     for (const Command& command : translated().commands) values.push_back(command.*field);
     return values;

@@ -35,7 +35,7 @@ void choose_word(QComboBox& dropdown, const std::string& chosen, const std::stri
 QString describe_unusual(const JobOptions& options) {
   const JobOptions usual;
   QStringList parts;
-  const auto add = [&](std::string JobOptions::*field, const char* pattern) {
+  const auto add = [&](std::string JobOptions::* field, const char* pattern) {
     if (options.*field != usual.*field)
       parts << QString(pattern).arg(QFileInfo(to_qt(options.*field)).fileName());
   };

@@ -68,9 +68,9 @@ Result pass_on(Result (*cl_icd_dispatch::*slot)(Parameters...), const std::tuple
 }  // namespace
 
 /// OpenCL 3.1 adds this one. It does no work, and older headers have no place for it in their table.
-extern "C" __attribute__((visibility("default"))) cl_int clGetKernelSuggestedLocalWorkSize(
-    cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t* offset, const size_t* global,
-    size_t* local) {
+extern "C" __attribute__((visibility("default"))) cl_int
+clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint sides,
+                                  const size_t* offset, const size_t* global, size_t* local) {
   static const auto real = reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(
       dlsym(open_loader(), "clGetKernelSuggestedLocalWorkSize"));
   return real != nullptr ? real(queue, kernel, sides, offset, global, local) : CL_INVALID_OPERATION;
@@ -98,7 +98,7 @@ extern "C" __attribute__((visibility("default"))) cl_int clGetKernelSuggestedLoc
 #define CLTARE_ARGUMENT(name, index) argument##index
 #define CLTARE_DEFINE(name, count, ...)                                                                    \
   extern "C" __attribute__((visibility("default"))) auto name(CLTARE_EACH_##count(CLTARE_PARAMETER, name)) \
-      ->Signature<decltype(cl_icd_dispatch::name)>::Result {                                               \
+      -> Signature<decltype(cl_icd_dispatch::name)>::Result {                                              \
     return pass_on(&cl_icd_dispatch::name, std::tuple{CLTARE_EACH_##count(CLTARE_ARGUMENT, name)});        \
   }
 

@@ -29,7 +29,7 @@ bool is_for_program(int signal, const siginfo_t& info) {
 }
 
 void act_as_without_relay(int signal) {
-  struct sigaction relaying {};
+  struct sigaction relaying{};
   sigaction(signal, &earlier_actions[signal], &relaying);
   raise(signal);
   sigset_t only{};
@@ -65,12 +65,12 @@ void relay(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 void install_relay(bool takes_ignored) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = relay;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigfillset(&action.sa_mask);
   for (int signal = 1; signal < NSIG; ++signal) {
-    struct sigaction earlier {};
+    struct sigaction earlier{};
     if (std::ranges::count(never_relayed, signal) > 0 || sigaction(signal, nullptr, &earlier) != 0) continue;
     if (earlier.sa_handler != (takes_ignored ? SIG_IGN : SIG_DFL)) continue;
     earlier_actions[signal] = earlier;
