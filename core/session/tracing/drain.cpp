@@ -172,7 +172,7 @@ bool Drain::has_seen_calls() {
 std::set<std::uint32_t> Drain::process_ids() {
   const std::scoped_lock lock(mutex_);
   std::set<std::uint32_t> ids;
-  for (const Source& source : sources_) ids.insert(source.cursor.own_id);
+  for (const auto& [id, uses] : uses_of_id_) ids.insert(id);
   return ids;
 }
 

@@ -39,7 +39,7 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   Batch batch = drain_.take_batch(now, ending.has_value());
   const Interval part = drain_.part();
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
-  std::ranges::copy(watch_.gaps(), std::back_inserter(gaps));
+  std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
   const bool ends = !has_ended_ && (ending || now >= part.end);
   if (!has_begun_) batch.marks.push_back({.time = std::min(part.begin, now), .phase = Phase::program});
   if (ends) batch.marks.push_back({.time = std::min(part.end, now), .phase = Phase::program, .is_end = true});

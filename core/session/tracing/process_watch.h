@@ -20,7 +20,7 @@ class ProcessWatch {
   /// Call it once the program has ended. Gives the name of a process of its that runs on.
   [[nodiscard]] std::optional<std::string> left_running(bool must_have_opencl) const;
 
-  [[nodiscard]] std::vector<Gap> gaps() const;
+  [[nodiscard]] std::vector<Gap> gaps(const std::set<std::uint32_t>& attached) const;
   /// The first loader that it saw in a process without the layer, or empty.
   [[nodiscard]] const std::string& loader_seen() const { return loader_seen_; }
   /// Whether the system has killed any process for lack of memory, since the watch began.
@@ -30,6 +30,7 @@ class ProcessWatch {
   struct Suspect {
     Gap gap;
     int sightings = 0;
+    std::uint32_t awaited_id = 0;  ///< Its own id, unless another process already recorded under that.
   };
   /// A process, and the file that it runs.
   using Image = std::pair<pid_t, std::string>;

@@ -89,8 +89,8 @@ void ProcessWatch::examine(pid_t process, const std::set<std::uint32_t>& attache
   if (cleared_.contains(image)) return;
   const bool is_hidden = error == std::errc::permission_denied;
   const std::string maps = read_proc(folder / "maps");
-  if (is_hidden ? attached.contains(static_cast<std::uint32_t>(figure_in(folder / "status", "NSpid:")))
-                : has_text(maps, fs::path(pool_path_).filename().string())) {
+  const auto own_id = static_cast<std::uint32_t>(figure_in(folder / "status", "NSpid:"));
+  if (is_hidden ? attached.contains(own_id) : has_text(maps, fs::path(pool_path_).filename().string())) {
     suspects_.erase(image);
     cleared_.insert(image);
     return;
@@ -102,16 +102,19 @@ void ProcessWatch::examine(pid_t process, const std::set<std::uint32_t>& attache
       std::ranges::any_of(drivers_, [&](const auto& name) { return has_text(maps, name); });
   if (!is_hidden && !has_driver) return;
   Suspect& suspect = suspects_[image];
-  if (suspect.sightings++ == 0)
-    suspect.gap = {is_hidden ? Gap::Cause::hidden_process : Gap::Cause::unattached_process, host_time(),
-                   name_in(folder)};
+  if (suspect.sightings++ > 0) return;
+  suspect.gap = {is_hidden ? Gap::Cause::hidden_process : Gap::Cause::unattached_process, host_time(),
+                 name_in(folder)};
+  if (!attached.contains(own_id)) suspect.awaited_id = own_id;
 }
 
-/// A loader loads its drivers a moment before its layers, so one sighting says nothing.
-std::vector<Gap> ProcessWatch::gaps() const {
+/// A loader loads its drivers a moment before its layers, so one sighting says nothing. On a busy machine a
+/// process can even be seen twice in that moment, and then attach and end before the next look.
+std::vector<Gap> ProcessWatch::gaps(const std::set<std::uint32_t>& attached) const {
   constexpr std::size_t most_gaps = 8;
   std::vector<Gap> gaps;
   for (const auto& [image, suspect] : suspects_) {
+    if (attached.contains(suspect.awaited_id)) continue;
     const bool is_new = std::ranges::count(gaps, suspect.gap.name, &Gap::name) == 0;
     if (suspect.sightings >= 2 && is_new && gaps.size() < most_gaps) gaps.push_back(suspect.gap);
   }
