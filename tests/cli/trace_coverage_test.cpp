@@ -70,6 +70,14 @@ TEST_F(Tracing, PollingIsCountedExactlyAndTakesLittleRoom) {
   EXPECT_EQ(std::stod(rows.out), questions);
 }
 
+TEST_F(Tracing, AShortProgramWhoseDriverLoadsSlowlyIsNotUnseenWork) {
+  const TestFolder vendors;
+  write_file(vendors / "a.icd", broken_driver);
+  trace("clinfo -l", "BROKEN_DRIVER=slow OCL_ICD_VENDORS=" + vendors.path().string());
+  EXPECT_GT(report["counts"]["calls"], 0);
+  EXPECT_EQ(entry("findings", "unseen-work", "id"), nullptr);
+}
+
 TEST_F(Tracing, LongNamesStayDistinct) {
   trace("rough_client long-names");
   for (const char* end : {"a", "b"}) EXPECT_NE(entry("kernels", std::string(1000, 'k') + end), nullptr);

@@ -1,5 +1,5 @@
-// An OpenCL driver that does what BROKEN_DRIVER says when it is listed: "crash", "hang", or else offer a
-// platform with no devices.
+// An OpenCL driver that does what BROKEN_DRIVER says when it is listed: "crash" or "hang". Otherwise it
+// offers a platform with no devices, and takes its time over that if it is "slow".
 #include <CL/cl_icd.h>
 #include <unistd.h>
 
@@ -31,6 +31,7 @@ cl_int platform_ids(cl_uint /*room*/, cl_platform_id* ids, cl_uint* count) {
   const std::string_view behaviour = chosen != nullptr ? chosen : "";
   if (behaviour == "crash") std::raise(SIGSEGV);
   if (behaviour == "hang") sleep(600);
+  if (behaviour == "slow") usleep(400'000);
   static cl_icd_dispatch table{.clGetPlatformInfo = platform_info, .clGetDeviceIDs = device_ids};
   static cl_icd_dispatch* platform = &table;
   if (ids != nullptr) *ids = reinterpret_cast<cl_platform_id>(&platform);
