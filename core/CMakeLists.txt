@@ -8,6 +8,7 @@ pkg_check_modules(OPENBLAS REQUIRED openblas)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 function(add_core_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -9,6 +9,7 @@
 #include "core/io/free_memory.h"
 #include "core/job/capacity.h"
 #include "core/model/short_name.h"
+#include "core/model/operations.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 #include "core/workload/description.h"
@@ -47,6 +48,17 @@ SplitTimes time_trial(Team& team) {
 bool has_same_inputs(const Plan& a, const Plan& b) {
   return a.workload == b.workload && a.shape == b.shape && a.batch == b.batch && a.precision == b.precision &&
          a.shares.size() == b.shares.size();
+}
+
+/// So that the analysis can say what pinned memory would save.
+void time_pinned_transfers(const Plan& plan, Team& team) {
+  const auto stages = [](const Share& share) { return share.runs_kernels() && !share.device.shares_host_memory; };
+  if (plan.transfer != Transfer::pageable || std::ranges::none_of(plan.shares, stages)) return;
+  team.step(Phase::probe, [&](Backend& backend, DeviceIndex device) {
+    const Share& share = plan.shares[device];
+    const std::uint64_t bytes = operations::priced_transfer_bytes;
+    if (stages(share)) backend.probe({Probe::Kind::transfer, share.device, bytes, bytes, plan.cores});
+  });
 }
 
 }  // namespace
@@ -200,6 +212,7 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
     compute(team, Phase::iteration);
   }
   verify(plan, team);
+  if (compares) time_pinned_transfers(plan, team);
   return true;
 }
 

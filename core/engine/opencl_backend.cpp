@@ -2,6 +2,7 @@
 #include "core/engine/device_arrays.h"
 #include "core/engine/pipeline.h"
 #include "core/engine/probes/calls_probe.h"
+#include "core/engine/probes/events_probe.h"
 #include "core/engine/probes/stopwatch.h"
 #include "core/engine/probes/transfer_probe.h"
 #include "core/engine/users_kernel.h"
@@ -107,6 +108,10 @@ class OpenclBackend final : public Backend, OpenclDevice {
     if (probe.kind == Probe::Kind::calls) {
       if (is_first) caller_.track().add(Timings{std::string(operations::start_up), {start_up}});
       probe_calls(caller_, units_->context, probe.timer_fault.empty());
+      return;
+    }
+    if (probe.kind == Probe::Kind::events) {
+      probe_events(caller_, units_->context);
       return;
     }
     auto& transfers = units_->transfer_probe;

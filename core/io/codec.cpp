@@ -39,6 +39,9 @@ void check_times(const Batch& batch) {
     std::ranges::for_each(batch.heartbeat->gaps, check, &Gap::since);
   }
   std::ranges::for_each(batch.pollings, check, &Polling::end);
+  for (const auto time : {&Digest::begin, &Digest::end}) std::ranges::for_each(batch.digests, check, time);
+  for (const auto time : {&Allocation::user_time, &Allocation::system_time})
+    std::ranges::for_each(batch.allocations, check, time);
   if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr) {
     for (const Nanos time : {program->cost_per_call, program->records_after, program->records_for})
       check(time);

@@ -75,6 +75,7 @@ void OutputFile::finish() {
   // Some file systems report a full disk only now.
   if (is_regular_ && ::fsync(descriptor_.number()) != 0 && errno != EINVAL) fail();
   if (working_path_ != path_ && ::rename(working_path_.c_str(), path_.c_str()) != 0) fail();
+  working_path_ = path_;
 }
 
 void OutputFile::discard() {

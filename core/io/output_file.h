@@ -22,7 +22,7 @@ class OutputFile {
   /// Throws Failure (bad_argument) if the path can't be written, and FileInUse if it is locked.
   explicit OutputFile(const std::filesystem::path& path);
 
-  /// Both throw Failure (write_failed).
+  /// Both throw Failure (write_failed). More may be added to a finished file.
   void write(std::string_view bytes);
   void finish();
 

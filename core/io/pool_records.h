@@ -28,6 +28,8 @@ enum class Type : std::uint8_t {
   user_signal,      ///< The event.
   command_buffer,   ///< The command buffer, and its queue.
   buffered_kernel,  ///< The command buffer, and the kernel.
+  new_kernel,       ///< The kernel, which a `kernel` record has named.
+  timestamp_read,   ///< The event, and which of its timestamps.
   // These are no calls.
   text,           ///< A Text, and some more of that for the thread's next record which takes it.
   kernel,         ///< The kernel and its program. Its name came as a text.
@@ -35,6 +37,7 @@ enum class Type : std::uint8_t {
   untraced,       ///< The name of a function that was fetched and is not traced. Empty for a second loader.
   queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
   completion,  ///< A Completion. Its begin is a time by which the command had ended.
+  digest,  ///< A Digest, which took from its begin to its end.
   // These tell call stacks. Each thread numbers its own modules and stacks, from 1.
   module,        ///< Its number, its build id and its path.
   python_frame,  ///< Its line, function and file. A stack's come just before it, innermost first.
@@ -90,7 +93,19 @@ struct Allocation {
 
   std::uint64_t bytes = 0;
   std::uint64_t handle = 0;  ///< Or its address.
-  alignas(8) Kind kind = Kind::empty_buffer;
+  Nanos user_time = 0;
+  Nanos system_time = 0;
+  Kind kind = Kind::empty_buffer;
+  std::uint8_t copies_data = 0;
+};
+
+struct Digest {
+  std::uint64_t value = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t queue = 0;
+  std::uint32_t series = 0;
+  std::uint32_t repeat = 0;
+  std::uint64_t source = 0;  ///< As in the recording's.
 };
 
 struct Enqueue {
@@ -104,7 +119,8 @@ struct Enqueue {
   std::array<std::uint64_t, 3> global{};
   std::array<std::uint64_t, 3> local{};
   std::uint32_t kind = 0;  ///< A CommandKind.
-  std::uint16_t is_blocking = 0;
+  std::uint8_t is_blocking = 0;
+  std::uint8_t is_dense = 0;  ///< It moves all of the `bytes` from `host_memory` on.
   // For a map: whether it brings the data, and whether its unmap takes it back.
   std::uint8_t map_reads = 0;
   std::uint8_t map_writes = 0;
@@ -115,6 +131,8 @@ struct KernelMemory {
   std::uint64_t device = 0;
   std::uint64_t private_bytes = 0;
   std::uint64_t local_bytes = 0;
+  std::uint64_t largest_group = 0;
+  std::uint64_t group_multiple = 0;
 };
 
 struct NativeFrame {

@@ -20,7 +20,7 @@ template <class Record>
 concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
                    Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> ||
                    Is<Record, Polling> || Is<Record, KernelVariant> || Is<Record, CpuUse> ||
-                   Is<Record, Stack> || Is<Record, Format1Upgrade::Detail>;
+                   Is<Record, Stack> || Is<Record, NewKernel> || Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -127,7 +127,20 @@ void fields(Is<Dependency> auto& dependency, auto&& field) {
 }
 
 void fields(Is<Allocation> auto& allocation, auto&& field) {
-  number(field, 1, allocation.bytes);
+  number(field, 1, allocation.bytes, allocation.copies_data, allocation.user_time, allocation.system_time);
+}
+
+void fields(Is<NewKernel> auto& kernel, auto&& field) {
+  number(field, 1, kernel.name, kernel.build);
+}
+
+void fields(Is<TimestampRead> auto& read, auto&& field) {
+  number(field, 1, read.command, read.which);
+}
+
+void fields(Is<Digest> auto& digest, auto&& field) {
+  number(field, 1, digest.value, digest.bytes, digest.begin, digest.end, digest.thread, digest.stack);
+  number(field, 7, digest.queue, digest.series, digest.repeat, digest.source);
 }
 
 void fields(Is<Build> auto& build, auto&& field) {
@@ -136,7 +149,7 @@ void fields(Is<Build> auto& build, auto&& field) {
 
 void fields(Is<KernelVariant> auto& variant, auto&& field) {
   number(field, 1, variant.digest, variant.options, variant.knows_memory, variant.private_bytes);
-  number(field, 5, variant.local_bytes);
+  number(field, 5, variant.local_bytes, variant.largest_group, variant.group_multiple);
 }
 
 void fields(Is<CpuUse> auto& use, auto&& field) {
@@ -183,7 +196,7 @@ void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
-  number(field, 1, timings.operation, timings.by_clock, timings.by_events);
+  number(field, 1, timings.operation, timings.by_clock, timings.by_events, timings.device);
 }
 
 void fields(Is<Error> auto& error, auto&& field) {
@@ -191,7 +204,7 @@ void fields(Is<Error> auto& error, auto&& field) {
 }
 
 void fields(Is<Outcome> auto& outcome, auto&& field) {
-  number(field, 1, outcome.verified, outcome.error, outcome.exit_status);
+  number(field, 1, outcome.verified, outcome.error, outcome.exit_status, outcome.has_filled_cache);
 }
 
 void fields(Is<Batch> auto& batch, auto&& field) {
@@ -201,6 +214,7 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 15, batch.devices);  // Format 1 used 14.
   number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
   number(field, 20, batch.variants, batch.cpu_uses, batch.locations, batch.stacks);
+  number(field, 24, batch.new_kernels, batch.timestamp_reads, batch.digests);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -4,6 +4,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cltare)  # As when 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltare_layer_code OBJECT ${sources})
 compile_by_folder(cltare_layer_code)
+target_include_directories(cltare_layer_code SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})  # Only its header is used.
 target_compile_definitions(cltare_layer_code PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(cltare_layer_code PUBLIC -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
                                                 -Wno-deprecated-declarations -Wno-ignored-attributes)

@@ -136,18 +136,17 @@ void hold_event(Journal& journal, Entry entry) {
   journal.charge(entry.enqueued);
 }
 
-void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time) {
+void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time, std::span<const cl_event> events) {
   if (journal.pending().is_empty()) {
     collect_all(4);  // It waited for another thread's commands.
-    return;
-  }
-  if (finished != nullptr) {
+  } else if (finished != nullptr) {
     journal.pending().offer(
         [&](const Entry& entry) { return entry.queue == finished && try_to_collect(entry, time); });
   } else {
     poll(journal.pending(), 4);
   }
   journal.charge(time);
+  journal.digests().note_wait(finished, events);
 }
 
 void collect_all(int most_misses) {

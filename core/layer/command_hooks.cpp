@@ -41,6 +41,15 @@ void write_enqueue(const TimedCall& call, const Enqueue& record, cl_uint wait_co
   call.write(pool::Type::enqueue, body.words());
 }
 
+/// For a transfer whose host memory has no holes.
+void offer_for_digest(const TimedCall& call, const Enqueue& record, cl_command_queue queue, cl_event event) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the record holds the program's pointer as a number.
+  const auto* memory = reinterpret_cast<const void*>(record.host_memory);
+  const bool reads = record.kind == static_cast<std::uint32_t>(read);
+  call.journal()->digests().add({reads ? Digest::Source::read : Digest::Source::write, memory, record.bytes,
+                                 call.stack(), record.is_blocking != 0, queue, event});
+}
+
 /// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
 /// buffer's take the queue first.
 template <ApiFunction Function, class Describe, class Real, class First, class... Arguments>
@@ -83,6 +92,7 @@ auto enqueue(Real real, First first, Arguments... arguments) {
     collect_after_wait(*journal, nullptr, call.end());
   }
   if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
+  if (record.is_dense != 0 && is_to_be_timed) offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
   return result;
 }
 
@@ -101,7 +111,7 @@ Enqueue command(CommandKind kind, std::uint64_t bytes = 0, cl_bool blocks = CL_F
   return {.host_memory = handle_of(host_memory),
           .bytes = bytes,
           .kind = static_cast<std::uint32_t>(kind),
-          .is_blocking = static_cast<std::uint16_t>(blocks != CL_FALSE)};
+          .is_blocking = static_cast<std::uint8_t>(blocks != CL_FALSE)};
 }
 
 Enqueue mapping(std::uint64_t bytes, cl_bool blocks, cl_map_flags flags, const void* memory = nullptr) {
@@ -130,7 +140,9 @@ std::uint64_t image_bytes(cl_mem image, const size_t* region) {
 
 template <CommandKind Kind>
 constexpr auto buffer_transfer = [](cl_mem, cl_bool blocks, size_t, size_t bytes, const void* host, auto...) {
-  return command(Kind, bytes, blocks, host);
+  Enqueue record = command(Kind, bytes, blocks, host);
+  record.is_dense = 1;
+  return record;
 };
 
 template <CommandKind Kind>
@@ -140,8 +152,12 @@ constexpr auto rectangle_transfer = [](cl_mem, cl_bool blocks, const size_t*, co
 
 template <CommandKind Kind>
 constexpr auto image_transfer =
-    [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region, size_t, size_t, const void* host,
-       auto...) { return command(Kind, image_bytes(image, region), blocks, host); };
+    [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region, size_t row_pitch, size_t slice_pitch, const void* host,
+       auto...) {
+  Enqueue record = command(Kind, image_bytes(image, region), blocks, host);
+  record.is_dense = row_pitch == 0 && slice_pitch == 0 ? 1 : 0;
+  return record;
+};
 
 void hook_buffers() {
   hook_enqueue<CLTARE_SLOT(clEnqueueWriteBuffer)>(buffer_transfer<write>);

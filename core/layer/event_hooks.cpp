@@ -9,6 +9,7 @@ using pool::Type;
 
 void hook_events() {
   hook<CLTARE_SLOT(clCreateUserEvent)>([](auto& call, cl_event made, auto...) {
+    has_asynchronous_code = true;
     call.write(Type::user_event, Body().add(handle_of(made)).words());
   });
   hook<CLTARE_SLOT(clSetUserEventStatus)>([](auto& call, cl_int, cl_event event, cl_int) {
@@ -19,7 +20,11 @@ void hook_events() {
     // From the last, which is likeliest to end last, in case they don't all fit.
     for (cl_uint index = count; index-- > 0;) body.add(handle_of(events[index]));
     call.write(Type::wait, body.words());
-    if (call.journal() != nullptr) collect_after_wait(*call.journal(), nullptr, call.end());
+    if (call.journal() != nullptr) collect_after_wait(*call.journal(), nullptr, call.end(), {events, count});
+  });
+  hook<CLTARE_SLOT(clSetEventCallback)>([](auto& call, auto...) {
+    has_asynchronous_code = true;
+    call.write();
   });
   // So that the layer's own reference doesn't show, once the command has ended.
   layered.clGetEventInfo = [](cl_event event, cl_event_info what, size_t room, void* value, size_t* size) {

@@ -75,6 +75,7 @@ class TimedCall {
 
   [[nodiscard]] bool succeeded() const { return head_.result == CL_SUCCESS; }
   [[nodiscard]] Nanos end() const { return head_.end; }
+  [[nodiscard]] std::uint32_t stack() const { return head_.stack; }
   [[nodiscard]] Journal* journal() const { return journal_; }
 
   [[gnu::always_inline]] void write(pool::Type type, std::span<const std::uint64_t> body) const {

@@ -92,6 +92,7 @@ Journal* Journal::adopt() {
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }
   journal->sleep_ = {};
+  journal->digests_.note_wait(nullptr, {});
   journal->native_stacks_.forget_places();
   pthread_setspecific(at_thread_end, journal);
   return current = journal;

@@ -8,6 +8,7 @@
 #include "core/layer/native_stacks.h"
 #include "core/layer/pending_events.h"
 #include "core/layer/sleep_meter.h"
+#include "core/layer/transfer_digests.h"
 
 namespace cltare::layer {
 
@@ -39,6 +40,7 @@ class Journal : public pool::Writer {
   [[nodiscard]] Journal* next() const { return next_; }
 
   PendingEvents& pending() { return pending_; }
+  TransferDigests& digests() { return digests_; }
   std::uint64_t next_token() { return std::uint64_t{slot_number_} << 44 | ++tokens_; }
   Nanos now() { return clock_.now(); }
   /// Adds the time from `since` to what the report says that tracing cost.
@@ -83,6 +85,7 @@ class Journal : public pool::Writer {
   NativeStacks native_stacks_;
   std::unordered_map<std::size_t, std::uint32_t> stack_numbers_;  ///< By their hashes.
   std::uint32_t stacks_ = 0;
+  TransferDigests digests_{*this};
   Journal* next_ = nullptr;
   std::atomic<bool> is_taken_ = true;
   PendingEvents pending_;

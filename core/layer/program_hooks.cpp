@@ -1,8 +1,13 @@
 // Programs, their builds and their kernels.
+#include <CL/cl_ext.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <vector>
 
 #include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
+#include "core/model/device.h"
 
 namespace cltare::layer {
 namespace {
@@ -11,23 +16,8 @@ using pool::Body;
 using pool::Text;
 using pool::Type;
 
-/// FNV-1a.
-class Digest {
- public:
-  Digest& add(const void* bytes, std::size_t size) {
-    for (const unsigned char byte : std::span(static_cast<const unsigned char*>(bytes), size))
-      value_ = (value_ ^ byte) * 0x100000001b3U;
-    return *this;
-  }
-
-  [[nodiscard]] std::uint64_t value() const { return value_; }
-
- private:
-  std::uint64_t value_ = 0xcbf29ce484222325U;
-};
-
-void write_program(const TimedCall& call, cl_program program, const Digest& digest) {
-  write_handles(call, Type::program, handle_of(program), digest.value());
+void write_program(const TimedCall& call, cl_program program, std::uint64_t digest) {
+  write_handles(call, Type::program, handle_of(program), digest);
 }
 
 void write_text(const TimedCall& call, Text kind, std::string_view text) {
@@ -60,7 +50,7 @@ void write_build(const TimedCall& call, cl_program program, std::span<const cl_d
     if (program != nullptr && options != nullptr) write_text(call, Text::build_options, options);
     write_text(call, Text::build_log, log.substr(0, longest_log));
     write_handles(call, Type::build, handle_of(program),
-                  Digest().add(devices.data(), devices.size() * sizeof(cl_device_id)).value());
+                  XXH3_64bits(devices.data(), devices.size() * sizeof(cl_device_id)));
   });
 }
 
@@ -75,9 +65,16 @@ void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, st
       return below.clGetKernelWorkGroupInfo(kernel, device, what, sizeof bytes, &bytes, nullptr) ==
              CL_SUCCESS;
     };
-    if (status == CL_BUILD_SUCCESS && ask(CL_KERNEL_PRIVATE_MEM_SIZE, memory.private_bytes) &&
-        ask(CL_KERNEL_LOCAL_MEM_SIZE, memory.local_bytes))
-      call.write(Type::kernel_memory, Body().add(memory).words());
+    if (status != CL_BUILD_SUCCESS || !ask(CL_KERNEL_PRIVATE_MEM_SIZE, memory.private_bytes) ||
+        !ask(CL_KERNEL_LOCAL_MEM_SIZE, memory.local_bytes)) continue;
+    ask(CL_KERNEL_WORK_GROUP_SIZE, memory.largest_group);
+    ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, memory.group_multiple);
+    // Intel's driver counts spilled registers apart.
+    std::uint64_t spilled = 0;
+    if (query<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == intel_vendor &&
+        ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL, spilled))
+      memory.private_bytes = std::max(memory.private_bytes, spilled);
+    call.write(Type::kernel_memory, Body().add(memory).words());
   }
 }
 
@@ -89,24 +86,23 @@ void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
 void hook_sources() {
   hook<CLTARE_SLOT(clCreateProgramWithSource)>([](auto& call, cl_program made, cl_context, cl_uint count,
                                                   const char** parts, const size_t* lengths, auto...) {
-    Digest digest;
+    std::uint64_t digest = 0;
     for (cl_uint index = 0; index < count; ++index) {
-      digest.add(parts[index],
-                 lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]));
+      digest = XXH3_64bits_withSeed(parts[index], lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]), digest);
     }
     write_program(call, made, digest);
   });
   hook<CLTARE_SLOT(clCreateProgramWithBinary)>(
       [](auto& call, cl_program made, cl_context, cl_uint, auto, const size_t* lengths,
          const unsigned char** binaries,
-         auto...) { write_program(call, made, Digest().add(binaries[0], lengths[0])); });
+         auto...) { write_program(call, made, XXH3_64bits(binaries[0], lengths[0])); });
   const auto from_code = [](auto& call, cl_program made, cl_context, const void* code, size_t length,
-                            auto...) { write_program(call, made, Digest().add(code, length)); };
+                            auto...) { write_program(call, made, XXH3_64bits(code, length)); };
   hook<CLTARE_SLOT(clCreateProgramWithIL)>(from_code);
   hook<CLTARE_FETCHED(clCreateProgramWithILKHR, cl_program(cl_context, const void*, size_t, cl_int*))>(
       from_code);
   hook<CLTARE_SLOT(clCreateProgramWithBuiltInKernels)>([](auto& call, cl_program made, auto...) {
-    write_program(call, made, Digest().add(&made, sizeof(cl_program)));
+    write_program(call, made, XXH3_64bits(&made, sizeof(cl_program)));
   });
 }
 
@@ -138,8 +134,9 @@ void hook_builds() {
 void hook_kernels() {
   hook<CLTARE_SLOT(clCreateKernel)>(
       [](auto& call, cl_kernel made, cl_program program, const char* name, auto...) {
-        call.write();
         name_kernel(call, made, program, name);
+        write_handles(call, Type::new_kernel, handle_of(made));
+        if (call.journal() != nullptr) call.journal()->charge(call.end());
       });
   hook<CLTARE_SLOT(clCloneKernel)>([](auto& call, cl_kernel made, auto...) {
     call.write();

@@ -173,11 +173,24 @@ cl_int stamp_as_asked(cl_event event, cl_profiling_info what, size_t room, void*
   return below.clGetEventProfilingInfo(event, what, room, value, size);
 }
 
-template <ApiFunction Function, auto Answer, class Object>
-cl_int timed_query(Object object, cl_uint what, size_t room, void* value, size_t* size) {
-  TimedCall call(Function);
-  const cl_int result = call.run(Answer, object, what, room, value, size);
+cl_int read_queue_info(cl_command_queue queue, cl_uint what, size_t room, void* value, size_t* size) {
+  TimedCall call(ApiFunction::clGetCommandQueueInfo);
+  const cl_int result = call.run(queue_info_as_asked, queue, what, room, value, size);
   call.write_query(what);
+  return result;
+}
+
+/// Says which timestamps the program reads itself.
+cl_int read_timestamp(cl_event event, cl_profiling_info what, size_t room, void* value, size_t* size) {
+  TimedCall call(ApiFunction::clGetEventProfilingInfo);
+  const cl_int result = call.run(stamp_as_asked, event, what, room, value, size);
+  if (result == CL_SUCCESS) {
+    write_handles(call, pool::Type::timestamp_read, handle_of(event), std::uint64_t{what - CL_PROFILING_COMMAND_QUEUED});
+  } else {
+    call.write_query(what);
+  }
+  // A program can wait by asking.
+  if (call.journal() != nullptr) call.journal()->digests().note_wait(nullptr, {});
   return result;
 }
 
@@ -192,6 +205,8 @@ void hook_on_queue() {
     if (result != CL_SUCCESS) return result;
     if (Place::function == clRetainCommandQueue) note_reference(queue, 1);
     if (Place::function == clReleaseCommandQueue) note_reference(queue, -1);
+    // Some drivers wait for a queue that is released.
+    if (Place::function == clReleaseCommandQueue && call.journal() != nullptr) call.journal()->digests().note_wait(nullptr, {});
     if (Place::function == clFinish && call.journal() != nullptr)
       collect_after_wait(*call.journal(), queue, call.end());
     return result;
@@ -208,8 +223,8 @@ void hook_queues() {
   CLTARE_FETCHED(clCreateCommandQueueWithPropertiesKHR, CreateWithList)::install(
       create_queue_with_list<ApiFunction::clCreateCommandQueueWithPropertiesKHR>);
   CLTARE_SLOT(clSetCommandQueueProperty)::install(set_queue_property);
-  layered.clGetCommandQueueInfo = timed_query<ApiFunction::clGetCommandQueueInfo, queue_info_as_asked>;
-  layered.clGetEventProfilingInfo = timed_query<ApiFunction::clGetEventProfilingInfo, stamp_as_asked>;
+  layered.clGetCommandQueueInfo = read_queue_info;
+  layered.clGetEventProfilingInfo = read_timestamp;
   hook_on_queue<CLTARE_SLOT(clFlush)>();
   hook_on_queue<CLTARE_SLOT(clFinish)>();
   hook_on_queue<CLTARE_SLOT(clRetainCommandQueue)>();

@@ -29,12 +29,18 @@ constexpr std::string_view read = "read-smallest";
 constexpr std::string_view map = "map";
 constexpr std::string_view unmap = "unmap";
 
+/// The events probe times each of its operations again with a profiled event, under a name that ends in this.
+constexpr std::string_view with_event = " with event";
+
 constexpr int launches_per_batch = 100;
 
 /// Past the size that malloc keeps for reuse, which would hide a CPU driver's page faults.
 inline std::uint64_t buffer_bytes(const DeviceInfo& device) {
   return std::min(std::uint64_t{64} << 20, device.largest_buffer_bytes / 16 * 16);
 }
+
+/// The size of the transfers that are timed after a job or a traced program, for its predictions.
+constexpr std::uint64_t priced_transfer_bytes = 16 << 20;
 
 /// A transfer's operation is a direction, a space and a Transfer's word.
 constexpr std::string_view upload = "upload";

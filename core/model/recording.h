@@ -57,6 +57,9 @@ struct Recording : Tables {
   [[nodiscard]] const Queue* queue(QueueId id) const { return entry(queues, id); }
   [[nodiscard]] const Allocation* allocation(const Call& call) const;
   [[nodiscard]] const Build* build(const Call& call) const;
+  [[nodiscard]] const NewKernel* new_kernel(const Call& call) const {
+    return function(call).id == ApiFunction::clCreateKernel ? entry(new_kernels, call.detail) : nullptr;
+  }
   [[nodiscard]] const KernelVariant* variant(const Call& call) const {
     return function(call).launches() ? entry(variants, call.detail) : nullptr;
   }

@@ -61,7 +61,7 @@ struct Call {
   /// The command that it enqueued, the user event that it set, or the id of its own wait for events.
   CommandId command{};
   std::int32_t result = 0;
-  /// Its Allocation, Build, Polling, KernelVariant or CpuUse, whichever suits its function.
+  /// Its Allocation, Build, NewKernel, Polling, KernelVariant or CpuUse, whichever suits its function.
   DetailId detail{};
   StackId stack{};
   /// How long its thread was off the processor since the call before, or `unknown_sleep`.
@@ -73,6 +73,10 @@ struct Call {
 
 struct Allocation {
   std::uint64_t bytes = 0;
+  bool copies_data = false;  ///< It was made with a copy of the host's.
+  // The CPU time that its process had used by then, or 0. The system's part shows what page faults cost.
+  Nanos user_time = 0;
+  Nanos system_time = 0;
 
   bool operator==(const Allocation&) const = default;
 };
@@ -85,6 +89,14 @@ struct Build {
   bool operator==(const Build&) const = default;
 };
 
+/// What a clCreateKernel made.
+struct NewKernel {
+  NameId name{};
+  std::uint32_t build = 0;  ///< As in a Command.
+
+  auto operator<=>(const NewKernel&) const = default;
+};
+
 /// A kernel as it was built for a device. Many launches share one.
 struct KernelVariant {
   std::uint64_t digest = 0;  ///< Of the program's text and the options.
@@ -92,6 +104,9 @@ struct KernelVariant {
   bool knows_memory = false;
   std::uint64_t private_bytes = 0;  ///< For each work-item.
   std::uint64_t local_bytes = 0;    ///< For each work-group, with that of its arguments.
+  // Of work-groups, in work-items. Each is 0 where it is not known.
+  std::uint32_t largest_group = 0;
+  std::uint32_t group_multiple = 0;  ///< How many the device runs in step.
 
   auto operator<=>(const KernelVariant&) const = default;
 };
@@ -167,7 +182,7 @@ struct Command {
   bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
   std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
   std::int32_t status = 0;   ///< Below 0 if it failed.
-  // For a kernel: the large buffers that no command had used before, made with the host's data and without.
+  // The large buffers that no command had used before, made with the host's data and without.
   std::uint16_t new_data_mib = 0;
   std::uint16_t new_memory_mib = 0;
   Nanos ended_by = 0;  ///< When the host saw that it had ended, or 0 if it never did.
@@ -180,6 +195,34 @@ struct Completion {
   std::int32_t status = 0;
   Nanos ended_by = 0;
   Timestamps timestamps;
+};
+
+/// The program asked for one of a command's timestamps itself, and got it.
+struct TimestampRead {
+  CommandId command{};
+  std::uint8_t which = 0;  ///< A position among the Timestamps.
+
+  bool operator==(const TimestampRead&) const = default;
+};
+
+/// A digest of all the bytes that one transfer moved. Only a few of a series get one.
+struct Digest {
+  enum class Source : std::uint8_t { write, read, new_buffer };
+
+  std::uint64_t value = 0;
+  std::uint64_t bytes = 0;
+  Nanos begin = 0;  ///< Taking it held up the thread from here to `end`.
+  Nanos end = 0;
+  ThreadId thread{};
+  StackId stack{};
+  QueueId queue{};
+  /// Each thread numbers its own. A series is one stack's uploads from one place in memory, or else one
+  /// stack's reads of one size, each with the upload of what it read.
+  std::uint32_t series = 0;
+  std::uint32_t repeat = 0;  ///< Its number in the series, from 1.
+  Source source = Source::write;
+
+  bool operator==(const Digest&) const = default;
 };
 
 /// One entry of a list of events to wait for.
@@ -208,12 +251,13 @@ enum class Phase : std::uint8_t {
   unprofiled,
   tuned,
   program,
-  trial
+  trial,
+  probe
 };
 constexpr auto words_of(Phase /*tag*/) {
   return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
                    "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program",
-                   "trying splits");
+                   "trying splits", "timing transfers");
 }
 /// Whether such regions count toward the run's total budget.
 constexpr bool is_measured(Phase phase) {
@@ -295,6 +339,7 @@ struct Timings {
   std::string operation;
   std::vector<Nanos> by_clock;
   std::vector<Nanos> by_events;
+  DeviceIndex device = 0;
 
   bool operator==(const Timings&) const = default;
 };
@@ -303,6 +348,8 @@ struct Outcome {
   std::optional<bool> verified;             ///< None if the run ended before its last result was checked.
   std::optional<Error> error;               ///< None if it ran to its end.
   std::optional<std::int32_t> exit_status;  ///< A traced program's, or 128 + the signal that killed it.
+  /// Whether files appeared in the drivers' caches while a traced program ran. None if that was not looked at.
+  std::optional<bool> has_filled_cache;
 
   bool operator==(const Outcome&) const = default;
 };
@@ -316,6 +363,7 @@ struct Tables {
   std::vector<Call> calls;
   std::vector<Allocation> allocations;
   std::vector<Build> builds;
+  std::vector<NewKernel> new_kernels;
   std::vector<Polling> pollings;
   std::vector<KernelVariant> variants;
   std::vector<CpuUse> cpu_uses;
@@ -323,6 +371,8 @@ struct Tables {
   std::vector<Stack> stacks;
   std::vector<Command> commands;
   std::vector<Dependency> dependencies;
+  std::vector<TimestampRead> timestamp_reads;
+  std::vector<Digest> digests;
   std::vector<Mark> marks;
   std::vector<Timings> timings;
 
@@ -336,7 +386,7 @@ void for_each_table(const auto& visit) {
       &Tables::names, &Tables::work_sizes, &Tables::threads, &Tables::queues, &Tables::calls,
       &Tables::allocations, &Tables::builds, &Tables::pollings, &Tables::variants, &Tables::cpu_uses,
       &Tables::locations, &Tables::stacks, &Tables::commands, &Tables::dependencies, &Tables::marks,
-      &Tables::timings);
+      &Tables::timings, &Tables::new_kernels, &Tables::timestamp_reads, &Tables::digests);
 }
 
 }  // namespace cltare

@@ -9,7 +9,7 @@ namespace cltare {
 
 /// Times the device's own operations instead of a workload, and records Timings.
 struct Probe {
-  enum class Kind : std::uint8_t { calls = 1, transfer };
+  enum class Kind : std::uint8_t { calls = 1, transfer, events };
 
   Kind kind = Kind::calls;
   DeviceInfo device;

@@ -46,6 +46,7 @@ void Track::add(const NotedCommand& command) {
 
 void Track::add(Timings timings) {
   const std::scoped_lock lock(mutex_);
+  timings.device = region_.device;
   records_.timings.push_back(std::move(timings));
 }
 
@@ -61,7 +62,7 @@ void Track::add(SplitChoice choice) {
 
 void Track::begin_region(std::uint32_t region, Phase phase) {
   this_thread = thread_;
-  is_muted_ = phase == Phase::unprofiled;
+  is_muted_ = phase == Phase::unprofiled || phase == Phase::probe;
   region_ = {
       .thread_cpu_time = thread_cpu_time(), .region = region, .device = region_.device, .phase = phase};
   const std::scoped_lock lock(mutex_);

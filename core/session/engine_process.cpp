@@ -5,25 +5,13 @@
 #include "core/io/codec.h"
 #include "core/io/output_file.h"
 #include "core/model/text.h"
+#include "core/session/driver_caches.h"
 #include "core/session/own_files.h"
 
 namespace cltare {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Where each driver keeps compiled kernels. The last also covers drivers that have no variable of their own.
-constexpr std::array cache_variables{"POCL_CACHE_DIR", "CUDA_CACHE_PATH",     "NEO_CACHE_DIR",
-                                     "cl_cache_dir",   "AMD_COMGR_CACHE_DIR", "MESA_SHADER_CACHE_DIR",
-                                     "XDG_CACHE_HOME"};
-
-fs::path make_folder(const fs::path& path) {
-  std::error_code error;
-  fs::create_directory(path, error);
-  if (error)
-    throw Failure(ErrorCode::write_failed, "Can't make " + path.string() + ": " + error.message() + ".");
-  return path;
-}
 
 EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries& libraries, Caches caches) {
   // A folder of .icd files is the one way of choosing drivers that every loader knows. Older ones need the
@@ -43,10 +31,6 @@ EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries&
 }
 
 }  // namespace
-
-void point_caches_at(const fs::path& folder, EnvironmentChanges& changes) {
-  for (const char* variable : cache_variables) changes[variable] = make_folder(folder / lower_case(variable));
-}
 
 EngineProcess::EngineProcess(const Libraries& libraries, Caches caches)
     : libraries_(libraries),

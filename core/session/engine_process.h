@@ -15,9 +15,6 @@ using Libraries = std::set<std::string>;
 
 enum class Caches : std::uint8_t { users_own, empty };
 
-/// Gives each driver an empty cache inside `folder`. Throws Failure.
-void point_caches_at(const std::filesystem::path& folder, EnvironmentChanges& changes);
-
 /// A running `cltare engine` whose loader sees only the given drivers. It is killed with its owner.
 class EngineProcess {
  public:

@@ -39,4 +39,12 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
+std::filesystem::path make_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directory(path, error);
+  if (error)
+    throw Failure(ErrorCode::write_failed, "Can't make " + path.string() + ": " + error.message() + ".");
+  return path;
+}
+
 }  // namespace cltare

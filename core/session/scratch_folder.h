@@ -22,4 +22,7 @@ class ScratchFolder {
   ChildProcess sweeper_;
 };
 
+/// Gives the path back. Throws Failure.
+std::filesystem::path make_folder(const std::filesystem::path& path);
+
 }  // namespace cltare

@@ -87,6 +87,8 @@ DetailId KernelTable::variant_of(Kernel& kernel, std::uint64_t device, BatchBuil
     variant.knows_memory = true;
     variant.private_bytes = memory->private_bytes;
     variant.local_bytes = memory->local_bytes;
+    variant.largest_group = static_cast<std::uint32_t>(memory->largest_group);
+    variant.group_multiple = static_cast<std::uint32_t>(memory->group_multiple);
     for (const auto& [index, bytes] : kernel.local_arguments) variant.local_bytes += bytes;
   }
   return kernel.variant = builder.id_of(variant);

@@ -19,10 +19,9 @@ const Range* range_at(const std::map<std::uint64_t, Range>& ranges, std::uint64_
 }  // namespace
 
 void MemoryMap::allocate(const pool::Allocation& allocation) {
-  constexpr std::uint64_t least_large = 8 * mebibyte;
   free(allocation.handle);
   if (allocation.kind >= Memory::host_memory) unified_[allocation.handle] = allocation;
-  if (allocation.bytes >= least_large && allocation.kind != Memory::host_memory)
+  if (allocation.bytes >= mebibyte && allocation.kind != Memory::host_memory)
     unused_[allocation.handle] = allocation;
 }
 
@@ -40,7 +39,7 @@ void MemoryMap::bind(std::uint64_t kernel, std::uint64_t index, std::uint64_t va
 }
 
 void MemoryMap::follow(ApiFunction function, const pool::Enqueue& enqueue, Command& command) {
-  for (const std::uint64_t buffer : enqueue.buffers) unused_.erase(buffer);
+  for (const std::uint64_t buffer : enqueue.buffers) use(buffer, command);
   if (command.kind == CommandKind::kernel) use_arguments(enqueue.kernel, command);
   if (function == ApiFunction::clEnqueueMemcpyINTEL) find_direction(enqueue, command);
   if (enqueue.host_memory != 0) follow_mappings(enqueue, command);
@@ -72,15 +71,16 @@ void MemoryMap::find_direction(const pool::Enqueue& enqueue, Command& command) c
 void MemoryMap::use_arguments(std::uint64_t kernel, Command& command) {
   const auto arguments = unused_arguments_.extract(kernel);
   if (!arguments) return;
-  for (const auto& [index, handle] : arguments.mapped()) {
-    const auto buffer = unused_.extract(handle);
-    if (!buffer) continue;
-    const Memory kind = buffer.mapped().kind;
-    const bool has_data = kind == Memory::filled_buffer || kind == Memory::shared_memory;
-    std::uint16_t& total = has_data ? command.new_data_mib : command.new_memory_mib;
-    total =
-        static_cast<std::uint16_t>(std::min<std::uint64_t>(total + buffer.mapped().bytes / mebibyte, 0xFFFF));
-  }
+  for (const auto& [index, handle] : arguments.mapped()) use(handle, command);
+}
+
+void MemoryMap::use(std::uint64_t handle, Command& command) {
+  const auto buffer = unused_.extract(handle);
+  if (!buffer) return;
+  const Memory kind = buffer.mapped().kind;
+  const bool has_data = kind == Memory::filled_buffer || kind == Memory::shared_memory;
+  std::uint16_t& total = has_data ? command.new_data_mib : command.new_memory_mib;
+  total = static_cast<std::uint16_t>(std::min<std::uint64_t>(total + buffer.mapped().bytes / mebibyte, 0xFFFF));
 }
 
 }  // namespace cltare

@@ -29,6 +29,7 @@ class MemoryMap {
   void follow_mappings(const pool::Enqueue& enqueue, Command& command);
   void find_direction(const pool::Enqueue& enqueue, Command& command) const;
   void use_arguments(std::uint64_t kernel, Command& command);
+  void use(std::uint64_t handle, Command& command);
 
   // Both are by address.
   std::map<std::uint64_t, Mapping> mappings_;

@@ -3,10 +3,12 @@
 #include "core/io/clock.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
-#include "core/session/engine_process.h"
+#include "core/session/driver_caches.h"
 #include "core/session/own_files.h"
+#include "core/session/scratch_folder.h"
 #include "core/session/tracing/follower.h"
 #include "core/session/tracing/loaders.h"
+#include "core/session/tracing/price_check.h"
 #include "core/session/tracing/signal_relay.h"
 
 namespace cltare {
@@ -27,9 +29,8 @@ Nanos cost_of_recording_a_call() {
   return 2 * least / readings + stores;
 }
 
-}  // namespace
-
-void trace_program(const Launch& launch, const TracingHooks& hooks) {
+/// Gives whether the drivers' caches have grown meanwhile.
+std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hooks) {
   Program program = launch.program;
   std::error_code ignored;
   if (!program.folder.empty() && !fs::is_directory(program.folder, ignored)) {
@@ -54,6 +55,7 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   if (!hooks.next_signal) relay.emplace();
   const Nanos from = host_time() + program.records_after;
   drain.record({from, program.records_for > 0 ? from + program.records_for : latest_time});
+  const fs::file_time_type started = fs::file_time_type::clock::now();
   process.emplace(file, program.arguments, program.folder, changes,
                   hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
   if (relay) SignalRelay::aim_at(process->id());
@@ -79,6 +81,28 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
     while (!ending) wait_a_moment();
     throw;
   }
+  relay.reset();
+  return has_cache_grown(changes, started);
+}
+
+}  // namespace
+
+void trace_program(const Launch& launch, const TracingHooks& hooks) {
+  PriceCheck prices;
+  std::optional<Outcome> outcome;
+  TracingHooks observed = hooks;
+  observed.on_batch = [&](const Batch& batch) {
+    hooks.on_batch(batch);
+    prices.observe(batch);
+    outcome = batch.outcome;
+  };
+  const std::optional<bool> has_filled_cache = follow_to_end(launch, observed);
+  if (!outcome || outcome->error) return;
+  outcome->has_filled_cache = has_filled_cache;
+  Batch last{.outcome = outcome};
+  if (!launch.program.is_calls_only)
+    last.timings = prices.measure(launch.is_cold, [&] { return hooks.next_signal && hooks.next_signal() != 0; });
+  hooks.on_batch(last);
 }
 
 }  // namespace cltare

@@ -117,6 +117,7 @@ void Translator::resolve_fact(Process& process, const Unresolved& record, BodyRe
       break;
     }
     case Type::queue: add_queue(process, body); break;
+    case Type::digest: add_digest(process, record, body); break;
     case Type::completion: add_completion(process, head, body); break;
     default: break;
   }
@@ -141,7 +142,8 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
       const auto allocation = body.take<pool::Allocation>();
       process.memory.allocate(allocation);
       if (call == nullptr) break;
-      batch.allocations.push_back({allocation.bytes});
+      batch.allocations.push_back({allocation.bytes, allocation.copies_data != 0, std::clamp<Nanos>(allocation.user_time, 0, latest_time),
+        std::clamp<Nanos>(allocation.system_time, 0, latest_time)});
       call->detail = DetailId{++allocations_};
       break;
     }
@@ -157,6 +159,14 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
       break;
     }
     case Type::build: add_build(process, record, body, call); break;
+    case Type::new_kernel: add_new_kernel(process, body.take(), call); break;
+    case Type::timestamp_read: {
+      const auto [event, which] = body.take<std::array<std::uint64_t, 2>>();
+      const auto known = process.events.find(event);
+      if (call != nullptr && known != process.events.end())
+        batch.timestamp_reads.push_back({known->second.command, static_cast<std::uint8_t>(which)});
+      break;
+    }
     case Type::user_event:
       process.events[body.take()] = {call != nullptr ? new_command() : CommandId{}};
       break;
@@ -183,6 +193,22 @@ void Translator::add_build(Process& process, const Unresolved& record, BodyReade
   batch.builds.push_back(
       {digest * 31 + devices, id_of_long_text(options, *this), id_of_long_text(log, *this)});
   call->detail = DetailId{++builds_};
+}
+
+void Translator::add_new_kernel(Process& process, std::uint64_t handle, Call* call) {
+  KernelTable::Kernel* kernel = call != nullptr ? process.kernels.find(handle) : nullptr;
+  if (kernel == nullptr) return;
+  batch.new_kernels.push_back({KernelTable::name_of(*kernel, *this), kernel->build});
+  call->detail = DetailId{++new_kernels_};
+}
+
+void Translator::add_digest(Process& process, const Unresolved& record, BodyReader body) {
+  const auto [value, bytes, queue, series, repeat, source] = body.take<pool::Digest>();
+  const auto known = process.queues.find(queue);
+  batch.digests.push_back({value, bytes, record.head.begin, record.head.end, record.thread,
+                           stacks_.id_of(record.thread, record.head.stack),
+                           known != process.queues.end() ? known->second.id : QueueId{}, series, repeat,
+                           static_cast<Digest::Source>(source)});
 }
 
 /// A queue that is gone is forgotten, since one that the layer doesn't see being made may get its address.

@@ -77,6 +77,7 @@ class Translator : BatchBuilder {
   /// For these, `call` is null if it is not kept.
   void resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_build(Process& process, const Unresolved& record, BodyReader body, Call* call);
+  void add_new_kernel(Process& process, std::uint64_t handle, Call* call);
   void add_command(Process& process, const pool::Head& head, BodyReader body, Call* call);
   static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
   void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
@@ -85,6 +86,7 @@ class Translator : BatchBuilder {
   void resolve_fact(Process& process, const Unresolved& record, BodyReader body);
   void add_dependencies(Process& process, BodyReader events, Call& call);
   void add_queue(Process& process, BodyReader body);
+  void add_digest(Process& process, const Unresolved& record, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);
 
   QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
@@ -103,6 +105,7 @@ class Translator : BatchBuilder {
   std::uint32_t commands_ = 0;
   std::uint32_t allocations_ = 0;
   std::uint32_t builds_ = 0;
+  std::uint32_t new_kernels_ = 0;
   std::uint32_t pollings_ = 0;
   std::uint32_t cpu_uses_ = 0;
   std::uint64_t calls_after_part_ = 0;

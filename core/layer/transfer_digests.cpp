@@ -1,0 +1,109 @@
+#include "core/layer/transfer_digests.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/layer/hook.h"
+
+namespace cltare::layer {
+namespace {
+
+// The process's reads that didn't block have all gone to memory between these.
+std::atomic<std::uint64_t> lowest_read_into = UINT64_MAX;
+std::atomic<std::uint64_t> highest_read_into = 0;
+
+void note_read_into(const HostTransfer& read) {
+  const std::uint64_t begin = handle_of(read.memory);
+  const std::uint64_t end = begin + read.bytes;
+  for (std::uint64_t low = lowest_read_into; begin < low && !lowest_read_into.compare_exchange_weak(low, begin);)
+    continue;
+  for (std::uint64_t high = highest_read_into; end > high && !highest_read_into.compare_exchange_weak(high, end);)
+    continue;
+}
+
+/// Otherwise a read or the program may still fill the memory before the upload runs.
+bool holds_its_data(const HostTransfer& upload) {
+  const std::uint64_t begin = handle_of(upload.memory);
+  return upload.is_blocking ||
+         (!has_asynchronous_code && (begin >= highest_read_into || begin + upload.bytes <= lowest_read_into));
+}
+
+}  // namespace
+
+bool TransferDigests::Series::count() {
+  if (++repeats < next_digest || has_changed) return false;
+  next_digest = repeats + (repeats + 1) / 2;
+  return true;
+}
+
+void TransferDigests::add(const HostTransfer& transfer) {
+  // Less is a parameter or a counter, whose cost is that of its call.
+  constexpr std::uint64_t least_bytes = 1024;
+  const bool is_read = transfer.source == Digest::Source::read;
+  if (is_read && !transfer.is_blocking) note_read_into(transfer);
+  if (transfer.bytes < least_bytes || !Interval{control().from, control().until}.contains(journal_.now())) return;
+  without_throwing([&] { is_read ? add_read(transfer) : add_upload(transfer); });
+}
+
+void TransferDigests::add_read(const HostTransfer& transfer) {
+  const auto earlier = std::ranges::find(reads_, transfer.memory, [](const Read& one) { return one.transfer.memory; });
+  Read& read = earlier != reads_.end() ? *earlier : reads_[next_read_++ % reads_.size()];
+  read = {transfer, series_of(transfer, nullptr), transfer.is_blocking ? Read::State::arrived : Read::State::open};
+  if (read.series == nullptr) return;
+  if (read.series->count() && read.series->is_sent_back) read.repeat = read.series->repeats;
+  if (read.repeat > 0 && transfer.is_blocking) read.value = take(transfer, *read.series, read.repeat);
+  has_open_reads_ = has_open_reads_ || !transfer.is_blocking;
+}
+
+void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_event> events) {
+  has_open_reads_ = false;
+  const bool is_alone = !has_asynchronous_code && Journal::first()->next() == nullptr;
+  for (Read& read : reads_) {
+    if (read.series == nullptr || read.state != Read::State::open) continue;
+    const bool is_awaited = finished == read.transfer.queue || std::ranges::count(events, read.transfer.event) > 0;
+    read.state = is_alone && is_awaited ? Read::State::arrived : Read::State::unknown;
+    if (read.repeat > 0 && read.state == Read::State::arrived)
+      read.value = take(read.transfer, *read.series, read.repeat);
+  }
+}
+
+void TransferDigests::add_upload(const HostTransfer& transfer) {
+  for (Read& read : reads_) {
+    if (read.series == nullptr || read.transfer.memory != transfer.memory || read.transfer.bytes != transfer.bytes)
+      continue;
+    Series& series = *std::exchange(read.series, nullptr);
+    series.is_sent_back = true;
+    if (read.repeat > 0 && read.state == Read::State::arrived && (transfer.is_blocking || !has_asynchronous_code))
+      series.has_changed = take(transfer, series, read.repeat) != read.value;
+  }
+  Series* series = series_of(transfer, transfer.memory);
+  if (series == nullptr) return;
+  const bool is_first_digest = series->next_digest == Series{}.next_digest;
+  if (!series->count()) return;
+  // A series whose digests end early proves nothing, as if it had changed.
+  series->has_changed = !holds_its_data(transfer);
+  if (series->has_changed) return;
+  const std::uint64_t before = std::exchange(series->value, take(transfer, *series, series->repeats));
+  series->has_changed = !is_first_digest && series->value != before;
+}
+
+TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer, const void* memory) {
+  constexpr int most_for_a_stack = 16;
+  const std::tuple key(transfer.stack, memory, transfer.bytes);
+  if (const auto known = series_.find(key); known != series_.end()) return &known->second;
+  int& count = series_by_stack_[transfer.stack];
+  if (count == most_for_a_stack) return nullptr;
+  ++count;
+  return &series_.emplace(key, Series{static_cast<std::uint32_t>(series_.size() + 1)}).first->second;
+}
+
+std::uint64_t TransferDigests::take(const HostTransfer& transfer, const Series& series, std::uint32_t repeat) {
+  const Nanos begin = journal_.now();
+  const pool::Digest digest{XXH3_64bits(transfer.memory, transfer.bytes), transfer.bytes, handle_of(transfer.queue),
+                            series.number, repeat, static_cast<std::uint64_t>(transfer.source)};
+  journal_.write({.type = pool::Type::digest, .begin = begin, .end = journal_.now(), .stack = transfer.stack},
+                 pool::Body().add(digest).words());
+  return digest.value;
+}
+
+}  // namespace cltare::layer
