@@ -1,6 +1,7 @@
 #include "core/analysis/analysis.h"
 
 #include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/savings.h"
 
 namespace cltare {
 namespace {
@@ -58,7 +59,11 @@ Analysis analyse(const Recording& recording) {
   std::vector<OwnCode> own_code = own_code_within({recording, analysis}, all_time);
   static_cast<Totals&>(analysis) = totals.get();
   analysis.own_code = std::move(own_code);
-  analysis.findings = apply_rules({recording, analysis});
+  analysis.own_timing = find_own_timing(recording, analysis.timing, activities);
+  analysis.prices = prices_in(recording);
+  Findings findings = apply_rules({recording, analysis});
+  if (recording.program() != nullptr) analysis.prediction = predict({recording, analysis}, findings);
+  analysis.findings = arranged({recording, analysis}, std::move(findings));
   return analysis;
 }
 

@@ -1,6 +1,6 @@
 // All that is derived from a recording. Jobs and programs, live, saved or cut off, take this one path:
 //
-//     Recording -> timing -> graph -> sweep -> budgets -> sites -> loops -> findings
+//     Recording -> timing -> graph -> sweep -> budgets -> sites -> loops -> replay -> findings
 //
 // Each stage is a folder here, and needs only what those before it give. The whole costs O(n log n). The
 // sweep also fills the timeline's rows of calls, since cutting every call a second time would be slow.
@@ -12,7 +12,9 @@
 #include "core/analysis/budgets/totals.h"
 #include "core/analysis/findings/finding.h"
 #include "core/analysis/loops/loops.h"
+#include "core/analysis/replay/prices.h"
 #include "core/analysis/sites/own_code.h"
+#include "core/analysis/sites/own_timing.h"
 #include "core/analysis/sites/site_totals.h"
 
 namespace cltare {
@@ -23,6 +25,12 @@ struct Totals {
   std::vector<Total> kernels;
   SiteTotals by_site;
   std::vector<OwnCode> own_code;
+};
+
+/// A traced program's wall time without cltare.
+struct Prediction {
+  Nanos untraced = 0;
+  std::optional<Nanos> fixed;  ///< With every remedy that has a saving. None if savings can't be predicted.
 };
 
 /// It never changes once it is made, so threads can share it.
@@ -39,9 +47,14 @@ struct Analysis : Totals {
   SiteTable sites;
   std::vector<Loop> loops;
   bool has_main_loop = false;  ///< The first of those stands for the program.
+  std::optional<OwnTiming> own_timing;
+  Prediction prediction;
 
+  Prices prices;
   std::vector<Finding> findings;
 
+  /// What tracing added to a program's wall time.
+  [[nodiscard]] Nanos tracing_cost() const { return Interval{prediction.untraced, total.overall.wall()}.length(); }
   [[nodiscard]] const Loop* main_loop() const { return has_main_loop ? loops.data() : nullptr; }
   /// A job's later iterations, or those of a program's longest loop. Null if there are none.
   [[nodiscard]] const Steady* iterations() const {

@@ -29,9 +29,6 @@ constexpr std::string_view read = "read-smallest";
 constexpr std::string_view map = "map";
 constexpr std::string_view unmap = "unmap";
 
-/// The events probe times each of its operations again with a profiled event, under a name that ends in this.
-constexpr std::string_view with_event = " with event";
-
 constexpr int launches_per_batch = 100;
 
 /// Past the size that malloc keeps for reuse, which would hide a CPU driver's page faults.
@@ -49,3 +46,19 @@ constexpr std::string_view download = "download";
 constexpr std::string_view copy = "copy";
 
 }  // namespace cltare::operations
+
+namespace cltare::event_prices {
+
+// The events probe times each kind of small command, in each way, with each kind of event.
+enum class Small : std::uint8_t { launch, marker, write, read };
+constexpr auto words_of(Small /*tag*/) { return word_list("launch", "marker", "write", "read"); }
+enum class Way : std::uint8_t { enqueue, in_batch, round_trip };
+constexpr auto words_of(Way /*tag*/) { return word_list("enqueue", "in batch", "round trip"); }
+enum class Event : std::uint8_t { none, plain, profiled };
+constexpr auto words_of(Event /*tag*/) { return word_list("no event", "event", "profiled event"); }
+
+inline std::string name_of(Small command, Way way, Event event) {
+  return std::string(word(command)).append(", ").append(word(way)).append(", ").append(word(event));
+}
+
+}  // namespace cltare::event_prices

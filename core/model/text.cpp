@@ -178,6 +178,10 @@ std::string format_percent(double share) {
   return format_fixed(share * 100, 0) + "%";
 }
 
+std::string how_often(std::int64_t count) {
+  return count == 1 ? "once" : format_count(count, "time");
+}
+
 std::string format_count(std::int64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

@@ -42,6 +42,9 @@ std::string format_percent(double share);
 /// "2.35×".
 std::string format_factor(double factor);
 
+/// "once", "2 times".
+std::string how_often(std::int64_t count);
+
 /// "1 row", "2 rows".
 std::string format_count(std::int64_t count, std::string_view noun);
 

@@ -2,10 +2,11 @@
 
 #include <cmath>
 
-#include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/finding_words.h"
+#include "core/report/program_wording.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -37,7 +38,8 @@ class Actions {
   Action operator()(const FailedCall& seen) const { return {"Check " + printable(seen.function)}; }
   Action operator()(const UntrustedTimer& /*seen*/) const { return {"Time with the clock, not events"}; }
   Action operator()(const LaunchTimeCompile& seen) const {
-    return {seen.recompiles > 0 ? "Keep one work-group size" : "Launch once before timing"};
+    if (seen.recompiles > 0) return {"Keep one work-group size"};
+    return {recording_.program() != nullptr ? "Keep the driver's cache" : "Launch once before timing"};
   }
   Action operator()(const RepeatedBuild& /*seen*/) const { return {"Build each program once"}; }
   Action operator()(const TransferBound& seen) const {
@@ -46,12 +48,12 @@ class Actions {
   Action operator()(const PageableTransfer& seen) const {
     return moving(seen.load, "Copy from pinned memory", Transfer::pinned);
   }
-  Action operator()(const LaunchBound& /*seen*/) const { return {"Give each launch more work"}; }
+  Action operator()(const LaunchBound& seen) const { return {seen.is_for_markers ? "Remove needless markers" : "Give each launch more work"}; }
   Action operator()(const FirstRunCost& seen) const {
     return {seen.cause == Category::compile ? "Compile once, and keep it" : "Set up once, and keep it"};
   }
   Action operator()(const SlowingDown& /*seen*/) const { return {"Measure on a quiet machine"}; }
-  Action operator()(const FirstIteration& /*seen*/) const { return {"Warm up before timing"}; }
+  Action operator()(const FirstIteration& seen) const { return {seen.cost.cause == Category::compile ? "Cache the built program" : "Warm up before timing"}; }
   Action operator()(const ProgramSlowingDown& seen) const {
     return {seen.is_compute ? "Check for denormal numbers" : "Find what grows"};
   }
@@ -82,6 +84,24 @@ class Actions {
   Action operator()(const SerialisedDevices& /*seen*/) const { return {"Start both devices, then wait"}; }
   Action operator()(const RepeatedAllocation& /*seen*/) const { return {"Make the buffers once"}; }
   Action operator()(const Leak& seen) const { return {"Release each " + std::string(word(seen.object))}; }
+  Action operator()(const HostBound& seen) const {
+    constexpr auto actions = word_list("Wait, don't sleep", "Keep the device busy", "Speed up your own code", "Make fewer calls");
+    return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
+  }
+  Action operator()(const SmallTransfers& seen) const {
+    if (!seen.is_each_iteration) return {seen.is_upload ? "Write it all at once" : "Read it all at once"};
+    return {seen.is_upload ? "Pass it as an argument" : "Read the result less often"};
+  }
+  Action operator()(const RepeatedTransfer& seen) const { return {seen.is_round_trip ? "Leave the data on the device" : "Upload it once"}; }
+  Action operator()(const SlowBuild& seen) const { return {seen.is_cached == true ? "Keep the driver's cache" : "Cache the built program"}; }
+  Action operator()(const RepeatedKernel& /*seen*/) const { return {"Make each kernel once"}; }
+  Action operator()(const BuildOptions& /*seen*/) const { return {"Turn the optimiser on"}; }
+  Action operator()(const RegisterSpill& /*seen*/) const { return {"Use less private memory"}; }
+  Action operator()(const PoorWorkSize& seen) const {
+    constexpr auto actions = word_list("Pad the work size", "Use larger groups", "Use more groups");
+    return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
+  }
+  Action operator()(const PartialTiming& /*seen*/) const { return {"Time all of the work"}; }
 
  private:
   [[nodiscard]] std::string rows() const { return std::string(facts_of(*recording_.job()).row_noun()) + "s"; }
@@ -106,17 +126,28 @@ class Actions {
   const Recording& recording_;
 };
 
-std::string describe_cost(const AnalysedRun& run, const Finding& finding) {
-  // The time in which two devices share the cores is not lost, so it would promise too much.
-  if (finding.cost <= 0 || finding.is<SharedCores>()) return "";
+std::optional<Nanos> saving_each(const AnalysedRun& run, const Finding& finding) {
   const auto& steady = run.analysis.steady;
-  if (finding.is<FirstIteration>() ||
-      (run.recording.job() != nullptr && finding.kind == Finding::Kind::first_run))
-    return format_duration(finding.cost) + " once";
-  if (!steady || finding.is<SlowingDown>()) return format_duration(finding.cost) + " in all";
-  // Rules read the median iteration, which can be a little longer than the typical one beside them.
-  return format_duration(std::min(finding.cost / std::ssize(steady->walls), steady->typical.overall.wall())) +
-         " each";
+  if (!finding.saving || !steady || finding.kind != Finding::Kind::steady) return std::nullopt;
+  // Rules read the median iteration, which can differ a little from the typical one beside them.
+  const double share = fraction(*finding.saving / std::ssize(steady->walls), steady->spread.median);
+  return static_cast<Nanos>(std::min(share, 1.0) * static_cast<double>(steady->typical.overall.wall()));
+}
+
+std::string describe_saving(const AnalysedRun& run, const Finding& finding) {
+  if (!finding.saving) return finding.cost > 0 ? "not predicted" : "";
+  if (run.recording.program() != nullptr) return format_duration(*finding.saving);
+  const std::optional<Nanos> each = saving_each(run, finding);
+  return each ? format_duration(*each) + " each" : format_duration(*finding.saving) + " once";
+}
+
+/// A sentence, or nothing if the saving is known or the finding is not about time.
+std::string why_not_predicted(const AnalysedRun& run, const Finding& finding) {
+  if (finding.saving || finding.cost == 0) return "";
+  const bool changes_kernel = finding.is<BuildOptions>() || finding.is<RegisterSpill>() || finding.is<PoorWorkSize>() || finding.is<SlowBaseline>();
+  const char* reason = changes_kernel ? "the kernel itself would get faster" : "this run doesn't show how long the new way would take";
+  if (!changes_kernel && run.recording.program() != nullptr && !run.analysis.prediction.fixed) reason = "some of the devices' work has no timestamps";
+  return std::string(" The gain is not predicted, since ") + reason + ".";
 }
 
 /// Replaces an estimate by the best split that was measured. False if that is no better than the run's own.
@@ -131,7 +162,8 @@ bool follow_measurements(const AnalysedRun& run, const SplitCurve& curve, Advice
   const std::string split = describe_split(run.recording, best->percent);
   advice.action = (best->is_one_device() ? "Use " : "Put ") + split;
   advice.cause = "That took " + format_duration(best->time) + ", the best so far";
-  advice.cost = format_duration(own->time - best->time) + " each";
+  advice.saving_each = own->time - best->time;
+  advice.saving = format_duration(*advice.saving_each) + " each";
   advice.evidence = {"This split took " + format_duration(own->time) + ", and " + split + " took " +
                      format_duration(best->time) + "."};
   advice.remedy = "Measure a few splits, since fixed costs put the best one where no estimate does.";
@@ -142,21 +174,16 @@ bool follow_measurements(const AnalysedRun& run, const SplitCurve& curve, Advice
 /// One for each finding that is not within another.
 std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Finding>& findings) {
   std::vector<Advice> all;
-  for (std::size_t index = 0; index < findings.size(); ++index) {
+  for (const std::size_t index : by_saving(findings)) {
     const Finding& finding = findings[index];
-    if (finding.within) continue;
-    const FindingWords words = words_for(run.recording, finding);
+    const FindingWords words = words_for(run, finding);
     const Action action = std::visit(Actions(run.recording), finding.evidence);
-    Advice& advice = all.emplace_back(Advice{finding,
-                                             action.text,
-                                             words.title,
-                                             describe_cost(run, finding),
-                                             {words.message},
-                                             words.advice,
-                                             action.change});
+    const std::string remedy = words.advice + (words.condition.empty() ? "" : " " + words.condition);
+    Advice& advice = all.emplace_back(Advice{finding, action.text, words.title, describe_saving(run, finding), {words.message},
+        remedy + why_not_predicted(run, finding), action.change, saving_each(run, finding), example_for(run, finding)});
     for (const Finding& other : findings) {
       if (other.within != index) continue;
-      advice.evidence.push_back(words_for(run.recording, other).message);
+      advice.evidence.push_back(words_for(run, other).message);
       // No event shows this part, so it would otherwise go unnoticed.
       if (other.is<LaunchTimeCompile>() && finding.is<FirstRunCost>())
         advice.cause =
@@ -198,6 +225,25 @@ std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve) 
         all, [](const Advice& one) { return one.finding.kind != Finding::Kind::first_run; });
   }
   return all;
+}
+
+std::string describe_gain(const Advice& advice) {
+  return (advice.saving_each || advice.finding.saving ? "saves " : "gain ") + advice.saving;
+}
+
+std::string describe_lack_of_advice(const AnalysedRun& run) {
+  using enum Category;
+  const Analysis& analysis = run.analysis;
+  if (!run.recording.complete()) return "Nothing was found in the part that ran.";
+  const Budget& budget = analysis.steady ? analysis.steady->typical.overall : analysis.total.overall;
+  if (budget[wait] > budget[compute]) return "No cause was found, but without timestamps cltare can't see what the device does.";
+  const auto busy = [](const Budget& one) { return format_percent(fraction(one[compute], one.wall())); };
+  if (2 * budget[compute] > budget.wall()) return "Nothing to change: the device computes for " + busy(budget) + " of the time.";
+  Budget computing;
+  computing.add(compute, budget[compute]);
+  const Loop* loop = analysis.main_loop();
+  return "No single cause was found, but the device computes for only " + busy(budget) + " of the time" +
+         (loop != nullptr ? ", and " + busy(loop->later.typical.overall) + " of the loop" : "") + ". The rest is " + describe_parts(budget.without(computing)) + ".";
 }
 
 }  // namespace cltare

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/split_curve.h"
+#include "core/report/examples.h"
 
 namespace cltare {
 
@@ -19,14 +20,23 @@ struct Advice {
   Finding finding;
   std::string action;                 ///< "Copy from pinned memory".
   std::string cause;                  ///< A few plain words.
-  std::string cost;                   ///< "3.10 ms each", "1.11 s once", or empty if it has none.
+  /// "1.40 s", for a job "3.10 ms each" or "1.11 s once", or "not predicted". Empty if it is not about time.
+  std::string saving;
   std::vector<std::string> evidence;  ///< Its own, and then that of the findings within it.
-  std::string remedy;                 ///< How to do it in a program.
+  std::string remedy;                 ///< How to do it in a program, and under what condition.
   std::optional<JobChange> change;
+  std::optional<Nanos> saving_each;  ///< In each of a job's iterations.
+  std::optional<Example> example;
 };
 
-/// Failures first, then what costs time in each iteration, then what costs it once. Advice that only
-/// estimates a better split gives way to what `curve` has measured.
+/// Failures first, and then by saving. For a job, what saves time in each iteration comes before what saves it
+/// once, and advice that only estimates a better split gives way to what `curve` has measured.
 std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve);
+
+/// "saves 1.40 s", or "gain not predicted".
+std::string describe_gain(const Advice& advice);
+
+/// What to say where there is no advice.
+std::string describe_lack_of_advice(const AnalysedRun& run);
 
 }  // namespace cltare

@@ -7,6 +7,7 @@
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/report/program_summary.h"
+#include "core/report/program_wording.h"
 #include "core/report/summary.h"
 #include "core/report/trouble_words.h"
 #include "core/workload/description.h"
@@ -140,6 +141,29 @@ std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
            share_of(all, all.overhead()) + " of the time" + lead_of(all)}};
 }
 
+/// It takes the last figure's place. With nothing to save, the wall time gets cltare's own share.
+void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
+  constexpr double least_share_to_mention = 0.02;
+  const Analysis& analysis = run.analysis;
+  const auto& [untraced, fixed] = analysis.prediction;
+  const Nanos wall = analysis.total.overall.wall();
+  const bool has_cost = fraction(analysis.tracing_cost(), wall) >= least_share_to_mention;
+  if (fixed && *fixed < untraced && run.recording.outcome && is_whole_run(run.recording)) {
+    figures.back() = {"With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
+                      has_cost ? "predicted; tracing added " + format_duration(analysis.tracing_cost()) : "predicted"};
+  } else if (has_cost) {
+    const auto whole = std::ranges::find(figures, format_duration(wall), &KeyFigure::value);
+    if (whole != figures.end() && is_whole_run(run.recording))
+      whole->detail = share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " + whole->detail;
+  }
+}
+
+KeyFigure own_events_figure(const Analysis& analysis) {
+  const Budget& covered = analysis.own_timing->covered;
+  const Budget rest = analysis.total.overall.without(covered);
+  return {"Your events say", format_duration(covered.wall()), "the other " + format_duration(rest.wall()) + " is " + describe_parts(rest)};
+}
+
 }  // namespace
 
 std::string describe_overhead(const Recording& recording, const Budgets& budgets) {
@@ -199,8 +223,12 @@ KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve) 
 }
 
 std::vector<KeyFigure> key_figures(const AnalysedRun& run) {
-  if (run.recording.program() != nullptr) return program_figures(run);
-  return {first_result_figure(run), later_figure(run), second_device_figure(run, SplitCurve(run))};
+  if (run.recording.program() == nullptr)
+    return {first_result_figure(run), later_figure(run), second_device_figure(run, SplitCurve(run))};
+  std::vector<KeyFigure> figures = program_figures(run);
+  add_prediction(run, figures);
+  if (run.analysis.own_timing) figures.push_back(own_events_figure(run.analysis));
+  return figures;
 }
 
 std::vector<KeyFigure> blank_program_figures() {

@@ -14,7 +14,8 @@ KeyFigure later_figure(const AnalysedRun& job);
 KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve);
 
 /// Those three for a job by itself. For a program: what comes before its loop, an iteration, and its wall
-/// time. Without a loop, its wall time, its compute and its overhead.
+/// time. Without a loop, its wall time, its compute and its overhead. The prediction takes the place of
+/// the third, and what the program's own events say is a fourth.
 std::vector<KeyFigure> key_figures(const AnalysedRun& run);
 
 /// Only the captions, for before a program has run.

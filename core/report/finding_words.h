@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "core/analysis/findings/finding.h"
+#include "core/analysis/analysis.h"
 
 namespace cltare {
 
@@ -12,13 +12,14 @@ struct FindingWords {
       std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, std::vector<std::string>>;
   using Facts = std::list<std::pair<std::string_view, Value>>;
 
-  // These three are printable.
+  // The texts are printable.
   std::string title;    ///< A few plain words.
   std::string message;  ///< What was seen, in numbers.
   std::string advice;
   Facts evidence;  ///< The same figures for scripts, with their names in JSON. A device is given by its id.
+  std::string condition;  ///< Under which the advice is safe, or empty.
 };
 
-FindingWords words_for(const Recording& recording, const Finding& finding);
+FindingWords words_for(const AnalysedRun& run, const Finding& finding);
 
 }  // namespace cltare

@@ -1,9 +1,11 @@
 #include "core/report/json_report.h"
 
 #include "core/analysis/budgets/job_figures.h"
+#include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/device_facts.h"
+#include "core/report/examples.h"
 #include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
 #include "core/report/program_json.h"
@@ -38,19 +40,29 @@ Json unprofiled_json(const std::optional<Unprofiled>& unprofiled) {
   return json;
 }
 
+Json example_json(const std::optional<Example>& example) {
+  if (!example) return {};
+  return {{"language", example->language}, {"before", example->before()}, {"after", example->after()}};
+}
+
 Json findings_json(const Recording& recording, const Analysis& analysis) {
   const std::vector<Finding>& findings = analysis.findings;
+  const std::vector<std::size_t> order = by_saving(findings);
   Json list = Json::array();
   for (const Finding& finding : findings) {
-    const FindingWords words = words_for(recording, finding);
+    const FindingWords words = words_for({recording, analysis}, finding);
+    const auto rank = std::ranges::find(order, list.size());
     Json evidence;
     for (const auto& [name, value] : words.evidence)
       evidence[std::string(name)] = std::visit([](const auto& one) { return Json(one); }, value);
     list.push_back({{"id", finding.id()},
                     {"title", words.title},
                     {"cost_ns", finding.cost},
-                    {"message", words.message},
-                    {"advice", words.advice},
+                    {"saving_ns", or_null(finding.saving)},
+ {"rank", rank != order.end() ? Json(rank - order.begin() + 1) : Json()},
+ {"message", words.message},
+                    {"advice", words.advice + (words.condition.empty() ? "" : " " + words.condition)},
+ {"condition", or_null(words.condition)}, {"example", example_json(example_for({recording, analysis}, finding))},
                     {"evidence", evidence},
                     {"site", site_json(analysis.sites, finding.site())},
                     {"within", finding.within ? Json(findings[*finding.within].id()) : Json()}});
@@ -120,6 +132,11 @@ Json totals_json(const Recording& recording, const std::vector<Total>& totals, b
   return list;
 }
 
+Json prediction_json(const Recording& recording, const Prediction& prediction) {
+  if (recording.stacks_asked() == Program::Stacks::not_offered) return {};
+  return {{"untraced_ns", prediction.untraced}, {"fixed_ns", or_null(prediction.fixed)}};
+}
+
 Json job_json(const Recording& recording) {
   const Program* program = recording.program();
   if (program == nullptr) return recording.job() != nullptr ? to_json(*recording.job()) : Json();
@@ -180,7 +197,9 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
   if (recording.split_choice) report["split_trials"] = trials_json(*recording.split_choice);
   if (recording.program() != nullptr) {
     report["exit_status"] = recording.outcome ? or_null(recording.outcome->exit_status) : Json();
-    report["tracing_cost_ns"] = estimated_tracing_cost({recording, analysis});
+    report["tracing_cost_ns"] = analysis.tracing_cost();
+    report["prediction"] = prediction_json(recording, analysis.prediction);
+    report["own_events_ns"] = analysis.own_timing ? Json(analysis.own_timing->covered.wall()) : Json();
     report.update(lines_json({recording, analysis}));
     report["notes"] = program_notes(recording, analysis);
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
@@ -11,11 +10,6 @@
 
 namespace cltare {
 namespace {
-
-/// What a driver charges for a command's event and timestamps. docs/tracing.md has the measurements.
-Nanos price_of_profiling(const DeviceInfo& device) {
-  return device.vendor_id == nvidia_vendor ? 8 * microsecond : 0;
-}
 
 std::int64_t commands_without_end(const Recording& recording, const CallIndex& calls) {
   return std::ranges::count_if(calls.all(), [&](const Call& call) {
@@ -36,18 +30,14 @@ std::int64_t commands_without_times(const Recording& recording, const Timing& ti
   });
 }
 
-/// How many threads were making calls at once, on average. Their costs don't add up.
-double threads_at_once(const Recording& recording) {
-  std::vector<Interval> lives(recording.threads.size() + 1);
-  for (const Call& call : recording.calls) {
-    Interval& life =
-        lives[recording.thread(call.thread) != nullptr ? static_cast<std::size_t>(call.thread) : 0];
-    life = hull(life, call.span());
+/// Whether a device had so many commands that the price of their events may matter, and that is not known.
+bool lacks_prices(const Analysis& analysis) {
+  constexpr Nanos dearest_event = 10 * microsecond;
+  for (DeviceIndex device = 0; device < analysis.prices.size(); ++device) {
+    const auto commands = static_cast<Nanos>(analysis.timing.devices[device].commands.size());
+    if (!analysis.prices[device].knows_commands() && 50 * commands * dearest_event > analysis.total.overall.wall()) return true;
   }
-  const Nanos all = std::accumulate(lives.begin(), lives.end(), Interval{}, hull).length();
-  double threads = 0;
-  for (const Interval& life : lives) threads += fraction(life.length(), all);
-  return std::max(threads, 1.0);
+  return false;
 }
 
 void add_notes_on_timing(const AnalysedRun& run, std::vector<std::string>& notes) {
@@ -97,26 +87,6 @@ std::string why_no_kernel_ran(const AnalysedRun& run) {
                      printable(run.recording.name(failed->name)), describe_result(failed->result));
 }
 
-Nanos estimated_tracing_cost(const AnalysedRun& run) {
-  const Recording& recording = run.recording;
-  double cost = 0;
-  for (const Call& call : recording.calls) {
-    // A program that polls an event is waiting anyway, and only asks less often.
-    const bool waits = recording.function(call).id == ApiFunction::clGetEventInfo;
-    cost += static_cast<double>(waits ? 1 : recording.count_of(call)) *
-            static_cast<double>(recording.program()->cost_per_call);
-  }
-  if (recording.heartbeat) cost += static_cast<double>(recording.heartbeat->own_time);
-  cost /= threads_at_once(recording);
-  for (const Command& command : recording.commands) {
-    const DeviceIndex device = recording.device_of(command.queue);
-    if (device == no_device || recording.program()->is_calls_only) continue;
-    if (!recording.queue(command.queue)->was_profiled)
-      cost += static_cast<double>(price_of_profiling(recording.devices[device]));
-  }
-  return static_cast<Nanos>(std::min(cost, static_cast<double>(run.analysis.total.overall.wall())));
-}
-
 std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis) {
   const Program& program = *recording.program();
   const std::span calls = analysis.timing.calls.all();
@@ -133,13 +103,14 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
                     format_duration(Interval{analysis.total.span.begin, calls.front().begin}.length()) +
                     " before the first call, which counts as own code.");
   }
-  const Nanos cost = estimated_tracing_cost({recording, analysis});
+  const Nanos cost = analysis.tracing_cost();
   const double share = fraction(cost, analysis.total.overall.wall());
   notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
                               format_percent(share),
                               share > 0.05 && !program.is_calls_only && !recording.commands.empty()
                                   ? "; recording only calls (--calls-only) costs less"
                                   : ""));
+  if (lacks_prices(analysis)) notes.back() += " That leaves out the driver's price for events, which was not measured.";
   return notes;
 }
 

@@ -8,9 +8,6 @@ namespace cltare {
 /// For one in which no kernel ran, its first failed call, without a full stop. Otherwise empty.
 std::string why_no_kernel_ran(const AnalysedRun& run);
 
-/// How much longer the program took for being traced. It is at most the run.
-Nanos estimated_tracing_cost(const AnalysedRun& run);
-
 /// What the figures leave out, and what tracing cost.
 std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis);
 

@@ -93,7 +93,7 @@ Picture overview_picture(const Shown& shown) {
   QStringList lines;
   for (const auto& [advice, source] : advice_on(shown)) {
     const std::string place = site_with_caller(source->analysis.sites, advice.finding.site());
-    lines << to_paragraph(advice.action + (advice.cost.empty() ? "" : " (" + advice.cost + ")") + ". " +
+    lines << to_paragraph(advice.action + (advice.saving.empty() ? "" : " (" + describe_gain(advice) + ")") + ". " +
                           advice.cause + (place.empty() ? "" : ", at " + place) + ".");
   }
   if (!lines.empty()) {

@@ -187,7 +187,7 @@ void JobPage::start_run(Trigger trigger) {
 void JobPage::try_advice(const Advice& advice) {
   if (!advice.change || !model_.job().has_results()) return;
   JobOptions options = job_->options();
-  trial_ = {advice.action, options, model_.job().current};
+  trial_ = {advice.action, options, model_.job().current, advice.saving_each};
   const auto& [split, transfer, cores] = *advice.change;
   if (split) options.split = format_share(*split);
   if (transfer) options.transfer = word(*transfer);
@@ -270,6 +270,7 @@ void JobPage::show_trial() {
   const std::optional<bool> is_real = differs(before.walls, after->walls);
   std::string verdict = describe_change(from, to);
   if (is_real != true) verdict = is_real ? "no clear change" : verdict + ", from few repeats";
+  if (trial_->saving) verdict += "\nPredicted: " + format_duration(Interval{*trial_->saving, from}.length());
   results_->advice().show_trial(
       to_qt(trial_->action),
       to_paragraph(format_duration(from) + " → " + format_duration(to) + ", " + verdict),

@@ -44,6 +44,7 @@ class JobPage : public QWidget {
     std::string action;
     JobOptions options;
     SnapshotPointer before;
+    std::optional<Nanos> saving;  ///< What was predicted for each iteration.
   };
 
   void choose_devices();

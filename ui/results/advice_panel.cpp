@@ -1,6 +1,7 @@
 #include "ui/results/advice_panel.h"
 
 #include <QBoxLayout>
+#include <QFontDatabase>
 #include <QLabel>
 #include <QScrollArea>
 
@@ -39,11 +40,30 @@ QVBoxLayout* ruled_column(QWidget* owner) {
   return column;
 }
 
-const char* text_without_advice(const Shown& shown) {
+/// The lines that the remedy takes out and puts in, as in a patch.
+QWidget* make_example(const Example& example) {
+  auto* block = named(new QWidget, "Example");
+  block->setToolTip(QString("An example in %1: the lines marked − go, and those marked + come in").arg(example.language));
+  block->setAutoFillBackground(true);
+  block->setBackgroundRole(QPalette::Window);
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setPointSizeF(0.85 * block->font().pointSizeF());
+  auto* lines = new QVBoxLayout(block);
+  lines->setContentsMargins(6, 4, 2, 4);
+  lines->setSpacing(0);
+  for (const std::string_view line : split(example.change, '\n')) {
+    QLabel* label = line_label((line.front() == '-' ? "−" : QString(line.front())) + " " + to_qt(line.substr(1)));
+    label->setFont(font);
+    label->setForegroundRole(line.front() == '-' ? role::bad : line.front() == '+' ? role::good : role::quiet);
+    lines->addWidget(label);
+  }
+  return block;
+}
+
+std::string text_without_advice(const Shown& shown) {
   if (shown.is_running) return "This appears when the run ends.";
   if (!shown.current->recording.run) return "After a run, this says why time was lost, and what to change.";
-  return shown.current->recording.complete() ? "Nothing that cltare looks for costs enough to matter."
-                                             : "Nothing was found in the part that ran.";
+  return describe_lack_of_advice(shown.current->analysed());
 }
 
 }  // namespace
@@ -62,7 +82,7 @@ std::vector<PlacedAdvice> advice_on(const Shown& shown) {
 }
 
 AdvicePanel::AdvicePanel()
-    : cost_heading_(quiet(plain_label("costs"))),
+    : saving_heading_(quiet(plain_label("saves"))),
       trial_(new QWidget),
       trial_action_(wrapping(plain_label())),
       trial_change_(wrapping(bold_label())),
@@ -71,7 +91,7 @@ AdvicePanel::AdvicePanel()
   auto* heading = new QHBoxLayout;
   heading->setContentsMargins(0, 5, 0, 2);
   heading->addWidget(bold_label("What to change"), 1);
-  heading->addWidget(cost_heading_);
+  heading->addWidget(saving_heading_);
 
   QPushButton* undo = make_button("Undo");
   connect(undo, &QPushButton::clicked, this, &AdvicePanel::undo_asked);
@@ -101,9 +121,9 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   list->setContentsMargins(0, 0, 0, 0);
   list->setSpacing(4);
   const std::vector<PlacedAdvice> all = shown.is_running ? std::vector<PlacedAdvice>{} : advice_on(shown);
-  for (const PlacedAdvice& placed : all) list->addWidget(make_entry(placed, can_try));
-  if (all.empty()) list->addWidget(wrapping(quiet(plain_label(text_without_advice(shown)))));
-  cost_heading_->setVisible(!all.empty());
+  for (const PlacedAdvice& placed : all) list->addWidget(make_entry(placed, can_try, &placed == all.data()));
+  if (all.empty()) list->addWidget(wrapping(quiet(plain_label(to_paragraph(text_without_advice(shown))))));
+  saving_heading_->setVisible(!all.empty());
   list->addStretch();
   if (shown.has_results() && !shown.current->notes.empty()) {
     auto* notes = new QWidget;
@@ -115,22 +135,27 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   entries->setBackgroundRole(QPalette::Base);
 }
 
-QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try) {
+QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool is_first) {
   const Advice& advice = placed.advice;
   auto* entry = new QWidget;
   entry->setObjectName(to_qt(advice.finding.id()));
   QLabel* action = wrapping(bold_label(to_qt(advice.action)));
   if (advice.finding.kind < Finding::Kind::first_run) action->setForegroundRole(role::bad);
-  QLabel* cost = bold_label(to_qt(advice.cost));
-  cost->setForegroundRole(role::accent);
+  QLabel* saving = named(bold_label(to_qt(advice.saving)), "Saving");
+  saving->setForegroundRole(advice.saving_each || advice.finding.saving ? role::good : role::quiet);
   auto* top = new QHBoxLayout;
   top->addWidget(action, 1);
-  top->addWidget(cost, 0, Qt::AlignTop);
+  top->addWidget(saving, 0, Qt::AlignTop);
 
   QLabel* evidence =
       wrapping(quiet(plain_label(to_paragraph(join(advice.evidence, " ") + "\n\n" + advice.remedy))));
   evidence->setObjectName("Evidence text");
-  QPushButton* fold = make_fold("Evidence", evidence);
+  auto* details = new QWidget;
+  auto* detail_list = new QVBoxLayout(details);
+  detail_list->setContentsMargins(0, 0, 0, 0);
+  detail_list->addWidget(evidence);
+  if (advice.example && !is_first) detail_list->addWidget(make_example(*advice.example));
+  QPushButton* fold = make_fold("Evidence", details);
   fold->setToolTip("Show what was seen, and its place on the timeline");
   const auto choose = [this, placed] {
     const Finding& finding = placed.advice.finding;
@@ -161,8 +186,9 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try) {
   QVBoxLayout* parts = ruled_column(entry);
   parts->addLayout(top);
   parts->addWidget(wrapping(plain_label(to_paragraph(advice.cause + "."))));
+  if (advice.example && is_first) parts->addWidget(make_example(*advice.example));
   parts->addLayout(buttons);
-  parts->addWidget(evidence);
+  parts->addWidget(details);
   return entry;
 }
 

@@ -19,7 +19,7 @@ struct PlacedAdvice {
 /// The advice on the current run, and on the run whose first result is shown.
 std::vector<PlacedAdvice> advice_on(const Shown& shown);
 
-/// What to change: for each piece of advice the action, the cause and the cost, with the evidence on a click.
+/// What to change: for each piece of advice the action, the cause and the saving, with the evidence on a click. The first shows its code at once.
 class AdvicePanel : public Card {
   Q_OBJECT
 
@@ -40,9 +40,9 @@ class AdvicePanel : public Card {
   void undo_asked();
 
  private:
-  QWidget* make_entry(const PlacedAdvice& placed, bool can_try);
+  QWidget* make_entry(const PlacedAdvice& placed, bool can_try, bool is_first);
 
-  QLabel* cost_heading_;
+  QLabel* saving_heading_;
   QWidget* trial_;
   QLabel* trial_action_;
   QLabel* trial_change_;

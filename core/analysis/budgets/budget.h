@@ -27,6 +27,8 @@ class Budget {
   void add(const Slices& slices, Interval span, Category otherwise);
   void add(Category category, Nanos time, bool inferred = false);
   Budget& operator+=(const Budget& other);
+  /// What is left of each category, with that much taken out.
+  [[nodiscard]] Budget without(const Budget& part) const;
 
   [[nodiscard]] Nanos operator[](Category category) const {
     return times_[static_cast<std::size_t>(category)];

@@ -43,6 +43,86 @@ Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval rang
   return traffic;
 }
 
+/// Names the function that takes the most time in those categories, at its worst line.
+void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites, std::initializer_list<Category> guilty, evidence::DeviceLoad& load) {
+  const Analysis& analysis = run.analysis;
+  if (const auto site = std::ranges::find(analysis.by_site.sites, sites.empty() ? SiteId{} : sites[0], &SiteTotal::site); site != analysis.by_site.sites.end()) {
+    load.call = run.recording.name(site->function);
+    load.calls = site->calls;
+    return;
+  }
+  const bool is_for_launches = std::ranges::count(guilty, launch) > 0;
+  Nanos longest = -1;
+  for (const Total& total : analysis.calls) {
+    const FunctionInfo& function = function_info(total.name);
+    const Nanos own = total.time ? total.time->total - total.waiting : 0;
+    if (own <= longest || !(function.may_wait() || (is_for_launches && function.launches())) || (!is_for_launches && function.role != FunctionRole::enqueue)) continue;
+    longest = own;
+    load.call = total.name;
+    load.calls = total.count;
+  }
+}
+
+bool enqueues_marker(const FunctionInfo& function) {
+  using enum ApiFunction;
+  return function.id == clEnqueueMarker || function.id == clEnqueueMarkerWithWaitList || function.id == clEnqueueBarrier || function.id == clEnqueueBarrierWithWaitList;
+}
+
+/// With each marker go the flush and the release that follow it.
+Edit without_markers(const Recording& recording) {
+  return [&recording, markers = std::vector<std::int64_t>(recording.threads.size() + 1), queue = QueueId{}](Step& step) mutable {
+    const FunctionInfo& function = recording.function(*step.record);
+    std::int64_t& unreleased = markers[recording.thread_slot(step.record->thread)];
+    const bool is_marker = enqueues_marker(function);
+    const bool is_release = function.id == ApiFunction::clReleaseEvent && unreleased > 0;
+    if (is_marker || is_release || (function.role == FunctionRole::flush && step.record->queue == queue)) step.drop();
+    unreleased += (is_marker ? 1 : 0) - (is_release ? 1 : 0);
+    if (function.role == FunctionRole::enqueue) queue = is_marker ? step.record->queue : QueueId{};
+  };
+}
+
+/// The device's large pageable transfers become maps where it shares the host's memory, and are otherwise pinned.
+/// None if the rate of that is not known.
+Edit without_staging(const AnalysedRun& run, DeviceIndex device) {
+  constexpr Nanos longest_fixed_cost = 30 * microsecond;
+  const DevicePrices& prices = run.analysis.prices[device];
+  const bool maps = run.recording.devices[device].shares_host_memory;
+  if (!maps && !prices.nanos_per_byte(CommandKind::write, Transfer::pinned)) return nullptr;
+  return [&recording = run.recording, &prices, device, maps](Step& step) {
+    const Command* command = step.command != nullptr ? step.command->record : nullptr;
+    if (command == nullptr || recording.device_of(command->queue) != device || static_cast<double>(command->bytes) < least_large_transfer ||
+        !(maps ? command->kind == CommandKind::write || command->kind == CommandKind::read : command->is_pageable)) return;
+    const double time = maps ? 0 : prices.nanos_per_byte(command->kind, Transfer::pinned).value_or(0) * static_cast<double>(command->bytes);
+    step.run = static_cast<Nanos>(std::min(static_cast<double>(step.run), time));
+    if (!maps) step.limit_overhead(longest_fixed_cost);
+    if (!command->is_blocking) step.stop_waiting();
+  };
+}
+
+/// What a job's iterations save if the device's transfers take only `left`. The other devices still take their time.
+Nanos saving_of_job(const Steady& steady, const evidence::DeviceLoad& load, Nanos left) {
+  Nanos wall = load.wall - Interval{left, load.transfers}.length();
+  for (DeviceIndex other = 0; other < steady.budgets.devices.size(); ++other) {
+    if (other != load.device) wall = std::max(wall, load.wall - steady.budgets.devices[other][idle]);
+  }
+  return bounded_product(Interval{wall, load.wall}.length(), std::ssize(steady.walls));
+}
+
+/// For a finding about transfers. A job's remedies for those are its resident, pinned and mapped modes.
+void add_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Finding& finding) {
+  const bool maps = run.recording.devices[load.device].shares_host_memory;
+  const bool pins = !maps && finding.is<evidence::PageableTransfer>();
+  const Plan* job = run.recording.job();
+  if (job == nullptr) {
+    // How much of its data a program could keep on the device is not known.
+    if (maps || pins) finding.remedy = without_staging(run, load.device);
+    return;
+  }
+  if (!run.analysis.steady || job->transfer == (maps ? Transfer::mapped : Transfer::resident)) return;
+  const auto rate = pins ? run.analysis.prices[load.device].nanos_per_byte(CommandKind::write, Transfer::pinned) : 0.0;
+  if (rate) finding.saving = saving_of_job(*run.analysis.steady, load, static_cast<Nanos>(std::min<double>(*rate * load.bytes, latest_time)));
+}
+
 /// Looks at the steady iteration, or at the whole run if `steady` is null.
 void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, Findings& findings) {
   const DeviceInfo& info = run.recording.devices[device];
@@ -69,25 +149,28 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
   const auto bounds = [&](Nanos time) {
     return time > load.compute && fraction(time, wall) > bounding_share;
   };
-  const auto add = [&](const evidence::Any& seen, Nanos time, std::initializer_list<Category> guilty) {
-    findings.push_back({seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place,
-                        Finding::Kind::steady, Blame(run.analysis).add(guilty).sites()});
+  const auto add = [&](auto seen, Nanos time, std::initializer_list<Category> guilty) -> Finding& {
+    const std::vector<SiteId> sites = Blame(run.analysis).add(guilty).sites();
+    if (run.recording.program() != nullptr) name_call(run, sites, guilty, seen.load);
+    return findings.emplace_back(Finding{seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place, Finding::Kind::steady, sites});
   };
 
   const bool moves_much = load.bytes_at_once >= least_large_transfer;
   const bool is_transfer_bound = moves_much && bounds(transfers);
-  if (is_transfer_bound) add(evidence::TransferBound{load}, transfers, {upload, download});
+  if (is_transfer_bound) add_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
   const auto pageable = static_cast<Nanos>(static_cast<double>(transfers) *
                                            (traffic.pageable_bytes / std::max(traffic.bytes, 1.0)));
   // Where the device shares the host's memory, the two findings have the same remedy.
   if (moves_much && fraction(pageable, wall) >= least_pageable_share &&
       !(info.shares_host_memory && is_transfer_bound))
-    add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download});
+    add_remedy(run, load, add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download}));
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
   if (!bounds(fixed_costs)) return;
   const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
-  moves_much ? add(seen, fixed_costs, {launch, sync})
-             : add(seen, fixed_costs, {launch, sync, upload, download});
+  Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync}) : add(seen, fixed_costs, {launch, sync, upload, download});
+  auto& named = std::get<evidence::LaunchBound>(found.evidence);
+  named.is_for_markers = enqueues_marker(function_info(named.load.call));
+  if (named.is_for_markers) found.remedy = without_markers(run.recording);
 }
 
 }  // namespace

@@ -1,13 +1,18 @@
-// Compiling that is hidden, or done again.
+// Compiling that is slow, hidden, or done again.
 #include <map>
 #include <set>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
+#include "core/analysis/graph/launch_stalls.h"
 
 namespace cltare::rules {
 namespace {
 
 constexpr Nanos least_rebuilding = millisecond;
+constexpr Nanos least_slow_build = 250 * millisecond;
+constexpr double least_building_share = 0.1;
+constexpr std::int64_t least_kernel_repeats = 20;
 
 Interval enqueue_to_result(const PlacedCommand& launch) {
   return {launch.enqueue.begin, launch.at.end};
@@ -40,6 +45,27 @@ Nanos own_compile(const AnalysedRun& run, DeviceIndex device, const PlacedComman
   Budget budget;
   budget.add(run.analysis.activities.devices[device], launch.stall(), Category::host);
   return budget.inferred(Category::compile);
+}
+
+/// With recompiles the remedy is one work size, which leaves each kernel's first compile. Otherwise it is a cache.
+Edit without_stalls(bool keeps_first) {
+  return [keeps_first, launched = std::set<std::pair<NameId, std::uint32_t>>()](Step& step) mutable {
+    if (step.command == nullptr || step.command->record->kind != CommandKind::kernel) return;
+    const bool is_first = keeps_first && launched.emplace(step.command->record->name, step.command->record->build).second;
+    if (step.command->compiled_at_launch() && !is_first) step.limit_overhead(0);
+  };
+}
+
+/// Passes `visit` each call that made a program or compiled, and whether that repeated an earlier build.
+void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
+  std::set<std::pair<std::uint32_t, std::uint64_t>> built;
+  for (const Call& call : run.analysis.timing.calls.all()) {
+    const FunctionInfo& function = run.recording.function(call);
+    const bool finishes_binaries = function.id == ApiFunction::clGetProgramInfo && call.span().length() >= shortest_compile && run.recording.polling(call) == nullptr;
+    if ((function.category != Category::compile && !finishes_binaries) || call.result != 0) continue;
+    const Build* build = run.recording.build(call);
+    visit(call, build != nullptr && !built.emplace(run.recording.process_of(call), build->digest).second);
+  }
 }
 
 /// Adds the figures of the launch that stalled, beside those of later launches.
@@ -83,28 +109,112 @@ void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
     std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
     seen.others.resize(std::min(seen.others.size(), most_others));
     // Launches in several queues can stall at once.
-    findings.push_back({seen, std::min(cost, all_hidden), enqueue_to_result(longest),
-                        Finding::Kind::first_run,
+    Finding& finding = findings.emplace_back(Finding{seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run,
                         Blame(run.analysis).add(run.analysis.timing.enqueuer_of(longest)).sites()});
+    if (run.recording.program() != nullptr) {
+      finding.remedy = without_stalls(seen.recompiles > 0);
+    } else {
+      // The first result waits only for its slowest device.
+      finding.saving = std::min(finding.cost, run.analysis.total.overall.inferred(Category::compile));
+    }
   }
 }
 
 void repeated_build(const UsersCalls& run, Findings& findings) {
-  std::set<std::pair<std::uint32_t, std::uint64_t>> built;
-  evidence::RepeatedBuild seen;
+  if (run.recording.builds.size() < 2) return;
+  std::vector<const Call*> repeats;
   Nanos cost = 0;
-  Interval first;
   Blame blame(run.analysis);
-  for (const Call& call : run.recording.calls) {
-    const Build* build = call.detail != DetailId{} ? run.recording.build(call) : nullptr;
-    if (build == nullptr || call.result != 0 ||
-        built.emplace(run.recording.process_of(call), build->digest).second)
-      continue;
-    if (seen.repeats++ == 0) first = call.span();
+  for_each_compiling_call(run, [&](const Call& call, bool is_repeat) {
+    if (!is_repeat) return;
+    repeats.push_back(&call);
     cost = bounded_sum(cost, call.span().length());
     blame.add(&call, call.span().length());
+  });
+  if (cost < least_rebuilding) return;
+  // With the builds go the calls that make and release their programs and kernels.
+  const auto for_new_programs = [&recording = run.recording, from = repeats.front()->begin, until = repeats.back()->end](Step& step) {
+    const FunctionInfo& function = recording.function(*step.record);
+    const bool is_for_program = function.object == ObjectKind::program || function.object == ObjectKind::kernel;
+    if (is_for_program && Interval{from, until}.contains(step.record->begin)) step.drop();
+  };
+  findings.push_back({evidence::RepeatedBuild{std::ssize(repeats)}, cost, repeats.front()->span(), Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), for_new_programs)});
+}
+
+void slow_build(const UsersCalls& run, Findings& findings) {
+  const Recording& recording = run.recording;
+  const Budget& total = run.analysis.total.overall;
+  if (total[Category::compile] < least_slow_build) return;
+  evidence::SlowBuild seen{.wall = total.wall(), .is_from_binaries = recording.has_called(ApiFunction::clCreateProgramWithBinary) && !recording.has_called(ApiFunction::clCreateProgramWithSource),
+                           .is_cached = recording.outcome ? recording.outcome->has_filled_cache : std::nullopt};
+  std::vector<const Call*> calls;
+  std::vector<Activity> building;
+  Interval longest;
+  Blame blame(run.analysis);
+  for_each_compiling_call(run, [&](const Call& call, bool is_repeat) {
+    const bool builds = recording.function(call).builds();
+    if (is_repeat || (!builds && call.span().length() < shortest_compile)) return;
+    seen.builds += builds ? 1 : 0;
+    calls.push_back(&call);
+    building.push_back({call.span(), Category::compile});
+    if (call.span().length() > longest.length()) longest = call.span();
+    blame.add(&call, call.span().length());
+  });
+  // Threads can build side by side.
+  Budget all;
+  all.add(resolve(std::move(building)), run.analysis.total.span, Category::host);
+  const Nanos cost = all[Category::compile];
+  if (cost < least_slow_build || fraction(cost, total.wall()) < least_building_share) return;
+  seen.longest = longest.length();
+  findings.push_back({seen, cost, longest, Finding::Kind::first_run, blame.sites(), seen.is_from_binaries && seen.is_cached != true ? nullptr : dropping(run, calls)});
+}
+
+void repeated_kernel(const UsersCalls& run, Findings& findings) {
+  const auto& [recording, analysis] = static_cast<const AnalysedRun&>(run);
+  if (std::ssize(recording.new_kernels) <= least_kernel_repeats) return;
+  std::map<std::pair<ThreadId, NewKernel>, std::int64_t> times_made;
+  struct Making {
+    std::int64_t unreleased = 0;
+    bool is_in_binding = false;  ///< Python has made one, and is yet to set its arguments.
+    Nanos last_end = 0;
+  };
+  std::vector<Making> by_thread(recording.threads.size() + 1);
+  evidence::RepeatedKernel seen;
+  Finding finding;
+  Blame blame(analysis);
+  CallSet dropped(analysis.timing.calls);
+  CallSet after_binding(analysis.timing.calls);
+  for (const Call& call : analysis.timing.calls.all()) {
+    Making& making = by_thread[recording.thread_slot(call.thread)];
+    const FunctionInfo& function = recording.function(call);
+    const NewKernel* made = recording.new_kernel(call);
+    const bool is_repeat = made != nullptr && times_made[{call.thread, *made}]++ > 0;
+    const bool is_release = function.id == ApiFunction::clReleaseKernel && making.unreleased > 0;
+    const bool was_in_binding = making.is_in_binding;
+    if (was_in_binding) {
+      after_binding.add(call);
+      finding.cost = bounded_sum(finding.cost, Interval{making.last_end, call.begin}.length());
+      making.is_in_binding = function.role == FunctionRole::query;
+    }
+    if (is_repeat) {
+      ++seen.repeats;
+      ++making.unreleased;
+      making.is_in_binding = is_python(analysis.sites, analysis.sites.of(call));
+      finding.place = hull(finding.place, call.span());
+      blame.add(&call, call.span().length());
+    }
+    if (is_release) --making.unreleased;
+    making.last_end = call.end;
+    if (!is_repeat && !is_release && !(was_in_binding && making.is_in_binding)) continue;
+    dropped.add(call);
+    finding.cost = bounded_sum(finding.cost, call.span().length());
   }
-  if (cost >= least_rebuilding) findings.push_back({seen, cost, first, Finding::Kind::steady, blame.sites()});
+  if (seen.repeats < least_kernel_repeats) return;
+  seen.kernel = recording.name(std::ranges::max_element(times_made, {}, [](const auto& one) { return one.second; })->first.second.name);
+  finding.evidence = seen;
+  finding.sites = blame.sites();
+  finding.remedy = both(for_calls(dropped, &Step::drop), for_calls(after_binding, [](Step& step) { step.running = 0; }));
+  findings.push_back(finding);
 }
 
 }  // namespace cltare::rules

@@ -3,7 +3,8 @@
 
 #include <variant>
 
-#include "core/model/recording.h"
+#include "core/analysis/budgets/budget.h"
+#include "core/analysis/sites/site_table.h"
 
 namespace cltare::evidence {
 
@@ -85,6 +86,9 @@ struct DeviceLoad {
   Nanos hidden_transfers = 0;  ///< More of them, which ran beside compute.
   double bytes = 0;            ///< Up and down.
   double bytes_at_once = 0;    ///< In the iteration, or in a whole run's average transfer.
+  // For a program: the function that is most to blame, and how often its line calls it.
+  std::string call;
+  std::int64_t calls = 0;
 };
 
 struct TransferBound {
@@ -103,6 +107,7 @@ struct LaunchBound {
   DeviceLoad load;
   Nanos fixed_costs = 0;
   bool counts_transfers = false;  ///< They are so small that their time is a fixed cost too.
+  bool is_for_markers = false;  ///< Its `call` enqueues markers or barriers.
 };
 
 struct FirstRunCost {
@@ -195,6 +200,7 @@ struct SyncEveryLaunch {
   std::int64_t launches = 0;
   std::int64_t waits = 0;
   bool is_estimate = false;  ///< Some launches had no timestamps.
+  bool has_other_threads = false;
 };
 
 struct LateFlush {
@@ -218,6 +224,7 @@ struct RepeatedAllocation {
   std::int64_t repeats = 0;
   std::uint64_t commonest_bytes = 0;
   std::int64_t of_that_size = 0;
+  Nanos first_touch = 0;  ///< Inferred: what the commands that used them first took longer.
 };
 
 struct Leak {
@@ -226,10 +233,105 @@ struct Leak {
   std::int64_t unreleased = 0;
 };
 
+/// The devices stand idle while the program's own code runs or sleeps.
+struct HostBound {
+  static constexpr std::string_view id = "host-bound";
+  /// The last two leave the device too little work to hide the host's behind.
+  enum class Cause : std::uint8_t { asleep, taking_turns, own_work, many_calls };
+
+  Cause cause = Cause::own_work;
+  Nanos span = 0;
+  Nanos idle = 0;  ///< Of that.
+  // The rest is about the stretch of code in which they idle longest.
+  SiteId from{};
+  SiteId to{};
+  std::int64_t count = 0;
+  Nanos time = 0;
+  Nanos asleep = 0;
+};
+constexpr auto words_of(HostBound::Cause /*tag*/) {
+  return word_list("asleep", "taking-turns", "own-work", "many-calls");
+}
+
+struct SmallTransfers {
+  static constexpr std::string_view id = "small-transfers";
+  bool is_upload = false;
+  bool is_each_iteration = false;  ///< One blocking transfer between launches. Otherwise many in a row.
+  std::int64_t count = 0;
+  double bytes = 0;
+};
+
+struct RepeatedTransfer {
+  static constexpr std::string_view id = "repeated-transfer";
+  bool is_round_trip = false;  ///< What was read back is sent again.
+  bool makes_buffers = false;  ///< Each upload is a buffer that is made with a copy.
+  std::int64_t count = 0;
+  std::int64_t compared = 0;
+  std::uint64_t bytes = 0;  ///< Of each.
+};
+
+struct SlowBuild {
+  static constexpr std::string_view id = "slow-build";
+  std::int64_t builds = 0;
+  Nanos longest = 0;
+  Nanos wall = 0;
+  bool is_from_binaries = false;
+  std::optional<bool> is_cached;  ///< Inferred: a second run will be spared it.
+};
+
+struct RepeatedKernel {
+  static constexpr std::string_view id = "repeated-kernel";
+  std::string kernel;  ///< The one that was made most often.
+  std::int64_t repeats = 0;
+};
+
+/// The launches of one kernel, with one build and one work size.
+struct AlikeLaunches {
+  DeviceIndex device = 0;
+  std::string kernel;
+  std::int64_t count = 0;
+  Nanos time = 0;
+};
+
+struct BuildOptions {
+  static constexpr std::string_view id = "build-options";
+  AlikeLaunches longest;
+  std::string option;
+};
+
+struct RegisterSpill {
+  static constexpr std::string_view id = "register-spill";
+  AlikeLaunches longest;
+  std::uint64_t private_bytes = 0;
+};
+
+struct PoorWorkSize {
+  static constexpr std::string_view id = "work-size";
+  enum class Cause : std::uint8_t { indivisible, idle_lanes, few_groups };
+
+  AlikeLaunches longest;
+  Cause cause = Cause::indivisible;
+  WorkSize size;
+  std::uint64_t group = 0;   ///< Its work-items. Where the driver chose, the most that it can have had.
+  std::uint64_t groups = 0;  ///< Where the driver chose, the most that can have run side by side.
+  std::uint32_t lanes = 0;   ///< How many work-items the device runs in step.
+};
+constexpr auto words_of(PoorWorkSize::Cause /*tag*/) {
+  return word_list("indivisible", "idle-lanes", "few-groups");
+}
+
+struct PartialTiming {
+  static constexpr std::string_view id = "partial-timing";
+  std::int64_t commands = 0;
+  Nanos covered = 0;
+  Budget rest;
+  bool is_whole_run = false;  ///< Otherwise the rest lies between its first command and its last.
+};
+
 using Any = std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer,
                          LaunchTimeCompile, RepeatedBuild, TransferBound, PageableTransfer, LaunchBound,
                          FirstRunCost, SlowingDown, SplitSlower, SplitImbalance, SharedCores, BusyWait,
                          SlowBaseline, SyncEveryLaunch, LateFlush, SerialisedDevices, RepeatedAllocation,
-                         Leak, FirstIteration, ProgramSlowingDown, SpinningThread>;
+                         Leak, FirstIteration, ProgramSlowingDown, SpinningThread, HostBound, SmallTransfers, RepeatedTransfer, SlowBuild, RepeatedKernel, BuildOptions, RegisterSpill, PoorWorkSize, PartialTiming>;
 
 }  // namespace cltare::evidence

@@ -6,6 +6,8 @@ namespace {
 
 /// A specific finding stands for a general one if it explains this much of that one's time.
 constexpr double least_covered_share = 0.75;
+/// Two causes can share a bottleneck, so each need explain less of that.
+constexpr double least_share_of_bottleneck = 1.0 / 3;
 
 std::optional<DeviceIndex> device_concerned(const Finding& finding) {
   return std::visit(
@@ -23,10 +25,23 @@ bool explains(const Finding& specific, const Finding& general) {
   using namespace evidence;
   if (general.is<FirstRunCost>()) return specific.is<LaunchTimeCompile>();
   if (general.is<FirstIteration>())
-    return specific.is<LaunchTimeCompile>() && !overlap(specific.place, general.place).empty();
-  if (device_concerned(specific) != device_concerned(general)) return false;
-  if (general.is<TransferBound>()) return specific.is<PageableTransfer>();
-  return general.is<LaunchBound>() && (specific.is<SyncEveryLaunch>() || specific.is<LateFlush>());
+    return (specific.is<LaunchTimeCompile>() || specific.is<SlowBuild>()) && !overlap(specific.place, general.place).empty();
+  return general.is<TransferBound>() && specific.is<PageableTransfer>() && device_concerned(specific) == device_concerned(general);
+}
+
+/// Whether `general` is only a symptom of `cause`. Where that explains too little of it, both are shown.
+bool is_symptom_of(const Finding& cause, const Finding& general) {
+  using namespace evidence;
+  const auto is_any = [&]<class... Causes>(Causes... /*kinds*/) { return (cause.is<Causes>() || ...); };
+  const auto device = device_concerned(cause);
+  if (device && device_concerned(general) && device != device_concerned(general)) return false;
+  bool is_related = false;
+  if (general.is<LaunchBound>()) is_related = is_any(SyncEveryLaunch{}, LateFlush{}, SmallTransfers{}, RepeatedTransfer{}, RepeatedAllocation{}, RepeatedKernel{});
+  if (general.is<TransferBound>() || general.is<PageableTransfer>()) is_related = cause.is<RepeatedTransfer>();
+  if (general.is<SmallTransfers>() || general.is<RepeatedAllocation>()) is_related = cause.is<RepeatedTransfer>() && std::ranges::count(cause.sites, general.site()) > 0;
+  if (const auto* idle = std::get_if<HostBound>(&general.evidence); idle != nullptr && idle->cause != HostBound::Cause::asleep)
+    is_related = cause.is<RepeatedKernel>() || (idle->cause == HostBound::Cause::many_calls && is_any(SmallTransfers{}, SyncEveryLaunch{}));
+  return is_related && fraction(std::max(cause.cost, cause.saving.value_or(0)), general.cost) >= least_share_of_bottleneck;
 }
 
 /// Whether the remedy of `winner`, which is to use one device alone, leaves nothing of `other` to mend.
@@ -48,8 +63,8 @@ bool covers(const Finding& shown, const Finding& other) {
   if (yields_to_balance(shown)) return false;
   if (yields_to_balance(other)) return shown.is<evidence::SplitImbalance>();
   if (explains(shown, other)) return fraction(shown.cost, other.cost) >= least_covered_share;
-  if (explains(other, shown)) return fraction(other.cost, shown.cost) < least_covered_share;
-  return makes_moot(shown, other);
+  if (explains(other, shown)) return !other.is<evidence::SlowBuild>() && fraction(other.cost, shown.cost) < least_covered_share;
+  return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // would mislead them.
 #include <map>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
 namespace cltare::rules {
@@ -63,11 +64,11 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   struct Buffers {
     std::int64_t live = 0;
     std::int64_t most_live = 0;  ///< Just after an allocation.
-    Nanos last_release = 0;      ///< How long that call took.
   };
   std::map<std::uint32_t, Buffers> by_process;
   std::map<std::uint64_t, std::int64_t> repeats_by_size;
   evidence::RepeatedAllocation seen;
+  std::vector<const Call*> repeats;
   Nanos cost = 0;
   Interval place;
   Blame blame(run.analysis);
@@ -75,14 +76,14 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
     if (kind != ObjectKind::memory) return;
     Buffers& buffers = by_process[run.recording.process_of(call)];
     buffers.live += change;
-    if (change < 0) buffers.last_release = call.span().length();
     if (run.recording.function(call).role != FunctionRole::make) return;
     // With no more of them alive than before, it takes the place of one that was released.
     if (const Allocation* made = run.recording.allocation(call);
         made != nullptr && buffers.live <= buffers.most_live) {
       ++seen.repeats;
       ++repeats_by_size[made->bytes];
-      cost = bounded_sum(cost, call.span().length() + std::exchange(buffers.last_release, 0));
+      cost = bounded_sum(cost, call.span().length());
+      repeats.push_back(&call);
       place = hull(place, call.span());
       blame.add(&call, call.span().length());
     }
@@ -91,8 +92,12 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   for (const auto& [bytes, count] : repeats_by_size) {
     if (count > seen.of_that_size) seen = {seen.repeats, bytes, count};
   }
-  if (seen.of_that_size >= least_repeats_of_one_size || seen.repeats >= least_repeats)
-    findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites()});
+  if (seen.of_that_size < least_repeats_of_one_size && seen.repeats < least_repeats) return;
+  const BufferReuse reuse = reuse_of(run, repeats);
+  seen.first_touch = reuse.first_touch;
+  // A buffer that is kept still needs its data, and writing that takes about as long.
+  std::erase_if(repeats, [&](const Call* call) { return run.recording.allocation(*call)->copies_data; });
+  findings.push_back({seen, bounded_sum(cost, reuse.releasing + reuse.first_touch), place, Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), reuse.edit)});
 }
 
 void leak(const UsersCalls& run, Findings& findings) {

@@ -8,7 +8,7 @@ namespace cltare {
 
 using Findings = std::vector<Finding>;
 
-/// In the order in which to show them. The analysis has all but its findings.
+/// The analysis has all but its findings and its prediction.
 Findings apply_rules(const AnalysedRun& run);
 
 /// Sets `within`, once the findings have their order.
@@ -52,6 +52,19 @@ void failed_call(const UsersCalls& run, Findings& findings);
 // In compiling.cpp.
 void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings);
 void repeated_build(const UsersCalls& run, Findings& findings);
+void slow_build(const UsersCalls& run, Findings& findings);
+void repeated_kernel(const UsersCalls& run, Findings& findings);
+// In kernels.cpp.
+void build_options(const UsersCalls& run, Findings& findings);
+void register_spill(const UsersCalls& run, Findings& findings);
+void work_size(const UsersCalls& run, Findings& findings);
+// In transfers.cpp.
+void small_transfers(const Whole<UsersCalls>& run, Findings& findings);
+// In repeated_data.cpp.
+void repeated_transfer(const Whole<UsersCalls>& run, Findings& findings);
+// In own_time.cpp.
+void host_bound(const Whole<UsersCalls>& run, Findings& findings);
+void partial_timing(const Whole<UsersCalls>& run, Findings& findings);
 // In waiting.cpp.
 void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings);
 void late_flush(const Whole<AnalysedRun>& run, Findings& findings);

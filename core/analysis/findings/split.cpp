@@ -78,8 +78,10 @@ Nanos usual_wait(const Analysis& analysis, DeviceIndex device) {
 
 void split_slower(const JobIterations& run, Findings& findings) {
   const Interval place = run.steady.budgets.span;
-  if (const auto seen = estimated_faster_alone(run))
-    findings.push_back({*seen, run.over_all_iterations(seen->split - seen->alone), place});
+  if (const auto seen = estimated_faster_alone(run)) {
+    const Nanos cost = run.over_all_iterations(seen->split - seen->alone);
+    findings.push_back({.evidence = *seen, .cost = cost, .place = place, .saving = cost});
+  }
 
   const auto& choice = run.recording.split_choice;
   const auto chosen = std::ranges::find_if(run.plan.shares, &Share::has_rows);
@@ -105,8 +107,14 @@ void split_imbalance(const JobIterations& run, Findings& findings) {
   const auto speed = [&](DeviceIndex device) {
     return fraction(run.plan.shares[device].rows, run.busy_time(device));
   };
-  if (run.plan.shares.size() == 2) seen.better_split = 100 * speed(0) / (speed(0) + speed(1));
-  findings.push_back({seen, run.over_all_iterations(seen.wait), budgets.span});
+  std::optional<Nanos> saving;
+  if (run.plan.shares.size() == 2) {
+    seen.better_split = 100 * speed(0) / (speed(0) + speed(1));
+    // The wait closes from both ends: one device gets slower as the other gets quicker.
+    const double share_saved = speed(seen.waiter) > 0 ? speed(seen.waiter) / (speed(0) + speed(1)) : 0;
+    saving = run.over_all_iterations(static_cast<Nanos>(static_cast<double>(seen.wait) * share_saved));
+  }
+  findings.push_back({.evidence = seen, .cost = run.over_all_iterations(seen.wait), .place = budgets.span, .saving = saving});
 }
 
 }  // namespace cltare::rules

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
 namespace cltare::rules {
@@ -20,11 +21,48 @@ constexpr Nanos least_second_compute = 5 * millisecond;
 constexpr double least_share_of_busiest = 0.05;
 constexpr double most_overlap = 0.1;
 
-/// A queue's latest launch, unless a result was read since.
+/// A thread's latest launch, unless something since may depend on its wait.
 struct Launch {
   const Call* call = nullptr;
   std::uint32_t index = no_index;
-  const Call* wait = nullptr;  ///< The last one after it.
+  std::vector<const Call*> waits;  ///< After it.
+};
+
+/// Follows one thread, and tells which of its waits nothing that cltare can see depends on.
+class NeedlessWaits {
+ public:
+  /// Gives the launch before, if `call` is a launch and all waits between the two are needless.
+  std::optional<Launch> take(const AnalysedRun& run, const Call& call) {
+    const FunctionInfo& function = run.recording.function(call);
+    const Command* command = run.analysis.timing.calls.command_of(call);
+    if (command != nullptr) return take_command(run, call, *command);
+    if (is_wait(function, call)) {
+      if (latest_.call == nullptr || call.queue != latest_.call->queue || std::exchange(uses_host_memory_, false)) latest_ = {};
+      if (latest_.call != nullptr) latest_.waits.push_back(&call);
+    } else if (!latest_.waits.empty() && (function.id == ApiFunction::clGetEventProfilingInfo || function.role == FunctionRole::signal || function.id == ApiFunction::clMemFreeINTEL)) {
+      latest_ = {};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Launch> take_command(const AnalysedRun& run, const Call& call, const Command& command) {
+    const Category category = category_of(command.kind);
+    const bool moves_data = category == Category::upload || category == Category::download;
+    // A later wait tells the program that the data has arrived, or that it may change its own again.
+    if (moves_data) uses_host_memory_ = !command.is_blocking || (uses_host_memory_ && call.queue != transfer_queue_);
+    if (moves_data && !command.is_blocking) transfer_queue_ = call.queue;
+    // Only a wait orders the commands of two queues, or of one that is out of order.
+    const bool is_in_order = latest_.call != nullptr && call.queue == latest_.call->queue && !run.recording.queue(call.queue)->is_out_of_order;
+    if (!is_in_order || moves_data || command.is_blocking || (command.kind == CommandKind::marker && run.recording.function(call).id != ApiFunction::clEnqueueMarkerWithWaitList)) latest_ = {};
+    if (command.kind != CommandKind::kernel) return std::nullopt;
+    const Launch before = std::exchange(latest_, {&call, run.analysis.timing.placed_index(command)});
+    return before.waits.empty() ? std::nullopt : std::optional(before);
+  }
+
+  Launch latest_;
+  bool uses_host_memory_ = false;  ///< A transfer may be under way.
+  QueueId transfer_queue_{};
 };
 
 struct RoundTrips {
@@ -33,16 +71,19 @@ struct RoundTrips {
   Nanos cost = 0;
   Nanos kernel_time = 0;  ///< Of the launches that were waited for.
   Interval place;
+  std::vector<const Call*> waits;
 
   void add(const Launch& before, const Launch& next, const PlacedCommands& commands) {
     ++seen.waits;
+    waits.insert(waits.end(), before.waits.begin(), before.waits.end());
+    const Call* wait = before.waits.front();
     place = hull(place, {before.call->begin, next.call->end});
-    Nanos idle = before.wait->span().length();
+    Nanos idle = wait->span().length();
     if (before.index != no_index && next.index != no_index) {
       const Interval ran = commands[before.index].running();
       const PlacedCommand placed = commands[next.index];
       // The device stands still for these two, and for the program's own work between, which doesn't count.
-      idle = Interval{std::max(ran.end, before.wait->begin), before.wait->end}.length() +
+      idle = Interval{std::max(ran.end, wait->begin), wait->end}.length() +
              (placed.has_stalled() ? 0 : Interval{next.call->begin, placed.at.start}.length());
       kernel_time = bounded_sum(kernel_time, ran.length());
     } else {
@@ -50,9 +91,26 @@ struct RoundTrips {
       if (idle > short_wait) kernel_time = bounded_sum(kernel_time, std::exchange(idle, 0));
     }
     cost = bounded_sum(cost, idle);
-    blame.add(before.wait, idle);
+    blame.add(wait, idle);
   }
 };
+
+void flushing_at_once(Step& step) {
+  if (step.command == nullptr) return;
+  const Nanos unflushed = Interval{step.command->enqueue.end, step.command->at.submit}.length();
+  const Nanos latency = Interval{step.command->ready, step.command->at.start}.length();
+  if (unflushed > latency && !step.command->has_stalled()) {
+    step.latency = std::min(step.latency, latency);
+    step.gap = std::min(step.gap, latency);
+  }
+}
+
+/// The program starts one device before it waits for the other, so each works through its own commands.
+Edit side_by_side(Interval place) {
+  return [place](Step& step) {
+    if (place.contains(step.record->end)) step.stop_waiting();
+  };
+}
 
 /// Whether a command of one device ever waits for another's event, which makes their order deliberate.
 bool are_devices_chained(const AnalysedRun& run) {
@@ -78,32 +136,30 @@ bool share_a_process(const Recording& recording, DeviceIndex a, DeviceIndex b) {
 }  // namespace
 
 void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
+  const Recording& recording = run.recording;
   const Timing& timing = run.analysis.timing;
-  std::vector<Launch> latest(run.recording.queues.size() + 1);
+  // The host can use such memory with no call at all.
+  for (const ApiFunction shares : {ApiFunction::clSVMAlloc, ApiFunction::clHostMemAllocINTEL, ApiFunction::clSharedMemAllocINTEL}) {
+    if (recording.has_called(shares)) return;
+  }
+  std::vector<NeedlessWaits> threads(recording.threads.size() + 1);
   std::vector<RoundTrips> by_device(timing.devices.size(), {Blame(run.analysis)});
   for (const Call& call : timing.calls.all()) {
-    const DeviceIndex device = run.recording.device_of(call.queue);
-    if (device == no_device || call.result != 0) continue;
-    Launch& before = latest[static_cast<std::size_t>(call.queue)];
+    const DeviceIndex device = recording.device_of(call.queue);
+    if (call.result != 0 || (device == no_device && call.queue != QueueId{})) continue;
+    const std::optional<Launch> before = threads[recording.thread_slot(call.thread)].take(run, call);
     const Command* command = timing.calls.command_of(call);
-    if (command != nullptr ? command->is_blocking : is_wait(run.recording.function(call), call))
-      before.wait = &call;
-    if (command == nullptr) continue;
-    // The program may need that result to go on.
-    if (command->kind == CommandKind::read || command->kind == CommandKind::map) before = {};
-    if (command->kind != CommandKind::kernel) continue;
-    const Launch next{&call, timing.placed_index(*command)};
+    if (device == no_device || command == nullptr || command->kind != CommandKind::kernel) continue;
     ++by_device[device].seen.launches;
-    if (before.call != nullptr && before.wait != nullptr)
-      by_device[device].add(before, next, timing.devices[device].commands);
-    before = next;
+    if (before) by_device[device].add(*before, {&call, timing.placed_index(*command)}, timing.devices[device].commands);
   }
   for (DeviceIndex device = 0; device < by_device.size(); ++device) {
-    auto& [blame, seen, cost, kernel_time, place] = by_device[device];
+    auto& [blame, seen, cost, kernel_time, place, waits] = by_device[device];
     seen.device = device;
+    seen.has_other_threads = recording.threads.size() > 1;
     if (seen.waits >= least_round_trips && fraction(seen.waits, seen.launches) >= least_share_of_launches &&
         static_cast<double>(cost) >= least_share_of_kernel_time * static_cast<double>(kernel_time)) {
-      findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites()});
+      findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites(), dropping(run, waits)});
     }
   }
 }
@@ -126,7 +182,7 @@ void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
     }
     findings.push_back({evidence::LateFlush{device, std::ssize(unflushed), longest.length()},
                         delayed[Category::launch], longest, Finding::Kind::steady,
-                        Blame(run.analysis).add(enqueuer).sites()});
+                        Blame(run.analysis).add(enqueuer).sites(), run.recording.program() != nullptr ? flushing_at_once : Edit()});
   }
 }
 
@@ -157,8 +213,14 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
     run.analysis.activities.waits.for_each([&](const Item& part) {
       blame.add(&run.analysis.timing.calls.all()[part.source], part.activity.span.length());
     });
+    Interval both_at_work = place;
+    slices[seen.busiest].for_each([&](const Item& slice) {
+      if (slice.activity.category == Category::compute) both_at_work = hull(both_at_work, slice.activity.span);
+    });
+    // Two devices on one processor would slow each other down.
+    const bool share_cores = run.recording.devices[seen.busiest].is_processor() && run.recording.devices[seen.other].is_processor();
     findings.push_back(
-        {seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites()});
+        {seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites(), share_cores ? nullptr : side_by_side(both_at_work)});
   }
 }
 

@@ -1,4 +1,4 @@
-// The two kinds take turns, so that both meet the same noise. Each sample is the mean of a loop, since a
+// The kinds of event take turns, so that all meet the same noise. Each sample is the mean of a loop, since a
 // program's loop pays for the slow commands too.
 #include "core/engine/probes/events_probe.h"
 
@@ -6,10 +6,15 @@
 
 #include "core/engine/probes/stopwatch.h"
 #include "core/model/operations.h"
+#include "core/model/timestamp_check.h"
 #include "kernels/sources.h"
 
 namespace cltare {
 namespace {
+
+using event_prices::Event;
+using event_prices::Small;
+using event_prices::Way;
 
 class EventsProbe {
  public:
@@ -25,65 +30,76 @@ class EventsProbe {
 
   void run() {
     const auto take_turns = [&] {
-      for (const bool has_events : {false, true}) {
-        has_events_ = has_events;
-        time_all();
+      for (const Small command : {Small::launch, Small::marker, Small::write, Small::read}) {
+        for (const Event event : {Event::none, Event::plain, Event::profiled}) {
+          command_ = command;
+          event_ = event;
+          time_batch();
+          time_round_trips();
+        }
       }
     };
     take_turns();  // Only to warm up.
     samples_.clear();
-    repeat(3, 15, 300 * millisecond, take_turns);
-    for (auto& [operation, times] : samples_) caller_.track().add(Timings{operation, std::move(times)});
+    repeat(5, 9, 400 * millisecond, take_turns);
+    for (auto& [name, timings] : samples_) caller_.track().add(std::move(timings));
   }
 
  private:
-  [[nodiscard]] cl_command_queue queue() const { return queues_.at(has_events_ ? 1 : 0).get(); }
-  cl_event* next_event() { return has_events_ ? &events_.emplace_back() : nullptr; }
+  [[nodiscard]] cl_command_queue queue() const { return queues_.at(event_ == Event::profiled ? 1 : 0).get(); }
   void finish() const { caller_.call(CLTARE_CL(clFinish), queue()); }
 
-  void launch() {
+  void enqueue(cl_bool blocks) {
     constexpr std::size_t one = 1;
-    caller_.call(CLTARE_CL(clEnqueueNDRangeKernel), queue(), kernel_.get(), 1U, nullptr, &one, &one, 0U, nullptr,
-                 next_event());
+    cl_event* event = event_ != Event::none ? &events_.emplace_back() : nullptr;
+    switch (command_) {
+      case Small::launch:
+        caller_.call(CLTARE_CL(clEnqueueNDRangeKernel), queue(), kernel_.get(), 1U, nullptr, &one, &one, 0U, nullptr, event);
+        break;
+      case Small::marker: caller_.call(CLTARE_CL(clEnqueueMarkerWithWaitList), queue(), 0U, nullptr, event); break;
+      case Small::write:
+        caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_, 0U, nullptr, event);
+        return;
+      case Small::read:
+        caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_, 0U, nullptr, event);
+        return;
+    }
+    if (blocks == CL_TRUE) finish();
   }
 
-  void note(std::string_view operation, Nanos time) {
-    samples_[std::string(operation).append(has_events_ ? operations::with_event : "")].push_back(time);
+  Timings& timings(Way way) {
+    const std::string name = event_prices::name_of(command_, way, event_);
+    return samples_.try_emplace(name, Timings{name}).first->second;
   }
 
   void release_events() {
-    for (cl_event event : std::exchange(events_, {})) caller_.call(CLTARE_CL(clReleaseEvent), event);
+    for (cl_event event : events_) caller_.call(CLTARE_CL(clReleaseEvent), event);
+    events_.clear();
   }
 
-  void time_round_trips(std::string_view operation, const auto& round_trip) {
-    constexpr Nanos count = 50;
+  void time_batch() {
+    constexpr Nanos count = 500;
+    const Nanos enqueueing = time_of([&] {
+      for (Nanos done = 0; done < count; ++done) enqueue(CL_FALSE);
+    });
+    const Nanos all = enqueueing + time_of([&] { finish(); });
+    timings(Way::enqueue).by_clock.push_back(enqueueing / count);
+    timings(Way::in_batch).by_clock.push_back(all / count);
+    if (event_ == Event::profiled) {
+      const Timestamps last = caller_.read_timestamps(events_.back());
+      timings(Way::in_batch).by_events.push_back(std::clamp<Nanos>(timestamp_distance(last.start, last.end), 0, all / count));
+    }
+    release_events();
+  }
+
+  void time_round_trips() {
+    constexpr Nanos count = 25;
     Nanos time = 0;
     for (Nanos done = 0; done < count; ++done) {
-      time += time_of(round_trip);
+      time += time_of([&] { enqueue(CL_TRUE); });
       release_events();
     }
-    note(operation, time / count);
-  }
-
-  void time_all() {
-    constexpr Nanos launches = 1000;
-    const Nanos enqueueing = time_of([&] {
-      for (Nanos done = 0; done < launches; ++done) launch();
-    });
-    note(operations::batched_launch, (enqueueing + time_of([&] { finish(); })) / launches);
-    note(operations::enqueue, enqueueing / launches);
-    release_events();
-    time_round_trips(operations::round_trip, [&] {
-      launch();
-      finish();
-    });
-    cl_int value = 0;
-    time_round_trips(operations::write, [&] {
-      caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), cl_bool{CL_TRUE}, 0U, sizeof value, &value, 0U, nullptr, next_event());
-    });
-    time_round_trips(operations::read, [&] {
-      caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), cl_bool{CL_TRUE}, 0U, sizeof value, &value, 0U, nullptr, next_event());
-    });
+    timings(Way::round_trip).by_clock.push_back(time / count);
   }
 
   const Caller& caller_;
@@ -91,9 +107,12 @@ class EventsProbe {
   Owned<cl_mem> word_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
-  bool has_events_ = false;
+  Small command_ = Small::launch;
+  Event event_ = Event::none;
   std::vector<cl_event> events_;
-  std::map<std::string, std::vector<Nanos>> samples_;
+  std::map<std::string, Timings> samples_;
+  /// Transfers may still be under way when a failure ends the probe.
+  static inline thread_local cl_int value_ = 0;
 };
 
 }  // namespace

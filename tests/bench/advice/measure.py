@@ -91,14 +91,14 @@ def judge(arguments, name, cause):
     # The program's own clock leaves out its start, whose noise would hide any error.
     untraced = statistics.median(
         time - report["tracing_cost_ns"] / 1e9 for (time, _), report in zip(seen["traced"], reports))
-    tops = [min((one for one in report["findings"] if one.get("rank")), key=lambda one: one["rank"], default={})
+    tops = [min((one for one in report["findings"] if one["rank"]), key=lambda one: one["rank"], default={})
             for report in reports]
     top = statistics.mode(one.get("id") for one in tops)
     savings = [one["saving_ns"] / 1e9 for one in tops if one.get("id") == top and one.get("saving_ns") is not None]
     faults = [] if top == cause else [f"should be {cause or 'nothing'}"]
     row, error = f"{name:19}{top or '-':21}{seconds['fault']:9.3f}{untraced:10.3f}", None
     if cause:
-        if cause in (one["id"] for one in report_of(arguments, name, "fix")["findings"] if one.get("rank")):
+        if cause in (one["id"] for one in report_of(arguments, name, "fix")["findings"] if one["rank"]):
             faults.append("still there after the fix")
         if abs(seen["fix"][0][1] - seen["fault"][0][1]) > 1e-4 * abs(seen["fault"][0][1]):
             faults.append("the fix changes the result")

@@ -1,0 +1,17 @@
+// What each remedy saves, and so which findings matter and which comes first.
+#pragma once
+
+#include "core/analysis/findings/rules.h"
+
+namespace cltare {
+
+/// Replays a traced program with each remedy, which gives the findings their savings, and with all together.
+Prediction predict(const AnalysedRun& run, Findings& findings);
+
+/// Without those that are too small to matter, in the order of the JSON report, and with `within` set.
+Findings arranged(const AnalysedRun& run, Findings findings);
+
+/// The positions of those that are within no other, in the order in which to show them.
+std::vector<std::size_t> by_saving(const Findings& findings);
+
+}  // namespace cltare

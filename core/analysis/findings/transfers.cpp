@@ -1,0 +1,140 @@
+// Transfers so small that their time is all fixed cost.
+#include <map>
+
+#include "core/analysis/findings/remedies.h"
+#include "core/analysis/findings/rules.h"
+
+namespace cltare::rules {
+namespace {
+
+constexpr std::uint64_t largest_small_transfer = 64 << 10;
+constexpr std::int64_t least_in_a_row = 100;
+
+/// A result or a parameter, or the partial sums of one.
+constexpr double largest_scalar = 4096;
+constexpr std::int64_t least_scalars = 20;
+constexpr double least_share_of_loop = 0.15;
+/// One line can launch a kernel several times in an iteration.
+constexpr std::int64_t most_launches_each = 8;
+/// The remedy reads a result in one of this many iterations.
+constexpr std::size_t iterations_per_read = 20;
+
+/// One line's small transfers in one direction.
+struct SmallSeries {
+  std::vector<const Call*> calls;
+  std::vector<const Call*> in_a_row;  ///< Those with no launch since the one before.
+  std::vector<const Call*> waits;     ///< For each call, the wait for its queue just before it, or null.
+  std::int64_t blocking = 0;
+  double bytes = 0;
+  Nanos in_calls = 0;  ///< Without waiting for earlier work.
+  Nanos on_device = 0;
+  Nanos restarts = 0;  ///< From the next launch's call to its start, after a blocking one.
+  std::int64_t launches_before_last = -1;
+
+  [[nodiscard]] Interval span() const { return {calls.front()->begin, calls.back()->end}; }
+};
+using SeriesByLine = std::map<std::tuple<SiteId, ThreadId, CommandKind>, SmallSeries>;
+
+SeriesByLine find_small_series(const AnalysedRun& run) {
+  const auto& [recording, analysis] = run;
+  struct ThreadState {
+    std::int64_t launches = 0;
+    const Call* wait = nullptr;  ///< Since its last command.
+    SmallSeries* blocked_by = nullptr;
+  };
+  std::vector<ThreadState> threads(recording.threads.size() + 1);
+  SeriesByLine all;
+  for (const Call& call : analysis.timing.calls.all()) {
+    ThreadState& thread = threads[recording.thread_slot(call.thread)];
+    if (is_wait(recording.function(call), call)) thread.wait = &call;
+    const auto command = analysis.timing.placed_command_of(recording, call);
+    if (!command) continue;
+    const Command& record = *command->record;
+    const Call* wait = std::exchange(thread.wait, nullptr);
+    if (record.kind == CommandKind::kernel) {
+      ++thread.launches;
+      if (SmallSeries* series = std::exchange(thread.blocked_by, nullptr); series != nullptr && !command->has_stalled())
+        series->restarts = bounded_sum(series->restarts, command->held_up().length());
+    }
+    const bool copies = record.kind == CommandKind::write || record.kind == CommandKind::read;
+    if (!copies || record.bytes > largest_small_transfer || recording.function(call).migrates()) continue;
+    SmallSeries& series = all[{analysis.sites.of(call), call.thread, record.kind}];
+    series.calls.push_back(&call);
+    series.waits.push_back(wait != nullptr && wait->queue == call.queue ? wait : nullptr);
+    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches) series.in_a_row.push_back(&call);
+    series.bytes += static_cast<double>(record.bytes);
+    series.in_calls = bounded_sum(series.in_calls, Interval{record.is_blocking ? command->held_up().begin : call.begin, call.end}.length());
+    series.on_device = bounded_sum(series.on_device, Interval{command->ready, command->at.end}.length());
+    series.blocking += record.is_blocking ? 1 : 0;
+    if (record.is_blocking) thread.blocked_by = &series;
+  }
+  return all;
+}
+
+/// Each row of transfers becomes one, which still moves all their bytes.
+Edit merging(const AnalysedRun& run, const SmallSeries& series, CommandKind kind) {
+  const DevicePrices& prices = run.analysis.prices[run.recording.device_of(series.calls.front()->queue)];
+  CallSet merged(run.analysis.timing.calls);
+  std::vector<const Call*> dropped = series.in_a_row;
+  for (const Call* call : series.in_a_row) merged.add(*call);
+  for (std::size_t index = 0; index < series.calls.size(); ++index) {
+    if (series.waits[index] != nullptr && std::ranges::binary_search(series.in_a_row, series.calls[index])) dropped.push_back(series.waits[index]);
+  }
+  const auto keep_bytes = [rate = prices.nanos_per_byte(kind, Transfer::pageable)](Step& step) {
+    const auto bytes = static_cast<double>(step.command->record->bytes);
+    step.run = rate ? static_cast<Nanos>(*rate * bytes) : step.command->running().length();
+  };
+  return both(dropping(run, dropped), for_calls(merged, keep_bytes));
+}
+
+/// A parameter becomes a kernel's argument, and a result is read only now and then.
+Edit thinning(const AnalysedRun& run, const SmallSeries& series, bool is_upload) {
+  std::vector<const Call*> dropped;
+  for (std::size_t index = 0; index < series.calls.size(); ++index) {
+    if (!is_upload && (index + 1) % iterations_per_read == 0) continue;
+    dropped.push_back(series.calls[index]);
+    if (!is_upload && series.waits[index] != nullptr) dropped.push_back(series.waits[index]);
+  }
+  return dropping(run, dropped);
+}
+
+bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series) {
+  const std::int64_t count = std::ssize(series.calls);
+  if (series.blocking < std::max(least_scalars, count / 2) || series.bytes > largest_scalar * static_cast<double>(count) ||
+      fraction(series.in_calls + series.restarts, series.span().length()) < least_share_of_loop) return false;
+  return std::ranges::none_of(run.analysis.by_site.launches, [&](const LaunchTotal& launches) {
+    const auto within = std::ranges::count_if(launches.samples, [&](const Interval& ran) { return series.span().contains(ran.begin); });
+    return within * launches.stride > most_launches_each * count;
+  });
+}
+
+}  // namespace
+
+void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
+  const auto is_small = [](const Command& command) { return command.bytes > 0 && command.bytes <= largest_small_transfer; };
+  if (std::ranges::count_if(run.recording.commands, is_small) < least_scalars) return;
+  // One finding for all the lines that need the same remedy.
+  std::map<std::pair<bool, bool>, std::pair<Finding, Blame>> by_remedy;
+  for (const auto& [key, series] : find_small_series(run)) {
+    const auto [site, thread, kind] = key;
+    const bool is_upload = kind == CommandKind::write;
+    const bool is_row = std::ssize(series.in_a_row) >= least_in_a_row && 2 * series.in_a_row.size() >= series.calls.size();
+    if (!is_row && (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series))) continue;
+    auto& [finding, blame] = by_remedy.try_emplace({is_upload, is_row}, Finding{evidence::SmallTransfers{is_upload, !is_row}}, Blame(run.analysis)).first->second;
+    auto& seen = std::get<evidence::SmallTransfers>(finding.evidence);
+    seen.count += std::ssize(series.calls);
+    seen.bytes += series.bytes;
+    const Nanos cost = std::max(series.in_calls, series.on_device) + (is_row ? 0 : series.restarts);
+    finding.cost = bounded_sum(finding.cost, cost);
+    finding.place = hull(finding.place, series.span());
+    blame.add(site, cost);
+    const Edit remedy = is_row ? merging(run, series, kind) : thinning(run, series, is_upload);
+    finding.remedy = finding.remedy ? both(std::move(finding.remedy), remedy) : remedy;
+  }
+  for (auto& [remedy, found] : by_remedy) {
+    found.first.sites = found.second.sites();
+    findings.push_back(std::move(found.first));
+  }
+}
+
+}  // namespace cltare::rules

@@ -1,0 +1,78 @@
+// The layer works between two calls, where its time looks like the program's own. Only its total is known, and
+// most of that goes into reading timestamps, many at once. So each call runs up its thread's share as a debt,
+// which the pauses that follow pay off.
+#include "core/analysis/replay/tracing_cost.h"
+
+namespace cltare {
+namespace {
+
+class TracingRemover {
+ public:
+  TracingRemover(const Recording& recording, const Timing& timing, const Prices& prices)
+      : recording_(&recording), prices_(&prices), debts_(recording.threads.size() + 1), next_digest_(recording.digests.begin()) {
+    const bool is_for_commands = std::ranges::any_of(timing.devices, [](const DeviceTiming& device) { return !device.commands.empty(); });
+    Nanos shares = is_for_commands ? 0 : std::ssize(timing.calls.all());
+    for (const DeviceTiming& device : timing.devices) shares += static_cast<Nanos>(device.commands.size());
+    const Nanos share = recording.heartbeat ? recording.heartbeat->own_time / std::max<Nanos>(shares, 1) : 0;
+    each_command_ = is_for_commands ? share : 0;
+    each_call_ = recording.program()->cost_per_call + (is_for_commands ? 0 : share);
+  }
+
+  void operator()(Step& step) {
+    const Call& call = *step.record;
+    for (; next_digest_ != recording_->digests.end() && next_digest_->end <= call.begin; ++next_digest_)
+      owe(next_digest_->thread, Interval{next_digest_->begin, next_digest_->end}.length());
+    Nanos& debt = debts_[recording_->thread_slot(call.thread)];
+    // The system can take the core away in the layer too.
+    for (Nanos* pause : {&step.running, &step.asleep}) {
+      const Nanos paid = std::clamp<Nanos>(*pause, 0, debt);
+      *pause -= paid;
+      debt -= paid;
+    }
+    owe(call.thread, each_call_ + (step.command != nullptr ? each_command_ : 0));
+    if (step.command != nullptr) remove_surcharge(step);
+  }
+
+ private:
+  void owe(ThreadId thread, Nanos time) {
+    Nanos& debt = debts_[recording_->thread_slot(thread)];
+    debt = bounded_sum(debt, time);
+  }
+
+  void remove_surcharge(Step& step) const {
+    const Command& command = *step.command->record;
+    const Surcharge& added = surcharge_of(*recording_, *prices_, command);
+    step.call = std::max<Nanos>(step.call - (command.is_blocking ? added.blocking_call : added.call), 0);
+    step.run = std::max<Nanos>(step.run - added.run, 0);
+    if (added.gap != 0 && !command.is_blocking) step.gap = std::max({step.gap - added.gap, added.least_gap, -step.run});
+    }
+
+  const Recording* recording_;
+  const Prices* prices_;
+  Nanos each_call_ = 0;
+  Nanos each_command_ = 0;
+  std::vector<Nanos> debts_;  ///< By thread.
+  std::vector<Digest>::const_iterator next_digest_;
+};
+
+}  // namespace
+
+Edit without_tracing(const Recording& recording, const Timing& timing, const Prices& prices) {
+  return TracingRemover(recording, timing, prices);
+}
+
+Nanos time_in_layer(const Recording& recording) {
+  Nanos time = bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1);
+  if (recording.heartbeat) time = bounded_sum(time, recording.heartbeat->own_time);
+  for (const Digest& digest : recording.digests) time = bounded_sum(time, Interval{digest.begin, digest.end}.length());
+  return time;
+}
+
+const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command) {
+  static constexpr Surcharge none;
+  const DeviceIndex device = recording.device_of(command.queue);
+  if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled)) return none;
+  return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
+}
+
+}  // namespace cltare

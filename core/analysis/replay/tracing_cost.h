@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/analysis/replay/edit.h"
+#include "core/analysis/replay/prices.h"
+
+namespace cltare {
+
+/// Takes out what cltare added to a traced program: its own time, and the driver's price for its events.
+/// Borrows all three.
+Edit without_tracing(const Recording& recording, const Timing& timing, const Prices& prices);
+
+/// The time that the program's threads spent in the layer, all together.
+Nanos time_in_layer(const Recording& recording);
+
+/// What the driver charged for the event that tracing gave this command.
+const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command);
+
+}  // namespace cltare
