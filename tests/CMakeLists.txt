@@ -16,7 +16,7 @@ target_compile_options(fault_layer PRIVATE -Wno-deprecated-declarations)
 # Programs to trace.
 find_package(OpenCL REQUIRED)
 find_library(CLBLAST clblast REQUIRED)
-set(clients findings_client behaviour_client extension_client rough_client sites_client cost_client clblast_client heat)
+set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client clblast_client heat)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
   target_compile_definitions(${client} PRIVATE CL_TARGET_OPENCL_VERSION=300)

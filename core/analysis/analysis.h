@@ -54,7 +54,9 @@ struct Analysis : Totals {
   std::vector<Finding> findings;
 
   /// What tracing added to a program's wall time.
-  [[nodiscard]] Nanos tracing_cost() const { return Interval{prediction.untraced, total.overall.wall()}.length(); }
+  [[nodiscard]] Nanos tracing_cost() const {
+    return Interval{prediction.untraced, total.overall.wall()}.length();
+  }
   [[nodiscard]] const Loop* main_loop() const { return has_main_loop ? loops.data() : nullptr; }
   /// A job's later iterations, or those of a program's longest loop. Null if there are none.
   [[nodiscard]] const Steady* iterations() const {

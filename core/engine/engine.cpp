@@ -8,8 +8,8 @@
 #include "core/engine/log.h"
 #include "core/io/free_memory.h"
 #include "core/job/capacity.h"
-#include "core/model/short_name.h"
 #include "core/model/operations.h"
+#include "core/model/short_name.h"
 #include "core/model/text.h"
 #include "core/record/recorder.h"
 #include "core/workload/description.h"
@@ -52,7 +52,9 @@ bool has_same_inputs(const Plan& a, const Plan& b) {
 
 /// So that the analysis can say what pinned memory would save.
 void time_pinned_transfers(const Plan& plan, Team& team) {
-  const auto stages = [](const Share& share) { return share.runs_kernels() && !share.device.shares_host_memory; };
+  const auto stages = [](const Share& share) {
+    return share.runs_kernels() && !share.device.shares_host_memory;
+  };
   if (plan.transfer != Transfer::pageable || std::ranges::none_of(plan.shares, stages)) return;
   team.step(Phase::probe, [&](Backend& backend, DeviceIndex device) {
     const Share& share = plan.shares[device];

@@ -17,10 +17,11 @@ concept Is = std::same_as<std::remove_const_t<Candidate>, Record>;
 
 /// The numerous records, whose fields are all integers. A list of them is stored column by column.
 template <class Record>
-concept Columnar = Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
-                   Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> ||
-                   Is<Record, Polling> || Is<Record, KernelVariant> || Is<Record, CpuUse> ||
-                   Is<Record, Stack> || Is<Record, NewKernel> || Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Format1Upgrade::Detail>;
+concept Columnar =
+    Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
+    Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
+    Is<Record, KernelVariant> || Is<Record, CpuUse> || Is<Record, Stack> || Is<Record, NewKernel> ||
+    Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>

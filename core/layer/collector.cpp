@@ -136,7 +136,8 @@ void hold_event(Journal& journal, Entry entry) {
   journal.charge(entry.enqueued);
 }
 
-void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time, std::span<const cl_event> events) {
+void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time,
+                        std::span<const cl_event> events) {
   if (journal.pending().is_empty()) {
     collect_all(4);  // It waited for another thread's commands.
   } else if (finished != nullptr) {

@@ -14,8 +14,10 @@ void hold_event(Journal& journal, PendingEvents::Entry entry);
 /// only about commands that it knows to have ended, from a callback or a clFinish.
 void never_ask_about_running_commands();
 
-/// After this thread has waited. `finished` is a queue that was empty at `time`, or null, and `events` have ended.
-void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time, std::span<const cl_event> events = {});
+/// After this thread has waited. `finished` is a queue that was empty at `time`, or null, and `events` have
+/// ended.
+void collect_after_wait(Journal& journal, cl_command_queue finished, Nanos time,
+                        std::span<const cl_event> events = {});
 
 /// Of every thread, so that the layer keeps nothing alive that the program lets go.
 /// It stops asking about a thread's commands after `most_misses` that have not ended.

@@ -92,7 +92,8 @@ auto enqueue(Real real, First first, Arguments... arguments) {
     collect_after_wait(*journal, nullptr, call.end());
   }
   if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
-  if (record.is_dense != 0 && is_to_be_timed) offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
+  if (record.is_dense != 0 && is_to_be_timed)
+    offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
   return result;
 }
 
@@ -151,9 +152,8 @@ constexpr auto rectangle_transfer = [](cl_mem, cl_bool blocks, const size_t*, co
                                        auto...) { return command(Kind, volume(region), blocks, host); };
 
 template <CommandKind Kind>
-constexpr auto image_transfer =
-    [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region, size_t row_pitch, size_t slice_pitch, const void* host,
-       auto...) {
+constexpr auto image_transfer = [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region,
+                                   size_t row_pitch, size_t slice_pitch, const void* host, auto...) {
   Enqueue record = command(Kind, image_bytes(image, region), blocks, host);
   record.is_dense = row_pitch == 0 && slice_pitch == 0 ? 1 : 0;
   return record;

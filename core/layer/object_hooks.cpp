@@ -11,12 +11,18 @@ using pool::Body;
 using pool::Type;
 using Memory = pool::Allocation::Kind;
 
-void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind, bool copies_data = false) {
+void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind,
+                      bool copies_data = false) {
   constexpr std::uint64_t least_worth_a_system_call = 1 << 20;
   rusage used{};
   if (bytes >= least_worth_a_system_call) getrusage(RUSAGE_SELF, &used);
   const auto time = [](timeval value) { return value.tv_sec * second + value.tv_usec * microsecond; };
-  const pool::Allocation allocation{bytes, handle_of(made), time(used.ru_utime), time(used.ru_stime), kind, static_cast<std::uint8_t>(copies_data)};
+  const pool::Allocation allocation{bytes,
+                                    handle_of(made),
+                                    time(used.ru_utime),
+                                    time(used.ru_stime),
+                                    kind,
+                                    static_cast<std::uint8_t>(copies_data)};
   call.write(Type::allocation, Body().add(allocation).words());
 }
 
@@ -26,12 +32,13 @@ Memory buffer_kind(cl_mem_flags flags) {
 }
 
 void hook_memory() {
-  hook<CLTARE_SLOT(clCreateBuffer)>([](auto& call, cl_mem made, cl_context, cl_mem_flags flags, size_t bytes, const void* data, auto...) {
-    const bool copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0;
-    write_allocation(call, made, bytes, buffer_kind(flags), copies_data);
-    if (copies_data && call.journal() != nullptr && !control().is_calls_only)
-      call.journal()->digests().add({Digest::Source::new_buffer, data, bytes, call.stack()});
-  });
+  hook<CLTARE_SLOT(clCreateBuffer)>(
+      [](auto& call, cl_mem made, cl_context, cl_mem_flags flags, size_t bytes, const void* data, auto...) {
+        const bool copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0;
+        write_allocation(call, made, bytes, buffer_kind(flags), copies_data);
+        if (copies_data && call.journal() != nullptr && !control().is_calls_only)
+          call.journal()->digests().add({Digest::Source::new_buffer, data, bytes, call.stack()});
+      });
   hook<CLTARE_SLOT(clSVMAlloc)>([](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes,
                                    auto...) { write_allocation(call, made, bytes, Memory::filled_buffer); });
   const auto ask_size = [](auto& call, cl_mem made, auto...) {

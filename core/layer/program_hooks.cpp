@@ -66,7 +66,8 @@ void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, st
              CL_SUCCESS;
     };
     if (status != CL_BUILD_SUCCESS || !ask(CL_KERNEL_PRIVATE_MEM_SIZE, memory.private_bytes) ||
-        !ask(CL_KERNEL_LOCAL_MEM_SIZE, memory.local_bytes)) continue;
+        !ask(CL_KERNEL_LOCAL_MEM_SIZE, memory.local_bytes))
+      continue;
     ask(CL_KERNEL_WORK_GROUP_SIZE, memory.largest_group);
     ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, memory.group_multiple);
     // Intel's driver counts spilled registers apart.
@@ -88,7 +89,9 @@ void hook_sources() {
                                                   const char** parts, const size_t* lengths, auto...) {
     std::uint64_t digest = 0;
     for (cl_uint index = 0; index < count; ++index) {
-      digest = XXH3_64bits_withSeed(parts[index], lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]), digest);
+      digest = XXH3_64bits_withSeed(
+          parts[index], lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]),
+          digest);
     }
     write_program(call, made, digest);
   });

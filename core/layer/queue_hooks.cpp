@@ -185,7 +185,8 @@ cl_int read_timestamp(cl_event event, cl_profiling_info what, size_t room, void*
   TimedCall call(ApiFunction::clGetEventProfilingInfo);
   const cl_int result = call.run(stamp_as_asked, event, what, room, value, size);
   if (result == CL_SUCCESS) {
-    write_handles(call, pool::Type::timestamp_read, handle_of(event), std::uint64_t{what - CL_PROFILING_COMMAND_QUEUED});
+    write_handles(call, pool::Type::timestamp_read, handle_of(event),
+                  std::uint64_t{what - CL_PROFILING_COMMAND_QUEUED});
   } else {
     call.write_query(what);
   }
@@ -206,7 +207,8 @@ void hook_on_queue() {
     if (Place::function == clRetainCommandQueue) note_reference(queue, 1);
     if (Place::function == clReleaseCommandQueue) note_reference(queue, -1);
     // Some drivers wait for a queue that is released.
-    if (Place::function == clReleaseCommandQueue && call.journal() != nullptr) call.journal()->digests().note_wait(nullptr, {});
+    if (Place::function == clReleaseCommandQueue && call.journal() != nullptr)
+      call.journal()->digests().note_wait(nullptr, {});
     if (Place::function == clFinish && call.journal() != nullptr)
       collect_after_wait(*call.journal(), queue, call.end());
     return result;

@@ -15,9 +15,11 @@ std::atomic<std::uint64_t> highest_read_into = 0;
 void note_read_into(const HostTransfer& read) {
   const std::uint64_t begin = handle_of(read.memory);
   const std::uint64_t end = begin + read.bytes;
-  for (std::uint64_t low = lowest_read_into; begin < low && !lowest_read_into.compare_exchange_weak(low, begin);)
+  for (std::uint64_t low = lowest_read_into;
+       begin < low && !lowest_read_into.compare_exchange_weak(low, begin);)
     continue;
-  for (std::uint64_t high = highest_read_into; end > high && !highest_read_into.compare_exchange_weak(high, end);)
+  for (std::uint64_t high = highest_read_into;
+       end > high && !highest_read_into.compare_exchange_weak(high, end);)
     continue;
 }
 
@@ -41,14 +43,17 @@ void TransferDigests::add(const HostTransfer& transfer) {
   constexpr std::uint64_t least_bytes = 1024;
   const bool is_read = transfer.source == Digest::Source::read;
   if (is_read && !transfer.is_blocking) note_read_into(transfer);
-  if (transfer.bytes < least_bytes || !Interval{control().from, control().until}.contains(journal_.now())) return;
+  if (transfer.bytes < least_bytes || !Interval{control().from, control().until}.contains(journal_.now()))
+    return;
   without_throwing([&] { is_read ? add_read(transfer) : add_upload(transfer); });
 }
 
 void TransferDigests::add_read(const HostTransfer& transfer) {
-  const auto earlier = std::ranges::find(reads_, transfer.memory, [](const Read& one) { return one.transfer.memory; });
+  const auto earlier =
+      std::ranges::find(reads_, transfer.memory, [](const Read& one) { return one.transfer.memory; });
   Read& read = earlier != reads_.end() ? *earlier : reads_[next_read_++ % reads_.size()];
-  read = {transfer, series_of(transfer, nullptr), transfer.is_blocking ? Read::State::arrived : Read::State::open};
+  read = {transfer, series_of(transfer, nullptr),
+          transfer.is_blocking ? Read::State::arrived : Read::State::open};
   if (read.series == nullptr) return;
   if (read.series->count() && read.series->is_sent_back) read.repeat = read.series->repeats;
   if (read.repeat > 0 && transfer.is_blocking) read.value = take(transfer, *read.series, read.repeat);
@@ -60,7 +65,8 @@ void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_
   const bool is_alone = !has_asynchronous_code && Journal::first()->next() == nullptr;
   for (Read& read : reads_) {
     if (read.series == nullptr || read.state != Read::State::open) continue;
-    const bool is_awaited = finished == read.transfer.queue || std::ranges::count(events, read.transfer.event) > 0;
+    const bool is_awaited =
+        finished == read.transfer.queue || std::ranges::count(events, read.transfer.event) > 0;
     read.state = is_alone && is_awaited ? Read::State::arrived : Read::State::unknown;
     if (read.repeat > 0 && read.state == Read::State::arrived)
       read.value = take(read.transfer, *read.series, read.repeat);
@@ -69,11 +75,13 @@ void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_
 
 void TransferDigests::add_upload(const HostTransfer& transfer) {
   for (Read& read : reads_) {
-    if (read.series == nullptr || read.transfer.memory != transfer.memory || read.transfer.bytes != transfer.bytes)
+    if (read.series == nullptr || read.transfer.memory != transfer.memory ||
+        read.transfer.bytes != transfer.bytes)
       continue;
     Series& series = *std::exchange(read.series, nullptr);
     series.is_sent_back = true;
-    if (read.repeat > 0 && read.state == Read::State::arrived && (transfer.is_blocking || !has_asynchronous_code))
+    if (read.repeat > 0 && read.state == Read::State::arrived &&
+        (transfer.is_blocking || !has_asynchronous_code))
       series.has_changed = take(transfer, series, read.repeat) != read.value;
   }
   Series* series = series_of(transfer, transfer.memory);
@@ -97,10 +105,15 @@ TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer
   return &series_.emplace(key, Series{static_cast<std::uint32_t>(series_.size() + 1)}).first->second;
 }
 
-std::uint64_t TransferDigests::take(const HostTransfer& transfer, const Series& series, std::uint32_t repeat) {
+std::uint64_t TransferDigests::take(const HostTransfer& transfer, const Series& series,
+                                    std::uint32_t repeat) {
   const Nanos begin = journal_.now();
-  const pool::Digest digest{XXH3_64bits(transfer.memory, transfer.bytes), transfer.bytes, handle_of(transfer.queue),
-                            series.number, repeat, static_cast<std::uint64_t>(transfer.source)};
+  const pool::Digest digest{XXH3_64bits(transfer.memory, transfer.bytes),
+                            transfer.bytes,
+                            handle_of(transfer.queue),
+                            series.number,
+                            repeat,
+                            static_cast<std::uint64_t>(transfer.source)};
   journal_.write({.type = pool::Type::digest, .begin = begin, .end = journal_.now(), .stack = transfer.stack},
                  pool::Body().add(digest).words());
   return digest.value;

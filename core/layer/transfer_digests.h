@@ -22,7 +22,8 @@ namespace cltare::layer {
 
 class Journal;
 
-/// Set once the process has made a user event or set a callback, with which memory can change or go at any time.
+/// Set once the process has made a user event or set a callback, with which memory can change or go at any
+/// time.
 inline std::atomic<bool> has_asynchronous_code = false;
 
 /// One that the driver has accepted.
@@ -77,7 +78,8 @@ class TransferDigests {
   std::uint64_t take(const HostTransfer& transfer, const Series& series, std::uint32_t repeat);
 
   Journal& journal_;
-  std::map<std::tuple<std::uint32_t, const void*, std::uint64_t>, Series> series_;  ///< By stack, place and size.
+  std::map<std::tuple<std::uint32_t, const void*, std::uint64_t>, Series>
+      series_;  ///< By stack, place and size.
   std::map<std::uint32_t, int> series_by_stack_;
   std::array<Read, 8> reads_;  ///< The latest.
   std::size_t next_read_ = 0;

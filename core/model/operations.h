@@ -51,11 +51,17 @@ namespace cltare::event_prices {
 
 // The events probe times each kind of small command, in each way, with each kind of event.
 enum class Small : std::uint8_t { launch, marker, write, read };
-constexpr auto words_of(Small /*tag*/) { return word_list("launch", "marker", "write", "read"); }
+constexpr auto words_of(Small /*tag*/) {
+  return word_list("launch", "marker", "write", "read");
+}
 enum class Way : std::uint8_t { enqueue, in_batch, round_trip };
-constexpr auto words_of(Way /*tag*/) { return word_list("enqueue", "in batch", "round trip"); }
+constexpr auto words_of(Way /*tag*/) {
+  return word_list("enqueue", "in batch", "round trip");
+}
 enum class Event : std::uint8_t { none, plain, profiled };
-constexpr auto words_of(Event /*tag*/) { return word_list("no event", "event", "profiled event"); }
+constexpr auto words_of(Event /*tag*/) {
+  return word_list("no event", "event", "profiled event");
+}
 
 inline std::string name_of(Small command, Way way, Event event) {
   return std::string(word(command)).append(", ").append(word(way)).append(", ").append(word(event));

@@ -83,7 +83,9 @@ struct Recording : Tables {
     return std::min(device_of(call.thread), device_of(call.queue));
   }
   /// A position in a list with an entry for each thread, after one for those that the recording lacks.
-  [[nodiscard]] std::size_t thread_slot(ThreadId id) const { return thread(id) != nullptr ? static_cast<std::size_t>(id) : 0; }
+  [[nodiscard]] std::size_t thread_slot(ThreadId id) const {
+    return thread(id) != nullptr ? static_cast<std::size_t>(id) : 0;
+  }
   [[nodiscard]] std::uint32_t process_of(const Call& call) const;
   /// Its short name.
   [[nodiscard]] std::string device_name(DeviceIndex device) const {

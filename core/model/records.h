@@ -348,7 +348,8 @@ struct Outcome {
   std::optional<bool> verified;             ///< None if the run ended before its last result was checked.
   std::optional<Error> error;               ///< None if it ran to its end.
   std::optional<std::int32_t> exit_status;  ///< A traced program's, or 128 + the signal that killed it.
-  /// Whether files appeared in the drivers' caches while a traced program ran. None if that was not looked at.
+  /// Whether files appeared in the drivers' caches while a traced program ran. None if that was not looked
+  /// at.
   std::optional<bool> has_filled_cache;
 
   bool operator==(const Outcome&) const = default;

@@ -60,7 +60,8 @@ class Track {
   void add(Timings timings);
   void add(Dependency dependency);
   void add(SplitChoice choice);
-  /// In the unprofiled and probe phases no call is timed or kept, unless it fails. The open one is still known.
+  /// In the unprofiled and probe phases no call is timed or kept, unless it fails. The open one is still
+  /// known.
   void begin_region(std::uint32_t region, Phase phase);
   /// Gives the time since `begin_region`.
   Interval end_region();

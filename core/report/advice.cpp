@@ -48,12 +48,16 @@ class Actions {
   Action operator()(const PageableTransfer& seen) const {
     return moving(seen.load, "Copy from pinned memory", Transfer::pinned);
   }
-  Action operator()(const LaunchBound& seen) const { return {seen.is_for_markers ? "Remove needless markers" : "Give each launch more work"}; }
+  Action operator()(const LaunchBound& seen) const {
+    return {seen.is_for_markers ? "Remove needless markers" : "Give each launch more work"};
+  }
   Action operator()(const FirstRunCost& seen) const {
     return {seen.cause == Category::compile ? "Compile once, and keep it" : "Set up once, and keep it"};
   }
   Action operator()(const SlowingDown& /*seen*/) const { return {"Measure on a quiet machine"}; }
-  Action operator()(const FirstIteration& seen) const { return {seen.cost.cause == Category::compile ? "Cache the built program" : "Warm up before timing"}; }
+  Action operator()(const FirstIteration& seen) const {
+    return {seen.cost.cause == Category::compile ? "Cache the built program" : "Warm up before timing"};
+  }
   Action operator()(const ProgramSlowingDown& seen) const {
     return {seen.is_compute ? "Check for denormal numbers" : "Find what grows"};
   }
@@ -85,15 +89,20 @@ class Actions {
   Action operator()(const RepeatedAllocation& /*seen*/) const { return {"Make the buffers once"}; }
   Action operator()(const Leak& seen) const { return {"Release each " + std::string(word(seen.object))}; }
   Action operator()(const HostBound& seen) const {
-    constexpr auto actions = word_list("Wait, don't sleep", "Keep the device busy", "Speed up your own code", "Make fewer calls");
+    constexpr auto actions =
+        word_list("Wait, don't sleep", "Keep the device busy", "Speed up your own code", "Make fewer calls");
     return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
   }
   Action operator()(const SmallTransfers& seen) const {
     if (!seen.is_each_iteration) return {seen.is_upload ? "Write it all at once" : "Read it all at once"};
     return {seen.is_upload ? "Pass it as an argument" : "Read the result less often"};
   }
-  Action operator()(const RepeatedTransfer& seen) const { return {seen.is_round_trip ? "Leave the data on the device" : "Upload it once"}; }
-  Action operator()(const SlowBuild& seen) const { return {seen.is_cached == true ? "Keep the driver's cache" : "Cache the built program"}; }
+  Action operator()(const RepeatedTransfer& seen) const {
+    return {seen.is_round_trip ? "Leave the data on the device" : "Upload it once"};
+  }
+  Action operator()(const SlowBuild& seen) const {
+    return {seen.is_cached == true ? "Keep the driver's cache" : "Cache the built program"};
+  }
   Action operator()(const RepeatedKernel& /*seen*/) const { return {"Make each kernel once"}; }
   Action operator()(const BuildOptions& /*seen*/) const { return {"Turn the optimiser on"}; }
   Action operator()(const RegisterSpill& /*seen*/) const { return {"Use less private memory"}; }
@@ -144,9 +153,12 @@ std::string describe_saving(const AnalysedRun& run, const Finding& finding) {
 /// A sentence, or nothing if the saving is known or the finding is not about time.
 std::string why_not_predicted(const AnalysedRun& run, const Finding& finding) {
   if (finding.saving || finding.cost == 0) return "";
-  const bool changes_kernel = finding.is<BuildOptions>() || finding.is<RegisterSpill>() || finding.is<PoorWorkSize>() || finding.is<SlowBaseline>();
-  const char* reason = changes_kernel ? "the kernel itself would get faster" : "this run doesn't show how long the new way would take";
-  if (!changes_kernel && run.recording.program() != nullptr && !run.analysis.prediction.fixed) reason = "some of the devices' work has no timestamps";
+  const bool changes_kernel = finding.is<BuildOptions>() || finding.is<RegisterSpill>() ||
+                              finding.is<PoorWorkSize>() || finding.is<SlowBaseline>();
+  const char* reason = changes_kernel ? "the kernel itself would get faster"
+                                      : "this run doesn't show how long the new way would take";
+  if (!changes_kernel && run.recording.program() != nullptr && !run.analysis.prediction.fixed)
+    reason = "some of the devices' work has no timestamps";
   return std::string(" The gain is not predicted, since ") + reason + ".";
 }
 
@@ -179,8 +191,15 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
     const FindingWords words = words_for(run, finding);
     const Action action = std::visit(Actions(run.recording), finding.evidence);
     const std::string remedy = words.advice + (words.condition.empty() ? "" : " " + words.condition);
-    Advice& advice = all.emplace_back(Advice{finding, action.text, words.title, describe_saving(run, finding), {words.message},
-        remedy + why_not_predicted(run, finding), action.change, saving_each(run, finding), example_for(run, finding)});
+    Advice& advice = all.emplace_back(Advice{finding,
+                                             action.text,
+                                             words.title,
+                                             describe_saving(run, finding),
+                                             {words.message},
+                                             remedy + why_not_predicted(run, finding),
+                                             action.change,
+                                             saving_each(run, finding),
+                                             example_for(run, finding)});
     for (const Finding& other : findings) {
       if (other.within != index) continue;
       advice.evidence.push_back(words_for(run, other).message);
@@ -236,14 +255,17 @@ std::string describe_lack_of_advice(const AnalysedRun& run) {
   const Analysis& analysis = run.analysis;
   if (!run.recording.complete()) return "Nothing was found in the part that ran.";
   const Budget& budget = analysis.steady ? analysis.steady->typical.overall : analysis.total.overall;
-  if (budget[wait] > budget[compute]) return "No cause was found, but without timestamps cltare can't see what the device does.";
+  if (budget[wait] > budget[compute])
+    return "No cause was found, but without timestamps cltare can't see what the device does.";
   const auto busy = [](const Budget& one) { return format_percent(fraction(one[compute], one.wall())); };
-  if (2 * budget[compute] > budget.wall()) return "Nothing to change: the device computes for " + busy(budget) + " of the time.";
+  if (2 * budget[compute] > budget.wall())
+    return "Nothing to change: the device computes for " + busy(budget) + " of the time.";
   Budget computing;
   computing.add(compute, budget[compute]);
   const Loop* loop = analysis.main_loop();
   return "No single cause was found, but the device computes for only " + busy(budget) + " of the time" +
-         (loop != nullptr ? ", and " + busy(loop->later.typical.overall) + " of the loop" : "") + ". The rest is " + describe_parts(budget.without(computing)) + ".";
+         (loop != nullptr ? ", and " + busy(loop->later.typical.overall) + " of the loop" : "") +
+         ". The rest is " + describe_parts(budget.without(computing)) + ".";
 }
 
 }  // namespace cltare

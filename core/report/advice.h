@@ -18,8 +18,8 @@ struct JobChange {
 /// All its text is printable.
 struct Advice {
   Finding finding;
-  std::string action;                 ///< "Copy from pinned memory".
-  std::string cause;                  ///< A few plain words.
+  std::string action;  ///< "Copy from pinned memory".
+  std::string cause;   ///< A few plain words.
   /// "1.40 s", for a job "3.10 ms each" or "1.11 s once", or "not predicted". Empty if it is not about time.
   std::string saving;
   std::vector<std::string> evidence;  ///< Its own, and then that of the findings within it.
@@ -29,8 +29,8 @@ struct Advice {
   std::optional<Example> example;
 };
 
-/// Failures first, and then by saving. For a job, what saves time in each iteration comes before what saves it
-/// once, and advice that only estimates a better split gives way to what `curve` has measured.
+/// Failures first, and then by saving. For a job, what saves time in each iteration comes before what saves
+/// it once, and advice that only estimates a better split gives way to what `curve` has measured.
 std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve);
 
 /// "saves 1.40 s", or "gain not predicted".

@@ -149,19 +149,22 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
   const Nanos wall = analysis.total.overall.wall();
   const bool has_cost = fraction(analysis.tracing_cost(), wall) >= least_share_to_mention;
   if (fixed && *fixed < untraced && run.recording.outcome && is_whole_run(run.recording)) {
-    figures.back() = {"With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
-                      has_cost ? "predicted; tracing added " + format_duration(analysis.tracing_cost()) : "predicted"};
+    figures.back() = {
+        "With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
+        has_cost ? "predicted; tracing added " + format_duration(analysis.tracing_cost()) : "predicted"};
   } else if (has_cost) {
     const auto whole = std::ranges::find(figures, format_duration(wall), &KeyFigure::value);
     if (whole != figures.end() && is_whole_run(run.recording))
-      whole->detail = share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " + whole->detail;
+      whole->detail =
+          share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " + whole->detail;
   }
 }
 
 KeyFigure own_events_figure(const Analysis& analysis) {
   const Budget& covered = analysis.own_timing->covered;
   const Budget rest = analysis.total.overall.without(covered);
-  return {"Your events say", format_duration(covered.wall()), "the other " + format_duration(rest.wall()) + " is " + describe_parts(rest)};
+  return {"Your events say", format_duration(covered.wall()),
+          "the other " + format_duration(rest.wall()) + " is " + describe_parts(rest)};
 }
 
 }  // namespace

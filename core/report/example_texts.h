@@ -1,4 +1,5 @@
-// The code that shows each remedy, as a change in C and in Python. Lines are short, to fit the window's side panel.
+// The code that shows each remedy, as a change in C and in Python. Lines are short, to fit the window's side
+// panel.
 #pragma once
 
 #include <string_view>

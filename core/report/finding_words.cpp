@@ -54,11 +54,13 @@ class Wording : public ProgramWording {
                 fraction(rest, seen.time) >= least_share_to_mention ? " + " + format_duration(rest) + " other"
                                                                     : "",
                 seen.later_time ? "; later ones take " + format_duration(*seen.later_time) : "",
-                how_often(seen.compiles), format_duration(finding_.cost), format_count(seen.recompiles, "recompile"),
+                how_often(seen.compiles), format_duration(finding_.cost),
+                format_count(seen.recompiles, "recompile"),
                 others.empty() ? "" : " Other kernels' compiles: " + join(others, ", ") + "."),
             seen.recompiles > 0
                 ? "Fix the local size and pad the grid to it, so that a new size compiles nothing."
-                : "Keep the driver's cache between runs, which spares later ones this, and launch each kernel once before you time it.",
+                : "Keep the driver's cache between runs, which spares later ones this, and launch each "
+                  "kernel once before you time it.",
             facts("device", id(seen.device), "kernel", seen.kernel, "launch_ns", seen.time, "compute_ns",
                   seen.compute, "compile_ns", seen.compile, "later_launch_ns", seen.later_time, "compiles",
                   seen.compiles, "recompiles", seen.recompiles)};
@@ -106,8 +108,9 @@ class Wording : public ProgramWording {
                          ? ", with transfers of only " + format_bytes(load.bytes_at_once) + ","
                          : "",
                      describe_share(load, seen.fixed_costs), format_duration(load.compute)),
-         launch_advice(seen),
-         facts("launching_ns", seen.fixed_costs), seen.is_for_markers ? "Keep those that order work in another queue, or in one that is out of order." : ""});
+         launch_advice(seen), facts("launching_ns", seen.fixed_costs),
+         seen.is_for_markers ? "Keep those that order work in another queue, or in one that is out of order."
+                             : ""});
   }
 
   FindingWords operator()(const FirstRunCost& seen) const {
@@ -142,7 +145,10 @@ class Wording : public ProgramWording {
                 "The loop's first iteration took {}, which is {} more than a later one ({}), led by {} ({}).",
                 format_duration(seen.first), format_duration(finding_.cost), format_duration(seen.later),
                 segment_name(seen.cause, false), format_duration(seen.cause_time)),
-            seen.cause == Category::compile ? "That is compiling, which a driver's cache or a saved binary spares a later run. Leave the first iteration out of an average." : "Run one iteration before you start your clock, or leave the first out of an average.",
+            seen.cause == Category::compile
+                ? "That is compiling, which a driver's cache or a saved binary spares a later run. Leave the "
+                  "first iteration out of an average."
+                : "Run one iteration before you start your clock, or leave the first out of an average.",
             (*this)(seen).evidence};
   }
 
@@ -226,8 +232,8 @@ class Wording : public ProgramWording {
     return {"Commands wait for a flush",
             fmt::format("{} stood idle for {} while {} lay in a queue that nothing had flushed. The longest "
                         "delay was {}.",
-                        name(seen.device), format_duration(finding_.cost), format_count(seen.commands, "command"),
-                        format_duration(seen.longest_delay)),
+                        name(seen.device), format_duration(finding_.cost),
+                        format_count(seen.commands, "command"), format_duration(seen.longest_delay)),
             "Call clFlush after enqueueing, before the host turns to other work, so that the two overlap.",
             facts("device", id(seen.device), "commands", seen.commands, "longest_ns", seen.longest_delay)};
   }
@@ -238,11 +244,16 @@ class Wording : public ProgramWording {
   }
 
   [[nodiscard]] const char* launch_advice(const LaunchBound& seen) const {
-    if (recording_.job() != nullptr) return "Give each launch more work and wait once for many launches, or do work this small on the host.";
-    if (seen.is_for_markers) return "Remove the markers and barriers that nothing needs. An in-order queue keeps its order without them.";
+    if (recording_.job() != nullptr)
+      return "Give each launch more work and wait once for many launches, or do work this small on the host.";
+    if (seen.is_for_markers)
+      return "Remove the markers and barriers that nothing needs. An in-order queue keeps its order without "
+             "them.";
     if (function_info(seen.load.call).launches())
-      return "Make fewer, larger launches: cover many rows or steps with one grid, or join neighbouring kernels into one.";
-    return "Do more work for each of these calls, so that there are fewer of them, or do work this small on the host.";
+      return "Make fewer, larger launches: cover many rows or steps with one grid, or join neighbouring "
+             "kernels into one.";
+    return "Do more work for each of these calls, so that there are fewer of them, or do work this small on "
+           "the host.";
   }
 
   /// "2.75 ms (94%) of each iteration".
@@ -280,7 +291,8 @@ class Wording : public ProgramWording {
       advice =
           "Copy from pinned memory, which is a host allocation (clHostMemAllocINTEL, sycl::malloc_host).";
     }
-    if (recording_.job() == nullptr && transfer == Transfer::mapped) advice += " Fill and read the data in the mapped memory, or the copy remains.";
+    if (recording_.job() == nullptr && transfer == Transfer::mapped)
+      advice += " Fill and read the data in the mapped memory, or the copy remains.";
     return advice + (recording_.job() != nullptr
                          ? fmt::format(" The {} transfer does that here.", word(transfer))
                          : "");
@@ -288,7 +300,8 @@ class Wording : public ProgramWording {
 
   [[nodiscard]] FindingWords with_load(const DeviceLoad& load, FindingWords words) const {
     if (!load.call.empty()) {
-      words.message += fmt::format(" The most goes to {} of {}.", format_count(load.calls, "call"), printable(load.call));
+      words.message +=
+          fmt::format(" The most goes to {} of {}.", format_count(load.calls, "call"), printable(load.call));
       words.evidence.splice(words.evidence.end(), facts("call", load.call, "calls", load.calls));
     }
     words.evidence.splice(words.evidence.begin(),
@@ -298,8 +311,7 @@ class Wording : public ProgramWording {
                                 static_cast<std::int64_t>(std::min<double>(load.bytes, latest_time))));
     return words;
   }
-
-  };
+};
 
 }  // namespace
 

@@ -35,7 +35,9 @@ bool lacks_prices(const Analysis& analysis) {
   constexpr Nanos dearest_event = 10 * microsecond;
   for (DeviceIndex device = 0; device < analysis.prices.size(); ++device) {
     const auto commands = static_cast<Nanos>(analysis.timing.devices[device].commands.size());
-    if (!analysis.prices[device].knows_commands() && 50 * commands * dearest_event > analysis.total.overall.wall()) return true;
+    if (!analysis.prices[device].knows_commands() &&
+        50 * commands * dearest_event > analysis.total.overall.wall())
+      return true;
   }
   return false;
 }
@@ -110,7 +112,8 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
                               share > 0.05 && !program.is_calls_only && !recording.commands.empty()
                                   ? "; recording only calls (--calls-only) costs less"
                                   : ""));
-  if (lacks_prices(analysis)) notes.back() += " That leaves out the driver's price for events, which was not measured.";
+  if (lacks_prices(analysis))
+    notes.back() += " That leaves out the driver's price for events, which was not measured.";
   return notes;
 }
 

@@ -8,7 +8,8 @@ namespace cltare {
 /// Borrows the run and the finding.
 class ProgramWording {
  public:
-  ProgramWording(const AnalysedRun& run, const Finding& finding) : recording_(run.recording), sites_(run.analysis.sites), finding_(finding) {}
+  ProgramWording(const AnalysedRun& run, const Finding& finding)
+      : recording_(run.recording), sites_(run.analysis.sites), finding_(finding) {}
 
   FindingWords operator()(const evidence::FailedCall& seen) const;
   FindingWords operator()(const evidence::RepeatedBuild& seen) const;

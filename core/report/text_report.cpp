@@ -111,17 +111,22 @@ std::string example_table(const Example& example) {
   const std::array sides{split(texts[0], '\n'), split(texts[1], '\n')};
   std::vector<TableRow> rows{{"  Before", "After"}};
   for (std::size_t line = 0; line < std::max(sides[0].size(), sides[1].size()); ++line) {
-    const auto cell = [&](std::size_t side) { return "| " + std::string(line < sides.at(side).size() ? sides.at(side)[line] : ""); };
+    const auto cell = [&](std::size_t side) {
+      return "| " + std::string(line < sides.at(side).size() ? sides.at(side)[line] : "");
+    };
     rows.push_back({"  " + cell(0), cell(1)});
   }
   return format_table(rows, "ll");
 }
 
 std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool shows_code) {
-  std::string text = fmt::format("  {}{} [{}]\n", advice.action, advice.saving.empty() ? "" : ": " + describe_gain(advice), advice.finding.id());
+  std::string text =
+      fmt::format("  {}{} [{}]\n", advice.action, advice.saving.empty() ? "" : ": " + describe_gain(advice),
+                  advice.finding.id());
   if (const SiteId site = advice.finding.site(); site != SiteId{}) {
     const std::string source = site_source(run.analysis.sites, site);
-    text += "    At " + site_with_caller(run.analysis.sites, site) + (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
+    text += "    At " + site_with_caller(run.analysis.sites, site) +
+            (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
   }
   for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
   text += "    " + wrapped("Remedy: " + advice.remedy, 4);
@@ -134,7 +139,8 @@ std::string advice_section(const AnalysedRun& run) {
   std::string text = "\nWhat to change\n";
   if (all.empty()) text += "  " + wrapped(describe_lack_of_advice(run), 2);
   for (std::size_t index = 0; index < all.size(); ++index)
-    text += (index > 0 && all[index - 1].example ? "\n" : "") + advice_entry(run, all[index], index < most_examples);
+    text += (index > 0 && all[index - 1].example ? "\n" : "") +
+            advice_entry(run, all[index], index < most_examples);
   return text;
 }
 

@@ -28,14 +28,16 @@ fs::path folder_of(const DriverCache& cache, const EnvironmentChanges& changes) 
   if (std::string chosen = variable_in(changes, cache.variable); !chosen.empty()) return chosen;
   const fs::path home = variable_in(changes, "HOME");
   if (cache.otherwise[0] == '.') return home / cache.otherwise;
-  if (const fs::path caches = variable_in(changes, "XDG_CACHE_HOME"); !caches.empty()) return caches / cache.otherwise;
+  if (const fs::path caches = variable_in(changes, "XDG_CACHE_HOME"); !caches.empty())
+    return caches / cache.otherwise;
   return (home.empty() ? "/tmp" : home / ".cache") / cache.otherwise;
 }
 
 /// PoCL touches empty files and makes temporary ones on every use, and NVIDIA's driver rewrites an index.
 bool is_compiled_code(const fs::directory_entry& entry, int depth) {
   std::error_code ignored;
-  return entry.is_regular_file(ignored) && entry.file_size(ignored) > 0 && entry.path().filename() != "index" &&
+  return entry.is_regular_file(ignored) && entry.file_size(ignored) > 0 &&
+         entry.path().filename() != "index" &&
          (depth > 0 || !entry.path().filename().string().starts_with("tempfile"));
 }
 
@@ -52,8 +54,8 @@ std::optional<bool> has_cache_grown(const EnvironmentChanges& changes, fs::file_
   const Nanos give_up = host_time() + 500 * millisecond;
   for (const DriverCache& cache : driver_caches) {
     std::error_code error;
-    for (fs::recursive_directory_iterator entry(folder_of(cache, changes), error), end; !error && entry != end;
-         entry.increment(error)) {
+    for (fs::recursive_directory_iterator entry(folder_of(cache, changes), error), end;
+         !error && entry != end; entry.increment(error)) {
       std::error_code ignored;
       const bool is_new = entry->last_write_time(ignored) >= since;
       if (is_new && is_compiled_code(*entry, entry.depth())) return true;
@@ -70,8 +72,7 @@ std::optional<std::string> why_pocl_cannot_cache() {
   std::error_code ignored;
   const fs::path folder = fs::absolute(folder_of(pocl_cache, {}), ignored);
   fs::path nearest = folder;
-  while (!fs::exists(nearest, ignored) && nearest.has_relative_path())
-    nearest = nearest.parent_path();
+  while (!fs::exists(nearest, ignored) && nearest.has_relative_path()) nearest = nearest.parent_path();
   std::string name = nearest / "cltare-XXXXXX";
   const Descriptor file(mkstemp(name.data()));
   if (file) unlink(name.c_str());

@@ -5,8 +5,8 @@
 
 #include "core/io/codec.h"
 #include "core/model/version.h"
-#include "core/session/engine_process.h"
 #include "core/session/driver_caches.h"
+#include "core/session/engine_process.h"
 #include "core/session/watchdog.h"
 
 namespace cltare {

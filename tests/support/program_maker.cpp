@@ -121,15 +121,20 @@ CommandId ProgramMaker::enqueue(const Work& work, QueueId queue) {
   if (work.kind == CommandKind::barrier) state.barrier_end = end;
 
   const Nanos returns = (work.is_blocking ? end : queued) + work.call;
-  call(function_for(work.kind), returns - queued, queue).command = id;
-  batch_.commands.push_back({.bytes = work.bytes,
-                             .id = id,
-                             .queue = queue,
-                             .name = work.kind == CommandKind::kernel ? name(work.name) : NameId{},
-                             .kind = work.kind,
-                             .is_blocking = work.is_blocking,
-                             .gives_event = work.gives_event,
-                             .is_pageable = work.is_pageable});
+  Call& made = call(function_for(work.kind), returns - queued, queue);
+  made.command = id;
+  if (work.variant) made.detail = id_in<DetailId>(batch_.variants, *work.variant);
+  batch_.commands.push_back(
+      {.bytes = work.bytes,
+       .id = id,
+       .queue = queue,
+       .name = work.kind == CommandKind::kernel ? name(work.name) : NameId{},
+       .work_size = work.size.global.empty() ? WorkSizeId{} : id_in<WorkSizeId>(batch_.work_sizes, work.size),
+       .kind = work.kind,
+       .is_blocking = work.is_blocking,
+       .gives_event = work.gives_event,
+       .is_pageable = work.is_pageable,
+       .new_memory_mib = work.new_memory_mib});
   // Near Unix time, as on NVIDIA, which is too large for a double. QUEUED at the call's begin, and an end
   // that is seen at once, pin the clock's offset exactly.
   const auto on_device = [&](Nanos time) {
@@ -161,6 +166,12 @@ CommandId ProgramMaker::user_event(Nanos time) {
 void ProgramMaker::signal(CommandId event) {
   pause(ran(event).end - now());
   call("clSetUserEventStatus").command = event;
+}
+
+void ProgramMaker::add_digest(std::uint32_t series, std::uint32_t repeat, std::uint64_t value) {
+  const Command& last = batch_.commands.back();
+  batch_.digests.push_back({value, last.bytes, now(), now(), thread_, stack_, last.queue, series, repeat,
+                            last.kind == CommandKind::read ? Digest::Source::read : Digest::Source::write});
 }
 
 void ProgramMaker::begin_region(Phase phase) {

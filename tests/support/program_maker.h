@@ -22,6 +22,9 @@ struct Work {
   bool has_timestamps = true;
   std::int32_t status = 0;
   std::string name = "step";
+  WorkSize size;
+  std::optional<KernelVariant> variant;
+  std::uint16_t new_memory_mib = 0;
 };
 
 /// Writes the records that the layer would, over a driver that keeps to OpenCL's rules and has a clock of its
@@ -60,6 +63,11 @@ class ProgramMaker {
   CommandId user_event(Nanos time);
   /// Pauses until that time, and sets it.
   void signal(CommandId event);
+  /// The records so far, for a test to add others.
+  Batch& records() { return batch_; }
+  NameId name(const std::string& text);
+  /// Of the transfer that was enqueued last.
+  void add_digest(std::uint32_t series, std::uint32_t repeat, std::uint64_t value);
   /// Ends the region so far, and begins another.
   void begin_region(Phase phase);
 
@@ -75,7 +83,6 @@ class ProgramMaker {
     Nanos barrier_end = 0;
   };
 
-  NameId name(const std::string& text);
   /// Records the dependencies, and gives the time by which all had ended.
   Nanos await(CommandId waiter, const std::vector<CommandId>& events);
 

@@ -37,7 +37,7 @@ Job job_at(int percent, Nanos first, Nanos second) {
 std::vector<std::string> actions_of(const Job& job, const SplitCurve& curve = {}) {
   std::vector<std::string> actions;
   for (const Advice& advice : advice_for(job.run(), curve))
-    actions.push_back(advice.action + ": " + advice.cost);
+    actions.push_back(advice.action + ": " + advice.saving);
   return actions;
 }
 

@@ -23,4 +23,12 @@ inline nlohmann::json figures_of(const Recording& recording, std::string_view id
   return nullptr;
 }
 
+/// The whole finding, or null.
+inline nlohmann::json finding_of(const Recording& recording, std::string_view id) {
+  const nlohmann::json findings = report_of(recording).at("findings");
+  const auto found =
+      std::ranges::find_if(findings, [&](const nlohmann::json& one) { return one.at("id") == id; });
+  return found != findings.end() ? *found : nlohmann::json();
+}
+
 }  // namespace cltare

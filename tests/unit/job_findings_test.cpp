@@ -36,7 +36,8 @@ std::vector<std::string_view> ids(const Recording& recording) {
 
 /// Of the finding at that place in the list.
 FindingWords words_at(const Recording& recording, std::size_t place = 0) {
-  return words_for(recording, analyse(recording).findings.at(place));
+  const Analysis analysis = analyse(recording);
+  return words_for({recording, analysis}, analysis.findings.at(place));
 }
 
 TEST(Findings, AHealthyRunHasNone) {

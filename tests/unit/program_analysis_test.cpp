@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "core/analysis/replay/replay.h"
 #include "core/analysis/timeline/lanes.h"
 #include "core/io/codec.h"
 #include "core/io/frames.h"
@@ -119,6 +120,16 @@ RC_GTEST_PROP(AnyProgram, HasABudgetThatAddsUpAndExplainsEveryWait, ()) {
   }
   RC_ASSERT(total.overall[unexplained] == 0);
   RC_ASSERT(total.overall[idle] == 0);
+}
+
+RC_GTEST_PROP(AnyProgram, ReplaysToItsWallTime, ()) {
+  const Recording recording = RandomProgram().maker.finished();
+  const Analysis analysis = analyse(recording);
+  const auto replayed = [&](std::vector<Edit> edits) {
+    return replay(recording, analysis.timing, analysis.prices, analysis.total.span, std::move(edits));
+  };
+  RC_ASSERT(replayed({}) == analysis.total.overall.wall());
+  RC_ASSERT(replayed({[](Step& step) { step.run /= 2; }}) <= analysis.total.overall.wall());
 }
 
 RC_GTEST_PROP(AnyProgram, HasEveryNanosecondOfEveryCallOnTheTimeline, ()) {

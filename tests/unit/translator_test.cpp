@@ -164,12 +164,13 @@ TEST_F(Translating, OnlyTheFirstCommandToUseALargeBufferHasItAsNew) {
   using Memory = pool::Allocation::Kind;
   for (const auto& [handle, kind] :
        {std::pair(1U, Memory::filled_buffer), {2U, Memory::empty_buffer}, {3U, Memory::filled_buffer}}) {
-    add(Type::allocation, clCreateBuffer, Body().add(pool::Allocation{handle << 24, handle, kind}));
+    add(Type::allocation, clCreateBuffer,
+        Body().add(pool::Allocation{.bytes = handle << 24, .handle = handle, .kind = kind}));
     add(Type::argument, clSetKernelArg, {kernel, handle, handle});
   }
   enqueue(CommandKind::write, {.buffers = {3}});
   for (int turn = 0; turn < 2; ++turn) enqueue(CommandKind::kernel, {.kernel = kernel});
-  EXPECT_THAT(of_commands(&Command::new_data_mib), ElementsAre(0, 16, 0));
+  EXPECT_THAT(of_commands(&Command::new_data_mib), ElementsAre(48, 16, 0));
   EXPECT_THAT(of_commands(&Command::new_memory_mib), ElementsAre(0, 32, 0));
 }
 

@@ -93,8 +93,8 @@ Picture overview_picture(const Shown& shown) {
   QStringList lines;
   for (const auto& [advice, source] : advice_on(shown)) {
     const std::string place = site_with_caller(source->analysis.sites, advice.finding.site());
-    lines << to_paragraph(advice.action + (advice.saving.empty() ? "" : " (" + describe_gain(advice) + ")") + ". " +
-                          advice.cause + (place.empty() ? "" : ", at " + place) + ".");
+    lines << to_paragraph(advice.action + (advice.saving.empty() ? "" : " (" + describe_gain(advice) + ")") +
+                          ". " + advice.cause + (place.empty() ? "" : ", at " + place) + ".");
   }
   if (!lines.empty()) {
     page.add_text(bold_label("What to change"));

@@ -43,7 +43,8 @@ QVBoxLayout* ruled_column(QWidget* owner) {
 /// The lines that the remedy takes out and puts in, as in a patch.
 QWidget* make_example(const Example& example) {
   auto* block = named(new QWidget, "Example");
-  block->setToolTip(QString("An example in %1: the lines marked − go, and those marked + come in").arg(example.language));
+  block->setToolTip(
+      QString("An example in %1: the lines marked − go, and those marked + come in").arg(example.language));
   block->setAutoFillBackground(true);
   block->setBackgroundRole(QPalette::Window);
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
@@ -52,9 +53,12 @@ QWidget* make_example(const Example& example) {
   lines->setContentsMargins(6, 4, 2, 4);
   lines->setSpacing(0);
   for (const std::string_view line : split(example.change, '\n')) {
-    QLabel* label = line_label((line.front() == '-' ? "−" : QString(line.front())) + " " + to_qt(line.substr(1)));
+    QLabel* label =
+        line_label((line.front() == '-' ? "−" : QString(line.front())) + " " + to_qt(line.substr(1)));
     label->setFont(font);
-    label->setForegroundRole(line.front() == '-' ? role::bad : line.front() == '+' ? role::good : role::quiet);
+    label->setForegroundRole(line.front() == '-'   ? role::bad
+                             : line.front() == '+' ? role::good
+                                                   : role::quiet);
     lines->addWidget(label);
   }
   return block;

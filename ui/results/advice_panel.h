@@ -19,7 +19,8 @@ struct PlacedAdvice {
 /// The advice on the current run, and on the run whose first result is shown.
 std::vector<PlacedAdvice> advice_on(const Shown& shown);
 
-/// What to change: for each piece of advice the action, the cause and the saving, with the evidence on a click. The first shows its code at once.
+/// What to change: for each piece of advice the action, the cause and the saving, with the evidence on a
+/// click. The first shows its code at once.
 class AdvicePanel : public Card {
   Q_OBJECT
 

@@ -49,7 +49,8 @@ Budget Budget::without(const Budget& part) const {
   Budget rest;
   for (std::size_t index = 0; index < category_count; ++index) {
     rest.times_[index] = Interval{part.times_[index], times_[index]}.length();
-    rest.inferred_[index] = std::min(Interval{part.inferred_[index], inferred_[index]}.length(), rest.times_[index]);
+    rest.inferred_[index] =
+        std::min(Interval{part.inferred_[index], inferred_[index]}.length(), rest.times_[index]);
   }
   return rest;
 }

@@ -13,6 +13,8 @@ constexpr double bounding_share = 1.0 / 3;
 constexpr double least_pageable_share = 0.2;
 /// Over a whole run, a device with less to do than this has nothing worth a remedy.
 constexpr Nanos least_device_time = 5 * millisecond;
+/// With fewer, the time is that of loading each kernel once.
+constexpr std::size_t least_commands = 20;
 
 struct Traffic {
   double bytes = 0;
@@ -44,9 +46,12 @@ Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval rang
 }
 
 /// Names the function that takes the most time in those categories, at its worst line.
-void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites, std::initializer_list<Category> guilty, evidence::DeviceLoad& load) {
+void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites,
+               std::initializer_list<Category> guilty, evidence::DeviceLoad& load) {
   const Analysis& analysis = run.analysis;
-  if (const auto site = std::ranges::find(analysis.by_site.sites, sites.empty() ? SiteId{} : sites[0], &SiteTotal::site); site != analysis.by_site.sites.end()) {
+  if (const auto site =
+          std::ranges::find(analysis.by_site.sites, sites.empty() ? SiteId{} : sites[0], &SiteTotal::site);
+      site != analysis.by_site.sites.end()) {
     load.call = run.recording.name(site->function);
     load.calls = site->calls;
     return;
@@ -56,7 +61,9 @@ void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites, std::in
   for (const Total& total : analysis.calls) {
     const FunctionInfo& function = function_info(total.name);
     const Nanos own = total.time ? total.time->total - total.waiting : 0;
-    if (own <= longest || !(function.may_wait() || (is_for_launches && function.launches())) || (!is_for_launches && function.role != FunctionRole::enqueue)) continue;
+    if (own <= longest || !(function.may_wait() || (is_for_launches && function.launches())) ||
+        (!is_for_launches && function.role != FunctionRole::enqueue))
+      continue;
     longest = own;
     load.call = total.name;
     load.calls = total.count;
@@ -65,24 +72,32 @@ void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites, std::in
 
 bool enqueues_marker(const FunctionInfo& function) {
   using enum ApiFunction;
-  return function.id == clEnqueueMarker || function.id == clEnqueueMarkerWithWaitList || function.id == clEnqueueBarrier || function.id == clEnqueueBarrierWithWaitList;
+  return function.id == clEnqueueMarker || function.id == clEnqueueMarkerWithWaitList ||
+         function.id == clEnqueueBarrier || function.id == clEnqueueBarrierWithWaitList;
 }
 
-/// With each marker go the flush and the release that follow it.
-Edit without_markers(const Recording& recording) {
-  return [&recording, markers = std::vector<std::int64_t>(recording.threads.size() + 1), queue = QueueId{}](Step& step) mutable {
+/// With each marker go the flush and the release that follow it, and what it cost the launches to wait for
+/// it.
+Edit without_markers(const Recording& recording, const Prices& prices) {
+  return [&recording, &prices, markers = std::vector<std::int64_t>(recording.threads.size() + 1),
+          queue = QueueId{}](Step& step) mutable {
     const FunctionInfo& function = recording.function(*step.record);
     std::int64_t& unreleased = markers[recording.thread_slot(step.record->thread)];
     const bool is_marker = enqueues_marker(function);
     const bool is_release = function.id == ApiFunction::clReleaseEvent && unreleased > 0;
-    if (is_marker || is_release || (function.role == FunctionRole::flush && step.record->queue == queue)) step.drop();
+    if (is_marker || is_release || (function.role == FunctionRole::flush && step.record->queue == queue))
+      step.drop();
     unreleased += (is_marker ? 1 : 0) - (is_release ? 1 : 0);
+    if (step.command != nullptr && function.launches() && !step.command->has_stalled()) {
+      const CommandPrice& price = prices[recording.device_of(step.record->queue)].of(CommandKind::kernel);
+      if (price.call > 0) step.limit_overhead(std::max(price.call, price.gap));
+    }
     if (function.role == FunctionRole::enqueue) queue = is_marker ? step.record->queue : QueueId{};
   };
 }
 
-/// The device's large pageable transfers become maps where it shares the host's memory, and are otherwise pinned.
-/// None if the rate of that is not known.
+/// The device's large pageable transfers become maps where it shares the host's memory, and are otherwise
+/// pinned. None if the rate of that is not known.
 Edit without_staging(const AnalysedRun& run, DeviceIndex device) {
   constexpr Nanos longest_fixed_cost = 30 * microsecond;
   const DevicePrices& prices = run.analysis.prices[device];
@@ -90,16 +105,22 @@ Edit without_staging(const AnalysedRun& run, DeviceIndex device) {
   if (!maps && !prices.nanos_per_byte(CommandKind::write, Transfer::pinned)) return nullptr;
   return [&recording = run.recording, &prices, device, maps](Step& step) {
     const Command* command = step.command != nullptr ? step.command->record : nullptr;
-    if (command == nullptr || recording.device_of(command->queue) != device || static_cast<double>(command->bytes) < least_large_transfer ||
-        !(maps ? command->kind == CommandKind::write || command->kind == CommandKind::read : command->is_pageable)) return;
-    const double time = maps ? 0 : prices.nanos_per_byte(command->kind, Transfer::pinned).value_or(0) * static_cast<double>(command->bytes);
+    if (command == nullptr || recording.device_of(command->queue) != device ||
+        static_cast<double>(command->bytes) < least_large_transfer ||
+        !(maps ? command->kind == CommandKind::write || command->kind == CommandKind::read
+               : command->is_pageable))
+      return;
+    const double time = maps ? 0
+                             : prices.nanos_per_byte(command->kind, Transfer::pinned).value_or(0) *
+                                   static_cast<double>(command->bytes);
     step.run = static_cast<Nanos>(std::min(static_cast<double>(step.run), time));
     if (!maps) step.limit_overhead(longest_fixed_cost);
     if (!command->is_blocking) step.stop_waiting();
   };
 }
 
-/// What a job's iterations save if the device's transfers take only `left`. The other devices still take their time.
+/// What a job's iterations save if the device's transfers take only `left`. The other devices still take
+/// their time.
 Nanos saving_of_job(const Steady& steady, const evidence::DeviceLoad& load, Nanos left) {
   Nanos wall = load.wall - Interval{left, load.transfers}.length();
   for (DeviceIndex other = 0; other < steady.budgets.devices.size(); ++other) {
@@ -119,8 +140,11 @@ void add_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Findin
     return;
   }
   if (!run.analysis.steady || job->transfer == (maps ? Transfer::mapped : Transfer::resident)) return;
-  const auto rate = pins ? run.analysis.prices[load.device].nanos_per_byte(CommandKind::write, Transfer::pinned) : 0.0;
-  if (rate) finding.saving = saving_of_job(*run.analysis.steady, load, static_cast<Nanos>(std::min<double>(*rate * load.bytes, latest_time)));
+  const auto rate =
+      pins ? run.analysis.prices[load.device].nanos_per_byte(CommandKind::write, Transfer::pinned) : 0.0;
+  if (rate)
+    finding.saving = saving_of_job(*run.analysis.steady, load,
+                                   static_cast<Nanos>(std::min<double>(*rate * load.bytes, latest_time)));
 }
 
 /// Looks at the steady iteration, or at the whole run if `steady` is null.
@@ -152,12 +176,15 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
   const auto add = [&](auto seen, Nanos time, std::initializer_list<Category> guilty) -> Finding& {
     const std::vector<SiteId> sites = Blame(run.analysis).add(guilty).sites();
     if (run.recording.program() != nullptr) name_call(run, sites, guilty, seen.load);
-    return findings.emplace_back(Finding{seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place, Finding::Kind::steady, sites});
+    return findings.emplace_back(
+        Finding{seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place,
+                Finding::Kind::steady, sites});
   };
 
   const bool moves_much = load.bytes_at_once >= least_large_transfer;
   const bool is_transfer_bound = moves_much && bounds(transfers);
-  if (is_transfer_bound) add_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
+  if (is_transfer_bound)
+    add_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
   const auto pageable = static_cast<Nanos>(static_cast<double>(transfers) *
                                            (traffic.pageable_bytes / std::max(traffic.bytes, 1.0)));
   // Where the device shares the host's memory, the two findings have the same remedy.
@@ -165,12 +192,15 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
       !(info.shares_host_memory && is_transfer_bound))
     add_remedy(run, load, add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download}));
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
-  if (!bounds(fixed_costs)) return;
+  if (!bounds(fixed_costs) ||
+      (steady == nullptr && run.analysis.timing.devices[device].commands.size() < least_commands))
+    return;
   const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
-  Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync}) : add(seen, fixed_costs, {launch, sync, upload, download});
+  Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync})
+                              : add(seen, fixed_costs, {launch, sync, upload, download});
   auto& named = std::get<evidence::LaunchBound>(found.evidence);
   named.is_for_markers = enqueues_marker(function_info(named.load.call));
-  if (named.is_for_markers) found.remedy = without_markers(run.recording);
+  if (named.is_for_markers) found.remedy = without_markers(run.recording, run.analysis.prices);
 }
 
 }  // namespace

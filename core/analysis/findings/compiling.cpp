@@ -47,11 +47,13 @@ Nanos own_compile(const AnalysedRun& run, DeviceIndex device, const PlacedComman
   return budget.inferred(Category::compile);
 }
 
-/// With recompiles the remedy is one work size, which leaves each kernel's first compile. Otherwise it is a cache.
+/// With recompiles the remedy is one work size, which leaves each kernel's first compile. Otherwise it is a
+/// cache.
 Edit without_stalls(bool keeps_first) {
   return [keeps_first, launched = std::set<std::pair<NameId, std::uint32_t>>()](Step& step) mutable {
     if (step.command == nullptr || step.command->record->kind != CommandKind::kernel) return;
-    const bool is_first = keeps_first && launched.emplace(step.command->record->name, step.command->record->build).second;
+    const bool is_first =
+        keeps_first && launched.emplace(step.command->record->name, step.command->record->build).second;
     if (step.command->compiled_at_launch() && !is_first) step.limit_overhead(0);
   };
 }
@@ -61,7 +63,9 @@ void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
   std::set<std::pair<std::uint32_t, std::uint64_t>> built;
   for (const Call& call : run.analysis.timing.calls.all()) {
     const FunctionInfo& function = run.recording.function(call);
-    const bool finishes_binaries = function.id == ApiFunction::clGetProgramInfo && call.span().length() >= shortest_compile && run.recording.polling(call) == nullptr;
+    const bool finishes_binaries = function.id == ApiFunction::clGetProgramInfo &&
+                                   call.span().length() >= shortest_compile &&
+                                   run.recording.polling(call) == nullptr;
     if ((function.category != Category::compile && !finishes_binaries) || call.result != 0) continue;
     const Build* build = run.recording.build(call);
     visit(call, build != nullptr && !built.emplace(run.recording.process_of(call), build->digest).second);
@@ -109,8 +113,9 @@ void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
     std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
     seen.others.resize(std::min(seen.others.size(), most_others));
     // Launches in several queues can stall at once.
-    Finding& finding = findings.emplace_back(Finding{seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run,
-                        Blame(run.analysis).add(run.analysis.timing.enqueuer_of(longest)).sites()});
+    Finding& finding = findings.emplace_back(
+        Finding{seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run,
+                Blame(run.analysis).add(run.analysis.timing.enqueuer_of(longest)).sites()});
     if (run.recording.program() != nullptr) {
       finding.remedy = without_stalls(seen.recompiles > 0);
     } else {
@@ -133,20 +138,26 @@ void repeated_build(const UsersCalls& run, Findings& findings) {
   });
   if (cost < least_rebuilding) return;
   // With the builds go the calls that make and release their programs and kernels.
-  const auto for_new_programs = [&recording = run.recording, from = repeats.front()->begin, until = repeats.back()->end](Step& step) {
+  const auto for_new_programs = [&recording = run.recording, from = repeats.front()->begin,
+                                 until = repeats.back()->end](Step& step) {
     const FunctionInfo& function = recording.function(*step.record);
-    const bool is_for_program = function.object == ObjectKind::program || function.object == ObjectKind::kernel;
+    const bool is_for_program =
+        function.object == ObjectKind::program || function.object == ObjectKind::kernel;
     if (is_for_program && Interval{from, until}.contains(step.record->begin)) step.drop();
   };
-  findings.push_back({evidence::RepeatedBuild{std::ssize(repeats)}, cost, repeats.front()->span(), Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), for_new_programs)});
+  findings.push_back({evidence::RepeatedBuild{std::ssize(repeats)}, cost, repeats.front()->span(),
+                      Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), for_new_programs)});
 }
 
 void slow_build(const UsersCalls& run, Findings& findings) {
   const Recording& recording = run.recording;
   const Budget& total = run.analysis.total.overall;
   if (total[Category::compile] < least_slow_build) return;
-  evidence::SlowBuild seen{.wall = total.wall(), .is_from_binaries = recording.has_called(ApiFunction::clCreateProgramWithBinary) && !recording.has_called(ApiFunction::clCreateProgramWithSource),
-                           .is_cached = recording.outcome ? recording.outcome->has_filled_cache : std::nullopt};
+  evidence::SlowBuild seen{
+      .wall = total.wall(),
+      .is_from_binaries = recording.has_called(ApiFunction::clCreateProgramWithBinary) &&
+                          !recording.has_called(ApiFunction::clCreateProgramWithSource),
+      .is_cached = recording.outcome ? recording.outcome->has_filled_cache : std::nullopt};
   std::vector<const Call*> calls;
   std::vector<Activity> building;
   Interval longest;
@@ -166,7 +177,8 @@ void slow_build(const UsersCalls& run, Findings& findings) {
   const Nanos cost = all[Category::compile];
   if (cost < least_slow_build || fraction(cost, total.wall()) < least_building_share) return;
   seen.longest = longest.length();
-  findings.push_back({seen, cost, longest, Finding::Kind::first_run, blame.sites(), seen.is_from_binaries && seen.is_cached != true ? nullptr : dropping(run, calls)});
+  findings.push_back({seen, cost, longest, Finding::Kind::first_run, blame.sites(),
+                      seen.is_from_binaries && seen.is_cached != true ? nullptr : dropping(run, calls)});
 }
 
 void repeated_kernel(const UsersCalls& run, Findings& findings) {
@@ -194,7 +206,7 @@ void repeated_kernel(const UsersCalls& run, Findings& findings) {
     if (was_in_binding) {
       after_binding.add(call);
       finding.cost = bounded_sum(finding.cost, Interval{making.last_end, call.begin}.length());
-      making.is_in_binding = function.role == FunctionRole::query;
+      making.is_in_binding = function.category != Category::launch && call.stack == StackId{};
     }
     if (is_repeat) {
       ++seen.repeats;
@@ -210,10 +222,13 @@ void repeated_kernel(const UsersCalls& run, Findings& findings) {
     finding.cost = bounded_sum(finding.cost, call.span().length());
   }
   if (seen.repeats < least_kernel_repeats) return;
-  seen.kernel = recording.name(std::ranges::max_element(times_made, {}, [](const auto& one) { return one.second; })->first.second.name);
+  seen.kernel = recording.name(std::ranges::max_element(times_made, {}, [](const auto& one) {
+                                 return one.second;
+                               })->first.second.name);
   finding.evidence = seen;
   finding.sites = blame.sites();
-  finding.remedy = both(for_calls(dropped, &Step::drop), for_calls(after_binding, [](Step& step) { step.running = 0; }));
+  finding.remedy =
+      both(for_calls(dropped, &Step::drop), for_calls(after_binding, [](Step& step) { step.running = 0; }));
   findings.push_back(finding);
 }
 

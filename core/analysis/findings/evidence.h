@@ -107,7 +107,7 @@ struct LaunchBound {
   DeviceLoad load;
   Nanos fixed_costs = 0;
   bool counts_transfers = false;  ///< They are so small that their time is a fixed cost too.
-  bool is_for_markers = false;  ///< Its `call` enqueues markers or barriers.
+  bool is_for_markers = false;    ///< Its `call` enqueues markers or barriers.
 };
 
 struct FirstRunCost {
@@ -328,10 +328,12 @@ struct PartialTiming {
   bool is_whole_run = false;  ///< Otherwise the rest lies between its first command and its last.
 };
 
-using Any = std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer,
-                         LaunchTimeCompile, RepeatedBuild, TransferBound, PageableTransfer, LaunchBound,
-                         FirstRunCost, SlowingDown, SplitSlower, SplitImbalance, SharedCores, BusyWait,
-                         SlowBaseline, SyncEveryLaunch, LateFlush, SerialisedDevices, RepeatedAllocation,
-                         Leak, FirstIteration, ProgramSlowingDown, SpinningThread, HostBound, SmallTransfers, RepeatedTransfer, SlowBuild, RepeatedKernel, BuildOptions, RegisterSpill, PoorWorkSize, PartialTiming>;
+using Any =
+    std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer, LaunchTimeCompile,
+                 RepeatedBuild, TransferBound, PageableTransfer, LaunchBound, FirstRunCost, SlowingDown,
+                 SplitSlower, SplitImbalance, SharedCores, BusyWait, SlowBaseline, SyncEveryLaunch, LateFlush,
+                 SerialisedDevices, RepeatedAllocation, Leak, FirstIteration, ProgramSlowingDown,
+                 SpinningThread, HostBound, SmallTransfers, RepeatedTransfer, SlowBuild, RepeatedKernel,
+                 BuildOptions, RegisterSpill, PoorWorkSize, PartialTiming>;
 
 }  // namespace cltare::evidence

@@ -16,7 +16,8 @@ struct Finding {
   Interval place;  ///< Where in the run it shows.
   Kind kind = Kind::steady;
   std::vector<SiteId> sites;  ///< Of the calls that are to blame, the most guilty first.
-  /// For a traced program: the remedy, if its effect can be known. It is dropped once the saving is worked out.
+  /// For a traced program: the remedy, if its effect can be known. It is dropped once the saving is worked
+  /// out.
   Edit remedy;
   std::optional<Nanos> saving;  ///< Over the whole untraced run. None where it can't be known.
   /// The position of the finding that is shown in its place, which is itself within none.

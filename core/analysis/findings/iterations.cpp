@@ -143,7 +143,11 @@ std::optional<Finding> slowing_loop(const AnalysedRun& run, const Loop& loop) {
 void first_run_cost(const Iterations& run, Findings& findings) {
   if (!run.analysis.first) return;
   if (const auto seen = cost_of_first(run.analysis.first->overall, run.steady, least_first_run_cost))
-    findings.push_back({.evidence = *seen, .cost = seen->first - seen->later, .place = run.analysis.first->span, .kind = Finding::Kind::first_run, .saving = seen->first - seen->later});
+    findings.push_back({.evidence = *seen,
+                        .cost = seen->first - seen->later,
+                        .place = run.analysis.first->span,
+                        .kind = Finding::Kind::first_run,
+                        .saving = seen->first - seen->later});
 }
 
 void first_iteration_cost(const UsersCalls& run, Findings& findings) {

@@ -1,5 +1,5 @@
-// Kernels that are slow because of how they were built or launched. What a remedy gains is not predicted, since the
-// kernel itself would get faster.
+// Kernels that are slow because of how they were built or launched. What a remedy gains is not predicted,
+// since the kernel itself would get faster.
 #include <cmath>
 
 #include "core/analysis/findings/rules.h"
@@ -19,8 +19,8 @@ constexpr Nanos least_launch_time_for_groups = 250 * microsecond;
 constexpr Nanos longest_tiny_group = 20 * microsecond;
 constexpr std::uint64_t least_group_on_cpu = 4;
 
-/// `examine` gives the evidence against some launches, or none. The finding has that of the longest, and the time
-/// of all.
+/// `examine` gives the evidence against some launches, or none. The finding has that of the longest, and the
+/// time of all.
 template <class Evidence>
 void find_in_launches(const AnalysedRun& run, Findings& findings, const auto& examine) {
   std::optional<Evidence> worst;
@@ -31,7 +31,8 @@ void find_in_launches(const AnalysedRun& run, Findings& findings, const auto& ex
     std::optional<Evidence> seen = examine(launches, run.recording.devices[launches.device]);
     if (!seen) continue;
     const Nanos time = launches.variant.time.value_or(0);
-    seen->longest = {launches.device, std::string(run.recording.name(launches.name)), launches.variant.count, time};
+    seen->longest = {launches.device, std::string(run.recording.name(launches.name)), launches.variant.count,
+                     time};
     if (!worst) worst = seen;
     finding.cost = bounded_sum(finding.cost, time);
     finding.place = hull(finding.place, hull(launches.samples.front(), launches.samples.back()));
@@ -63,7 +64,8 @@ std::uint64_t largest_dividing_group(std::vector<std::uint64_t> sides, std::uint
   for (const std::uint64_t side : sides) {
     std::vector<std::uint64_t> longer;
     for (const std::uint64_t divisor : divisors(side)) {
-      for (auto size = sizes.begin(); size != sizes.end() && *size * divisor <= limit; ++size) longer.push_back(*size * divisor);
+      for (auto size = sizes.begin(); size != sizes.end() && *size * divisor <= limit; ++size)
+        longer.push_back(*size * divisor);
     }
     std::ranges::sort(longer);
     longer.erase(std::unique(longer.begin(), longer.end()), longer.end());
@@ -74,34 +76,43 @@ std::uint64_t largest_dividing_group(std::vector<std::uint64_t> sides, std::uint
 
 /// From OpenCL C 2.0 on, a driver may end a grid with a smaller group. These two never do.
 bool may_have_uneven_groups(std::string_view options, const DeviceInfo& device) {
-  const bool is_recent = options.find("-cl-std=CL2") != std::string_view::npos || options.find("-cl-std=CL3") != std::string_view::npos;
+  const bool is_recent = options.find("-cl-std=CL2") != std::string_view::npos ||
+                         options.find("-cl-std=CL3") != std::string_view::npos;
   return is_recent && device.vendor_id != nvidia_vendor && !device.id.starts_with("pocl/");
 }
 
-std::optional<PoorWorkSize> examine_work_size(const Recording& recording, const LaunchTotal& launches, const DeviceInfo& device) {
+std::optional<PoorWorkSize> examine_work_size(const Recording& recording, const LaunchTotal& launches,
+                                              const DeviceInfo& device) {
   const KernelVariant& build = *launches.variant.build;
   const WorkSize* size = launches.variant.work_size;
   const Nanos each = launches.variant.time.value_or(0) / launches.timed;
-  if (size == nullptr || build.largest_group == 0 || build.group_multiple == 0 || each < least_launch_time) return std::nullopt;
+  if (size == nullptr || build.largest_group == 0 || build.group_multiple == 0 || each < least_launch_time)
+    return std::nullopt;
   const bool is_drivers_choice = size->local.empty();
   const double items = product_of(size->global);
   const double lanes = device.is_processor() ? 1 : build.group_multiple;
   const std::uint64_t limit = std::min(build.largest_group, 8192U);
-  const double group = is_drivers_choice ? static_cast<double>(largest_dividing_group(size->global, limit)) : std::max(product_of(size->local), 1.0);
+  const double group = is_drivers_choice ? static_cast<double>(largest_dividing_group(size->global, limit))
+                                         : std::max(product_of(size->local), 1.0);
   // Intel counts each execution unit, of which a group takes several.
   const bool counts_lanes = is_drivers_choice || (device.vendor_id == intel_vendor && !device.is_processor());
   const double groups = std::ceil(items / (counts_lanes ? lanes : group));
   const auto seen = [&](PoorWorkSize::Cause cause) {
-    const auto whole = [](double count) { return static_cast<std::uint64_t>(std::min<double>(count, latest_time)); };
+    const auto whole = [](double count) {
+      return static_cast<std::uint64_t>(std::min<double>(count, latest_time));
+    };
     return PoorWorkSize{{}, cause, *size, whole(group), whole(groups), build.group_multiple};
   };
-  if (2 * groups <= device.compute_units && each >= least_launch_time_for_groups) return seen(PoorWorkSize::Cause::few_groups);
-  const bool is_tiny = device.is_processor()
-          ? group < least_group_on_cpu && static_cast<double>(each) * device.compute_units * group < longest_tiny_group * items
-          : 2 * group < lanes;
+  if (2 * groups <= device.compute_units && each >= least_launch_time_for_groups)
+    return seen(PoorWorkSize::Cause::few_groups);
+  const bool is_tiny = device.is_processor() ? group < least_group_on_cpu &&
+                                                   static_cast<double>(each) * device.compute_units * group <
+                                                       longest_tiny_group * items
+                                             : 2 * group < lanes;
   if (!is_tiny || build.largest_group < 2 * group || items < 2 * build.group_multiple) return std::nullopt;
   if (!is_drivers_choice) return seen(PoorWorkSize::Cause::idle_lanes);
-  if (may_have_uneven_groups(recording.name(build.options), device) || items <= build.largest_group) return std::nullopt;
+  if (may_have_uneven_groups(recording.name(build.options), device) || items <= build.largest_group)
+    return std::nullopt;
   return seen(PoorWorkSize::Cause::indivisible);
 }
 
@@ -109,10 +120,12 @@ std::optional<PoorWorkSize> examine_work_size(const Recording& recording, const 
 
 void build_options(const UsersCalls& run, Findings& findings) {
   using evidence::BuildOptions;
-  const auto examine = [&](const LaunchTotal& launches, const DeviceInfo& /*device*/) -> std::optional<BuildOptions> {
+  const auto examine = [&](const LaunchTotal& launches,
+                           const DeviceInfo& /*device*/) -> std::optional<BuildOptions> {
     const std::string_view options = run.recording.name(launches.variant.build->options);
     for (const std::string& option : split_words(options).value_or(std::vector<std::string>{})) {
-      if (option == "-cl-opt-disable" || option == "-O0" || option == "-cl-nv-opt-level=0") return {{{}, option}};
+      if (option == "-cl-opt-disable" || option == "-O0" || option == "-cl-nv-opt-level=0")
+        return {{{}, option}};
     }
     return std::nullopt;
   };
@@ -121,7 +134,8 @@ void build_options(const UsersCalls& run, Findings& findings) {
   // The line to change is the build's.
   Blame builds(run.analysis);
   for (const BuildTotal& build : run.analysis.by_site.builds) {
-    if (run.recording.name(build.options).find(std::get<BuildOptions>(findings.back().evidence).option) != std::string_view::npos)
+    if (run.recording.name(build.options).find(std::get<BuildOptions>(findings.back().evidence).option) !=
+        std::string_view::npos)
       builds.add(build.site, build.time);
   }
   const std::vector<SiteId> sites = builds.sites();
@@ -133,7 +147,9 @@ void register_spill(const UsersCalls& run, Findings& findings) {
   find_in_launches<RegisterSpill>(run, findings, [](const LaunchTotal& launches, const DeviceInfo& device) {
     // A CPU keeps private memory on its stack, which is quick.
     const std::uint64_t bytes = launches.variant.build->private_bytes;
-    return device.type == DeviceType::gpu && bytes >= least_spilled_bytes ? std::optional(RegisterSpill{{}, bytes}) : std::nullopt;
+    return device.type == DeviceType::gpu && bytes >= least_spilled_bytes
+               ? std::optional(RegisterSpill{{}, bytes})
+               : std::nullopt;
   });
 }
 

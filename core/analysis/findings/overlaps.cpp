@@ -25,8 +25,10 @@ bool explains(const Finding& specific, const Finding& general) {
   using namespace evidence;
   if (general.is<FirstRunCost>()) return specific.is<LaunchTimeCompile>();
   if (general.is<FirstIteration>())
-    return (specific.is<LaunchTimeCompile>() || specific.is<SlowBuild>()) && !overlap(specific.place, general.place).empty();
-  return general.is<TransferBound>() && specific.is<PageableTransfer>() && device_concerned(specific) == device_concerned(general);
+    return (specific.is<LaunchTimeCompile>() || specific.is<SlowBuild>()) &&
+           !overlap(specific.place, general.place).empty();
+  return general.is<TransferBound>() && specific.is<PageableTransfer>() &&
+         device_concerned(specific) == device_concerned(general);
 }
 
 /// Whether `general` is only a symptom of `cause`. Where that explains too little of it, both are shown.
@@ -36,12 +38,19 @@ bool is_symptom_of(const Finding& cause, const Finding& general) {
   const auto device = device_concerned(cause);
   if (device && device_concerned(general) && device != device_concerned(general)) return false;
   bool is_related = false;
-  if (general.is<LaunchBound>()) is_related = is_any(SyncEveryLaunch{}, LateFlush{}, SmallTransfers{}, RepeatedTransfer{}, RepeatedAllocation{}, RepeatedKernel{});
-  if (general.is<TransferBound>() || general.is<PageableTransfer>()) is_related = cause.is<RepeatedTransfer>();
-  if (general.is<SmallTransfers>() || general.is<RepeatedAllocation>()) is_related = cause.is<RepeatedTransfer>() && std::ranges::count(cause.sites, general.site()) > 0;
-  if (const auto* idle = std::get_if<HostBound>(&general.evidence); idle != nullptr && idle->cause != HostBound::Cause::asleep)
-    is_related = cause.is<RepeatedKernel>() || (idle->cause == HostBound::Cause::many_calls && is_any(SmallTransfers{}, SyncEveryLaunch{}));
-  return is_related && fraction(std::max(cause.cost, cause.saving.value_or(0)), general.cost) >= least_share_of_bottleneck;
+  if (general.is<LaunchBound>())
+    is_related = is_any(SyncEveryLaunch{}, LateFlush{}, SmallTransfers{}, RepeatedTransfer{},
+                        RepeatedAllocation{}, RepeatedKernel{});
+  if (general.is<TransferBound>() || general.is<PageableTransfer>())
+    is_related = cause.is<RepeatedTransfer>();
+  if (general.is<SmallTransfers>() || general.is<RepeatedAllocation>())
+    is_related = cause.is<RepeatedTransfer>() && std::ranges::count(cause.sites, general.site()) > 0;
+  if (const auto* idle = std::get_if<HostBound>(&general.evidence);
+      idle != nullptr && idle->cause != HostBound::Cause::asleep)
+    is_related = cause.is<RepeatedKernel>() ||
+                 (idle->cause == HostBound::Cause::many_calls && is_any(SmallTransfers{}, SyncEveryLaunch{}));
+  return is_related &&
+         fraction(std::max(cause.cost, cause.saving.value_or(0)), general.cost) >= least_share_of_bottleneck;
 }
 
 /// Whether the remedy of `winner`, which is to use one device alone, leaves nothing of `other` to mend.
@@ -63,7 +72,8 @@ bool covers(const Finding& shown, const Finding& other) {
   if (yields_to_balance(shown)) return false;
   if (yields_to_balance(other)) return shown.is<evidence::SplitImbalance>();
   if (explains(shown, other)) return fraction(shown.cost, other.cost) >= least_covered_share;
-  if (explains(other, shown)) return !other.is<evidence::SlowBuild>() && fraction(other.cost, shown.cost) < least_covered_share;
+  if (explains(other, shown))
+    return !other.is<evidence::SlowBuild>() && fraction(other.cost, shown.cost) < least_covered_share;
   return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
 

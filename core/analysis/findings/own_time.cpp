@@ -22,18 +22,21 @@ constexpr Nanos shortest_own_work = 100 * microsecond;
 constexpr double least_busy_share_of_idle = 0.25;
 
 constexpr double most_covered_share = 1.0 / 3;
-constexpr Nanos least_uncovered_time = 20 * millisecond;
+constexpr Nanos least_uncovered_time = 5 * millisecond;
 
 /// From the first of those commands' calls to the end of the last.
 Interval span_of_commands(const Timing& timing, bool only_kernels) {
   Interval span;
   for (const DeviceTiming& device : timing.devices) {
-    const auto counts = [&](std::size_t index) { return !only_kernels || device.commands[index].record->kind == CommandKind::kernel; };
+    const auto counts = [&](std::size_t index) {
+      return !only_kernels || device.commands[index].record->kind == CommandKind::kernel;
+    };
     std::size_t first = 0;
     std::size_t end = device.commands.size();
     while (first < end && !counts(first)) ++first;
     while (first < end && !counts(end - 1)) --end;
-    if (first < end) span = hull(span, {device.commands[first].enqueue.begin, device.commands[end - 1].at.end});
+    if (first < end)
+      span = hull(span, {device.commands[first].enqueue.begin, device.commands[end - 1].at.end});
   }
   return span;
 }
@@ -46,7 +49,8 @@ Budget budget_of(const Analysis& analysis, Interval span) {
 
 /// One that repeats says more than a thread's one long wait for the others.
 const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
-  return *std::ranges::max_element(rows, {}, [](const OwnCode& row) { return row.device_idle / (row.count > 1 ? 1 : 2); });
+  return *std::ranges::max_element(
+      rows, {}, [](const OwnCode& row) { return row.device_idle / (row.count > 1 ? 1 : 2); });
 }
 
 HostBound::Cause cause_of(const OwnCode& row, const Budget& budget, Nanos idle) {
@@ -54,7 +58,9 @@ HostBound::Cause cause_of(const OwnCode& row, const Budget& budget, Nanos idle) 
   if (2 * (row.time - row.asleep) < row.device_idle) return asleep;
   if (row.count < least_turns) return own_work;
   if (row.time / row.count < shortest_own_work) return many_calls;
-  return fraction(budget[compute] + budget[upload] + budget[download], idle) >= least_busy_share_of_idle ? taking_turns : own_work;
+  return fraction(budget[compute] + budget[upload] + budget[download], idle) >= least_busy_share_of_idle
+             ? taking_turns
+             : own_work;
 }
 
 /// The thread no longer sleeps after the calls at those sites.
@@ -64,7 +70,8 @@ Edit without_sleep(const AnalysedRun& run, const std::vector<OwnCode>& rows, Int
     if (row.count > 1 && 2 * (row.time - row.asleep) < row.device_idle) after.insert(row.from);
   }
   if (after.empty()) return nullptr;
-  return [&recording = run.recording, &sites = run.analysis.sites, after, place, is_after = std::vector<bool>(run.recording.threads.size() + 1)](Step& step) mutable {
+  return [&recording = run.recording, &sites = run.analysis.sites, after, place,
+          is_after = std::vector<bool>(run.recording.threads.size() + 1)](Step& step) mutable {
     const std::size_t thread = recording.thread_slot(step.record->thread);
     if (is_after[thread] && step.record->begin >= place.begin) step.asleep = 0;
     if (const SiteId site = sites.of(*step.record); site != SiteId{}) is_after[thread] = after.contains(site);
@@ -84,18 +91,21 @@ Edit running_ahead(const Recording& recording, Interval place) {
   };
 }
 
-std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos least_time, double least_share) {
+std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos least_time,
+                                   double least_share) {
   const auto& [recording, analysis] = run;
   const Budget budget = budget_of(analysis, place);
   const Nanos in_layer = time_in_layer(recording);
   const Nanos idle = budget[host] - in_layer;
   if (idle < least_time || fraction(idle, place.length() - in_layer) < least_share) return std::nullopt;
-  const std::vector<OwnCode> rows = total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
+  const std::vector<OwnCode> rows =
+      total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
   HostBound seen{.span = place.length(), .idle = idle};
   Finding finding{seen, idle, place};
   if (rows.empty()) return finding;
   const OwnCode& row = most_idle(rows);
-  seen = {cause_of(row, budget, idle), place.length(), idle, row.from, row.to, row.count, row.time, row.asleep};
+  seen = {
+      cause_of(row, budget, idle), place.length(), idle, row.from, row.to, row.count, row.time, row.asleep};
   finding.evidence = seen;
   for (const SiteId site : {row.to, row.from}) {
     if (site != SiteId{}) finding.sites.push_back(site);
@@ -112,7 +122,8 @@ void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
   if (analysis.total.overall[compute] == 0 || !knows_idle_time(analysis.timing)) return;
   const Interval work = overlap(span_of_commands(analysis.timing, true), analysis.total.span);
   std::optional<Finding> found = idle_within(run, work, least_idle_time, least_idle_share);
-  if (!found) found = idle_within(run, analysis.total.span, least_time_outside_work, least_share_outside_work);
+  if (!found)
+    found = idle_within(run, analysis.total.span, least_time_outside_work, least_share_outside_work);
   if (found) findings.push_back(*found);
 }
 
@@ -121,11 +132,17 @@ void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {
   if (!analysis.own_timing) return;
   const Budget& covered = analysis.own_timing->covered;
   for (const bool is_whole_run : {false, true}) {
-    const Interval place = is_whole_run ? analysis.total.span : hull(span_of_commands(analysis.timing, false), analysis.own_timing->span);
+    const Interval place = is_whole_run
+                               ? analysis.total.span
+                               : hull(span_of_commands(analysis.timing, false), analysis.own_timing->span);
     const Nanos uncovered = place.length() - covered.wall() - time_in_layer(run.recording);
-    if (uncovered < (is_whole_run ? least_time_outside_work : least_uncovered_time) || fraction(covered.wall(), covered.wall() + uncovered) > most_covered_share) continue;
-    const evidence::PartialTiming seen{analysis.own_timing->commands, covered.wall(), budget_of(analysis, place).without(covered), is_whole_run};
-    const Category largest = std::ranges::max(all_categories, {}, [&](Category category) { return seen.rest[category]; });
+    if (uncovered < (is_whole_run ? least_time_outside_work : least_uncovered_time) ||
+        fraction(covered.wall(), covered.wall() + uncovered) > most_covered_share)
+      continue;
+    const evidence::PartialTiming seen{analysis.own_timing->commands, covered.wall(),
+                                       budget_of(analysis, place).without(covered), is_whole_run};
+    const Category largest =
+        std::ranges::max(all_categories, {}, [&](Category category) { return seen.rest[category]; });
     // Timing more saves nothing, so it has no cost.
     findings.push_back({seen, 0, place, Finding::Kind::steady, Blame(analysis).add({largest}).sites()});
     return;

@@ -97,7 +97,8 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   seen.first_touch = reuse.first_touch;
   // A buffer that is kept still needs its data, and writing that takes about as long.
   std::erase_if(repeats, [&](const Call* call) { return run.recording.allocation(*call)->copies_data; });
-  findings.push_back({seen, bounded_sum(cost, reuse.releasing + reuse.first_touch), place, Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), reuse.edit)});
+  findings.push_back({seen, bounded_sum(cost, reuse.releasing + reuse.first_touch), place,
+                      Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), reuse.edit)});
 }
 
 void leak(const UsersCalls& run, Findings& findings) {

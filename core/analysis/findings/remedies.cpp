@@ -10,11 +10,13 @@ constexpr Nanos longest_binding_time = 50 * microsecond;
 /// Drivers take less than this to hand a command over, unless they must place its buffers first.
 constexpr Nanos longest_plain_launch = 20 * microsecond;
 
-/// The share of the first commands' time on a CPU device that is page faults, going by the process's system time.
-/// `in_calls` is what making and releasing took, and `busy` the commands' time on all their cores.
-double share_of_page_faults(const Recording& recording, const std::vector<const Call*>& made, Nanos in_calls, Nanos busy) {
+/// The share of the first commands' time on a CPU device that is page faults, going by the process's system
+/// time. `in_calls` is what making and releasing took, and `busy` the commands' time on all their cores.
+double share_of_page_faults(const Recording& recording, const std::vector<const Call*>& made, Nanos in_calls,
+                            Nanos busy) {
   const auto is_measured = [&](const Call* call) {
-    return recording.allocation(*call)->user_time > 0 && recording.process_of(*call) == recording.process_of(*made.front());
+    return recording.allocation(*call)->user_time > 0 &&
+           recording.process_of(*call) == recording.process_of(*made.front());
   };
   auto measured = made | std::views::filter(is_measured);
   const auto count = std::ranges::distance(measured);
@@ -23,7 +25,8 @@ double share_of_page_faults(const Recording& recording, const std::vector<const 
   const Allocation& last = *recording.allocation(*measured.back());
   // The last buffer's use comes after the last reading.
   const double all = fraction(count, count - 1);
-  const double system = all * static_cast<double>(last.system_time - first.system_time) - static_cast<double>(in_calls);
+  const double system =
+      all * static_cast<double>(last.system_time - first.system_time) - static_cast<double>(in_calls);
   const double user = all * static_cast<double>(last.user_time - first.user_time);
   const double used = std::min(static_cast<double>(busy), system + user);
   return system > 0 && used > 0 ? std::min(system / used, 1.0) : 0;
@@ -43,7 +46,8 @@ Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls) {
     dropped.add(*call);
     if (!is_python(analysis.sites, analysis.sites.of(*call))) continue;
     bindings.add(*call);
-    for (const Call* earlier = call; earlier != analysis.timing.calls.all().data() && (--earlier)->stack == StackId{};) {
+    for (const Call* earlier = call;
+         earlier != analysis.timing.calls.all().data() && (--earlier)->stack == StackId{};) {
       if (earlier->thread == call->thread) bindings.add(*earlier);
     }
   }
@@ -79,12 +83,14 @@ BufferReuse reuse_of(const AnalysedRun& run, const std::vector<const Call*>& mad
       making = bounded_sum(making, call.span().length());
     } else if (function.object == ObjectKind::memory && function.role == FunctionRole::retain) {
       ++unused.buffers;
-    } else if (function.object == ObjectKind::memory && function.role == FunctionRole::release && unused.buffers > 0) {
+    } else if (function.object == ObjectKind::memory && function.role == FunctionRole::release &&
+               unused.buffers > 0) {
       --unused.buffers;
       releases.add(call);
       reuse.releasing = bounded_sum(reuse.releasing, call.span().length());
     }
-    const auto command = unused.buffers > 0 || unused.awaits_launch ? timing.placed_command_of(recording, call) : std::nullopt;
+    const auto command =
+        unused.buffers > 0 || unused.awaits_launch ? timing.placed_command_of(recording, call) : std::nullopt;
     if (!command) continue;
     const bool is_launch = command->record->kind == CommandKind::kernel;
     const bool is_next_launch = is_launch && std::exchange(unused.awaits_launch, false);
@@ -93,21 +99,30 @@ BufferReuse reuse_of(const AnalysedRun& run, const std::vector<const Call*>& mad
     if (device.is_processor() && is_first_use) {
       on_processor.add(call);
       processor_time = bounded_sum(processor_time, command->running().length());
-      core_time = bounded_sum(core_time, bounded_product(command->running().length(), is_launch ? std::max(device.compute_units, 1U) : 1));
-    } else if (!device.is_processor() && is_launch && (is_first_use || is_next_launch) && !command->compiled_at_launch()) {
+      core_time = bounded_sum(core_time, bounded_product(command->running().length(),
+                                                         is_launch ? std::max(device.compute_units, 1U) : 1));
+    } else if (!device.is_processor() && is_launch && (is_first_use || is_next_launch) &&
+               !command->compiled_at_launch()) {
       elsewhere.add(call);
-      reuse.first_touch = bounded_sum(reuse.first_touch, Interval{longest_plain_launch, std::max(call.span().length(), command->held_up().length())}.length());
+      reuse.first_touch = bounded_sum(
+          reuse.first_touch,
+          Interval{longest_plain_launch, std::max(call.span().length(), command->held_up().length())}
+              .length());
     }
   }
   const double faults = share_of_page_faults(recording, made, making + reuse.releasing, core_time);
-  reuse.first_touch = bounded_sum(reuse.first_touch, static_cast<Nanos>(faults * static_cast<double>(processor_time)));
-  const auto without_faults = [faults](Step& step) { step.run -= static_cast<Nanos>(faults * static_cast<double>(step.run)); };
+  reuse.first_touch =
+      bounded_sum(reuse.first_touch, static_cast<Nanos>(faults * static_cast<double>(processor_time)));
+  const auto without_faults = [faults](Step& step) {
+    step.run -= static_cast<Nanos>(faults * static_cast<double>(step.run));
+  };
   const auto without_placing = [&run = run.analysis, &recording](Step& step) {
     const CommandPrice& price = run.prices[recording.device_of(step.record->queue)].of(CommandKind::kernel);
     step.stop_waiting();
     step.limit_overhead(price.call > 0 ? price.call - price.surcharges[0].call : longest_plain_launch);
   };
-  reuse.edit = both(for_calls(releases, &Step::drop), both(for_calls(on_processor, without_faults), for_calls(elsewhere, without_placing)));
+  reuse.edit = both(for_calls(releases, &Step::drop),
+                    both(for_calls(on_processor, without_faults), for_calls(elsewhere, without_placing)));
   return reuse;
 }
 

@@ -7,8 +7,8 @@ namespace cltare {
 
 bool is_python(const SiteTable& sites, SiteId site);
 
-/// Drops those calls. In Python, the calls and the short pauses that lead up to each go with it, since they are
-/// the binding's.
+/// Drops those calls. In Python, the calls and the short pauses that lead up to each go with it, since they
+/// are the binding's.
 Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls);
 
 /// What buffers that are made again and again cost beyond the calls that make them.

@@ -1,5 +1,5 @@
-// Bytes that travel although the device has them already. Only some of the transfers have digests, so a line is
-// blamed only if all of those agree, and if they reach through all of its repeats.
+// Bytes that travel although the device has them already. Only some of the transfers have digests, so a line
+// is blamed only if all of those agree, and if they reach through all of its repeats.
 #include <map>
 
 #include "core/analysis/findings/remedies.h"
@@ -22,7 +22,9 @@ struct Stream {
 
   auto operator<=>(const Stream&) const = default;
 };
-Stream stream_of(const Digest& digest) { return {digest.thread, digest.stack, digest.bytes, digest.source}; }
+Stream stream_of(const Digest& digest) {
+  return {digest.thread, digest.stack, digest.bytes, digest.source};
+}
 
 /// What the digests show of a stream of uploads.
 struct Verdict {
@@ -44,7 +46,8 @@ struct Verdicts {
   std::map<Stream, Verdict> sent_back;
 };
 
-void judge_round_trips(const Recording& recording, std::span<const Digest* const> series, Verdicts& verdicts) {
+void judge_round_trips(const Recording& recording, std::span<const Digest* const> series,
+                       Verdicts& verdicts) {
   std::map<Stream, std::pair<std::int64_t, std::uint32_t>> pairs;
   for (std::size_t index = 1; index < series.size(); ++index) {
     const Digest& read = *series[index - 1];
@@ -52,7 +55,9 @@ void judge_round_trips(const Recording& recording, std::span<const Digest* const
     if (read.source != Source::read || sent.source == Source::read || read.repeat != sent.repeat) continue;
     Verdict& verdict = verdicts.sent_back[stream_of(sent)];
     // The host is the usual way from one device to another.
-    const bool changes_device = sent.source == Source::new_buffer ? recording.devices.size() > 1 : recording.device_of(read.queue) != recording.device_of(sent.queue);
+    const bool changes_device = sent.source == Source::new_buffer
+                                    ? recording.devices.size() > 1
+                                    : recording.device_of(read.queue) != recording.device_of(sent.queue);
     verdict.has_changed = verdict.has_changed || read.value != sent.value || changes_device;
     verdict.read = stream_of(read);
     pairs[stream_of(sent)] = {pairs[stream_of(sent)].first + 1, sent.repeat};
@@ -71,11 +76,15 @@ Verdicts judge_digests(const Recording& recording) {
       continue;
     }
     Verdict& verdict = verdicts.same[stream_of(first)];
-    verdict.has_changed = verdict.has_changed || std::ranges::any_of(series, [&](const Digest* one) { return one->value != first.value; });
+    verdict.has_changed = verdict.has_changed || std::ranges::any_of(series, [&](const Digest* one) {
+                            return one->value != first.value;
+                          });
     if (series.size() > 1) verdict.add(std::ssize(series), series.back()->repeat);
   }
   for (auto* verdicts_of : {&verdicts.same, &verdicts.sent_back})
-    std::erase_if(*verdicts_of, [](const auto& one) { return one.second.has_changed || one.second.compared < least_digests; });
+    std::erase_if(*verdicts_of, [](const auto& one) {
+      return one.second.has_changed || one.second.compared < least_digests;
+    });
   return verdicts;
 }
 
@@ -98,8 +107,10 @@ std::map<Stream, StreamCalls> calls_of_streams(const AnalysedRun& run, const Ver
     const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
     if (const Allocation* made = run.recording.allocation(call); made != nullptr && made->copies_data) {
       stream = {call.thread, call.stack, made->bytes, Source::new_buffer};
-    } else if (command != nullptr && (command->kind == CommandKind::write || command->kind == CommandKind::read)) {
-      stream = {call.thread, call.stack, command->bytes, command->kind == CommandKind::read ? Source::read : Source::write};
+    } else if (command != nullptr &&
+               (command->kind == CommandKind::write || command->kind == CommandKind::read)) {
+      stream = {call.thread, call.stack, command->bytes,
+                command->kind == CommandKind::read ? Source::read : Source::write};
     } else {
       launches += command != nullptr && command->kind == CommandKind::kernel ? 1 : 0;
       continue;
@@ -107,7 +118,8 @@ std::map<Stream, StreamCalls> calls_of_streams(const AnalysedRun& run, const Ver
     const auto known = streams.find(stream);
     if (known == streams.end()) continue;
     known->second.calls.push_back(&call);
-    if (std::exchange(known->second.launches_before_last, launches) != launches) ++known->second.after_launches;
+    if (std::exchange(known->second.launches_before_last, launches) != launches)
+      ++known->second.after_launches;
   }
   return streams;
 }
@@ -116,15 +128,19 @@ std::map<Stream, StreamCalls> calls_of_streams(const AnalysedRun& run, const Ver
 Nanos time_of_transfer(const AnalysedRun& run, const Call& call) {
   const auto command = run.analysis.timing.placed_command_of(run.recording, call);
   if (!command) return call.span().length();
-  return Interval{command->held_up().begin, std::max(command->at.end, command->record->is_blocking ? call.end : 0)}.length();
+  return Interval{command->held_up().begin,
+                  std::max(command->at.end, command->record->is_blocking ? call.end : 0)}
+      .length();
 }
 
 /// One finding for all the lines that need the same remedy.
 class Repeats {
  public:
-  Repeats(const AnalysedRun& run, bool is_round_trip) : run_(run), seen_{is_round_trip}, blame_(run.analysis) {}
+  Repeats(const AnalysedRun& run, bool is_round_trip)
+      : run_(run), seen_{is_round_trip}, blame_(run.analysis) {}
 
-  void add(const Stream& stream, const Verdict& verdict, std::int64_t count, const std::vector<const Call*>& needless) {
+  void add(const Stream& stream, const Verdict& verdict, std::int64_t count,
+           const std::vector<const Call*>& needless) {
     Nanos time = 0;
     for (const Call* call : needless) {
       const Nanos own = time_of_transfer(run_, *call);
@@ -190,9 +206,13 @@ void repeated_transfer(const Whole<UsersCalls>& run, Findings& findings) {
   for (const auto& [stream, verdict] : verdicts.same) {
     const StreamCalls& found = streams[stream];
     const std::int64_t count = std::ssize(found.calls);
-    const auto is_elsewhere = [&](const Call* call) { return run.recording.device_of(call->queue) != run.recording.device_of(found.calls.front()->queue); };
+    const auto is_elsewhere = [&](const Call* call) {
+      return run.recording.device_of(call->queue) != run.recording.device_of(found.calls.front()->queue);
+    };
     // With no launch between them, the uploads give many buffers their first values.
-    if (!reaches_all(verdict, found) || count <= verdict.series || 2 * found.after_launches * verdict.series < count || std::ranges::any_of(found.calls, is_elsewhere)) continue;
+    if (!reaches_all(verdict, found) || count <= verdict.series ||
+        2 * found.after_launches * verdict.series < count || std::ranges::any_of(found.calls, is_elsewhere))
+      continue;
     same.add(stream, verdict, count, {found.calls.begin() + verdict.series, found.calls.end()});
   }
   std::move(same).report(findings);

@@ -33,7 +33,9 @@ Findings apply_rules(const AnalysedRun& run) {
   apply_each(unseen_work, failure, program_failure, untrusted_timer, launch_time_compile, failed_call,
              repeated_build, sync_every_launch, late_flush, serialised_devices, repeated_allocation, leak,
              bottlenecks, first_run_cost, slowing_down, slow_baseline, split_slower, split_imbalance,
-             shared_cores, busy_wait, first_iteration_cost, program_slowing_down, spinning_thread, slow_build, repeated_kernel, build_options, register_spill, work_size, small_transfers, repeated_transfer, host_bound, partial_timing);
+             shared_cores, busy_wait, first_iteration_cost, program_slowing_down, spinning_thread, slow_build,
+             repeated_kernel, build_options, register_spill, work_size, small_transfers, repeated_transfer,
+             host_bound, partial_timing);
   return findings;
 }
 

@@ -14,7 +14,8 @@ constexpr double least_share_to_show = 0.02;
 /// The time of the longest loop that the finding shows in, or 0.
 Nanos loop_time(const Analysis& analysis, const Finding& finding) {
   if (finding.kind != Finding::Kind::steady) return 0;
-  if (analysis.steady) return std::accumulate(analysis.steady->walls.begin(), analysis.steady->walls.end(), Nanos{0});
+  if (analysis.steady)
+    return std::accumulate(analysis.steady->walls.begin(), analysis.steady->walls.end(), Nanos{0});
   const auto loop = std::ranges::find_if(analysis.loops, [&](const Loop& one) {
     return 2 * overlap(one.extent, finding.place).length() > finding.place.length();
   });
@@ -26,13 +27,16 @@ bool matters(const AnalysedRun& run, const Finding& finding) {
   if (finding.cost == 0 && !finding.remedy) return true;
   const Analysis& analysis = run.analysis;
   // A job's remedy may save nothing only because another device is as slow.
-  const Nanos time = run.recording.program() != nullptr ? finding.saving.value_or(finding.cost) : finding.cost;
-  return fraction(time, analysis.total.overall.wall()) >= least_share_to_show || fraction(time, loop_time(analysis, finding)) >= least_share_to_show;
+  const Nanos time =
+      run.recording.program() != nullptr ? finding.saving.value_or(finding.cost) : finding.cost;
+  return fraction(time, analysis.total.overall.wall()) >= least_share_to_show ||
+         fraction(time, loop_time(analysis, finding)) >= least_share_to_show;
 }
 
 /// An unknown gain lies somewhere between nothing and the time concerned.
 Nanos likely_saving(const Finding& finding) {
-  if (const auto* partial = std::get_if<evidence::PartialTiming>(&finding.evidence)) return partial->rest[Category::compute] / 4;
+  if (const auto* partial = std::get_if<evidence::PartialTiming>(&finding.evidence))
+    return partial->rest[Category::compute] / 4;
   return finding.saving.value_or(finding.cost / 2);
 }
 
@@ -43,7 +47,8 @@ Prediction predict(const AnalysedRun& run, Findings& findings) {
   const Analysis& analysis = run.analysis;
   std::vector<Edit> all{without_tracing(recording, analysis.timing, analysis.prices)};
   const auto start = [&](std::vector<Edit> edits) {
-    return std::async(policy_for(recording), replay, std::cref(recording), std::cref(analysis.timing), std::cref(analysis.prices), analysis.total.span, std::move(edits));
+    return std::async(policy_for(recording), replay, std::cref(recording), std::cref(analysis.timing),
+                      std::cref(analysis.prices), analysis.total.span, std::move(edits));
   };
   auto untraced = start(all);
   // Without timestamps, what a device does hides in the waits.
@@ -52,7 +57,8 @@ Prediction predict(const AnalysedRun& run, Findings& findings) {
   std::optional<Nanos> fixed;
   for (Finding& finding : findings) {
     if (!finding.remedy || !knows_all) continue;
-    const Nanos time = replay(recording, analysis.timing, analysis.prices, analysis.total.span, {all.front(), finding.remedy});
+    const Nanos time = replay(recording, analysis.timing, analysis.prices, analysis.total.span,
+                              {all.front(), finding.remedy});
     if (!untraced_time) untraced_time = untraced.get();
     finding.saving = Interval{time, *untraced_time}.length();
     if (!matters(run, finding)) continue;
@@ -61,7 +67,8 @@ Prediction predict(const AnalysedRun& run, Findings& findings) {
   }
   if (!untraced_time) untraced_time = untraced.get();
   if (all.size() > 2) fixed = std::min(*fixed, start(all).get());
-  return {*untraced_time, knows_all ? std::optional(std::min(fixed.value_or(*untraced_time), *untraced_time)) : std::nullopt};
+  return {*untraced_time,
+          knows_all ? std::optional(std::min(fixed.value_or(*untraced_time), *untraced_time)) : std::nullopt};
 }
 
 Findings arranged(const AnalysedRun& run, Findings findings) {
@@ -80,7 +87,8 @@ std::vector<std::size_t> by_saving(const Findings& findings) {
     if (!findings[index].within) order.push_back(index);
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t index) {
-    return std::pair(std::min(findings[index].kind, Finding::Kind::first_run), -likely_saving(findings[index]));
+    return std::pair(std::min(findings[index].kind, Finding::Kind::first_run),
+                     -likely_saving(findings[index]));
   });
   return order;
 }

@@ -114,7 +114,10 @@ void split_imbalance(const JobIterations& run, Findings& findings) {
     const double share_saved = speed(seen.waiter) > 0 ? speed(seen.waiter) / (speed(0) + speed(1)) : 0;
     saving = run.over_all_iterations(static_cast<Nanos>(static_cast<double>(seen.wait) * share_saved));
   }
-  findings.push_back({.evidence = seen, .cost = run.over_all_iterations(seen.wait), .place = budgets.span, .saving = saving});
+  findings.push_back({.evidence = seen,
+                      .cost = run.over_all_iterations(seen.wait),
+                      .place = budgets.span,
+                      .saving = saving});
 }
 
 }  // namespace cltare::rules

@@ -53,7 +53,8 @@ SeriesByLine find_small_series(const AnalysedRun& run) {
     const Call* wait = std::exchange(thread.wait, nullptr);
     if (record.kind == CommandKind::kernel) {
       ++thread.launches;
-      if (SmallSeries* series = std::exchange(thread.blocked_by, nullptr); series != nullptr && !command->has_stalled())
+      if (SmallSeries* series = std::exchange(thread.blocked_by, nullptr);
+          series != nullptr && !command->has_stalled())
         series->restarts = bounded_sum(series->restarts, command->held_up().length());
     }
     const bool copies = record.kind == CommandKind::write || record.kind == CommandKind::read;
@@ -61,9 +62,12 @@ SeriesByLine find_small_series(const AnalysedRun& run) {
     SmallSeries& series = all[{analysis.sites.of(call), call.thread, record.kind}];
     series.calls.push_back(&call);
     series.waits.push_back(wait != nullptr && wait->queue == call.queue ? wait : nullptr);
-    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches) series.in_a_row.push_back(&call);
+    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches)
+      series.in_a_row.push_back(&call);
     series.bytes += static_cast<double>(record.bytes);
-    series.in_calls = bounded_sum(series.in_calls, Interval{record.is_blocking ? command->held_up().begin : call.begin, call.end}.length());
+    series.in_calls =
+        bounded_sum(series.in_calls,
+                    Interval{record.is_blocking ? command->held_up().begin : call.begin, call.end}.length());
     series.on_device = bounded_sum(series.on_device, Interval{command->ready, command->at.end}.length());
     series.blocking += record.is_blocking ? 1 : 0;
     if (record.is_blocking) thread.blocked_by = &series;
@@ -78,7 +82,8 @@ Edit merging(const AnalysedRun& run, const SmallSeries& series, CommandKind kind
   std::vector<const Call*> dropped = series.in_a_row;
   for (const Call* call : series.in_a_row) merged.add(*call);
   for (std::size_t index = 0; index < series.calls.size(); ++index) {
-    if (series.waits[index] != nullptr && std::ranges::binary_search(series.in_a_row, series.calls[index])) dropped.push_back(series.waits[index]);
+    if (series.waits[index] != nullptr && std::ranges::binary_search(series.in_a_row, series.calls[index]))
+      dropped.push_back(series.waits[index]);
   }
   const auto keep_bytes = [rate = prices.nanos_per_byte(kind, Transfer::pageable)](Step& step) {
     const auto bytes = static_cast<double>(step.command->record->bytes);
@@ -100,10 +105,13 @@ Edit thinning(const AnalysedRun& run, const SmallSeries& series, bool is_upload)
 
 bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series) {
   const std::int64_t count = std::ssize(series.calls);
-  if (series.blocking < std::max(least_scalars, count / 2) || series.bytes > largest_scalar * static_cast<double>(count) ||
-      fraction(series.in_calls + series.restarts, series.span().length()) < least_share_of_loop) return false;
+  if (series.blocking < std::max(least_scalars, count / 2) ||
+      series.bytes > largest_scalar * static_cast<double>(count) ||
+      fraction(series.in_calls + series.restarts, series.span().length()) < least_share_of_loop)
+    return false;
   return std::ranges::none_of(run.analysis.by_site.launches, [&](const LaunchTotal& launches) {
-    const auto within = std::ranges::count_if(launches.samples, [&](const Interval& ran) { return series.span().contains(ran.begin); });
+    const auto within = std::ranges::count_if(
+        launches.samples, [&](const Interval& ran) { return series.span().contains(ran.begin); });
     return within * launches.stride > most_launches_each * count;
   });
 }
@@ -111,16 +119,24 @@ bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series) {
 }  // namespace
 
 void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
-  const auto is_small = [](const Command& command) { return command.bytes > 0 && command.bytes <= largest_small_transfer; };
+  const auto is_small = [](const Command& command) {
+    return command.bytes > 0 && command.bytes <= largest_small_transfer;
+  };
   if (std::ranges::count_if(run.recording.commands, is_small) < least_scalars) return;
   // One finding for all the lines that need the same remedy.
   std::map<std::pair<bool, bool>, std::pair<Finding, Blame>> by_remedy;
   for (const auto& [key, series] : find_small_series(run)) {
     const auto [site, thread, kind] = key;
     const bool is_upload = kind == CommandKind::write;
-    const bool is_row = std::ssize(series.in_a_row) >= least_in_a_row && 2 * series.in_a_row.size() >= series.calls.size();
-    if (!is_row && (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series))) continue;
-    auto& [finding, blame] = by_remedy.try_emplace({is_upload, is_row}, Finding{evidence::SmallTransfers{is_upload, !is_row}}, Blame(run.analysis)).first->second;
+    const bool is_row =
+        std::ssize(series.in_a_row) >= least_in_a_row && 2 * series.in_a_row.size() >= series.calls.size();
+    if (!is_row && (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series)))
+      continue;
+    auto& [finding, blame] =
+        by_remedy
+            .try_emplace({is_upload, is_row}, Finding{evidence::SmallTransfers{is_upload, !is_row}},
+                         Blame(run.analysis))
+            .first->second;
     auto& seen = std::get<evidence::SmallTransfers>(finding.evidence);
     seen.count += std::ssize(series.calls);
     seen.bytes += series.bytes;

@@ -37,9 +37,13 @@ class NeedlessWaits {
     const Command* command = run.analysis.timing.calls.command_of(call);
     if (command != nullptr) return take_command(run, call, *command);
     if (is_wait(function, call)) {
-      if (latest_.call == nullptr || call.queue != latest_.call->queue || std::exchange(uses_host_memory_, false)) latest_ = {};
+      if (latest_.call == nullptr || call.queue != latest_.call->queue ||
+          std::exchange(uses_host_memory_, false))
+        latest_ = {};
       if (latest_.call != nullptr) latest_.waits.push_back(&call);
-    } else if (!latest_.waits.empty() && (function.id == ApiFunction::clGetEventProfilingInfo || function.role == FunctionRole::signal || function.id == ApiFunction::clMemFreeINTEL)) {
+    } else if (!latest_.waits.empty() &&
+               (function.id == ApiFunction::clGetEventProfilingInfo ||
+                function.role == FunctionRole::signal || function.id == ApiFunction::clMemFreeINTEL)) {
       latest_ = {};
     }
     return std::nullopt;
@@ -50,11 +54,16 @@ class NeedlessWaits {
     const Category category = category_of(command.kind);
     const bool moves_data = category == Category::upload || category == Category::download;
     // A later wait tells the program that the data has arrived, or that it may change its own again.
-    if (moves_data) uses_host_memory_ = !command.is_blocking || (uses_host_memory_ && call.queue != transfer_queue_);
+    if (moves_data)
+      uses_host_memory_ = !command.is_blocking || (uses_host_memory_ && call.queue != transfer_queue_);
     if (moves_data && !command.is_blocking) transfer_queue_ = call.queue;
     // Only a wait orders the commands of two queues, or of one that is out of order.
-    const bool is_in_order = latest_.call != nullptr && call.queue == latest_.call->queue && !run.recording.queue(call.queue)->is_out_of_order;
-    if (!is_in_order || moves_data || command.is_blocking || (command.kind == CommandKind::marker && run.recording.function(call).id != ApiFunction::clEnqueueMarkerWithWaitList)) latest_ = {};
+    const bool is_in_order = latest_.call != nullptr && call.queue == latest_.call->queue &&
+                             !run.recording.queue(call.queue)->is_out_of_order;
+    if (!is_in_order || moves_data || command.is_blocking ||
+        (command.kind == CommandKind::marker &&
+         run.recording.function(call).id != ApiFunction::clEnqueueMarkerWithWaitList))
+      latest_ = {};
     if (command.kind != CommandKind::kernel) return std::nullopt;
     const Launch before = std::exchange(latest_, {&call, run.analysis.timing.placed_index(command)});
     return before.waits.empty() ? std::nullopt : std::optional(before);
@@ -139,7 +148,8 @@ void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
   const Recording& recording = run.recording;
   const Timing& timing = run.analysis.timing;
   // The host can use such memory with no call at all.
-  for (const ApiFunction shares : {ApiFunction::clSVMAlloc, ApiFunction::clHostMemAllocINTEL, ApiFunction::clSharedMemAllocINTEL}) {
+  for (const ApiFunction shares :
+       {ApiFunction::clSVMAlloc, ApiFunction::clHostMemAllocINTEL, ApiFunction::clSharedMemAllocINTEL}) {
     if (recording.has_called(shares)) return;
   }
   std::vector<NeedlessWaits> threads(recording.threads.size() + 1);
@@ -151,7 +161,8 @@ void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
     const Command* command = timing.calls.command_of(call);
     if (device == no_device || command == nullptr || command->kind != CommandKind::kernel) continue;
     ++by_device[device].seen.launches;
-    if (before) by_device[device].add(*before, {&call, timing.placed_index(*command)}, timing.devices[device].commands);
+    if (before)
+      by_device[device].add(*before, {&call, timing.placed_index(*command)}, timing.devices[device].commands);
   }
   for (DeviceIndex device = 0; device < by_device.size(); ++device) {
     auto& [blame, seen, cost, kernel_time, place, waits] = by_device[device];
@@ -182,7 +193,8 @@ void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
     }
     findings.push_back({evidence::LateFlush{device, std::ssize(unflushed), longest.length()},
                         delayed[Category::launch], longest, Finding::Kind::steady,
-                        Blame(run.analysis).add(enqueuer).sites(), run.recording.program() != nullptr ? flushing_at_once : Edit()});
+                        Blame(run.analysis).add(enqueuer).sites(),
+                        run.recording.program() != nullptr ? flushing_at_once : Edit()});
   }
 }
 
@@ -215,12 +227,14 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
     });
     Interval both_at_work = place;
     slices[seen.busiest].for_each([&](const Item& slice) {
-      if (slice.activity.category == Category::compute) both_at_work = hull(both_at_work, slice.activity.span);
+      if (slice.activity.category == Category::compute)
+        both_at_work = hull(both_at_work, slice.activity.span);
     });
     // Two devices on one processor would slow each other down.
-    const bool share_cores = run.recording.devices[seen.busiest].is_processor() && run.recording.devices[seen.other].is_processor();
-    findings.push_back(
-        {seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites(), share_cores ? nullptr : side_by_side(both_at_work)});
+    const bool share_cores = run.recording.devices[seen.busiest].is_processor() &&
+                             run.recording.devices[seen.other].is_processor();
+    findings.push_back({seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites(),
+                        share_cores ? nullptr : side_by_side(both_at_work)});
   }
 }
 

@@ -23,21 +23,30 @@ Spread samples_of(const Recording& recording, DeviceIndex device, const std::str
 /// 0 unless the middle halves lie further apart than they are wide.
 Nanos clear_difference(const Spread& from, const Spread& to) {
   const auto is_above = [](const Spread& high, const Spread& low) {
-    return high.lower_quartile > low.upper_quartile + (low.upper_quartile - low.lower_quartile) + (high.upper_quartile - high.lower_quartile);
+    return high.lower_quartile > low.upper_quartile + (low.upper_quartile - low.lower_quartile) +
+                                     (high.upper_quartile - high.lower_quartile);
   };
   return is_above(to, from) || is_above(from, to) ? to.median - from.median : 0;
 }
 
 CommandPrice price_of(const Recording& recording, DeviceIndex device, Small command) {
-  const auto samples = [&](Way way, Event event) { return samples_of(recording, device, name_of(command, way, event)); };
-  const Nanos run = samples_of(recording, device, name_of(command, Way::in_batch, Event::profiled), &Timings::by_events).median;
-  CommandPrice price{samples(Way::enqueue, Event::profiled).median, samples(Way::in_batch, Event::profiled).median - run};
+  const auto samples = [&](Way way, Event event) {
+    return samples_of(recording, device, name_of(command, way, event));
+  };
+  const Nanos run =
+      samples_of(recording, device, name_of(command, Way::in_batch, Event::profiled), &Timings::by_events)
+          .median;
+  CommandPrice price{samples(Way::enqueue, Event::profiled).median,
+                     samples(Way::in_batch, Event::profiled).median - run};
   for (const Event event : {Event::none, Event::plain}) {
-    const auto added = [&](Way way) { return clear_difference(samples(way, event), samples(way, Event::profiled)); };
+    const auto added = [&](Way way) {
+      return clear_difference(samples(way, event), samples(way, Event::profiled));
+    };
     Surcharge& surcharge = price.surcharges.at(static_cast<std::size_t>(event));
     surcharge.call = added(Way::enqueue);
     surcharge.blocking_call = added(Way::round_trip);
-    if (command == Small::launch && surcharge.call > 0) surcharge.run = std::clamp<Nanos>(surcharge.blocking_call - surcharge.call, 0, run);
+    if (command == Small::launch && surcharge.call > 0)
+      surcharge.run = std::clamp<Nanos>(surcharge.blocking_call - surcharge.call, 0, run);
     if (added(Way::in_batch) == 0) continue;
     surcharge.gap = added(Way::in_batch) - surcharge.run;
     surcharge.least_gap = samples(Way::in_batch, event).median - (run - surcharge.run);
@@ -53,9 +62,11 @@ DevicePrices::DevicePrices(const Recording& recording, DeviceIndex device) {
   knows_commands_ = commands_.front().call > 0;
   for (const std::string_view direction : {operations::upload, operations::download}) {
     for (const Transfer memory : {Transfer::pageable, Transfer::pinned}) {
-      const Nanos time = samples_of(recording, device, std::string(direction).append(" ").append(word(memory))).median;
+      const Nanos time =
+          samples_of(recording, device, std::string(direction).append(" ").append(word(memory))).median;
       if (time > 0)
-        rates_.at(direction == operations::upload ? 0 : 1).at(memory == Transfer::pinned ? 1 : 0) = fraction(time, operations::priced_transfer_bytes);
+        rates_.at(direction == operations::upload ? 0 : 1).at(memory == Transfer::pinned ? 1 : 0) =
+            fraction(time, operations::priced_transfer_bytes);
     }
   }
 }
@@ -74,7 +85,8 @@ const CommandPrice& DevicePrices::of(CommandKind kind) const {
 
 Prices prices_in(const Recording& recording) {
   Prices prices;
-  for (DeviceIndex device = 0; device < recording.devices.size(); ++device) prices.emplace_back(recording, device);
+  for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
+    prices.emplace_back(recording, device);
   return prices;
 }
 

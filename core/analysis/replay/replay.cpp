@@ -26,20 +26,30 @@ struct Moment {
 };
 
 /// A damaged file's durations can add up to anything.
-Nanos in_range(Nanos time) { return std::clamp<Nanos>(time, 0, 2 * latest_time); }
+Nanos in_range(Nanos time) {
+  return std::clamp<Nanos>(time, 0, 2 * latest_time);
+}
 
 class Replay {
  public:
-  Replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life, std::vector<Edit> edits)
-      : recording_(recording), timing_(timing), prices_(prices), life_(life), edits_(std::move(edits)),
-        threads_(recording.threads.size() + 1), queues_(recording.queues.size() + 1), devices_(timing.devices.size()),
+  Replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
+         std::vector<Edit> edits)
+      : recording_(recording),
+        timing_(timing),
+        prices_(prices),
+        life_(life),
+        edits_(std::move(edits)),
+        threads_(recording.threads.size() + 1),
+        queues_(recording.queues.size() + 1),
+        devices_(timing.devices.size()),
         dependencies_(recording.dependencies) {
     if (!std::ranges::is_sorted(dependencies_, {}, &Dependency::waiter)) {
       sorted_dependencies_ = recording.dependencies;
       std::ranges::sort(sorted_dependencies_, {}, &Dependency::waiter);
       dependencies_ = sorted_dependencies_;
     }
-    for (std::size_t device = 0; device < devices_.size(); ++device) devices_[device].ends.reserve(timing.devices[device].commands.size());
+    for (std::size_t device = 0; device < devices_.size(); ++device)
+      devices_[device].ends.reserve(timing.devices[device].commands.size());
     for (const Call& call : timing.signals) signals_[call.command] = {call.begin, -1};
   }
 
@@ -87,16 +97,19 @@ class Replay {
     const Moment before = describe_pause(thread, polling != nullptr, step);
     const std::optional<PlacedCommand> command =
         function.role == FunctionRole::enqueue ? timing_.placed_command_of(recording_, call) : std::nullopt;
-    const Moment awaited = command ? describe_command(*command, before, step) : describe_wait(function, before, step);
+    const Moment awaited =
+        command ? describe_command(*command, before, step) : describe_wait(function, before, step);
     const std::optional<Moment> blocker = step.waits ? std::nullopt : describe_hidden_wait(function, step);
     for (Edit& edit : edits_) edit(step);
 
-    const Nanos begin = in_range(std::max(before.replayed + step.running + step.asleep, thread.end.replayed + std::min<Nanos>(step.running, 0)));
+    const Nanos begin = in_range(std::max(before.replayed + step.running + step.asleep,
+                                          thread.end.replayed + std::min<Nanos>(step.running, 0)));
     if (polls && !thread.polls_since) thread.polls_since = Moment{call.begin, begin};
     if (function.role == FunctionRole::signal) signals_[call.command] = {call.begin, begin};
     const Nanos work_end = command ? place(step, {call.begin, begin}, awaited) : awaited.replayed;
     const Nanos free_from = begin + step.call;
-    const Nanos waited_until = step.waits ? std::max(free_from, blocker ? blocker->replayed : work_end) + step.lag : free_from;
+    const Nanos waited_until =
+        step.waits ? std::max(free_from, blocker ? blocker->replayed : work_end) + step.lag : free_from;
     thread.end = {end, in_range(std::max(begin, waited_until))};
   }
 
@@ -104,13 +117,15 @@ class Replay {
   Moment describe_pause(const ThreadState& thread, bool is_folded, Step& step) const {
     const Call& call = *step.record;
     Moment before = thread.end.recorded > 0 ? thread.end : Moment{life_.begin, life_.begin};
-    const bool knows_sleep = call.asleep_us != unknown_sleep && recording_.stacks_asked() == Program::Stacks::on;
+    const bool knows_sleep =
+        call.asleep_us != unknown_sleep && recording_.stacks_asked() == Program::Stacks::on;
     const Nanos asleep = knows_sleep ? call.asleep_us * microsecond : 0;
     const Nanos pause = call.begin - before.recorded;
     if (thread.end.recorded == 0 || (pause >= long_pause && (!knows_sleep || 2 * asleep >= pause))) {
       Moment others;
       for (const ThreadState& other : threads_) {
-        if (other.end.recorded > before.recorded && other.end.recorded <= call.begin) others.extend_to(other.end);
+        if (other.end.recorded > before.recorded && other.end.recorded <= call.begin)
+          others.extend_to(other.end);
       }
       if (others.recorded > 0) before = others;
     }
@@ -147,7 +162,8 @@ class Replay {
   Moment describe_wait(const FunctionInfo& function, const Moment& before, Step& step) {
     const Call& call = *step.record;
     if (!is_wait(function, call)) return {};
-    const Moment awaited = function.role == FunctionRole::wait ? events_of(call.command, before) : queue_of(call).all;
+    const Moment awaited =
+        function.role == FunctionRole::wait ? events_of(call.command, before) : queue_of(call).all;
     step.waits = true;
     step.call = 0;
     step.lag = call.end - std::max(awaited.recorded, call.begin);
@@ -165,14 +181,16 @@ class Replay {
     const bool follows_all = !recording_.queue(call.queue)->is_out_of_order ||
                              (category_of(record.kind) == Category::launch && awaited.recorded == 0);
     awaited.extend_to(follows_all ? queue_of(call).all : queue_of(call).barrier);
-    if (record.kind == CommandKind::kernel && device.last_kernel.recorded <= command.at.start) awaited.extend_to(device.last_kernel);
+    if (record.kind == CommandKind::kernel && device.last_kernel.recorded <= command.at.start)
+      awaited.extend_to(device.last_kernel);
 
     step.command = &command;
     step.run = command.running().length();
     // Some drivers run a kernel inside its call, and all stage pageable memory there.
-    step.waits = record.is_blocking || (step.call >= long_call && command.at.start < call.end && !command.stalled_in_call);
+    step.waits = record.is_blocking ||
+                 (step.call >= long_call && command.at.start < call.end && !command.stalled_in_call);
     if (step.waits) {
-      step.call = std::min(price.call, command.at.start - call.begin);
+      step.call = std::min(prices_[index].of(CommandKind::kernel).call, command.at.start - call.begin);
       step.lag = call.end - command.at.end;
     }
     const Nanos handed_over = call.begin + step.call;
@@ -181,8 +199,8 @@ class Replay {
     if (awaited.recorded > handed_over) {
       step.latency = std::min(step.latency, device.latency);
     } else {
-      // In a full queue of transfers, the gap is the next one's call, which a blocking one has made already.
-      step.gap = std::min(step.gap, record.is_blocking ? 0 : price.gap);
+      // A full queue of transfers is paced by their calls, and a blocking one has made its call already.
+      step.gap = std::min({step.gap, price.gap, record.is_blocking ? step.latency : price.gap});
       if (step.latency < long_call) device.latency = step.latency;
     }
     return awaited;
@@ -191,8 +209,10 @@ class Replay {
   /// Gives the command that a long call seems to have waited for.
   std::optional<Moment> describe_hidden_wait(const FunctionInfo& function, Step& step) const {
     const Call& call = *step.record;
-    const bool may_block = function.role == FunctionRole::enqueue || function.role == FunctionRole::release || function.role == FunctionRole::flush;
-    if (step.call < long_call || !may_block || (step.command != nullptr && step.command->has_stalled())) return std::nullopt;
+    const bool may_block = function.role == FunctionRole::enqueue || function.role == FunctionRole::release ||
+                           function.role == FunctionRole::flush;
+    if (step.call < long_call || !may_block || (step.command != nullptr && step.command->has_stalled()))
+      return std::nullopt;
     const Moment ended = last_ended_within(call.span());
     // A command that found the device free was not held up by a full queue.
     const bool is_queued = step.command == nullptr || step.command->free_from > call.end;
@@ -212,7 +232,8 @@ class Replay {
       // Commands end nearly in order. Where they don't, this still finds one that had ended.
       std::uint32_t ended = 0;
       for (auto stride = std::bit_floor(static_cast<std::uint32_t>(ends.size())); stride > 0; stride /= 2) {
-        if (ended + stride <= ends.size() && end_of(device, ended + stride - 1).recorded <= span.end) ended += stride;
+        if (ended + stride <= ends.size() && end_of(device, ended + stride - 1).recorded <= span.end)
+          ended += stride;
       }
       const Moment end = ended > 0 ? end_of(device, ended - 1) : Moment{};
       if (end.recorded > std::max(span.begin, last.recorded)) last = end;
@@ -227,7 +248,8 @@ class Replay {
     const Moment ended = last_ended_within({since.recorded, thread.end.recorded});
     if (ended.recorded == 0) return;
     // With less sleep between two polls, the thread notices the end sooner.
-    const double pace = std::min(fraction(thread.end.replayed - since.replayed, thread.end.recorded - since.recorded), 1.0);
+    const double pace =
+        std::min(fraction(thread.end.replayed - since.replayed, thread.end.recorded - since.recorded), 1.0);
     const auto lag = static_cast<Nanos>(pace * static_cast<double>(thread.end.recorded - ended.recorded));
     thread.end.replayed = in_range(std::max(since.replayed, ended.replayed) + lag);
   }
@@ -239,7 +261,8 @@ class Replay {
     const CommandPrice& price = prices_[index].of(command.record->kind);
     // The call had to wake a device that is now at work anyway.
     const bool finds_it_busy = awaited.recorded <= begin.recorded && awaited.replayed > begin.replayed;
-    if (finds_it_busy && price.call > 0 && step.call < long_call && command.record->bytes == 0 && command.record->new_memory_mib == 0)
+    if (finds_it_busy && price.call > 0 && step.call < long_call && command.record->bytes == 0 &&
+        command.record->new_memory_mib == 0)
       step.call = std::min(step.call, price.call);
     const Nanos start = std::max(begin.replayed + step.call + step.latency, awaited.replayed + step.gap);
     const Moment end{command.at.end, in_range(start + step.run)};
@@ -248,7 +271,8 @@ class Replay {
     if (command.record->kind == CommandKind::barrier) queue.barrier = end;
     if (command.record->kind == CommandKind::kernel) devices_[index].last_kernel = end;
     // A damaged file can enqueue one command twice.
-    if (devices_[index].ends.size() == timing_.placed_index(*command.record)) devices_[index].ends.push_back(end.replayed);
+    if (devices_[index].ends.size() == timing_.placed_index(*command.record))
+      devices_[index].ends.push_back(end.replayed);
     return end.replayed;
   }
 
@@ -262,12 +286,14 @@ class Replay {
   std::vector<DeviceState> devices_;
   std::span<const Dependency> dependencies_;  ///< Sorted by their waiters.
   std::vector<Dependency> sorted_dependencies_;
-  std::unordered_map<CommandId, Moment> signals_;  ///< When each user event is set. Replayed at -1 until it is.
+  std::unordered_map<CommandId, Moment>
+      signals_;  ///< When each user event is set. Replayed at -1 until it is.
 };
 
 }  // namespace
 
-Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life, std::vector<Edit> edits) {
+Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
+             std::vector<Edit> edits) {
   return Replay(recording, timing, prices, life, std::move(edits)).run();
 }
 

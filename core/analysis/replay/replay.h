@@ -1,10 +1,11 @@
 // The seventh stage of the analysis: how long a traced program would take with some of its times changed.
 //
-// Each call becomes a Step, which keeps only durations. An edit changes those, and the replay then lays the steps
-// end to end again, by OpenCL's rules: a thread makes its calls in order, a command follows its queue and its
-// list of events, and a wait ends after what it waits for. A command starts at the later of two times, after its
-// call and after the command before it. The one that held it up in the recording keeps its measured distance, and
-// the other gets the driver's usual one. So with no edit, every time comes out as it was recorded.
+// Each call becomes a Step, which keeps only durations. An edit changes those, and the replay then lays the
+// steps end to end again, by OpenCL's rules: a thread makes its calls in order, a command follows its queue
+// and its list of events, and a wait ends after what it waits for. A command starts at the later of two
+// times, after its call and after the command before it. The one that held it up in the recording keeps its
+// measured distance, and the other gets the driver's usual one. So with no edit, every time comes out as it
+// was recorded.
 //
 // Three kinds of waiting leave no record, and are inferred:
 // - A thread that polls, or whose enqueue call blocks on a full queue, waited for the last command that ended
@@ -12,8 +13,8 @@
 // - A thread that begins or wakes after other threads' calls waited for those, as in a join.
 // - Commands of different queues that ran one after the other on a device still do.
 //
-// A user event that is set after the enqueue keeps its distance from that call. It costs one pass, O(n) but for a
-// search at each long call, and 8 bytes a command.
+// A user event that is set after the enqueue keeps its distance from that call. It costs one pass, O(n) but
+// for a search at each long call, and 8 bytes a command.
 #pragma once
 
 #include "core/analysis/replay/edit.h"
@@ -22,6 +23,7 @@
 namespace cltare {
 
 /// The length that `life` would have. The edits are made in order.
-Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life, std::vector<Edit> edits);
+Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
+             std::vector<Edit> edits);
 
 }  // namespace cltare

@@ -1,6 +1,6 @@
-// The layer works between two calls, where its time looks like the program's own. Only its total is known, and
-// most of that goes into reading timestamps, many at once. So each call runs up its thread's share as a debt,
-// which the pauses that follow pay off.
+// The layer works between two calls, where its time looks like the program's own. Only its total is known,
+// and most of that goes into reading timestamps, many at once. So each call runs up its thread's share as a
+// debt, which the pauses that follow pay off.
 #include "core/analysis/replay/tracing_cost.h"
 
 namespace cltare {
@@ -9,8 +9,12 @@ namespace {
 class TracingRemover {
  public:
   TracingRemover(const Recording& recording, const Timing& timing, const Prices& prices)
-      : recording_(&recording), prices_(&prices), debts_(recording.threads.size() + 1), next_digest_(recording.digests.begin()) {
-    const bool is_for_commands = std::ranges::any_of(timing.devices, [](const DeviceTiming& device) { return !device.commands.empty(); });
+      : recording_(&recording),
+        prices_(&prices),
+        debts_(recording.threads.size() + 1),
+        next_digest_(recording.digests.begin()) {
+    const bool is_for_commands = std::ranges::any_of(
+        timing.devices, [](const DeviceTiming& device) { return !device.commands.empty(); });
     Nanos shares = is_for_commands ? 0 : std::ssize(timing.calls.all());
     for (const DeviceTiming& device : timing.devices) shares += static_cast<Nanos>(device.commands.size());
     const Nanos share = recording.heartbeat ? recording.heartbeat->own_time / std::max<Nanos>(shares, 1) : 0;
@@ -44,8 +48,9 @@ class TracingRemover {
     const Surcharge& added = surcharge_of(*recording_, *prices_, command);
     step.call = std::max<Nanos>(step.call - (command.is_blocking ? added.blocking_call : added.call), 0);
     step.run = std::max<Nanos>(step.run - added.run, 0);
-    if (added.gap != 0 && !command.is_blocking) step.gap = std::max({step.gap - added.gap, added.least_gap, -step.run});
-    }
+    if (added.gap != 0 && !command.is_blocking)
+      step.gap = std::max({step.gap - added.gap, added.least_gap, -step.run});
+  }
 
   const Recording* recording_;
   const Prices* prices_;
@@ -64,14 +69,16 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
 Nanos time_in_layer(const Recording& recording) {
   Nanos time = bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1);
   if (recording.heartbeat) time = bounded_sum(time, recording.heartbeat->own_time);
-  for (const Digest& digest : recording.digests) time = bounded_sum(time, Interval{digest.begin, digest.end}.length());
+  for (const Digest& digest : recording.digests)
+    time = bounded_sum(time, Interval{digest.begin, digest.end}.length());
   return time;
 }
 
 const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command) {
   static constexpr Surcharge none;
   const DeviceIndex device = recording.device_of(command.queue);
-  if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled)) return none;
+  if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled))
+    return none;
   return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
 }
 

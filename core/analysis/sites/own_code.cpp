@@ -38,8 +38,7 @@ class GapCounter {
 
   /// Takes every call in turn.
   void add(const Call& call) {
-    OpenGap& gap =
-        threads_[recording_.thread_slot(call.thread)];
+    OpenGap& gap = threads_[recording_.thread_slot(call.thread)];
     // Only for the first thread is it known since when it has run.
     if (!std::exchange(has_begun_, true)) begin_gap(gap, {}, range_.begin);
     if (gap.is_open) add_pause(gap, call.begin, call.asleep_us);

@@ -4,13 +4,15 @@
 
 namespace cltare {
 
-std::optional<OwnTiming> find_own_timing(const Recording& recording, const Timing& timing, const Activities& activities) {
+std::optional<OwnTiming> find_own_timing(const Recording& recording, const Timing& timing,
+                                         const Activities& activities) {
   if (recording.timestamp_reads.empty()) return std::nullopt;
   // For each command, a bit for each timestamp that was read. COMPLETE counts as END.
   std::vector<std::uint8_t> read(recording.commands.size());
   for (const auto& [id, which] : recording.timestamp_reads) {
     if (const Command* command = timing.calls.command(id))
-      read[timing.calls.position_of(*command)] |= static_cast<std::uint8_t>(1U << std::min<unsigned>(which, 3));
+      read[timing.calls.position_of(*command)] |=
+          static_cast<std::uint8_t>(1U << std::min<unsigned>(which, 3));
   }
   OwnTiming found;
   std::vector<Activity> stretches;
@@ -26,7 +28,8 @@ std::optional<OwnTiming> find_own_timing(const Recording& recording, const Timin
       const int first = (bits & start_and_end) == start_and_end ? 2 : std::countr_zero(bits);
       const Interval between{times.at(first), times.at(std::bit_width(bits) - 1)};
       stretches.push_back({between});
-      if (std::has_single_bit(bits)) lone = {std::min(lone.begin, between.begin), std::max(lone.end, between.end)};
+      if (std::has_single_bit(bits))
+        lone = {std::min(lone.begin, between.begin), std::max(lone.end, between.end)};
     }
   }
   stretches.push_back({lone});

@@ -23,7 +23,8 @@ class EventsProbe {
         queues_{context.make_queue(0), context.make_queue(CL_QUEUE_PROFILING_ENABLE)},
         word_(context.make_buffer(CL_MEM_READ_WRITE, sizeof(cl_int))),
         program_(context.build({std::string(kernels::empty), "-D NAME=empty"})),
-        kernel_(caller.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program_.get(), "empty")) {
+        kernel_(
+            caller.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program_.get(), "empty")) {
     cl_mem word = word_.get();
     caller_.call(CLTARE_CL(clSetKernelArg), kernel_.get(), 0U, sizeof(cl_mem), &word);
   }
@@ -54,14 +55,19 @@ class EventsProbe {
     cl_event* event = event_ != Event::none ? &events_.emplace_back() : nullptr;
     switch (command_) {
       case Small::launch:
-        caller_.call(CLTARE_CL(clEnqueueNDRangeKernel), queue(), kernel_.get(), 1U, nullptr, &one, &one, 0U, nullptr, event);
+        caller_.call(CLTARE_CL(clEnqueueNDRangeKernel), queue(), kernel_.get(), 1U, nullptr, &one, &one, 0U,
+                     nullptr, event);
         break;
-      case Small::marker: caller_.call(CLTARE_CL(clEnqueueMarkerWithWaitList), queue(), 0U, nullptr, event); break;
+      case Small::marker:
+        caller_.call(CLTARE_CL(clEnqueueMarkerWithWaitList), queue(), 0U, nullptr, event);
+        break;
       case Small::write:
-        caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_, 0U, nullptr, event);
+        caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), blocks, 0U, sizeof value_,
+                     &value_, 0U, nullptr, event);
         return;
       case Small::read:
-        caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_, 0U, nullptr, event);
+        caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_,
+                     0U, nullptr, event);
         return;
     }
     if (blocks == CL_TRUE) finish();
@@ -87,7 +93,8 @@ class EventsProbe {
     timings(Way::in_batch).by_clock.push_back(all / count);
     if (event_ == Event::profiled) {
       const Timestamps last = caller_.read_timestamps(events_.back());
-      timings(Way::in_batch).by_events.push_back(std::clamp<Nanos>(timestamp_distance(last.start, last.end), 0, all / count));
+      timings(Way::in_batch)
+          .by_events.push_back(std::clamp<Nanos>(timestamp_distance(last.start, last.end), 0, all / count));
     }
     release_events();
   }

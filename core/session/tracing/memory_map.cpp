@@ -80,7 +80,8 @@ void MemoryMap::use(std::uint64_t handle, Command& command) {
   const Memory kind = buffer.mapped().kind;
   const bool has_data = kind == Memory::filled_buffer || kind == Memory::shared_memory;
   std::uint16_t& total = has_data ? command.new_data_mib : command.new_memory_mib;
-  total = static_cast<std::uint16_t>(std::min<std::uint64_t>(total + buffer.mapped().bytes / mebibyte, 0xFFFF));
+  total =
+      static_cast<std::uint16_t>(std::min<std::uint64_t>(total + buffer.mapped().bytes / mebibyte, 0xFFFF));
 }
 
 }  // namespace cltare

@@ -9,8 +9,8 @@ namespace {
 
 constexpr Nanos patience = 10 * second;
 
-void run_probe(Session& session, const Probe& probe, DeviceIndex device, const std::function<bool()>& should_stop,
-               std::vector<Timings>& prices) {
+void run_probe(Session& session, const Probe& probe, DeviceIndex device,
+               const std::function<bool()>& should_stop, std::vector<Timings>& prices) {
   const auto keep = [&](const Batch& batch) {
     for (const Timings& timings : batch.timings) prices.emplace_back(timings).device = device;
   };
@@ -40,7 +40,8 @@ std::vector<Probe::Kind> PriceCheck::probes_for(const Use& use) const {
   constexpr std::int64_t least_commands = 200;
   const Nanos least_time = std::max(span_.length() / 100, 4 * millisecond);
   const bool has_many = use.commands >= least_commands && use.commands * dearest_command >= least_time;
-  const bool stages = !use.device.shares_host_memory && use.pageable_bytes * dearest_byte >= static_cast<double>(least_time);
+  const bool stages =
+      !use.device.shares_host_memory && use.pageable_bytes * dearest_byte >= static_cast<double>(least_time);
   std::vector<Probe::Kind> kinds;
   if (has_many) kinds.push_back(Probe::Kind::events);
   if (stages || (has_many && use.transfers >= least_commands / 2)) kinds.push_back(Probe::Kind::transfer);

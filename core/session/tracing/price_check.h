@@ -7,8 +7,8 @@
 
 namespace cltare {
 
-/// Measures what a traced program's devices charge for commands, events and bytes, which predictions need. That
-/// takes a second or two, so it is done only where those prices could matter to the run.
+/// Measures what a traced program's devices charge for commands, events and bytes, which predictions need.
+/// That takes a second or two, so it is done only where those prices could matter to the run.
 class PriceCheck {
  public:
   void observe(const Batch& batch);

@@ -101,7 +101,8 @@ void trace_program(const Launch& launch, const TracingHooks& hooks) {
   outcome->has_filled_cache = has_filled_cache;
   Batch last{.outcome = outcome};
   if (!launch.program.is_calls_only)
-    last.timings = prices.measure(launch.is_cold, [&] { return hooks.next_signal && hooks.next_signal() != 0; });
+    last.timings =
+        prices.measure(launch.is_cold, [&] { return hooks.next_signal && hooks.next_signal() != 0; });
   hooks.on_batch(last);
 }
 

@@ -16,8 +16,8 @@ struct Launch {
 };
 
 struct TracingHooks {
-  /// The first batch has the program. One has its outcome as soon as it has ended, and a last one may repeat that
-  /// with what was measured afterwards.
+  /// The first batch has the program. One has its outcome as soon as it has ended, and a last one may repeat
+  /// that with what was measured afterwards.
   std::function<void(const Batch&)> on_batch;
   /// Asked often. A signal to send to the program, or 0. If it is not set, cltare's own are passed on.
   std::function<int()> next_signal;

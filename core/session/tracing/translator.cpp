@@ -142,8 +142,9 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
       const auto allocation = body.take<pool::Allocation>();
       process.memory.allocate(allocation);
       if (call == nullptr) break;
-      batch.allocations.push_back({allocation.bytes, allocation.copies_data != 0, std::clamp<Nanos>(allocation.user_time, 0, latest_time),
-        std::clamp<Nanos>(allocation.system_time, 0, latest_time)});
+      batch.allocations.push_back({allocation.bytes, allocation.copies_data != 0,
+                                   std::clamp<Nanos>(allocation.user_time, 0, latest_time),
+                                   std::clamp<Nanos>(allocation.system_time, 0, latest_time)});
       call->detail = DetailId{++allocations_};
       break;
     }

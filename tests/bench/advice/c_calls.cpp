@@ -11,12 +11,15 @@ namespace {
 
 using std::chrono::milliseconds;
 
-void write(const Rig& rig, cl_mem to, std::span<const float> from, std::size_t first = 0, cl_bool blocks = CL_TRUE) {
-  check(clEnqueueWriteBuffer(rig.queue, to, blocks, first * sizeof(float), from.size_bytes(), from.data(), 0, nullptr, nullptr));
+void write(const Rig& rig, cl_mem to, std::span<const float> from, std::size_t first = 0,
+           cl_bool blocks = CL_TRUE) {
+  check(clEnqueueWriteBuffer(rig.queue, to, blocks, first * sizeof(float), from.size_bytes(), from.data(), 0,
+                             nullptr, nullptr));
 }
 
 void read(const Rig& rig, cl_mem from, std::span<float> to, std::size_t first = 0, cl_bool blocks = CL_TRUE) {
-  check(clEnqueueReadBuffer(rig.queue, from, blocks, first * sizeof(float), to.size_bytes(), to.data(), 0, nullptr, nullptr));
+  check(clEnqueueReadBuffer(rig.queue, from, blocks, first * sizeof(float), to.size_bytes(), to.data(), 0,
+                            nullptr, nullptr));
 }
 
 void time_steps(int is_fixed) {
@@ -134,7 +137,8 @@ void scratch_buffer(int is_fixed) {
     double sum = 0;
     cl_mem scratch = nullptr;
     for (int turn = 0; turn < turns; ++turn) {
-      if (scratch == nullptr) scratch = clCreateBuffer(rig.context, CL_MEM_READ_WRITE, count * sizeof(float), nullptr, nullptr);
+      if (scratch == nullptr)
+        scratch = clCreateBuffer(rig.context, CL_MEM_READ_WRITE, count * sizeof(float), nullptr, nullptr);
       check(clSetKernelArg(fill, 0, sizeof(cl_mem), &scratch));
       rig.launch(fill, count, 256);
       sum += rig.checksum(scratch);
@@ -238,7 +242,8 @@ void video_frames(int is_fixed) {
   const Rig rig;
   cl_mem frame = rig.zeros(count);
   const auto map = [&](cl_mem buffer) {
-    return static_cast<float*>(clEnqueueMapBuffer(rig.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, count * sizeof(float), 0, nullptr, nullptr, nullptr));
+    return static_cast<float*>(clEnqueueMapBuffer(rig.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0,
+                                                  count * sizeof(float), 0, nullptr, nullptr, nullptr));
   };
   std::vector<float> pageable(count);
   float* pixels = pageable.data();
@@ -307,9 +312,21 @@ void healthy_short_steps(int /*is_fixed*/) {
 
 int main(int argc, char** argv) {
   using namespace client;
-  return play(std::span(argv, argc), {{"time-steps", time_steps}, {"two-stages", two_stages}, {"image-rows", image_rows},
-      {"gather-records", gather_records}, {"convergence", convergence}, {"lookup-table", lookup_table}, {"bounce", bounce},
-      {"scratch-buffer", scratch_buffer}, {"build-per-call", build_per_call}, {"sleepy-polling", sleepy_polling},
-      {"prepare-then-run", prepare_then_run}, {"needless-markers", needless_markers}, {"launch-per-row", launch_per_row},
-      {"video-frames", video_frames}, {"long-kernels", healthy_long_kernels}, {"streaming", healthy_streaming}, {"short-steps", healthy_short_steps}});
+  return play(std::span(argv, argc), {{"time-steps", time_steps},
+                                      {"two-stages", two_stages},
+                                      {"image-rows", image_rows},
+                                      {"gather-records", gather_records},
+                                      {"convergence", convergence},
+                                      {"lookup-table", lookup_table},
+                                      {"bounce", bounce},
+                                      {"scratch-buffer", scratch_buffer},
+                                      {"build-per-call", build_per_call},
+                                      {"sleepy-polling", sleepy_polling},
+                                      {"prepare-then-run", prepare_then_run},
+                                      {"needless-markers", needless_markers},
+                                      {"launch-per-row", launch_per_row},
+                                      {"video-frames", video_frames},
+                                      {"long-kernels", healthy_long_kernels},
+                                      {"streaming", healthy_streaming},
+                                      {"short-steps", healthy_short_steps}});
 }

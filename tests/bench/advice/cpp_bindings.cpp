@@ -18,18 +18,22 @@ struct Objects : Rig {
   cl::Program kernels{program, true};
   cl::Buffer values{state, true};
 
-  [[nodiscard]] cl::Program compiled(const std::string& text, const char* options = "") const { return cl::Program(build(text.c_str(), options)); }
+  [[nodiscard]] cl::Program compiled(const std::string& text, const char* options = "") const {
+    return cl::Program(build(text.c_str(), options));
+  }
 };
 
 using Series = cl::KernelFunctor<cl::Buffer, int, int>;
 using Churn = cl::KernelFunctor<cl::Buffer, int>;
 
 /// Runs `series` over that many values.
-void run_series(Objects& rig, const cl::Program& program, int count, const cl::NDRange& global, const cl::NDRange& local, int share = 1) {
+void run_series(Objects& rig, const cl::Program& program, int count, const cl::NDRange& global,
+                const cl::NDRange& local, int share = 1) {
   const cl::Buffer data(rig.zeros(count));
   Series series(program, "series");
   report([&] {
-    for (int turn = 0; turn < (rig.is_gpu ? 60 : 20); ++turn) series(cl::EnqueueArgs(rig.commands, global, local), data, count, share);
+    for (int turn = 0; turn < (rig.is_gpu ? 60 : 20); ++turn)
+      series(cl::EnqueueArgs(rig.commands, global, local), data, count, share);
     return rig.checksum(data());
   });
 }
@@ -37,7 +41,8 @@ void run_series(Objects& rig, const cl::Program& program, int count, const cl::N
 void debug_build(int is_fixed) {
   Objects rig;
   const int count = rig.is_gpu ? 1 << 25 : 1 << 19;
-  run_series(rig, rig.compiled(kernel_text, is_fixed != 0 ? "-DCHECKS=0" : "-DCHECKS=0 -cl-opt-disable"), count, count, 256);
+  run_series(rig, rig.compiled(kernel_text, is_fixed != 0 ? "-DCHECKS=0" : "-DCHECKS=0 -cl-opt-disable"),
+             count, count, 256);
 }
 
 void prime_count(int is_fixed) {
@@ -61,17 +66,21 @@ void single_group(int is_fixed) {
 
 /// The fix keeps each bin in a register.
 void private_histogram(int is_fixed) {
-  const std::string common = "kernel void churn(global float* x, int turns) { const int i = get_global_id(0);";
+  const std::string common =
+      "kernel void churn(global float* x, int turns) { const int i = get_global_id(0);";
   Objects rig;
   Churn count(rig.compiled(common + (is_fixed != 0 ? R"(
     int hits = 0;
     for (int turn = 0; turn < turns; ++turn) hits += (turn * 37 + i) % 512 == turns % 512;
-    x[i] = hits; })" : R"(
+    x[i] = hits; })"
+                                                   : R"(
     int bins[512] = {0};
     for (int turn = 0; turn < turns; ++turn) ++bins[(turn * 37 + i) % 512];
-    x[i] = bins[turns % 512]; })")), "churn");
+    x[i] = bins[turns % 512]; })")),
+              "churn");
   report([&] {
-    for (int turn = 0; turn < 40; ++turn) count(cl::EnqueueArgs(rig.commands, rig.width, 256), rig.values, 2000);
+    for (int turn = 0; turn < 40; ++turn)
+      count(cl::EnqueueArgs(rig.commands, rig.width, 256), rig.values, 2000);
     return rig.checksum(rig.state);
   });
 }
@@ -81,7 +90,8 @@ void times_last_kernel(int is_fixed) {
   cl::CommandQueue timed(rig.all, rig.device, CL_QUEUE_PROFILING_ENABLE);
   Churn churn(rig.kernels, "churn");
   const auto time_of = [](const cl::Event& event) {
-    return event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    return event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+           event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
   };
   report([&] {
     cl_ulong total = 0;
@@ -95,19 +105,25 @@ void times_last_kernel(int is_fixed) {
   });
 }
 
-/// A constant that differs in each run gets it past the driver's cache. The fix keeps a binary in the current folder.
+/// A constant that differs in each run gets it past the driver's cache. The fix keeps a binary in the current
+/// folder.
 void generated_source(int is_fixed) {
   const std::filesystem::path stored = "generated.bin";
   Objects rig;
-  std::string text = "constant long stamp = " + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ";";
+  std::string text =
+      "constant long stamp = " + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) +
+      ";";
   for (int number = 0; number < 150; ++number) {
-    text += "float f" + std::to_string(number) + "(float x) { return sin(x) + pow(x, " + std::to_string(number) + ".5f); }";
-    text += "kernel void k" + std::to_string(number) + "(global float* x) { x[0] = f" + std::to_string(number) + "(x[1]); }";
+    text += "float f" + std::to_string(number) + "(float x) { return sin(x) + pow(x, " +
+            std::to_string(number) + ".5f); }";
+    text += "kernel void k" + std::to_string(number) + "(global float* x) { x[0] = f" +
+            std::to_string(number) + "(x[1]); }";
   }
   report([&] {
     cl::Program program;
     if (std::ifstream file(stored, std::ios::binary); file && is_fixed != 0) {
-      program = cl::Program(rig.all, {rig.device}, cl::Program::Binaries{{std::istreambuf_iterator(file), {}}});
+      program =
+          cl::Program(rig.all, {rig.device}, cl::Program::Binaries{{std::istreambuf_iterator(file), {}}});
       program.build();
     } else {
       program = rig.compiled(text);
@@ -126,7 +142,10 @@ void temporary_weights(int is_fixed) {
   std::vector<float> weights(2 << 20, 2);
   cl::KernelFunctor<cl::Buffer, cl::Buffer, int> blend(rig.kernels, "blend");
   Churn churn(rig.kernels, "churn");
-  const auto upload = [&] { return cl::Buffer(rig.all, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, weights.size() * sizeof(float), weights.data()); };
+  const auto upload = [&] {
+    return cl::Buffer(rig.all, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, weights.size() * sizeof(float),
+                      weights.data());
+  };
   report([&] {
     const cl::Buffer kept = upload();
     for (int layer = 0; layer < 200; ++layer) {
@@ -170,7 +189,8 @@ void healthy_two_queues(int /*is_fixed*/) {
   std::vector<float> results(4096);
   report([&] {
     for (int turn = 0; turn < 100; ++turn) {
-      const std::vector done{churn(cl::EnqueueArgs(rig.commands, rig.width, 64), rig.values, rig.turns_for(4))};
+      const std::vector done{
+          churn(cl::EnqueueArgs(rig.commands, rig.width, 64), rig.values, rig.turns_for(4))};
       rig.commands.flush();
       second.enqueueReadBuffer(rig.values, CL_TRUE, 0, results.size() * sizeof(float), results.data(), &done);
     }
@@ -183,10 +203,17 @@ void healthy_two_queues(int /*is_fixed*/) {
 
 int main(int argc, char** argv) try {
   using namespace client;
-  return play(std::span(argv, argc), {{"debug-build", debug_build}, {"prime-count", prime_count}, {"groups-of-one", groups_of_one},
-    {"single-group", single_group}, {"private-histogram", private_histogram}, {"times-last-kernel", times_last_kernel},
-    {"generated-source", generated_source}, {"temporary-weights", temporary_weights}, {"worker-thread", worker_thread},
-    {"frame-limiter", frame_limiter}, {"two-queues", healthy_two_queues}});
+  return play(std::span(argv, argc), {{"debug-build", debug_build},
+                                      {"prime-count", prime_count},
+                                      {"groups-of-one", groups_of_one},
+                                      {"single-group", single_group},
+                                      {"private-histogram", private_histogram},
+                                      {"times-last-kernel", times_last_kernel},
+                                      {"generated-source", generated_source},
+                                      {"temporary-weights", temporary_weights},
+                                      {"worker-thread", worker_thread},
+                                      {"frame-limiter", frame_limiter},
+                                      {"two-queues", healthy_two_queues}});
 } catch (const std::exception& error) {
   std::puts(error.what());
   return 1;

@@ -98,7 +98,9 @@ def judge(arguments, name, cause):
     faults = [] if top == cause else [f"should be {cause or 'nothing'}"]
     row, error = f"{name:19}{top or '-':21}{seconds['fault']:9.3f}{untraced:10.3f}", None
     if cause:
-        if cause in (one["id"] for one in report_of(arguments, name, "fix")["findings"] if one["rank"]):
+        # Without its markers, a program may still be bound by its launches.
+        calls = [one["evidence"].get("call") for one in tops if one.get("id") == cause]
+        if any(one["id"] == cause and one["evidence"].get("call") in calls for one in report_of(arguments, name, "fix")["findings"]):
             faults.append("still there after the fix")
         if abs(seen["fix"][0][1] - seen["fault"][0][1]) > 1e-4 * abs(seen["fault"][0][1]):
             faults.append("the fix changes the result")

@@ -68,14 +68,19 @@ struct Rig {
     (check(clSetKernelArg(made, index++, sizeof arguments, &arguments)), ...);
     return made;
   }
-  cl_kernel kernel(const char* name, auto... arguments) const { return kernel_of(program, name, arguments...); }
+  cl_kernel kernel(const char* name, auto... arguments) const {
+    return kernel_of(program, name, arguments...);
+  }
 
   /// For `churn` over `width` items to take roughly that long.
-  [[nodiscard]] int turns_for(double milliseconds) const { return static_cast<int>(milliseconds * (is_gpu ? 100'000 : 300)); }
+  [[nodiscard]] int turns_for(double milliseconds) const {
+    return static_cast<int>(milliseconds * (is_gpu ? 100'000 : 300));
+  }
 
   /// A `local` of 0 leaves the choice to the driver.
   void launch(cl_kernel what, std::size_t global, std::size_t local = 64, cl_event* event = nullptr) const {
-    check(clEnqueueNDRangeKernel(queue, what, 1, nullptr, &global, local > 0 ? &local : nullptr, 0, nullptr, event));
+    check(clEnqueueNDRangeKernel(queue, what, 1, nullptr, &global, local > 0 ? &local : nullptr, 0, nullptr,
+                                 event));
   }
 
   /// Of the buffer's first values. It waits for the queue.

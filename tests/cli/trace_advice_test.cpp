@@ -1,0 +1,115 @@
+// The advice on real programs. tests/bench/advice holds its figures against the clock.
+#include "core/io/recording_file.h"
+#include "tests/cli/trace_fixture.h"
+
+namespace cltare {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+struct Fault {
+  const char* program;
+  const char* name;
+  const char* id;
+  const char* line;  ///< Some of the source that is blamed.
+  bool has_saving;
+};
+
+class EachFault : public Tracing, public testing::WithParamInterface<Fault> {};
+
+TEST_P(EachFault, IsNamedAtItsLineAndGoesWithItsFix) {
+  const Fault fault = GetParam();
+  const std::string command = std::string("cltare-bench-") + fault.program + " " + fault.name;
+  ASSERT_EQ(trace(command + " 0").status, 0);
+  const json found = entry("findings", fault.id, "id");
+  ASSERT_FALSE(found.is_null()) << report["findings"];
+  EXPECT_EQ(found["saving_ns"].is_number(), fault.has_saving);
+  EXPECT_LE(report["prediction"]["fixed_ns"], report["prediction"]["untraced_ns"]);
+  const auto site = std::ranges::find_if(report["sites"], [&](const json& one) {
+    return one["line"] == found["site"]["line"] && one["file"] == found["site"]["file"];
+  });
+  ASSERT_NE(site, report["sites"].end());
+  EXPECT_THAT((*site)["source"].dump(), HasSubstr(fault.line));
+  ASSERT_EQ(trace(command + " 1").status, 0);
+  EXPECT_TRUE(entry("findings", fault.id, "id").is_null()) << report["findings"];
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Tracing, EachFault,
+    testing::Values(Fault{"c-calls", "gather-records", "small-transfers", "clEnqueueReadBuffer", true},
+                    Fault{"c-calls", "bounce", "repeated-transfer", "clEnqueueWriteBuffer", true},
+                    Fault{"c-calls", "scratch-buffer", "repeated-allocation", "clCreateBuffer", true},
+                    Fault{"cpp-bindings", "debug-build", "build-options", "clBuildProgram", false},
+                    Fault{"cpp-bindings", "prime-count", "work-size", "series(", false},
+                    Fault{"cpp-bindings", "times-last-kernel", "partial-timing", "solve", false},
+                    Fault{"cpp-bindings", "temporary-weights", "repeated-transfer", "cl::Buffer(", true}),
+    [](const auto& one) {
+      std::string name = one.param.name;
+      std::ranges::replace(name, '-', '_');
+      return name;
+    });
+
+class TracingDigests : public Tracing {
+ protected:
+  json repeated(const std::string& scene) {
+    EXPECT_EQ(trace("digest_client " + scene).status, 0);
+    return entry("findings", "repeated-transfer", "id");
+  }
+  [[nodiscard]] std::size_t digests() const { return std::get<Recording>(load_file(file)).digests.size(); }
+};
+
+TEST_F(TracingDigests, OneByteThatChangesNowAndThenIsSeen) {
+  EXPECT_EQ(repeated("weights 0")["evidence"]["count"], 40);
+  EXPECT_EQ(digests(), 7);
+  EXPECT_EQ(repeated("weights 1"), nullptr);
+  EXPECT_EQ(digests(), 2);
+  EXPECT_EQ(repeated("weights 25"), nullptr);
+}
+
+TEST_F(TracingDigests, ARoundTripCountsOnlyIfTheHostLeavesItAlone) {
+  EXPECT_EQ(repeated("round-trip 0")["evidence"]["round_trip"], true);
+  EXPECT_EQ(repeated("round-trip 1"), nullptr);
+}
+
+TEST_F(TracingDigests, MemoryIsNotReadBeforeItHasItsDataOrOnceItMayBeGone) {
+  EXPECT_EQ(repeated("held-back"), nullptr);
+  EXPECT_EQ(digests(), 0);
+  EXPECT_EQ(repeated("freed-early"), nullptr);
+}
+
+TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
+  const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0");
+  EXPECT_EQ(entry("findings", "host-bound", "id")["evidence"]["cause"], "asleep");
+  EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("Wait, don't sleep: saves "), HasSubstr("| usleep(20000);"),
+                                      HasSubstr("With the changes")));
+}
+
+TEST_F(Tracing, TheDriversPricesAreMeasuredOnlyWhereTheyMatter) {
+  trace("findings_client launch-bound 1");
+  EXPECT_FALSE(std::get<Recording>(load_file(file)).timings.empty());
+  EXPECT_THAT(report["notes"].dump(), testing::Not(HasSubstr("which was not measured")));
+  trace("findings_client launch-bound 0");
+  EXPECT_TRUE(std::get<Recording>(load_file(file)).timings.empty());
+}
+
+TEST_F(Tracing, ASlowBuildSaysWhetherTheDriverCachedIt) {
+  const auto cached = [&](const std::string& variables) {
+    trace("findings_client failed-call 0",
+          with_faults("FAULT_CALL=clBuildProgram FAULT_ACTION=500 " + variables), "--cold");
+    return entry("findings", "slow-build", "id")["evidence"]["cached"];
+  };
+  EXPECT_EQ(cached(""), true);
+  EXPECT_EQ(cached("POCL_KERNEL_CACHE=0"), false);
+}
+
+TEST_F(Tracing, PyOpenCLsKernelLookUpIsNamedWithPythonCode) {
+  SKIP_WITHOUT(pyopencl);
+  trace("/usr/bin/python3 " SOURCE_FOLDER "/tests/bench/advice/scripts.py kernel-lookup 0");
+  const json found = entry("findings", "repeated-kernel", "id");
+  EXPECT_EQ(found["evidence"]["kernel"], "churn");
+  EXPECT_EQ(found["example"]["language"], "Python");
+}
+
+}  // namespace
+}  // namespace cltare

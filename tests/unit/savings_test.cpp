@@ -1,0 +1,285 @@
+// Each prediction against the same made-up program with its remedy made.
+#include <gmock/gmock.h>
+
+#include "core/model/operations.h"
+#include "core/report/advice.h"
+#include "tests/support/job_maker.h"
+#include "tests/support/program_maker.h"
+#include "tests/unit/any.h"
+#include "tests/unit/findings.h"
+
+namespace cltare {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+constexpr Nanos us = microsecond;
+constexpr Nanos ms = millisecond;
+const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
+
+using Turn = std::function<void(ProgramMaker&, int turn)>;
+
+Recording loop_of(int turns, const Turn& turn) {
+  ProgramMaker maker({gpu});
+  for (int done = 0; done < turns; ++done) turn(maker, done);
+  maker.call_from_lines({99});
+  maker.finish();
+  return maker.finished();
+}
+
+Nanos wall_of(const Recording& recording) {
+  return analyse(recording).total.overall.wall();
+}
+
+/// How far the finding's saving is from the true one, as a share of the slow program's time.
+double error_of(const char* id, const Recording& slow, const Recording& fixed) {
+  return std::abs(fraction(
+      finding_of(slow, id).at("saving_ns").get<Nanos>() - (wall_of(slow) - wall_of(fixed)), wall_of(slow)));
+}
+
+CommandId at_line(ProgramMaker& maker, std::uint32_t line, const Work& work) {
+  maker.call_from_lines({line});
+  return maker.enqueue(work);
+}
+
+/// As a probe would have measured a launch: its call, its pace in a full queue, and a round trip.
+void add_prices(Tables& tables, event_prices::Event event, std::array<Nanos, 3> times, Nanos run) {
+  using namespace event_prices;
+  for (const Way way : {Way::enqueue, Way::in_batch, Way::round_trip})
+    tables.timings.push_back(
+        {name_of(Small::launch, way, event), {times.at(static_cast<std::size_t>(way))}, {run}});
+}
+
+RC_GTEST_PROP(Savings, OfDroppedWaitsAreThoseOfTheProgramWithoutThem, ()) {
+  const Work step{.length = any_between(us, 50 * us),
+                  .latency = any_between(us, 9 * us),
+                  .call = any_between(us, 9 * us)};
+  const Nanos own_code = any_between(0L, 60 * us);
+  const Nanos lag = any_between(5 * us, 30 * us);
+  const auto program = [&](bool waits) {
+    Recording made = loop_of(500, [&](ProgramMaker& maker, int /*turn*/) {
+      at_line(maker, 1, step);
+      if (waits) maker.finish(lag);
+      maker.pause(own_code);
+    });
+    add_prices(made, event_prices::Event::profiled, {step.call, step.latency + step.length, 0}, step.length);
+    add_prices(made, event_prices::Event::none, {step.call, step.latency + step.length, 0}, 0);
+    return made;
+  };
+  RC_ASSERT(error_of("sync-every-launch", program(true), program(false)) < 0.005);
+}
+
+TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
+  Recording traced = loop_of(1000, [](ProgramMaker& maker, int /*turn*/) {
+    at_line(maker, 1, {.length = 4 * us, .call = 10 * us});
+    maker.finish(2 * us);
+    maker.pause(3 * us);
+  });
+  traced.heartbeat = {.own_time = ms};
+  EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 18 * ms);
+  EXPECT_THAT(report_of(traced)["notes"].dump(), HasSubstr("price for events, which was not measured"));
+
+  add_prices(traced, event_prices::Event::none, {3 * us, 3 * us, 8 * us}, 0);
+  add_prices(traced, event_prices::Event::profiled, {10 * us, 10 * us, 16 * us}, 4 * us);
+  EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 10 * ms);
+  EXPECT_EQ(report_of(traced)["tracing_cost_ns"], 9 * ms);
+  EXPECT_THAT(report_of(traced)["headline"].dump(), HasSubstr("tracing added 9.00 ms"));
+
+  traced.queues[0].was_profiled = true;
+  for (Command& command : traced.commands) command.gives_event = true;
+  EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 18 * ms) << "it pays that price untraced too";
+}
+
+TEST(Savings, ASleepSavesOnlyWhatTheKernelDidNotHide) {
+  const auto program = [](Nanos nap) {
+    return loop_of(40, [&](ProgramMaker& maker, int /*turn*/) {
+      at_line(maker, 1, {.length = 2 * ms});
+      maker.sleep(nap);
+      at_line(maker, 3, {.kind = CommandKind::read, .length = us, .bytes = 4, .is_blocking = true});
+    });
+  };
+  const json found = finding_of(program(20 * ms), "host-bound");
+  EXPECT_EQ(found["evidence"]["cause"], "asleep");
+  EXPECT_EQ(found["site"]["line"], 3);
+  EXPECT_EQ(found["saving_ns"], 40 * 18 * ms);
+  EXPECT_EQ(finding_of(program(0), "host-bound"), nullptr);
+}
+
+TEST(Savings, OverlappingSavesTheShorterOfHostAndDevice) {
+  const auto with = [](Nanos kernel, Nanos own_code) {
+    return finding_of(loop_of(100,
+                              [&](ProgramMaker& maker, int /*turn*/) {
+                                at_line(maker, 1, {.length = kernel});
+                                maker.call_from_lines({2});
+                                maker.finish();
+                                maker.pause(own_code);
+                              }),
+                      "host-bound");
+  };
+  EXPECT_NEAR(with(3 * ms, ms)["saving_ns"].get<double>(), 100 * ms, 3 * ms);
+  EXPECT_NEAR(with(ms, 3 * ms)["saving_ns"].get<double>(), 100 * ms, 3 * ms);
+  EXPECT_THAT(with(ms, 3 * ms)["condition"].dump(), HasSubstr("only if"));
+  EXPECT_EQ(with(ms, 30 * ms)["evidence"]["cause"], "own-work");
+  EXPECT_EQ(with(ms, 30 * ms)["saving_ns"], nullptr);
+  EXPECT_EQ(with(5 * ms, ms), nullptr);
+}
+
+TEST(Savings, AThreadThatOnlyJoinsItsWorkerEndsSoonerToo) {
+  ProgramMaker maker({gpu});
+  maker.call_from_lines({1});
+  maker.call("clCreateBuffer", us);
+  maker.switch_to(maker.add_thread());
+  maker.pause(2 * us);
+  for (int turn = 0; turn < 100; ++turn) {
+    at_line(maker, 2, {.length = 10 * us});
+    maker.finish(90 * us);
+  }
+  maker.switch_to(ThreadId{1});
+  maker.sleep(10 * ms + 50 * us);
+  maker.call("clReleaseMemObject", us);
+  EXPECT_EQ(finding_of(maker.finished(), "sync-every-launch")["saving_ns"], 99 * 90 * us);
+}
+
+TEST(Savings, APollingThreadWaitsNoLongerThanItsCommand) {
+  const auto program = [](bool rebuilds) {
+    return loop_of(10, [&](ProgramMaker& maker, int turn) {
+      const CommandId work = at_line(maker, 1, {.length = 5 * ms});
+      if (rebuilds || turn == 0) maker.build(7, 3 * ms);
+      do maker.call("clGetEventInfo", 10 * us);
+      while (maker.now() < maker.ran(work).end);
+    });
+  };
+  EXPECT_EQ(wall_of(program(true)), wall_of(program(false)));
+  EXPECT_EQ(finding_of(program(true), "repeated-build"), nullptr) << "the builds hide behind the kernel";
+}
+
+TEST(Savings, TwoRemediesForTheSameTimeCountItOnce) {
+  DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
+  cpu.shares_host_memory = true;
+  ProgramMaker maker({cpu});
+  for (std::uint32_t turn = 1; turn <= 10; ++turn) {
+    at_line(maker, 1, {.kind = CommandKind::write, .length = 3 * ms, .bytes = 1 << 20, .is_blocking = true});
+    if (turn == 2 || turn == 3 || turn == 5 || turn == 8) maker.add_digest(1, turn, 42);
+    at_line(maker, 2, {.length = ms});
+  }
+  maker.finish();
+  const json report = report_of(maker.finished());
+  EXPECT_EQ(finding_of(maker.finished(), "repeated-transfer")["saving_ns"], 27 * ms);
+  EXPECT_EQ(finding_of(maker.finished(), "transfer-bound")["saving_ns"], 30 * ms);
+  EXPECT_EQ(finding_of(maker.finished(), "transfer-bound")["within"], "repeated-transfer");
+  EXPECT_EQ(report["prediction"], (json{{"untraced_ns", 40 * ms}, {"fixed_ns", 10 * ms}}));
+  EXPECT_THAT(report["headline"].get<std::string>(), HasSubstr("40.0 ms → 10.0 ms"));
+}
+
+TEST(Savings, RowsOfSmallWritesBecomeOne) {
+  const auto program = [](int pieces) {
+    return loop_of(4, [&](ProgramMaker& maker, int /*turn*/) {
+      for (int piece = 0; piece < pieces; ++piece)
+        at_line(maker, 1,
+                {.kind = CommandKind::write,
+                 .length = 100 * us / pieces,
+                 .latency = 20 * us,
+                 .call = 5 * us,
+                 .bytes = 100'000U / pieces,
+                 .is_blocking = true});
+      at_line(maker, 2, {.length = ms});
+    });
+  };
+  EXPECT_LT(error_of("small-transfers", program(200), program(1)), 0.001);
+  EXPECT_EQ(finding_of(program(200), "launch-bound")["within"], "small-transfers");
+  EXPECT_EQ(finding_of(program(20), "small-transfers"), nullptr);
+}
+
+TEST(Savings, AScalarIsReadInEveryTwentiethIteration) {
+  const auto program = [](int period) {
+    return loop_of(400, [&](ProgramMaker& maker, int turn) {
+      at_line(maker, 1, {.length = 40 * us});
+      if (turn % period == period - 1)
+        at_line(maker, 2,
+                {.kind = CommandKind::read, .length = us, .call = 60 * us, .bytes = 4, .is_blocking = true});
+    });
+  };
+  EXPECT_LT(error_of("small-transfers", program(1), program(20)), 0.001);
+  EXPECT_EQ(finding_of(program(1), "small-transfers")["evidence"]["each_iteration"], true);
+  EXPECT_EQ(finding_of(program(20), "small-transfers"), nullptr);
+}
+
+TEST(Savings, FreshBuffersPayForPageFaultsInsideTheKernel) {
+  DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
+  cpu.compute_units = 2;
+  ProgramMaker maker({cpu});
+  for (Nanos turn = 1; turn <= 11; ++turn) {
+    maker.allocate(64 << 20);
+    // Of the kernel's 20 ms on both cores, the system has 15.
+    maker.records().allocations.back() = {64 << 20, false, turn * 5 * ms, turn * 15 * ms};
+    at_line(maker, 2, {.length = 10 * ms, .new_memory_mib = 64});
+    maker.finish();
+    maker.call("clReleaseMemObject");
+  }
+  const json found = finding_of(maker.finished(), "repeated-allocation");
+  EXPECT_NEAR(found["evidence"]["first_touch_ns"].get<double>(), 75 * ms, us);
+  EXPECT_NEAR(found["saving_ns"].get<double>(), 75 * ms, us);
+}
+
+TEST(Savings, PinnedMemoryNeedsItsMeasuredRate) {
+  Recording staged = loop_of(10, [](ProgramMaker& maker, int /*turn*/) {
+    at_line(maker, 1,
+            {.kind = CommandKind::write,
+             .length = 4 * ms,
+             .bytes = operations::priced_transfer_bytes,
+             .is_blocking = true,
+             .is_pageable = true});
+    at_line(maker, 2, {.length = ms});
+  });
+  EXPECT_EQ(finding_of(staged, "pageable-transfer")["saving_ns"], nullptr);
+  staged.timings.push_back({"upload pinned", {ms}});
+  EXPECT_EQ(finding_of(staged, "pageable-transfer")["saving_ns"], 30 * ms);
+}
+
+TEST(Savings, AreNotPredictedWithoutTimestamps) {
+  const Recording untimed = loop_of(100, [](ProgramMaker& maker, int /*turn*/) {
+    at_line(maker, 1, {.length = 10 * us, .has_timestamps = false});
+    maker.finish(50 * us);
+  });
+  EXPECT_EQ(finding_of(untimed, "sync-every-launch")["saving_ns"], nullptr);
+  EXPECT_EQ(report_of(untimed)["prediction"]["fixed_ns"], nullptr);
+}
+
+TEST(Savings, LeadTheAdviceAndTinyOnesAreLeftOut) {
+  const auto with_rebuilds = [](Nanos build) {
+    return loop_of(100, [&](ProgramMaker& maker, int /*turn*/) {
+      maker.call_from_lines({1});
+      maker.build(7, build);
+      at_line(maker, 2, {.length = ms});
+      maker.finish(200 * us);
+    });
+  };
+  const auto actions = [](const Recording& recording) {
+    const Analysis analysis = analyse(recording);
+    std::vector<std::string> all;
+    for (const Advice& advice : advice_for({recording, analysis}, {}))
+      all.push_back(advice.action + ": " + advice.saving);
+    return all;
+  };
+  EXPECT_THAT(actions(with_rebuilds(100 * us)), testing::ElementsAre("Wait once for many launches: 29.7 ms",
+                                                                     "Build each program once: 9.90 ms"));
+  EXPECT_THAT(actions(with_rebuilds(20 * us)), testing::ElementsAre("Wait once for many launches: 21.8 ms"));
+}
+
+TEST(Savings, NothingToChangeIsSaidOnlyOfABusyDevice) {
+  const auto said_after = [](Nanos start_up) {
+    ProgramMaker maker({gpu});
+    maker.call("clCreateContext", start_up);
+    maker.enqueue({.length = 100 * ms});
+    maker.finish();
+    const Recording recording = maker.finished();
+    const Analysis analysis = analyse(recording);
+    return describe_lack_of_advice({recording, analysis});
+  };
+  EXPECT_EQ(said_after(25 * ms), "Nothing to change: the device computes for 80% of the time.");
+  EXPECT_THAT(said_after(300 * ms), HasSubstr("computes for only 25% of the time. The rest is mostly start"));
+}
+
+}  // namespace
+}  // namespace cltare
