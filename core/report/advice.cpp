@@ -258,7 +258,8 @@ std::string describe_lack_of_advice(const AnalysedRun& run) {
   if (budget[wait] > budget[compute])
     return "No cause was found, but without timestamps cltare can't see what the device does.";
   const auto busy = [](const Budget& one) { return format_percent(fraction(one[compute], one.wall())); };
-  if (2 * budget[compute] > budget.wall())
+  constexpr double least_busy_share = 0.75;
+  if (fraction(budget[compute], budget.wall()) >= least_busy_share)
     return "Nothing to change: the device computes for " + busy(budget) + " of the time.";
   Budget computing;
   computing.add(compute, budget[compute]);

@@ -192,10 +192,11 @@ constexpr CodeChange buffer_once{R"(
 -  clReleaseMemObject(b);
  })",
 R"(
-+new = cl.array.empty_like(x)
- for i in range(n):
--    new = cl.array.empty_like(x)
-     step(queue, size, None, new.data))"};
+-x = cl.array.zeros(queue, n, float32)
++pool = cl.tools.MemoryPool(
++    cl.tools.ImmediateAllocator(queue))
++x = cl.array.zeros(queue, n, float32,
++                   allocator=pool))"};
 
 constexpr CodeChange build_once{R"(
 +clBuildProgram(program, …);

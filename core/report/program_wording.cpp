@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/model/result_code.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
@@ -39,6 +40,11 @@ std::int64_t as_count(double value) {
 
 std::string describe_stretch(const SiteTable& sites, const HostBound& seen) {
   if (seen.count == 0) return "";
+  if (seen.cause == HostBound::Cause::many_calls) {
+    return fmt::format(" The longest part leads up to the {} at {}: {} for each.",
+                       format_count(seen.count, "call"), site_name(sites, seen.to),
+                       format_duration(seen.time / seen.count));
+  }
   const std::string from = seen.from != SiteId{} ? site_name(sites, seen.from) : "the start";
   const std::string to = seen.to != SiteId{} ? site_name(sites, seen.to) : "the end";
   return fmt::format(
@@ -156,7 +162,10 @@ FindingWords ProgramWording::operator()(const RepeatedAllocation& seen) const {
                   seen.first_touch > 0 ? ", of which an inferred " + format_duration(seen.first_touch) +
                                              " hides in the commands that first touch their memory"
                                        : ""),
-      "Make the buffers once, before the loop, and reuse them.",
+      is_python(sites_, finding_.site())
+          ? "Make the arrays once and update them in place, since each array expression makes new ones. Or "
+            "give them a memory pool, which their temporaries then use too."
+          : "Make the buffers once, before the loop, and reuse them.",
       facts("buffers", seen.repeats, "bytes", static_cast<std::int64_t>(seen.commonest_bytes),
             "buffers_of_that_size", seen.of_that_size, "first_touch_ns", seen.first_touch),
       "A buffer that is reused still holds the old data, so clear it if a kernel counts on zeros."};

@@ -33,12 +33,13 @@ fs::path folder_of(const DriverCache& cache, const EnvironmentChanges& changes) 
   return (home.empty() ? "/tmp" : home / ".cache") / cache.otherwise;
 }
 
-/// PoCL touches empty files and makes temporary ones on every use, and NVIDIA's driver rewrites an index.
-bool is_compiled_code(const fs::directory_entry& entry, int depth) {
+/// PoCL touches empty files on every use and leaves temporary ones behind, and NVIDIA's driver rewrites an
+/// index.
+bool is_kept_code(const fs::directory_entry& entry) {
   std::error_code ignored;
-  return entry.is_regular_file(ignored) && entry.file_size(ignored) > 0 &&
-         entry.path().filename() != "index" &&
-         (depth > 0 || !entry.path().filename().string().starts_with("tempfile"));
+  const std::string name = entry.path().filename();
+  return entry.is_regular_file(ignored) && entry.file_size(ignored) > 0 && name != "index" &&
+         !name.starts_with("tempfile") && entry.path().string().find("_UNCACHED_") == std::string::npos;
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ std::optional<bool> has_cache_grown(const EnvironmentChanges& changes, fs::file_
          !error && entry != end; entry.increment(error)) {
       std::error_code ignored;
       const bool is_new = entry->last_write_time(ignored) >= since;
-      if (is_new && is_compiled_code(*entry, entry.depth())) return true;
+      if (is_new && is_kept_code(*entry)) return true;
       // The top folders only spread the programs out. Below them, a new program makes a new entry.
       if (!is_new && entry.depth() > 0) entry.disable_recursion_pending();
       if (host_time() > give_up) return std::nullopt;

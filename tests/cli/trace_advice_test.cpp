@@ -43,7 +43,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"cpp-bindings", "debug-build", "build-options", "clBuildProgram", false},
                     Fault{"cpp-bindings", "prime-count", "work-size", "series(", false},
                     Fault{"cpp-bindings", "times-last-kernel", "partial-timing", "solve", false},
-                    Fault{"cpp-bindings", "temporary-weights", "repeated-transfer", "cl::Buffer(", true}),
+                    Fault{"cpp-bindings", "temporary-weights", "repeated-transfer", "weights.data()", true}),
     [](const auto& one) {
       std::string name = one.param.name;
       std::ranges::replace(name, '-', '_');

@@ -38,7 +38,10 @@ void repeated_allocation(int has_fault) {
   const Device device;
   std::vector<cl_mem> kept;
   for (int turn = 0; turn < 60; ++turn) {
-    cl_mem buffer = device.buffer(4096);
+    cl_mem buffer = device.buffer(large / 3);
+    if (has_fault != 0)
+      check(clEnqueueFillBuffer(device.queue, buffer, &turn, sizeof turn, 0, large / 3, 0, nullptr, nullptr));
+    device.finish();
     // As the C++ bindings do when they copy.
     clRetainMemObject(buffer);
     clReleaseMemObject(buffer);

@@ -37,9 +37,9 @@ TEST_F(WindowTest, AFindingsEvidenceUnfoldsAndShowsItsPlace) {
   wait_for_run();
   const QWidget* entry = part(to_qt(finding.id()));
   const auto* evidence = entry->findChild<QLabel*>("Evidence text");
-  EXPECT_TRUE(evidence->isHidden());
+  EXPECT_FALSE(evidence->isVisibleTo(entry));
   entry->findChild<QPushButton*>("Evidence")->click();
-  EXPECT_FALSE(evidence->isHidden());
+  EXPECT_TRUE(evidence->isVisibleTo(entry));
   EXPECT_THAT(evidence->text().toStdString(), HasSubstr("hidden compile"));
   EXPECT_EQ(part<TimelineView>("Timeline")->run(), cold);
   EXPECT_EQ(part<TimelineView>("Timeline")->view(), padded(finding.place));
@@ -59,6 +59,7 @@ TEST_F(WindowTest, TryItAppliesTheRemedyAndShowsTheMeasuredChange) {
   EXPECT_THAT(text_of("Measured change"),
               testing::StartsWith(
                   to_paragraph(format_duration(before) + " → " + format_duration(after)).toStdString()));
+  EXPECT_THAT(text_of("Measured change"), HasSubstr("Predicted: "));
   click("Undo");
   wait_for_run();
   EXPECT_EQ(job().shares[0].percent, 50);

@@ -98,7 +98,8 @@ TEST(Advice, NeverSaysBothToMoveTheSplitAndToUseOneDevice) {
 TEST(Advice, AnEstimateGivesWayToWhatWasMeasured) {
   const Job job = job_at(50, 50, 90);
   SplitCurve curve(job.run());
-  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G more rows: 40.0 ms each"));
+  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G more rows: 25.7 ms each"))
+      << "both then take 64.3 ms";
   const double suggested = advice_for(job.run(), curve)[0].change.value().split.value();
   curve.add(job_at(static_cast<int>(suggested), 95, 95).run());
   EXPECT_THAT(actions_of(job, curve), ElementsAre());
@@ -121,10 +122,14 @@ TEST(Advice, CountsEachTimeOnceAndPutsWhatRecursFirst) {
   Costs first = later;
   first.build = 700 * ms;
   first.launch = 300 * ms;
-  const Job job{JobMaker({gpu}).step(Phase::first, {first}).iterations(10, {later}).finished()};
+  JobMaker maker({gpu});
+  maker.step(Phase::first, {first}).iterations(10, {later});
+  EXPECT_THAT(actions_of(Job{maker.finished()}).at(0), testing::EndsWith("not predicted"));
+  maker.batch.timings.push_back({"upload pinned", {ms}});
+  const Job job{maker.finished()};
   EXPECT_EQ(job.analysis.findings.size(), 4);
   EXPECT_THAT(actions_of(job),
-              ElementsAre("Copy from pinned memory: 9.00 ms each", "Compile once, and keep it: 1.00 s once"));
+              ElementsAre("Copy from pinned memory: 8.88 ms each", "Compile once, and keep it: 1.00 s once"));
   const std::vector<Advice> advice = advice_for(job.run(), {});
   EXPECT_EQ(advice[0].change, JobChange{.transfer = Transfer::pinned});
   EXPECT_THAT(advice[1].cause, HasSubstr("300 ms of it hides in the first launch"));

@@ -166,7 +166,7 @@ TEST(LoopFindings, FirstRunCostIsAtTheLineThatPaysIt) {
     program.launch({10}, turn == 0 ? 300 * ms : ms);
     program.move(11);
   }
-  EXPECT_EQ(report_of(program.finished()).at("findings").at(0).at("site").at("line"), 10);
+  EXPECT_EQ(finding_of(program.finished(), "first-run-cost").at("site").at("line"), 10);
 }
 
 TEST(LoopFindings, SlowingDownNamesTheKernelAndWhenItBegan) {

@@ -123,7 +123,8 @@ TEST(ProgramFindings, RepeatedAllocation) {
     maker.call("clReleaseMemObject", 2 * us);
   };
   EXPECT_EQ(after_turns("repeated-allocation", 11, turn),
-            R"({"cost_ns": 90000, "buffers": 10, "bytes": 4096, "buffers_of_that_size": 10})"_json);
+            R"({"cost_ns": 90000, "buffers": 10, "bytes": 4096, "buffers_of_that_size": 10,
+                "first_touch_ns": 0})"_json);
   EXPECT_EQ(after_turns("repeated-allocation", 10, turn), nullptr);
   EXPECT_EQ(after_turns("repeated-allocation", 99, [](auto& maker) { maker.allocate(4096); }), nullptr);
 }
@@ -190,8 +191,10 @@ TEST(ProgramFindings, SerialisedDevices) {
   const auto with = [](Nanos head_start, bool is_chained) {
     ProgramMaker maker({gpu, cpu});
     const CommandId first = maker.enqueue({.length = 30 * ms});
-    maker.pause(head_start);
+    const QueueId copies = maker.add_queue(0);
+    maker.enqueue({.kind = CommandKind::copy, .length = head_start, .is_blocking = true}, copies);
     maker.enqueue({.length = 10 * ms, .after = std::vector(is_chained ? 1 : 0, first)}, QueueId{2});
+    for (const QueueId queue : {QueueId{1}, QueueId{2}}) maker.finish(0, queue);
     return figures_of(maker.finished(), "serialised-devices");
   };
   EXPECT_EQ(with(29 * ms, false), R"({"cost_ns": 9000000, "device": "fake/G", "other_device": "fake/C",
@@ -213,7 +216,8 @@ TEST(ProgramFindings, TransferBoundAndPageableTransfer) {
     });
   };
   json figures = R"({"cost_ns": 6000000, "device": "fake/G", "per_iteration": false, "wall_ns": 8000000,
-      "compute_ns": 2000000, "transfer_ns": 6000000, "hidden_copy_ns": 0, "bytes": 524288})"_json;
+      "compute_ns": 2000000, "transfer_ns": 6000000, "hidden_copy_ns": 0, "bytes": 524288,
+      "call": "clEnqueueWriteBuffer", "calls": 2})"_json;
   EXPECT_EQ(with("transfer-bound", 256 << 10, false), figures);
   EXPECT_EQ(with("transfer-bound", (256 << 10) - 1, false), nullptr);
   figures["pageable_ns"] = 6 * ms;
@@ -230,7 +234,8 @@ TEST(ProgramFindings, LaunchBound) {
   };
   EXPECT_EQ(with_kernel(39 * us),
             R"({"cost_ns": 4000000, "device": "fake/G", "per_iteration": false, "wall_ns": 7900000,
-      "compute_ns": 3900000, "transfer_ns": 0, "hidden_copy_ns": 0, "bytes": 0, "launching_ns": 4000000})"_json);
+      "compute_ns": 3900000, "transfer_ns": 0, "hidden_copy_ns": 0, "bytes": 0, "launching_ns": 4000000,
+      "call": "clFinish", "calls": 100})"_json);
   EXPECT_EQ(with_kernel(40 * us), nullptr);
 }
 

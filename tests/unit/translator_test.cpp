@@ -111,11 +111,11 @@ TEST_F(Translating, ProcessesKeepTheirHandlesApart) {
 TEST_F(Translating, DetailsReachTheirCallsThoughAllShareOneTime) {
   tick = 0;
   add(Type::call, clReleaseMemObject, {});
-  add(Type::allocation, clCreateBuffer, {111, 1, 0});
+  add(Type::allocation, clCreateBuffer, Body().add(pool::Allocation{111, 1}));
   add(Type::program, clCreateProgramWithSource, {program, 5});
   add(Type::build, clBuildProgram, {program, 1});
   translated();
-  add(Type::allocation, clCreateBuffer, {222, 2, 0});
+  add(Type::allocation, clCreateBuffer, Body().add(pool::Allocation{222, 2}));
   add(Type::build, clBuildProgram, {program, 1});
   add(Type::build, clBuildProgram, {program, 2});
   std::vector<std::uint64_t> sizes;

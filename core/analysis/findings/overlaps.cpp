@@ -49,8 +49,10 @@ bool is_symptom_of(const Finding& cause, const Finding& general) {
       idle != nullptr && idle->cause != HostBound::Cause::asleep)
     is_related = cause.is<RepeatedKernel>() ||
                  (idle->cause == HostBound::Cause::many_calls && is_any(SmallTransfers{}, SyncEveryLaunch{}));
-  return is_related &&
-         fraction(std::max(cause.cost, cause.saving.value_or(0)), general.cost) >= least_share_of_bottleneck;
+  // A cause's cost is time in calls and commands, so only its saving can explain the time outside them.
+  const Nanos explained =
+      general.is<HostBound>() ? cause.saving.value_or(0) : std::max(cause.cost, cause.saving.value_or(0));
+  return is_related && fraction(explained, general.cost) >= least_share_of_bottleneck;
 }
 
 /// Whether the remedy of `winner`, which is to use one device alone, leaves nothing of `other` to mend.
@@ -64,6 +66,8 @@ bool makes_moot(const Finding& winner, const Finding& other) {
   return is_bottleneck && device_concerned(other) != device_concerned(winner);
 }
 
+}  // namespace
+
 bool covers(const Finding& shown, const Finding& other) {
   const auto yields_to_balance = [](const Finding& finding) {
     const auto* slower = std::get_if<evidence::SplitSlower>(&finding.evidence);
@@ -76,8 +80,6 @@ bool covers(const Finding& shown, const Finding& other) {
     return !other.is<evidence::SlowBuild>() && fraction(other.cost, shown.cost) < least_covered_share;
   return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
-
-}  // namespace
 
 void mark_overlaps(Findings& findings) {
   const auto cover_of = [&](const Finding& finding) {

@@ -19,6 +19,7 @@ constexpr double least_share_outside_work = 0.5;
 constexpr std::int64_t least_turns = 5;
 /// A shorter pause is the cost of making the next call, in a binding or a library.
 constexpr Nanos shortest_own_work = 100 * microsecond;
+constexpr Nanos longest_in_binding = millisecond;
 constexpr double least_busy_share_of_idle = 0.25;
 
 constexpr double most_covered_share = 1.0 / 3;
@@ -53,11 +54,15 @@ const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
       rows, {}, [](const OwnCode& row) { return row.device_idle / (row.count > 1 ? 1 : 2); });
 }
 
-HostBound::Cause cause_of(const OwnCode& row, const Budget& budget, Nanos idle) {
+HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budget& budget, Nanos idle) {
   using enum HostBound::Cause;
   if (2 * (row.time - row.asleep) < row.device_idle) return asleep;
   if (row.count < least_turns) return own_work;
-  if (row.time / row.count < shortest_own_work) return many_calls;
+  // Between two calls of one line of Python there is only the binding.
+  const bool is_in_binding = is_python(sites, row.to) && sites[row.from].line == sites[row.to].line &&
+                             row.time / row.count < longest_in_binding;
+  const bool is_spread = 4 * row.device_idle < idle;
+  if (row.time / row.count < shortest_own_work || is_in_binding || is_spread) return many_calls;
   return fraction(budget[compute] + budget[upload] + budget[download], idle) >= least_busy_share_of_idle
              ? taking_turns
              : own_work;
@@ -78,17 +83,18 @@ Edit without_sleep(const AnalysedRun& run, const std::vector<OwnCode>& rows, Int
   };
 }
 
-/// The host runs ahead of the device. One that computes on the same cores gives one up to it meanwhile.
-Edit running_ahead(const Recording& recording, Interval place) {
-  return [&recording, place, own_code = Nanos{0}](Step& step) mutable {
-    if (!place.contains(step.record->begin)) return;
-    step.stop_waiting();
-    own_code = bounded_sum(own_code, std::max<Nanos>(step.running, 0));
-    if (step.command == nullptr || step.command->record->kind != CommandKind::kernel) return;
-    const DeviceInfo& device = recording.devices[recording.device_of(step.record->queue)];
-    if (device.is_processor()) step.run += own_code / std::max(device.compute_units, 1U);
-    own_code = 0;
-  };
+/// Blames the lines by all the own code before their calls, which a line of arrays makes many of.
+Finding with_busiest_line(const Analysis& analysis, const std::vector<OwnCode>& rows, Finding finding) {
+  Blame blame(analysis);
+  for (const OwnCode& row : rows) blame.add(row.to, row.time);
+  finding.sites = blame.sites();
+  auto& seen = std::get<HostBound>(finding.evidence);
+  OwnCode all{.to = finding.site()};
+  for (const OwnCode& row : rows) {
+    if (row.to == all.to) all.add(row);
+  }
+  seen = {seen.cause, seen.span, seen.idle, all.to, all.to, all.count, all.time, all.asleep};
+  return finding;
 }
 
 std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos least_time,
@@ -97,21 +103,35 @@ std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos
   const Budget budget = budget_of(analysis, place);
   const Nanos in_layer = time_in_layer(recording);
   const Nanos idle = budget[host] - in_layer;
-  if (idle < least_time || fraction(idle, place.length() - in_layer) < least_share) return std::nullopt;
+  const auto is_large = [&](Nanos time, double share) {
+    return fraction(time, place.length() - in_layer) >= share;
+  };
+  // Fewer calls would save their launches too.
+  const bool is_large_with_launches =
+      is_large(idle, least_share / 2) && is_large(idle + budget[launch] + budget[sync], 1.5 * least_share);
+  if (idle < least_time || !(is_large(idle, least_share) || is_large_with_launches)) return std::nullopt;
   const std::vector<OwnCode> rows =
       total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
   HostBound seen{.span = place.length(), .idle = idle};
   Finding finding{seen, idle, place};
-  if (rows.empty()) return finding;
+  if (rows.empty()) return is_large(idle, least_share) ? std::optional(finding) : std::nullopt;
   const OwnCode& row = most_idle(rows);
-  seen = {
-      cause_of(row, budget, idle), place.length(), idle, row.from, row.to, row.count, row.time, row.asleep};
+  seen = {cause_of(analysis.sites, row, budget, idle),
+          place.length(),
+          idle,
+          row.from,
+          row.to,
+          row.count,
+          row.time,
+          row.asleep};
   finding.evidence = seen;
   for (const SiteId site : {row.to, row.from}) {
     if (site != SiteId{}) finding.sites.push_back(site);
   }
+  if (seen.cause == HostBound::Cause::many_calls) return with_busiest_line(analysis, rows, finding);
+  if (!is_large(idle, least_share)) return std::nullopt;
   if (seen.cause == HostBound::Cause::asleep) finding.remedy = without_sleep(run, rows, place);
-  if (seen.cause == HostBound::Cause::taking_turns) finding.remedy = running_ahead(recording, place);
+  if (seen.cause == HostBound::Cause::taking_turns) finding.remedy = running_ahead(place);
   return finding;
 }
 

@@ -96,9 +96,13 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   const BufferReuse reuse = reuse_of(run, repeats);
   seen.first_touch = reuse.first_touch;
   // A buffer that is kept still needs its data, and writing that takes about as long.
-  std::erase_if(repeats, [&](const Call* call) { return run.recording.allocation(*call)->copies_data; });
+  CallSet dropped(run.analysis.timing.calls);
+  for (const Call* call : repeats) {
+    if (!run.recording.allocation(*call)->copies_data) dropped.add(*call);
+  }
   findings.push_back({seen, bounded_sum(cost, reuse.releasing + reuse.first_touch), place,
-                      Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), reuse.edit)});
+                      Finding::Kind::steady, blame.sites(),
+                      both(for_calls(dropped, &Step::drop), reuse.edit)});
 }
 
 void leak(const UsersCalls& run, Findings& findings) {

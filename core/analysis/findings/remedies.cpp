@@ -58,6 +58,12 @@ Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls) {
   return both(for_calls(dropped, &Step::drop), for_calls(bindings, drop_binding));
 }
 
+Edit running_ahead(Interval place) {
+  return [place](Step& step) {
+    if (place.contains(step.record->end)) step.stop_waiting();
+  };
+}
+
 BufferReuse reuse_of(const AnalysedRun& run, const std::vector<const Call*>& made) {
   const Recording& recording = run.recording;
   const Timing& timing = run.analysis.timing;

@@ -11,6 +11,9 @@ bool is_python(const SiteTable& sites, SiteId site);
 /// are the binding's.
 Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls);
 
+/// The program enqueues each step before it waits for the one before, so no wait in `place` holds it up.
+Edit running_ahead(Interval place);
+
 /// What buffers that are made again and again cost beyond the calls that make them.
 struct BufferReuse {
   Nanos first_touch = 0;  ///< Inferred: what the commands that use them first take longer.

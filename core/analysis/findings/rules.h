@@ -11,6 +11,8 @@ using Findings = std::vector<Finding>;
 /// The analysis has all but its findings and its prediction.
 Findings apply_rules(const AnalysedRun& run);
 
+/// Whether `other` is to be shown only as part of `shown`.
+bool covers(const Finding& shown, const Finding& other);
 /// Sets `within`, once the findings have their order.
 void mark_overlaps(Findings& findings);
 

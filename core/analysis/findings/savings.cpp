@@ -72,7 +72,14 @@ Prediction predict(const AnalysedRun& run, Findings& findings) {
 }
 
 Findings arranged(const AnalysedRun& run, Findings findings) {
-  std::erase_if(findings, [&](const Finding& finding) { return !matters(run, finding); });
+  // A small one stays as evidence for a larger one that it is within.
+  const auto small =
+      std::ranges::stable_partition(findings, [&](const Finding& one) { return matters(run, one); });
+  const auto is_alone = [&](const Finding& one) {
+    return std::none_of(findings.begin(), small.begin(),
+                        [&](const Finding& large) { return covers(large, one); });
+  };
+  findings.erase(std::remove_if(small.begin(), small.end(), is_alone), findings.end());
   for (Finding& finding : findings) finding.remedy = nullptr;
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(std::min(finding.kind, Finding::Kind::first_run), -finding.cost);

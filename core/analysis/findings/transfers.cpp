@@ -12,6 +12,8 @@ constexpr std::int64_t least_in_a_row = 100;
 
 /// A result or a parameter, or the partial sums of one.
 constexpr double largest_scalar = 4096;
+/// A larger read counts too, if starting the device again takes longer than its bytes do.
+constexpr std::uint64_t largest_short_read = 1 << 20;
 constexpr std::int64_t least_scalars = 20;
 constexpr double least_share_of_loop = 0.15;
 /// One line can launch a kernel several times in an iteration.
@@ -28,12 +30,20 @@ struct SmallSeries {
   double bytes = 0;
   Nanos in_calls = 0;  ///< Without waiting for earlier work.
   Nanos on_device = 0;
-  Nanos restarts = 0;  ///< From the next launch's call to its start, after a blocking one.
+  Nanos restarts = 0;  ///< From a blocking one to the start of the next launch.
   std::int64_t launches_before_last = -1;
 
   [[nodiscard]] Interval span() const { return {calls.front()->begin, calls.back()->end}; }
 };
 using SeriesByLine = std::map<std::tuple<SiteId, ThreadId, CommandKind>, SmallSeries>;
+
+/// A binding's time for the next call counts, since a queue that had not run empty would hide it.
+Nanos restart_time(const Call& blocking, const PlacedCommand& next) {
+  constexpr Nanos longest_hidden_pause = 500 * microsecond;
+  return (next.enqueue.begin - blocking.end < longest_hidden_pause ? Interval{blocking.end, next.at.start}
+                                                                   : next.held_up())
+      .length();
+}
 
 SeriesByLine find_small_series(const AnalysedRun& run) {
   const auto& [recording, analysis] = run;
@@ -55,14 +65,18 @@ SeriesByLine find_small_series(const AnalysedRun& run) {
       ++thread.launches;
       if (SmallSeries* series = std::exchange(thread.blocked_by, nullptr);
           series != nullptr && !command->has_stalled())
-        series->restarts = bounded_sum(series->restarts, command->held_up().length());
+        series->restarts = bounded_sum(series->restarts, restart_time(*series->calls.back(), *command));
     }
     const bool copies = record.kind == CommandKind::write || record.kind == CommandKind::read;
-    if (!copies || record.bytes > largest_small_transfer || recording.function(call).migrates()) continue;
+    if (!copies ||
+        record.bytes > (record.kind == CommandKind::read ? largest_short_read : largest_small_transfer) ||
+        recording.function(call).migrates())
+      continue;
     SmallSeries& series = all[{analysis.sites.of(call), call.thread, record.kind}];
     series.calls.push_back(&call);
     series.waits.push_back(wait != nullptr && wait->queue == call.queue ? wait : nullptr);
-    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches)
+    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches &&
+        record.bytes <= largest_small_transfer)
       series.in_a_row.push_back(&call);
     series.bytes += static_cast<double>(record.bytes);
     series.in_calls =
@@ -103,12 +117,11 @@ Edit thinning(const AnalysedRun& run, const SmallSeries& series, bool is_upload)
   return dropping(run, dropped);
 }
 
-bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series) {
+bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series, bool is_upload) {
   const std::int64_t count = std::ssize(series.calls);
-  if (series.blocking < std::max(least_scalars, count / 2) ||
-      series.bytes > largest_scalar * static_cast<double>(count) ||
-      fraction(series.in_calls + series.restarts, series.span().length()) < least_share_of_loop)
-    return false;
+  const bool is_short = series.bytes <= largest_scalar * static_cast<double>(count) ||
+                        (!is_upload && series.on_device < series.restarts);
+  if (series.blocking < std::max(least_scalars, count / 2) || !is_short) return false;
   return std::ranges::none_of(run.analysis.by_site.launches, [&](const LaunchTotal& launches) {
     const auto within = std::ranges::count_if(
         launches.samples, [&](const Interval& ran) { return series.span().contains(ran.begin); });
@@ -120,7 +133,7 @@ bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series) {
 
 void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
   const auto is_small = [](const Command& command) {
-    return command.bytes > 0 && command.bytes <= largest_small_transfer;
+    return command.bytes > 0 && command.bytes <= largest_short_read;
   };
   if (std::ranges::count_if(run.recording.commands, is_small) < least_scalars) return;
   // One finding for all the lines that need the same remedy.
@@ -130,7 +143,8 @@ void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
     const bool is_upload = kind == CommandKind::write;
     const bool is_row =
         std::ssize(series.in_a_row) >= least_in_a_row && 2 * series.in_a_row.size() >= series.calls.size();
-    if (!is_row && (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series)))
+    if (!is_row &&
+        (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series, is_upload)))
       continue;
     auto& [finding, blame] =
         by_remedy
@@ -148,8 +162,11 @@ void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
     finding.remedy = finding.remedy ? both(std::move(finding.remedy), remedy) : remedy;
   }
   for (auto& [remedy, found] : by_remedy) {
-    found.first.sites = found.second.sites();
-    findings.push_back(std::move(found.first));
+    auto& [finding, blame] = found;
+    const bool is_row = remedy.second;
+    finding.sites = blame.sites();
+    if (is_row || fraction(finding.cost, finding.place.length()) >= least_share_of_loop)
+      findings.push_back(std::move(finding));
   }
 }
 

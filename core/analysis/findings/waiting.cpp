@@ -114,13 +114,6 @@ void flushing_at_once(Step& step) {
   }
 }
 
-/// The program starts one device before it waits for the other, so each works through its own commands.
-Edit side_by_side(Interval place) {
-  return [place](Step& step) {
-    if (place.contains(step.record->end)) step.stop_waiting();
-  };
-}
-
 /// Whether a command of one device ever waits for another's event, which makes their order deliberate.
 bool are_devices_chained(const AnalysedRun& run) {
   return std::ranges::any_of(run.recording.dependencies, [&](const Dependency& one) {
@@ -234,7 +227,7 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
     const bool share_cores = run.recording.devices[seen.busiest].is_processor() &&
                              run.recording.devices[seen.other].is_processor();
     findings.push_back({seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites(),
-                        share_cores ? nullptr : side_by_side(both_at_work)});
+                        share_cores ? nullptr : running_ahead(both_at_work)});
   }
 }
 

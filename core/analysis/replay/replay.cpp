@@ -69,6 +69,7 @@ class Replay {
   struct ThreadState {
     Moment end;  ///< Of its last call. Zero before its first.
     std::optional<Moment> polls_since;
+    Nanos running = 0;  ///< Its own code, since its last command.
   };
   struct QueueState {
     Moment all;
@@ -106,7 +107,9 @@ class Replay {
                                           thread.end.replayed + std::min<Nanos>(step.running, 0)));
     if (polls && !thread.polls_since) thread.polls_since = Moment{call.begin, begin};
     if (function.role == FunctionRole::signal) signals_[call.command] = {call.begin, begin};
-    const Nanos work_end = command ? place(step, {call.begin, begin}, awaited) : awaited.replayed;
+    thread.running = in_range(thread.running + step.running);
+    if (command) meet_busy_device(step, {call.begin, begin}, awaited, std::exchange(thread.running, 0));
+    const Nanos work_end = command ? place(step, begin, awaited) : awaited.replayed;
     const Nanos free_from = begin + step.call;
     const Nanos waited_until =
         step.waits ? std::max(free_from, blocker ? blocker->replayed : work_end) + step.lag : free_from;
@@ -254,17 +257,26 @@ class Replay {
     thread.end.replayed = in_range(std::max(since.replayed, ended.replayed) + lag);
   }
 
-  /// Gives when its command ends. It may shorten the call.
-  Nanos place(Step& step, const Moment& begin, const Moment& awaited) {
+  /// For a command whose device had run empty in the recording, and is now still at work.
+  void meet_busy_device(Step& step, const Moment& begin, const Moment& awaited, Nanos own_code) const {
+    if (awaited.recorded > begin.recorded || awaited.replayed <= begin.replayed) return;
+    const DeviceIndex index = recording_.device_of(step.record->queue);
+    const Command& command = *step.command->record;
+    // The call no longer has to wake it.
+    const Nanos plain_call = prices_[index].of(command.kind).call;
+    if (plain_call > 0 && step.call < long_call && command.bytes == 0 && command.new_memory_mib == 0)
+      step.call = std::min(step.call, plain_call);
+    // A CPU device now shares its cores with the program's own code.
+    const DeviceInfo& device = recording_.devices[index];
+    if (device.is_processor())
+      step.run += std::min(own_code, begin.recorded - awaited.recorded) / std::max(device.compute_units, 1U);
+  }
+
+  /// Gives when its command ends.
+  Nanos place(const Step& step, Nanos begin, const Moment& awaited) {
     const PlacedCommand& command = *step.command;
     const DeviceIndex index = recording_.device_of(step.record->queue);
-    const CommandPrice& price = prices_[index].of(command.record->kind);
-    // The call had to wake a device that is now at work anyway.
-    const bool finds_it_busy = awaited.recorded <= begin.recorded && awaited.replayed > begin.replayed;
-    if (finds_it_busy && price.call > 0 && step.call < long_call && command.record->bytes == 0 &&
-        command.record->new_memory_mib == 0)
-      step.call = std::min(step.call, price.call);
-    const Nanos start = std::max(begin.replayed + step.call + step.latency, awaited.replayed + step.gap);
+    const Nanos start = std::max(begin + step.call + step.latency, awaited.replayed + step.gap);
     const Moment end{command.at.end, in_range(start + step.run)};
     QueueState& queue = queue_of(*step.record);
     queue.all.extend_to(end);

@@ -150,8 +150,9 @@ std::vector<OwnCode> total_own_code(const Recording& recording, const Timing& ti
 }
 
 bool knows_idle_time(const Timing& timing) {
-  return std::ranges::none_of(timing.devices,
-                              [](const DeviceTiming& device) { return device.timer == Timer::none; });
+  return std::ranges::none_of(timing.devices, [](const DeviceTiming& device) {
+    return device.has_commands && device.timer == Timer::none;
+  });
 }
 
 }  // namespace cltare

@@ -25,7 +25,7 @@ struct OwnCode {
 std::vector<OwnCode> total_own_code(const Recording& recording, const Timing& timing,
                                     const Activities& activities, const SiteTable& sites, Interval range);
 
-/// Whether every device has timestamps, without which its idle time is not known.
+/// Whether every device that is used has timestamps, without which its idle time is not known.
 bool knows_idle_time(const Timing& timing);
 
 }  // namespace cltare

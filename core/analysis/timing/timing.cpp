@@ -53,7 +53,10 @@ class Placer {
   Timing place() && {
     for (const Call& call : timing_.calls.all()) {
       const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
-      if (command != nullptr && command->ended_by != 0 && command->status == 0) add(call, *command);
+      const DeviceIndex device = command != nullptr ? recording_.device_of(call.queue) : no_device;
+      if (device == no_device) continue;
+      timing_.devices[device].has_commands = true;
+      if (command->ended_by != 0 && command->status == 0) add(call, *command, device);
     }
     for (auto& [id, clock] : clocks_) end_fits(clock);
     for (DeviceIndex device = 0; device < tallies_.size(); ++device) judge_timer(device);
@@ -95,9 +98,8 @@ class Placer {
     return clocks_.emplace(key, DeviceClock{check, device}).first->second;
   }
 
-  void add(const Call& call, const Command& command) {
-    const DeviceIndex device = recording_.device_of(call.queue);
-    if (device == no_device || timing_.placed_index(command) != no_index) return;
+  void add(const Call& call, const Command& command, DeviceIndex device) {
+    if (timing_.placed_index(command) != no_index) return;
     ObservedCommand seen = observe(command, call.span());
     if (timing_.devices[device].timer == Timer::host) {
       append(device, command, call, seen.ended_by);

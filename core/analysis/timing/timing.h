@@ -15,8 +15,9 @@ constexpr auto words_of(Timer /*tag*/) {
 
 struct DeviceTiming {
   Timer timer = Timer::none;
-  std::string timer_fault;  ///< Why the device's own timestamps were not believed, or empty.
-  PlacedCommands commands;  ///< Those whose times are known, in the order of their enqueue calls.
+  bool has_commands = false;  ///< With times or without.
+  std::string timer_fault;    ///< Why the device's own timestamps were not believed, or empty.
+  PlacedCommands commands;    ///< Those whose times are known, in the order of their enqueue calls.
   /// Each stretch in which a command could have run but nothing had flushed it. The graph finds these.
   std::vector<Interval> unflushed;
 };
