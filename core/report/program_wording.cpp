@@ -218,10 +218,13 @@ FindingWords ProgramWording::operator()(const HostBound& seen) const {
 FindingWords ProgramWording::operator()(const SmallTransfers& seen) const {
   const std::string each = format_bytes(seen.bytes / static_cast<double>(seen.count));
   const std::string transfers = format_count(seen.count, seen.is_upload ? "write" : "read") + " of " + each;
+  const std::string others = finding_.cost > seen.time ? " The same at other lines took " +
+                                                             format_duration(finding_.cost - seen.time) + "."
+                                                       : "";
   FindingWords words{
       transfers + " are nearly all fixed cost",
-      fmt::format("{} took {}, or {} each. At that size the time goes to the command, not to its bytes.",
-                  transfers, format_duration(finding_.cost), format_duration(finding_.cost / seen.count)),
+      fmt::format("{} took {}, or {} each. At that size the time goes to the command, not to its bytes.{}",
+                  transfers, format_duration(seen.time), format_duration(seen.time / seen.count), others),
       seen.is_upload ? "Gather the pieces on the host and send them in one write. clEnqueueWriteBufferRect "
                        "takes rows that lie apart."
                      : "Fetch all the pieces in one read, and pick them apart on the host. "
@@ -232,8 +235,8 @@ FindingWords ProgramWording::operator()(const SmallTransfers& seen) const {
   if (!seen.is_each_iteration) return words;
   words.title = fmt::format("Each iteration waits to {} {}", seen.is_upload ? "write" : "read", each);
   words.message =
-      fmt::format("Each of {} blocked until the device had run empty, and those round trips took {}.",
-                  transfers, format_duration(finding_.cost));
+      fmt::format("Each of {} blocked until the device had run empty, and those round trips took {}.{}",
+                  transfers, format_duration(seen.time), others);
   words.advice =
       seen.is_upload
           ? "Pass the values as a kernel's argument, or upload those of all iterations before the loop."

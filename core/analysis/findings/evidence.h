@@ -257,8 +257,10 @@ struct SmallTransfers {
   static constexpr std::string_view id = "small-transfers";
   bool is_upload = false;
   bool is_each_iteration = false;  ///< One blocking transfer between launches. Otherwise many in a row.
+  // These are of the line that costs most.
   std::int64_t count = 0;
   double bytes = 0;
+  Nanos time = 0;
 };
 
 struct RepeatedTransfer {

@@ -152,9 +152,8 @@ void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
                          Blame(run.analysis))
             .first->second;
     auto& seen = std::get<evidence::SmallTransfers>(finding.evidence);
-    seen.count += std::ssize(series.calls);
-    seen.bytes += series.bytes;
     const Nanos cost = std::max(series.in_calls, series.on_device) + (is_row ? 0 : series.restarts);
+    if (cost >= seen.time) seen = {is_upload, !is_row, std::ssize(series.calls), series.bytes, cost};
     finding.cost = bounded_sum(finding.cost, cost);
     finding.place = hull(finding.place, series.span());
     blame.add(site, cost);
