@@ -41,8 +41,10 @@ void write_enqueue(const TimedCall& call, const Enqueue& record, cl_uint wait_co
   call.write(pool::Type::enqueue, body.words());
 }
 
-/// For a transfer whose host memory has no holes.
 void offer_for_digest(const TimedCall& call, const Enqueue& record, cl_command_queue queue, cl_event event) {
+  // The memory of a read that is under way may go with an unmap.
+  if (record.kind == static_cast<std::uint32_t>(unmap)) call.journal()->digests().note_wait(nullptr, {});
+  if (record.is_dense == 0) return;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the record holds the program's pointer as a number.
   const auto* memory = reinterpret_cast<const void*>(record.host_memory);
   const bool reads = record.kind == static_cast<std::uint32_t>(read);
@@ -92,8 +94,7 @@ auto enqueue(Real real, First first, Arguments... arguments) {
     collect_after_wait(*journal, nullptr, call.end());
   }
   if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
-  if (record.is_dense != 0 && is_to_be_timed)
-    offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
+  if (is_to_be_timed) offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
   return result;
 }
 

@@ -14,6 +14,7 @@ using Memory = pool::Allocation::Kind;
 void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind,
                       bool copies_data = false) {
   constexpr std::uint64_t least_worth_a_system_call = 1 << 20;
+  if (kind == Memory::device_memory) has_device_pointers = true;
   rusage used{};
   if (bytes >= least_worth_a_system_call) getrusage(RUSAGE_SELF, &used);
   const auto time = [](timeval value) { return value.tv_sec * second + value.tv_usec * microsecond; };
@@ -39,8 +40,11 @@ void hook_memory() {
         if (copies_data && call.journal() != nullptr && !control().is_calls_only)
           call.journal()->digests().add({Digest::Source::new_buffer, data, bytes, call.stack()});
       });
-  hook<CLTARE_SLOT(clSVMAlloc)>([](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes,
-                                   auto...) { write_allocation(call, made, bytes, Memory::filled_buffer); });
+  hook<CLTARE_SLOT(clSVMAlloc)>(
+      [](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes, auto...) {
+        has_device_pointers = true;
+        write_allocation(call, made, bytes, Memory::filled_buffer);
+      });
   const auto ask_size = [](auto& call, cl_mem made, auto...) {
     write_allocation(call, made, query<size_t>(below.clGetMemObjectInfo, made, CL_MEM_SIZE),
                      buffer_kind(query<cl_mem_flags>(below.clGetMemObjectInfo, made, CL_MEM_FLAGS)));

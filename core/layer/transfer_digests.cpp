@@ -43,7 +43,8 @@ void TransferDigests::add(const HostTransfer& transfer) {
   constexpr std::uint64_t least_bytes = 1024;
   const bool is_read = transfer.source == Digest::Source::read;
   if (is_read && !transfer.is_blocking) note_read_into(transfer);
-  if (transfer.bytes < least_bytes || !Interval{control().from, control().until}.contains(journal_.now()))
+  if (transfer.bytes < least_bytes || has_device_pointers ||
+      !Interval{control().from, control().until}.contains(journal_.now()))
     return;
   without_throwing([&] { is_read ? add_read(transfer) : add_upload(transfer); });
 }

@@ -26,6 +26,10 @@ class Journal;
 /// time.
 inline std::atomic<bool> has_asynchronous_code = false;
 
+/// Set once it has allocated memory that the host may not be able to read, which a transfer can name as the
+/// host's.
+inline std::atomic<bool> has_device_pointers = false;
+
 /// One that the driver has accepted.
 struct HostTransfer {
   Digest::Source source = Digest::Source::write;

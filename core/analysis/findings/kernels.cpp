@@ -55,15 +55,17 @@ std::uint64_t largest_dividing_group(std::vector<std::uint64_t> sides, std::uint
   sides.resize(3, 1);
   const auto divisors = [&](std::uint64_t side) {
     std::vector<std::uint64_t> all;
-    for (std::uint64_t divisor = 1; divisor <= limit; ++divisor) {
-      if (side % divisor == 0) all.push_back(divisor);
+    for (std::uint64_t divisor = 1; divisor <= limit && divisor * divisor <= side; ++divisor) {
+      if (side % divisor != 0) continue;
+      all.push_back(divisor);
+      if (side / divisor <= limit) all.push_back(side / divisor);
     }
     return all;
   };
   std::vector<std::uint64_t> sizes{1};
   for (const std::uint64_t side : sides) {
     std::vector<std::uint64_t> longer;
-    for (const std::uint64_t divisor : divisors(side)) {
+    for (const std::uint64_t divisor : divisors(std::max<std::uint64_t>(side, 1))) {
       for (auto size = sizes.begin(); size != sizes.end() && *size * divisor <= limit; ++size)
         longer.push_back(*size * divisor);
     }

@@ -149,10 +149,10 @@ void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
   std::vector<RoundTrips> by_device(timing.devices.size(), {Blame(run.analysis)});
   for (const Call& call : timing.calls.all()) {
     const DeviceIndex device = recording.device_of(call.queue);
-    if (call.result != 0 || (device == no_device && call.queue != QueueId{})) continue;
-    const std::optional<Launch> before = threads[recording.thread_slot(call.thread)].take(run, call);
     const Command* command = timing.calls.command_of(call);
-    if (device == no_device || command == nullptr || command->kind != CommandKind::kernel) continue;
+    if (call.result != 0 || (device == no_device && command != nullptr)) continue;
+    const std::optional<Launch> before = threads[recording.thread_slot(call.thread)].take(run, call);
+    if (command == nullptr || command->kind != CommandKind::kernel) continue;
     ++by_device[device].seen.launches;
     if (before)
       by_device[device].add(*before, {&call, timing.placed_index(*command)}, timing.devices[device].commands);

@@ -164,9 +164,14 @@ class Replay {
   /// Gives what it waits for.
   Moment describe_wait(const FunctionInfo& function, const Moment& before, Step& step) {
     const Call& call = *step.record;
-    if (!is_wait(function, call)) return {};
-    const Moment awaited =
-        function.role == FunctionRole::wait ? events_of(call.command, before) : queue_of(call).all;
+    const Command* untimed =
+        function.role == FunctionRole::enqueue ? timing_.calls.command_of(call) : nullptr;
+    if (untimed != nullptr ? !untimed->is_blocking : !is_wait(function, call)) return {};
+    Moment awaited = function.role == FunctionRole::wait ? events_of(call.command, before) : Moment{};
+    // A command with no times still follows its queue.
+    if (function.role == FunctionRole::finish ||
+        (awaited.recorded == 0 && queue_of(call).all.recorded <= call.end))
+      awaited = queue_of(call).all;
     step.waits = true;
     step.call = 0;
     step.lag = call.end - std::max(awaited.recorded, call.begin);

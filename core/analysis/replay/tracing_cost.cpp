@@ -46,6 +46,17 @@ class TracingRemover {
   void remove_surcharge(Step& step) const {
     const Command& command = *step.command->record;
     const Surcharge& added = surcharge_of(*recording_, *prices_, command);
+    // Where an event makes a small command quicker, the driver takes another way with it. NVIDIA's does for
+    // reads. Then the traced times say nothing, and the probe's take their place.
+    constexpr std::uint64_t largest_small_command = 4096;
+    if (added.call < 0 && added.gap < 0 && !command.is_blocking && command.bytes > 0 &&
+        command.bytes <= largest_small_command) {
+      step.stop_waiting();
+      step.limit_overhead(0);
+      step.call = prices_->at(recording_->device_of(command.queue)).of(command.kind).call - added.call;
+      step.gap = added.least_gap;
+      return;
+    }
     step.call = std::max<Nanos>(step.call - (command.is_blocking ? added.blocking_call : added.call), 0);
     step.run = std::max<Nanos>(step.run - added.run, 0);
     if (added.gap != 0 && !command.is_blocking)
