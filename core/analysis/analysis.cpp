@@ -61,9 +61,12 @@ Analysis analyse(const Recording& recording) {
   analysis.own_code = std::move(own_code);
   analysis.own_timing = find_own_timing(recording, analysis.timing, activities);
   analysis.prices = prices_in(recording);
-  Findings findings = apply_rules({recording, analysis});
-  if (recording.program() != nullptr) analysis.prediction = predict({recording, analysis}, findings);
-  analysis.findings = arranged({recording, analysis}, std::move(findings));
+  const AnalysedRun run{recording, analysis};
+  auto untraced = std::async(policy_for(recording),
+                             [&] { return recording.program() != nullptr ? untraced_time(run, {}) : 0; });
+  Findings findings = apply_rules(run);
+  if (recording.program() != nullptr) analysis.prediction = predict(run, untraced.get(), findings);
+  analysis.findings = arranged(run, std::move(findings));
   return analysis;
 }
 

@@ -199,7 +199,8 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
                                              remedy + why_not_predicted(run, finding),
                                              action.change,
                                              saving_each(run, finding),
-                                             example_for(run, finding)});
+                                             example_for(run, finding),
+                                             words.condition});
     for (const Finding& other : findings) {
       if (other.within != index) continue;
       advice.evidence.push_back(words_for(run, other).message);

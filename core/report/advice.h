@@ -27,7 +27,11 @@ struct Advice {
   std::optional<JobChange> change;
   std::optional<Nanos> saving_each;  ///< In each of a job's iterations.
   std::optional<Example> example;
+  std::string condition;  ///< Also part of the remedy.
 };
+
+/// Views show the code of this many at once.
+constexpr std::size_t leading_advice = 3;
 
 /// Failures first, and then by saving. For a job, what saves time in each iteration comes before what saves
 /// it once, and advice that only estimates a better split gives way to what `curve` has measured.

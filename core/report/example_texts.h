@@ -88,14 +88,14 @@ R"(
 
 constexpr CodeChange read_seldom{R"(
  clEnqueueNDRangeKernel(q, k, …);
-+if (i % 20 != 19) continue;
- clEnqueueReadBuffer(q, …, &error);
+-clEnqueueReadBuffer(q, …, &error);
++if (i % 20 == 19)
++  clEnqueueReadBuffer(q, …, &error);
  if (error < limit) break;)",
 R"(
  step(queue, size, None, data)
-+if i % 20 != 19:
-+    continue
- if error.get() < limit:
+-if error.get() < limit:
++if i % 20 == 19 and error.get() < limit:
      break)"};
 
 constexpr CodeChange as_argument{R"(

@@ -376,9 +376,9 @@ FindingWords ProgramWording::operator()(const PartialTiming& seen) const {
   const std::string both =
       fmt::format("Your events say {}; the other {} is {}", format_duration(seen.covered),
                   format_duration(seen.rest.wall()), describe_parts(seen.rest));
-  return {"Your events cover only " +
-              format_percent(fraction(seen.covered, seen.covered + seen.rest.wall())) + " of the time",
-          fmt::format("{}. That is {}, in which the program read the timestamps of {}.", both,
+  return {"Your events say " + format_duration(seen.covered) + " of " +
+              format_duration(seen.covered + seen.rest.wall()),
+          fmt::format("{}. That is {}. The program read the timestamps of {}.", both,
                       seen.is_whole_run ? "over the whole run" : "from the first command to the last",
                       format_count(seen.commands, "command")),
           largest == Category::compute

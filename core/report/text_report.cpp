@@ -134,13 +134,12 @@ std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool show
 }
 
 std::string advice_section(const AnalysedRun& run) {
-  constexpr std::size_t most_examples = 3;
   const std::vector<Advice> all = advice_for(run, SplitCurve(run));
   std::string text = "\nWhat to change\n";
   if (all.empty()) text += "  " + wrapped(describe_lack_of_advice(run), 2);
   for (std::size_t index = 0; index < all.size(); ++index)
     text += (index > 0 && all[index - 1].example ? "\n" : "") +
-            advice_entry(run, all[index], index < most_examples);
+            advice_entry(run, all[index], index < leading_advice);
   return text;
 }
 

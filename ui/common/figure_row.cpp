@@ -33,6 +33,11 @@ void FigureRow::show_figures(const std::vector<KeyFigure>& figures) {
     labels.caption->setText(to_qt(caption));
     labels.value->setText(value.empty() ? "–" : to_qt(value));
     labels.detail->setText(to_qt(detail));
+    // With every card in use, equal widths would cut the longer figures short.
+    const int width = std::max(labels.value->fontMetrics().horizontalAdvance(to_qt(value)),
+                               fontMetrics().horizontalAdvance(to_qt(detail)));
+    static_cast<QBoxLayout*>(layout())->setStretch(
+        static_cast<int>(index), figures.size() == labels_.size() ? width + 4 * card_gap : 1);
   }
 }
 

@@ -125,7 +125,8 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   list->setContentsMargins(0, 0, 0, 0);
   list->setSpacing(4);
   const std::vector<PlacedAdvice> all = shown.is_running ? std::vector<PlacedAdvice>{} : advice_on(shown);
-  for (const PlacedAdvice& placed : all) list->addWidget(make_entry(placed, can_try, &placed == all.data()));
+  for (std::size_t index = 0; index < all.size(); ++index)
+    list->addWidget(make_entry(all[index], can_try, index < leading_advice));
   if (all.empty()) list->addWidget(wrapping(quiet(plain_label(to_paragraph(text_without_advice(shown))))));
   saving_heading_->setVisible(!all.empty());
   list->addStretch();
@@ -139,7 +140,7 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   entries->setBackgroundRole(QPalette::Base);
 }
 
-QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool is_first) {
+QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool is_leading) {
   const Advice& advice = placed.advice;
   auto* entry = new QWidget;
   entry->setObjectName(to_qt(advice.finding.id()));
@@ -158,7 +159,7 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool 
   auto* detail_list = new QVBoxLayout(details);
   detail_list->setContentsMargins(0, 0, 0, 0);
   detail_list->addWidget(evidence);
-  if (advice.example && !is_first) detail_list->addWidget(make_example(*advice.example));
+  if (advice.example && !is_leading) detail_list->addWidget(make_example(*advice.example));
   QPushButton* fold = make_fold("Evidence", details);
   fold->setToolTip("Show what was seen, and its place on the timeline");
   const auto choose = [this, placed] {
@@ -190,7 +191,13 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool 
   QVBoxLayout* parts = ruled_column(entry);
   parts->addLayout(top);
   parts->addWidget(wrapping(plain_label(to_paragraph(advice.cause + "."))));
-  if (advice.example && is_first) parts->addWidget(make_example(*advice.example));
+  if (advice.example && is_leading) {
+    parts->addWidget(make_example(*advice.example));
+    const std::string first_sentence = advice.condition.substr(0, advice.condition.find(". ") + 1);
+    if (!advice.condition.empty())
+      parts->addWidget(wrapping(
+          quiet(plain_label(to_paragraph(first_sentence.empty() ? advice.condition : first_sentence)))));
+  }
   parts->addLayout(buttons);
   parts->addWidget(details);
   return entry;

@@ -20,7 +20,7 @@ struct PlacedAdvice {
 std::vector<PlacedAdvice> advice_on(const Shown& shown);
 
 /// What to change: for each piece of advice the action, the cause and the saving, with the evidence on a
-/// click. The first shows its code at once.
+/// click. The first few show their code at once.
 class AdvicePanel : public Card {
   Q_OBJECT
 
@@ -41,7 +41,7 @@ class AdvicePanel : public Card {
   void undo_asked();
 
  private:
-  QWidget* make_entry(const PlacedAdvice& placed, bool can_try, bool is_first);
+  QWidget* make_entry(const PlacedAdvice& placed, bool can_try, bool is_leading);
 
   QLabel* saving_heading_;
   QWidget* trial_;

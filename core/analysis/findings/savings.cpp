@@ -42,33 +42,31 @@ Nanos likely_saving(const Finding& finding) {
 
 }  // namespace
 
-Prediction predict(const AnalysedRun& run, Findings& findings) {
-  const Recording& recording = run.recording;
-  const Analysis& analysis = run.analysis;
-  std::vector<Edit> all{without_tracing(recording, analysis.timing, analysis.prices)};
-  const auto start = [&](std::vector<Edit> edits) {
-    return std::async(policy_for(recording), replay, std::cref(recording), std::cref(analysis.timing),
-                      std::cref(analysis.prices), analysis.total.span, std::move(edits));
-  };
-  auto untraced = start(all);
+Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies) {
+  const auto& [recording, analysis] = run;
+  std::vector<Edit> edits{without_tracing(recording, analysis.timing, analysis.prices)};
+  edits.insert(edits.end(), remedies.begin(), remedies.end());
+  return replay(recording, analysis.timing, analysis.prices, analysis.total.span, std::move(edits));
+}
+
+Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings) {
   // Without timestamps, what a device does hides in the waits.
-  const bool knows_all = knows_idle_time(analysis.timing) && !recording.may_lack_commands();
-  std::optional<Nanos> untraced_time;
-  std::optional<Nanos> fixed;
+  if (!knows_idle_time(run.analysis.timing) || run.recording.may_lack_commands()) return {untraced};
+  std::vector<std::pair<Finding*, std::future<Nanos>>> replays;
   for (Finding& finding : findings) {
-    if (!finding.remedy || !knows_all) continue;
-    const Nanos time = replay(recording, analysis.timing, analysis.prices, analysis.total.span,
-                              {all.front(), finding.remedy});
-    if (!untraced_time) untraced_time = untraced.get();
-    finding.saving = Interval{time, *untraced_time}.length();
-    if (!matters(run, finding)) continue;
-    all.push_back(finding.remedy);
-    fixed = std::min(time, fixed.value_or(time));
+    if (finding.remedy)
+      replays.emplace_back(
+          &finding, std::async(policy_for(run.recording), untraced_time, run, std::vector{finding.remedy}));
   }
-  if (!untraced_time) untraced_time = untraced.get();
-  if (all.size() > 2) fixed = std::min(*fixed, start(all).get());
-  return {*untraced_time,
-          knows_all ? std::optional(std::min(fixed.value_or(*untraced_time), *untraced_time)) : std::nullopt};
+  std::vector<Edit> remedies;
+  Nanos fixed = untraced;
+  for (auto& [finding, time] : replays) {
+    finding->saving = Interval{time.get(), untraced}.length();
+    if (!matters(run, *finding)) continue;
+    remedies.push_back(finding->remedy);
+    fixed = std::min(fixed, untraced - *finding->saving);
+  }
+  return {untraced, remedies.size() > 1 ? std::min(fixed, untraced_time(run, remedies)) : fixed};
 }
 
 Findings arranged(const AnalysedRun& run, Findings findings) {

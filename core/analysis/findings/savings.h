@@ -5,8 +5,11 @@
 
 namespace cltare {
 
-/// Replays a traced program with each remedy, which gives the findings their savings, and with all together.
-Prediction predict(const AnalysedRun& run, Findings& findings);
+/// A traced program's wall time without cltare, and with those remedies.
+Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies);
+
+/// Replays it with each remedy, which gives the findings their savings, and with all together.
+Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings);
 
 /// Without those that are too small to matter, in the order of the JSON report, and with `within` set.
 Findings arranged(const AnalysedRun& run, Findings findings);

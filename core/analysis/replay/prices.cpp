@@ -9,35 +9,39 @@ using event_prices::Event;
 using event_prices::Small;
 using event_prices::Way;
 
-Spread samples_of(const Recording& recording, DeviceIndex device, const std::string& operation,
-                  std::vector<Nanos> Timings::* clock = &Timings::by_clock) {
+std::vector<Nanos> samples_of(const Recording& recording, DeviceIndex device, const std::string& operation,
+                              std::vector<Nanos> Timings::* clock = &Timings::by_clock) {
   // Only a damaged file has more, and sums of prices must not overflow.
   const auto is_it = [&](const Timings& one) {
     return one.device == device && one.operation == operation &&
            std::ranges::all_of(one.*clock, [](Nanos time) { return time < second; });
   };
   const auto found = std::ranges::find_if(recording.timings, is_it);
-  return found != recording.timings.end() ? spread_of((*found).*clock) : Spread{};
+  return found != recording.timings.end() ? (*found).*clock : std::vector<Nanos>{};
 }
 
-/// 0 unless the middle halves lie further apart than they are wide.
-Nanos clear_difference(const Spread& from, const Spread& to) {
-  const auto is_above = [](const Spread& high, const Spread& low) {
-    return high.lower_quartile > low.upper_quartile + (low.upper_quartile - low.lower_quartile) +
-                                     (high.upper_quartile - high.lower_quartile);
-  };
-  return is_above(to, from) || is_above(from, to) ? to.median - from.median : 0;
+Nanos median_of(std::vector<Nanos> samples) {
+  return spread_of(std::move(samples)).median;
+}
+
+/// Of samples that were taken in turn. 0 unless eight in nine of the pairs differ the same way.
+Nanos clear_difference(const std::vector<Nanos>& from, const std::vector<Nanos>& to) {
+  std::vector<Nanos> differences(std::min(from.size(), to.size()));
+  for (std::size_t turn = 0; turn < differences.size(); ++turn) differences[turn] = to[turn] - from[turn];
+  const Nanos median = median_of(differences);
+  const auto agreeing =
+      std::ranges::count_if(differences, [&](Nanos one) { return (one > 0) == (median > 0); });
+  return 9 * agreeing >= 8 * std::ssize(differences) ? median : 0;
 }
 
 CommandPrice price_of(const Recording& recording, DeviceIndex device, Small command) {
   const auto samples = [&](Way way, Event event) {
     return samples_of(recording, device, name_of(command, way, event));
   };
-  const Nanos run =
-      samples_of(recording, device, name_of(command, Way::in_batch, Event::profiled), &Timings::by_events)
-          .median;
-  CommandPrice price{samples(Way::enqueue, Event::profiled).median,
-                     samples(Way::in_batch, Event::profiled).median - run};
+  const Nanos run = median_of(
+      samples_of(recording, device, name_of(command, Way::in_batch, Event::profiled), &Timings::by_events));
+  CommandPrice price{median_of(samples(Way::enqueue, Event::profiled)),
+                     median_of(samples(Way::in_batch, Event::profiled)) - run};
   for (const Event event : {Event::none, Event::plain}) {
     const auto added = [&](Way way) {
       return clear_difference(samples(way, event), samples(way, Event::profiled));
@@ -49,7 +53,7 @@ CommandPrice price_of(const Recording& recording, DeviceIndex device, Small comm
       surcharge.run = std::clamp<Nanos>(surcharge.blocking_call - surcharge.call, 0, run);
     if (added(Way::in_batch) == 0) continue;
     surcharge.gap = added(Way::in_batch) - surcharge.run;
-    surcharge.least_gap = samples(Way::in_batch, event).median - (run - surcharge.run);
+    surcharge.least_gap = median_of(samples(Way::in_batch, event)) - (run - surcharge.run);
   }
   return price;
 }
@@ -63,7 +67,7 @@ DevicePrices::DevicePrices(const Recording& recording, DeviceIndex device) {
   for (const std::string_view direction : {operations::upload, operations::download}) {
     for (const Transfer memory : {Transfer::pageable, Transfer::pinned}) {
       const Nanos time =
-          samples_of(recording, device, std::string(direction).append(" ").append(word(memory))).median;
+          median_of(samples_of(recording, device, std::string(direction).append(" ").append(word(memory))));
       if (time > 0)
         rates_.at(direction == operations::upload ? 0 : 1).at(memory == Transfer::pinned ? 1 : 0) =
             fraction(time, operations::priced_transfer_bytes);
