@@ -49,7 +49,8 @@ void offer_for_digest(const TimedCall& call, const Enqueue& record, cl_command_q
   const auto* memory = reinterpret_cast<const void*>(record.host_memory);
   const bool reads = record.kind == static_cast<std::uint32_t>(read);
   call.journal()->digests().add({reads ? Digest::Source::read : Digest::Source::write, memory, record.bytes,
-                                 call.stack(), record.is_blocking != 0, queue, event});
+                                 call.stack(), record.is_blocking != 0, queue,
+                                 record.event != 0 ? event : nullptr});
 }
 
 /// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
@@ -94,7 +95,7 @@ auto enqueue(Real real, First first, Arguments... arguments) {
     collect_after_wait(*journal, nullptr, call.end());
   }
   if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
-  if (is_to_be_timed) offer_for_digest(call, record, queue, is_programs_event ? made : nullptr);
+  if (is_to_be_timed) offer_for_digest(call, record, queue, made);
   return result;
 }
 

@@ -122,27 +122,28 @@ TEST(Causes, RepeatedTransferNeedsAllDigestsToAgreeToTheEnd) {
   EXPECT_EQ(uploads_with([](auto) { return 7; }, false), nullptr) << "it fills many buffers, once each";
 }
 
-TEST(Causes, ARoundTripStaysOnOneDeviceAndIsUnchanged) {
-  const auto with = [](std::uint64_t change, QueueId to) {
-    ProgramMaker maker({gpu, cpu});
-    for (std::uint32_t turn = 1; turn <= 6; ++turn) {
-      maker.enqueue({.length = ms});
-      for (const bool reads : {true, false}) {
-        maker.call_from_lines({reads ? 1U : 2U});
-        maker.enqueue({.kind = reads ? CommandKind::read : CommandKind::write,
-                       .length = ms,
-                       .bytes = 1 << 20,
-                       .is_blocking = true},
-                      reads ? QueueId{1} : to);
-        if (turn == 2 || turn == 3 || turn == 5) maker.add_digest(1, turn, turn + (reads ? 0 : change));
-      }
+json round_trips(std::uint64_t change, QueueId to) {
+  ProgramMaker maker({gpu, cpu});
+  for (std::uint32_t turn = 1; turn <= 6; ++turn) {
+    maker.enqueue({.length = ms});
+    for (const bool reads : {true, false}) {
+      maker.call_from_lines({reads ? 1U : 2U});
+      maker.enqueue({.kind = reads ? CommandKind::read : CommandKind::write,
+                     .length = ms,
+                     .bytes = 1 << 20,
+                     .is_blocking = true},
+                    reads ? QueueId{1} : to);
+      if (turn == 2 || turn == 3 || turn == 5) maker.add_digest(1, turn, turn + (reads ? 0 : change));
     }
-    return finding_of(maker.finished(), "repeated-transfer");
-  };
-  EXPECT_EQ(with(0, QueueId{1})["saving_ns"], 12 * ms);
-  EXPECT_EQ(with(0, QueueId{1})["site"]["line"], 2);
-  EXPECT_EQ(with(1, QueueId{1}), nullptr);
-  EXPECT_EQ(with(0, QueueId{2}), nullptr);
+  }
+  return finding_of(maker.finished(), "repeated-transfer");
+}
+
+TEST(Causes, ARoundTripStaysOnOneDeviceAndIsUnchanged) {
+  EXPECT_EQ(round_trips(0, QueueId{1})["saving_ns"], 12 * ms);
+  EXPECT_EQ(round_trips(0, QueueId{1})["site"]["line"], 2);
+  EXPECT_EQ(round_trips(1, QueueId{1}), nullptr);
+  EXPECT_EQ(round_trips(0, QueueId{2}), nullptr);
 }
 
 TEST(Causes, PartialTimingPutsTheProgramsFigureBesideTheRest) {

@@ -222,6 +222,14 @@ TEST(Savings, FreshBuffersPayForPageFaultsInsideTheKernel) {
   EXPECT_NEAR(found["saving_ns"].get<double>(), 75 * ms, us);
 }
 
+TEST(Savings, ABuildTakesWithItTheLaunchesThatItHeldUp) {
+  const Recording lazy = loop_of(4, [](ProgramMaker& maker, int turn) {
+    maker.build(turn, 200 * ms);
+    at_line(maker, 1, {.length = ms, .latency = turn < 3 ? 200 * ms : 0});
+  });
+  EXPECT_NEAR(finding_of(lazy, "slow-build")["saving_ns"].get<double>(), 800 * ms, 4 * ms);
+}
+
 TEST(Savings, PinnedMemoryNeedsItsMeasuredRate) {
   Recording staged = loop_of(10, [](ProgramMaker& maker, int /*turn*/) {
     at_line(maker, 1,

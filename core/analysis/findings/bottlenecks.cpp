@@ -20,6 +20,7 @@ struct Traffic {
   double bytes = 0;
   double pageable_bytes = 0;
   double transfers = 0;
+  std::size_t commands = 0;
   Interval span;  ///< Of all commands, whether they move data or not.
 };
 
@@ -27,6 +28,7 @@ Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval rang
   Traffic traffic;
   for (const PlacedCommand& command : run.analysis.timing.devices[device].commands) {
     if (!range.contains(command.enqueue.begin)) continue;
+    ++traffic.commands;
     traffic.span = hull(traffic.span, {command.enqueue.begin, command.at.end});
     const Command& record = *command.record;
     if (command.has_stalled() && command.stall_cause == upload) {
@@ -129,8 +131,8 @@ Nanos saving_of_job(const Steady& steady, const evidence::DeviceLoad& load, Nano
   return bounded_product(Interval{wall, load.wall}.length(), std::ssize(steady.walls));
 }
 
-/// For a finding about transfers. A job's remedies for those are its resident, pinned and mapped modes.
-void add_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Finding& finding) {
+/// A job's remedies are its resident, pinned and mapped modes.
+void add_transfer_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Finding& finding) {
   const bool maps = run.recording.devices[load.device].shares_host_memory;
   const bool pins = !maps && finding.is<evidence::PageableTransfer>();
   const Plan* job = run.recording.job();
@@ -145,6 +147,12 @@ void add_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Findin
   if (rate)
     finding.saving = saving_of_job(*run.analysis.steady, load,
                                    static_cast<Nanos>(std::min<double>(*rate * load.bytes, latest_time)));
+}
+
+void add_marker_remedy(const AnalysedRun& run, Finding& finding) {
+  auto& seen = std::get<evidence::LaunchBound>(finding.evidence);
+  seen.is_for_markers = enqueues_marker(function_info(seen.load.call));
+  if (seen.is_for_markers) finding.remedy = without_markers(run.recording, run.analysis.prices);
 }
 
 /// Looks at the steady iteration, or at the whole run if `steady` is null.
@@ -184,23 +192,20 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
   const bool moves_much = load.bytes_at_once >= least_large_transfer;
   const bool is_transfer_bound = moves_much && bounds(transfers);
   if (is_transfer_bound)
-    add_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
+    add_transfer_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
   const auto pageable = static_cast<Nanos>(static_cast<double>(transfers) *
                                            (traffic.pageable_bytes / std::max(traffic.bytes, 1.0)));
   // Where the device shares the host's memory, the two findings have the same remedy.
   if (moves_much && fraction(pageable, wall) >= least_pageable_share &&
       !(info.shares_host_memory && is_transfer_bound))
-    add_remedy(run, load, add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download}));
+    add_transfer_remedy(run, load,
+                        add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download}));
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
-  if (!bounds(fixed_costs) ||
-      (steady == nullptr && run.analysis.timing.devices[device].commands.size() < least_commands))
-    return;
+  if (!bounds(fixed_costs) || (steady == nullptr && traffic.commands < least_commands)) return;
   const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
   Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync})
                               : add(seen, fixed_costs, {launch, sync, upload, download});
-  auto& named = std::get<evidence::LaunchBound>(found.evidence);
-  named.is_for_markers = enqueues_marker(function_info(named.load.call));
-  if (named.is_for_markers) found.remedy = without_markers(run.recording, run.analysis.prices);
+  add_marker_remedy(run, found);
 }
 
 }  // namespace

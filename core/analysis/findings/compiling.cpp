@@ -58,6 +58,16 @@ Edit without_stalls(bool keeps_first) {
   };
 }
 
+/// A driver that is compiling can hold up the commands that were enqueued before, as PoCL does with its lock.
+Edit not_held_up_by(Slices compiling) {
+  return [compiling = std::move(compiling)](Step& step) {
+    if (step.command == nullptr || step.command->held_up().length() < shortest_compile) return;
+    Budget meanwhile;
+    meanwhile.add(compiling, step.command->held_up(), Category::host);
+    if (meanwhile[Category::compile] > 0) step.limit_overhead(0);
+  };
+}
+
 /// Passes `visit` each call that made a program or compiled, and whether that repeated an earlier build.
 void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
   std::set<std::pair<std::uint32_t, std::uint64_t>> built;
@@ -173,12 +183,15 @@ void slow_build(const UsersCalls& run, Findings& findings) {
   });
   // Threads can build side by side.
   Budget all;
-  all.add(resolve(std::move(building)), run.analysis.total.span, Category::host);
+  Slices compiling = resolve(std::move(building));
+  all.add(compiling, run.analysis.total.span, Category::host);
   const Nanos cost = all[Category::compile];
   if (cost < least_slow_build || fraction(cost, total.wall()) < least_building_share) return;
   seen.longest = longest.length();
   findings.push_back({seen, cost, longest, Finding::Kind::first_run, blame.sites(),
-                      seen.is_from_binaries && seen.is_cached != true ? nullptr : dropping(run, calls)});
+                      seen.is_from_binaries && seen.is_cached != true
+                          ? nullptr
+                          : both(dropping(run, calls), not_held_up_by(std::move(compiling)))});
 }
 
 void repeated_kernel(const UsersCalls& run, Findings& findings) {

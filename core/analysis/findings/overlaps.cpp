@@ -34,7 +34,9 @@ bool explains(const Finding& specific, const Finding& general) {
 /// Whether `general` is only a symptom of `cause`. Where that explains too little of it, both are shown.
 bool is_symptom_of(const Finding& cause, const Finding& general) {
   using namespace evidence;
-  const auto is_any = [&]<class... Causes>(Causes... /*kinds*/) { return (cause.is<Causes>() || ...); };
+  const auto is_any = [&]<class... Causes>(const Causes&... /*kinds*/) {
+    return (cause.is<Causes>() || ...);
+  };
   const auto device = device_concerned(cause);
   if (device && device_concerned(general) && device != device_concerned(general)) return false;
   bool is_related = false;
@@ -75,9 +77,12 @@ bool covers(const Finding& shown, const Finding& other) {
   };
   if (yields_to_balance(shown)) return false;
   if (yields_to_balance(other)) return shown.is<evidence::SplitImbalance>();
-  if (explains(shown, other)) return fraction(shown.cost, other.cost) >= least_covered_share;
+  if (explains(shown, other))
+    return fraction(shown.cost, other.cost) >=
+           (other.is<evidence::FirstIteration>() ? least_share_of_bottleneck : least_covered_share);
+  // A first iteration has no remedy that saves time, so it must not hide one that does.
   if (explains(other, shown))
-    return !other.is<evidence::SlowBuild>() && fraction(other.cost, shown.cost) < least_covered_share;
+    return !shown.is<evidence::FirstIteration>() && fraction(other.cost, shown.cost) < least_covered_share;
   return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
 

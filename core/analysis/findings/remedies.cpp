@@ -46,9 +46,9 @@ Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls) {
     dropped.add(*call);
     if (!is_python(analysis.sites, analysis.sites.of(*call))) continue;
     bindings.add(*call);
-    for (const Call* earlier = call;
-         earlier != analysis.timing.calls.all().data() && (--earlier)->stack == StackId{};) {
-      if (earlier->thread == call->thread) bindings.add(*earlier);
+    for (const Call& earlier : std::span(analysis.timing.calls.all().data(), call) | std::views::reverse) {
+      if (earlier.stack != StackId{}) break;
+      if (earlier.thread == call->thread) bindings.add(earlier);
     }
   }
   const auto drop_binding = [](Step& step) {

@@ -34,8 +34,27 @@ struct SmallSeries {
   std::int64_t launches_before_last = -1;
 
   [[nodiscard]] Interval span() const { return {calls.front()->begin, calls.back()->end}; }
+
+  /// `launches` counts those of its thread so far.
+  void add(const Call& call, const PlacedCommand& command, const Call* wait, std::int64_t launches) {
+    const Command& record = *command.record;
+    calls.push_back(&call);
+    waits.push_back(wait != nullptr && wait->queue == call.queue ? wait : nullptr);
+    if (std::exchange(launches_before_last, launches) == launches && record.bytes <= largest_small_transfer)
+      in_a_row.push_back(&call);
+    bytes += static_cast<double>(record.bytes);
+    in_calls = bounded_sum(
+        in_calls, Interval{record.is_blocking ? command.held_up().begin : call.begin, call.end}.length());
+    on_device = bounded_sum(on_device, Interval{command.ready, command.at.end}.length());
+    blocking += record.is_blocking ? 1 : 0;
+  }
 };
 using SeriesByLine = std::map<std::tuple<SiteId, ThreadId, CommandKind>, SmallSeries>;
+
+bool is_small(const Command& command) {
+  if (command.kind == CommandKind::read) return command.bytes <= largest_short_read;
+  return command.kind == CommandKind::write && command.bytes <= largest_small_transfer;
+}
 
 /// A binding's time for the next call counts, since a queue that had not run empty would hide it.
 Nanos restart_time(const Call& blocking, const PlacedCommand& next) {
@@ -67,23 +86,9 @@ SeriesByLine find_small_series(const AnalysedRun& run) {
           series != nullptr && !command->has_stalled())
         series->restarts = bounded_sum(series->restarts, restart_time(*series->calls.back(), *command));
     }
-    const bool copies = record.kind == CommandKind::write || record.kind == CommandKind::read;
-    if (!copies ||
-        record.bytes > (record.kind == CommandKind::read ? largest_short_read : largest_small_transfer) ||
-        recording.function(call).migrates())
-      continue;
+    if (!is_small(record) || recording.function(call).migrates()) continue;
     SmallSeries& series = all[{analysis.sites.of(call), call.thread, record.kind}];
-    series.calls.push_back(&call);
-    series.waits.push_back(wait != nullptr && wait->queue == call.queue ? wait : nullptr);
-    if (std::exchange(series.launches_before_last, thread.launches) == thread.launches &&
-        record.bytes <= largest_small_transfer)
-      series.in_a_row.push_back(&call);
-    series.bytes += static_cast<double>(record.bytes);
-    series.in_calls =
-        bounded_sum(series.in_calls,
-                    Interval{record.is_blocking ? command->held_up().begin : call.begin, call.end}.length());
-    series.on_device = bounded_sum(series.on_device, Interval{command->ready, command->at.end}.length());
-    series.blocking += record.is_blocking ? 1 : 0;
+    series.add(call, *command, wait, thread.launches);
     if (record.is_blocking) thread.blocked_by = &series;
   }
   return all;
@@ -132,9 +137,6 @@ bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series, boo
 }  // namespace
 
 void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
-  const auto is_small = [](const Command& command) {
-    return command.bytes > 0 && command.bytes <= largest_short_read;
-  };
   if (std::ranges::count_if(run.recording.commands, is_small) < least_scalars) return;
   // One finding for all the lines that need the same remedy.
   std::map<std::pair<bool, bool>, std::pair<Finding, Blame>> by_remedy;

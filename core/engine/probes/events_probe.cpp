@@ -62,12 +62,12 @@ class EventsProbe {
         caller_.call(CLTARE_CL(clEnqueueMarkerWithWaitList), queue(), 0U, nullptr, event);
         break;
       case Small::write:
-        caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), blocks, 0U, sizeof value_,
-                     &value_, 0U, nullptr, event);
+        caller_.call(CLTARE_CL(clEnqueueWriteBuffer), queue(), word_.get(), blocks, 0U, sizeof transferred,
+                     &transferred, 0U, nullptr, event);
         return;
       case Small::read:
-        caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), blocks, 0U, sizeof value_, &value_,
-                     0U, nullptr, event);
+        caller_.call(CLTARE_CL(clEnqueueReadBuffer), queue(), word_.get(), blocks, 0U, sizeof transferred,
+                     &transferred, 0U, nullptr, event);
         return;
     }
     if (blocks == CL_TRUE) finish();
@@ -119,7 +119,7 @@ class EventsProbe {
   std::vector<cl_event> events_;
   std::map<std::string, Timings> samples_;
   /// Transfers may still be under way when a failure ends the probe.
-  static inline thread_local cl_int value_ = 0;
+  static inline thread_local cl_int transferred = 0;
 };
 
 }  // namespace

@@ -100,7 +100,8 @@ def judge(arguments, name, cause):
     if cause:
         # Without its markers, a program may still be bound by its launches.
         calls = [one["evidence"].get("call") for one in tops if one.get("id") == cause]
-        if any(one["id"] == cause and one["evidence"].get("call") in calls for one in report_of(arguments, name, "fix")["findings"]):
+        left = report_of(arguments, name, "fix")["findings"]
+        if any(one["id"] == cause and one["evidence"].get("call") in calls for one in left):
             faults.append("still there after the fix")
         if abs(seen["fix"][0][1] - seen["fault"][0][1]) > 1e-4 * abs(seen["fault"][0][1]):
             faults.append("the fix changes the result")
