@@ -141,6 +141,20 @@ TEST(Savings, AThreadThatOnlyJoinsItsWorkerEndsSoonerToo) {
   EXPECT_EQ(finding_of(maker.finished(), "sync-every-launch")["saving_ns"], 99 * 90 * us);
 }
 
+TEST(Savings, ACallbackOnTheDriversThreadHoldsNothingUp) {
+  ProgramMaker maker({gpu});
+  maker.call_from_lines({1});
+  maker.build(1, second);
+  maker.enqueue({.length = ms});
+  maker.finish();
+  maker.switch_to(maker.add_thread());
+  for (int turn = 0; turn < 2; ++turn) {
+    maker.call("clReleaseMemObject", us);
+    maker.pause(turn == 0 ? second : 0);
+  }
+  EXPECT_EQ(finding_of(maker.finished(), "slow-build")["saving_ns"], second);
+}
+
 TEST(Savings, APollingThreadWaitsNoLongerThanItsCommand) {
   const auto program = [](bool rebuilds) {
     return loop_of(10, [&](ProgramMaker& maker, int turn) {

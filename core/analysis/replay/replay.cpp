@@ -57,7 +57,7 @@ class Replay {
     const std::span calls = timing_.calls.all();
     for (std::size_t position = 0; position < calls.size(); ++position) add(calls[position], position);
     Moment last{life_.begin, life_.begin};
-    for (const ThreadState& thread : threads_) last.extend_to(thread.end);
+    for (const ThreadState& thread : threads_) last.extend_to(thread.is_programs ? thread.end : Moment{});
     // The program may have lost the wait for these.
     for (const QueueState& queue : queues_) {
       if (queue.all.recorded <= last.recorded) last.extend_to(queue.all);
@@ -70,6 +70,8 @@ class Replay {
     Moment end;  ///< Of its last call. Zero before its first.
     std::optional<Moment> polls_since;
     Nanos running = 0;  ///< Its own code, since its last command.
+    /// A driver's own threads only release and ask, in callbacks. Nothing waits for their pace.
+    bool is_programs = false;
   };
   struct QueueState {
     Moment all;
@@ -88,6 +90,7 @@ class Replay {
   void add(const Call& call, std::size_t position) {
     ThreadState& thread = threads_[recording_.thread_slot(call.thread)];
     const FunctionInfo& function = recording_.function(call);
+    thread.is_programs = thread.is_programs || has_call_site(function.id);
     const bool polls = function.id == ApiFunction::clGetEventInfo;
     if (thread.polls_since && !polls) end_polling(thread);
     const Polling* polling = polls ? recording_.polling(call) : nullptr;
@@ -127,7 +130,7 @@ class Replay {
     if (thread.end.recorded == 0 || (pause >= long_pause && (!knows_sleep || 2 * asleep >= pause))) {
       Moment others;
       for (const ThreadState& other : threads_) {
-        if (other.end.recorded > before.recorded && other.end.recorded <= call.begin)
+        if (other.is_programs && other.end.recorded > before.recorded && other.end.recorded <= call.begin)
           others.extend_to(other.end);
       }
       if (others.recorded > 0) before = others;
