@@ -30,6 +30,18 @@ bool holds_its_data(const HostTransfer& upload) {
          (!has_asynchronous_code && (begin >= highest_read_into || begin + upload.bytes <= lowest_read_into));
 }
 
+/// A digest of a few bytes from all over it.
+std::uint64_t glance_at(const HostTransfer& transfer) {
+  constexpr std::uint64_t places = 16;
+  constexpr std::uint64_t bytes_each = 32;
+  std::uint64_t glance = 0;
+  for (std::uint64_t place = 0; place < places; ++place) {
+    const std::uint64_t offset = (transfer.bytes - bytes_each) * place / (places - 1);
+    glance = XXH3_64bits_withSeed(static_cast<const char*>(transfer.memory) + offset, bytes_each, glance);
+  }
+  return glance;
+}
+
 }  // namespace
 
 bool TransferDigests::Series::count() {
@@ -56,9 +68,16 @@ void TransferDigests::add_read(const HostTransfer& transfer) {
   read = {transfer, series_of(transfer, nullptr),
           transfer.is_blocking ? Read::State::arrived : Read::State::open};
   if (read.series == nullptr) return;
-  if (read.series->count() && read.series->is_sent_back) read.repeat = read.series->repeats;
-  if (read.repeat > 0 && transfer.is_blocking) read.value = take(transfer, *read.series, read.repeat);
+  read.is_due = read.series->count();
+  if (read.series->is_sent_back && !read.series->has_changed) read.repeat = read.series->repeats;
+  if (transfer.is_blocking) look_at(read);
   has_open_reads_ = has_open_reads_ || !transfer.is_blocking;
+}
+
+void TransferDigests::look_at(Read& read) {
+  if (read.repeat == 0) return;
+  read.glance = glance_at(read.transfer);
+  if (read.is_due) read.value = take(read.transfer, *read.series, read.repeat);
 }
 
 void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_event> events) {
@@ -69,29 +88,38 @@ void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_
     const bool is_awaited =
         finished == read.transfer.queue || std::ranges::count(events, read.transfer.event) > 0;
     read.state = is_alone && is_awaited ? Read::State::arrived : Read::State::unknown;
-    if (read.repeat > 0 && read.state == Read::State::arrived)
-      read.value = take(read.transfer, *read.series, read.repeat);
+    if (read.state == Read::State::arrived) look_at(read);
+  }
+}
+
+void TransferDigests::compare_with_reads(const HostTransfer& upload) {
+  for (Read& read : reads_) {
+    if (read.series == nullptr || read.transfer.memory != upload.memory ||
+        read.transfer.bytes != upload.bytes)
+      continue;
+    Series& series = *std::exchange(read.series, nullptr);
+    series.is_sent_back = true;
+    if (read.repeat == 0 || read.state != Read::State::arrived ||
+        (!upload.is_blocking && has_asynchronous_code))
+      continue;
+    // An upload's digest with none of its read tells the analysis of a change too.
+    if (read.is_due || glance_at(upload) != read.glance)
+      series.has_changed = take(upload, series, read.repeat) != read.value;
   }
 }
 
 void TransferDigests::add_upload(const HostTransfer& transfer) {
-  for (Read& read : reads_) {
-    if (read.series == nullptr || read.transfer.memory != transfer.memory ||
-        read.transfer.bytes != transfer.bytes)
-      continue;
-    Series& series = *std::exchange(read.series, nullptr);
-    series.is_sent_back = true;
-    if (read.repeat > 0 && read.state == Read::State::arrived &&
-        (transfer.is_blocking || !has_asynchronous_code))
-      series.has_changed = take(transfer, series, read.repeat) != read.value;
-  }
+  compare_with_reads(transfer);
   Series* series = series_of(transfer, transfer.memory);
   if (series == nullptr) return;
   const bool is_first_digest = series->next_digest == Series{}.next_digest;
-  if (!series->count()) return;
+  const bool is_due = series->count();
+  if (series->has_changed || series->repeats == 1) return;
   // A series whose digests end early proves nothing, as if it had changed.
   series->has_changed = !holds_its_data(transfer);
   if (series->has_changed) return;
+  const std::uint64_t last_glance = std::exchange(series->glance, glance_at(transfer));
+  if (!is_due && series->glance == last_glance) return;
   const std::uint64_t before = std::exchange(series->value, take(transfer, *series, series->repeats));
   series->has_changed = !is_first_digest && series->value != before;
 }

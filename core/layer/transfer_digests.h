@@ -2,7 +2,8 @@
 // again.
 //
 // A digest reads all of a transfer's host memory, which takes about as long as the transfer. So a series gets
-// one at its 2nd, 3rd, 5th, 8th, 12th... repeat, and none once two have differed.
+// one at its 2nd, 3rd, 5th, 8th, 12th... repeat, and none once two have differed. The repeats between get
+// only a glance at a few bytes, and a digest if those have changed.
 //
 // Memory is read only while it must be valid and hold the data: after the driver has accepted the call, and
 // before the program learns of that. A read that doesn't block has its data only later. It gets its digest in
@@ -58,6 +59,7 @@ class TransferDigests {
     std::uint32_t repeats = 0;
     std::uint32_t next_digest = 2;
     std::uint64_t value = 0;  ///< Of its latest digest.
+    std::uint64_t glance = 0;
     bool has_changed = false;
     bool is_sent_back = false;  ///< Its reads' memory has been uploaded.
 
@@ -70,11 +72,15 @@ class TransferDigests {
     HostTransfer transfer;
     Series* series = nullptr;  ///< Null for a free place.
     State state = State::open;
-    std::uint32_t repeat = 0;  ///< 0 unless it gets a digest.
+    std::uint32_t repeat = 0;  ///< 0 if there is no need to look at it.
+    bool is_due = false;
     std::uint64_t value = 0;
+    std::uint64_t glance = 0;
   };
 
   void add_read(const HostTransfer& transfer);
+  void look_at(Read& read);
+  void compare_with_reads(const HostTransfer& upload);
   void add_upload(const HostTransfer& transfer);
   void close_reads(cl_command_queue finished, std::span<const cl_event> events);
   /// Null if the stack has too many already.

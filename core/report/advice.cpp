@@ -158,7 +158,9 @@ std::string why_not_predicted(const AnalysedRun& run, const Finding& finding) {
   const char* reason = changes_kernel ? "the kernel itself would get faster"
                                       : "this run doesn't show how long the new way would take";
   if (!changes_kernel && run.recording.program() != nullptr && !run.analysis.prediction.fixed)
-    reason = "some of the devices' work has no timestamps";
+    reason = run.recording.stacks_asked() == Program::Stacks::not_offered
+                 ? "the recording is from an older cltare"
+                 : "some of the devices' work has no timestamps";
   return std::string(" The gain is not predicted, since ") + reason + ".";
 }
 

@@ -197,7 +197,7 @@ FindingWords ProgramWording::operator()(const HostBound& seen) const {
         "overlap.",
         "That is safe only if the next step doesn't need the result of this work. Give it other host memory "
         "than the step that is under way."},
-       {"Most of the time is your own code",
+       {"The device waits for your own code",
         "Speed that code up with the help of a CPU profiler, or move its work into a kernel.", ""},
        {"The program is slow to make its many calls",
         "Make fewer calls: join a chain of small operations into one kernel, and take what doesn't change "

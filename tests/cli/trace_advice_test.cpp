@@ -65,11 +65,13 @@ TEST_F(TracingDigests, OneByteThatChangesNowAndThenIsSeen) {
   EXPECT_EQ(repeated("weights 1"), nullptr);
   EXPECT_EQ(digests(), 2);
   EXPECT_EQ(repeated("weights 25"), nullptr);
+  EXPECT_EQ(repeated("late-change"), nullptr);
 }
 
 TEST_F(TracingDigests, ARoundTripCountsOnlyIfTheHostLeavesItAlone) {
   EXPECT_EQ(repeated("round-trip 0")["evidence"]["round_trip"], true);
   EXPECT_EQ(repeated("round-trip 1"), nullptr);
+  EXPECT_EQ(repeated("round-trip 35"), nullptr);
 }
 
 TEST_F(TracingDigests, MemoryIsNotReadBeforeItHasItsDataOrOnceItMayBeGone) {
@@ -105,7 +107,16 @@ TEST_F(Tracing, ASlowBuildSaysWhetherTheDriverCachedIt) {
 
 TEST_F(Tracing, PyOpenCLsKernelLookUpIsNamedWithPythonCode) {
   SKIP_WITHOUT(pyopencl);
-  trace("/usr/bin/python3 " SOURCE_FOLDER "/tests/bench/advice/scripts.py kernel-lookup 0");
+  write_file(folder / "lookup.py", R"(import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+queue = cl.CommandQueue(context)
+program = cl.Program(context, "kernel void churn(global int* x) {}").build()
+data = cl.Buffer(context, 0, 4)
+for _ in range(200):
+    kernels = [program.churn for _ in range(10)]
+    kernels[0](queue, (1,), None, data).wait()
+)");
+  trace("/usr/bin/python3 " + folder / "lookup.py");
   const json found = entry("findings", "repeated-kernel", "id");
   EXPECT_EQ(found["evidence"]["kernel"], "churn");
   EXPECT_EQ(found["example"]["language"], "Python");

@@ -1,6 +1,8 @@
 // Uploads that look repeated, and memory that is not safe to read.
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "tests/clients/device.h"
 
 namespace client {
@@ -32,13 +34,26 @@ void weights(int period) {
   }
 }
 
-void round_trip(int changes) {
+/// Only the last upload differs.
+void late_change(int /*unused*/) {
+  const Mover device;
+  std::vector<char> host(bytes);
+  for (int turn = 1; turn <= turns; ++turn) {
+    if (turn == turns) std::ranges::fill(host, 1);
+    device.write(host.data(), CL_TRUE);
+    device.launch(device.step);
+  }
+  device.finish();
+}
+
+/// The host changes the last byte in every `period`th turn, or never for 0.
+void round_trip(int period) {
   const Mover device;
   std::vector<char> host(bytes);
   for (int turn = 0; turn < turns; ++turn) {
     device.launch(device.step);
     device.read(host.data(), CL_TRUE);
-    if (changes != 0) ++host.back();
+    if (period > 0 && (turn + 1) % period == 0) ++host.back();
     device.write(host.data(), CL_TRUE);
   }
 }
@@ -80,6 +95,7 @@ void freed_early(int /*unused*/) {
 int main(int argc, char** argv) {
   using namespace client;
   return play(std::span(argv, argc), {{"weights", weights},
+                                      {"late-change", late_change},
                                       {"round-trip", round_trip},
                                       {"held-back", held_back},
                                       {"freed-early", freed_early}});

@@ -29,7 +29,7 @@ Id id_in(std::vector<Record>& table, const Record& record) {
 }  // namespace
 
 ProgramMaker::ProgramMaker(const std::vector<DeviceInfo>& devices) {
-  batch_.run = {Program{{"made-up"}}, Start::cold, "test"};
+  batch_.run = {Program{.arguments = {"made-up"}, .stacks = Program::Stacks::off}, Start::cold, "test"};
   batch_.devices = devices;
   batch_.marks.push_back({.time = start, .phase = Phase::program});
   thread_ = add_thread();

@@ -257,6 +257,8 @@ TEST(Savings, PinnedMemoryNeedsItsMeasuredRate) {
   EXPECT_EQ(finding_of(staged, "pageable-transfer")["saving_ns"], nullptr);
   staged.timings.push_back({"upload pinned", {ms}});
   EXPECT_EQ(finding_of(staged, "pageable-transfer")["saving_ns"], 30 * ms);
+  staged.timings.back().by_clock = {4 * ms};
+  EXPECT_EQ(finding_of(staged, "pageable-transfer")["within"], "transfer-bound");
 }
 
 TEST(Savings, AreNotPredictedWithoutTimestamps) {

@@ -110,8 +110,9 @@ TEST_F(Sites, AGapLiesBetweenTwoLinesAndTellsSleepFromWork) {
 
 TEST_F(Sites, AreNullWhereNoStacksWereRecorded) {
   maker.enqueue({.length = ms});
+  maker.records().run->subject = Program{{"from release 0.1.0"}};
   const json report = report_of(maker.finished());
-  for (const char* field : {"sites", "own_code", "loops", "transfers", "builds"})
+  for (const char* field : {"sites", "own_code", "loops", "transfers", "builds", "prediction"})
     EXPECT_EQ(report.at(field), nullptr) << field;
   EXPECT_EQ(report.at("kernels").at(0).at("variants"), nullptr);
 }

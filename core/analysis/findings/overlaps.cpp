@@ -20,6 +20,12 @@ std::optional<DeviceIndex> device_concerned(const Finding& finding) {
       finding.evidence);
 }
 
+/// Staging explains little where pinned memory was measured to be hardly faster.
+Nanos time_explained(const Finding& specific) {
+  const bool is_measured = specific.is<evidence::PageableTransfer>() && specific.saving;
+  return is_measured ? std::min(specific.cost, 3 * *specific.saving) : specific.cost;
+}
+
 /// Whether `specific` gives the cause of some of the time that `general` counts.
 bool explains(const Finding& specific, const Finding& general) {
   using namespace evidence;
@@ -78,11 +84,12 @@ bool covers(const Finding& shown, const Finding& other) {
   if (yields_to_balance(shown)) return false;
   if (yields_to_balance(other)) return shown.is<evidence::SplitImbalance>();
   if (explains(shown, other))
-    return fraction(shown.cost, other.cost) >=
+    return fraction(time_explained(shown), other.cost) >=
            (other.is<evidence::FirstIteration>() ? least_share_of_bottleneck : least_covered_share);
   // A first iteration has no remedy that saves time, so it must not hide one that does.
   if (explains(other, shown))
-    return !shown.is<evidence::FirstIteration>() && fraction(other.cost, shown.cost) < least_covered_share;
+    return !shown.is<evidence::FirstIteration>() &&
+           fraction(time_explained(other), shown.cost) < least_covered_share;
   return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
 

@@ -52,13 +52,15 @@ void judge_round_trips(const Recording& recording, std::span<const Digest* const
   for (std::size_t index = 1; index < series.size(); ++index) {
     const Digest& read = *series[index - 1];
     const Digest& sent = *series[index];
-    if (read.source != Source::read || sent.source == Source::read || read.repeat != sent.repeat) continue;
+    if (sent.source == Source::read) continue;
+    // The layer takes a digest out of turn only of an upload that it has seen to differ.
+    const bool is_out_of_turn = read.source != Source::read || read.repeat != sent.repeat;
     Verdict& verdict = verdicts.sent_back[stream_of(sent)];
     // The host is the usual way from one device to another.
     const bool changes_device = sent.source == Source::new_buffer
                                     ? recording.devices.size() > 1
                                     : recording.device_of(read.queue) != recording.device_of(sent.queue);
-    verdict.has_changed = verdict.has_changed || read.value != sent.value || changes_device;
+    verdict.has_changed = verdict.has_changed || is_out_of_turn || read.value != sent.value || changes_device;
     verdict.read = stream_of(read);
     pairs[stream_of(sent)] = {pairs[stream_of(sent)].first + 1, sent.repeat};
   }

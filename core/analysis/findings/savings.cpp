@@ -50,8 +50,10 @@ Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies) {
 }
 
 Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings) {
-  // Without timestamps, what a device does hides in the waits.
-  if (!knows_idle_time(run.analysis.timing) || run.recording.may_lack_commands()) return {untraced};
+  // Without timestamps, what a device does hides in the waits. Release 0.1.0 measured no prices.
+  if (!knows_idle_time(run.analysis.timing) || run.recording.stacks_asked() == Program::Stacks::not_offered ||
+      run.recording.may_lack_commands())
+    return {untraced};
   std::vector<std::pair<Finding*, std::future<Nanos>>> replays;
   for (Finding& finding : findings) {
     if (finding.remedy)
