@@ -119,6 +119,19 @@ std::string example_table(const Example& example) {
   return format_table(rows, "ll");
 }
 
+/// The next few lines that have a part in the finding.
+std::string other_lines(const SiteTable& sites, const Finding& finding) {
+  constexpr std::size_t most = 3;
+  std::vector<std::string> names;
+  for (const SiteId site : finding.sites) {
+    const std::string name = site_name(sites, site);
+    if (names.size() < most && name != site_name(sites, finding.site()) &&
+        std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  return names.empty() ? "" : "    " + wrapped("Also at " + join(names, ", "), 4);
+}
+
 std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool shows_code) {
   std::string text =
       fmt::format("  {}{} [{}]\n", advice.action, advice.saving.empty() ? "" : ": " + describe_gain(advice),
@@ -126,7 +139,8 @@ std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool show
   if (const SiteId site = advice.finding.site(); site != SiteId{}) {
     const std::string source = site_source(run.analysis.sites, site);
     text += "    At " + site_with_caller(run.analysis.sites, site) +
-            (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
+            (source.empty() ? "" : ": " + shortened(source, 70)) + "\n" +
+            other_lines(run.analysis.sites, advice.finding);
   }
   for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
   text += "    " + wrapped("Remedy: " + advice.remedy, 4);
