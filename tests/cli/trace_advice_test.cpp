@@ -84,7 +84,7 @@ TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
   const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0");
   EXPECT_EQ(entry("findings", "host-bound", "id")["evidence"]["cause"], "asleep");
   EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("Wait, don't sleep: saves "), HasSubstr("| usleep(20000);"),
-                                      HasSubstr("With the changes"), HasSubstr("Also at rig.h:")));
+                                      HasSubstr("With the changes")));
 }
 
 TEST_F(Tracing, TheDriversPricesAreMeasuredOnlyWhereTheyMatter) {

@@ -3,6 +3,7 @@
 
 #include "core/model/operations.h"
 #include "core/report/advice.h"
+#include "core/report/text_report.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
@@ -104,6 +105,8 @@ TEST(Savings, ASleepSavesOnlyWhatTheKernelDidNotHide) {
   EXPECT_EQ(found["site"]["line"], 3);
   EXPECT_EQ(found["saving_ns"], 40 * 18 * ms);
   EXPECT_EQ(finding_of(program(0), "host-bound"), nullptr);
+  const Recording slow = program(20 * ms);
+  EXPECT_THAT(run_text(slow, analyse(slow), std::nullopt), HasSubstr("At app.c:3\n    Also at app.c:1\n"));
 }
 
 TEST(Savings, OverlappingSavesTheShorterOfHostAndDevice) {
