@@ -6,6 +6,15 @@
 namespace cltare {
 namespace {
 
+/// What the driver charged for the event that tracing gave this command.
+const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command) {
+  static constexpr Surcharge none;
+  const DeviceIndex device = recording.device_of(command.queue);
+  if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled))
+    return none;
+  return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
+}
+
 class TracingRemover {
  public:
   TracingRemover(const Recording& recording, const Timing& timing, const Prices& prices)
@@ -83,14 +92,6 @@ Nanos time_in_layer(const Recording& recording) {
   for (const Digest& digest : recording.digests)
     time = bounded_sum(time, Interval{digest.begin, digest.end}.length());
   return time;
-}
-
-const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command) {
-  static constexpr Surcharge none;
-  const DeviceIndex device = recording.device_of(command.queue);
-  if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled))
-    return none;
-  return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
 }
 
 }  // namespace cltare

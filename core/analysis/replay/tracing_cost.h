@@ -12,7 +12,4 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
 /// The time that the program's threads spent in the layer, all together.
 Nanos time_in_layer(const Recording& recording);
 
-/// What the driver charged for the event that tracing gave this command.
-const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, const Command& command);
-
 }  // namespace cltare
