@@ -192,13 +192,12 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
     const Finding& finding = findings[index];
     const FindingWords words = words_for(run, finding);
     const Action action = std::visit(Actions(run.recording), finding.evidence);
-    const std::string remedy = words.advice + (words.condition.empty() ? "" : " " + words.condition);
     Advice& advice = all.emplace_back(Advice{finding,
                                              action.text,
                                              words.title,
                                              describe_saving(run, finding),
                                              {words.message},
-                                             remedy + why_not_predicted(run, finding),
+                                             words.advice_with_condition() + why_not_predicted(run, finding),
                                              action.change,
                                              saving_each(run, finding),
                                              example_for(run, finding),

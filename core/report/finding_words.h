@@ -18,6 +18,10 @@ struct FindingWords {
   std::string advice;
   Facts evidence;  ///< The same figures for scripts, with their names in JSON. A device is given by its id.
   std::string condition;  ///< Under which the advice is safe, or empty.
+
+  [[nodiscard]] std::string advice_with_condition() const {
+    return condition.empty() ? advice : advice + " " + condition;
+  }
 };
 
 FindingWords words_for(const AnalysedRun& run, const Finding& finding);

@@ -61,7 +61,7 @@ Json findings_json(const Recording& recording, const Analysis& analysis) {
                     {"saving_ns", or_null(finding.saving)},
                     {"rank", rank != order.end() ? Json(rank - order.begin() + 1) : Json()},
                     {"message", words.message},
-                    {"advice", words.advice + (words.condition.empty() ? "" : " " + words.condition)},
+                    {"advice", words.advice_with_condition()},
                     {"condition", or_null(words.condition)},
                     {"example", example_json(example_for({recording, analysis}, finding))},
                     {"evidence", evidence},

@@ -72,11 +72,9 @@ Edit not_held_up_by(Slices compiling) {
 void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
   std::set<std::pair<std::uint32_t, std::uint64_t>> built;
   for (const Call& call : run.analysis.timing.calls.all()) {
-    const FunctionInfo& function = run.recording.function(call);
-    const bool finishes_binaries = function.id == ApiFunction::clGetProgramInfo &&
-                                   call.span().length() >= shortest_compile &&
-                                   run.recording.polling(call) == nullptr;
-    if ((function.category != Category::compile && !finishes_binaries) || call.result != 0) continue;
+    const bool compiles =
+        run.recording.function(call).category == Category::compile || finishes_binaries(run.recording, call);
+    if (!compiles || call.result != 0) continue;
     const Build* build = run.recording.build(call);
     visit(call, build != nullptr && !built.emplace(run.recording.process_of(call), build->digest).second);
   }

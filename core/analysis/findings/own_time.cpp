@@ -54,9 +54,14 @@ const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
       rows, {}, [](const OwnCode& row) { return row.device_idle / (row.count > 1 ? 1 : 2); });
 }
 
+/// Whether the thread ran for too little of the stretch to explain the devices' idle time.
+bool is_mostly_sleep(const OwnCode& row) {
+  return 2 * (row.time - row.asleep) < row.device_idle;
+}
+
 HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budget& budget, Nanos idle) {
   using enum HostBound::Cause;
-  if (2 * (row.time - row.asleep) < row.device_idle) return asleep;
+  if (is_mostly_sleep(row)) return asleep;
   if (row.count < least_turns) return own_work;
   // Between two calls of one line of Python there is only the binding.
   const bool is_in_binding = is_python(sites, row.to) && sites[row.from].line == sites[row.to].line &&
@@ -72,7 +77,7 @@ HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budg
 Edit without_sleep(const AnalysedRun& run, const std::vector<OwnCode>& rows, Interval place) {
   std::set<SiteId> after;
   for (const OwnCode& row : rows) {
-    if (row.count > 1 && 2 * (row.time - row.asleep) < row.device_idle) after.insert(row.from);
+    if (row.count > 1 && is_mostly_sleep(row)) after.insert(row.from);
   }
   if (after.empty()) return nullptr;
   return [&recording = run.recording, &sites = run.analysis.sites, after, place,

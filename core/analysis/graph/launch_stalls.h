@@ -11,6 +11,12 @@ namespace cltare {
 /// compiles take 50.
 constexpr Nanos shortest_compile = 25 * millisecond;
 
+/// Inferred: only a question about a program's binaries takes long, since the driver must first finish them.
+inline bool finishes_binaries(const Recording& recording, const Call& call) {
+  return call.span().length() >= shortest_compile &&
+         recording.function(call).id == ApiFunction::clGetProgramInfo && recording.polling(call) == nullptr;
+}
+
 /// Sets the commands' `stalled_in_...` flags, and the cause. O(n log n).
 void infer_launch_stalls(const DeviceInfo& info, DeviceTiming& device);
 

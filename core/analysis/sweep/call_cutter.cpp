@@ -31,9 +31,7 @@ std::span<const Item> CallCutter::cut(const Call& call, const Command* command, 
     add_rest(Category::compute);  // The host device's routine is the call itself.
   } else if (waits) {
     cut_wait();
-  } else if (function.id == ApiFunction::clGetProgramInfo && rest_.length() >= shortest_compile &&
-             recording_.polling(call) == nullptr) {
-    // Only a question about binaries takes long, since the driver must first finish them.
+  } else if (finishes_binaries(recording_, call)) {
     add(rest_.end, Category::compile, true);
   } else if (call.result != 0 || (command == nullptr && function.role != FunctionRole::enqueue)) {
     add_rest(function.category);

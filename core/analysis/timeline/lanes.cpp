@@ -69,7 +69,7 @@ Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
   };
   std::vector<Latest> threads(recording.threads.size() + 1);
   const auto latest_of = [&](const Call& call) -> Latest& {
-    return threads[recording.thread(call.thread) != nullptr ? static_cast<std::size_t>(call.thread) : 0];
+    return threads[recording.thread_slot(call.thread)];
   };
   latest_of(calls.front()).end = analysis.total.span.begin;
   for (std::uint32_t index = 0; index < calls.size(); ++index) {
