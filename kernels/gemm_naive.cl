@@ -1,4 +1,10 @@
-// One work-item for each element of C, straight from the definition.
+// One work-item for each element of C, straight from the definition:
+//
+//          A             B             C
+//      +-------+     +-------+     +-------+      Each item reads a whole row and a whole column from global
+//      |#######|  ×  |  #    |  =  |  #    |      memory.
+//      |       |     |  #    |     |       |
+//      +-------+     +-------+     +-------+
 
 kernel void gemm_naive(int m, int n, int k, global const real* a, global const real* b, global real* c,
                        int first_row, int first_column) {

@@ -1,6 +1,13 @@
 // The tuned multiply for a batch of matrices that are too small to fill a tile. M, N and K are constants, so
 // the loops unroll. Each work-item computes ROWS rows of the stacked results, or COLUMNS elements of one:
 // a CPU takes many whole rows, to use its vectors, and a GPU one element, so that neighbours read neighbours.
+//
+//        on a CPU     on a GPU
+//      +---------+   +---------+
+//      | 0 0 0 0 |   | 0 1 2 3 |   first matrix        The digits are the items.
+//      | 0 0 0 0 |   | 4 5 6 7 |
+//      +---------+   +---------+
+//      | 0 0 0 0 |   | 8 9 … … |   second matrix
 
 #define PIECES (N / COLUMNS)
 

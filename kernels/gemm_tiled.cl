@@ -1,5 +1,12 @@
 // One work-item for each element of C. A group of SIDE × SIDE items walks along k, and shares one square
 // tile of A and one of B through local memory, so each element is fetched once a group, not once an item.
+//
+//            A                B               C
+//      +---+---+---+      +---+---+       +---+---+      The digits are the group's steps.
+//      | 1 | 2 | 3 |  ×   | 1 |   |   =   | # |   |
+//      +---+---+---+      | 2 |   |       +---+---+
+//                         | 3 |   |
+//                         +---+---+
 
 kernel void gemm_tiled(int m, int n, int k, global const real* a, global const real* b, global real* c,
                        int first_row, int first_column) {

@@ -1,7 +1,7 @@
 // Goes before every built-in kernel. The engine defines REAL as float or double.
 //
-// Each multiply computes the part of C that starts at (first_row, first_column). These are arguments
-// because a global offset makes PoCL compile the kernel again.
+// A multiply may run as several launches. Where each begins is an argument, such as `first_row`, because a
+// global offset makes PoCL compile the kernel again.
 
 #ifdef USES_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -10,15 +10,26 @@ foreach(fake fault_layer broken_driver serial_openblas)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_compile_definitions(${fake} PRIVATE CL_TARGET_OPENCL_VERSION=300)
 endforeach()
-target_sources(fault_layer PRIVATE fakes/vendor_habits.cpp)
+target_sources(fault_layer PRIVATE fakes/tensor_cores.cpp fakes/vendor_habits.cpp)
 target_compile_options(fault_layer PRIVATE -Wno-deprecated-declarations)
 
 # Programs to trace.
 find_package(OpenCL REQUIRED)
 find_library(CLBLAST clblast REQUIRED)
-set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client clblast_client heat)
+# The manual's example is mended by moving its upload out of the loop.
+file(READ clients/heat.cpp heat)
+string(REGEX REPLACE "(  for [^\n]*\n)  ([^\n]*enqueueWriteBuffer[^\n]*\n)" "\\2\\1" mended "${heat}")
+set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(GENERATE OUTPUT ${bin}/heat_mended.cpp CONTENT "${mended}")
+configure_file(clients/heat.cpp ${bin}/heat.cpp COPYONLY)
+set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client
+            clblast_client heat)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
+endforeach()
+add_executable(heat_mended ${bin}/heat_mended.cpp)
+list(APPEND clients heat_mended)
+foreach(client ${clients})
   target_compile_definitions(${client} PRIVATE CL_TARGET_OPENCL_VERSION=300)
   target_compile_options(${client} PRIVATE -Wno-deprecated-declarations -Wno-ignored-attributes)
   target_link_libraries(${client} PRIVATE OpenCL::OpenCL Threads::Threads)
@@ -31,9 +42,12 @@ foreach(plugin first_plugin second_plugin)
   add_dependencies(sites_client ${plugin})
 endforeach()
 target_compile_definitions(first_plugin PRIVATE IS_FIRST)
-# The walkthrough's recording names no checkout, and finds the source beside the program.
-target_compile_options(heat PRIVATE -fdebug-prefix-map=${PROJECT_BINARY_DIR}=. -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/clients=.)
-foreach(target sites_client heat first_plugin second_plugin)
+foreach(target heat heat_mended)
+  # The recordings name no checkout, and find the source beside the program.
+  target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.
+    -fdebug-prefix-map=${bin}=. -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/clients=.)
+endforeach()
+foreach(target sites_client heat heat_mended first_plugin second_plugin)
   target_compile_options(${target} PRIVATE -O2 -g -fomit-frame-pointer)
   # A cached object's debug information could name another checkout's sources.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
@@ -55,6 +69,7 @@ function(add_suite folder)
 endfunction()
 
 add_suite(unit cltare_engine cltare_report cltare_session rapidcheck)
+add_suite(spills cltare_report)
 add_suite(cli cltare_report)
 add_dependencies(cli_tests cltare)
 if(CLTARE_GUI)
@@ -75,8 +90,8 @@ set_tests_properties(install.packages PROPERTIES TIMEOUT 1800)
 
 # Benchmarks. They start `cltare engine`, so they lie beside it.
 find_package(CLI11 REQUIRED)
-add_executable(cltare-bench bench/main.cpp bench/jobs.cpp bench/multiply.cpp bench/clblast_peer.cpp
-                            bench/cublas_peer.cpp)
+add_executable(cltare-bench bench/main.cpp bench/jobs.cpp bench/multiply.cpp bench/race.cpp
+                            bench/clblast_peer.cpp bench/cublas_peer.cpp)
 target_link_libraries(cltare-bench PRIVATE cltare_engine cltare_tuning fmt::fmt CLI11::CLI11 ${CLBLAST})
 add_dependencies(cltare-bench cltare)
 add_dependencies(cli_tests cltare-bench)

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/workload/gemm/size_class.h"
+
 namespace cltare {
 namespace {
 
@@ -79,8 +81,12 @@ const SplitPoint* SplitCurve::best() const {
 }
 
 bool is_same_job(const Plan& a, const Plan& b) {
-  const auto id = [](const Share& share) { return std::tie(share.device.id, share.tiling); };
-  return std::ranges::equal(a.shares, b.shares, {}, id, id) && a.workload == b.workload &&
+  // A thin share has a class, and so a tuning, of its own.
+  const auto is_same_device = [&](const Share& in_a, const Share& in_b) {
+    return in_a.device.id == in_b.device.id &&
+           (in_a.tiling == in_b.tiling || size_class(a, in_a) != size_class(b, in_b));
+  };
+  return std::ranges::equal(a.shares, b.shares, is_same_device) && a.workload == b.workload &&
          a.batch == b.batch && a.shape == b.shape && a.precision == b.precision && a.kernel == b.kernel &&
          a.kernel_file == b.kernel_file && a.transfer == b.transfer && a.cores == b.cores;
 }

@@ -1,5 +1,6 @@
 #include "core/engine/cl_context.h"
 
+#include <CL/cl_ext.h>
 #include <fmt/core.h>
 
 #include <mutex>
@@ -62,6 +63,20 @@ Place find_device(const Caller& caller) {
   throw Failure({ErrorCode::driver_error,
                  fmt::format("The driver no longer offers {}. List the devices again.", label(wanted)),
                  wanted.id, "clGetDeviceIDs"});
+}
+
+/// Intel's driver counts spilled registers apart from private arrays. A driver that won't say is given 0.
+std::uint64_t spilled_bytes(const Caller& caller, cl_kernel kernel, cl_device_id device) {
+  if (caller.device().type != DeviceType::gpu) return 0;
+  const auto ask = [&](cl_kernel_work_group_info what) {
+    cl_ulong bytes = 0;
+    return caller.attempt(CLTARE_CL(clGetKernelWorkGroupInfo), kernel, device, what, sizeof bytes, &bytes,
+                          nullptr) == CL_SUCCESS
+               ? bytes
+               : 0;
+  };
+  return std::max(ask(CL_KERNEL_PRIVATE_MEM_SIZE),
+                  caller.device().vendor_id == intel_vendor ? ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL) : 0);
 }
 
 }  // namespace
@@ -133,6 +148,7 @@ LoadedKernel& Context::kernel(const ProgramText& text, const std::string& name) 
     caller_.call(CLTARE_CL(clGetKernelWorkGroupInfo), built.handle.get(), device_,
                  cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}, sizeof built.largest_group,
                  &built.largest_group, nullptr);
+    built.spilled_bytes = spilled_bytes(caller_, built.handle.get(), device_);
   }
   return built;
 }

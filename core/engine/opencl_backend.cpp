@@ -50,7 +50,7 @@ class OpenclBackend final : public Backend, OpenclDevice {
     } else {
       arrays_->make_buffers();
     }
-    if (scratch_.handle) main_queue().poison(scratch_, CommandKind::first_touch);
+    for (const auto& [array, buffer] : scratch_) main_queue().poison(buffer, CommandKind::first_touch);
     main_queue().finish();
   }
 
@@ -96,7 +96,8 @@ class OpenclBackend final : public Backend, OpenclDevice {
   void release() override {
     arrays_->release();
     if (pipeline_) pipeline_->release(caller_);
-    caller_.release(scratch_.handle);
+    for (auto& [array, buffer] : scratch_) caller_.release(buffer.handle);
+    scratch_.clear();
     pipeline_.reset();
     arrays_.reset();
   }
@@ -137,9 +138,10 @@ class OpenclBackend final : public Backend, OpenclDevice {
     return build_users_kernel(caller_, units_->context, file);
   }
 
-  void make_scratch(const char* name, std::size_t bytes) override {
-    if (scratch_.handle && scratch_.bytes >= bytes) return;
-    scratch_ = {name, bytes, units_->context.make_buffer(CL_MEM_READ_WRITE, bytes)};
+  void make_scratch(Array array, std::size_t bytes) override {
+    if (scratch_.contains(array) && scratch_[array].bytes >= bytes) return;
+    scratch_[array] = {array == Array::packed_b ? "packed B" : "partial sums", bytes,
+                       units_->context.make_buffer(CL_MEM_READ_WRITE, bytes)};
   }
 
   void launch(const BuiltKernel& kernel, const Grid& grid,
@@ -159,7 +161,7 @@ class OpenclBackend final : public Backend, OpenclDevice {
   }
 
   [[nodiscard]] const Buffer& buffer(Array array) const {
-    if (array == Array::scratch) return scratch_;
+    if (scratch_.contains(array)) return scratch_.at(array);
     return pipeline_ ? pipeline_->buffer(current_chunk_, array) : arrays_->buffer(array);
   }
 
@@ -179,7 +181,7 @@ class OpenclBackend final : public Backend, OpenclDevice {
   std::vector<std::function<void()>> enqueue_kernels_;  ///< For each chunk.
   std::unique_ptr<DeviceArrays> arrays_;
   std::unique_ptr<Pipeline> pipeline_;
-  Buffer scratch_;
+  std::map<Array, Buffer> scratch_;
   std::size_t current_chunk_ = 0;
   CommandQueue* current_queue_ = nullptr;
 };

@@ -42,16 +42,20 @@ Value query_or(const Object& object, cl_uint what, const Value& fallback) {
   return object.getInfo(what, &value) == CL_SUCCESS ? value : fallback;
 }
 
+std::uint32_t compute_capability(const cl::Device& device) {
+  return 10 * query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) +
+         query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0);
+}
+
 /// Only for the architectures whose width is certain from what the driver tells.
 std::uint32_t lanes_per_unit(const cl::Device& device, std::string_view name) {
   if (name.starts_with("gfx94") || name.starts_with("gfx95")) return 128;  // AMD's MI300 and MI350.
   if (name.starts_with("gfx8") || name.starts_with("gfx9")) return 64;     // Its GCN and earlier CDNA.
-  const auto major = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0);
-  const auto minor = query_or<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0);
-  switch (major) {
+  const std::uint32_t capability = compute_capability(device);
+  switch (capability / 10) {
     case 3: return 192;
     case 6:
-    case 8: return minor == 0 ? 64 : 128;
+    case 8: return capability % 10 == 0 ? 64 : 128;
     case 7: return 64;
     case 5:
     case 9:
@@ -100,6 +104,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, cons
                            query_or<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE,
       .can_limit_cores = type == DeviceType::cpu && can_partition_by_counts(device),
       .lanes_per_unit = type == DeviceType::gpu ? lanes_per_unit(device, name) : 0,
+      .compute_capability = compute_capability(device),
   };
 }
 

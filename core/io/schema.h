@@ -45,12 +45,12 @@ void fields(Is<DeviceInfo> auto& device, auto&& field) {
   number(field, 14, device.local_memory_bytes, device.largest_group_sides, device.largest_group);
   number(field, 17, device.timer_resolution_ns, device.has_f64, device.shares_host_memory);
   number(field, 20, device.may_drive_display, device.vendor_id, device.can_limit_cores);
-  number(field, 23, device.lanes_per_unit);
+  number(field, 23, device.lanes_per_unit, device.compute_capability);
 }
 
 void fields(Is<Tiling> auto& tiling, auto&& field) {
   number(field, 1, tiling.tile_rows, tiling.tile_columns, tiling.depth, tiling.rows, tiling.columns);
-  number(field, 6, tiling.by_columns);
+  number(field, 6, tiling.by_columns, tiling.design);
 }
 
 void fields(Is<Share> auto& share, auto&& field) {

@@ -54,6 +54,7 @@ struct DeviceInfo {
   bool can_limit_cores = false;
   /// f32 multiply-adds a cycle in one compute unit. 0 where it is not known.
   std::uint32_t lanes_per_unit = 0;
+  std::uint32_t compute_capability = 0;  ///< NVIDIA's, as 90 for 9.0. 0 for other devices.
 
   /// Whether it computes on the machine's own cores.
   [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }

@@ -5,7 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "core/model/words.h"
+
 namespace cltare {
+
+/// Which of a device's tuned kernels multiplies.
+enum class TileDesign : std::uint8_t { general, thin, tensor };
+constexpr auto words_of(TileDesign /*tag*/) {
+  return word_list("general", "thin", "tensor");
+}
 
 /// The parameters of a tuned multiply.
 struct Tiling {
@@ -14,7 +22,8 @@ struct Tiling {
   std::int64_t depth = 0;  ///< How much of k it holds at a time.
   std::int64_t rows = 0;   ///< What one work-item keeps in registers.
   std::int64_t columns = 0;
-  bool by_columns = false;  ///< The order of a GPU's multiply-adds, which decides how registers are allotted.
+  bool by_columns = false;  ///< Whether a GPU's multiply-adds step by columns, or by rows.
+  TileDesign design = TileDesign::general;
 
   bool operator==(const Tiling&) const = default;
 };

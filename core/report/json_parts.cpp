@@ -40,6 +40,7 @@ Json to_json(const Tiling& tiling) {
   Json json;
   for (const auto& [name, side] : tiling_sides) json[name] = tiling.*side;
   json["by_columns"] = tiling.by_columns;
+  json["design"] = word(tiling.design);
   return json;
 }
 

@@ -90,6 +90,7 @@ Json run_devices_json(const Recording& recording, const Analysis& analysis) {
          {"compute_gbps", job != nullptr && steady ? or_null(compute_gbps(*job, *steady, index)) : Json()},
          {"hidden_copy_ns", steady ? Json(hidden_copy_time(analysis, index, steady->budgets.span)) : Json()},
          {"tiling", share != nullptr && share->tiling ? to_json(*share->tiling) : Json()},
+         {"tensor_cores", used_tensor_cores(recording, index)},
          {"timer", word(analysis.timing.devices[index].timer)},
          {"total", to_json(analysis.total.devices[index])},
          {"first", analysis.first ? to_json(analysis.first->devices[index]) : Json()},

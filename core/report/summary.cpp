@@ -32,9 +32,11 @@ std::string describe_device(const Recording& recording, DeviceIndex device) {
   if (recording.job() == nullptr) return name + ": " + full_label(recording.devices[device]);
   const Plan& plan = *recording.job();
   const Share& share = plan.shares[device];
-  return fmt::format("{}: {}, {}{}; {}", name, format_share(share.percent), format_rows(plan, share.rows),
-                     share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "",
-                     full_label(share.device));
+  return fmt::format(
+      "{}: {}, {}{}{}; {}", name, format_share(share.percent), format_rows(plan, share.rows),
+      share.tiling && share.rows > 0 ? ", tuned to " + describe(*share.tiling) : "",
+      used_tensor_cores(recording, device) ? ", with the tuned kernel on its tensor cores" : "",
+      full_label(share.device));
 }
 
 std::string describe_shares(const Recording& recording) {

@@ -13,8 +13,8 @@
 #include "core/model/text.h"
 #include "core/model/user_folders.h"
 #include "core/workload/gemm/designs.h"
+#include "core/workload/gemm/size_class.h"
 #include "core/workload/gemm/tilings.h"
-#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {
@@ -51,7 +51,9 @@ Stored parse(const json& file, const DeviceInfo& device, Precision precision) {
     return {.fault = "is from another version of the driver"};
   Stored stored;
   for (const auto& [size, entry] : file.at("tilings").get<std::map<std::string, json>>()) {
-    Tiling tiling{.by_columns = entry.at("by_columns")};
+    const auto design = from_word<TileDesign>(entry.value("design", "general"));
+    if (!design) return {.fault = "is from a later version of cltare"};
+    Tiling tiling{.by_columns = entry.at("by_columns"), .design = *design};
     for (const auto& [name, side] : tiling_sides) {
       const json& value = entry.at(name);
       tiling.*side = value.is_number_integer() ? value.get<std::int64_t>() : 0;
@@ -88,7 +90,7 @@ std::vector<std::string> apply_tuning(Plan& plan) {
   for (Share& share : plan.shares) {
     if (share.device.type == DeviceType::host) continue;
     const Stored stored = load(share.device, plan.precision);
-    const auto found = stored.by_class.find(size_class(launched_job(plan), share.device));
+    const auto found = stored.by_class.find(size_class(plan, share));
     if (found != stored.by_class.end()) share.tiling = found->second;
     if (stored.fault.empty()) continue;
     notes.push_back(fmt::format(
@@ -112,9 +114,10 @@ void prepare_tuning_folder() {
                   in_quotes(folder.string()), reason));
 }
 
-fs::path remember_tuning(const Plan& job, const DeviceInfo& device, const Tiling& tiling) {
+fs::path remember_tuning(const Plan& job, const Tiling& tiling) {
+  const DeviceInfo& device = job.shares.front().device;
   Stored stored = load(device, job.precision);
-  stored.by_class[size_class(job, device)] = tiling;
+  stored.by_class[size_class(job, job.shares.front())] = tiling;
   json file{{"format", format},
             {"device", device.id},
             {"driver", driver_of(device)},
@@ -123,6 +126,7 @@ fs::path remember_tuning(const Plan& job, const DeviceInfo& device, const Tiling
     json& entry = file["tilings"][size];
     for (const auto& [name, side] : tiling_sides) entry[name] = one.*side;
     entry["by_columns"] = one.by_columns;
+    entry["design"] = word(one.design);
   }
   prepare_tuning_folder();
   const fs::path path = path_for(device, job.precision);

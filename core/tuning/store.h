@@ -20,7 +20,8 @@ std::vector<std::string> apply_tuning(Plan& plan);
 /// Makes the folder, so that a search isn't wasted. Throws Failure.
 void prepare_tuning_folder();
 
-/// Keeps the file's other classes, if it can be used. Returns its path, or throws Failure.
-std::filesystem::path remember_tuning(const Plan& job, const DeviceInfo& device, const Tiling& tiling);
+/// For the job's only device. Keeps the file's other classes, if it can be used. Returns its path, or throws
+/// Failure.
+std::filesystem::path remember_tuning(const Plan& job, const Tiling& tiling);
 
 }  // namespace cltare

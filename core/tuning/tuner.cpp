@@ -5,7 +5,9 @@
 #include "core/analysis/analysis.h"
 #include "core/io/clock.h"
 #include "core/session/session.h"
+#include "core/tuning/candidates.h"
 #include "core/tuning/store.h"
+#include "core/workload/gemm/size_class.h"
 #include "core/workload/gemm/tilings.h"
 #include "core/workload/workload.h"
 
@@ -52,7 +54,7 @@ class Tuner {
     }
     if (winner == nullptr) throw Failure(leaders[0]->rejection.value_or(Error{}));
     result_.winner = winner - result_.tried.data();
-    result_.file = remember_tuning(result_.job, result_.device(), winner->tiling);
+    result_.file = remember_tuning(result_.job, winner->tiling);
   }
 
  private:
@@ -128,7 +130,7 @@ class Tuner {
     const auto steady = analyse(recording).steady;
     if (!steady || !ran_as_asked(recording, candidate.tiling)) {
       candidate.rejection = {ErrorCode::driver_error,
-                             "Its work-group is larger than the built kernel allows."};
+                             "The driver's compiler can't build it with so large a work-group."};
       return std::nullopt;
     }
     const Nanos time = std::max<Nanos>(steady->budgets.overall[Category::compute], 1);
@@ -183,7 +185,7 @@ std::vector<DeviceTuning> tune(const std::vector<Plan>& jobs, Nanos time, const 
   for (const Plan& job : jobs) {
     const Nanos now = host_time();
     const Nanos own = std::max<Nanos>(all_time.end - now, 0) / (std::ssize(jobs) - std::ssize(results));
-    DeviceTuning& result = results.emplace_back(DeviceTuning{job, size_class(job, job.shares[0].device)});
+    DeviceTuning& result = results.emplace_back(DeviceTuning{job, size_class(job, job.shares[0])});
     try {
       Tuner(result, {now, now + own}, all_time, hooks).run();
     } catch (const Failure& failure) {

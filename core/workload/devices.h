@@ -39,11 +39,12 @@ struct ProgramText {
 struct BuiltKernel {
   std::string name;
   std::size_t largest_group = 0;
+  std::uint64_t spilled_bytes = 0;  ///< What a GPU's work-item keeps in memory, for lack of registers.
   LaunchPacer pacer;
 };
 
-/// The device's own copy of its part.
-enum class Array : std::uint8_t { a, b, c, scratch };
+/// The device's own copy of its part, and its scratch arrays.
+enum class Array : std::uint8_t { a, b, c, packed_b, partial_sums };
 using Argument = std::variant<std::int32_t, std::int64_t, Array>;
 
 /// All throw Failure.
@@ -55,7 +56,7 @@ class OpenclDevice {
   virtual BuiltKernel& build(const ProgramText& text, const std::string& name) = 0;
   virtual BuiltKernel& build(const KernelFile& file) = 0;
   /// Leaves it as it is if it has that room already.
-  virtual void make_scratch(const char* name, std::size_t bytes) = 0;
+  virtual void make_scratch(Array array, std::size_t bytes) = 0;
 
   virtual void launch(const BuiltKernel& kernel, const Grid& grid,
                       std::initializer_list<Argument> arguments) = 0;

@@ -11,8 +11,14 @@ struct Settings {
   JobOptions job;
   std::vector<std::string> sizes;
   std::vector<std::string> without;  ///< Peers to leave out.
+  std::vector<double> shares{100};   ///< Percentages of the rows.
   int rounds = 7;
+  int turn_ms = 150;
+  std::size_t shapes = 64;  ///< In the sweep.
+  std::uint32_t seed = 1;
   std::vector<DeviceInfo> listing;
+
+  [[nodiscard]] Nanos a_turn() const { return turn_ms * millisecond; }
 };
 
 /// Runs the plan as the product does, but with the default tilings. Throws Failure unless it was verified.
@@ -27,5 +33,8 @@ void multiply(const Settings& settings);
 void pipeline(const Settings& settings);
 void split(const Settings& settings);
 void memory(const Settings& settings);
+
+/// Prints a line for each of its own shapes, and their mean.
+void sweep(const Settings& settings);
 
 }  // namespace cltare::bench

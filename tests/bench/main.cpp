@@ -33,7 +33,7 @@ namespace {
 
 int run(int argc, char** argv) {
   const std::map<std::string, void (*)(const Settings&)> parts{
-      {"multiply", multiply}, {"pipeline", pipeline}, {"split", split}, {"memory", memory}};
+      {"multiply", multiply}, {"pipeline", pipeline}, {"split", split}, {"memory", memory}, {"sweep", sweep}};
   std::string part = "multiply";
   Settings settings{.sizes = {"1024", "2048", "4096"}};
   CLI::App app("Measures cltare against its peers and its targets.", "cltare-bench");
@@ -43,9 +43,14 @@ int run(int argc, char** argv) {
   app.add_option("--precision", settings.job.precision);
   app.add_option("--transfer", settings.job.transfer);
   app.add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
+  app.add_option("--turn-ms", settings.turn_ms)->check(CLI::PositiveNumber);
+  app.add_option("--share", settings.shares)->check(CLI::Range(1.0, 100.0));
+  app.add_option("--shapes", settings.shapes)->check(CLI::PositiveNumber);
+  app.add_option("--seed", settings.seed);
   app.add_option("--without", settings.without)->check(CLI::IsMember({"CLBlast", "OpenBLAS", "cuBLAS"}));
   CLI11_PARSE(app, argc, argv);
   settings.listing = list_devices(default_listing_timeout, [] { return false; }).devices;
+  if (part == "sweep") settings.sizes.resize(1);
   for (const std::string& size : settings.sizes) {
     settings.job.size = size;
     parts.at(part)(settings);

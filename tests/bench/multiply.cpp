@@ -1,116 +1,75 @@
-// The tuned kernel beside other libraries, taking turns.
+// The shapes on which the multiply is raced.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
-#include <thread>
 
-#include "core/engine/arrays.h"
-#include "core/engine/openblas.h"
-#include "core/io/clock.h"
-#include "tests/bench/bench.h"
-#include "tests/bench/peer.h"
+#include "core/workload/gemm/defaults.h"
+#include "tests/bench/race.h"
 
 namespace cltare::bench {
 namespace {
 
-constexpr Nanos a_turn = 150 * millisecond;
-
-class Openblas final : public Peer {
- public:
-  Openblas(Plan job, const Operands& operands) : job_(std::move(job)), operands_(operands) {}
-
-  void multiply(int count) override {
-    for (; count > 0; --count) openblas_multiply(job_.shape, job_.precision, operands_);
-  }
-
- private:
-  Plan job_;
-  Operands operands_;
-};
-
-std::unique_ptr<Peer> make_openblas(const Plan& job, const Operands& operands) {
-  return std::make_unique<Openblas>(job, operands);
+Plan job_alone(const Settings& settings) {
+  return alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
 }
 
-struct Contender {
-  std::string name;
-  std::function<Nanos()> take_turn;  ///< Gives the median time of one multiply.
-  std::vector<double> rates;
-};
-
-Nanos time_of(Peer& peer, int count) {
-  const Nanos begin = host_time();
-  peer.multiply(count);
-  return (host_time() - begin) / count;
+/// Each side from 1 to 2¹⁸, evenly in its logarithm. The standard's distributions differ between libraries.
+Shape draw_shape(std::mt19937& random) {
+  const auto side = [&] {
+    return std::llround(std::exp2(18 * std::ldexp(static_cast<double>(random()), -32)));
+  };
+  return {side(), side(), side()};
 }
 
-/// Short multiplies go in bursts, so that a peer isn't charged for launching and waiting.
-Nanos take_turn(Peer& peer) {
-  const Nanos warm_up = time_of(peer, 1);
-  if (warm_up > 10 * a_turn) return warm_up;
-  const auto burst = static_cast<int>(std::clamp<Nanos>(5 * millisecond / time_of(peer, 1), 1, 200));
-  std::vector<Nanos> times;
-  for (const Nanos end = host_time() + a_turn; host_time() < end;) times.push_back(time_of(peer, burst));
-  return spread_of(times).median;
-}
-
-void add_peers(std::vector<Contender>& contenders, const Settings& settings, const Plan& job,
-               const Operands& operands) {
-  const Workload& workload = workload_of(job);
-  const Check check = workload.make_check(job, operands, std::random_device()());
-  using Make = std::unique_ptr<Peer> (*)(const Plan&, const Operands&);
-  for (const auto& [name, make] : {std::pair<std::string, Make>{"cuBLAS", make_cublas},
-                                   {"CLBlast", make_clblast},
-                                   {"OpenBLAS", make_openblas}}) {
-    if (std::ranges::find(settings.without, name) != settings.without.end()) continue;
-    std::ranges::fill(operands.c, std::byte{});  // Not NaN, which a peer may multiply by 0.
-    const std::shared_ptr<Peer> peer = make(job, operands);
-    if (!peer) continue;
-    peer->multiply(1);
-    peer->download();
-    if (const auto fault = check({0, job.rows()}))
-      throw Failure(ErrorCode::wrong_result, name + ": " + *fault);
-    contenders.push_back({name, [peer] { return take_turn(*peer); }});
-  }
+/// Leaves out what takes any GPU a few microseconds, needs over 1 GiB for a matrix of floats, or keeps the
+/// device for about a second.
+bool is_worth_timing(const Shape& shape, const DeviceInfo& device) {
+  const auto [m, n, k] = shape;
+  const double most_flops = (device.is_processor() ? 6e10 : 4e11) * device.compute_units;
+  return (m * n + m * k + n * k >= 1 << 21 || shape.flops() >= 1 << 28) &&
+         std::max({m * n, m * k, n * k}) <= 1 << 28 && shape.flops() <= most_flops;
 }
 
 }  // namespace
 
 void multiply(const Settings& settings) {
-  Plan job = alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
-  job.transfer = Transfer::resident;
-  job.repeat = 2;
-  check_plan(job, settings.listing);
-  const Arrays arrays(workload_of(job).layout(job, {0, job.rows()}), job.precision, std::random_device()());
   Session session(Session::Logging::quiet);
-  const auto own_turn = [&] {
-    const Steady steady = steady_of(session, job);
-    job.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(a_turn / steady.spread.median, 2, 2000));
-    return steady.budgets.overall[Category::compute];
-  };
-  own_turn();
-  std::vector<Contender> contenders{{"cltare", own_turn}};
-  add_peers(contenders, settings, job, arrays.all());
+  const Plan job = job_alone(settings);
+  const DeviceInfo& device = job.shares[0].device;
+  for (const double percent : settings.shares) {
+    Plan part = job;
+    part.shape.m = share_rows(job.rows(), std::array{percent, 100 - percent}).front();
+    part = alone(part, device);
+    // A share is tiled as part of the whole job, though no other device runs beside it here.
+    if (percent < 100) part.shares[0].tiling = default_tilings(job, part.rows(), device).front();
+    race(session, settings, part);
+  }
+}
 
-  for (int round = 0; round < settings.rounds; ++round) {
-    for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
-      Contender& contender = contenders[(turn + round) % contenders.size()];
-      contender.rates.push_back(job.shape.flops() / static_cast<double>(contender.take_turn()));
-      // Until its idle threads have stopped spinning.
-      if (contender.name == "OpenBLAS") std::this_thread::sleep_for(std::chrono::nanoseconds(a_turn));
+void sweep(const Settings& settings) {
+  Plan job = job_alone(settings);
+  const DeviceInfo device = job.shares[0].device;
+  Settings with_one_peer = settings;
+  with_one_peer.without = {"CLBlast", device.is_processor() ? "cuBLAS" : "OpenBLAS"};
+  Session session(Session::Logging::quiet);
+  std::mt19937 random(settings.seed);
+  std::vector<std::pair<double, std::string>> ratios;
+  double logarithms = 0;
+  std::string peer;
+  while (ratios.size() < settings.shapes) {
+    job.shape = draw_shape(random);
+    if (!is_worth_timing(job.shape, device)) continue;
+    for (const PeerResult& result : race(session, with_one_peer, alone(job, device), 20 * microsecond)) {
+      peer = result.name;
+      ratios.emplace_back(result.ratio, format_shape(job.shape));
+      logarithms += std::log(result.ratio);
     }
   }
-  const std::vector<double>& own = contenders[0].rates;
-  fmt::print("{}, {} {}, GFLOP/s: cltare {:.0f}", label(job.shares[0].device), word(job.precision),
-             format_shape(job.shape), median_of(own));
-  for (const Contender& peer : std::span(contenders).subspan(1)) {
-    std::vector<double> ratios(own.size());
-    std::ranges::transform(own, peer.rates, ratios.begin(), std::divides{});
-    fmt::print("; {} {:.0f} ({:.2f}×, from {:.2f} to {:.2f})", peer.name, median_of(peer.rates),
-               median_of(ratios), std::ranges::min(ratios), std::ranges::max(ratios));
-  }
-  fmt::print("\n");
+  const auto [lowest, shape] = std::ranges::min(ratios);
+  fmt::print("{} shapes against {}: geometric mean {:.2f}×, lowest {:.2f}× at {}\n", ratios.size(), peer,
+             std::exp(logarithms / static_cast<double>(ratios.size())), lowest, shape);
 }
 
 }  // namespace cltare::bench

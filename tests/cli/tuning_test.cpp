@@ -42,8 +42,7 @@ class Tuning : public testing::Test {
 
 TEST_F(Tuning, RemembersAWinnerForItsPrecisionAndSize) {
   // This kernel is the quickest to compile.
-  variables = with_faults(
-      "FAULT_TYPE=gpu FAULT_BUILT_WITH='DEPTH=16 -D ROWS=4 -D COLUMNS=4 -D BY_COLUMNS=0' FAULT_KERNEL_MS=50");
+  variables = with_faults("FAULT_TYPE=gpu FAULT_BUILT_WITH=BY_COLUMNS=0 FAULT_KERNEL_MS=50");
   const Ran ran = tune_until_compared();
   ASSERT_EQ(ran.status, 0) << ran.err;
   EXPECT_THAT(ran.err, HasSubstr("tilings tried"));
@@ -91,18 +90,12 @@ TEST_F(Tuning, IgnoresADamagedOrStaleFileWithANote) {
   EXPECT_EQ(tiling_of("--size 8"), good["tilings"]["small"]);
 }
 
-TEST_F(Tuning, ReadsTheFirstFormat) {
+TEST_F(Tuning, KeepsAnEarlierWinner) {
   const std::string path = tune_briefly("--size 8");
-  const json now = json::parse(read_file(path));
-  const json tiling = json::parse(
-      R"({"by_columns": false, "columns": 16, "depth": 128, "rows": 4, "tile_columns": 64, "tile_rows": 24})");
-  write_file(path, json{{"device", now["device"]},
-                        {"driver", now["driver"]},
-                        {"format", 1},
-                        {"precision", "f32"},
-                        {"tilings", {{"small", tiling}}}}
-                       .dump());
-  EXPECT_EQ(tiling_of("--size 50x70x140"), tiling);
+  json file = json::parse(read_file(path));
+  json& tiling = file["tilings"]["small"];
+  tiling["tile_rows"] = 24;
+  write_file(path, file.dump());
   EXPECT_EQ(tune_briefly("--size 8"), path);
   EXPECT_EQ(tiling_of("--size 8"), tiling) << "a search that compared nothing replaced the winner";
 }
@@ -114,7 +107,8 @@ TEST_F(Tuning, TheLargeGpuTilingsAreCleanUnderOclgrind) {
   json file = json::parse(read_file(path));
   for (const auto& [tile_rows, depth, rows] : {std::tuple(128, 8, 16), {64, 16, 8}}) {
     const json tiling{{"by_columns", rows > 8}, {"columns", 8},        {"depth", depth},
-                      {"rows", rows},           {"tile_columns", 128}, {"tile_rows", tile_rows}};
+                      {"rows", rows},           {"tile_columns", 128}, {"tile_rows", tile_rows},
+                      {"design", "general"}};
     for (const char* size : {"small", "medium", "large", "unaligned small", "unaligned large"})
       file["tilings"][size] = tiling;
     write_file(path, file.dump());
@@ -142,7 +136,7 @@ TEST_F(Tuning, SaysWhatItCannotTune) {
 
 TEST(Bench, PrintsEachPeerBesideCltare) {
   EXPECT_THAT(shell("cltare-bench --size 40x24x32 --rounds 1").out,
-              testing::ContainsRegex("cltare [0-9]+; CLBlast [0-9]+ .*; OpenBLAS [0-9]+"));
+              testing::ContainsRegex("cltare [0-9.]+; CLBlast [0-9.]+ .*; OpenBLAS [0-9.]+"));
 }
 
 }  // namespace

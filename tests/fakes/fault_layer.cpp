@@ -5,7 +5,9 @@
 //   FAULT_KERNEL_MS            keeps the device busy for longer in each launch
 //   FAULT_KERNEL_GROWTH_MS     the same, by this much more with each launch
 //   FAULT_IDLE_FROM            how many launches, at least 1, run before the rest become markers
-//   FAULT_BUILT_WITH           limits those three to kernels with this text in their build options
+//   FAULT_SPILLS               the bytes of private memory that a kernel reports
+//   FAULT_NO_BUILD             a build fails
+//   FAULT_BUILT_WITH           limits those five to programs with this text in their build options
 //   FAULT_LOSE_WRITES          a write moves only its first byte
 //   FAULT_LAZY                 a launch is held back until a clFlush or clFinish, as on a GPU
 //   FAULT_SPIN                 clFinish spins
@@ -13,7 +15,9 @@
 //                              or refused; or bare-maps, for none on maps and unmaps, as on NVIDIA
 //   FAULT_HABIT                see vendor_habits.cpp
 //   FAULT_TYPE                 gpu, for one with memory of its own, or cpu
-//   FAULT_NAME, FAULT_GROUP, FAULT_KERNEL_GROUP, FAULT_LANES, FAULT_NO_F64   what the device reports
+//   FAULT_CAPABILITY           makes it NVIDIA's, of this compute capability, with tensor cores: 80 or 90
+//   FAULT_NAME, FAULT_UNITS, FAULT_GROUP, FAULT_KERNEL_GROUP, FAULT_LANES, FAULT_NO_F64   what it reports
+#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 #include <sys/resource.h>
 
@@ -29,6 +33,7 @@
 #include <tuple>
 #include <utility>
 
+#include "tests/fakes/tensor_cores.h"
 #include "tests/fakes/vendor_habits.h"
 
 namespace {
@@ -94,6 +99,13 @@ bool is_spared(cl_kernel kernel) {
   real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(),
                              nullptr);
   return options.find(setting("FAULT_BUILT_WITH")) == std::string::npos;
+}
+
+cl_int refuse_build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                    void (*notify)(cl_program, void*), void* data) {
+  const bool is_refused = std::string(options).find(setting("FAULT_BUILT_WITH")) != std::string::npos;
+  return real.clBuildProgram(program, count, devices, is_refused ? "-D kernel=refused" : options, notify,
+                             data);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t* offset,
@@ -196,6 +208,16 @@ cl_int device_info(cl_device_id device, cl_device_info what, size_t room, void* 
     return with(size_t(number("FAULT_GROUP")));
   if (what == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && number("FAULT_LANES") > 0)
     return with(number("FAULT_LANES"));
+  if (what == CL_DEVICE_MAX_COMPUTE_UNITS && number("FAULT_UNITS") > 0) return with(number("FAULT_UNITS"));
+  // Later versions of PoCL name the processor's maker, and Intel's GPUs get other tilings.
+  if (what == CL_DEVICE_VENDOR_ID && type == "gpu" && number("FAULT_CAPABILITY") == 0)
+    return with(cl_uint{0});
+  if (const int capability = number("FAULT_CAPABILITY"); capability > 0) {
+    const std::map<cl_device_info, int> of_nvidia{{CL_DEVICE_VENDOR_ID, 0x10DE},
+                                                  {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, capability / 10},
+                                                  {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, capability % 10}};
+    if (of_nvidia.contains(what)) return with(of_nvidia.at(what));
+  }
   if (what == CL_DEVICE_DOUBLE_FP_CONFIG && number("FAULT_NO_F64") > 0) return with(cl_device_fp_config{0});
   return real.clGetDeviceInfo(device, what, room, value, size);
 }
@@ -204,6 +226,11 @@ cl_int kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_i
                    void* value, size_t* size) {
   const size_t limit = number("FAULT_KERNEL_GROUP");
   if (what == CL_KERNEL_WORK_GROUP_SIZE && limit > 0) return answer(&limit, sizeof limit, value, size);
+  // PoCL's own figure would pass for spills on a GPU.
+  if (what == CL_KERNEL_PRIVATE_MEM_SIZE && (number("FAULT_SPILLS") > 0 || setting("FAULT_TYPE") == "gpu")) {
+    const cl_ulong spills = is_spared(kernel) ? 0 : number("FAULT_SPILLS");
+    return answer(&spills, sizeof spills, value, size);
+  }
   return real.clGetKernelWorkGroupInfo(kernel, device, what, room, value, size);
 }
 
@@ -233,6 +260,8 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
     layered.clFinish = open_gate<&cl_icd_dispatch::clFinish>;
   }
   if (number("FAULT_SPIN") > 0) layered.clFinish = spin_until_finished;
+  if (number("FAULT_NO_BUILD") > 0) layered.clBuildProgram = refuse_build;
+  if (number("FAULT_CAPABILITY") > 0) emulate_tensor_cores(layered);
   HOOK(clCreateContext);
   HOOK(clBuildProgram);
   HOOK(clCreateBuffer);

@@ -1,6 +1,7 @@
 #include "core/analysis/budgets/job_figures.h"
 
 #include "core/workload/description.h"
+#include "core/workload/gemm/designs.h"
 
 namespace cltare {
 namespace {
@@ -31,6 +32,14 @@ std::optional<double> compute_gflops(const Plan& plan, const Steady& steady, Dev
 std::optional<double> compute_gbps(const Plan& plan, const Steady& steady, DeviceIndex device) {
   return compute_rate(plan, steady, device,
                       row_cost_of(plan).elements * static_cast<double>(element_bytes(plan.precision)));
+}
+
+bool used_tensor_cores(const Recording& recording, DeviceIndex device) {
+  const Plan* job = recording.job();
+  if (job == nullptr || (job->kernel != Kernel::tuned && !job->beside_tuned)) return false;
+  return std::ranges::any_of(recording.commands, [&](const Command& command) {
+    return recording.device_of(command.queue) == device && recording.name(command.name) == tensor_kernel;
+  });
 }
 
 std::optional<Nanos> best_trial_time(const SplitChoice& choice, bool of_splits) {

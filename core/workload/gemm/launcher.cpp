@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "core/model/error.h"
+#include "core/workload/gemm/defaults.h"
 #include "core/workload/kernel_building.h"
 #include "kernels/sources.h"
 
@@ -42,83 +44,155 @@ std::function<void()> prepare_small_batch(OpenclDevice& device, const Plan& plan
   };
 }
 
-class TiledMultiply {
+struct BuiltDesign : GemmDesign {
+  BuiltKernel* kernel = nullptr;
+};
+
+/// Null if the tensor kernel, which alone is not portable, doesn't build.
+BuiltKernel* try_to_build(OpenclDevice& device, const GemmDesign& design) {
+  try {
+    return &device.build(design.program, design.kernel_name);
+  } catch (const Failure& failure) {
+    if (design.tiling.design == TileDesign::tensor && failure.error().code == ErrorCode::build_failed)
+      return nullptr;
+    throw;
+  }
+}
+
+/// What a kernel's registers allow is known only once it is built. One that spills them is passed over for
+/// as long as the next spills less, unless it has been measured as the fastest.
+BuiltDesign build_best(OpenclDevice& device, const Plan& plan, const GemmBatch& batch) {
+  // NVIDIA's driver gives 256 as any kernel's limit, though it compiles for the size that a kernel requires.
+  const bool always_fits = plan.kernel == Kernel::tuned && device.info().vendor_id == nvidia_vendor;
+  BuiltDesign best;
+  for (const GemmDesign& design : gemm_designs(plan.kernel, plan, batch.rows(), device.info())) {
+    const std::size_t items = design.group_width * design.group_height;
+    if (best.kernel != nullptr && items == 1) break;
+    BuiltKernel* kernel = try_to_build(device, design);
+    if (kernel == nullptr || (!always_fits && items > std::max<std::size_t>(kernel->largest_group, 1)))
+      continue;
+    if (best.kernel != nullptr && kernel->spilled_bytes == best.kernel->spilled_bytes) break;
+    if (best.kernel == nullptr || kernel->spilled_bytes < best.kernel->spilled_bytes) best = {design, kernel};
+    if (kernel->spilled_bytes == 0 || design.is_from_tuning || plan.kernel != Kernel::tuned) break;
+  }
+  return best;
+}
+
+/// A GPU that may drive a display gets short launches, with a wait after each but the last.
+void launch_in_blocks(OpenclDevice& device, LaunchPacer& pacer, const Block& whole, double flops_per_group,
+                      std::int64_t least_groups, const std::function<void(const Block&)>& launch) {
+  using Clock = std::chrono::steady_clock;
+  Block block =
+      device.info().may_drive_display ? pacer.next(whole, {}, flops_per_group, least_groups) : whole;
+  if (block != whole) device.finish();  // Or the uploads would count as the first launch's time.
+  while (block.row + block.rows < whole.rows || block.column + block.columns < whole.columns) {
+    const Clock::time_point begin = Clock::now();
+    launch(block);
+    device.finish();
+    pacer.observe(flops_per_group * static_cast<double>(block.groups()),
+                  std::chrono::nanoseconds(Clock::now() - begin).count());
+    block = pacer.next(whole, block, flops_per_group, least_groups);
+  }
+  launch(block);
+}
+
+/// For the naive and the tiled kernel, whose grid has the shape of C.
+std::function<void()> prepare_plain(OpenclDevice& device, const Plan& plan, const GemmBatch& batch) {
+  const BuiltDesign design = build_best(device, plan, batch);
+  const std::size_t depth = plan.batch > 1 ? batch.count : 0;
+  return [&device, &kernel = *design.kernel, side = design.tiling.tile_rows, batch, depth] {
+    const Shape& shape = batch.shape;
+    const auto items = static_cast<std::size_t>(side);
+    launch_in_blocks(device, kernel.pacer, {0, 0, pieces(shape.m, side), pieces(shape.n, side)},
+                     Shape{side * batch.count, side, shape.k}.flops(),
+                     pieces(device.info().compute_units, batch.count), [&](const Block& block) {
+                       device.launch(kernel,
+                                     {{block.columns * items, block.rows * items, depth},
+                                      {items, items, depth > 0 ? 1U : 0U}},
+                                     {narrow(shape.m), narrow(shape.n), narrow(shape.k), Array::a, Array::b,
+                                      Array::c, narrow(block.row * side), narrow(block.column * side)});
+                     });
+  };
+}
+
+class TunedMultiply {
  public:
-  TiledMultiply(OpenclDevice& device, const Plan& plan, const GemmBatch& batch)
-      : device_(device), shape_(batch.shape), depth_(plan.batch > 1 ? batch.count : 0) {
-    // A kernel's own limit, which its registers set, is known only once it is built.
-    for (GemmDesign& design : gemm_designs(plan.kernel, plan, device.info())) {
-      design_ = std::move(design);
-      multiply_ = &device.build(design_.program, design_.kernel_name);
-      if (design_.group_width * design_.group_height <= multiply_->largest_group) break;
+  TunedMultiply(OpenclDevice& device, const Plan& plan, const GemmBatch& batch)
+      : device_(device),
+        batch_(batch),
+        design_(build_best(device, plan, batch)),
+        schedule_(schedule_for(design_.tiling, plan, batch, device.info())) {
+    if (design_.packs_b) {
+      pack_ = &device.build(design_.program, "pack_b");
+      device.make_scratch(Array::packed_b,
+                          static_cast<std::size_t>(packed_bytes(design_, batch, plan.precision)));
     }
-    if (design_.panel_width == 0) return;
-    pack_ = &device.build(design_.program, "pack_b");
-    device.make_scratch("packed B", static_cast<std::size_t>(packed_bytes(design_, batch, plan.precision)));
+    if (schedule_.split_tiles > 0) {
+      add_parts_ = &device.build(design_.program, "add_parts");
+      device.make_scratch(Array::partial_sums,
+                          schedule_.partial_sums(design_.tiling) * element_bytes(plan.precision));
+    }
   }
 
   void operator()() const {
-    if (pack_ != nullptr) {
-      const auto items = static_cast<std::size_t>(pieces(shape_.k, rows_per_packing_item));
-      device_.launch(*pack_, depth_ > 0 ? Grid{{items, 1, depth_}, {1, 1, 1}} : Grid{{items}, {1}},
-                     {narrow(shape_.n), narrow(shape_.k), Array::b, Array::scratch});
-    }
-    const Block whole{0, 0, pieces(shape_.m, design_.tile_rows), pieces(shape_.n, design_.tile_columns)};
-    if (device_.info().may_drive_display) {
-      launch_paced(whole);
-    } else {
-      launch(whole);
-    }
+    if (pack_ != nullptr) pack();
+    const Shape tile{design_.tiling.tile_rows, design_.tiling.tile_columns,
+                     schedule_.whole_tiles > 0 ? batch_.shape.k : schedule_.part_depth};
+    launch_in_blocks(device_, design_.kernel->pacer, {0, 0, 1, schedule_.groups()}, tile.flops(),
+                     device_.info().compute_units, [this](const Block& block) { multiply(block); });
+    if (add_parts_ != nullptr) add_parts();
   }
 
  private:
-  /// The same block of each matrix.
-  void launch(const Block& block) const {
-    const std::size_t width = design_.group_width;
-    const std::size_t height = design_.group_height;
-    device_.launch(
-        *multiply_,
-        {{block.columns * width, block.rows * height, depth_}, {width, height, depth_ > 0 ? 1U : 0U}},
-        {narrow(shape_.m), narrow(shape_.n), narrow(shape_.k), Array::a,
-         pack_ != nullptr ? Array::scratch : Array::b, Array::c, narrow(block.row * design_.tile_rows),
-         narrow(block.column * design_.tile_columns)});
+  void pack() const {
+    const auto items = static_cast<std::size_t>(pieces(batch_.shape.k, rows_per_packing_item));
+    device_.launch(*pack_, {{items, static_cast<std::size_t>(batch_.count)}, {1, 1}},
+                   {narrow(batch_.shape.n), narrow(batch_.shape.k), Array::b, Array::packed_b});
   }
 
-  void launch_paced(const Block& whole) const {
-    using Clock = std::chrono::steady_clock;
-    LaunchPacer& pacer = multiply_->pacer;
-    const auto matrices = std::max<std::int64_t>(static_cast<std::int64_t>(depth_), 1);
-    const double flops_per_tile = Shape{design_.tile_rows * matrices, design_.tile_columns, shape_.k}.flops();
-    const auto after = [&](const Block& previous) {
-      return pacer.next(whole, previous, flops_per_tile, pieces(device_.info().compute_units, matrices));
-    };
-    Block block = after({});
-    if (block != whole) device_.finish();  // Or the uploads would count as the first launch's time.
-    while (block.row + block.rows < whole.rows || block.column + block.columns < whole.columns) {
-      const Clock::time_point begin = Clock::now();
-      launch(block);
-      device_.finish();
-      pacer.observe(flops_per_tile * static_cast<double>(block.groups()),
-                    std::chrono::nanoseconds(Clock::now() - begin).count());
-      block = after(block);
-    }
-    launch(block);
+  void multiply(const Block& block) const {
+    const Shape& shape = batch_.shape;
+    device_.launch(*design_.kernel, {{block.columns * design_.group_width}, {design_.group_width}},
+                   {narrow(shape.m), narrow(shape.n), narrow(shape.k), Array::a,
+                    pack_ != nullptr ? Array::packed_b : Array::b, Array::c,
+                    add_parts_ != nullptr ? Array::partial_sums : Array::c, narrow(schedule_.whole_tiles),
+                    narrow(schedule_.split_tiles), narrow(schedule_.part_depth), narrow(block.column)});
+  }
+
+  void add_parts() const {
+    const auto items = static_cast<std::int64_t>(design_.group_width);
+    const std::int64_t elements =
+        std::min(batch_.shape.m, design_.tiling.tile_rows) * design_.tiling.tile_columns;
+    // Items share an element until there are enough of them to fill a GPU, or each has only a few parts.
+    const std::int64_t enough = std::int64_t{512} * device_.info().compute_units * design_.sums_per_item;
+    std::int64_t ways = 1;
+    while (ways < 32 && items % (2 * ways) == 0 && 4 * ways < schedule_.parts &&
+           elements * schedule_.split_tiles * ways < enough)
+      ways *= 2;
+    const auto across =
+        static_cast<std::size_t>(pieces(elements, items / ways * design_.sums_per_item) * items);
+    device_.launch(*add_parts_,
+                   {{across, static_cast<std::size_t>(schedule_.split_tiles)}, {design_.group_width, 1}},
+                   {narrow(batch_.shape.m), narrow(batch_.shape.n), Array::c, Array::partial_sums,
+                    narrow(schedule_.whole_tiles), narrow(schedule_.split_tiles), narrow(schedule_.parts),
+                    narrow(ways)});
   }
 
   OpenclDevice& device_;
-  Shape shape_;
-  std::size_t depth_;  ///< The grid's third side, which only a batch has.
-  GemmDesign design_;
-  BuiltKernel* multiply_ = nullptr;
+  GemmBatch batch_;
+  BuiltDesign design_;
+  Schedule schedule_;
   const BuiltKernel* pack_ = nullptr;
+  const BuiltKernel* add_parts_ = nullptr;
 };
 
 }  // namespace
 
 std::function<void()> prepare_multiply(OpenclDevice& device, const Plan& plan, const GemmBatch& batch) {
   if (plan.kernel == Kernel::file) return prepare_users_kernel(device, plan.kernel_file, batch.shape);
-  if (plan.kernel == Kernel::tuned && is_small_batch(plan)) return prepare_small_batch(device, plan, batch);
-  return TiledMultiply(device, plan, batch);
+  if (plan.kernel != Kernel::tuned) return prepare_plain(device, plan, batch);
+  if (is_small_batch(plan)) return prepare_small_batch(device, plan, batch);
+  return TunedMultiply(device, plan, batch);
 }
 
 }  // namespace cltare

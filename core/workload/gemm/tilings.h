@@ -1,31 +1,33 @@
-// The tuned kernels' parameters: which can run on a device, which are the defaults, and which are worth
-// trying.
+// The tuned kernels' parameters: which of them can run on a device.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "core/model/plan.h"
 
 namespace cltare {
 
+inline bool is_cpu(const DeviceInfo& device) {
+  return device.type == DeviceType::cpu;
+}
+
+/// AVX-512, which also has 32 vector registers where AVX2 has 16.
+inline bool has_wide_vectors(const DeviceInfo& device) {
+  return device.float_lanes >= 16;
+}
+
+/// Whether gemm_mma is worth building: NVIDIA's A100, and all from the H100 on.
+bool has_tensor_cores(Precision precision, const DeviceInfo& device);
+
 /// The elements in one of the kernel's vectors.
 std::int64_t vector_lanes(Precision precision, const DeviceInfo& device);
-/// The work-items in a group of the GPU kernel. A CPU's groups have one.
+/// Whether the device can read the rows of A and B as vectors.
+bool is_aligned(const Shape& shape, Precision precision, const DeviceInfo& device);
+/// The work-items in a group. A CPU's groups have one.
 std::int64_t group_items(const Tiling& tiling, const DeviceInfo& device);
 
 /// Whether the kernel is right with it, and within the device's limits. Takes any values.
 bool suits(const Tiling& tiling, Precision precision, const DeviceInfo& device);
 
-/// The best for the job, and then ever smaller groups down to one item. They follow from the whole job and
-/// not from the device's rows, so that moving the split compiles nothing.
-std::vector<Tiling> default_tilings(const Plan& job, const DeviceInfo& device);
-
-/// "small", "medium" or "large" for this device, after "unaligned " if a GPU can't read its rows as vectors.
-/// Jobs of one class do best with the same tiling.
-std::string size_class(const Plan& job, const DeviceInfo& device);
-
-/// The default, and then all others that suit, the likeliest first.
-std::vector<Tiling> tilings_to_try(const Plan& job, const DeviceInfo& device);
+/// How unlike two tilings are, in doublings.
+double distance(const Tiling& a, const Tiling& b);
 
 }  // namespace cltare

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/model/text.h"
+#include "core/workload/gemm/defaults.h"
 #include "core/workload/gemm/launcher.h"
 #include "core/workload/gemm/verifier.h"
 #include "core/workload/kernel_building.h"
@@ -85,8 +86,12 @@ class Gemm final : public Workload {
   [[nodiscard]] double scratch_bytes(const Plan& plan, const Share& share) const override {
     const bool uses_tuned = plan.kernel == Kernel::tuned || plan.beside_tuned;
     if (!uses_tuned || is_small_batch(plan)) return 0;
-    return packed_bytes(gemm_designs(Kernel::tuned, plan, share.device).front(),
-                        gemm_batch_of(plan, share.rows), plan.precision);
+    const GemmBatch batch = gemm_batch_of(plan, share.rows);
+    const GemmDesign design = gemm_designs(Kernel::tuned, plan, share.rows, share.device).front();
+    const std::int64_t sums =
+        schedule_for(design.tiling, plan, batch, share.device).partial_sums(design.tiling);
+    return packed_bytes(design, batch, plan.precision) +
+           static_cast<double>(sums * element_bytes(plan.precision));
   }
 
   [[nodiscard]] std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const override {

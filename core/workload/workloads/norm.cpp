@@ -89,11 +89,12 @@ class Norm final : public Workload {
     const std::int64_t span =
         least_span * std::min<std::int64_t>(pieces(rows, least_span * wanted_groups), 64);
     const std::int64_t groups = pieces(rows, span);
-    if (groups > 1) device.make_scratch("partial sums", groups * element_bytes(plan.precision));
+    if (groups > 1) device.make_scratch(Array::partial_sums, groups * element_bytes(plan.precision));
     return [&device, line, rows, span, groups] {
       device.launch(*line.kernel, line.grid(groups),
-                    {rows, span, Array::a, groups > 1 ? Array::scratch : Array::c});
-      if (groups > 1) device.launch(*line.kernel, line.grid(1), {groups, groups, Array::scratch, Array::c});
+                    {rows, span, Array::a, groups > 1 ? Array::partial_sums : Array::c});
+      if (groups > 1)
+        device.launch(*line.kernel, line.grid(1), {groups, groups, Array::partial_sums, Array::c});
     };
   }
 
