@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cltare VERSION 0.1.0 DESCRIPTION "Shows where an OpenCL program's time goes" LANGUAGES CXX)
+project(cltare VERSION 0.2.0 DESCRIPTION "Shows where an OpenCL program's time goes" LANGUAGES CXX)
 
 option(CLTARE_GUI "Build the window, which needs Qt 6" ON)
 option(CLTARE_TESTS "Build the tests" ON)
@@ -43,6 +43,9 @@ endfunction()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_LESS 10 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER 13)
+  add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)  # GCC misreads fmt's buffers, as on Ubuntu 24.04.
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(core)

@@ -29,7 +29,7 @@ a budget that adds up to the wall clock, and names the causes of overhead.
 This package has the command line and the tracing layer. It needs no display.]])
 
 set(CPACK_DEBIAN_CLTARE-GUI_PACKAGE_NAME cltare-gui)
-set(CPACK_DEBIAN_CLTARE-GUI_PACKAGE_DEPENDS "cltare (= ${PROJECT_VERSION}), qt6-qpa-plugins")
+set(CPACK_DEBIAN_CLTARE-GUI_PACKAGE_DEPENDS "cltare (= ${PROJECT_VERSION}), qt6-qpa-plugins, qt6-wayland")
 set(CPACK_DEBIAN_CLTARE-GUI_DESCRIPTION [[
 cltare draws every OpenCL call and command on a live timeline, with bars of
 overhead against compute, and exports the charts.

@@ -90,21 +90,23 @@ TEST_F(TracingLines, BindingsAreSkippedAndTheirExceptionsStillArrive) {
 }
 
 TEST_F(TracingLines, LibrariesThatTakeEachOthersPlaceAreToldApart) {
-  ASSERT_EQ(trace("sites_client plugins 30", "LD_LIBRARY_PATH=" BUILD_FOLDER "/lib").status, 0);
+  ASSERT_EQ(
+      trace("sites_client plugins 30", "LD_LIBRARY_PATH=\"$LD_LIBRARY_PATH:" BUILD_FOLDER "/lib\"").status,
+      0);
   EXPECT_EQ(site_with("from_first =").at("calls"), 10);
   EXPECT_EQ(site_with("from_second =").at("calls"), 20);
 }
 
 TEST_F(TracingLines, AStrippedProgramGetsOffsetsUntilItHasADebugFile) {
   const std::string in_folder = "cd " + folder / "" + " && ";
-  ASSERT_EQ(shell(in_folder + "strip -o app " + client).status, 0);
+  ASSERT_EQ(shell(in_folder + "strip -o app " + shell_word(client)).status, 0);
   EXPECT_THAT(trace(folder / "app stages 20").err, HasSubstr(" -g"));
   EXPECT_EQ(main_loop().at("iterations"), 20);
   EXPECT_EQ(main_loop().at("site").at("line"), nullptr);
   EXPECT_THAT(main_loop().at("site").at("module").get<std::string>(), EndsWith("/app"));
   EXPECT_GT(main_loop().at("site").at("offset"), 0);
 
-  ASSERT_EQ(shell(in_folder + "objcopy --only-keep-debug " + client +
+  ASSERT_EQ(shell(in_folder + "objcopy --only-keep-debug " + shell_word(client) +
                   " app.debug && objcopy --add-gnu-debuglink=app.debug app")
                 .status,
             0);
@@ -116,14 +118,18 @@ TEST_F(TracingLines, AStrippedProgramGetsOffsetsUntilItHasADebugFile) {
 }
 
 TEST_F(TracingLines, EachBuildAndWorkSizeOfOneNameIsApart) {
-  EXPECT_EQ(trace("sites_client variants").out, "refused\n");
+  const std::string out = trace("sites_client variants").out;
+  const bool tells_local_memory = out != "0 0 refused\n";
+  EXPECT_TRUE(!tells_local_memory || out == "256 1024 refused\n") << out;
+  const int small = tells_local_memory ? 256 : 0;
   std::set<json> variants;
   const json kernel = entry("kernels", "main_step");
   for (const json& one : kernel.at("variants"))
     variants.insert(
         json{one["options"], one["global"][0], one["local"][0], one["count"], one["local_bytes"]});
-  EXPECT_EQ(json(variants), R"([["-DSIZE=256", 16, 8, 1, 1024], ["-DSIZE=64", 16, 8, 2, 256],
-                                ["-DSIZE=64", 32, 8, 1, 256]])"_json);
+  EXPECT_EQ(json(variants), (json{{"-DSIZE=256", 16, 8, 1, 4 * small},
+                                  {"-DSIZE=64", 16, 8, 2, small},
+                                  {"-DSIZE=64", 32, 8, 1, small}}));
   const json failed = entry("builds", "-DSIZE=misspelt", "options");
   EXPECT_EQ(failed.at("failed"), 1);
   EXPECT_THAT(failed.at("log").get<std::string>(), HasSubstr("misspelt"));

@@ -96,6 +96,8 @@ void variants(int /*unused*/) {
                               "  barrier(CLK_LOCAL_MEM_FENCE); x[1] = tile[(int)x[2]]; }");
     program.build(options);
     cl::Kernel kernel(program, "main_step");
+    // Some versions of PoCL say 0.
+    std::printf("%lu ", kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>()));
     kernel.setArg(0, cl::Buffer(device.memory, true));
     return kernel;
   };

@@ -46,7 +46,8 @@ class BarDelegate : public QStyledItemDelegate {
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     QStyledItemDelegate::paint(painter, option, index);
-    const CodeRow& row = row_in(index.data(row_role));
+    const QVariant holder = index.data(row_role);
+    const CodeRow& row = row_in(holder);
     const Nanos longest = row_in(index.model()->index(0, bar_column).data(row_role)).time;
     const QRectF cell = QRectF(option.rect).adjusted(2, 3, -6, -3);
     const QString text = index.data(bar_text_role).toString();
