@@ -3,11 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <QComboBox>
+#include <QLineEdit>
 
 #include "core/tuning/tuner.h"
 #include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "ui/common/settings.h"
 #include "ui/job/tune_dialog.h"
 
 namespace cltare {
@@ -92,6 +94,20 @@ TEST_F(WindowTest, RemembersTheSettings) {
   run();
   EXPECT_EQ(describe_job(job()), "5×6×7 multiply, f64");
   EXPECT_EQ(job().shares.at(0).device.id, "host");
+}
+
+TEST_F(WindowTest, ReadsTheSettingsOfEachRelease) {
+  for (const char* release : releases) {
+    window.reset();
+    write_file(open_settings().fileName().toStdString(), read_file(release_folder(release) / "cltare.ini"));
+    open_window(std::nullopt);
+    run();
+    EXPECT_EQ(describe_job(job()), "5×6×7 multiply, f64") << release;
+    EXPECT_EQ(job().shares.at(0).device.id, "host");
+    EXPECT_EQ(job().repeat, 4);
+    EXPECT_EQ(part<QLineEdit>("Program")->text(), "clinfo");
+    EXPECT_EQ(part<QLineEdit>("Arguments")->text(), "--list");
+  }
 }
 
 TEST_F(WindowTest, LimitsCoresOnAWarmEngineAndDescribesTheDevices) {

@@ -34,6 +34,10 @@ void write_file(const std::filesystem::path& path, const std::string& bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
+std::filesystem::path release_folder(const std::string& version) {
+  return SOURCE_FOLDER "/tests/fixtures/" + version;
+}
+
 std::string fixture(const std::string& name) {
   return SOURCE_FOLDER "/tests/fixtures/" + name + ".cltare";
 }

@@ -1,6 +1,7 @@
 // Running the built programs as a user would.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
@@ -29,6 +30,9 @@ void write_file(const std::filesystem::path& path, const std::string& bytes);
 
 /// "format-1" for tests/fixtures/format-1.cltare.
 std::string fixture(const std::string& name);
+/// Those that have a folder there, with the files that they wrote.
+constexpr auto releases = std::to_array({"0.1.0", "0.2.0"});
+std::filesystem::path release_folder(const std::string& version);
 
 /// As one word of a shell command.
 std::string shell_word(const std::string& text);
