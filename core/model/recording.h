@@ -86,6 +86,10 @@ struct Recording : Tables {
   [[nodiscard]] std::size_t thread_slot(ThreadId id) const {
     return thread(id) != nullptr ? static_cast<std::size_t>(id) : 0;
   }
+  /// The same for queues.
+  [[nodiscard]] std::size_t queue_slot(QueueId id) const {
+    return queue(id) != nullptr ? static_cast<std::size_t>(id) : 0;
+  }
   [[nodiscard]] std::uint32_t process_of(const Call& call) const;
   /// Its short name.
   [[nodiscard]] std::string device_name(DeviceIndex device) const {

@@ -1,12 +1,12 @@
 #include "core/report/advice.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/finding_words.h"
-#include "core/report/program_wording.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -39,7 +39,7 @@ class Actions {
   Action operator()(const UntrustedTimer& /*seen*/) const { return {"Time with the clock, not events"}; }
   Action operator()(const LaunchTimeCompile& seen) const {
     if (seen.recompiles > 0) return {"Keep one work-group size"};
-    return {recording_.program() != nullptr ? "Keep the driver's cache" : "Launch once before timing"};
+    return {recording_.program() != nullptr ? "Keep the compiled kernels" : "Launch once before timing"};
   }
   Action operator()(const RepeatedBuild& /*seen*/) const { return {"Build each program once"}; }
   Action operator()(const TransferBound& seen) const {
@@ -185,6 +185,12 @@ bool follow_measurements(const AnalysedRun& run, const SplitCurve& curve, Advice
   return true;
 }
 
+const DeviceLoad* transfers_in(const Finding& finding) {
+  if (const auto* seen = std::get_if<TransferBound>(&finding.evidence)) return &seen->load;
+  if (const auto* seen = std::get_if<PageableTransfer>(&finding.evidence)) return &seen->load;
+  return nullptr;
+}
+
 /// One for each finding that is not within another.
 std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Finding>& findings) {
   std::vector<Advice> all;
@@ -202,9 +208,14 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
                                              saving_each(run, finding),
                                              example_for(run, finding),
                                              words.condition});
+    // The two findings about a device's transfers give the same figures.
+    std::set<DeviceIndex> with_transfers;
+    if (const DeviceLoad* load = transfers_in(finding)) with_transfers.insert(load->device);
     for (const Finding& other : findings) {
       if (other.within != index) continue;
-      advice.evidence.push_back(words_for(run, other).message);
+      const DeviceLoad* load = transfers_in(other);
+      if (load == nullptr || with_transfers.insert(load->device).second)
+        advice.evidence.push_back(words_for(run, other).message);
       // No event shows this part, so it would otherwise go unnoticed.
       if (other.is<LaunchTimeCompile>() && finding.is<FirstRunCost>())
         advice.cause =

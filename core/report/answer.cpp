@@ -7,7 +7,6 @@
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/report/program_summary.h"
-#include "core/report/program_wording.h"
 #include "core/report/summary.h"
 #include "core/report/trouble_words.h"
 #include "core/workload/description.h"
@@ -284,6 +283,18 @@ std::string describe_point(const SplitPoint& point) {
 std::string describe_split(const Recording& job, double percent) {
   if (percent <= 0 || percent >= 100) return job.device_name(percent > 0 ? 0 : 1) + " alone";
   return format_share(percent) + " on " + job.device_name(0);
+}
+
+std::string describe_parts(const Budget& budget) {
+  constexpr double most = 0.8;
+  std::vector<Segment> parts = budget.segments();
+  std::ranges::stable_sort(parts, std::greater{}, &Segment::time);
+  const auto share = [&](const Segment& part) { return fraction(part.time, budget.wall()); };
+  const auto name = [](const Segment& part) { return segment_name(part.category, part.inferred); };
+  if (parts.empty()) return "nothing";
+  if (share(parts[0]) >= most) return "mostly " + name(parts[0]);
+  return fmt::format("{} {} and {} {}", format_percent(share(parts[0])), name(parts[0]),
+                     format_percent(share(parts[1])), name(parts[1]));
 }
 
 }  // namespace cltare

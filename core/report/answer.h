@@ -36,4 +36,7 @@ std::string describe_point(const SplitPoint& point);
 /// "H100 alone", or "70% on H100".
 std::string describe_split(const Recording& job, double percent);
 
+/// "mostly hidden compile (inferred)", or "60% upload and 30% own code".
+std::string describe_parts(const Budget& budget);
+
 }  // namespace cltare

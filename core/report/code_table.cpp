@@ -129,7 +129,7 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
 }
 
 /// Names the one or two largest of some parts.
-std::string describe_parts(std::vector<std::pair<Nanos, std::string>> parts, Nanos whole) {
+std::string name_largest(std::vector<std::pair<Nanos, std::string>> parts, Nanos whole) {
   constexpr double nearly_all = 0.95;
   std::ranges::stable_sort(parts, std::greater{}, [](const auto& part) { return part.first; });
   if (parts.empty() || parts[0].first == 0) return "";
@@ -153,11 +153,14 @@ std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
     std::vector<std::pair<Nanos, std::string>> parts;
     for (const Segment& segment : row.budget.segments())
       parts.emplace_back(segment.time, segment_name(segment.category, segment.inferred));
-    return describe_parts(std::move(parts), row.time);
+    return name_largest(std::move(parts), row.time);
   }
   const OwnCode& own = *row.own;
-  std::string state = describe_parts(
-      {{own.running(), "running"}, {own.asleep, "asleep"}, {own.unmeasured, "running or asleep"}}, own.time);
+  std::string state =
+      2 * own.unmeasured > own.time
+          ? "running or asleep"
+          : name_largest({{own.running(), "running"}, {own.asleep, "asleep"}, {own.unmeasured, "unknown"}},
+                         own.time);
   if (!knows_idle_time(run.analysis.timing)) return state;
   const std::string idle = format_percent(fraction(own.device_idle, own.time));
   return state + (own.device_idle == 0          ? "; device busy"

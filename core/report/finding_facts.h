@@ -1,8 +1,15 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/report/finding_words.h"
 
 namespace cltare {
+
+/// For a figure from a file, which may be absurdly large.
+inline std::int64_t as_count(double value) {
+  return static_cast<std::int64_t>(std::min<double>(value, latest_time));
+}
 
 /// Takes each name and then its value. Empty text and an empty optional are values that aren't known.
 inline FindingWords::Facts facts() {

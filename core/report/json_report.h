@@ -1,4 +1,4 @@
-// The JSON that scripts rely on, as docs/command-line.md describes it. Fields may be added, never changed.
+// The JSON that scripts rely on, as docs/json.md describes it. Fields may be added, never changed.
 #pragma once
 
 #include <string>

@@ -42,7 +42,4 @@ class ProgramWording {
   [[nodiscard]] FindingWords with_launches(const evidence::AlikeLaunches& launches, FindingWords words) const;
 };
 
-/// "mostly hidden compile (inferred)", or "60% upload and 30% own code".
-std::string describe_parts(const Budget& budget);
-
 }  // namespace cltare

@@ -181,6 +181,12 @@ TEST_F(ChartsTest, ADrawingKeepsTheStripesOfWhatIsInferred) {
   EXPECT_THAT(drawn(true), AllOf(testing::Gt(plain / 4), testing::Lt(plain * 9 / 10)));
 }
 
+TEST_F(ChartsTest, APictureHasEachTickOnce) {
+  Budget budget;
+  budget.add(Category::compile, 2 * second);
+  EXPECT_EQ(budget_picture({}, {{"", {{"A", budget}}}}, Scale::time).svg().count(">0 s<"), 1);
+}
+
 TEST_F(ChartsTest, TheSuggestedNameTellsRunsApart) {
   Recording other = recording();
   std::get<Plan>(other.run->subject).shares[0].percent = 33;

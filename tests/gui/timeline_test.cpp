@@ -66,6 +66,19 @@ TEST_F(Timeline, ADenseStretchIsAsTallAsItsShareAndHasACountAndAName) {
   EXPECT_THAT(drawn_text(), HasSubstr("20,000 × tiny"));
 }
 
+TEST_F(Timeline, ALoneItemLeavesTheStretchBeforeItAsItIs) {
+  const CommandId solid = maker.enqueue({.length = 100 * millisecond});
+  maker.finish();
+  const Nanos begin = maker.now();
+  for (int launch = 0; launch <= 20; ++launch) {
+    maker.enqueue({.length = 20 * microsecond});
+    maker.pause(launch < 19 ? 200 * microsecond : 30 * millisecond);
+  }
+  show(maker.finished());
+  EXPECT_LT(compute_height_at(begin + 3 * millisecond),
+            compute_height_at(maker.ran(solid).begin + 5 * millisecond) / 2);
+}
+
 TEST_F(Timeline, AnOutlierNarrowerThanAPixelKeepsItsFullHeight) {
   const CommandId solid = maker.enqueue({.length = 100 * millisecond});
   maker.finish();

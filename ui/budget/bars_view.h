@@ -3,8 +3,6 @@
 #include "ui/budget/budget_bars.h"
 #include "ui/common/chart_view.h"
 
-class QBarSet;
-
 namespace cltare {
 
 QColor colour_of(const BarPart& part, const QPalette& palette);

@@ -1,6 +1,8 @@
 #include "ui/common/chart_view.h"
 
+#include <QCoreApplication>
 #include <QGraphicsLayout>
+#include <QPointer>
 #include <QValueAxis>
 
 #include "ui/look/theme.h"
@@ -28,6 +30,12 @@ void ChartView::clear() {
   for (QAbstractAxis* axis : chart()->axes()) {
     chart()->removeAxis(axis);
     delete axis;
+  }
+  // An axis leaves its labels behind until the event loop next runs, which is after an export has drawn them.
+  QList<QPointer<QObject>> drawn;
+  for (QGraphicsItem* item : scene()->items()) drawn.append(item->toGraphicsObject());
+  for (const QPointer<QObject>& object : drawn) {
+    if (object) QCoreApplication::sendPostedEvents(object, QEvent::DeferredDelete);
   }
 }
 

@@ -21,10 +21,6 @@ constexpr double least_label_width = 110;
 /// Fewer items than this can be told apart, and each gets a line of full height.
 constexpr std::int64_t least_crowd = 12;
 
-std::size_t slot_of(const Item& item) {
-  return item.is_blocked ? Summary::blocked : static_cast<std::size_t>(item.activity.category);
-}
-
 }  // namespace
 
 RowPainter::RowPainter(const Snapshot& run, const Viewport& viewport, Interval shown,
@@ -63,7 +59,7 @@ QRectF RowPainter::box_of(const Canvas& canvas, Interval span) const {
 
 const QColor& RowPainter::colour_of(const Canvas& canvas, const Item& item) const {
   const bool is_coloured = !canvas.lane.is_of_phases() && filter_.matches(run_, canvas.lane, item);
-  return is_coloured ? colours_.at(slot_of(item)) : pale_;
+  return is_coloured ? colours_.at(Summary::slot_of(item)) : pale_;
 }
 
 void RowPainter::paint(QPainter& painter, const Lane& lane, const Row& row, const QRectF& place) const {
@@ -112,7 +108,8 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
   if (stretch.count < least_crowd) {
     canvas.row.walk_from(stretch.span.begin, [&](const Item& item) {
       const Interval& span = item.activity.span;
-      if (span.length() < viewport_.time_of_pixels(least_box_width) && span.begin < stretch.span.end)
+      const bool is_in_stretch = span.end >= stretch.span.begin && span.begin < stretch.span.end;
+      if (is_in_stretch && span.length() < viewport_.time_of_pixels(least_box_width))
         canvas.painter.fillRect(box_of(canvas, span), colour_of(canvas, item));
       return span.end < stretch.span.end;
     });
@@ -128,13 +125,14 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
                 [&](const Tally& tally) { return !filter_.matches(run_, canvas.lane, tally.example); });
   Categories matching{};
   matching.fill(!filter_.is_active() && !canvas.lane.is_of_phases());
-  for (const Tally& tally : tallies) matching.at(slot_of(tally.example)) = !canvas.lane.is_of_phases();
+  for (const Tally& tally : tallies)
+    matching.at(Summary::slot_of(tally.example)) = !canvas.lane.is_of_phases();
   if (filter_.is_by_site() && !canvas.lane.is_of_phases()) {
     // Nothing is counted by site, so the first items stand for the stretch.
     int items_to_try = 500;
     canvas.row.walk_from(stretch.span.begin, [&](const Item& item) {
       if (stretch.span.contains(item.activity.span.begin) && filter_.matches(run_, canvas.lane, item))
-        matching.at(slot_of(item)) = true;
+        matching.at(Summary::slot_of(item)) = true;
       return item.activity.span.end < stretch.span.end && --items_to_try > 0;
     });
   }
@@ -154,7 +152,8 @@ void RowPainter::paint_column(const Canvas& canvas, const Summary& column, const
     share += column.times.at(slot) / static_cast<double>(column.span.length());
     // However little there is, the row doesn't look empty.
     const double height = std::clamp(std::round(share * box.height()), 1.0, std::max(1.0, box.height()));
-    const bool is_coloured = matching.at(slot) || (longest_matches && slot == slot_of(column.longest));
+    const bool is_coloured =
+        matching.at(slot) || (longest_matches && slot == Summary::slot_of(column.longest));
     canvas.painter.fillRect(QRectF(box.left(), box.bottom() - height, box.width(), height - filled),
                             is_coloured ? colours_.at(slot) : colours_.back());
     filled = height;

@@ -6,7 +6,7 @@
 
 namespace cltare {
 
-/// Why time was lost. docs/findings.md gives each rule.
+/// Why time was lost. docs/findings.md explains each.
 struct Finding {
   /// The first three undermine the other figures, so they are shown before any cost.
   enum class Kind : std::uint8_t { unseen_work, failure, untrusted_timer, first_run, steady };

@@ -78,9 +78,7 @@ class GraphMaker {
 
  private:
   /// Queues that the recording lacks share one state, and have no commands with times.
-  QueueState& state_of(QueueId id) {
-    return queues_[recording_.queue(id) != nullptr ? static_cast<std::size_t>(id) : 0];
-  }
+  QueueState& state_of(QueueId id) { return queues_[recording_.queue_slot(id)]; }
 
   void add(const Call& call) {
     const FunctionInfo& function = recording_.function(call);

@@ -83,9 +83,7 @@ class Replay {
     Nanos latency = 0;  ///< Of the latest command that found it free.
   };
 
-  QueueState& queue_of(const Call& call) {
-    return queues_[recording_.queue(call.queue) != nullptr ? static_cast<std::size_t>(call.queue) : 0];
-  }
+  QueueState& queue_of(const Call& call) { return queues_[recording_.queue_slot(call.queue)]; }
 
   void add(const Call& call, std::size_t position) {
     ThreadState& thread = threads_[recording_.thread_slot(call.thread)];

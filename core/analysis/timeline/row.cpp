@@ -18,8 +18,7 @@ Nanos length_of(const Item& item) {
 }
 
 void add_time(Summary& summary, const Item& item, Nanos time) {
-  summary.times[item.is_blocked ? Summary::blocked : static_cast<std::size_t>(item.activity.category)] +=
-      static_cast<float>(time);
+  summary.times[Summary::slot_of(item)] += static_cast<float>(time);
 }
 
 void add_times(Summary& summary, const Summary& more, double share) {

@@ -25,6 +25,10 @@ using SharedRow = std::shared_ptr<const Row>;
 struct Summary {
   /// Items that wait behind other work have no category, and their time comes after all that do.
   static constexpr std::size_t blocked = category_count;
+  /// Its place in `times`.
+  static std::size_t slot_of(const Item& item) {
+    return item.is_blocked ? blocked : static_cast<std::size_t>(item.activity.category);
+  }
 
   Interval span;
   std::array<float, category_count + 1> times{};
