@@ -80,11 +80,13 @@ TEST_P(ManualPage, ItsCommandsRun) {
   const TestFolder folder;
   write_file(folder / "mine.cl", join(lines_in(GetParam(), "c"), "\n"));
   fs::create_symlink(BUILD_FOLDER "/bin/clblast_client", folder / "program");
+  for (const std::string name : {"heat", "heat_mended"})
+    fs::create_symlink(BUILD_FOLDER "/bin/" + name, folder / name);
   for (std::string command : commands_in(GetParam())) {
     // The tests have no GPU, and little time.
     command = replaced(command, "--device gpu", "--device cpu");
     if (command.starts_with("cltare study") || command.starts_with("cltare tune"))
-      command += " --seconds 0.1";
+      command = std::regex_replace(command, std::regex(" --seconds [0-9]+"), "") + " --seconds 0.1";
     std::set statuses{0};
     if (command.find("--fail-above") != std::string::npos) statuses.insert(3);
     // A window would stay open, also for a file that it can't read.
@@ -98,14 +100,17 @@ TEST_P(ManualPage, ItsCommandsRun) {
 INSTANTIATE_TEST_SUITE_P(Each, ManualPage, testing::ValuesIn(pages_with_commands()),
                          [](const auto& page) { return replaced(fs::path(page.param).stem(), "-", "_"); });
 
-TEST(Manual, TheWalkthroughQuotesWhatItsRecordingsReport) {
+TEST(Manual, ItQuotesWhatItsRecordingsReport) {
   std::string reports = shell("cltare report '" SOURCE_FOLDER "/resources/sample.cltare'").out;
   for (const auto& entry : fs::directory_iterator(SOURCE_FOLDER "/docs/recordings"))
     reports += shell("cltare report " + shell_word(entry.path())).out;
-  const Words quoted = lines_in("docs/walkthrough.md", "text");
-  EXPECT_FALSE(quoted.empty());
-  for (const std::string& line : quoted)
-    EXPECT_TRUE(line == "…" || reports.find(line + "\n") != std::string::npos) << line;
+  reports += shell("cd '" SOURCE_FOLDER "/docs/recordings' && cltare compare heat.cltare mended.cltare").out;
+  for (const char* page : {"README.md", "docs/walkthrough.md"}) {
+    const Words quoted = lines_in(page, "text");
+    EXPECT_FALSE(quoted.empty()) << page;
+    for (const std::string& line : quoted)
+      EXPECT_TRUE(line == "…" || reports.find(line + "\n") != std::string::npos) << line;
+  }
 }
 
 TEST(Manual, ItsLinksLeadSomewhere) {
