@@ -17,20 +17,19 @@ bool suits_cpu(const Tiling& tiling, std::int64_t lanes, std::int64_t bytes) {
          (copied + tiling.tile_rows * tiling.tile_columns) * bytes <= most_stack_bytes;
 }
 
+bool is_power_of_two(std::int64_t count) {
+  return std::has_single_bit(static_cast<std::uint64_t>(count));
+}
+
 /// Whether a group's items can fetch a slice as gemm_slices.cl does.
 bool shares_slices(const Tiling& tiling, std::int64_t lanes, std::int64_t items) {
   const auto is_whole_vectors = [&](std::int64_t side) { return side % lanes == 0; };
-  const bool is_alone = items == 1;
   return std::ranges::all_of(std::array{tiling.depth, tiling.rows, tiling.columns}, is_whole_vectors) &&
-         std::has_single_bit(static_cast<std::uint64_t>(tiling.depth * tiling.tile_columns)) &&
-         tiling.depth <= 32 && (is_alone || std::has_single_bit(static_cast<std::uint64_t>(items)));
+         is_power_of_two(tiling.depth * tiling.tile_columns) && tiling.depth <= 32 && is_power_of_two(items);
 }
 
 /// Whether it is whole warps, whose items can copy a slice as gemm_mma.cl does.
 bool fills_warps(const Tiling& tiling, std::int64_t items) {
-  const auto is_power_of_two = [](std::int64_t side) {
-    return std::has_single_bit(static_cast<std::uint64_t>(side));
-  };
   return tiling.depth == 8 && tiling.rows % 2 == 0 && tiling.columns % 2 == 0 &&
          tiling.tile_rows % (4 * tiling.rows) == 0 && tiling.tile_columns % (8 * tiling.columns) == 0 &&
          is_power_of_two(tiling.tile_rows) && is_power_of_two(tiling.tile_columns) &&
