@@ -1,6 +1,6 @@
 #include "core/engine/cl_caller.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model/result_code.h"
 

@@ -1,7 +1,7 @@
 #include "core/engine/cl_context.h"
 
 #include <CL/cl_ext.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <vector>

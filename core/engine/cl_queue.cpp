@@ -1,6 +1,6 @@
 #include "core/engine/cl_queue.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/engine/engine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

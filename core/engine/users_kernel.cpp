@@ -1,6 +1,6 @@
 #include "core/engine/users_kernel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "core/io/frames.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "core/model/error.h"

@@ -1,6 +1,6 @@
 #include "core/job/job_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

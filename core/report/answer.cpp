@@ -1,6 +1,6 @@
 #include "core/report/answer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

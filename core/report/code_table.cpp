@@ -1,6 +1,6 @@
 #include "core/report/code_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "core/report/device_facts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model/text.h"
 #include "core/report/table.h"

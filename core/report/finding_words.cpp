@@ -1,6 +1,6 @@
 #include "core/report/finding_words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/analysis/budgets/budget.h"
 #include "core/model/text.h"

@@ -1,5 +1,5 @@
 // The words for the findings about a traced program's kernels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model/text.h"
 #include "core/report/finding_facts.h"

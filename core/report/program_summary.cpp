@@ -1,6 +1,6 @@
 #include "core/report/program_summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/report/program_tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "core/report/program_wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/analysis/findings/remedies.h"
 #include "core/model/result_code.h"

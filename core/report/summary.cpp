@@ -1,6 +1,6 @@
 #include "core/report/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"

@@ -1,6 +1,6 @@
 #include "core/report/trouble_words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "core/report/tuning_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

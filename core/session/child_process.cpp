@@ -1,6 +1,6 @@
 #include "core/session/child_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "core/session/listing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

@@ -1,6 +1,6 @@
 #include "core/session/unused_gpus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/workload/kernel_building.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/sources.h"
 

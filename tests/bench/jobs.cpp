@@ -1,5 +1,5 @@
 // Whole jobs: how much a pipeline hides, how good an auto split is, and what repeats cost in memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Opening and painting large traces, which it makes up. Takes how many other calls go with each launch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

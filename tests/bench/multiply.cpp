@@ -1,5 +1,5 @@
 // The shapes on which the multiply is raced.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // From a move of the slider to the redrawn window, less the job's own time. Takes a size.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QApplication>
 #include <QSlider>

@@ -1,5 +1,5 @@
 // Compiles every default tiling for Intel's and AMD's GPUs, with their makers' compilers and no such GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <set>

@@ -42,7 +42,8 @@ using Members = std::vector<Cluster*>;
 
 class CycleFinder {
  public:
-  CycleFinder(std::span<const std::uint32_t> sequence, std::span<const Step> steps, const SiteTable& sites)
+  CycleFinder(std::span<const std::uint32_t> sequence, std::span<const CallStep> steps,
+              const SiteTable& sites)
       : sequence_(sequence),
         steps_(steps),
         sites_(sites),
@@ -204,7 +205,7 @@ class CycleFinder {
   }
 
   std::span<const std::uint32_t> sequence_;
-  std::span<const Step> steps_;
+  std::span<const CallStep> steps_;
   const SiteTable& sites_;
   StepGraph graph_;
   std::vector<std::uint32_t> owners_;  ///< For each step, the head of its cluster.
@@ -223,7 +224,7 @@ std::vector<StepRole> Cycles::roles_in(const Cycle& cycle) const {
   return roles;
 }
 
-Cycles find_cycles(std::span<const std::uint32_t> sequence, std::span<const Step> steps,
+Cycles find_cycles(std::span<const std::uint32_t> sequence, std::span<const CallStep> steps,
                    const SiteTable& sites) {
   return CycleFinder(sequence, steps, sites).find();
 }

@@ -19,7 +19,7 @@
 
 namespace cltare {
 
-struct Step {
+struct CallStep {
   SiteId site{};
   bool enqueues = false;
 };
@@ -59,7 +59,7 @@ struct Cycles {
 };
 
 /// `sequence` holds positions in `steps`, which are in the order in which they first occur.
-Cycles find_cycles(std::span<const std::uint32_t> sequence, std::span<const Step> steps,
+Cycles find_cycles(std::span<const std::uint32_t> sequence, std::span<const CallStep> steps,
                    const SiteTable& sites);
 
 }  // namespace cltare

@@ -16,7 +16,7 @@ constexpr std::size_t most_sampled_iterations = 2048;
 struct ThreadSteps {
   std::vector<std::uint32_t> calls;     ///< Their positions among all.
   std::vector<std::uint32_t> sequence;  ///< The step of each.
-  std::vector<Step> steps;
+  std::vector<CallStep> steps;
   /// One line can launch different kernels, or make different calls.
   std::map<std::tuple<SiteId, NameId, NameId>, std::uint32_t> known;
   Cycles cycles;

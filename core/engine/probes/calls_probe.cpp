@@ -2,7 +2,7 @@
 // their own, on a second queue.
 #include "core/engine/probes/calls_probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -1,6 +1,6 @@
 #include "core/engine/probes/transfer_probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

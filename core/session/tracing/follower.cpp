@@ -1,6 +1,6 @@
 #include "core/session/tracing/follower.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "core/session/tracing/kernel_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

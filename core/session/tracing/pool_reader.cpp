@@ -1,6 +1,6 @@
 #include "core/session/tracing/pool_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "core/session/tracing/translator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model/text.h"
 

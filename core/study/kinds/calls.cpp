@@ -1,5 +1,5 @@
 // The price of each kind of call.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model/operations.h"
 #include "core/model/text.h"

@@ -1,5 +1,5 @@
 // Speed-up against cores.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 // The same job on each device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Each device against the plain CPU, as the size grows, and as a batch of small multiplies does.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Time against the first device's share.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

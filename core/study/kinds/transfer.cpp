@@ -1,5 +1,5 @@
 // Latency and bandwidth against size.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/workload/gemm/designs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

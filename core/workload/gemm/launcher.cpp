@@ -1,6 +1,6 @@
 #include "core/workload/gemm/launcher.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

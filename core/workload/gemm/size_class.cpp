@@ -1,6 +1,6 @@
 #include "core/workload/gemm/size_class.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // C = A·B, or a batch of such multiplies. Its kernels' designs and its verifier are in ../gemm.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The L1 norm of a. Each device reduces its part to one element of c, and those add up to the norm.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // c = a + b.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/workload/kernel_building.h"
 #include "core/workload/workload.h"
