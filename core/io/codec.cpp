@@ -40,6 +40,10 @@ void check_times(const Batch& batch) {
   }
   std::ranges::for_each(batch.pollings, check, &Polling::end);
   for (const auto time : {&Digest::begin, &Digest::end}) std::ranges::for_each(batch.digests, check, time);
+  for (const auto time : {&Detour::begin, &Detour::end}) std::ranges::for_each(batch.detours, check, time);
+  for (const auto total :
+       {&Repeat::wall, &Repeat::startup, &Repeat::compile, &Repeat::iterations, &Repeat::commands})
+    std::ranges::for_each(batch.repeats, check, total);
   for (const auto time : {&Allocation::user_time, &Allocation::system_time})
     std::ranges::for_each(batch.allocations, check, time);
   if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr) {

@@ -20,6 +20,7 @@
 #include <bit>
 
 #include "core/io/pool_records.h"
+#include "core/model/records.h"
 
 namespace cltare::pool {
 
@@ -30,7 +31,6 @@ constexpr const char* layers_variable = "CLTARE_TRACE_LAYERS";
 /// The loader that the stand-in passes calls to.
 constexpr const char* loader_variable = "CLTARE_TRACE_LOADER";
 
-constexpr std::uint32_t most_threads = 4096;
 constexpr std::uint32_t most_chunks = 8192;
 /// The first chunk is never used.
 constexpr std::uint32_t no_chunk = 0;
@@ -38,10 +38,12 @@ constexpr std::uint32_t no_chunk = 0;
 /// Written by a thread that has taken a fatal signal.
 struct CrashNote {
   std::atomic<std::int32_t> signal;  ///< Set last.
-  std::uint32_t process;             ///< Its number.
-  std::uint32_t slot;                ///< Counted from 1, or 0 if the thread has none.
+  Nanos time;
+  std::uint32_t process;  ///< Its number.
+  std::uint32_t slot;     ///< Counted from 1, or 0 if the thread has none.
   std::uint8_t was_sent;
   std::uint8_t lacked_memory;
+  LayerWork layer_work;
   std::array<char, 256> module;
 };
 
@@ -57,12 +59,15 @@ struct Control {
   std::atomic<std::uint32_t> slots_taken;  ///< No later slot has ever had an owner.
   std::atomic<std::uint64_t> lost;
   std::atomic<Nanos> first_loss;
+  std::atomic<Nanos> first_without_slot;  ///< The first record that was lost because its thread had none.
   CrashNote crash;
 
-  void count_as_lost(Nanos time, std::uint64_t records = 1) {
+  [[nodiscard]] bool is_recording(Nanos time) const { return Interval{from, until}.contains(time); }
+
+  void count_as_lost(Nanos time, std::uint64_t records = 1, bool lacks_slot = false) {
     if (time >= until) return;
     Nanos none = 0;
-    first_loss.compare_exchange_strong(none, time);
+    (lacks_slot ? first_without_slot : first_loss).compare_exchange_strong(none, time);
     lost += records;
   }
 };
@@ -81,7 +86,8 @@ struct alignas(64) Slot {
   std::atomic<Nanos> open_begin;
   std::atomic<std::uint64_t> open_queue;
   std::atomic<std::uint32_t> open_stack;
-  std::atomic<Nanos> own_time;  ///< That the thread spent on cltare's events.
+  std::atomic<LayerWork> layer_work;  ///< That the thread is doing now.
+  std::atomic<Nanos> own_time;  ///< Of such work in the recorded part, without that of detours and digests.
   OpenPolling polling;          ///< The reader takes it only at the end.
 };
 

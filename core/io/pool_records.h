@@ -16,8 +16,8 @@ enum class Type : std::uint8_t {
   call,
   polling,          ///< A Polling.
   queue_call,       ///< The queue.
-  enqueue,          ///< An Enqueue, then the events that it waits for.
-  wait,             ///< The events.
+  enqueue,          ///< An Enqueue, then the events that it waits for, after any from `events` records.
+  wait,             ///< The events, likewise.
   allocation,       ///< An Allocation.
   argument,         ///< The kernel, the index, and a value that may be a buffer.
   local_argument,   ///< The kernel, the index, and the bytes.
@@ -32,16 +32,18 @@ enum class Type : std::uint8_t {
   timestamp_read,   ///< The event, and which of its timestamps.
   // These are no calls.
   text,           ///< A Text, and some more of that for the thread's next record which takes it.
+  events,         ///< The start of a list of events that is too long for the thread's next record.
   kernel,         ///< The kernel and its program. Its name came as a text.
   kernel_memory,  ///< A KernelMemory.
   untraced,       ///< The name of a function that was fetched and is not traced. Empty for a second loader.
   queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
   completion,  ///< A Completion. Its begin is a time by which the command had ended.
   digest,      ///< A Digest, which took from its begin to its end.
+  detour,      ///< The layer's own work held the thread up from its begin to its end.
   // These tell call stacks. Each thread numbers its own modules and stacks, from 1.
-  module,        ///< Its number, its build id and its path.
-  python_frame,  ///< Its line, function and file. A stack's come just before it, innermost first.
-  stack,         ///< Its number, how many Python frames it has, and then the NativeFrames that those called.
+  module,          ///< Its number, its build id and its path.
+  python_frame,    ///< Its line, function and file. A stack's come just before it, innermost first.
+  stack,           ///< A StackHead, and then the NativeFrames that its Python frames called.
   unknown_python,  ///< Its version.
 };
 
@@ -135,6 +137,12 @@ struct KernelMemory {
   std::uint64_t group_multiple = 0;
 };
 
+struct StackHead {
+  std::uint32_t number = 0;
+  std::uint16_t python_frames = 0;
+  std::uint16_t is_cut = 0;  ///< Its outer callers are not known.
+};
+
 struct NativeFrame {
   std::uint64_t module : 16;  ///< 0 for generated code.
   std::uint64_t offset : 48;
@@ -163,7 +171,7 @@ struct Completion {
 template <class Value>
 constexpr std::size_t words_in = (sizeof(Value) + 7) / 8;
 
-/// A record's body, on the stack. What doesn't fit is left off.
+/// A record's body. What doesn't fit is left off.
 class Body {
  public:
   static constexpr std::size_t most_words = 256;
@@ -171,13 +179,16 @@ class Body {
   static constexpr std::size_t longest_text = 1536;
 
   template <class Value>
+    requires(!std::is_convertible_v<Value, std::string_view>)
   Body& add(const Value& value) {
     static_assert(sizeof(Value) % 8 == 0);
-    if (size_ + words_in < Value >> most_words) return *this;
+    if (most_words - size_ < words_in<Value>) return *this;
     std::memcpy(&words_[size_], &value, sizeof(Value));
     size_ += words_in<Value>;
     return *this;
   }
+
+  Body& add(std::string_view text) { return add_text(text, longest_text); }
 
   Body& add_text(std::string_view text, std::size_t longest = longest_name) {
     text = text.substr(0, longest);
@@ -187,6 +198,11 @@ class Body {
       std::memcpy(&word, text.data() + at, std::min<std::size_t>(8, text.size() - at));
       add(word);
     }
+    return *this;
+  }
+
+  Body& clear() {
+    size_ = 0;
     return *this;
   }
 

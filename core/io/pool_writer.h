@@ -33,6 +33,17 @@ class Writer {
     append(head, body);
   }
 
+  /// For a record that says nothing of the program, and so must not end a run of queries.
+  void write_aside(const Head& head) { append(head, {}); }
+
+  /// It is too large for the program's stack, so each writer has one.
+  Body& new_body() { return body_.clear(); }
+  [[gnu::noinline]] void write_parts(const Head& head, const auto&... parts) {
+    new_body();
+    (body_.add(parts), ...);
+    write(head, body_.words());
+  }
+
   /// For a call that only asks `what`. A program that polls makes millions of them a second, so a long run of
   /// one query becomes a counted record now and then.
   [[gnu::always_inline]] void write_query(const Head& head, std::uint32_t what) {
@@ -82,7 +93,7 @@ class Writer {
     Head head = slot_.polling.head;
     head.type = Type::polling;
     const Polling calls = std::exchange(slot_.polling.calls, {});
-    if (calls.count > 0) append(head, Body().add(calls).words(), calls.count);
+    if (calls.count > 0) append(head, std::bit_cast<std::array<std::uint64_t, 2>>(calls), calls.count);
   }
 
   [[gnu::noinline]] bool take_chunk() {
@@ -119,6 +130,7 @@ class Writer {
   std::uint32_t repeats_ = 0;
   std::uint32_t polling_stack_ = 0;  ///< Of `query_`, since any other record.
   Query query_;
+  Body body_;
 };
 
 }  // namespace cltare::pool

@@ -21,7 +21,8 @@ concept Columnar =
     Is<Record, Call> || Is<Record, Command> || Is<Record, Mark> || Is<Record, Completion> ||
     Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
     Is<Record, KernelVariant> || Is<Record, CpuUse> || Is<Record, Stack> || Is<Record, NewKernel> ||
-    Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Format1Upgrade::Detail>;
+    Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Detour> || Is<Record, Repeat> ||
+    Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -144,6 +145,14 @@ void fields(Is<Digest> auto& digest, auto&& field) {
   number(field, 7, digest.queue, digest.series, digest.repeat, digest.source);
 }
 
+void fields(Is<Detour> auto& detour, auto&& field) {
+  number(field, 1, detour.begin, detour.end, detour.thread);
+}
+
+void fields(Is<Repeat> auto& repeat, auto&& field) {
+  number(field, 1, repeat.wall, repeat.startup, repeat.compile, repeat.iterations, repeat.commands);
+}
+
 void fields(Is<Build> auto& build, auto&& field) {
   number(field, 1, build.digest, build.options, build.log);
 }
@@ -193,7 +202,8 @@ void fields(Is<Crash> auto& crash, auto&& field) {
 void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
   number(field, 5, heartbeat.own_time, heartbeat.live_processes, heartbeat.gaps, heartbeat.crash);
-  number(field, 9, heartbeat.unknown_python);
+  number(field, 9, heartbeat.unknown_python, heartbeat.layer_work, heartbeat.cut_stacks);
+  number(field, 12, heartbeat.dropped_stacks);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
@@ -215,7 +225,8 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 15, batch.devices);  // Format 1 used 14.
   number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
   number(field, 20, batch.variants, batch.cpu_uses, batch.locations, batch.stacks);
-  number(field, 24, batch.new_kernels, batch.timestamp_reads, batch.digests);
+  number(field, 24, batch.new_kernels, batch.timestamp_reads, batch.digests, batch.detours);
+  number(field, 28, batch.repeats);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -1,8 +1,10 @@
 #include "core/layer/altered_queues.h"
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <span>
 
 namespace cltare::layer {
 namespace {
@@ -57,13 +59,20 @@ bool are_any_queues_altered() {
   return has_any;
 }
 
-std::optional<PropertyList> properties_asked_for(cl_command_queue queue) {
-  if (!has_any) return std::nullopt;
+bool is_altered(cl_command_queue queue) {
+  if (!has_any) return false;
   const std::scoped_lock lock(table().mutex);
   const auto found = table().queues.find(queue);
-  if (found == table().queues.end() || (found->second.references <= 0 && may_have_unknown))
-    return std::nullopt;
-  return found->second.asked;
+  return found != table().queues.end() && (found->second.references > 0 || !may_have_unknown);
+}
+
+std::size_t copy_properties_asked_for(cl_command_queue queue, void* to, std::size_t room) {
+  const std::scoped_lock lock(table().mutex);
+  const auto found = table().queues.find(queue);
+  if (found == table().queues.end()) return 0;
+  const auto bytes = std::as_bytes(std::span(found->second.asked));
+  if (to != nullptr && bytes.size() <= room) std::ranges::copy(bytes, static_cast<std::byte*>(to));
+  return bytes.size();
 }
 
 }  // namespace cltare::layer

@@ -19,9 +19,7 @@ constexpr std::size_t position_of() {
 }
 
 bool times_commands(Journal* journal) {
-  const pool::Control& shared = control();
-  return journal != nullptr && !shared.is_calls_only &&
-         Interval{shared.from, shared.until}.contains(journal->now());
+  return journal != nullptr && !control().is_calls_only && control().is_recording(journal->now());
 }
 
 /// Notes the buffers among the arguments.
@@ -33,69 +31,77 @@ void add_buffers(Enqueue& record, auto... arguments) {
   (add(arguments), ...);
 }
 
-void write_enqueue(const TimedCall& call, const Enqueue& record, cl_uint wait_count, const cl_event* waits) {
-  pool::Body body;
-  body.add(record);
-  for (cl_uint index = call.succeeded() && waits != nullptr ? wait_count : 0; index-- > 0;)
-    body.add(handle_of(waits[index]));
-  call.write(pool::Type::enqueue, body.words());
-}
-
-void offer_for_digest(const TimedCall& call, const Enqueue& record, cl_command_queue queue, cl_event event) {
-  // The memory of a read that is under way may go with an unmap.
+[[gnu::noinline]] void offer_for_digest(const TimedCall& call, const Enqueue& record) {
+  // An unmap waits for a read into its memory, which the program may then change.
   if (record.kind == static_cast<std::uint32_t>(unmap)) call.journal()->digests().note_wait(nullptr, {});
   if (record.is_dense == 0) return;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the record holds the program's pointer as a number.
-  const auto* memory = reinterpret_cast<const void*>(record.host_memory);
   const bool reads = record.kind == static_cast<std::uint32_t>(read);
-  call.journal()->digests().add({reads ? Digest::Source::read : Digest::Source::write, memory, record.bytes,
-                                 call.stack(), record.is_blocking != 0, queue,
-                                 record.event != 0 ? event : nullptr});
+  call.journal()->digests().add({reads ? Digest::Source::read : Digest::Source::write,
+                                 pointer_to<void>(record.host_memory), record.bytes, call.stack(),
+                                 record.is_blocking != 0, pointer_to<_cl_command_queue>(record.queue),
+                                 pointer_to<_cl_event>(record.event)});
 }
 
-/// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
-/// buffer's take the queue first.
-template <ApiFunction Function, class Describe, class Real, class First, class... Arguments>
-auto enqueue(Real real, First first, Arguments... arguments) {
-  constexpr std::size_t event_position = position_of<cl_event*, Arguments...>();
-  std::tuple all(arguments...);
-  cl_event*& event = std::get<event_position>(all);
-  const bool is_programs_event = event != nullptr;
-  cl_command_queue queue = nullptr;
-  if constexpr (std::is_same_v<First, cl_command_queue>) queue = first;
-  TimedCall call(Function, queue);
-  Journal* journal = call.journal();
-  const bool is_to_be_timed = times_commands(journal);
-  const bool is_timed = is_to_be_timed && journal->pending().has_room();
-  cl_event own = nullptr;
-  if (is_timed && !is_programs_event) event = &own;
-  const auto result = std::apply([&](auto... passed) { return call.run(real, first, passed...); }, all);
+[[gnu::noinline]] void follow_command(const TimedCall& call, const Enqueue& record, cl_event made,
+                                      bool is_timed) {
+  without_throwing([&] {
+    auto* queue = pointer_to<_cl_command_queue>(record.queue);
+    if (record.token != 0) {
+      if (record.event != 0) below.clRetainEvent(made);
+      hold_event(*call.journal(), {made, queue, record.token, call.end()});
+    }
+    if (record.is_blocking != 0) collect_after_wait(*call.journal(), queue);
+    if (is_timed) offer_for_digest(call, record);
+  });
+}
 
+/// What the layer does after the call. It has a frame of its own, which is not on the stack during that.
+template <ApiFunction Function, class Describe, class... Arguments>
+[[gnu::noinline]] void record_command(const TimedCall& call, const void* mapped, bool is_timed,
+                                      bool is_programs_event, Arguments... arguments) {
+  constexpr std::size_t event_position = position_of<cl_event*, Arguments...>();
+  const Journal::Work work(*call.journal(), is_timed ? LayerWork::commands : LayerWork::other, call.end());
+  const auto all = std::tie(arguments...);
   // After a failure, the program's pointers may be the very thing that was wrong.
   Enqueue record = call.succeeded() ? Describe{}(arguments...) : Enqueue{};
   if constexpr (Function == ApiFunction::clEnqueueNDRangeKernel || Function == ApiFunction::clEnqueueTask) {
     record.kind = static_cast<std::uint32_t>(kernel);
     record.kernel = handle_of(std::get<0>(all));
   }
-  if constexpr (std::is_pointer_v<decltype(result)>) record.host_memory = handle_of(result);
+  if (mapped != nullptr) record.host_memory = handle_of(mapped);
   add_buffers(record, arguments...);
+  const cl_event* event = std::get<event_position>(all);
   cl_event made = call.succeeded() && event != nullptr ? *event : nullptr;
+  cl_command_queue queue = call.queue();
   if (queue == nullptr && made != nullptr)
     queue = query<cl_command_queue>(below.clGetEventInfo, made, CL_EVENT_COMMAND_QUEUE);
   if (queue != nullptr) record.queue = handle_of(queue);
   if (is_programs_event) record.event = handle_of(made);
-  if (is_timed && made != nullptr) record.token = journal->next_token();
-  write_enqueue(call, record, std::get<event_position - 2>(all), std::get<event_position - 1>(all));
+  if (is_timed && made != nullptr) record.token = call.journal()->next_token();
+  const cl_event* waits = call.succeeded() ? std::get<event_position - 1>(all) : nullptr;
+  call.write_with_events(pool::Type::enqueue,
+                         {waits, waits != nullptr ? std::get<event_position - 2>(all) : 0}, record);
+  follow_command(call, record, made, is_timed);
+}
 
-  if (record.token != 0) {
-    if (is_programs_event) below.clRetainEvent(made);
-    hold_event(*journal, {made, queue, record.token, call.end()});
-  } else if (is_to_be_timed && call.succeeded()) {
-    control().count_as_lost(call.end());
-    collect_after_wait(*journal, nullptr, call.end());
-  }
-  if (record.is_blocking != 0 && journal != nullptr) collect_after_wait(*journal, nullptr, call.end());
-  if (is_to_be_timed) offer_for_digest(call, record, queue, made);
+/// Every one takes somewhere a count of events, those events, and a place for its own. All but a command
+/// buffer's take the queue first.
+template <ApiFunction Function, class Describe, class Real, class First, class... Arguments>
+[[gnu::always_inline]] inline auto enqueue(Real real, First first, Arguments... arguments) {
+  cl_event*& event = std::get<position_of<cl_event*, Arguments...>()>(std::tie(arguments...));
+  const bool is_programs_event = event != nullptr;
+  cl_command_queue queue = nullptr;
+  if constexpr (std::is_same_v<First, cl_command_queue>) queue = first;
+  TimedCall call(Function, queue);
+  const bool is_timed = times_commands(call.journal());
+  cl_event own = nullptr;
+  if (is_timed && !is_programs_event) event = &own;
+  const auto result = call.run(real, first, arguments...);
+  const void* mapped = nullptr;
+  if constexpr (std::is_pointer_v<decltype(result)>) mapped = result;
+  call.journal() != nullptr
+      ? record_command<Function, Describe>(call, mapped, is_timed, is_programs_event, arguments...)
+      : call.write();
   return result;
 }
 
@@ -291,7 +297,7 @@ void hook_kernels_and_markers() {
         Enqueue record = command(marker);
         record.queue = handle_of(queue);
         record.event = event != nullptr ? handle_of(*event) : 0;
-        call.write(pool::Type::enqueue, pool::Body().add(record).words());
+        call.write(pool::Type::enqueue, record);
       });
 }
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "core/layer/collector.h"
 #include "core/layer/hook.h"
 #include "core/layer/mapped_files.h"
 
@@ -40,8 +41,12 @@ void write_note(int signal, siginfo_t* info, void* context) {
     ::poll(nullptr, 0, 500);  // A kernel crashes on all cores at once, and the first thread needs a moment.
   } else {
     pool::CrashNote& note = control().crash;
+    note.time = host_time();
     note.process = process_number();
-    note.slot = Journal::slot_of_this_thread();
+    const Journal* journal = Journal::if_any();
+    note.slot = journal != nullptr ? journal->slot_number() : 0;
+    note.layer_work = journal != nullptr ? journal->slot().layer_work.load() : LayerWork::none;
+    if (is_collectors_thread()) note.layer_work = LayerWork::commands;
     note.was_sent = info != nullptr && !is_fault && info->si_pid != getpid() ? 1 : 0;
     note.lacked_memory = lacked_memory ? 1 : 0;
     note.module = {};

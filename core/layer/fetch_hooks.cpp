@@ -47,7 +47,7 @@ void* wrapper_for(const TimedCall& call, cl_platform_id platform, std::string_vi
     const bool is_certain = !is_versioned || (platform != nullptr && has_known_command_buffers(platform));
     if (void* wrapper = is_certain ? make_wrapper(real) : nullptr) return wrapper;
   }
-  if (may_do_work(name)) call.write(pool::Type::untraced, pool::Body().add_text(name).words());
+  if (may_do_work(name)) call.write(pool::Type::untraced, name);
   if (name.starts_with("clCreate") && name.find("Queue") != std::string_view::npos) expect_unknown_queues();
   return real;
 }

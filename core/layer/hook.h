@@ -76,21 +76,55 @@ class TimedCall {
   [[nodiscard]] bool succeeded() const { return head_.result == CL_SUCCESS; }
   [[nodiscard]] Nanos end() const { return head_.end; }
   [[nodiscard]] std::uint32_t stack() const { return head_.stack; }
+  [[nodiscard]] cl_command_queue queue() const { return queue_; }
   [[nodiscard]] Journal* journal() const { return journal_; }
 
-  [[gnu::always_inline]] void write(pool::Type type, std::span<const std::uint64_t> body) const {
+  /// The parts are words, structs of words, and texts.
+  [[gnu::always_inline]] void write(pool::Type type, const auto&... parts) const {
     if (journal_ == nullptr) {
-      control().count_as_lost(host_time());
+      count_as_lost();
       return;
     }
-    pool::Head head = head_;
-    head.type = type;
-    journal_->write(head, body);
+    head_.type = type;
+    journal_->write_parts(head_, parts...);
+  }
+
+  /// The same, with a list of events of any length after the parts.
+  [[gnu::noinline]] void write_with_events(pool::Type type, std::span<const cl_event> events,
+                                           const auto&... parts) const {
+    if (journal_ == nullptr) {
+      count_as_lost();
+      return;
+    }
+    constexpr std::size_t most = pool::Body::most_words - (0 + ... + pool::words_in<decltype(parts)>);
+    for (bool is_last = false; !is_last;) {
+      is_last = events.size() <= most;
+      pool::Body& body = journal_->new_body();
+      if (is_last) (body.add(parts), ...);
+      const std::size_t count = std::min(events.size(), most);
+      for (cl_event event : events.first(count)) body.add(handle_of(event));
+      events = events.subspan(count);
+      head_.type = is_last ? type : pool::Type::events;
+      journal_->write(head_, body.words());
+    }
   }
 
   [[gnu::always_inline]] void write() const {
+    if (journal_ == nullptr) {
+      count_as_lost();
+      return;
+    }
     const std::uint64_t queue = handle_of(queue_);
-    write(queue != 0 ? pool::Type::queue_call : pool::Type::call, {&queue, queue != 0 ? 1U : 0U});
+    head_.type = queue != 0 ? pool::Type::queue_call : pool::Type::call;
+    journal_->write(head_, {&queue, queue != 0 ? 1U : 0U});
+  }
+
+  /// Runs what the layer has to do after the call, unless the thread has no journal. It has a frame of its
+  /// own, which is not on the stack during the call.
+  [[gnu::noinline]] void follow_with(LayerWork kind, const auto& work) const {
+    if (journal_ == nullptr) return;
+    const Journal::Work scope(*journal_, kind, head_.end);
+    without_throwing(work);
   }
 
   /// For a call that only asks `what`.
@@ -107,6 +141,7 @@ class TimedCall {
     std::uint32_t stack = 0;
   };
 
+  static void count_as_lost() { control().count_as_lost(host_time(), 1, true); }
   static cl_int code_of(cl_int result) { return result; }
   [[nodiscard]] cl_int code_of(const void* result) const {
     return result == nullptr && head_.function == ApiFunction::clSVMAlloc ? CL_MEM_OBJECT_ALLOCATION_FAILURE
@@ -141,7 +176,7 @@ class TimedCall {
   }
 
   Journal* journal_;
-  pool::Head head_;
+  mutable pool::Head head_;  ///< Each record sets its type.
   cl_command_queue queue_;
   bool has_site_;
 };
@@ -150,8 +185,8 @@ void write_handles(const TimedCall& call, pool::Type type, auto... words) {
   call.write(type, std::array<std::uint64_t, sizeof...(words)>{words...});
 }
 
-/// After a success, `write` gets the call, its result and its arguments, and writes its record. It captures
-/// nothing. `Place` is a Dispatched or a Fetched.
+/// After a success on a thread with a journal, `write` gets the call, its result and its arguments, and
+/// writes its record. It captures nothing. `Place` is a Dispatched or a Fetched.
 template <class Place, class Write>
 void hook(Write /*write*/) {
   Place::install([](auto real, auto... arguments) {
@@ -161,7 +196,7 @@ void hook(Write /*write*/) {
       call.write();
     } else {
       const auto result = call.run(real, arguments...);
-      if (call.succeeded()) {
+      if (call.succeeded() && call.journal() != nullptr) {
         without_throwing([&] { Write{}(call, result, arguments...); });
       } else {
         call.write();

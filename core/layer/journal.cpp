@@ -11,8 +11,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/layer/python_stacks.h"
-
 namespace cltare::layer {
 namespace {
 
@@ -21,7 +19,6 @@ std::array<char, PATH_MAX> pool_path{};
 pool::Pool* shared_pool = nullptr;
 std::uint32_t own_number = 0;
 std::atomic<Journal*> journals = nullptr;
-std::atomic<bool> can_make_journals = true;
 std::atomic<bool> has_called = false;
 
 /// Maps the pool, and takes a number and its lock. In the child of a fork the mapping replaces the parent's,
@@ -77,67 +74,75 @@ Journal* Journal::adopt() {
     });
     return key;
   }();
+  const Nanos began = host_time();
   Journal* journal = first();
   while (journal != nullptr && journal->is_taken_.exchange(true)) journal = journal->next_;
   if (journal == nullptr) {
     const int programs_errno = errno;
-    pool::Slot* slot = can_make_journals ? take_slot(*shared_pool, own_number, getpid()) : nullptr;
-    if (slot != nullptr) journal = new (std::nothrow) Journal(*shared_pool, *slot);
-    errno = programs_errno;
-    if (journal == nullptr) {
-      can_make_journals = false;
-      return nullptr;
+    try {
+      if (pool::Slot* slot = take_slot(*shared_pool, own_number, getpid()))
+        journal = new Journal(*shared_pool, *slot);
+    } catch (const std::bad_alloc&) {
+      control().count_as_lost(host_time());
     }
+    errno = programs_errno;
+    was_refused = journal == nullptr;
+    if (was_refused) return nullptr;
     journal->next_ = first();
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }
+  const Work work(*journal, LayerWork::stacks, began);
   journal->sleep_ = {};
   journal->digests_.note_wait(nullptr, {});
-  journal->native_stacks_.forget_places();
+  if (journal->wants_stacks_) journal->stacks_.enter_thread();
   pthread_setspecific(at_thread_end, journal);
   return current = journal;
 }
 
-void Journal::look_around(pool::Head& head, bool has_site) {
-  if (sleep_.is_due_before(head.begin)) {
-    // Only for the program's own process is it known when it began.
-    const bool is_programs_first =
-        !sleep_.has_begun() && getppid() == control().tracer && !has_called.exchange(true);
-    head.asleep_us = sleep_.end_pause(head.begin);
-    if (is_programs_first)
-      head.asleep_us =
-          SleepMeter::in_microseconds(head.begin - control().started - read_clock(CLOCK_PROCESS_CPUTIME_ID));
-  }
-  if (has_site) head.stack = number_of_stack(head.begin);
-  const Nanos since = std::exchange(head.begin, now());
-  charge(since, head.begin);
+void Journal::note_sleep(pool::Head& head) {
+  // Only for the program's own process is it known when it began.
+  const bool is_programs_first =
+      !sleep_.has_begun() && getppid() == control().tracer && !has_called.exchange(true);
+  head.asleep_us = sleep_.end_pause(head.begin);
+  if (is_programs_first)
+    head.asleep_us =
+        SleepMeter::in_microseconds(head.begin - control().started - read_clock(CLOCK_PROCESS_CPUTIME_ID));
 }
 
-std::uint32_t Journal::number_of_stack(Nanos time) {
-  constexpr std::size_t most_remembered = 65'536;
-  if (!Interval{control().from, control().until}.contains(time)) return 0;
-  try {
-    const NativeStack& native = native_stacks_.capture(*this, time);
-    if (stack_numbers_.size() == most_remembered) stack_numbers_.clear();
-    std::uint32_t& number = stack_numbers_[mixed(native.hash, hash_of_python_stack())];
-    if (number != 0) return number;
-    const std::uint64_t python_frames = write_python_stack(*this, time);
-    pool::Body body;
-    body.add(std::uint64_t{++stacks_}).add(python_frames);
-    // Python's own frames say more than the interpreter's.
-    for (const pool::NativeFrame& frame :
-         std::span(native.frames).first(python_frames > 0 ? native.inside_python : native.frames.size()))
-      body.add(frame);
-    write({.type = pool::Type::stack, .begin = time, .end = time}, body.words());
-    return number = stacks_;
-  } catch (const std::bad_alloc&) {
-    return 0;
+void Journal::prepare_call(pool::Head& head, bool has_site) {
+  {
+    const Work work(*this, LayerWork::stacks, head.begin);
+    if (sleep_.is_due_before(head.begin)) note_sleep(head);
+    if (has_site) head.stack = number_of_stack(head.begin, work.outer());
+  }
+  head.begin = now();
+}
+
+void Journal::add_stack_of_failure(pool::Head& head) {
+  const Work work(*this, LayerWork::stacks, head.end);
+  head.stack = number_of_stack(head.begin, work.outer());
+}
+
+std::uint32_t Journal::number_of_stack(Nanos time, LayerWork interrupted) {
+  return interrupted != LayerWork::stacks && control().is_recording(time) ? stacks_.number_of_current(time)
+                                                                          : 0;
+}
+
+void Journal::charge(Interval work) {
+  constexpr Nanos shortest_detour = 20 * microsecond;
+  work = overlap(work, {control().from, control().until});
+  if (work.length() >= shortest_detour) {
+    write_aside({.type = pool::Type::detour, .begin = work.begin, .end = work.end});
+  } else {
+    std::atomic<Nanos>& total = slot().own_time;
+    total.store(total.load(std::memory_order_relaxed) + work.length(), std::memory_order_relaxed);
   }
 }
 
 void Journal::forget_all() {
   journals = nullptr;
   current = nullptr;
+  was_refused = false;
 }
 
 }  // namespace cltare::layer

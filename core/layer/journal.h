@@ -1,11 +1,12 @@
 // Where a traced thread writes.
 #pragma once
 
+#include <cerrno>
 #include <new>
 
 #include "core/io/pool_writer.h"
 #include "core/io/quick_clock.h"
-#include "core/layer/native_stacks.h"
+#include "core/layer/call_stacks.h"
 #include "core/layer/pending_events.h"
 #include "core/layer/sleep_meter.h"
 #include "core/layer/transfer_digests.h"
@@ -32,34 +33,61 @@ void without_throwing(const auto& work) {
 class Journal : public pool::Writer {
  public:
   /// Null if the pool has no slot for it.
-  static Journal* of_this_thread() { return current != nullptr ? current : adopt(); }
-  /// Counted from 1, or 0 if this thread has made no call. A signal handler may ask.
-  static std::uint32_t slot_of_this_thread() { return current != nullptr ? current->slot_number_ : 0; }
+  static Journal* of_this_thread() { return current != nullptr || was_refused ? current : adopt(); }
+  /// Null if this thread has made no call. A signal handler may ask.
+  static const Journal* if_any() { return current; }
   /// All of this process's, as a list.
   static Journal* first();
   [[nodiscard]] Journal* next() const { return next_; }
 
+  /// Counted from 1.
+  [[nodiscard]] std::uint32_t slot_number() const { return slot_number_; }
   PendingEvents& pending() { return pending_; }
+  SpareStack& spare_stack() { return spare_stack_; }
   TransferDigests& digests() { return digests_; }
   std::uint64_t next_token() { return std::uint64_t{slot_number_} << 44 | ++tokens_; }
   Nanos now() { return clock_.now(); }
-  /// Adds the time from `since` to what the report says that tracing cost.
-  void charge(Nanos since, Nanos until = host_time()) {
-    std::atomic<Nanos>& total = slot().own_time;
-    total.store(total.load(std::memory_order_relaxed) + std::max<Nanos>(until - since, 0),
-                std::memory_order_relaxed);
-  }
+
+  /// While it lives, the thread does the layer's own work. That counts toward the cost of tracing, a crash is
+  /// known to be in it, and the program's errno is kept.
+  class Work {
+   public:
+    Work(Journal& journal, LayerWork kind, Nanos since)
+        : journal_(journal),
+          errno_(errno),
+          outer_(journal.slot().layer_work.load(std::memory_order_relaxed)) {
+      if (outer_ == LayerWork::none) journal.work_began_ = since;
+      journal.slot().layer_work.store(kind, std::memory_order_relaxed);
+    }
+    ~Work() {
+      if (outer_ == LayerWork::none) journal_.charge({journal_.work_began_, journal_.now()});
+      journal_.slot().layer_work.store(outer_, std::memory_order_relaxed);
+      errno = errno_;
+    }
+    Work(const Work&) = delete;
+    Work& operator=(const Work&) = delete;
+
+    /// What a callback or a signal handler has broken into.
+    [[nodiscard]] LayerWork outer() const { return outer_; }
+
+   private:
+    Journal& journal_;
+    int errno_;
+    LayerWork outer_;
+  };
+  /// For a part of that work which has a record of its own.
+  void leave_uncharged(Nanos time) { work_began_ += time; }
 
   /// Gives the head its begin, its stack if it `has_site`, and how long the thread slept before it.
   [[gnu::always_inline]] void begin_call(pool::Head& head, bool has_site) {
     head.begin = now();
-    if (wants_stacks_ && (has_site || sleep_.is_due_before(head.begin))) look_around(head, has_site);
+    if (wants_stacks_ && (has_site || sleep_.is_due_before(head.begin))) prepare_call(head, has_site);
   }
   [[gnu::always_inline]] void end_call(pool::Head& head) {
     head.end = now();
     if (!wants_stacks_) return;
     head.cpu_percent = sleep_.end_call({head.begin, head.end});
-    if (head.result != 0 && head.stack == 0) head.stack = number_of_stack(head.begin);
+    if (head.result != 0 && head.stack == 0) add_stack_of_failure(head);
   }
 
   /// In the child of a fork, which must not write to its parent's slots.
@@ -71,20 +99,24 @@ class Journal : public pool::Writer {
         slot_number_(static_cast<std::uint32_t>(&slot - shared.slots.data() + 1)),
         wants_stacks_(shared.control.wants_stacks) {}
   static Journal* adopt();
-  void look_around(pool::Head& head, bool has_site);
-  /// Writes the stack's records if it is new. 0 outside the recorded part.
-  std::uint32_t number_of_stack(Nanos time);
+  [[gnu::noinline]] void prepare_call(pool::Head& head, bool has_site);
+  [[gnu::noinline]] void add_stack_of_failure(pool::Head& head);
+  [[gnu::noinline]] void note_sleep(pool::Head& head);
+  /// 0 outside the recorded part.
+  std::uint32_t number_of_stack(Nanos time, LayerWork interrupted);
+  [[gnu::noinline]] void charge(Interval work);
 
   static constinit inline thread_local Journal* current = nullptr;
+  static constinit inline thread_local bool was_refused = false;
 
   std::uint32_t slot_number_;
   bool wants_stacks_;
   std::uint64_t tokens_ = 0;
   QuickClock clock_;
   SleepMeter sleep_;
-  NativeStacks native_stacks_;
-  std::unordered_map<std::size_t, std::uint32_t> stack_numbers_;  ///< By their hashes.
-  std::uint32_t stacks_ = 0;
+  Nanos work_began_ = 0;
+  SpareStack spare_stack_;
+  CallStacks stacks_{*this, spare_stack_};
   TransferDigests digests_{*this};
   Journal* next_ = nullptr;
   std::atomic<bool> is_taken_ = true;

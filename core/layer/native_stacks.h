@@ -1,82 +1,74 @@
-// Finds a thread's native call stack, without frame pointers and mostly without unwinding.
+// Walks a thread's native call stack, without frame pointers.
 //
-// The compiler's own unwinder walks a new stack, at up to a microsecond a frame. That also tells where each
-// return address lies. The next time, equal stack pointers and equal return addresses so far mean that the
-// next one lies in the same place again. So known stacks form a tree in which each node says where to look
-// next, and a known stack costs one load and one comparison a frame.
+// The rule that leads from a return address to its caller is looked up once, which takes some microseconds.
+// After that a frame costs a few loads. Nothing is remembered about where a stack lies, so a coroutine's can
+// come and go. A walk ends where it has no rule or can't read, and keeps the frames up to there.
 //
-// libunwind would be slower, opens descriptors of its own in the program, and has symbols that can take over
-// the program's exceptions. Where a return address doesn't lie just below its caller's frame, as on Arm and
-// in a signal handler, the stack is unwound each time.
+// Unwinding in cltare's process would need a copy of the whole stack for each call until its answer came,
+// since the program never waits for cltare.
 #pragma once
 
-#include <deque>
 #include <unordered_map>
-#include <vector>
 
-#include "core/io/pool_writer.h"
+#include "core/layer/frame_rules.h"
+#include "core/layer/loaded_modules.h"
+#include "core/layer/stack_frames.h"
 
 namespace cltare::layer {
 
-/// An executable or a shared library, while it is loaded.
-struct Module {
-  std::uint32_t number = 0;
-  std::uintptr_t bias = 0;
-  std::uintptr_t inside = 0;  ///< Any address in it.
-  // Another library can take its place, and these tell the two apart.
-  const void* end = nullptr;
-  std::size_t name_hash = 0;
-  const void* id_place = nullptr;
-  std::uint64_t id_start = 0;
+struct NativeFrame {
+  std::uintptr_t function;
+  std::uint64_t key;  ///< A pool::NativeFrame.
 };
 
-struct NativeStack {
-  std::vector<pool::NativeFrame> frames;  ///< Innermost first, from the layer's caller on.
-  std::size_t inside_python = 0;          ///< How many of them come before the interpreter's first.
-  std::size_t hash = 0;
-  std::vector<const Module*> modules;
-  Nanos checked = 0;  ///< When those were last seen to be loaded.
-};
-
-/// One thread's. It tells `writer` of each module that is new to it.
+/// One thread's.
 class NativeStacks {
  public:
-  static constexpr std::size_t most_frames = 96;
+  /// Borrows all three.
+  NativeStacks(pool::Writer& writer, ForeignMemory& memory, SpareStack& spare)
+      : memory_(memory), spare_(spare), modules_(writer, memory), rules_(memory) {}
 
-  /// The result is valid until the next call.
-  [[gnu::noinline]] const NativeStack& capture(pool::Writer& writer, Nanos now);
-  /// For when another thread takes over.
-  void forget_places();
+  /// Each thread that takes over calls it first.
+  void find_own_stack();
+  /// Without the layer's frames and the loader's. With `ends_at_python`, only as far as the interpreter's
+  /// first frame. The result is valid until the next call.
+  [[gnu::noinline]] StackFrames<NativeFrame>& walk(Nanos now, bool ends_at_python);
 
  private:
-  struct Node {
-    const std::uintptr_t* next_place = nullptr;  ///< Null at a stack's end.
-    NativeStack* stack = nullptr;
-    // The child that was wanted last, which saves a look-up.
-    std::uintptr_t latest_value = 0;
-    Node* latest_child = nullptr;
+  struct Place {
+    std::uintptr_t address = 0;
+    Place* latest_caller = nullptr;  ///< It saves a look-up.
+    Module* module = nullptr;
+    FrameRule rule;
+    bool has_usual_rule = false;
+    bool needs_frame_pointer = false;
+    bool is_python = false;
+    NativeFrame frame{};  ///< Its key is 0 in the layer and the loader, and where no code can lie.
   };
-  struct EdgeHash {
-    std::size_t operator()(const std::pair<Node*, std::uintptr_t>& edge) const {
-      return reinterpret_cast<std::uintptr_t>(edge.first) * 31 + edge.second;
-    }
+  struct Registers {
+    std::uintptr_t stack_pointer = 0;
+    std::uintptr_t frame_pointer = 0;  ///< 0 where it is not known.
   };
 
-  NativeStack* look_up(std::uintptr_t frame);
-  [[gnu::noinline]] NativeStack& unwind(std::uintptr_t frame, pool::Writer& writer, Nanos now);
-  NativeStack& intern(std::span<const std::uintptr_t> addresses, pool::Writer& writer, Nanos now);
-  /// Null for generated code.
-  const Module* module_at(std::uintptr_t address, pool::Writer& writer, Nanos now);
+  [[gnu::noinline]] Place& place_at(std::uintptr_t address, Nanos now);
+  void learn(Place& place, std::uintptr_t address, Nanos now);
+  // Each gives 0 for what is not known, or can't be read.
+  std::uintptr_t load(std::uintptr_t address);
+  [[gnu::noinline]] std::uintptr_t load_checked(std::uintptr_t address);
+  /// Makes the registers the caller's, and gives the address that the frame returns to.
+  [[gnu::noinline]] std::uintptr_t step_by_any_rule(const FrameRule& rule, Registers& registers);
 
-  Node root_;
-  std::unordered_map<std::pair<Node*, std::uintptr_t>, Node, EdgeHash> children_;
-  std::unordered_map<std::size_t, NativeStack> stacks_;
-  std::deque<Module> modules_;
+  ForeignMemory& memory_;
+  SpareStack& spare_;
+  LoadedModules modules_;
+  FrameRuleReader rules_;
+  std::unordered_map<std::uintptr_t, Place> places_;
+  Place innermost_;
+  // The stack that the thread was given.
+  std::uintptr_t own_begin_ = 0;
+  std::size_t own_size_ = 0;
+  std::uintptr_t own_page_ = UINTPTR_MAX;  ///< The one of it that was last found readable.
+  StackFrames<NativeFrame> stack_;
 };
-
-constexpr std::size_t mixed(std::size_t hash, std::size_t more) {
-  hash = (hash ^ more) * 0x9E3779B97F4A7C15U;
-  return hash ^ hash >> 32;
-}
 
 }  // namespace cltare::layer

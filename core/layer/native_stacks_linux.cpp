@@ -1,211 +1,155 @@
 #include "core/layer/native_stacks.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <unwind.h>
-
-#include "core/layer/mapped_files.h"
-#include "core/layer/python_stacks.h"
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace cltare::layer {
 namespace {
 
-constexpr std::size_t most_nodes = 32'768;
-/// Unloading a library and loading another takes longer than this.
-constexpr Nanos quickest_reload = 20 * microsecond;
+constexpr std::uintptr_t page_mask = 4095;
 
-template <class Value>
-Value* pointer_to(std::uintptr_t address) {
-  return reinterpret_cast<Value*>(address);  // NOLINT(performance-no-int-to-ptr): the unwinder gives numbers.
-}
-
-/// It takes no lock, so it can't leave one held in the child of a fork. The name is null for no object.
-dl_find_object object_at(std::uintptr_t address) {
-  dl_find_object object;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is filled in next.
-  if (_dl_find_object(pointer_to<void>(address), &object) != 0) object.dlfo_link_map = nullptr;
-  return object;
-}
-
-bool is_same(const Module& module, const dl_find_object& object) {
-  const link_map* map = object.dlfo_link_map;
-  return map != nullptr && map->l_addr == module.bias && object.dlfo_map_end == module.end &&
-         std::hash<std::string_view>{}(map->l_name) == module.name_hash &&
-         (module.id_place == nullptr || std::memcmp(module.id_place, &module.id_start, 8) == 0);
-}
-
-std::string_view build_id_in(const dl_phdr_info& object, const ElfW(Phdr) & segment) {
-  const auto padded = [&](std::size_t size) {
-    const std::size_t unit = segment.p_align == 8 ? 8 : 4;
-    return (size + unit - 1) / unit * unit;
+/// The caller's stack pointer is a register plus an offset, and what was saved lies next to that.
+bool is_usual(const FrameRule& rule) {
+  const auto is_saved = [](FrameRule::Value value) {
+    return value.base == FrameBase::caller_stack && value.is_stored;
   };
-  const std::uintptr_t end = object.dlpi_addr + segment.p_vaddr + segment.p_memsz;
-  for (std::uintptr_t at = end - segment.p_memsz; at + sizeof(ElfW(Nhdr)) <= end;) {
-    const ElfW(Nhdr)& note = *pointer_to<const ElfW(Nhdr)>(at);
-    const std::uintptr_t content = padded(at + sizeof note + note.n_namesz);
-    if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
-        content + note.n_descsz <= end)
-      return {pointer_to<const char>(content), note.n_descsz};
-    at = padded(content + note.n_descsz);
-  }
-  return {};
-}
-
-/// In the loaded object itself. Empty if it has none.
-std::string_view build_id_of(const link_map& map) {
-  using Search = std::pair<const link_map&, std::string_view>;
-  Search search{map, {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
-        auto& [wanted, id] = *static_cast<Search*>(data);
-        if (object->dlpi_name != wanted.l_name || object->dlpi_addr != wanted.l_addr) return 0;
-        for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-          if (segment.p_type == PT_NOTE && id.empty()) id = build_id_in(*object, segment);
-        }
-        return 1;
-      },
-      &search);
-  return search.second;
-}
-
-/// The layer and the loader, also under the names that Python's wheels give it.
-bool passes_calls_on(const link_map& map) {
-  const std::string_view path = map.l_name;
-  return map.l_ld == _DYNAMIC || path.substr(path.rfind('/') + 1).starts_with("libOpenCL");
-}
-
-struct Unwound {
-  std::uintptr_t from = 0;
-  std::size_t size = 0;
-  std::array<std::uintptr_t, NativeStacks::most_frames> addresses{};
-  std::array<const std::uintptr_t*, NativeStacks::most_frames> places{};
-};
-
-_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
-  Unwound& unwound = *static_cast<Unwound*>(data);
-  const std::uintptr_t frame = _Unwind_GetCFA(context);
-  if (unwound.size == 0 && frame < unwound.from) return _URC_NO_REASON;
-  if (_Unwind_GetIP(context) == 0) return _URC_END_OF_STACK;
-  unwound.addresses[unwound.size] = _Unwind_GetIP(context);
-  unwound.places[unwound.size] = pointer_to<const std::uintptr_t>(frame) - 1;
-  return ++unwound.size < NativeStacks::most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
+  const FrameRule::Value& stack = rule.stack_pointer;
+  const FrameRule::Value& frame = rule.frame_pointer;
+  return (stack.base == FrameBase::stack_pointer || stack.base == FrameBase::frame_pointer) &&
+         !stack.is_stored && is_saved(rule.return_address) && !rule.is_signal_frame &&
+         (is_saved(frame) || (frame.base == FrameBase::frame_pointer && !frame.is_stored));
 }
 
 }  // namespace
 
-const NativeStack& NativeStacks::capture(pool::Writer& writer, Nanos now) {
-  const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
-  NativeStack* stack = look_up(frame);
-  if (stack != nullptr && now - stack->checked >= quickest_reload) {
-    // The thread is inside each of these, so none can be unloaded meanwhile.
-    if (std::ranges::all_of(stack->modules,
-                            [](const Module* one) { return is_same(*one, object_at(one->inside)); })) {
-      stack->checked = now;
+void NativeStacks::find_own_stack() {
+  memory_.forget_readable();
+  own_size_ = 0;
+  own_page_ = UINTPTR_MAX;
+  // For the first thread, the C library would parse the process's maps, which takes much of the stack.
+  if (gettid() == getpid()) {
+    constexpr rlim_t least_gap_to_mappings = 128 << 20;
+    rlimit limit{};
+    getrlimit(RLIMIT_STACK, &limit);
+    own_size_ = std::min(limit.rlim_cur, least_gap_to_mappings);
+    own_begin_ = getauxval(AT_RANDOM) - own_size_;
+  } else if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    void* begin = nullptr;
+    pthread_attr_getstack(&attributes, &begin, &own_size_);
+    pthread_attr_destroy(&attributes);
+    own_begin_ = reinterpret_cast<std::uintptr_t>(begin);
+  }
+}
+
+NativeStacks::Place& NativeStacks::place_at(std::uintptr_t address, Nanos now) {
+  const auto known = places_.find(address);
+  Place* place = known != places_.end() ? &known->second : nullptr;
+  if (place == nullptr || place->address != address || !modules_.is_at(place->module, address, now))
+    spare_.run([&] { learn(*(place = &places_[address]), address, now); });
+  return *place;
+}
+
+void NativeStacks::learn(Place& place, std::uintptr_t address, Nanos now) {
+  place = {};
+  Module* module = place.module = modules_.at(address, now);
+  place.rule = rules_.rule_at(address, module != nullptr ? module->frame_index : 0);
+  place.has_usual_rule = is_usual(place.rule);
+  place.needs_frame_pointer =
+      !place.has_usual_rule || place.rule.stack_pointer.base == FrameBase::frame_pointer;
+  place.is_python = module != nullptr && module->is_python;
+  // A coroutine's stack can end in any number.
+  if (module != nullptr ? !module->passes_calls_on : memory_.read<char>(address).has_value()) {
+    place.frame.function = place.rule.function;
+    place.frame.key = std::bit_cast<std::uint64_t>(
+        pool::NativeFrame{module != nullptr ? module->number & 0xFFFFU : 0,
+                          (address - (module != nullptr ? module->bias : 0)) & 0xFFFF'FFFF'FFFFU});
+  }
+  place.address = address;
+}
+
+std::uintptr_t NativeStacks::load_checked(std::uintptr_t address) {
+  if (address - own_begin_ >= own_size_) return memory_.read<std::uintptr_t>(address).value_or(0);
+  if (address % sizeof address != 0 || !memory_.is_readable(address, sizeof address)) return 0;
+  own_page_ = address & ~page_mask;
+  return *pointer_to<std::uintptr_t>(address);
+}
+
+[[gnu::always_inline]] inline std::uintptr_t NativeStacks::load(std::uintptr_t address) {
+  // This also holds only for an aligned word, which can't reach into the next page.
+  const bool is_on_own_page = (address & ~(page_mask + 1 - sizeof address)) == own_page_;
+  return is_on_own_page ? *pointer_to<std::uintptr_t>(address) : load_checked(address);
+}
+
+std::uintptr_t NativeStacks::step_by_any_rule(const FrameRule& rule, Registers& registers) {
+  std::uintptr_t callers_stack = 0;
+  const auto value_of = [&](FrameRule::Value value) -> std::uintptr_t {
+    std::uintptr_t base = value.base == FrameBase::caller_stack ? callers_stack : 0;
+    if (value.base == FrameBase::stack_pointer) base = registers.stack_pointer;
+    if (value.base == FrameBase::frame_pointer) base = registers.frame_pointer;
+    if (base == 0) return 0;
+    return value.is_stored ? load_checked(base + value.offset) : base + value.offset;
+  };
+  callers_stack = value_of(rule.stack_pointer);
+  const std::uintptr_t next = value_of(rule.return_address);
+  registers = {callers_stack, value_of(rule.frame_pointer)};
+  // An interrupted instruction is no call, and its own address is the one to look up.
+  return rule.is_signal_frame && next != 0 ? next + 1 : next;
+}
+
+StackFrames<NativeFrame>& NativeStacks::walk(Nanos now, bool ends_at_python) {
+  constexpr std::size_t most_places = 65'536;
+  if (places_.size() > most_places) {
+    places_.clear();
+    innermost_ = {};
+  }
+  memory_.drop_copy();
+  NativeFrame* const first = stack_.room();
+  NativeFrame* frame = first;
+  bool is_cut = true;
+  auto stack_pointer = reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
+  // Asking for its address gives this function a frame pointer, at which its caller's is saved.
+  std::uintptr_t frame_pointer = *static_cast<std::uintptr_t*>(__builtin_frame_address(0));
+  auto next = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
+  Place* place = &innermost_;
+  std::uintptr_t saved_frame_pointer = 0;  // Where it is, since few frames need it.
+  const Module* checked = nullptr;
+  for (std::size_t count = 0; next != 0 && count < StackFrames<NativeFrame>::most_walked; ++count) {
+    // The instruction after a call can belong to another line. Arm keeps a signature in the top bits.
+    const std::uintptr_t address = (next & 0xFFFF'FFFF'FFFFU) - 1;
+    Place* caller = place->latest_caller;
+    if (caller == nullptr || caller->address != address ||
+        ((caller->module != checked || checked == nullptr) && !modules_.is_at(caller->module, address, now)))
+        [[unlikely]]
+      caller = place->latest_caller = &place_at(address, now);
+    place = caller;
+    checked = place->module;
+    const FrameRule& rule = place->rule;
+    if (ends_at_python && place->is_python) {
+      is_cut = false;
+      break;
+    }
+    *frame = place->frame;
+    frame += place->frame.key != 0 ? 1 : 0;
+    if (saved_frame_pointer != 0 && place->needs_frame_pointer)
+      frame_pointer = load(std::exchange(saved_frame_pointer, 0));
+    if (place->has_usual_rule) [[likely]] {
+      stack_pointer = (rule.stack_pointer.base == FrameBase::stack_pointer ? stack_pointer : frame_pointer) +
+                      rule.stack_pointer.offset;
+      next = load(stack_pointer + rule.return_address.offset);
+      if (rule.frame_pointer.is_stored) saved_frame_pointer = stack_pointer + rule.frame_pointer.offset;
     } else {
-      stack = nullptr;
-      forget_places();
+      is_cut = rule.return_address.base != FrameBase::undefined;
+      Registers registers{stack_pointer, frame_pointer};
+      next = is_cut ? step_by_any_rule(rule, registers) : 0;
+      stack_pointer = registers.stack_pointer;
+      frame_pointer = registers.frame_pointer;
     }
   }
-  if (stack == nullptr) {
-    stack = &unwind(frame, writer, now);
-    stack->checked = now;
-  }
-  return *stack;
-}
-
-void NativeStacks::forget_places() {
-  root_ = {};
-  children_.clear();
-}
-
-NativeStack* NativeStacks::look_up(std::uintptr_t frame) {
-  Node* node = &root_;
-  for (std::uintptr_t value = frame;; value = *node->next_place) {
-    if (node->latest_child == nullptr || node->latest_value != value) {
-      const auto child = children_.find({node, value});
-      if (child == children_.end()) return nullptr;
-      node->latest_value = value;
-      node->latest_child = &child->second;
-    }
-    node = node->latest_child;
-    if (node->next_place == nullptr) return node->stack;
-  }
-}
-
-NativeStack& NativeStacks::unwind(std::uintptr_t frame, pool::Writer& writer, Nanos now) {
-  if (children_.size() + stacks_.size() > most_nodes) {
-    forget_places();
-    stacks_.clear();
-  }
-  Unwound unwound{frame};
-  _Unwind_Backtrace(add_frame, &unwound);
-  const auto addresses = std::span(unwound.addresses).first(unwound.size);
-  const auto places = std::span(unwound.places).first(unwound.size);
-  NativeStack& stack = intern(addresses, writer, now);
-  if (!std::ranges::equal(places, addresses, {}, [](const std::uintptr_t* place) { return *place; }))
-    return stack;
-  Node* node = &children_[{&root_, frame}];
-  for (const std::uintptr_t* place : places) {
-    // Frames that vary in size can put other callers behind the same inner ones.
-    if (node->next_place != nullptr && node->next_place != place) {
-      forget_places();
-      return stack;
-    }
-    node->next_place = place;
-    node = &children_[{node, *place}];
-  }
-  *node = {.stack = &stack};
-  return stack;
-}
-
-NativeStack& NativeStacks::intern(std::span<const std::uintptr_t> addresses, pool::Writer& writer,
-                                  Nanos now) {
-  const link_map* interpreter = object_at(python_code_address()).dlfo_link_map;
-  NativeStack stack;
-  for (const std::uintptr_t returns_to : addresses) {
-    const std::uintptr_t address = returns_to - 1;  // The next instruction can belong to another line.
-    const link_map* map = object_at(address).dlfo_link_map;
-    if (stack.frames.empty() && map != nullptr && passes_calls_on(*map)) continue;
-    if (stack.inside_python == stack.frames.size() && (map == nullptr || map != interpreter))
-      ++stack.inside_python;
-    const Module* module = module_at(address, writer, now);
-    const pool::NativeFrame frame{module != nullptr ? module->number & 0xFFFFU : 0,
-                                  (address - (module != nullptr ? module->bias : 0)) & 0xFFFF'FFFF'FFFFU};
-    stack.frames.push_back(frame);
-    stack.hash = mixed(stack.hash, std::bit_cast<std::uint64_t>(frame));
-    if (module != nullptr && std::ranges::count(stack.modules, module) == 0) stack.modules.push_back(module);
-  }
-  return stacks_.try_emplace(stack.hash, stack).first->second;
-}
-
-const Module* NativeStacks::module_at(std::uintptr_t address, pool::Writer& writer, Nanos now) {
-  const dl_find_object object = object_at(address);
-  if (object.dlfo_link_map == nullptr) return nullptr;
-  const auto known = std::ranges::find_if(modules_, [&](const Module& one) { return is_same(one, object); });
-  if (known != modules_.end()) return &*known;
-  if (modules_.size() == UINT16_MAX) return nullptr;
-
-  const link_map& map = *object.dlfo_link_map;
-  Module& module =
-      modules_.emplace_back(Module{static_cast<std::uint32_t>(modules_.size() + 1), map.l_addr, address,
-                                   object.dlfo_map_end, std::hash<std::string_view>{}(map.l_name)});
-  const std::string_view id = build_id_of(map);
-  // Only the first page is sure to be readable in whatever library takes this one's place.
-  constexpr std::size_t page = 4096;
-  if (id.size() >= 8 &&
-      static_cast<std::size_t>(id.data() - static_cast<char*>(object.dlfo_map_start)) < page - 8) {
-    module.id_place = id.data();
-    std::memcpy(&module.id_start, id.data(), 8);
-  }
-  std::vector<char> room(longest_mapping);
-  const std::string_view path =
-      map.l_name[0] == '/' ? map.l_name : path_mapped_at(address, room).value_or("");
-  writer.write({.type = pool::Type::module, .begin = now, .end = now},
-               pool::Body()
-                   .add(std::uint64_t{module.number})
-                   .add_text(id)
-                   .add_text(path, pool::Body::longest_text)
-                   .words());
-  return &module;
+  stack_.frames = {first, frame};
+  stack_.is_cut = is_cut;
+  return stack_;
 }
 
 }  // namespace cltare::layer

@@ -7,12 +7,11 @@
 namespace cltare::layer {
 namespace {
 
-using pool::Body;
 using pool::Type;
 using Memory = pool::Allocation::Kind;
 
-void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes, Memory kind,
-                      bool copies_data = false) {
+[[gnu::noinline]] void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes,
+                                        Memory kind, bool copies_data = false) {
   constexpr std::uint64_t least_worth_a_system_call = 1 << 20;
   if (kind == Memory::device_memory) has_device_pointers = true;
   rusage used{};
@@ -24,7 +23,7 @@ void write_allocation(const TimedCall& call, const void* made, std::uint64_t byt
                                     time(used.ru_stime),
                                     kind,
                                     static_cast<std::uint8_t>(copies_data)};
-  call.write(Type::allocation, Body().add(allocation).words());
+  call.write(Type::allocation, allocation);
 }
 
 Memory buffer_kind(cl_mem_flags flags) {
@@ -37,8 +36,10 @@ void hook_memory() {
       [](auto& call, cl_mem made, cl_context, cl_mem_flags flags, size_t bytes, const void* data, auto...) {
         const bool copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0;
         write_allocation(call, made, bytes, buffer_kind(flags), copies_data);
-        if (copies_data && call.journal() != nullptr && !control().is_calls_only)
+        if (!copies_data || control().is_calls_only) return;
+        call.follow_with(LayerWork::commands, [&] {
           call.journal()->digests().add({Digest::Source::new_buffer, data, bytes, call.stack()});
+        });
       });
   hook<CLTARE_SLOT(clSVMAlloc)>(
       [](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes, auto...) {

@@ -2,17 +2,18 @@
 
 #include <CL/cl.h>
 
-#include <array>
 #include <atomic>
-#include <memory>
+#include <deque>
+#include <map>
+#include <new>
 #include <utility>
 
 #include "core/model/time.h"
 
 namespace cltare::layer {
 
-/// One thread's events whose timestamps have not been read. That thread adds, and any one thread at a time
-/// takes.
+/// One thread's events whose timestamps have not been read, by queue. That thread adds, and any one thread at
+/// a time takes. Nobody ever waits: while one is taking, the offers of others do nothing.
 class PendingEvents {
  public:
   struct Entry {
@@ -24,59 +25,78 @@ class PendingEvents {
     std::atomic<int>* sharers;
   };
 
-  /// How many have been added since they were last looked at.
-  [[nodiscard]] std::size_t fresh() const {
-    return added_.load(std::memory_order_relaxed) - moved_.load(std::memory_order_acquire);
-  }
-  [[nodiscard]] bool has_room() const { return fresh() < inbox_.size(); }
-  [[nodiscard]] bool is_empty() const { return added_ == moved_ && kept_ == 0; }
+  [[nodiscard]] bool is_empty() const { return count_ == 0; }
 
-  /// Only if it has room.
+  /// Throws bad_alloc.
   void add(const Entry& entry) {
-    const std::uint64_t position = added_.load(std::memory_order_relaxed);
-    inbox_[position % inbox_.size()] = entry;
-    added_.store(position + 1);
+    auto* arrival = new Arrival{entry, newest_.load(std::memory_order_relaxed)};
+    ++count_;
+    while (!newest_.compare_exchange_weak(arrival->next, arrival)) continue;
   }
 
-  /// Offers them to `take` from the oldest, and keeps those that it refuses. Does nothing while another
-  /// thread is at it, so that no one ever waits.
-  template <class Take>
-  void offer(Take take) {
-    if (is_busy_.exchange(true, std::memory_order_acquire)) return;
-    std::size_t kept = 0;
-    for (std::size_t index = 0, count = kept_; index < count; ++index) {
-      if (!take(backlog_[index])) backlog_[kept++] = backlog_[index];
-    }
-    std::uint64_t position = moved_.load(std::memory_order_relaxed);
-    for (const std::uint64_t end = added_; position < end && (kept < room_ || grow()); ++position) {
-      const Entry& entry = inbox_[position % inbox_.size()];
-      if (!take(entry)) backlog_[kept++] = entry;
-    }
-    kept_.store(kept, std::memory_order_relaxed);
-    moved_.store(position, std::memory_order_release);
-    is_busy_.store(false, std::memory_order_release);
+  /// Offers `take` the oldest events of a few queues, up to the first that it refuses in each. So the work
+  /// doesn't grow with what is unfinished. `first`, which may be null, is among those queues, and the others
+  /// take turns. With `tries_newest` it does the same from the other end, for commands that have overtaken.
+  void offer_some(cl_command_queue first, std::size_t others, bool tries_newest, const auto& take) {
+    exclusively([&] {
+      if (const auto found = queues_.find(first); found != queues_.end())
+        offer_ends(found, tries_newest, take);
+      for (others = std::min(others, queues_.size()); others > 0; --others) {
+        auto next = queues_.upper_bound(latest_turn_);
+        if (next == queues_.end()) next = queues_.begin();
+        latest_turn_ = next->first;
+        if (latest_turn_ != first) offer_ends(next, tries_newest, take);
+      }
+    });
+  }
+
+  void offer_all(const auto& take) {
+    exclusively([&] {
+      for (auto& [queue, entries] : queues_) count_ -= std::erase_if(entries, take);
+    });
   }
 
  private:
-  /// Only as far as is needed, since a program can have thousands of threads.
-  bool grow() {
-    constexpr std::size_t most = 131'072;
-    const std::size_t room = std::max<std::size_t>(2 * room_, 64);
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would throw.
-    std::unique_ptr<Entry[]> larger(room <= most ? new (std::nothrow) Entry[room] : nullptr);
-    if (!larger) return false;
-    std::copy_n(backlog_.get(), std::exchange(room_, room), larger.get());
-    backlog_ = std::move(larger);
-    return true;
+  struct Arrival {
+    Entry entry;
+    Arrival* next;
+  };
+  using Queues = std::map<cl_command_queue, std::deque<Entry>>;
+
+  void exclusively(const auto& work) {
+    if (is_busy_.exchange(true, std::memory_order_acquire)) return;
+    sort_arrivals();
+    work();
+    is_busy_.store(false, std::memory_order_release);
   }
 
-  std::atomic<std::uint64_t> added_ = 0;
-  std::atomic<std::uint64_t> moved_ = 0;
-  std::atomic<std::size_t> kept_ = 0;
+  [[gnu::noinline]] void sort_arrivals() try {
+    if (oldest_ == nullptr) {
+      for (Arrival* one = newest_.exchange(nullptr); one != nullptr;)
+        one = std::exchange(one->next, std::exchange(oldest_, one));
+    }
+    for (; oldest_ != nullptr; delete std::exchange(oldest_, oldest_->next))
+      queues_[oldest_->entry.queue].push_back(oldest_->entry);
+  } catch (const std::bad_alloc&) {
+    return;  // The rest is sorted the next time.
+  }
+
+  void offer_ends(Queues::iterator queue, bool tries_newest, const auto& take) {
+    std::deque<Entry>& entries = queue->second;
+    const std::size_t before = entries.size();
+    while (!entries.empty() && take(entries.front())) entries.pop_front();
+    while (tries_newest && entries.size() > 1 && take(entries.back())) entries.pop_back();
+    count_ -= before - entries.size();
+    // A few stay, or each launch and wait would allocate one.
+    if (entries.empty() && queues_.size() > 4) queues_.erase(queue);
+  }
+
+  std::atomic<std::size_t> count_ = 0;
+  std::atomic<Arrival*> newest_ = nullptr;
   std::atomic<bool> is_busy_ = false;
-  std::unique_ptr<Entry[]> backlog_;  // NOLINT(modernize-avoid-c-arrays)
-  std::size_t room_ = 0;
-  std::array<Entry, 4096> inbox_;  ///< Left untouched, so that pages which are never needed cost no memory.
+  Arrival* oldest_ = nullptr;  ///< Of those that are taken from `newest_`, and not yet in their queues.
+  Queues queues_;
+  cl_command_queue latest_turn_ = nullptr;
 };
 
 }  // namespace cltare::layer

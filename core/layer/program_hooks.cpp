@@ -22,9 +22,7 @@ void write_program(const TimedCall& call, cl_program program, std::uint64_t dige
 
 void write_text(const TimedCall& call, Text kind, std::string_view text) {
   for (std::size_t done = 0; done < text.size(); done += Body::longest_text) {
-    call.write(
-        Type::text,
-        Body().add(static_cast<std::uint64_t>(kind)).add_text(text.substr(done), Body::longest_text).words());
+    call.write(Type::text, static_cast<std::uint64_t>(kind), text.substr(done));
   }
 }
 
@@ -33,10 +31,11 @@ std::vector<cl_device_id> devices_in(cl_program program) {
 }
 
 /// Without a `program`, the call's other arguments may be what was wrong.
-void write_build(const TimedCall& call, cl_program program, std::span<const cl_device_id> listed,
-                 const char* options) {
+[[gnu::noinline]] void write_build(const TimedCall& call, cl_program program,
+                                   std::span<const cl_device_id> listed, const char* options) {
   constexpr std::size_t longest_log = 16 << 10;
-  without_throwing([&] {
+  if (call.journal() == nullptr) call.write();
+  call.follow_with(LayerWork::other, [&] {
     std::vector<cl_device_id> devices;
     if (program != nullptr)
       devices = listed.empty() ? devices_in(program) : std::vector(listed.begin(), listed.end());
@@ -54,7 +53,8 @@ void write_build(const TimedCall& call, cl_program program, std::span<const cl_d
   });
 }
 
-void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, std::string_view name) {
+[[gnu::noinline]] void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program,
+                                   std::string_view name) {
   write_text(call, Text::kernel_name, name);
   write_handles(call, Type::kernel, handle_of(kernel), handle_of(program));
   for (cl_device_id device : devices_in(program)) {
@@ -75,7 +75,7 @@ void name_kernel(const TimedCall& call, cl_kernel kernel, cl_program program, st
     if (query<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == intel_vendor &&
         ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL, spilled))
       memory.private_bytes = std::max(memory.private_bytes, spilled);
-    call.write(Type::kernel_memory, Body().add(memory).words());
+    call.write(Type::kernel_memory, memory);
   }
 }
 
@@ -137,9 +137,10 @@ void hook_builds() {
 void hook_kernels() {
   hook<CLTARE_SLOT(clCreateKernel)>(
       [](auto& call, cl_kernel made, cl_program program, const char* name, auto...) {
-        name_kernel(call, made, program, name);
-        write_handles(call, Type::new_kernel, handle_of(made));
-        if (call.journal() != nullptr) call.journal()->charge(call.end());
+        call.follow_with(LayerWork::other, [&] {
+          name_kernel(call, made, program, name);
+          write_handles(call, Type::new_kernel, handle_of(made));
+        });
       });
   hook<CLTARE_SLOT(clCloneKernel)>([](auto& call, cl_kernel made, auto...) {
     call.write();

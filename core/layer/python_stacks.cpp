@@ -2,14 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <string>
-
-#include "core/layer/native_stacks.h"
-
 namespace cltare::layer {
 namespace {
 
-constexpr std::size_t most_python_frames = 48;
 constexpr int absent = -1;
 
 /// Where fields lie in the interpreter's structures, on a 64-bit machine. They don't move within a version.
@@ -43,6 +38,7 @@ struct Interpreter {
   const PythonLayout* layout = nullptr;  ///< Null for an unknown version.
   std::string_view number;
   Object code_type = nullptr;
+  Object text_type = nullptr;
   const char* (*version)() = nullptr;
   Object (*this_thread)() = nullptr;
   int (*is_ending)() = nullptr;
@@ -58,48 +54,6 @@ Value field_of(Object object, int offset) {
   return value;
 }
 
-struct PythonFrame {
-  Object code;
-  int offset;
-  Object file;
-  Object function;
-};
-
-void for_each_python_frame(const auto& visit) {
-  // While the interpreter ends, it frees the state of other threads.
-  Object frame = python.layout != nullptr && python.is_ending() == 0 ? python.this_thread() : nullptr;
-  if (frame == nullptr) return;
-  const PythonLayout& at = *python.layout;
-  frame = field_of(frame, at.thread_frame);
-  if (frame != nullptr && at.c_frame_frame != absent) frame = field_of(frame, at.c_frame_frame);
-  for (std::size_t count = 0; frame != nullptr && count < most_python_frames;
-       frame = field_of(frame, at.frame_caller)) {
-    if (at.frame_owner != absent && frame[at.frame_owner] == owned_by_c) continue;
-    const Object code = field_of(frame, at.frame_code);
-    if (code == nullptr || field_of(code, object_type) != python.code_type) return;
-    const int offset =
-        at.code_instructions == absent
-            ? 2 * field_of<int>(frame, at.frame_instruction)
-            : static_cast<int>(field_of(frame, at.frame_instruction) - (code + at.code_instructions));
-    visit(PythonFrame{code, offset, field_of(code, at.code_file), field_of(code, at.code_file + 8)});
-    ++count;
-  }
-}
-
-/// A file name's bytes that were no UTF-8 are given back as they were.
-std::string utf8_of(Object text) {
-  std::string bytes;
-  for (std::ptrdiff_t index = 0; index < field_of<std::ptrdiff_t>(text, text_length); ++index) {
-    const std::uint32_t letter = python.letter_at(text, index);
-    const bool is_byte = letter < 0x80 || (letter >= 0xDC80 && letter <= 0xDCFF);
-    const int more =
-        is_byte ? 0 : 1 + static_cast<int>(letter >= 0x800) + static_cast<int>(letter >= 0x10000);
-    bytes += static_cast<char>(is_byte ? letter : 0xFF80U >> more | letter >> 6 * more);
-    for (int part = more; part-- > 0;) bytes += static_cast<char>(0x80 | (letter >> 6 * part & 0x3F));
-  }
-  return bytes;
-}
-
 }  // namespace
 
 void find_python() {
@@ -110,8 +64,8 @@ void find_python() {
   const bool is_there =
       find(found.version, "Py_GetVersion") && find(found.this_thread, "PyGILState_GetThisThreadState");
   const bool has_all =
-      is_there && find(found.code_type, "PyCode_Type") && find(found.line_at, "PyCode_Addr2Line") &&
-      find(found.letter_at, "PyUnicode_ReadChar") &&
+      is_there && find(found.code_type, "PyCode_Type") && find(found.text_type, "PyUnicode_Type") &&
+      find(found.line_at, "PyCode_Addr2Line") && find(found.letter_at, "PyUnicode_ReadChar") &&
       (find(found.is_ending, "Py_IsFinalizing") || find(found.is_ending, "_Py_IsFinalizing"));
   dlerror();  // The program must not get the layer's errors.
   if (!is_there) return;
@@ -129,36 +83,73 @@ std::uintptr_t python_code_address() {
   return reinterpret_cast<std::uintptr_t>(python.version);
 }
 
-std::size_t hash_of_python_stack() {
-  std::size_t hash = 0;
-  for_each_python_frame([&](const PythonFrame& frame) {
-    // A notebook's next cell can get the addresses of the one before, but has another file name.
-    const bool has_letters_inside = (frame.file[text_state] & is_compact) != 0;
-    const std::string_view file(frame.file + python.layout->text_letters,
-                                has_letters_inside ? field_of<std::size_t>(frame.file, text_length) : 0);
-    hash = mixed(mixed(hash, reinterpret_cast<std::uintptr_t>(frame.code)),
-                 std::hash<std::string_view>{}(file) + frame.offset);
-  });
-  return hash;
+bool PythonStacks::is_text(Object object) {
+  return can_read(object, python.layout->text_letters) && field_of(object, object_type) == python.text_type;
 }
 
-std::size_t write_python_stack(pool::Writer& writer, Nanos now) {
-  if (python.version != nullptr && python.layout == nullptr && python.this_thread() != nullptr) {
-    writer.write({.type = pool::Type::unknown_python, .begin = now, .end = now},
-                 pool::Body().add_text(python.number).words());
+StackFrames<PythonFrame>& PythonStacks::walk() {
+  stack_.frames = {};
+  stack_.is_cut = false;
+  // While the interpreter ends, it frees the state of other threads.
+  Object frame = python.layout != nullptr && python.is_ending() == 0 ? python.this_thread() : nullptr;
+  if (frame == nullptr || !can_read(frame, python.layout->thread_frame + sizeof frame)) return stack_;
+  const PythonLayout& at = *python.layout;
+  frame = field_of(frame, at.thread_frame);
+  if (at.c_frame_frame != absent)
+    frame = can_read(frame, at.c_frame_frame + sizeof frame) ? field_of(frame, at.c_frame_frame) : nullptr;
+  const std::size_t frame_size = std::max(at.frame_instruction + 8, at.frame_owner + 1);
+  PythonFrame* next = stack_.room();
+  Object file = nullptr;
+  std::size_t file_hash = 0;
+  for (std::size_t count = 0; can_read(frame, frame_size) && count < StackFrames<PythonFrame>::most_walked;
+       frame = field_of(frame, at.frame_caller), ++count) {
+    if (at.frame_owner != absent && frame[at.frame_owner] == owned_by_c) continue;
+    const Object code = field_of(frame, at.frame_code);
+    if (!can_read(code, at.code_file + 16) || field_of(code, object_type) != python.code_type) break;
+    // A notebook's next cell can get the addresses of the one before, but has another file name.
+    if (std::exchange(file, field_of(code, at.code_file)) != field_of(code, at.code_file)) {
+      const bool has_letters_inside = is_text(file) && (file[text_state] & is_compact) != 0;
+      const auto length = has_letters_inside ? field_of<std::size_t>(file, text_length) : 0;
+      const Object letters = file + at.text_letters;
+      file_hash =
+          length > 0 && can_read(letters, length) ? std::hash<std::string_view>{}({letters, length}) : 0;
+    }
+    const int offset =
+        at.code_instructions == absent
+            ? 2 * field_of<int>(frame, at.frame_instruction)
+            : static_cast<int>(field_of(frame, at.frame_instruction) - (code + at.code_instructions));
+    *next++ = {code, offset, mixed(mixed(file_hash, reinterpret_cast<std::uintptr_t>(code)), offset)};
   }
-  std::size_t count = 0;
-  for_each_python_frame([&](const PythonFrame& frame) {
-    const auto line = static_cast<std::uint64_t>(std::max(python.line_at(frame.code, frame.offset), 0));
-    writer.write({.type = pool::Type::python_frame, .begin = now, .end = now},
-                 pool::Body()
-                     .add(line)
-                     .add_text(utf8_of(frame.function))
-                     .add_text(utf8_of(frame.file), pool::Body::longest_text)
-                     .words());
-    ++count;
-  });
-  return count;
+  stack_.frames = {stack_.room(), next};
+  stack_.is_cut = frame != nullptr;
+  return stack_;
+}
+
+/// A file name's bytes that were no UTF-8 are given back as they were.
+std::string PythonStacks::utf8_of(Object text) {
+  std::string bytes;
+  const std::ptrdiff_t length = is_text(text) ? field_of<std::ptrdiff_t>(text, text_length) : 0;
+  for (std::ptrdiff_t index = 0; index < length && bytes.size() < pool::Body::longest_text; ++index) {
+    const std::uint32_t letter = python.letter_at(text, index);
+    const bool is_byte = letter < 0x80 || (letter >= 0xDC80 && letter <= 0xDCFF);
+    const int more =
+        is_byte ? 0 : 1 + static_cast<int>(letter >= 0x800) + static_cast<int>(letter >= 0x10000);
+    bytes += static_cast<char>(is_byte ? letter : 0xFF80U >> more | letter >> 6 * more);
+    for (int part = more; part-- > 0;) bytes += static_cast<char>(0x80 | (letter >> 6 * part & 0x3F));
+  }
+  return bytes;
+}
+
+void PythonStacks::write_frames(pool::Writer& writer, Nanos now) {
+  if (python.version != nullptr && python.layout == nullptr && python.this_thread() != nullptr)
+    writer.write_parts({.type = pool::Type::unknown_python, .begin = now, .end = now}, python.number);
+  for (const PythonFrame& frame : stack_.frames) {
+    const auto line = static_cast<std::uint64_t>(std::max(python.line_at(frame.function, frame.offset), 0));
+    pool::Body& body = writer.new_body().add(line);
+    body.add_text(utf8_of(field_of(frame.function, python.layout->code_file + 8)));
+    body.add_text(utf8_of(field_of(frame.function, python.layout->code_file)), pool::Body::longest_text);
+    writer.write({.type = pool::Type::python_frame, .begin = now, .end = now}, body.words());
+  }
 }
 
 }  // namespace cltare::layer

@@ -31,8 +31,8 @@ std::uint32_t earlier_twins(cl_platform_id platform, cl_device_id device) {
       all.begin(), place, [&](cl_device_id other) { return name_of(other) == name_of(device); }));
 }
 
-void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id device,
-                    cl_command_queue_properties asked, bool refuses_profiling) {
+[[gnu::noinline]] void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id device,
+                                      cl_command_queue_properties asked, bool refuses_profiling) {
   cl_device_id root = device;
   while (auto* parent = device_query<cl_device_id>(root, CL_DEVICE_PARENT_DEVICE)) root = parent;
   auto* platform = device_query<cl_platform_id>(device, CL_DEVICE_PLATFORM);
@@ -53,13 +53,9 @@ void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id 
       refuses_profiling};
   const std::string platform_name = query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   if (platform_name == rusticl_platform) never_ask_about_running_commands();
-  pool::Body body;
-  body.add(facts)
-      .add_text(query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_ICD_SUFFIX_KHR))
-      .add_text(platform_name)
-      .add_text(name_of(root))
-      .add_text(query_text(below.clGetDeviceInfo, device, CL_DRIVER_VERSION));
-  call.write(pool::Type::queue, body.words());
+  call.write(pool::Type::queue, facts,
+             query_text(below.clGetPlatformInfo, platform, CL_PLATFORM_ICD_SUFFIX_KHR), platform_name,
+             name_of(root), query_text(below.clGetDeviceInfo, device, CL_DRIVER_VERSION));
 }
 
 /// `make` takes the call, and whether to add profiling. If that fails, the program gets the driver's answer
@@ -74,10 +70,9 @@ cl_command_queue make_queue(ApiFunction function, cl_device_id device, cl_comman
   if (is_refused) queue = make(call, false);
   call.write();
   if (queue == nullptr) return nullptr;
-  without_throwing([&] {
-    note_queue(queue, is_refused ? std::nullopt : asked);
-    describe_queue(call, queue, device, bits, is_refused);
-  });
+  if (is_refused) asked.reset();
+  without_throwing([&] { note_queue(queue, asked); });
+  call.follow_with(LayerWork::other, [&] { describe_queue(call, queue, device, bits, is_refused); });
   collect_at_exit();
   return queue;
 }
@@ -93,30 +88,26 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, cl_comman
 template <ApiFunction Function>
 constexpr auto create_queue_with_list =
     [](auto real, cl_context context, cl_device_id device, const cl_queue_properties* list, cl_int* code) {
-      PropertyList asked;
-      PropertyList altered{{CL_QUEUE_PROPERTIES, profiling}, 2};
-      const auto append = [](PropertyList& to, const cl_queue_properties* pair) {
-        to.words[to.size++] = pair[0];
-        to.words[to.size++] = pair[1];
-      };
+      std::optional<PropertyList> asked;
+      PropertyList altered;
       cl_command_queue_properties bits = 0;
-      bool has_bits = false;
-      const cl_queue_properties* pair = list;
-      for (; pair != nullptr && pair[0] != 0 && altered.size + 4 < altered.words.size(); pair += 2) {
-        append(asked, pair);
-        if (pair[0] == CL_QUEUE_PROPERTIES && !std::exchange(has_bits, true)) {
-          bits = pair[1];
-        } else {
-          append(altered, pair);
+      without_throwing([&] {
+        altered = {CL_QUEUE_PROPERTIES, profiling};
+        bool has_bits = false;
+        const cl_queue_properties* pair = list;
+        for (; pair != nullptr && pair[0] != 0; pair += 2) {
+          if (pair[0] == CL_QUEUE_PROPERTIES && !std::exchange(has_bits, true)) {
+            altered[1] |= bits = pair[1];
+          } else {
+            altered.insert(altered.end(), pair, pair + 2);
+          }
         }
-      }
-      if (list != nullptr) ++asked.size;
-      altered.words[1] |= bits;
-      const bool fits = pair == nullptr || pair[0] == 0;
-      return make_queue(Function, device, bits, fits ? std::optional(asked) : std::nullopt,
-                        [&](TimedCall& call, bool adds) {
-                          return call.run(real, context, device, adds ? altered.words.data() : list, code);
-                        });
+        altered.push_back(0);
+        asked.emplace(list, list != nullptr ? pair + 1 : list);
+      });
+      return make_queue(Function, device, bits, std::move(asked), [&](TimedCall& call, bool adds) {
+        return call.run(real, context, device, adds ? altered.data() : list, code);
+      });
     };
 
 /// OpenCL 1.0's way of changing a queue, which AMD's driver still has. Profiling stays on, and only what the
@@ -129,8 +120,7 @@ constexpr auto set_queue_property = [](auto real, cl_command_queue queue, cl_com
   const cl_int result = call.run(real, queue, hides ? bits & ~profiling : bits, enables, &before);
   call.write();
   if (result != CL_SUCCESS) return result;
-  const std::optional<PropertyList> asked = properties_asked_for(queue);
-  const cl_command_queue_properties seen_before = asked ? before & ~profiling : before;
+  const cl_command_queue_properties seen_before = is_altered(queue) ? before & ~profiling : before;
   const cl_command_queue_properties seen = enables != CL_FALSE ? seen_before | bits : seen_before & ~bits;
   if (old_bits != nullptr) *old_bits = seen_before;
   without_throwing([&] {
@@ -147,10 +137,10 @@ constexpr auto set_queue_property = [](auto real, cl_command_queue queue, cl_com
 cl_int queue_info_as_asked(cl_command_queue queue, cl_command_queue_info what, size_t room, void* value,
                            size_t* size) {
   const bool tells_properties = what == CL_QUEUE_PROPERTIES || what == CL_QUEUE_PROPERTIES_ARRAY;
-  const auto asked = tells_properties ? properties_asked_for(queue) : std::nullopt;
-  if (!asked || what == CL_QUEUE_PROPERTIES) {
+  const bool hides = tells_properties && is_altered(queue);
+  if (!hides || what == CL_QUEUE_PROPERTIES) {
     const cl_int result = below.clGetCommandQueueInfo(queue, what, room, value, size);
-    if (asked && result == CL_SUCCESS && value != nullptr)
+    if (hides && result == CL_SUCCESS && value != nullptr)
       *static_cast<cl_command_queue_properties*>(value) &= ~profiling;
     return result;
   }
@@ -158,16 +148,15 @@ cl_int queue_info_as_asked(cl_command_queue queue, cl_command_queue_info what, s
   size_t altered_bytes = 0;
   if (const cl_int refusal = below.clGetCommandQueueInfo(queue, what, 0, nullptr, &altered_bytes))
     return refusal;
-  const size_t bytes = asked->size * sizeof(cl_queue_properties);
+  const size_t bytes = copy_properties_asked_for(queue, value, room);
   if (value != nullptr && room < bytes) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, asked->words.data(), bytes);
   if (size != nullptr) *size = bytes;
   return CL_SUCCESS;
 }
 
 cl_int stamp_as_asked(cl_event event, cl_profiling_info what, size_t room, void* value, size_t* size) {
   if (are_any_queues_altered() &&
-      properties_asked_for(query<cl_command_queue>(below.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))) {
+      is_altered(query<cl_command_queue>(below.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))) {
     return CL_PROFILING_INFO_NOT_AVAILABLE;
   }
   return below.clGetEventProfilingInfo(event, what, room, value, size);
@@ -199,7 +188,7 @@ template <class Place>
 void hook_on_queue() {
   Place::install([](auto real, cl_command_queue queue) {
     using enum ApiFunction;
-    if (Place::function == clReleaseCommandQueue) collect_all();
+    if (Place::function == clReleaseCommandQueue) collect_before_release(queue);
     TimedCall call(Place::function, queue);
     const cl_int result = call.run(real, queue);
     call.write();
@@ -209,8 +198,8 @@ void hook_on_queue() {
     // Some drivers wait for a queue that is released.
     if (Place::function == clReleaseCommandQueue && call.journal() != nullptr)
       call.journal()->digests().note_wait(nullptr, {});
-    if (Place::function == clFinish && call.journal() != nullptr)
-      collect_after_wait(*call.journal(), queue, call.end());
+    if (Place::function == clFinish)
+      call.follow_with(LayerWork::commands, [&] { collect_after_wait(*call.journal(), queue, call.end()); });
     return result;
   });
 }

@@ -8,6 +8,12 @@
 namespace cltare::layer {
 namespace {
 
+constexpr std::size_t bytes_of_copy = 128 << 10;
+
+[[gnu::noinline]] std::uint64_t hash_of(std::span<const char> bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
 // The process's reads that didn't block have all gone to memory between these.
 std::atomic<std::uint64_t> lowest_read_into = UINT64_MAX;
 std::atomic<std::uint64_t> highest_read_into = 0;
@@ -30,18 +36,6 @@ bool holds_its_data(const HostTransfer& upload) {
          (!has_asynchronous_code && (begin >= highest_read_into || begin + upload.bytes <= lowest_read_into));
 }
 
-/// A digest of a few bytes from all over it.
-std::uint64_t glance_at(const HostTransfer& transfer) {
-  constexpr std::uint64_t places = 16;
-  constexpr std::uint64_t bytes_each = 32;
-  std::uint64_t glance = 0;
-  for (std::uint64_t place = 0; place < places; ++place) {
-    const std::uint64_t offset = (transfer.bytes - bytes_each) * place / (places - 1);
-    glance = XXH3_64bits_withSeed(static_cast<const char*>(transfer.memory) + offset, bytes_each, glance);
-  }
-  return glance;
-}
-
 }  // namespace
 
 bool TransferDigests::Series::count() {
@@ -55,10 +49,8 @@ void TransferDigests::add(const HostTransfer& transfer) {
   constexpr std::uint64_t least_bytes = 1024;
   const bool is_read = transfer.source == Digest::Source::read;
   if (is_read && !transfer.is_blocking) note_read_into(transfer);
-  if (transfer.bytes < least_bytes || has_device_pointers ||
-      !Interval{control().from, control().until}.contains(journal_.now()))
-    return;
-  without_throwing([&] { is_read ? add_read(transfer) : add_upload(transfer); });
+  if (transfer.bytes < least_bytes || has_device_pointers || !control().is_recording(journal_.now())) return;
+  is_read ? add_read(transfer) : add_upload(transfer);
 }
 
 void TransferDigests::add_read(const HostTransfer& transfer) {
@@ -70,14 +62,15 @@ void TransferDigests::add_read(const HostTransfer& transfer) {
   if (read.series == nullptr) return;
   read.is_due = read.series->count();
   if (read.series->is_sent_back && !read.series->has_changed) read.repeat = read.series->repeats;
-  if (transfer.is_blocking) look_at(read);
+  if (transfer.is_blocking) hash_arrived(read);
   has_open_reads_ = has_open_reads_ || !transfer.is_blocking;
 }
 
-void TransferDigests::look_at(Read& read) {
+void TransferDigests::hash_arrived(Read& read) {
   if (read.repeat == 0) return;
-  read.glance = glance_at(read.transfer);
+  read.sampled = sampled_hash(read.transfer, *read.series);
   if (read.is_due) read.value = take(read.transfer, *read.series, read.repeat);
+  if (read.series->has_changed) read.repeat = 0;
 }
 
 void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_event> events) {
@@ -88,7 +81,7 @@ void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_
     const bool is_awaited =
         finished == read.transfer.queue || std::ranges::count(events, read.transfer.event) > 0;
     read.state = is_alone && is_awaited ? Read::State::arrived : Read::State::unknown;
-    if (read.state == Read::State::arrived) look_at(read);
+    if (read.state == Read::State::arrived) hash_arrived(read);
   }
 }
 
@@ -103,8 +96,9 @@ void TransferDigests::compare_with_reads(const HostTransfer& upload) {
         (!upload.is_blocking && has_asynchronous_code))
       continue;
     // An upload's digest with none of its read tells the analysis of a change too.
-    if (read.is_due || glance_at(upload) != read.glance)
-      series.has_changed = take(upload, series, read.repeat) != read.value;
+    if ((read.is_due || sampled_hash(upload, series) != read.sampled) &&
+        take(upload, series, read.repeat) != read.value)
+      series.has_changed = true;
   }
 }
 
@@ -118,10 +112,10 @@ void TransferDigests::add_upload(const HostTransfer& transfer) {
   // A series whose digests end early proves nothing, as if it had changed.
   series->has_changed = !holds_its_data(transfer);
   if (series->has_changed) return;
-  const std::uint64_t last_glance = std::exchange(series->glance, glance_at(transfer));
-  if (!is_due && series->glance == last_glance) return;
+  const std::uint64_t last_sampled = std::exchange(series->sampled, sampled_hash(transfer, *series));
+  if (!is_due && series->sampled == last_sampled) return;
   const std::uint64_t before = std::exchange(series->value, take(transfer, *series, series->repeats));
-  series->has_changed = !is_first_digest && series->value != before;
+  if (!is_first_digest && series->value != before) series->has_changed = true;
 }
 
 TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer, const void* memory) {
@@ -134,17 +128,42 @@ TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer
   return &series_.emplace(key, Series{static_cast<std::uint32_t>(series_.size() + 1)}).first->second;
 }
 
-std::uint64_t TransferDigests::take(const HostTransfer& transfer, const Series& series,
-                                    std::uint32_t repeat) {
+std::uint64_t TransferDigests::sampled_hash(const HostTransfer& transfer, Series& series) {
+  constexpr std::size_t bytes_each = 32;
+  // Each piece costs the kernel as much as copying a few thousand bytes.
+  const bool is_small = transfer.bytes <= samples_.size() * 1024;
+  for (std::size_t place = 0; place < samples_.size(); ++place) {
+    const std::uint64_t offset = (transfer.bytes - bytes_each) * place / (samples_.size() - 1);
+    samples_[place] = {pointer_to<void>(handle_of(transfer.memory) + offset),
+                       is_small ? transfer.bytes : bytes_each};
+  }
+  const std::span pieces(samples_.data(), is_small ? 1 : samples_.size());
+  copy_.resize(bytes_of_copy);
+  if (!copy_foreign(copy_.data(), pieces)) series.has_changed = true;
+  return hash_of(std::span(copy_).first(pieces.size() * pieces[0].iov_len));
+}
+
+std::uint64_t TransferDigests::take(const HostTransfer& transfer, Series& series, std::uint32_t repeat) {
   const Nanos begin = journal_.now();
-  const pool::Digest digest{XXH3_64bits(transfer.memory, transfer.bytes),
-                            transfer.bytes,
-                            handle_of(transfer.queue),
-                            series.number,
-                            repeat,
-                            static_cast<std::uint64_t>(transfer.source)};
-  journal_.write({.type = pool::Type::digest, .begin = begin, .end = journal_.now(), .stack = transfer.stack},
-                 pool::Body().add(digest).words());
+  pool::Digest digest{0,
+                      transfer.bytes,
+                      handle_of(transfer.queue),
+                      series.number,
+                      repeat,
+                      static_cast<std::uint64_t>(transfer.source)};
+  copy_.resize(bytes_of_copy);
+  for (std::uint64_t done = 0; done < transfer.bytes; done += copy_.size()) {
+    const auto piece = std::span(copy_).first(std::min<std::uint64_t>(copy_.size(), transfer.bytes - done));
+    if (!copy_foreign(piece.data(), handle_of(transfer.memory) + done, piece.size())) {
+      series.has_changed = true;
+      return 0;
+    }
+    digest.value = mixed(digest.value, hash_of(piece));
+  }
+  const Nanos end = journal_.now();
+  journal_.write_parts({.type = pool::Type::digest, .begin = begin, .end = end, .stack = transfer.stack},
+                       digest);
+  journal_.leave_uncharged(end - begin);
   return digest.value;
 }
 

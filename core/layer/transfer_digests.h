@@ -3,11 +3,12 @@
 //
 // A digest reads all of a transfer's host memory, which takes about as long as the transfer. So a series gets
 // one at its 2nd, 3rd, 5th, 8th, 12th... repeat, and none once two have differed. The repeats between get
-// only a glance at a few bytes, and a digest if those have changed.
+// only a hash of a few sampled bytes, and a digest if those have changed.
 //
-// Memory is read only while it must be valid and hold the data: after the driver has accepted the call, and
-// before the program learns of that. A read that doesn't block has its data only later. It gets its digest in
-// the thread's next wait, and only if nothing else could have told the program that it may free the memory.
+// The kernel copies the memory, so where that has gone the series only gets no more digests. But a digest
+// must also be of the transfer's own data. So it is taken after the driver has accepted the call, and before
+// the program learns of that. A read that doesn't block has its data only later. It gets its digest in the
+// thread's next wait, and only if nothing else could have told the program that it may change the memory.
 #pragma once
 
 #include <CL/cl.h>
@@ -16,19 +17,20 @@
 #include <atomic>
 #include <map>
 #include <span>
+#include <vector>
 
+#include "core/layer/foreign_memory.h"
 #include "core/model/records.h"
 
 namespace cltare::layer {
 
 class Journal;
 
-/// Set once the process has made a user event or set a callback, with which memory can change or go at any
-/// time.
+/// Set once the process has made a user event or set a callback, with which memory can change at any time.
 inline std::atomic<bool> has_asynchronous_code = false;
 
-/// Set once it has allocated memory that the host may not be able to read, which a transfer can name as the
-/// host's.
+/// Set once it has allocated memory that a transfer can name as the host's, and that a device may hold.
+/// Reading that could make the driver move it.
 inline std::atomic<bool> has_device_pointers = false;
 
 /// One that the driver has accepted.
@@ -59,7 +61,7 @@ class TransferDigests {
     std::uint32_t repeats = 0;
     std::uint32_t next_digest = 2;
     std::uint64_t value = 0;  ///< Of its latest digest.
-    std::uint64_t glance = 0;
+    std::uint64_t sampled = 0;
     bool has_changed = false;
     bool is_sent_back = false;  ///< Its reads' memory has been uploaded.
 
@@ -72,20 +74,22 @@ class TransferDigests {
     HostTransfer transfer;
     Series* series = nullptr;  ///< Null for a free place.
     State state = State::open;
-    std::uint32_t repeat = 0;  ///< 0 if there is no need to look at it.
+    std::uint32_t repeat = 0;  ///< 0 if there is no need to hash it.
     bool is_due = false;
     std::uint64_t value = 0;
-    std::uint64_t glance = 0;
+    std::uint64_t sampled = 0;
   };
 
   void add_read(const HostTransfer& transfer);
-  void look_at(Read& read);
+  void hash_arrived(Read& read);
   void compare_with_reads(const HostTransfer& upload);
   void add_upload(const HostTransfer& transfer);
   void close_reads(cl_command_queue finished, std::span<const cl_event> events);
   /// Null if the stack has too many already.
   Series* series_of(const HostTransfer& transfer, const void* memory);
-  std::uint64_t take(const HostTransfer& transfer, const Series& series, std::uint32_t repeat);
+  // Where the memory can't be read, both end the series.
+  std::uint64_t sampled_hash(const HostTransfer& transfer, Series& series);
+  std::uint64_t take(const HostTransfer& transfer, Series& series, std::uint32_t repeat);
 
   Journal& journal_;
   std::map<std::tuple<std::uint32_t, const void*, std::uint64_t>, Series>
@@ -94,6 +98,8 @@ class TransferDigests {
   std::array<Read, 8> reads_;  ///< The latest.
   std::size_t next_read_ = 0;
   bool has_open_reads_ = false;
+  std::array<iovec, 16> samples_{};
+  std::vector<char> copy_;
 };
 
 }  // namespace cltare::layer

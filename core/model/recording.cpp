@@ -91,6 +91,11 @@ std::vector<Gap> Recording::gaps() const {
   return found;
 }
 
+bool Recording::is_outlived() const {
+  return program() != nullptr && program()->records_for > 0 && marks.size() == 2 &&
+         marks[1].time - marks[0].time >= program()->records_for;
+}
+
 std::int64_t Recording::count_calls() const {
   auto count = std::ssize(calls) + std::ssize(open_calls());
   for (const Polling& one : pollings) count += std::max(one.calls, 1U) - 1;

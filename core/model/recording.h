@@ -103,6 +103,8 @@ struct Recording : Tables {
   [[nodiscard]] bool may_lack_commands() const { return std::ranges::any_of(gaps(), &Gap::hides_commands); }
   /// With all that the folded ones stand for.
   [[nodiscard]] std::int64_t count_calls() const;
+  /// Whether its time was up while the traced program ran on.
+  [[nodiscard]] bool is_outlived() const;
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.
   [[nodiscard]] const Error* error() const { return outcome && outcome->error ? &*outcome->error : nullptr; }

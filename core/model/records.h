@@ -29,6 +29,8 @@ using DeviceIndex = std::uint32_t;
 constexpr DeviceIndex no_device = std::numeric_limits<DeviceIndex>::max();
 
 constexpr std::size_t most_devices = 256;
+/// Of a traced program, at one time, that have made calls.
+constexpr std::uint32_t most_threads = 4096;
 /// The calls and commands that a recording may hold, since all are kept in memory.
 constexpr std::size_t most_events = 50'000'000;
 
@@ -225,6 +227,15 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
+/// A stretch between two calls in which the layer's own work held a thread up. Only long ones are recorded.
+struct Detour {
+  Nanos begin = 0;
+  Nanos end = 0;
+  ThreadId thread{};
+
+  bool operator==(const Detour&) const = default;
+};
+
 /// One entry of a list of events to wait for.
 struct Dependency {
   CommandId waiter{};
@@ -290,6 +301,7 @@ struct Gap {
     size_limit,
     memory_limit,
     own_failure,
+    thread_limit,
   };
 
   Cause cause = Cause::lost_records;
@@ -297,15 +309,22 @@ struct Gap {
   std::string name;  ///< Of the function or the process, or the failure's message.
 
   /// Otherwise what is recorded is whole, and only other processes or the rest of the run are missing.
-  [[nodiscard]] bool hides_commands() const { return cause <= Cause::lost_records; }
-  [[nodiscard]] bool ends_recording() const { return cause >= Cause::size_limit; }
+  [[nodiscard]] bool hides_commands() const {
+    return cause <= Cause::lost_records || cause == Cause::thread_limit;
+  }
+  [[nodiscard]] bool ends_recording() const {
+    return cause >= Cause::size_limit && cause <= Cause::own_failure;
+  }
   bool operator==(const Gap&) const = default;
 };
 constexpr auto words_of(Gap::Cause /*tag*/) {
   return word_list("untraced-function", "second-loader", "unknown-queue", "lost-records",
                    "unattached-process", "hidden-process", "process-ran-on", "size-limit", "memory-limit",
-                   "own-failure");
+                   "own-failure", "thread-limit");
 }
+
+/// What the layer does on a program's thread, by the flag that turns it off.
+enum class LayerWork : std::uint8_t { none, stacks, commands, other };
 
 /// What the thread of a traced program that took a fatal signal could tell.
 struct Crash {
@@ -325,11 +344,15 @@ struct Heartbeat {
   ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
   // The rest is for a traced program, and counts from its start.
   std::uint64_t lost_records = 0;
-  Nanos own_time = 0;                ///< What its threads spent on cltare's events.
+  Nanos own_time = 0;                ///< What its threads spent in the layer, without detours and digests.
   std::uint32_t live_processes = 0;  ///< Only in older files: processes that ran on, and have no Gap.
   std::vector<Gap> gaps;
   std::optional<Crash> crash;
   std::string unknown_python;  ///< The version of one whose frames cltare can't read.
+  /// That the crashed thread was in. With no `crash`, that any thread was in when its process ended.
+  LayerWork layer_work = LayerWork::none;
+  std::uint64_t cut_stacks = 0;      ///< Whose outer callers are not known.
+  std::uint64_t dropped_stacks = 0;  ///< That came after the most that are kept.
 
   bool operator==(const Heartbeat&) const = default;
 };
@@ -344,6 +367,18 @@ struct Timings {
   bool operator==(const Timings&) const = default;
 };
 
+/// The totals of one run, where a program was traced several times and only one recording is kept.
+struct Repeat {
+  Nanos wall = 0;
+  // Those two categories of its budget.
+  Nanos startup = 0;
+  Nanos compile = 0;
+  std::int64_t iterations = 0;  ///< Of its outer loops.
+  std::int64_t commands = 0;
+
+  bool operator==(const Repeat&) const = default;
+};
+
 struct Outcome {
   std::optional<bool> verified;             ///< None if the run ended before its last result was checked.
   std::optional<Error> error;               ///< None if it ran to its end.
@@ -352,6 +387,7 @@ struct Outcome {
   /// at.
   std::optional<bool> has_filled_cache;
 
+  [[nodiscard]] bool is_empty() const { return error && error->code == ErrorCode::nothing_recorded; }
   bool operator==(const Outcome&) const = default;
 };
 
@@ -374,8 +410,10 @@ struct Tables {
   std::vector<Dependency> dependencies;
   std::vector<TimestampRead> timestamp_reads;
   std::vector<Digest> digests;
+  std::vector<Detour> detours;
   std::vector<Mark> marks;
   std::vector<Timings> timings;
+  std::vector<Repeat> repeats;
 
   [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
   bool operator==(const Tables&) const = default;
@@ -387,7 +425,8 @@ void for_each_table(const auto& visit) {
       &Tables::names, &Tables::work_sizes, &Tables::threads, &Tables::queues, &Tables::calls,
       &Tables::allocations, &Tables::builds, &Tables::pollings, &Tables::variants, &Tables::cpu_uses,
       &Tables::locations, &Tables::stacks, &Tables::commands, &Tables::dependencies, &Tables::marks,
-      &Tables::timings, &Tables::new_kernels, &Tables::timestamp_reads, &Tables::digests);
+      &Tables::timings, &Tables::new_kernels, &Tables::timestamp_reads, &Tables::digests, &Tables::detours,
+      &Tables::repeats);
 }
 
 }  // namespace cltare

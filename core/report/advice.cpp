@@ -30,9 +30,9 @@ class Actions {
   Action operator()(const RunFailure& /*seen*/) const { return {"Mend the failure"}; }
   Action operator()(const UnseenWork& /*seen*/) const { return {"Some work may be missing"}; }
   Action operator()(const ProgramFailure& seen) const {
-    constexpr auto actions =
-        word_list("Debug the crash", "Check the call's arguments", "Check the kernel's indexes",
-                  "Debug the crash", "Set the user event", "Use less memory", "Find what sent the signal");
+    constexpr auto actions = word_list(
+        "Debug the crash", "Check the call's arguments", "Check the kernel's indexes", "Debug the crash",
+        "Set the user event", "Use less memory", "Find what sent the signal", "Trace with less of cltare");
     return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
   }
   Action operator()(const FailedCall& seen) const { return {"Check " + printable(seen.function)}; }

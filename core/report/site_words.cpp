@@ -82,6 +82,17 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
             "to 3.13 give Python's lines."};
   }
   std::vector<std::string> notes;
+  if (const std::uint64_t cut = recording.heartbeat ? recording.heartbeat->cut_stacks : 0; cut > 0) {
+    notes.push_back("The outer callers of " + format_count(static_cast<std::int64_t>(cut), "call stack") +
+                    " are missing: they lie beyond a coroutine's start, code without unwind tables, or a "
+                    "very deep stack.");
+  }
+  if (recording.heartbeat && recording.heartbeat->dropped_stacks > 0) {
+    notes.emplace_back(
+        "The program has more different call stacks than cltare keeps, so calls from the later ones have no "
+        "line. "
+        "Record a part of the run, with --after and --for.");
+  }
   // The sites come longest first, so these name the file that matters most. A short one, such as a library's
   // cleaning up at exit, is not worth a note.
   const auto first_where = [&](auto test) -> const Site* {

@@ -36,7 +36,7 @@ GapWords gap_words(const Gap& gap, std::uint64_t lost) {
               "Make queues with clCreateCommandQueueWithProperties while you trace."};
     case lost_records:
       return {fmt::format("records came faster than they could be taken, and {} were lost", lost),
-              "Leave cltare a core and make room in /dev/shm, or let fewer commands be unfinished at once."};
+              "Leave cltare a core, and make room in /dev/shm."};
     case unattached_process:
       return {
           process + " used OpenCL without cltare's layer",
@@ -51,6 +51,11 @@ GapWords gap_words(const Gap& gap, std::uint64_t lost) {
       return {fmt::format("the recording was full, at nearly {} million calls and commands",
                           most_events / 1'000'000),
               record_less};
+    case thread_limit:
+      return {fmt::format("more than {} threads had made calls and were still alive, and the later ones were "
+                          "not recorded",
+                          most_threads),
+              "Use fewer threads or processes while you trace."};
     case memory_limit: return {"the recording had no more memory", record_less};
     default:
       return {"cltare failed (" + name + "), and let the program run on",
@@ -112,6 +117,21 @@ FindingWords outside_words(int signal) {
   return words;
 }
 
+FindingWords layer_words(LayerWork work, const std::string& where) {
+  FindingWords words{"cltare crashed the program", where, "Please report this fault of cltare's."};
+  if (work == LayerWork::stacks) {
+    words.message += ", while that took a call stack.";
+    words.advice = "Trace with --no-stacks, which leaves that out. " + words.advice;
+  } else if (work == LayerWork::commands) {
+    words.message += ", while that timed a command or compared its data.";
+    words.advice = "Trace with --calls-only, which leaves that out. " + words.advice;
+  } else {
+    words.message += ", while that recorded a call.";
+    words.advice = "Trace with --calls-only --no-stacks, with which it does the least. " + words.advice;
+  }
+  return words;
+}
+
 /// The message is what follows the sentence about the signal.
 FindingWords cause_words(const ProgramFailure& seen) {
   using enum ProgramFailure::Cause;
@@ -143,6 +163,7 @@ FindingWords cause_words(const ProgramFailure& seen) {
                   ? "The system killed a process for lack of memory meanwhile, probably this one."
                   : "It had just been refused memory, which is the likely cause.",
               "Use smaller buffers, release those that are no longer needed, or raise the limit on memory."};
+    case layer: return layer_words(seen.layer_work, was + "in cltare's own layer");
     case outside: return outside_words(seen.signal);
     default:
       return {"The program crashed",

@@ -271,6 +271,7 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   HOOK(clEnqueueNDRangeKernel);
   HOOK(clFinish);
   HOOK(clReleaseMemObject);
+  HOOK(clGetEventProfilingInfo);
   add_vendor_habit(layered);
   *layer_dispatch = &layered;
   return CL_SUCCESS;

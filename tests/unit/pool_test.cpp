@@ -16,21 +16,22 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Words = std::vector<std::uint64_t>;
-using Record = std::tuple<Nanos, std::int32_t, Words>;  ///< Its end after `start`, its result and its body.
+using BodyWords = std::vector<std::uint64_t>;
+using Record =
+    std::tuple<Nanos, std::int32_t, BodyWords>;  ///< Its end after `start`, its result and its body.
 
 /// A pool with both ends of one slot.
 struct Pools : testing::Test {
   ~Pools() override { munmap(&shared, sizeof shared); }
 
-  void write(Nanos end, const Words& body = {}, std::int32_t result = 0) {
+  void write(Nanos end, const BodyWords& body = {}, std::int32_t result = 0) {
     writer.write({.result = result, .begin = start, .end = start + end}, body);
   }
 
   std::vector<Record> drain(Nanos until = second) {
     std::vector<Record> records;
     reader.drain(cursor, start + until, [&](const pool::Head& head, std::span<const std::uint64_t> body) {
-      records.emplace_back(head.end - start, head.result, Words(body.begin(), body.end()));
+      records.emplace_back(head.end - start, head.result, BodyWords(body.begin(), body.end()));
     });
     return records;
   }
@@ -87,7 +88,7 @@ TEST_F(Pools, DamageCountsAsLostAndLaterRecordsAreStillRead) {
 }
 
 TEST_F(Pools, AFullPoolLosesRecordsUntilItIsRead) {
-  const Words body(pool::Body::most_words);
+  const BodyWords body(pool::Body::most_words);
   std::size_t written = 0;
   for (; shared.control.lost == 0; ++written) write(1, body);
   EXPECT_EQ(shared.control.first_loss, start);

@@ -8,16 +8,13 @@
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
 #include "tests/unit/findings.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-
-constexpr Nanos us = microsecond;
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
 
 using Turn = std::function<void(ProgramMaker&, int turn)>;
 
@@ -90,6 +87,18 @@ TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
   traced.queues[0].was_profiled = true;
   for (Command& command : traced.commands) command.gives_event = true;
   EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 18 * ms) << "it pays that price untraced too";
+}
+
+TEST(Savings, TheLayersDetoursCountWhereTheyWereAlsoBeforeAUserEventAndAtTheEnd) {
+  ProgramMaker maker({gpu});
+  const CommandId gate = maker.user_event(ProgramMaker::start + 100 * ms);
+  at_line(maker, 1, {.length = ms, .after = {gate}});
+  maker.records().detours.push_back({maker.now(), maker.now() + 60 * ms, ThreadId{1}});
+  maker.signal(gate);
+  maker.finish();
+  maker.records().detours.push_back({maker.now(), maker.now() + 7 * ms, ThreadId{1}});
+  maker.pause(10 * ms);
+  EXPECT_EQ(report_of(maker.finished())["tracing_cost_ns"], 67 * ms);
 }
 
 TEST(Savings, ASleepSavesOnlyWhatTheKernelDidNotHide) {

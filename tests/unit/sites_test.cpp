@@ -1,6 +1,8 @@
 // Which line gets which time, on made-up programs.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "core/io/recording_file.h"
 #include "core/session/symbols/libraries.h"
 #include "tests/support/job_maker.h"
@@ -12,8 +14,6 @@ namespace cltare {
 namespace {
 
 using nlohmann::json;
-
-constexpr Nanos ms = millisecond;
 
 class Sites : public testing::Test {
  protected:
@@ -106,6 +106,35 @@ TEST_F(Sites, AGapLiesBetweenTwoLinesAndTellsSleepFromWork) {
   EXPECT_EQ(gap.at("running_ns"), 5 * ms);
   EXPECT_EQ(gap.at("asleep_ns"), 44 * ms);
   EXPECT_EQ(gap.at("device_idle_ns"), 30 * ms);
+}
+
+TEST_F(Sites, ARecursionIsFoldedAndALongListIsCutWithAWord) {
+  // Each bit of a path chooses between two lines. They are the same at each depth only in a recursion.
+  const auto report_on_paths = [](std::uint32_t lines_per_level) {
+    constexpr std::uint32_t depth = 10;
+    ProgramMaker program({fake_device(DeviceType::gpu, "G")});
+    for (std::uint32_t path = 0; path < 1U << depth; ++path) {
+      std::vector<std::uint32_t> lines(50);
+      std::iota(lines.begin(), lines.end(), 100);
+      for (std::uint32_t level = 0; level < depth; ++level)
+        lines.push_back(10 + level * lines_per_level + (path >> level & 1));
+      lines.push_back(5);
+      program.call_from_lines(lines);
+      program.finish(us);
+    }
+    return report_of(program.finished());
+  };
+  const json folded = report_on_paths(0);
+  int calls = 0;
+  for (const json& site : folded.at("sites")) {
+    calls += site.at("calls").get<int>();
+    EXPECT_EQ(site.at("line"), 5);
+    EXPECT_EQ(site.at("callers").back().at("line"), 100);
+  }
+  EXPECT_EQ(calls, 1024);
+  EXPECT_LT(folded.at("sites").size(), 20);
+  EXPECT_THAT(report_on_paths(2).at("notes").dump(),
+              testing::ContainsRegex("`sites` has only the longest [0-9]+ of its 1024"));
 }
 
 TEST_F(Sites, AreNullWhereNoStacksWereRecorded) {

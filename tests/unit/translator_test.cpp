@@ -205,5 +205,34 @@ TEST_F(Translating, QueuesOfOneDeviceShareItAndASubDeviceIsAnother) {
   EXPECT_EQ(recording.device_of(QueueId{3}), 1);
 }
 
+TEST_F(Translating, NothingIsKeptAfterThePart) {
+  translated();
+  const Recording before = recording;
+  translator.part.end = now;
+  add_queue(queue + 1, "Other");
+  name_kernel("late");
+  add(Type::stack, {}, Body().add(pool::StackHead{1}).add(std::uint64_t{7}));
+  enqueue(CommandKind::kernel, {.token = 1, .kernel = kernel});
+  EXPECT_TRUE(translated() == before);
+  EXPECT_EQ(translator.calls_after_part(), 1);
+}
+
+TEST(StackTable, CountsWhatItCannotKeep) {
+  StackTable table;
+  Tables tables;
+  Body body;
+  for (std::uint32_t number = 1; number <= 5010; ++number) {
+    body.clear().add(pool::StackHead{number, 0, number == 1});
+    for (std::uint64_t frame = 0; frame < 100; ++frame)
+      body.add(pool::NativeFrame{0, frame < 99 ? 1 : number});
+    table.add(ThreadId{1}, 1, Type::stack, BodyReader(body.words()), tables);
+  }
+  Heartbeat heartbeat;
+  table.add_limits_to(heartbeat);
+  EXPECT_EQ(heartbeat.cut_stacks, 1);
+  EXPECT_EQ(heartbeat.dropped_stacks, 9);
+  EXPECT_EQ(table.id_of(ThreadId{1}, 5010), StackId{});
+}
+
 }  // namespace
 }  // namespace cltare

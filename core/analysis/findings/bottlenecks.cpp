@@ -55,7 +55,7 @@ void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites,
           std::ranges::find(analysis.by_site.sites, sites.empty() ? SiteId{} : sites[0], &SiteTotal::site);
       site != analysis.by_site.sites.end()) {
     load.call = run.recording.name(site->function);
-    load.calls = site->calls;
+    load.calls = site->function_calls;
     return;
   }
   const bool is_for_launches = std::ranges::count(guilty, launch) > 0;

@@ -84,6 +84,14 @@ const Call* find_deadlock(const AnalysedRun& run, ProgramFailure& seen) {
   return nullptr;
 }
 
+/// What cltare's layer was doing, if the crash was in that.
+LayerWork crashed_layer_work(const Recording& recording, const Crash* crash) {
+  if (!recording.heartbeat || (crash == nullptr && recording.heartbeat->crash)) return LayerWork::none;
+  const bool is_in_layer = crash != nullptr && crash->module.starts_with("libcltare-");
+  const LayerWork work = recording.heartbeat->layer_work;
+  return work == LayerWork::none && is_in_layer ? LayerWork::other : work;
+}
+
 /// Gives the call that it crashed in, or null.
 const Call* locate_crash(const AnalysedRun& run, const Crash& crash, ProgramFailure& seen) {
   const ThreadId thread = run.recording.heartbeat->crashed_thread;
@@ -149,6 +157,10 @@ void program_failure(const UsersCalls& run, Findings& findings) {
     seen.cause = Cause::outside;
     call = find_deadlock(run, seen);
     if (call == nullptr && seen.code == ErrorCode::interrupted) return;
+  } else if (seen.layer_work = crashed_layer_work(recording, crash); seen.layer_work != LayerWork::none) {
+    seen.cause = Cause::layer;
+    seen.is_inferred = crash == nullptr;
+    if (crash != nullptr && crash->module != "?") seen.module = crash->module;
   } else {
     call = crash != nullptr ? locate_crash(run, *crash, seen) : guess_at_crash(run, seen);
   }

@@ -16,7 +16,16 @@ struct RunFailure {
 /// Why a signal ended a traced program, or one of its processes.
 struct ProgramFailure {
   static constexpr std::string_view id = "failure";
-  enum class Cause : std::uint8_t { own_code, call, kernel, unknown, deadlock, out_of_memory, outside };
+  enum class Cause : std::uint8_t {
+    own_code,
+    call,
+    kernel,
+    unknown,
+    deadlock,
+    out_of_memory,
+    outside,
+    layer
+  };
 
   Cause cause = Cause::unknown;
   ErrorCode code = ErrorCode::crash;
@@ -28,9 +37,10 @@ struct ProgramFailure {
   std::vector<std::string> kernels;
   Nanos blocked = 0;
   bool is_inferred = false;
+  LayerWork layer_work = LayerWork::none;
 };
 constexpr auto words_of(ProgramFailure::Cause /*tag*/) {
-  return word_list("own-code", "call", "kernel", "unknown", "deadlock", "out-of-memory", "outside");
+  return word_list("own-code", "call", "kernel", "unknown", "deadlock", "out-of-memory", "outside", "cltare");
 }
 
 struct UnseenWork {

@@ -119,7 +119,16 @@ std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos
       total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
   HostBound seen{.span = place.length(), .idle = idle};
   Finding finding{seen, idle, place};
-  if (rows.empty()) return is_large(idle, least_share) ? std::optional(finding) : std::nullopt;
+  Nanos explained = 0;
+  for (const OwnCode& row : rows) explained = bounded_sum(explained, row.device_idle);
+  // The code before a thread's first call has no row. A command can wait for it through a user event.
+  if (4 * explained < idle) {
+    Blame setters(analysis);
+    for (const Call& call : analysis.timing.signals)
+      setters.add(place.contains(call.begin) ? &call : nullptr);
+    finding.sites = setters.sites();
+    return is_large(idle, least_share) ? std::optional(finding) : std::nullopt;
+  }
   const OwnCode& row = most_idle(rows);
   seen = {cause_of(analysis.sites, row, budget, idle),
           place.length(),

@@ -46,7 +46,8 @@ Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies) {
   const auto& [recording, analysis] = run;
   std::vector<Edit> edits{without_tracing(recording, analysis.timing, analysis.prices)};
   edits.insert(edits.end(), remedies.begin(), remedies.end());
-  return replay(recording, analysis.timing, analysis.prices, analysis.total.span, std::move(edits));
+  return replay(recording, analysis.timing, analysis.prices,
+                without_last_detours(recording, analysis.total.span), std::move(edits));
 }
 
 Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings) {

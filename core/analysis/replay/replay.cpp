@@ -30,10 +30,18 @@ Nanos in_range(Nanos time) {
   return std::clamp<Nanos>(time, 0, 2 * latest_time);
 }
 
+/// When a user event is set.
+struct Signal {
+  Nanos recorded = 0;
+  std::optional<Nanos> replayed;  ///< Only expected, until its call is replayed.
+  Nanos shift = 0;                ///< Of its distance from its first waiter, as the pass before found it.
+};
+using Signals = std::unordered_map<CommandId, Signal>;
+
 class Replay {
  public:
   Replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
-         std::vector<Edit> edits)
+         std::vector<Edit> edits, Signals& signals)
       : recording_(recording),
         timing_(timing),
         prices_(prices),
@@ -42,7 +50,8 @@ class Replay {
         threads_(recording.threads.size() + 1),
         queues_(recording.queues.size() + 1),
         devices_(timing.devices.size()),
-        dependencies_(recording.dependencies) {
+        dependencies_(recording.dependencies),
+        signals_(signals) {
     if (!std::ranges::is_sorted(dependencies_, {}, &Dependency::waiter)) {
       sorted_dependencies_ = recording.dependencies;
       std::ranges::sort(sorted_dependencies_, {}, &Dependency::waiter);
@@ -50,7 +59,8 @@ class Replay {
     }
     for (std::size_t device = 0; device < devices_.size(); ++device)
       devices_[device].ends.reserve(timing.devices[device].commands.size());
-    for (const Call& call : timing.signals) signals_[call.command] = {call.begin, -1};
+    for (const Call& call : timing.signals)
+      signals_[call.command] = {call.begin, std::nullopt, signals_[call.command].shift};
   }
 
   Nanos run() && {
@@ -107,7 +117,10 @@ class Replay {
     const Nanos begin = in_range(std::max(before.replayed + step.running + step.asleep,
                                           thread.end.replayed + std::min<Nanos>(step.running, 0)));
     if (polls && !thread.polls_since) thread.polls_since = Moment{call.begin, begin};
-    if (function.role == FunctionRole::signal) signals_[call.command] = {call.begin, begin};
+    if (function.role == FunctionRole::signal) {
+      Signal& signal = signals_[call.command];
+      signal = {call.begin, begin, signal.shift + begin - signal.replayed.value_or(begin)};
+    }
     thread.running = in_range(thread.running + step.running);
     if (command) meet_busy_device(step, {call.begin, begin}, awaited, std::exchange(thread.running, 0));
     const Nanos work_end = command ? place(step, begin, awaited) : awaited.replayed;
@@ -149,8 +162,9 @@ class Replay {
       if (const Command* command = timing_.calls.command(one.awaited)) {
         all.extend_to(end_of(recording_.device_of(command->queue), timing_.placed_index(*command)));
       } else if (const auto signal = signals_.find(one.awaited); signal != signals_.end()) {
-        const auto [time, replayed] = signal->second;
-        all.extend_to({time, replayed >= 0 ? replayed : now.replayed_at(time)});
+        auto& [time, replayed, shift] = signal->second;
+        if (!replayed) replayed = in_range(now.replayed_at(time) + shift);
+        all.extend_to({time, *replayed});
       }
     }
     return all;
@@ -304,15 +318,17 @@ class Replay {
   std::vector<DeviceState> devices_;
   std::span<const Dependency> dependencies_;  ///< Sorted by their waiters.
   std::vector<Dependency> sorted_dependencies_;
-  std::unordered_map<CommandId, Moment>
-      signals_;  ///< When each user event is set. Replayed at -1 until it is.
+  Signals& signals_;
 };
 
 }  // namespace
 
 Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
              std::vector<Edit> edits) {
-  return Replay(recording, timing, prices, life, std::move(edits)).run();
+  Signals signals;
+  const Nanos length = Replay(recording, timing, prices, life, edits, signals).run();
+  if (std::ranges::all_of(signals, [](const auto& one) { return one.second.shift == 0; })) return length;
+  return Replay(recording, timing, prices, life, std::move(edits), signals).run();
 }
 
 }  // namespace cltare

@@ -13,8 +13,8 @@
 // - A thread that begins or wakes after other threads' calls waited for those, as in a join.
 // - Commands of different queues that ran one after the other on a device still do.
 //
-// A user event that is set after the enqueue keeps its distance from that call. It costs one pass, O(n) but
-// for a search at each long call, and 8 bytes a command.
+// A command can wait for a user event that is set only later. A first pass then finds out how much later, and
+// a second uses that. Each pass costs O(n) but for a search at each long call, and 8 bytes a command.
 #pragma once
 
 #include "core/analysis/replay/edit.h"

@@ -1,6 +1,6 @@
-// The layer works between two calls, where its time looks like the program's own. Only its total is known,
-// and most of that goes into reading timestamps, many at once. So each call runs up its thread's share as a
-// debt, which the pauses that follow pay off.
+// The layer works between two calls, where its time looks like the program's own. Its long stretches have
+// records, and of the rest only the total is known. So each of those records and each call's share of the
+// rest is a debt of its thread, which the pauses that follow pay off.
 #include "core/analysis/replay/tracing_cost.h"
 
 namespace cltare {
@@ -15,13 +15,21 @@ const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, 
   return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
 }
 
+/// Digests too, by their ends.
+std::vector<Detour> all_detours(const Recording& recording) {
+  std::vector<Detour> all = recording.detours;
+  for (const Digest& digest : recording.digests) all.push_back({digest.begin, digest.end, digest.thread});
+  std::ranges::sort(all, {}, &Detour::end);
+  return all;
+}
+
 class TracingRemover {
  public:
   TracingRemover(const Recording& recording, const Timing& timing, const Prices& prices)
       : recording_(&recording),
         prices_(&prices),
         debts_(recording.threads.size() + 1),
-        next_digest_(recording.digests.begin()) {
+        detours_(all_detours(recording)) {
     const bool is_for_commands = std::ranges::any_of(
         timing.devices, [](const DeviceTiming& device) { return !device.commands.empty(); });
     Nanos shares = is_for_commands ? 0 : std::ssize(timing.calls.all());
@@ -33,10 +41,10 @@ class TracingRemover {
 
   void operator()(Step& step) {
     const Call& call = *step.record;
-    for (; next_digest_ != recording_->digests.end() && next_digest_->end <= call.begin; ++next_digest_)
-      owe(next_digest_->thread, Interval{next_digest_->begin, next_digest_->end}.length());
+    for (; next_ < detours_.size() && detours_[next_].end <= call.begin; ++next_)
+      owe(detours_[next_].thread, Interval{detours_[next_].begin, detours_[next_].end}.length());
     Nanos& debt = debts_[recording_->thread_slot(call.thread)];
-    // The system can take the core away in the layer too.
+    // Time in the layer can include time off the CPU.
     for (Nanos* pause : {&step.running, &step.asleep}) {
       const Nanos paid = std::clamp<Nanos>(*pause, 0, debt);
       *pause -= paid;
@@ -77,7 +85,8 @@ class TracingRemover {
   Nanos each_call_ = 0;
   Nanos each_command_ = 0;
   std::vector<Nanos> debts_;  ///< By thread.
-  std::vector<Digest>::const_iterator next_digest_;
+  std::vector<Detour> detours_;
+  std::size_t next_ = 0;  ///< The first of those that is not owed yet.
 };
 
 }  // namespace
@@ -89,9 +98,21 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
 Nanos time_in_layer(const Recording& recording) {
   Nanos time = bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1);
   if (recording.heartbeat) time = bounded_sum(time, recording.heartbeat->own_time);
-  for (const Digest& digest : recording.digests)
-    time = bounded_sum(time, Interval{digest.begin, digest.end}.length());
+  for (const Detour& detour : all_detours(recording))
+    time = bounded_sum(time, Interval{detour.begin, detour.end}.length());
   return time;
+}
+
+Interval without_last_detours(const Recording& recording, Interval life) {
+  if (recording.calls.empty()) return life;
+  const Call& last = *std::ranges::max_element(recording.calls, {}, &Call::end);
+  const Interval ending{last.end, life.end};
+  for (const Detour& detour : all_detours(recording)) {
+    if (detour.thread == last.thread)
+      life.end = std::max(life.end - overlap({detour.begin, detour.end}, ending).length(),
+                          std::min(last.end, life.end));
+  }
+  return life;
 }
 
 }  // namespace cltare

@@ -9,6 +9,9 @@ namespace cltare {
 /// Borrows all three.
 Edit without_tracing(const Recording& recording, const Timing& timing, const Prices& prices);
 
+/// `life` without what the layer did after the last call, where no edit reaches.
+Interval without_last_detours(const Recording& recording, Interval life);
+
 /// The time that the program's threads spent in the layer, all together.
 Nanos time_in_layer(const Recording& recording);
 

@@ -1,6 +1,6 @@
 #include "core/analysis/sites/site_table.h"
 
-#include <map>
+#include <ranges>
 
 #include "core/model/text.h"
 
@@ -8,8 +8,8 @@ namespace cltare {
 namespace {
 
 // Only a damaged file has more.
-constexpr std::size_t most_sites = 1'000'000;
-constexpr std::uint32_t deepest_site = 400;
+constexpr std::size_t most_sites = 4'000'000;
+constexpr std::uint32_t deepest_site = 1000;
 
 const Location no_location;
 const Frame no_frame;
@@ -45,23 +45,37 @@ SiteTable::SiteTable() : sites_{{&no_location, &no_frame}}, stacks_(1) {}
 
 SiteTable::SiteTable(const Recording& recording) : SiteTable() {
   const std::vector<std::vector<Site>> locations = lines_of_locations(recording);
-  std::map<std::pair<SiteId, LineId>, SiteId> known;
+  Children children;
   for (const Stack& stack : recording.stacks) {
-    StackSites found = sites_of(stack.caller);
+    SiteId innermost = stack_of(stack.caller);
     const std::size_t location = static_cast<std::size_t>(stack.location) - 1;
-    const bool is_usable = location < locations.size() && sites_.size() < most_sites &&
-                           (*this)[found.innermost].depth < deepest_site;
-    for (Site site : is_usable ? std::span(locations[location]) : std::span<const Site>()) {
-      site.caller = found.innermost;
-      site.depth = (*this)[site.caller].depth + 1;
-      const auto [entry, is_new] =
-          known.try_emplace({site.caller, site.line}, static_cast<SiteId>(sites_.size()));
-      if (is_new) sites_.push_back(site);
-      found.innermost = entry->second;
-      if (says_more(site, (*this)[found.shown])) found.shown = found.innermost;
-    }
-    stacks_.push_back(is_usable ? found : StackSites{});
+    const bool is_usable =
+        location < locations.size() && sites_.size() < most_sites && (*this)[innermost].depth < deepest_site;
+    for (const Site& site : is_usable ? std::span(locations[location]) : std::span<const Site>())
+      innermost = extend(innermost, site, children);
+    stacks_.push_back(is_usable ? innermost : SiteId{});
   }
+}
+
+SiteId SiteTable::extend(SiteId caller, Site site, Children& children) {
+  const auto [child, is_new] = children.try_emplace({caller, site.line}, static_cast<SiteId>(sites_.size()));
+  if (!is_new) return child->second;
+  // A line that has two frames already loses the outer one.
+  std::vector<SiteId> inner;
+  for (int repeats = 0; caller != SiteId{}; caller = (*this)[caller].caller) {
+    if ((*this)[caller].line == site.line && ++repeats == 2) {
+      SiteId folded = (*this)[caller].caller;
+      for (const SiteId kept : std::views::reverse(inner)) folded = extend(folded, (*this)[kept], children);
+      return child->second = extend(folded, site, children);
+    }
+    inner.push_back(caller);
+  }
+  site.caller = child->first.first;
+  const Site& outer = (*this)[site.caller];
+  site.depth = outer.depth + 1;
+  site.shown = says_more(site, (*this)[outer.shown]) ? child->second : outer.shown;
+  sites_.push_back(site);
+  return child->second;
 }
 
 SiteId SiteTable::common_caller(SiteId a, SiteId b) const {

@@ -1,9 +1,12 @@
 // The fifth stage of the analysis: which line of the program made each call.
 //
 // The recording's stacks are of instructions, and an optimiser makes several of those from one line. So they
-// are merged into a tree of lines, with a node for each inlined function too. It costs O(s log s) for s
-// stacks, and then O(1) for a call.
+// are merged into a tree of lines, with a node for each inlined function too. A recursion is folded: a
+// chain of callers keeps only the two innermost frames of each line. It costs O(s log s) for s stacks of
+// bounded depth, and then O(1) for a call.
 #pragma once
+
+#include <map>
 
 #include "core/model/recording.h"
 
@@ -21,6 +24,7 @@ struct Site {
   SiteId caller{};
   LineId line{};
   std::uint32_t depth = 0;
+  SiteId shown{};  ///< For a call from here: this one, or one of its callers.
 
   /// Whether it is the user's own code, and known by a line or at least by its function.
   [[nodiscard]] bool is_own() const {
@@ -39,9 +43,9 @@ class SiteTable {
   [[nodiscard]] const Site& operator[](SiteId id) const { return sites_[static_cast<std::size_t>(id)]; }
 
   /// The site to show: the innermost of the user's own, or without any, the innermost.
-  [[nodiscard]] SiteId of(const Call& call) const { return sites_of(call.stack).shown; }
+  [[nodiscard]] SiteId of(const Call& call) const { return (*this)[innermost(call)].shown; }
   /// With the frames inside libraries, which tell apart the calls that one line makes.
-  [[nodiscard]] SiteId innermost(const Call& call) const { return sites_of(call.stack).innermost; }
+  [[nodiscard]] SiteId innermost(const Call& call) const { return stack_of(call.stack); }
 
   /// The innermost site that is both or calls both.
   [[nodiscard]] SiteId common_caller(SiteId a, SiteId b) const;
@@ -51,18 +55,16 @@ class SiteTable {
   [[nodiscard]] std::vector<SiteId> callers(SiteId site) const;
 
  private:
-  struct StackSites {
-    SiteId innermost{};
-    SiteId shown{};
-  };
+  using Children = std::map<std::pair<SiteId, LineId>, SiteId>;
 
-  [[nodiscard]] StackSites sites_of(StackId stack) const {
+  SiteId extend(SiteId caller, Site site, Children& children);
+  [[nodiscard]] SiteId stack_of(StackId stack) const {
     const auto index = static_cast<std::size_t>(stack);
-    return index < stacks_.size() ? stacks_[index] : StackSites{};
+    return index < stacks_.size() ? stacks_[index] : SiteId{};
   }
 
   std::vector<Site> sites_;
-  std::vector<StackSites> stacks_;  ///< By id.
+  std::vector<SiteId> stacks_;  ///< The innermost site of each, by id.
 };
 
 /// A frame's own line of source, with its indentation. Empty if the recording lacks it.

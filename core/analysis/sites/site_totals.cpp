@@ -82,8 +82,12 @@ class SiteCounter {
     const auto enqueues = [&](NameId name) {
       return recording_.function({.name = name}).role == FunctionRole::enqueue;
     };
-    if (total.calls == 0 || (call.name != total.function && enqueues(call.name) && !enqueues(total.function)))
+    if (total.calls == 0 ||
+        (call.name != total.function && enqueues(call.name) && !enqueues(total.function))) {
       total.function = call.name;
+      total.function_calls = 0;
+    }
+    if (call.name == total.function) total.function_calls += recording_.count_of(call);
     total.calls += recording_.count_of(call);
     total.in_calls = bounded_sum(total.in_calls, call.span().length());
   }

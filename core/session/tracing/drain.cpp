@@ -74,8 +74,13 @@ PoolReader::Take Drain::taker_for(const Source& source) {
 
 /// Stopping at one time in all slots means that no use of an object is read before its making.
 std::size_t Drain::drain(Nanos until) {
-  for (const PoolReader::Cursor& cursor : pool_.take_new_slots())
-    sources_.push_back({cursor, translator_.add_thread(id_of_process(cursor))});
+  for (const PoolReader::Cursor& cursor : pool_.take_new_slots()) {
+    // A thread that begins after the part has only its calls counted, and its completions of earlier
+    // commands.
+    const bool is_late = drained_until_ >= translator_.part.end;
+    sources_.push_back({cursor, is_late ? ThreadId{} : translator_.add_thread(id_of_process(cursor))});
+  }
+  drained_until_ = until;
   records_ = 0;
   for (Source& source : sources_) pool_.drain(source.cursor, until, taker_for(source));
   translator_.resolve();
@@ -91,11 +96,12 @@ std::size_t Drain::drain(Nanos until) {
 void Drain::take_crash_note() {
   pool::CrashNote& note = pool_.control().crash;
   const std::int32_t signal = note.signal.exchange(0);
-  if (signal == 0) return;
+  if (signal == 0 || (note.time >= translator_.part.end && note.layer_work == LayerWork::none)) return;
   const auto id = ids_.find(note.process);
   settled_.crash = {signal, id != ids_.end() ? id->second : 0,
                     std::string(note.module.begin(), std::ranges::find(note.module, '\0')),
                     note.was_sent != 0, note.lacked_memory != 0};
+  settled_.layer_work = note.layer_work;
   const auto source =
       std::ranges::find(sources_, note.slot - 1, [](const Source& one) { return one.cursor.slot; });
   settled_.crashed_thread = source != sources_.end() ? source->thread : ThreadId{};
@@ -114,15 +120,17 @@ void Drain::add_to(Heartbeat& heartbeat, const Source& source) {
 /// Or a script that starts thousands of programs would run out of slots.
 void Drain::drop_ended_processes() {
   std::set<std::uint32_t> ended;
-  for (const auto& [process, id] : ids_) {
-    if (!pool_.is_attached(process).value_or(true)) ended.insert(process);
-  }
+  for (const Source& source : sources_) ended.insert(source.cursor.process);
+  std::erase_if(ended, [&](std::uint32_t process) { return pool_.is_attached(process).value_or(true); });
   if (!ended.empty()) drain(host_time());
   take_crash_note();
+  if (!ended.empty() && !settled_.crash) settled_.layer_work = LayerWork::none;
   std::erase_if(sources_, [&](const Source& source) {
     if (!ended.contains(source.cursor.process)) return false;
     pool_.drain_polling(source.cursor, taker_for(source));
     add_to(settled_, source);
+    if (!settled_.crash)
+      settled_.layer_work = std::max(settled_.layer_work, pool_.slot(source.cursor).layer_work.load());
     pool_.free_slot(source.cursor);
     return true;
   });
@@ -136,11 +144,14 @@ Heartbeat Drain::heartbeat_at(Nanos time) {
   Heartbeat heartbeat = settled_;
   heartbeat.time = time;
   for (const Source& source : sources_) add_to(heartbeat, source);
-  heartbeat.unknown_python = translator_.unknown_python();
+  translator_.stacks().add_limits_to(heartbeat);
   heartbeat.lost_records = pool_.control().lost;
-  if (const Nanos first = pool_.control().first_loss;
-      heartbeat.lost_records > 0 && (settled_.gaps.empty() || first < time))
-    heartbeat.gaps.push_back({Gap::Cause::lost_records, std::clamp<Nanos>(first, 0, time)});
+  for (const auto& [cause, first] :
+       {std::pair(Gap::Cause::thread_limit, pool_.control().first_without_slot.load()),
+        {Gap::Cause::lost_records, pool_.control().first_loss}}) {
+    if (first != 0 && (settled_.gaps.empty() || first < time))
+      heartbeat.gaps.push_back({cause, std::clamp<Nanos>(first, 0, time)});
+  }
   if (!settled_.gaps.empty()) heartbeat.lost_records += translator_.calls_after_part();
   heartbeat.gaps.insert(heartbeat.gaps.end(), translator_.gaps().begin(), translator_.gaps().end());
   return heartbeat;

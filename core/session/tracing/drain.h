@@ -57,6 +57,7 @@ class Drain {
   std::map<std::uint32_t, std::uint32_t> ids_;         ///< In the recording, by the number in the pool.
   std::map<std::uint32_t, std::uint32_t> uses_of_id_;  ///< By a process's own id.
   Heartbeat settled_;  ///< What is known for good: a crash, and all about processes that have ended.
+  Nanos drained_until_ = 0;
   std::size_t records_ = 0;
   std::size_t events_taken_ = 0;  ///< In earlier batches.
   std::size_t events_checked_ = 0;

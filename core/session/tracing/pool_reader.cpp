@@ -69,7 +69,7 @@ PoolReader::PoolReader(const fs::path& folder)
 
 std::vector<PoolReader::Cursor> PoolReader::take_new_slots() {
   std::vector<Cursor> cursors;
-  const std::uint32_t taken = std::min<std::uint32_t>(control().slots_taken, pool::most_threads);
+  const std::uint32_t taken = std::min<std::uint32_t>(control().slots_taken, most_threads);
   for (std::uint32_t slot = 0; slot < taken; ++slot) {
     const std::uint64_t owner = is_followed_[slot] ? 0 : pool_->slots[slot].owner.load();
     if (owner == 0) continue;
@@ -120,7 +120,8 @@ void PoolReader::drain_polling(const Cursor& cursor, const Take& take) const {
   auto [head, calls] = slot(cursor).polling;
   head.type = pool::Type::polling;
   head.body_words = pool::words_in<pool::Polling>;
-  if (calls.count > 0 && is_sound(head, host_time())) take(head, pool::Body().add(calls).words());
+  if (calls.count > 0 && is_sound(head, host_time()))
+    take(head, std::bit_cast<std::array<std::uint64_t, 2>>(calls));
 }
 
 /// Emptied, so that not even a damaged chain can lead in a circle.
@@ -138,6 +139,7 @@ void PoolReader::free_slot(const Cursor& cursor) {
   pool::Slot& freed = pool_->slots[cursor.slot];
   freed.first_chunk = pool::no_chunk;
   freed.open_begin = freed.own_time = 0;
+  freed.layer_work = LayerWork::none;
   freed.polling = {};
   freed.owner = 0;
   is_followed_[cursor.slot] = false;

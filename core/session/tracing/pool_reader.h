@@ -58,7 +58,7 @@ class PoolReader {
   std::uint32_t chunks_;
   Descriptor file_;
   std::unique_ptr<pool::Pool, void (*)(pool::Pool*)> pool_;
-  std::vector<bool> is_followed_ = std::vector<bool>(pool::most_threads);
+  std::vector<bool> is_followed_ = std::vector<bool>(most_threads);
 };
 
 }  // namespace cltare

@@ -24,12 +24,16 @@ void StackTable::add(ThreadId thread, std::uint32_t process, pool::Type type, Bo
 }
 
 void StackTable::add_stack(KnownThread& thread, BodyReader body, Tables& tables) {
-  // Only deep recursion makes so many, and each stays in memory.
+  // Each stays in memory.
   constexpr std::size_t most_stacks = 500'000;
-  const auto [number, python_frames] = body.take<std::array<std::uint64_t, 2>>();
+  const auto [number, python_frames, is_cut] = body.take<pool::StackHead>();
   const std::vector<Frame> frames = std::exchange(thread.python_frames, {});
   // After lost records, no stack is better than a wrong one.
-  if (frames.size() != python_frames || stacks_.size() > most_stacks) return;
+  if (frames.size() != python_frames) return;
+  if (stacks_.size() > most_stacks) {
+    ++dropped_;
+    return;
+  }
   std::vector<Location> locations;
   while (!body.is_empty()) {
     const auto frame = body.take<pool::NativeFrame>();
@@ -39,7 +43,8 @@ void StackTable::add_stack(KnownThread& thread, BodyReader body, Tables& tables)
   for (const Frame& frame : frames) locations.push_back({.frames = {frame}});
   StackId stack{};
   for (const Location& location : std::views::reverse(locations)) stack = extend(stack, location, tables);
-  thread.stacks[static_cast<std::uint32_t>(number)] = stack;
+  thread.stacks[number] = stack;
+  if (is_cut != 0) cut_.insert(stack);
 }
 
 StackId StackTable::extend(StackId caller, const Location& location, Tables& tables) {
@@ -60,6 +65,12 @@ StackId StackTable::id_of(ThreadId thread, std::uint32_t number) const {
   if (known == threads_.end()) return {};
   const auto stack = known->second.stacks.find(number);
   return stack != known->second.stacks.end() ? stack->second : StackId{};
+}
+
+void StackTable::add_limits_to(Heartbeat& heartbeat) const {
+  heartbeat.unknown_python = unknown_python_;
+  heartbeat.cut_stacks = cut_.size();
+  heartbeat.dropped_stacks = dropped_;
 }
 
 void StackTable::forget(std::uint32_t process) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "core/model/records.h"
@@ -17,7 +18,8 @@ class StackTable {
   [[nodiscard]] StackId id_of(ThreadId thread, std::uint32_t number) const;
   void forget(std::uint32_t process);
 
-  [[nodiscard]] const std::string& unknown_python() const { return unknown_python_; }
+  /// Says what it could not take.
+  void add_limits_to(Heartbeat& heartbeat) const;
 
  private:
   struct KnownThread {
@@ -35,6 +37,8 @@ class StackTable {
   std::map<std::tuple<std::string, std::string, std::uint64_t>, LocationId> locations_;
   std::map<std::pair<StackId, LocationId>, StackId> stacks_;
   std::string unknown_python_;
+  std::set<StackId> cut_;
+  std::uint64_t dropped_ = 0;
 };
 
 }  // namespace cltare

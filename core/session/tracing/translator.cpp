@@ -38,12 +38,16 @@ void Translator::add(ThreadId thread, std::uint32_t process, const pool::Head& h
     add_polling(thread, head, BodyReader(body));
     return;
   }
+  // Nothing may grow from here on, however long the program runs.
+  if (head.begin >= part.end && head.type != Type::completion) {
+    if (is_call(head.type)) ++calls_after_part_;
+    return;
+  }
   if (head.type >= Type::module) {
     stacks_.add(thread, process, head.type, BodyReader(body), batch);
     return;
   }
-  const bool is_kept = is_call(head.type) && head.end >= part.begin && head.begin < part.end;
-  if (is_call(head.type) && head.begin >= part.end) ++calls_after_part_;
+  const bool is_kept = is_call(head.type) && head.end >= part.begin;
   if (head.type != Type::call) {
     unresolved_.push_back({head, thread, process, is_kept ? batch.calls.size() : not_kept, bodies_.size()});
     bodies_.insert(bodies_.end(), body.begin(), body.end());
@@ -104,6 +108,11 @@ void Translator::resolve_fact(Process& process, const Unresolved& record, BodyRe
       text += body.take_text();
       break;
     }
+    case Type::events:
+      while (head.end >= part.begin && !body.is_empty())
+        process.event_lists[record.thread].push_back(body.take());
+      break;
+    case Type::detour: batch.detours.push_back({head.begin, head.end, record.thread}); break;
     case Type::kernel: {
       const auto [kernel, program] = body.take<std::array<std::uint64_t, 2>>();
       process.kernels.add_kernel(kernel, program, take_text(process, record.thread, pool::Text::kernel_name));
@@ -132,11 +141,11 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
       use_queue(process, head, handle);
       break;
     }
-    case Type::enqueue: add_command(process, head, body, call); break;
+    case Type::enqueue: add_command(process, record, body, call); break;
     case Type::wait:
       if (call == nullptr) break;
       call->command = new_command();
-      add_dependencies(process, body, *call);
+      add_dependencies(process, record.thread, body, *call);
       break;
     case Type::allocation: {
       const auto allocation = body.take<pool::Allocation>();
@@ -238,7 +247,8 @@ void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, Cal
     call.detail = KernelTable::variant_of(*kernel, process.queues[enqueue.queue].device, *this);
 }
 
-void Translator::add_command(Process& process, const pool::Head& head, BodyReader body, Call* call) {
+void Translator::add_command(Process& process, const Unresolved& record, BodyReader body, Call* call) {
+  const pool::Head& head = record.head;
   auto enqueue = body.take<pool::Enqueue>();
   Command command{.bytes = enqueue.bytes,
                   .kind = static_cast<CommandKind>(enqueue.kind),
@@ -261,7 +271,7 @@ void Translator::add_command(Process& process, const pool::Head& head, BodyReade
   }
   call->command = command.id = new_command();
   batch.commands.push_back(command);
-  add_dependencies(process, body, *call);
+  add_dependencies(process, record.thread, body, *call);
   if (enqueue.event != 0) process.events[enqueue.event] = {command.id, command.queue};
   if (enqueue.token != 0) process.unfinished[enqueue.token] = command.id;
 }
@@ -274,13 +284,19 @@ void Translator::add_gap(const Gap& gap) {
     gaps_.push_back(gap);
 }
 
-void Translator::add_dependencies(Process& process, BodyReader events, Call& call) {
-  while (!events.is_empty()) {
-    // An event that is not known, as an extension's, has the id 0.
-    const KnownEvent& event = process.events[events.take()];
-    batch.dependencies.push_back({call.command, event.command});
-    if (call.queue == QueueId{}) call.queue = event.queue;
+void Translator::add_dependencies(Process& process, ThreadId thread, BodyReader rest, Call& call) {
+  const auto start = process.event_lists.extract(thread);
+  QueueId last_queue{};
+  for (BodyReader events : {BodyReader(start ? start.mapped() : std::span<std::uint64_t>()), rest}) {
+    while (!events.is_empty()) {
+      // An event that is not known, as an extension's, has the id 0.
+      const KnownEvent& event = process.events[events.take()];
+      batch.dependencies.push_back({call.command, event.command});
+      if (event.queue != QueueId{}) last_queue = event.queue;
+    }
   }
+  // The last event is the likeliest to end last.
+  if (call.queue == QueueId{}) call.queue = last_queue;
 }
 
 void Translator::add_queue(Process& process, BodyReader body) {

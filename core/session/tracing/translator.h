@@ -14,7 +14,8 @@ namespace cltare {
 
 class Translator : BatchBuilder {
  public:
-  /// Calls outside it are dropped, though the objects that they make are still known.
+  /// Calls before it are dropped, though the objects that they make are known. Those after it are only
+  /// counted.
   Interval part{0, latest_time};
 
   /// This takes the process's id. All else takes its number in the pool.
@@ -39,7 +40,7 @@ class Translator : BatchBuilder {
   [[nodiscard]] std::size_t events() const { return batch.events(); }
   [[nodiscard]] std::uint64_t calls_after_part() const { return calls_after_part_; }
   [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
-  [[nodiscard]] const std::string& unknown_python() const { return stacks_.unknown_python(); }
+  [[nodiscard]] const StackTable& stacks() const { return stacks_; }
 
  private:
   template <class Value>
@@ -58,6 +59,7 @@ class Translator : BatchBuilder {
     ByHandle<KnownQueue> queues;
     KernelTable kernels;
     std::map<std::pair<ThreadId, pool::Text>, std::string> texts;  ///< Until a record takes them.
+    std::map<ThreadId, std::vector<std::uint64_t>> event_lists;    ///< Likewise.
     ByHandle<KnownEvent> events;
     ByHandle<CommandId> unfinished;  ///< By token.
     MemoryMap memory;
@@ -78,13 +80,13 @@ class Translator : BatchBuilder {
   void resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_build(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_new_kernel(Process& process, std::uint64_t handle, Call* call);
-  void add_command(Process& process, const pool::Head& head, BodyReader body, Call* call);
+  void add_command(Process& process, const Unresolved& record, BodyReader body, Call* call);
   static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
   void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
   void add_gap(const Gap& gap);
   static std::string take_text(Process& process, ThreadId thread, pool::Text kind);
   void resolve_fact(Process& process, const Unresolved& record, BodyReader body);
-  void add_dependencies(Process& process, BodyReader events, Call& call);
+  void add_dependencies(Process& process, ThreadId thread, BodyReader rest, Call& call);
   void add_queue(Process& process, BodyReader body);
   void add_digest(Process& process, const Unresolved& record, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);
