@@ -44,14 +44,7 @@ int compare_command(const Arguments& arguments) {
   if (!gate || error) return exit_status(problem);
   if (!comparison.job_differences.empty())
     print_message("note: the two also differ in " + join(comparison.job_differences, "; "));
-  const Change& wall = comparison.judged();
-  const double growth = 100 * fraction(wall.after - wall.before, wall.before);
-  if (is_regression || growth > *gate) {
-    print_message(
-        std::string(wall.name == without_start_up ? "The time without start-up" : "The time") + " grew by " +
-        format_number(growth) + "%, past the limit" +
-        (is_regression ? "." : ", but within the noise, so this passes. More iterations would tell more."));
-  }
+  if (comparison.judged().exceeds(*gate)) print_message(describe_verdict(comparison, is_regression));
   return is_regression ? regression_status : 0;
 }
 

@@ -14,11 +14,52 @@ std::string signed_time(const Change& change) {
   return (change.after < change.before ? "-" : "+") + format_duration(std::abs(change.after - change.before));
 }
 
+/// "-4% to +9%", for a change whose noise is known.
+std::string describe_interval(const Change& change) {
+  const auto percent = [&](Nanos time) {
+    const double share = std::max(fraction(time, change.before), -1.0);
+    return fmt::format("{:+.0f}%", 100 * share);
+  };
+  const Nanos growth = change.after - change.before;
+  return percent(growth - change.noise.value_or(0)) + " to " + percent(growth + change.noise.value_or(0));
+}
+
 /// Only a doubt is worth words.
 std::string doubt_about(const Change& change) {
   if (change.before == change.after || change.before == 0 || change.after == 0 || change.significant == true)
     return "";
-  return change.significant ? "within the noise" : "noise unknown";
+  if (change.significant) return "within the noise: " + describe_interval(change);
+  return change.noise ? "very noisy" : "noise unknown";
+}
+
+/// What follows a wall time's change.
+std::string describe_certainty(const Change& change) {
+  if (change.significant == false) return ", which is within the noise (" + describe_interval(change) + ")";
+  if (!change.significant)
+    return change.noise ? ", in runs that are too noisy to be sure"
+                        : ", with too few samples to tell the noise";
+  const bool is_by_noise = change.noise && std::abs(change.after - change.before) > *change.noise;
+  return is_by_noise ? " (" + describe_interval(change) + ")" : "";
+}
+
+bool is_pace(const Change& change) {
+  return change.kind == Change::Kind::wall &&
+         (change.name == pace_of_iterations || change.name == pace_of_commands);
+}
+
+std::string describe_count(const CountChange& change, const Change& judged) {
+  using enum CountChange::Kind;
+  constexpr auto names = word_list("Launches", "Uploads", "Downloads", "Builds", "New buffers");
+  const auto amount = [&](double value) {
+    if (change.kind == uploaded_bytes || change.kind == downloaded_bytes) return format_bytes(value);
+    return is_pace(judged) ? format_number(value) : format_fixed(value, 0);
+  };
+  const char* unit = judged.name == pace_of_iterations ? " for each iteration" : " for each command";
+  return fmt::format("{}{} went from {} to {}{}.", names.at(static_cast<std::size_t>(change.kind)),
+                     is_pace(judged) ? unit : "", amount(change.before), amount(change.after),
+                     change.before > 0 && change.after > change.before
+                         ? " (" + format_factor(change.after / change.before) + ")"
+                         : "");
 }
 
 std::string describe_counts(const Change& change) {
@@ -30,7 +71,8 @@ std::string describe_counts(const Change& change) {
 std::string name_of(const Change& change) {
   if (change.kind == Change::Kind::wall) {
     if (change.name == "total") return "the whole program";
-    if (change.name == without_start_up) return "without start-up";
+    if (change.name == without_start_up) return "without loading and compiling";
+    if (is_pace(change)) return change.name == pace_of_iterations ? "the mean iteration" : "the mean command";
     return change.name == "first" ? "first result" : "each iteration";
   }
   const auto category =
@@ -40,9 +82,17 @@ std::string name_of(const Change& change) {
 
 /// The category that changed most, unless the wall time didn't.
 const Change* largest_cause(const Comparison& comparison) {
-  const auto cause = std::ranges::find(comparison.changes, Change::Kind::category, &Change::kind);
-  const bool counts = cause != comparison.changes.end() && comparison.judged().significant != false &&
-                      cause->after != cause->before;
+  const Change& wall = comparison.judged();
+  const auto cause = std::ranges::find_if(comparison.changes, [&](const Change& one) {
+    // What was set aside explains nothing.
+    const Nanos growth = std::abs(one.after - one.before);
+    const bool is_start_up = one.name == word(Category::startup) || one.name == word(Category::compile);
+    const Change& total = comparison.changes.front();
+    const Nanos set_aside = std::abs(total.after - total.before - (wall.after - wall.before));
+    return one.kind == Change::Kind::category && !(is_start_up && 2 * set_aside > growth);
+  });
+  const bool counts = cause != comparison.changes.end() && !is_pace(wall) &&
+                      comparison.judged().significant != false && cause->after != cause->before;
   return counts ? &*cause : nullptr;
 }
 
@@ -50,15 +100,15 @@ const Change* largest_cause(const Comparison& comparison) {
 
 std::vector<KeyFigure> key_figures(const Comparison& comparison) {
   const Change& wall = comparison.judged();
-  const std::string what = wall.name == "steady" ? "for the median iteration"
-                                                 : (wall.name == "total" ? "for " : "") + name_of(wall);
+  const std::string what =
+      wall.name == "steady" ? "for the median iteration" : (is_pace(wall) ? "for " : "") + name_of(wall);
   const std::string change = describe_change(wall.before, wall.after);
   KeyFigure verdict{"Change", change};
   if (const Change* cause = largest_cause(comparison))
     verdict.detail = fmt::format("most of all in {} ({})", name_of(*cause), signed_time(*cause));
-  if (wall.significant == false)
-    verdict = {"Change", "No clear change", change + ", which is within the noise"};
-  if (!wall.significant) verdict.caption += ", from too few samples to be sure";
+  if (wall.significant == false) verdict = {"Change", "No clear change", change + describe_certainty(wall)};
+  if (!wall.significant)
+    verdict.caption += wall.noise ? ", from runs too noisy to be sure" : ", from too few samples to be sure";
   if (!comparison.is_same_work) verdict.caption = "Change, for different work";
   return {
       {"Before", format_duration(wall.before), what}, {"After", format_duration(wall.after), what}, verdict};
@@ -73,13 +123,30 @@ std::string headline(const Comparison& comparison) {
   const Change& wall = comparison.judged();
   const Change& first = comparison.changes.front();
   std::string text = describe(first.name == "total" ? "The program" : "An iteration", first);
-  if (&wall != &first) text += describe(". Without its start-up it", wall);
-  if (wall.significant != true)
-    text += wall.significant ? ", which is within the noise" : ", with too few samples to tell the noise";
-  text += ".";
+  if (is_pace(wall)) {
+    text = describe(wall.name == pace_of_iterations ? "In the recorded time, the mean iteration"
+                                                    : "In the recorded time, the mean command",
+                    wall);
+  } else if (&wall != &first) {
+    text += describe(". With loading drivers and compiling set aside, it", wall);
+  }
+  text += describe_certainty(wall) + ".";
   if (const Change* cause = largest_cause(comparison))
     text += fmt::format(" The largest change is in {} ({}).", name_of(*cause), signed_time(*cause));
+  for (const CountChange& count : comparison.counts) text += " " + describe_count(count, wall);
   return text + (comparison.is_same_work ? "" : " The two do different work.");
+}
+
+std::string describe_verdict(const Comparison& comparison, bool is_regression) {
+  const Change& wall = comparison.judged();
+  const bool is_trace = comparison.changes.front().name == "total";
+  std::string text = fmt::format("The time {} grew by {}%, past the limit",
+                                 (wall.name == without_start_up ? "" : "of ") + name_of(wall),
+                                 format_number(100 * fraction(wall.after - wall.before, wall.before)));
+  text += is_regression ? "." : ", but within the noise (" + describe_interval(wall) + "), so this passes.";
+  if (is_trace && !comparison.has_repeats)
+    return text + " Single runs say little about the noise between runs: trace both with --repeat 5.";
+  return text + (is_regression ? "" : " A larger --repeat would tell more.");
 }
 
 TableRow change_header() {
@@ -127,14 +194,20 @@ std::string comparison_json(const Comparison& comparison, bool is_regression, co
                        {"name", change.name},
                        {"before_ns", change.before},
                        {"after_ns", change.after},
+                       {"noise_ns", or_null(change.noise)},
                        {"before_count", or_null(change.before_count)},
                        {"after_count", or_null(change.after_count)},
                        {"significant", or_null(change.significant)}});
   }
+  Json counts = Json::array();
+  for (const CountChange& count : comparison.counts)
+    counts.push_back({{"name", word(count.kind)}, {"before", count.before}, {"after", count.after}});
   Json report{{"schema", json_schema},
               {"headline", headline(comparison)},
               {"regression", is_regression},
               {"job_differences", comparison.job_differences},
+              {"judged", comparison.changes.empty() ? Json() : Json(comparison.judged().name)},
+              {"counts", counts},
               {"changes", changes}};
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);

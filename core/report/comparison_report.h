@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 #include "core/report/answer.h"
 #include "core/report/table.h"
 
@@ -11,6 +11,9 @@ std::string headline(const Comparison& comparison);
 
 /// Before, after, and the change. The comparison has changes.
 std::vector<KeyFigure> key_figures(const Comparison& comparison);
+
+/// For a gate whose limit the judged time has passed.
+std::string describe_verdict(const Comparison& comparison, bool is_regression);
 
 TableRow change_header();
 TableRow change_row(const Change& change);

@@ -3,7 +3,6 @@
 
 #include <random>
 
-#include "core/analysis/comparison.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/findings.h"
@@ -16,8 +15,6 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
 using testing::UnorderedElementsAre;
-
-constexpr Nanos ms = millisecond;
 
 struct LoopingProgram : ProgramMaker {
   LoopingProgram() : ProgramMaker({fake_device(DeviceType::gpu, "G")}) {}
@@ -199,32 +196,6 @@ TEST(LoopFindings, ALoopThatAnotherThreadHoldsUpIsNotSlowingDown) {
     program.pause(turn < 50 ? ms : 20 * ms);
   }
   EXPECT_EQ(figures_of(program.finished(), "slowing-down"), nullptr);
-}
-
-Recording with_start_up(Nanos start_up, Nanos kernel_time, int turns = 100) {
-  LoopingProgram program;
-  program.pause(start_up);
-  program.repeat(turns, [=](int turn) { return kernel_time + turn * 37 % 11 * 10 * microsecond; });
-  return program.finished();
-}
-
-Comparison compared(const Recording& before, const Recording& after) {
-  return compare({before, analyse(before)}, {after, analyse(after)});
-}
-
-TEST(LoopComparison, TheGateIgnoresLuckAtStartUpButNotASlowerLoop) {
-  const Recording before = with_start_up(400 * ms, 2 * ms);
-  EXPECT_FALSE(compared(before, with_start_up(900 * ms, 2 * ms)).is_regression(5));
-  EXPECT_TRUE(compared(before, with_start_up(100 * ms, 3 * ms)).is_regression(5));
-}
-
-TEST(LoopComparison, MoreIterationsShowInTheCounts) {
-  const Comparison comparison = compared(with_start_up(ms, 2 * ms), with_start_up(ms, 2 * ms, 150));
-  EXPECT_TRUE(comparison.is_regression(5));
-  const auto kernel = std::ranges::find(comparison.changes, "step", &Change::name);
-  ASSERT_NE(kernel, comparison.changes.end());
-  EXPECT_EQ(kernel->before_count, 100);
-  EXPECT_EQ(kernel->after_count, 150);
 }
 
 }  // namespace

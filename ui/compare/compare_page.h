@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 #include "ui/compare/run_table.h"
 #include "ui/export/page.h"
 #include "ui/model/task_runner.h"

@@ -4,7 +4,7 @@
 #include <QHeaderView>
 #include <QScrollBar>
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 #include "core/model/text.h"
 #include "ui/common/plain_text.h"
 

@@ -2,7 +2,7 @@
 
 #include <QBoxLayout>
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/summary.h"

@@ -1,11 +1,11 @@
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/analysis/measures.h"
+#include "core/analysis/comparison/measures.h"
 #include "core/model/text.h"
 #include "core/workload/description.h"
 
@@ -15,45 +15,76 @@ namespace {
 using enum Change::Kind;
 
 constexpr double least_growth_of_count = 0.1;
-constexpr std::size_t least_samples = 5;
-/// With fewer, one outlier would hide any change.
-constexpr double least_samples_to_rule_out = 8;
-constexpr double least_deviations = 2.5;
-constexpr double least_change_of_median = 0.02;
 
-/// A program that makes more calls or launches does so whatever the noise.
+/// A program that makes more calls or launches does so whatever the noise. How often it polls is luck,
+/// though.
 bool follows_its_count(const Change& change) {
   const auto grew = [](Nanos from, Nanos to) { return fraction(to - from, to) > least_growth_of_count; };
   const std::int64_t before = change.before_count.value_or(0);
   const std::int64_t after = change.after_count.value_or(0);
-  return change.kind != wall && ((grew(before, after) && grew(change.before, change.after)) ||
-                                 (grew(after, before) && grew(change.after, change.before)));
+  return change.kind != wall && function_info(change.name).role != FunctionRole::query &&
+         ((grew(before, after) && grew(change.before, change.after)) ||
+          (grew(after, before) && grew(change.after, change.before)));
 }
 
 Change change_between(Change::Kind kind, const std::string& name, const Measure& before,
                       const Measure& after) {
-  Change change{kind, name, before.time, after.time, differs(before.samples, after.samples)};
+  Change change{kind, name, before.time, after.time, noise_between(before, after)};
+  change.significant = is_significant(before.time, after.time, change.noise);
   if (before.count > 0 || after.count > 0) {
     change.before_count = before.count;
     change.after_count = after.count;
   }
-  const bool is_on_one_side =
-      before.samples.empty() != after.samples.empty() && std::min(before.time, after.time) == 0;
+  const bool is_on_one_side = kind != wall && (before.time == 0) != (after.time == 0);
   if (is_on_one_side || follows_its_count(change)) change.significant = true;
   return change;
 }
 
-/// A trace's total is one sample. But its change is real if half of it is due to a count or to the loops.
-void judge_total(std::vector<Change>& changes) {
-  Change& total = changes.front();
-  const auto explains = [&](const Change& part) {
-    const bool is_real = part.kind == wall ? part.name == without_start_up && part.significant == true
-                                           : follows_its_count(part);
-    const Nanos growth = part.after - part.before;
-    return is_real && (growth > 0) == (total.after > total.before) &&
-           2 * std::abs(growth) >= std::abs(total.after - total.before);
-  };
-  if (std::ranges::any_of(changes, explains)) total.significant = true;
+/// A trace's change is real if half of it is due to a count.
+void judge_by_counts(std::vector<Change>& changes) {
+  for (Change& whole : changes) {
+    const auto explains = [&](const Change& part) {
+      const Nanos growth = part.after - part.before;
+      return follows_its_count(part) && (growth > 0) == (whole.after > whole.before) &&
+             2 * std::abs(growth) >= std::abs(whole.after - whole.before);
+    };
+    const bool is_total = whole.kind == wall && (whole.name == "total" || whole.name == without_start_up);
+    if (is_total && whole.exceeds(100 * least_growth_of_count) && std::ranges::any_of(changes, explains))
+      whole.significant = true;
+  }
+}
+
+/// By CountChange::Kind.
+std::array<double, words_of(CountChange::Kind{}).size()> counts_of(const Recording& recording) {
+  double launches = 0;
+  double uploaded = 0;
+  double downloaded = 0;
+  for (const Command& command : recording.commands) {
+    const Category category = category_of(command.kind);
+    if (category == Category::compute) ++launches;
+    if (category == Category::upload) uploaded += static_cast<double>(command.bytes);
+    if (category == Category::download) downloaded += static_cast<double>(command.bytes);
+  }
+  for (const Allocation& allocation : recording.allocations)
+    uploaded += allocation.copies_data ? static_cast<double>(allocation.bytes) : 0;
+  return {launches, uploaded, downloaded, static_cast<double>(recording.builds.size()),
+          static_cast<double>(recording.allocations.size())};
+}
+
+void add_counts(Comparison& comparison, const Recording& before, const Recording& after) {
+  // Only a pace has a count. A window's ends cut through its units, so small changes there mean nothing.
+  const Change& judged = comparison.judged();
+  const double least_change = judged.before_count ? 2 * least_growth_of_count : 0;
+  const auto earlier = counts_of(before);
+  const auto later = counts_of(after);
+  for (std::size_t kind = 0; kind < earlier.size(); ++kind) {
+    const CountChange change{static_cast<CountChange::Kind>(kind),
+                             earlier.at(kind) / static_cast<double>(judged.before_count.value_or(1)),
+                             later.at(kind) / static_cast<double>(judged.after_count.value_or(1))};
+    if (earlier.at(kind) != later.at(kind) &&
+        std::abs(change.after - change.before) > least_change * std::max(change.before, change.after))
+      comparison.counts.push_back(change);
+  }
 }
 
 bool has_all_times(const AnalysedRun& run) {
@@ -84,7 +115,9 @@ std::string obstacle_between(const AnalysedRun& before, const AnalysedRun& after
   const auto status = [](const AnalysedRun& run) {
     return run.recording.outcome.value_or(Outcome{}).exit_status.value_or(0);
   };
-  if (status(before) == status(after)) return "";
+  // How a program ends after its recording is no part of that.
+  if (status(before) == status(after) || before.recording.is_outlived() || after.recording.is_outlived())
+    return "";
   return fmt::format("The program exited with status {} and then {}, so it did different work.",
                      status(before), status(after));
 }
@@ -119,7 +152,12 @@ std::vector<Circumstance> circumstances_of(const Recording& recording, std::span
   std::vector<Circumstance> all;
   if (const Program* program = recording.program()) {
     all = {{"command", format_command_line(*program)},
-           {"traced", program->is_calls_only ? "calls only" : "calls and commands"}};
+           {"traced", program->is_calls_only ? "calls only" : "calls and commands"},
+           {"recorded",
+            program->is_recorded_in_part()
+                ? "from " + format_duration(program->records_after) +
+                      (program->records_for > 0 ? " for " + format_duration(program->records_for) : " on")
+                : "all"}};
   } else {
     const Plan plan = recording.job() != nullptr ? *recording.job() : Plan{};
     all = {{"work", describe_work(plan) + " in " + std::string(word(plan.precision))},
@@ -145,42 +183,13 @@ std::vector<Circumstance> circumstances_of(const Recording& recording, std::span
   return all;
 }
 
-std::optional<bool> differs(std::vector<Nanos> before, std::vector<Nanos> after) {
-  if (std::min(before.size(), after.size()) < least_samples) return std::nullopt;
-  std::ranges::sort(before);
-  // Mann and Whitney's U, less its mean.
-  double lean = 0;
-  for (const Nanos time : after) {
-    const auto same = std::ranges::equal_range(before, time);
-    lean += static_cast<double>((same.begin() - before.begin()) - (before.end() - same.end())) / 2;
-  }
-  const auto m = static_cast<double>(before.size());
-  const auto n = static_cast<double>(after.size());
-  const Spread a = spread_of(std::move(before));
-  const Spread b = spread_of(std::move(after));
-  const bool is_clear = std::abs(lean) > least_deviations * std::sqrt(m * n * (m + n + 1) / 12) &&
-                        (a.upper_quartile < b.lower_quartile || b.upper_quartile < a.lower_quartile) &&
-                        static_cast<double>(std::abs(a.median - b.median)) >
-                            least_change_of_median * static_cast<double>(std::min(a.median, b.median));
-  return is_clear || std::min(m, n) >= least_samples_to_rule_out ? std::optional(is_clear) : std::nullopt;
-}
-
 const Change& Comparison::judged() const {
-  const auto work = std::ranges::find_if(
-      changes, [](const Change& one) { return one.kind == wall && one.name == without_start_up; });
-  const bool is_clear = work != changes.end() && work->significant != false;
-  return work == changes.end() || (changes.front().significant == true && !is_clear) ? changes.front()
-                                                                                     : *work;
-}
-
-bool Comparison::is_regression(double percent) const {
-  if (changes.empty()) return false;
-  const auto grew = [&](const Change& change) {
-    return 100 * static_cast<double>(change.after - change.before) >
-           percent * static_cast<double>(change.before);
-  };
-  return (judged().significant != false && grew(judged())) ||
-         (changes.front().significant == true && grew(changes.front()));
+  for (const std::string_view name : {pace_of_iterations, pace_of_commands, without_start_up}) {
+    const auto found = std::ranges::find_if(
+        changes, [&](const Change& one) { return one.kind == wall && one.name == name; });
+    if (found != changes.end()) return *found;
+  }
+  return changes.front();
 }
 
 Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
@@ -190,9 +199,9 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   const bool are_timed = has_all_times(before) && has_all_times(after);
   if (!are_timed)
     comparison.job_differences.emplace_back("kernels with no times (so kernels and categories are left out)");
-  const bool have_loops = before.analysis.has_main_loop && after.analysis.has_main_loop;
-  Measures earlier = measures_of(before, have_loops);
-  Measures later = measures_of(after, have_loops);
+  const bool are_traces = before.recording.program() != nullptr;
+  Measures earlier = are_traces ? measures_of_trace(before, after) : measures_of_job(before);
+  Measures later = are_traces ? measures_of_trace(after, before) : measures_of_job(after);
   for (const auto& [key, measure] : later) earlier.try_emplace(key);
   for (const auto& [key, measure] : earlier) {
     const Measure& now = later[key];
@@ -201,11 +210,16 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
     comparison.changes.push_back(change_between(key.first, key.second, measure, now));
   }
   std::ranges::stable_sort(comparison.changes, {}, [](const Change& change) {
-    constexpr auto walls = word_list("total", without_start_up, "steady", "first");
+    constexpr auto walls =
+        word_list("total", without_start_up, pace_of_iterations, pace_of_commands, "steady", "first");
     return std::pair(change.kind, change.kind == wall ? std::ranges::find(walls, change.name) - walls.begin()
                                                       : -std::abs(change.after - change.before));
   });
-  if (have_loops) judge_total(comparison.changes);
+  if (!are_traces) return comparison;
+  comparison.has_repeats = before.recording.repeats.size() + after.recording.repeats.size() > 2;
+  judge_by_counts(comparison.changes);
+  if (before.recording.gaps().empty() && after.recording.gaps().empty())
+    add_counts(comparison, before.recording, after.recording);
   return comparison;
 }
 

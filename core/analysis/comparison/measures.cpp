@@ -1,0 +1,213 @@
+#include "core/analysis/comparison/measures.h"
+
+namespace cltare {
+namespace {
+
+using enum Change::Kind;
+
+constexpr std::int64_t most_steps = 240;
+
+/// `visit` gets each call's and kernel's kind, name, begin and duration, and how many it stands for.
+void for_each_timed(const AnalysedRun& run, const auto& visit) {
+  for (const Call& one : run.analysis.timing.calls.all())
+    visit(call, one.name, one.begin, one.span().length(), run.recording.count_of(one));
+  for (const DeviceTiming& device : run.analysis.timing.devices) {
+    for (const PlacedCommand& command : device.commands) {
+      if (command.record->kind == CommandKind::kernel)
+        visit(kernel, command.record->name, command.enqueue.begin, command.running().length(), 1);
+    }
+  }
+}
+
+void add_categories(Measures& measures, const Budget& budget) {
+  for (const Category one : all_categories) measures[{category, std::string(word(one))}].time = budget[one];
+}
+
+/// Whether the `seen`th of `all` items ends one of the even steps through them.
+bool ends_step(std::int64_t seen, std::int64_t all) {
+  return seen * most_steps / all != (seen - 1) * most_steps / all;
+}
+
+/// Each call's and each kernel's total.
+void add_totals(Measures& measures, const AnalysedRun& run) {
+  struct Counter {
+    Measure* measure = nullptr;
+    std::int64_t records = 0;
+    std::int64_t seen = 0;
+  };
+  std::map<std::pair<Change::Kind, NameId>, Counter> counters;
+  for_each_timed(run,
+                 [&](Change::Kind kind, NameId name, auto... /*rest*/) { ++counters[{kind, name}].records; });
+  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos /*begin*/, Nanos time, std::int64_t count) {
+    auto& [measure, records, seen] = counters[{kind, name}];
+    if (measure == nullptr) measure = &measures[{kind, std::string(run.recording.name(name))}];
+    measure->time = bounded_sum(measure->time, time);
+    measure->count += count;
+    if (ends_step(++seen, records)) measure->progress.push_back(measure->time);
+  });
+}
+
+/// The times at which even steps through its work ended. Where two traces made as many commands, those pair
+/// up exactly. Otherwise iterations do better.
+std::vector<Nanos> step_ends(const AnalysedRun& run, const AnalysedRun& other) {
+  std::vector<Nanos> ends;
+  if (const Loop* loop = run.analysis.main_loop();
+      loop != nullptr && other.analysis.has_main_loop &&
+      run.recording.commands.size() != other.recording.commands.size()) {
+    loop->iterations.walk_from(0, [&](const Item& iteration) {
+      ends.push_back(iteration.activity.span.begin);
+      return true;
+    });
+  } else if (knows_idle_time(run.analysis.timing) && knows_idle_time(other.analysis.timing)) {
+    for (const DeviceTiming& device : run.analysis.timing.devices) {
+      for (const PlacedCommand& command : device.commands) ends.push_back(command.at.end);
+    }
+  } else {
+    for (const Call& one : run.analysis.timing.calls.all()) {
+      if (has_call_site(run.recording.function(one).id)) ends.push_back(one.end);
+    }
+  }
+  std::ranges::sort(ends);
+  std::vector<Nanos> steps;
+  for (std::int64_t index = 0; index < std::ssize(ends); ++index) {
+    if (index == 0 || ends_step(index, std::ssize(ends) - 1)) steps.push_back(ends[index]);
+  }
+  return steps;
+}
+
+/// Gives each category its progress, and returns that of all but loading drivers and compiling.
+std::vector<Nanos> add_progress(Measures& measures, const AnalysedRun& run, const std::vector<Nanos>& ends) {
+  std::vector<Nanos> work;
+  Budget so_far;
+  for (std::size_t step = 1; step < ends.size(); ++step) {
+    so_far.add(run.analysis.activities.together(), {ends[step - 1], ends[step]}, Category::host);
+    for (const Category one : all_categories)
+      measures[{category, std::string(word(one))}].progress.push_back(so_far[one]);
+    work.push_back(so_far.wall() - so_far[Category::startup] - so_far[Category::compile]);
+  }
+  return work;
+}
+
+/// A program that builds or makes contexts more often than the other has caused those extra calls itself.
+double share_to_set_aside(Category start_up, const AnalysedRun& run, const AnalysedRun& other) {
+  const auto calls_in = [&](const AnalysedRun& one) {
+    std::int64_t count = 0;
+    for (const Total& total : one.analysis.calls) {
+      const FunctionInfo& function = function_info(total.name);
+      const bool counts = function.role == FunctionRole::make || function.role == FunctionRole::build;
+      if (function.category == start_up && counts) count += total.count;
+    }
+    return count;
+  };
+  return calls_in(run) > calls_in(other) ? fraction(calls_in(other), calls_in(run)) : 1;
+}
+
+/// With a sample from each run of a series, or else from the one run.
+Measure measure_runs(const AnalysedRun& run, const auto& time_of) {
+  Measure measure;
+  for (const Repeat& repeat : run.recording.repeats) measure.runs.push_back(time_of(repeat));
+  if (measure.runs.empty()) measure.runs = {time_of(totals_of(run))};
+  measure.time = usual_time(measure.runs);
+  return measure;
+}
+
+/// The drivers load before the first call, where they can't be told from the program's own code.
+Nanos noise_of_loading(const AnalysedRun& run) {
+  constexpr Nanos longest_loading = 100 * millisecond;
+  const Program& program = *run.recording.program();
+  if (run.recording.calls.empty() || !program.stood_in_for.empty() || program.records_after > 0) return 0;
+  return std::min(Interval{run.analysis.total.span.begin, run.recording.calls.front().begin}.length(),
+                  longest_loading) /
+         4;
+}
+
+}  // namespace
+
+Repeat totals_of(const AnalysedRun& run) {
+  const Budget& total = run.analysis.total.overall;
+  Repeat totals{total.wall(), total[Category::startup], total[Category::compile], 0,
+                std::ssize(run.recording.commands)};
+  for (const Loop& loop : run.analysis.loops) totals.iterations += loop.is_inner ? 0 : loop.count();
+  return totals;
+}
+
+bool are_time_windows(const AnalysedRun& a, const AnalysedRun& b) {
+  if (a.recording.is_outlived() || b.recording.is_outlived()) return true;
+  // With --after alone, a service that stops by its own clock is one too.
+  const Nanos first = a.analysis.total.overall.wall();
+  return a.recording.program()->records_after > 0 && b.recording.program()->records_after > 0 &&
+         20 * std::abs(b.analysis.total.overall.wall() - first) < first;
+}
+
+Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
+  Measures measures;
+  add_categories(measures, run.analysis.total.overall);
+  add_totals(measures, run);
+  const std::vector<Nanos> progress = add_progress(measures, run, step_ends(run, other));
+  const auto add_wall = [&](std::string_view name, Measure measure) -> Measure& {
+    measure.progress = progress;
+    measure.unseen_noise = noise_of_loading(run);
+    return measures[{wall, std::string(name)}] = std::move(measure);
+  };
+  add_wall("total", measure_runs(run, [](const Repeat& one) { return one.wall; })).time =
+      run.analysis.total.overall.wall();
+
+  const double of_startup = share_to_set_aside(Category::startup, run, other);
+  const double of_compile = share_to_set_aside(Category::compile, run, other);
+  const auto set_aside = [&](const Repeat& one) {
+    return std::min(one.wall, static_cast<Nanos>(of_startup * static_cast<double>(one.startup) +
+                                                 of_compile * static_cast<double>(one.compile)));
+  };
+  add_wall(without_start_up, measure_runs(run, [&](const Repeat& one) { return one.wall - set_aside(one); }));
+
+  const bool have_loops = run.analysis.has_main_loop && other.analysis.has_main_loop;
+  if (const Loop* loop = run.analysis.main_loop(); have_loops) {
+    Measure& steady = measures[{wall, "steady"}] = {loop->later.spread.median, loop->count()};
+    Nanos so_far = 0;
+    for (std::int64_t seen = 0; const Nanos time : loop->later.walls) {
+      so_far = bounded_sum(so_far, time);
+      if (ends_step(++seen, std::ssize(loop->later.walls))) steady.progress.push_back(so_far);
+    }
+  }
+  if (are_time_windows(run, other)) {
+    const auto units_in = [&](const Repeat& one) {
+      return std::max<Nanos>(have_loops ? one.iterations : one.commands, 1);
+    };
+    Measure& pace = add_wall(
+        have_loops ? pace_of_iterations : pace_of_commands,
+        measure_runs(run, [&](const Repeat& one) { return (one.wall - set_aside(one)) / units_in(one); }));
+    pace.count = units_in(totals_of(run));
+    // The window cuts through one at either end.
+    pace.unseen_noise = 2 * pace.time / pace.count;
+  }
+  return measures;
+}
+
+Measures measures_of_job(const AnalysedRun& run) {
+  const Steady& steady = *run.analysis.steady;
+  Measures measures;
+  for_each_timed(run, [&](Change::Kind kind, NameId name, Nanos begin, Nanos time, std::int64_t count) {
+    const Region* region = region_at(run.analysis.regions, begin);
+    if (region == nullptr || !region->is_finished(Phase::iteration) ||
+        region->iteration > steady.walls.size())
+      return;
+    Measure& measure = measures[{kind, std::string(run.recording.name(name))}];
+    if (region->span == steady.budgets.span) measure.count += count;
+    std::vector<Nanos>& samples = measure.iterations;
+    samples.resize(steady.walls.size());
+    samples[region->iteration - 1] = bounded_sum(samples[region->iteration - 1], time);
+  });
+  for (auto& [key, measure] : measures) measure.time = spread_of(measure.iterations).median;
+  measures[{wall, "steady"}] = {steady.spread.median, std::ssize(steady.walls), {}, steady.walls};
+  if (run.analysis.first) measures[{wall, "first"}].time = run.analysis.first->overall.wall();
+  add_categories(measures, steady.budgets.overall);
+  for (const Region& region : run.analysis.regions) {
+    if (!region.is_finished(Phase::iteration)) continue;
+    const Budget budget = budgets_of(run.analysis.activities, region).overall;
+    for (const Category one : all_categories)
+      measures[{category, std::string(word(one))}].iterations.push_back(budget[one]);
+  }
+  return measures;
+}
+
+}  // namespace cltare

@@ -1,0 +1,24 @@
+// What a comparison takes from each run.
+#pragma once
+
+#include <map>
+
+#include "core/analysis/comparison/comparison.h"
+
+namespace cltare {
+
+using Measures = std::map<std::pair<Change::Kind, std::string>, Measure>;
+
+/// Of one iteration. The job has some.
+Measures measures_of_job(const AnalysedRun& run);
+
+/// Of the whole trace, taken in the way that suits the one it is compared with.
+Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other);
+
+/// Whether two traces cover a fixed time rather than fixed work, so that only their paces can differ.
+bool are_time_windows(const AnalysedRun& a, const AnalysedRun& b);
+
+/// What a comparison needs of a trace whose recording is not kept.
+Repeat totals_of(const AnalysedRun& run);
+
+}  // namespace cltare
