@@ -88,7 +88,13 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
   Launch& launch = arguments.launch;
   app.remove_option(app.get_option("--json"));
   add_optional(app, "-o,--output", arguments.output, "FILE",
-               "Where to save the recording (default: PROGRAM.cltare)");
+               "Where to save the recording (default: PROGRAM.cltare, with the one before kept as "
+               "PROGRAM.previous.cltare)");
+  app.add_option_function<std::string>(
+         "--repeat", [&arguments](const std::string& text) { arguments.trace_runs = parse_run_count(text); },
+         "Run the program this often, and keep a typical run with the totals of all, so that compare knows "
+         "the noise")
+      ->type_name("COUNT");
   app.add_flag("--calls-only", launch.program.is_calls_only,
                "Add no events, which slows the program less but times no kernel");
   app.add_flag_callback(
@@ -117,7 +123,7 @@ std::size_t start_of_program(std::span<char*> words) {
   for (std::size_t index = 2; index < words.size(); ++index) {
     const std::string_view text = words[index];
     if (text == "--" || !text.starts_with('-')) return index;
-    constexpr std::array with_values{"-o", "--output", "--loader", "--sort", "--after", "--for"};
+    constexpr std::array with_values{"-o", "--output", "--loader", "--sort", "--after", "--for", "--repeat"};
     if (std::ranges::count(with_values, text) > 0) ++index;
   }
   return words.size();

@@ -34,6 +34,7 @@ struct Arguments {
   bool has_job_flags = false;
   Nanos listing_timeout = 0;
   Launch launch;
+  std::optional<std::uint32_t> trace_runs;
   std::optional<TotalsColumn> order;
   std::string study;
   std::optional<Nanos> time_allowed;  ///< A study's is for each device.

@@ -25,9 +25,6 @@ int export_command(const Arguments& arguments) {
     reject_option("separator", arguments.separator, "use ',' or ';'");
   const std::string input = arguments.input.value_or("");
   const std::string output = arguments.output.value_or("");
-  std::error_code ignored;
-  if (std::filesystem::equivalent(input, output, ignored))
-    reject("The output " + in_quotes(output) + " is the recording itself. Name another file.");
   FileContent content = load_file(input, [](double /*share*/) { stop_if_interrupted(); });
   auto* study = std::get_if<StudyRecords>(&content);
   if (study != nullptr && format != "csv")
@@ -49,7 +46,7 @@ int export_command(const Arguments& arguments) {
   if (output == "-") {
     produce(print_result);
   } else {
-    save_stream(output, produce);
+    save_stream(output, {format == "csv" ? file_kinds::csv : file_kinds::perfetto}, produce);
   }
   return 0;
 }

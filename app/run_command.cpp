@@ -1,8 +1,6 @@
 #include "app/commands.h"
-#include "app/growing_file.h"
 #include "app/job_steps.h"
 #include "app/terminal.h"
-#include "core/io/codec.h"
 #include "core/report/json_report.h"
 #include "core/report/text_report.h"
 
@@ -11,12 +9,12 @@ namespace cltare {
 int run_command(const Arguments& arguments) {
   catch_signals();
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
-  GrowingFile file(arguments);
+  std::optional<GrowingFile> file = open_output(arguments);
   const Recording recording = record_job(plan, [&](const Batch& batch) {
-    if (arguments.output) file.write(encode(batch), batch.outcome.has_value());
+    if (file) file->add(batch);
   });
 
-  const Error* write_error = file.error() ? &*file.error() : nullptr;
+  const Error* write_error = file && file->error() ? &*file->error() : nullptr;
   const Error* error = recording.error() != nullptr ? recording.error() : write_error;
   const Analysis analysis = analyse(recording);
   print_result(arguments.json ? run_json(recording, analysis, error) : run_text(recording, analysis));

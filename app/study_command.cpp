@@ -1,5 +1,4 @@
 #include "app/commands.h"
-#include "app/growing_file.h"
 #include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/io/codec.h"
@@ -22,8 +21,8 @@ int study_command(const Arguments& arguments) {
     if (runs_jobs(kind))
       tuned(alone(info.job, device));  // For its notes. Each point is tuned by its own size.
   }
-  GrowingFile file(arguments);
-  file.write(encode(StudyNote{info}), false);
+  std::optional<GrowingFile> file = open_output(arguments);
+  if (file) file->write(encode(StudyNote{info}), false);
 
   print_message("measuring each point once, and then again until " + format_duration(info.time_allowed) +
                 " have passed");
@@ -37,15 +36,16 @@ int study_command(const Arguments& arguments) {
                       : format_percent(progress.share) + ", in round " + std::to_string(progress.round));
   };
   const auto write_trial = [&](const Study& study) {
-    if (arguments.output) file.write(encode(study.trials.back()->recording), false);
+    if (file) file->write(encode(study.trials.back()->recording), false);
   };
   const Study study = run_study(info, listing, {write_trial, print_progress, is_interrupted});
-  file.write(encode(StudyNote{.outcome = study.outcome}), true);
+  if (file) file->write(encode(StudyNote{.outcome = study.outcome}), true);
 
-  const std::optional<Error> error = study.error() ? study.error() : file.error();
+  const std::optional<Error> write_error = file ? file->error() : std::nullopt;
+  const std::optional<Error> error = study.error() ? study.error() : write_error;
   const StudyResult result = result_of(study);
   print_result(arguments.json ? study_json(study, result, error) : study_text(study, result));
-  for (const auto& one : {study.error(), file.error()}) {
+  for (const auto& one : {study.error(), write_error}) {
     if (one) print_message(one->message);
   }
   return exit_status(error ? &*error : nullptr);

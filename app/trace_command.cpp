@@ -1,9 +1,13 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "app/commands.h"
-#include "app/growing_file.h"
+#include "app/job_steps.h"
 #include "app/terminal.h"
+#include "core/analysis/comparison/measures.h"
 #include "core/io/codec.h"
+#include "core/io/frames.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/report/text_report.h"
 #include "core/session/tracing/user_process.h"
@@ -13,24 +17,67 @@ namespace {
 
 constexpr int own_failure = 125;
 
-/// Without -o, the first name that no other trace is writing to, since mpirun starts many at once.
-GrowingFile open_output(Arguments& arguments, const std::filesystem::path& program) {
-  const bool is_named = arguments.output.has_value();
-  for (int number = 1;; ++number) {
-    if (!is_named)
-      arguments.output =
-          program.filename().string() + (number > 1 ? fmt::format("-{}", number) : "") + ".cltare";
-    std::error_code ignored;
-    if (std::filesystem::equivalent(*arguments.output, program, ignored)) {
-      throw Failure(ErrorCode::bad_argument, "The output " + in_quotes(*arguments.output) +
-                                                 " is the program itself. Name another file.");
-    }
+struct Traced {
+  Recording recording;
+  int status = 0;
+  bool is_cut_short = false;  ///< By a crash or a stop.
+};
+
+/// `file` may be null. Throws Failure if nothing was recorded.
+Traced trace_once(const Launch& launch, GrowingFile* file) {
+  Recording recording;
+  const auto keep = [&](const Batch& batch) {
+    if (file != nullptr) file->add(batch);
+    recording.append(batch);
+  };
+  const auto announce_end = [&] {
+    const bool is_saved = file != nullptr && recording.outcome && !file->error();
+    print_message("the recording has ended" +
+                  (is_saved ? " and is whole in " + in_quotes(file->file().path().string()) : "") +
+                  ". The program runs on, and the report follows when it ends");
+  };
+  const bool was_stopped = trace_program(launch, {.on_batch = keep, .on_recording_end = announce_end});
+  if (recording.outcome->is_empty()) throw Failure(*recording.error());
+  const int status = recording.outcome->exit_status.value_or(own_failure);
+  const bool is_cut_short = was_stopped || !recording.complete();
+  return {std::move(recording), status, is_cut_short};
+}
+
+/// Goes on from the `first` run, which `file` holds, and leaves the typical one there. A run that crashes
+/// takes its place, since that is then the one to look at.
+Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, off_t input_start) {
+  std::vector<std::string> runs;  // Encoded, they take a tenth of the memory.
+  std::vector<Repeat> totals;
+  Traced last = std::move(first);
+  for (const int first_status = last.status; !last.is_cut_short && last.status == first_status;) {
+    totals.push_back(totals_of({last.recording, analyse(last.recording)}));
+    runs.push_back(encode(last.recording));
+    if (runs.size() == arguments.trace_runs) break;
+    print_message(fmt::format("run {} of {}", runs.size() + 1, *arguments.trace_runs));
+    if (input_start >= 0) lseek(STDIN_FILENO, input_start, SEEK_SET);
     try {
-      return GrowingFile(arguments);
-    } catch (const FileInUse&) {
-      if (is_named) throw;
+      last = trace_once(arguments.launch, nullptr);
+    } catch (const Failure& failure) {
+      print_message(failure.what());
+      last = {{}, own_failure, true};
     }
   }
+  if (runs.size() != arguments.trace_runs)
+    print_message(fmt::format("run {} was cut short or ended with another status ({}), so no more were made",
+                              runs.size() + 1, last.status));
+  if (runs.empty()) return last;
+  if (const Error* error = last.recording.error();
+      error == nullptr || error->code == ErrorCode::interrupted) {
+    std::vector<Nanos> walls(totals.size());
+    std::ranges::transform(totals, walls.begin(), &Repeat::wall);
+    std::string bytes =
+        stream_header() + runs[std::ranges::find(walls, spread_of(walls).median) - walls.begin()];
+    last.recording = std::get<Recording>(read_stream([&] { return std::exchange(bytes, {}); }));
+    last.recording.repeats = totals;
+  }
+  file.start_again();
+  file.write(encode(last.recording), true);
+  return last;
 }
 
 void print_report(const Recording& recording, const Arguments& arguments) {
@@ -41,30 +88,38 @@ void print_report(const Recording& recording, const Arguments& arguments) {
   }
 }
 
-int trace_and_report(Arguments arguments) {
-  GrowingFile file = open_output(arguments, find_program(arguments.launch.program.arguments.front(), {}, {}));
-  Recording recording;
-  const auto is_empty = [](const std::optional<Outcome>& outcome) {
-    return outcome && outcome->error && outcome->error->code == ErrorCode::nothing_recorded;
-  };
-  const auto keep = [&](const Batch& batch) {
-    if (!is_empty(batch.outcome)) file.write(encode(batch), batch.outcome.has_value());
-    recording.append(batch);
-  };
-  const auto announce_end = [] {
-    print_message("the recording has ended, and the program runs on. The report follows when it ends");
-  };
+void announce_file(const OutputFile& file, const Recording& recording) {
+  if (!file.kept_path().empty()) {
+    print_message(fmt::format(
+        "the trace before this one is kept as {0}. See what changed with `cltare compare {0} {1}`",
+        in_quotes(file.kept_path().string()), in_quotes(file.path().string())));
+  }
+  const bool has_source = std::ranges::any_of(recording.locations, [](const Location& location) {
+    return std::ranges::any_of(location.frames, [](const Frame& frame) { return !frame.source.empty(); });
+  });
+  print_message("saved to " + in_quotes(file.path().string()) +
+                ", which `cltare report` and cltare-gui open. It holds " +
+                (has_source ? "source lines and " : "no source lines, but ") + "the command line" +
+                (file.is_regular() ? ", so only you can read it" : ""));
+}
+
+int trace_and_report(const Arguments& arguments) {
+  const std::filesystem::path program = find_program(arguments.launch.program.arguments.front(), {}, {});
+  GrowingFile file = arguments.output ? *open_output(arguments) : GrowingFile::named_after(program, {});
+  // Where the input is a file, each run reads it from the same place.
+  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  Traced traced;
   try {
-    trace_program(arguments.launch, {.on_batch = keep, .on_recording_end = announce_end});
-    if (is_empty(recording.outcome)) throw Failure(*recording.error());
+    traced = trace_once(arguments.launch, &file);
   } catch (const Failure&) {
-    file.discard();
+    if (!file.has_calls()) file.discard();
     throw;
   }
-  print_report(recording, arguments);
+  if (arguments.trace_runs) traced = trace_again(arguments, std::move(traced), file, input_start);
+  print_report(traced.recording, arguments);
   if (file.error()) throw Failure(*file.error());
-  print_message("saved to " + in_quotes(*arguments.output) + ", which `cltare report` and cltare-gui open");
-  return recording.outcome->exit_status.value_or(own_failure);
+  announce_file(file.file(), traced.recording);
+  return traced.status;
 }
 
 }  // namespace

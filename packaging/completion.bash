@@ -27,7 +27,7 @@ _cltare_program_offset() {
   for ((index = 2; index <= COMP_CWORD; index++)); do
     case ${COMP_WORDS[index]} in
       --) ((index < COMP_CWORD)) && echo $((index + 1)) && return ;;
-      -o | --output | --loader | --sort | --after | --for) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
+      -o | --output | --loader | --sort | --after | --for | --repeat) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
       -*) ;;
       *) echo "$index" && return ;;
     esac

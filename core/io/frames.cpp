@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "core/io/file_kind.h"
 #include "core/model/error.h"
 
 namespace cltare {
 namespace {
 
-// The high bit and the line feed show up a transfer that treated the file as text.
-constexpr std::string_view magic =
-    "\x89"
-    "CLTARE\n";
+constexpr std::string_view magic = file_kinds::recording_magic;
 constexpr std::size_t word_bytes = 4;
 constexpr std::size_t header_bytes = magic.size() + word_bytes;
 constexpr std::size_t frame_head_bytes = 3 * word_bytes;

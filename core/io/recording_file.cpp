@@ -103,7 +103,8 @@ FileContent load_file(const std::filesystem::path& path, const std::function<voi
 }
 
 void save_recording(const std::filesystem::path& path, const Recording& recording) {
-  save_file(path, stream_header().append(encode(recording)));
+  save_file(path, {file_kinds::recording, recording.program() != nullptr},
+            stream_header().append(encode(recording)));
 }
 
 void save_study(const std::filesystem::path& path, const StudyInfo& info,
@@ -111,7 +112,7 @@ void save_study(const std::filesystem::path& path, const StudyInfo& info,
   std::string bytes = stream_header() + encode(StudyNote{info});
   for (const Recording* run : runs) bytes += encode(*run);
   if (outcome) bytes += encode(StudyNote{.outcome = outcome});
-  save_file(path, bytes);
+  save_file(path, {file_kinds::recording}, bytes);
 }
 
 }  // namespace cltare

@@ -158,6 +158,12 @@ Nanos parse_seconds(std::string_view option, std::string_view text) {
   reject_option(option, text, "use a number of seconds from 0.1 to 1000000");
 }
 
+std::uint32_t parse_run_count(std::string_view text) {
+  constexpr std::uint32_t most_runs = 1000;
+  if (const auto count = number_between<std::uint32_t>(text, 1, most_runs)) return *count;
+  reject_option("repeat count", text, "use a whole number from 1 to " + std::to_string(most_runs));
+}
+
 Nanos parse_delay(std::string_view option, std::string_view text) {
   if (const auto seconds = number_between(text, 0.0, 1e6)) return std::llround(*seconds * second);
   reject_option(option, text, "use a number of seconds from 0 to 1000000");

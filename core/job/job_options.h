@@ -46,6 +46,8 @@ Nanos parse_timeout(std::string_view text);
 double parse_percent(std::string_view option, std::string_view text);
 /// For any other option that takes seconds.
 Nanos parse_seconds(std::string_view option, std::string_view text);
+/// How often a program is traced.
+std::uint32_t parse_run_count(std::string_view text);
 Nanos parse_delay(std::string_view option, std::string_view text);
 
 bool is_auto(const std::optional<std::string>& split);

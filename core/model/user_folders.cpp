@@ -12,6 +12,11 @@ std::filesystem::path user_folder(const char* variable, const char* below_home) 
   return home != nullptr && *home != '\0' ? std::filesystem::path(home) / below_home / "cltare" : "";
 }
 
+std::filesystem::path state_file(const char* name) {
+  const std::filesystem::path folder = user_folder("XDG_STATE_HOME", ".local/state");
+  return folder.empty() ? folder : folder / name;
+}
+
 }  // namespace
 
 std::filesystem::path cache_folder() {
@@ -19,8 +24,11 @@ std::filesystem::path cache_folder() {
 }
 
 std::filesystem::path log_file() {
-  const std::filesystem::path folder = user_folder("XDG_STATE_HOME", ".local/state");
-  return folder.empty() ? folder : folder / "engine.log";
+  return state_file("engine.log");
+}
+
+std::filesystem::path traces_folder() {
+  return state_file("traces");
 }
 
 }  // namespace cltare

@@ -9,7 +9,6 @@
 #include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
 #include "core/report/program_json.h"
-#include "core/report/program_summary.h"
 
 namespace cltare {
 namespace {
@@ -203,7 +202,6 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
     report["prediction"] = prediction_json(recording, analysis.prediction);
     report["own_events_ns"] = analysis.own_timing ? Json(analysis.own_timing->covered.wall()) : Json();
     report.update(lines_json({recording, analysis}));
-    report["notes"] = program_notes(recording, analysis);
   }
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);

@@ -1,6 +1,9 @@
 #include "core/report/program_json.h"
 
+#include <fmt/format.h>
+
 #include "core/model/text.h"
+#include "core/report/program_summary.h"
 
 namespace cltare {
 namespace {
@@ -15,39 +18,56 @@ Json frame_json(const Site& site) {
           {"offset", is_native ? Json(site.location->offset) : Json()}};
 }
 
-Json sites_json(const Analysis& analysis) {
+/// Each entry repeats all its callers, so a list of millions of call paths would be a thousand times as large
+/// as its recording. Such a list keeps its first rows, and gets a sentence in `notes`.
+template <class Row>
+Json list_json(const char* name, const std::vector<Row>& rows, SiteId Row::* site, const SiteTable& sites,
+               Json& notes, const auto& json_of) {
+  constexpr std::size_t most_frames = 50'000;
+  Json list = Json::array();
+  std::size_t frames = 0;
+  for (const Row& row : rows) {
+    if (frames > most_frames) break;
+    frames += sites[row.*site].depth;
+    list.push_back(json_of(row));
+  }
+  if (list.size() < rows.size())
+    notes.push_back(fmt::format("The list `{}` has only the longest {} of its {} entries.", name, list.size(),
+                                rows.size()));
+  return list;
+}
+
+Json sites_json(const Analysis& analysis, Json& notes) {
   std::vector<Nanos> host_before(analysis.sites.size());
   for (const OwnCode& gap : analysis.own_code) {
     Nanos& sum = host_before[static_cast<std::size_t>(gap.to)];
     sum = bounded_sum(sum, gap.time);
   }
-  Json list = Json::array();
-  for (const SiteTotal& total : analysis.by_site.sites) {
-    Json json = site_json(analysis.sites, total.site);
-    json.update(
-        {{"source", or_null(source_statement(*analysis.sites[total.site].frame))},
-         {"calls", total.calls},
-         {"total_ns", total.in_calls},
-         {"device_ns", total.has_untimed_commands && total.on_device == 0 ? Json() : Json(total.on_device)},
-         {"host_before_ns", host_before[static_cast<std::size_t>(total.site)]},
-         {"budget_ns", to_json(total.budget)["budget_ns"]}});
-    list.push_back(std::move(json));
-  }
-  return list;
+  return list_json(
+      "sites", analysis.by_site.sites, &SiteTotal::site, analysis.sites, notes, [&](const SiteTotal& total) {
+        Json json = site_json(analysis.sites, total.site);
+        json.update({{"source", or_null(source_statement(*analysis.sites[total.site].frame))},
+                     {"calls", total.calls},
+                     {"total_ns", total.in_calls},
+                     {"device_ns",
+                      total.has_untimed_commands && total.on_device == 0 ? Json() : Json(total.on_device)},
+                     {"host_before_ns", host_before[static_cast<std::size_t>(total.site)]},
+                     {"budget_ns", to_json(total.budget)["budget_ns"]}});
+        return json;
+      });
 }
 
-Json own_code_json(const Analysis& analysis) {
-  Json list = Json::array();
-  for (const OwnCode& gap : analysis.own_code) {
-    list.push_back({{"from", site_json(analysis.sites, gap.from)},
+Json own_code_json(const Analysis& analysis, Json& notes) {
+  return list_json(
+      "own_code", analysis.own_code, &OwnCode::to, analysis.sites, notes, [&](const OwnCode& gap) {
+        return Json{{"from", site_json(analysis.sites, gap.from)},
                     {"to", site_json(analysis.sites, gap.to)},
                     {"count", gap.count},
                     {"total_ns", gap.time},
                     {"running_ns", gap.running()},
                     {"asleep_ns", gap.asleep},
-                    {"device_idle_ns", knows_idle_time(analysis.timing) ? Json(gap.device_idle) : Json()}});
-  }
-  return list;
+                    {"device_idle_ns", knows_idle_time(analysis.timing) ? Json(gap.device_idle) : Json()}};
+      });
 }
 
 Json loops_json(const Analysis& analysis) {
@@ -73,30 +93,35 @@ Json loops_json(const Analysis& analysis) {
   return list;
 }
 
-Json transfers_json(const Analysis& analysis) {
-  Json list = Json::array();
-  for (const TransferTotal& one : analysis.by_site.transfers) {
-    list.push_back({{"site", site_json(analysis.sites, one.site)},
-                    {"direction", word(category_of(one.kind))},
-                    {"command", word(one.kind)},
-                    {"count", one.count},
-                    {"bytes", static_cast<std::int64_t>(std::min<double>(one.bytes, latest_time))},
-                    {"total_ns", one.is_timed ? Json(one.time) : Json()},
-                    {"blocking", one.is_blocking}});
-  }
-  return list;
+Json transfers_json(const Analysis& analysis, Json& notes) {
+  return list_json("transfers", analysis.by_site.transfers, &TransferTotal::site, analysis.sites, notes,
+                   [&](const TransferTotal& one) {
+                     return Json{
+                         {"site", site_json(analysis.sites, one.site)},
+                         {"direction", word(category_of(one.kind))},
+                         {"command", word(one.kind)},
+                         {"count", one.count},
+                         {"bytes", static_cast<std::int64_t>(std::min<double>(one.bytes, latest_time))},
+                         {"total_ns", one.is_timed ? Json(one.time) : Json()},
+                         {"blocking", one.is_blocking}};
+                   });
 }
 
-Json builds_json(const AnalysedRun& run) {
-  Json list = Json::array();
-  for (const BuildTotal& one : run.analysis.by_site.builds) {
-    list.push_back({{"site", site_json(run.analysis.sites, one.site)},
-                    {"options", run.recording.name(one.options)},
-                    {"count", one.count},
-                    {"total_ns", one.time},
-                    {"failed", one.result != 0 ? one.count : 0},
-                    {"log", or_null(std::string(run.recording.name(one.log)))}});
-  }
+Json builds_json(const AnalysedRun& run, Json& notes) {
+  return list_json("builds", run.analysis.by_site.builds, &BuildTotal::site, run.analysis.sites, notes,
+                   [&](const BuildTotal& one) {
+                     return Json{{"site", site_json(run.analysis.sites, one.site)},
+                                 {"options", run.recording.name(one.options)},
+                                 {"count", one.count},
+                                 {"total_ns", one.time},
+                                 {"failed", one.result != 0 ? one.count : 0},
+                                 {"log", or_null(std::string(run.recording.name(one.log)))}};
+                   });
+}
+
+Json repeats_json(const Recording& recording) {
+  Json list;
+  for (const Repeat& repeat : recording.repeats) list.push_back({{"wall_ns", repeat.wall}});
   return list;
 }
 
@@ -130,11 +155,14 @@ Json variants_json(const Recording& recording, const Total& kernel) {
 Json lines_json(const AnalysedRun& run) {
   const bool has_stacks = run.recording.stacks_asked() == Program::Stacks::on;
   const bool has_tables = run.recording.stacks_asked() != Program::Stacks::not_offered;
-  return {{"sites", has_stacks ? sites_json(run.analysis) : Json()},
-          {"own_code", has_stacks ? own_code_json(run.analysis) : Json()},
+  Json notes = program_notes(run.recording, run.analysis);
+  return {{"sites", has_stacks ? sites_json(run.analysis, notes) : Json()},
+          {"own_code", has_stacks ? own_code_json(run.analysis, notes) : Json()},
           {"loops", has_stacks ? loops_json(run.analysis) : Json()},
-          {"transfers", has_tables ? transfers_json(run.analysis) : Json()},
-          {"builds", has_tables ? builds_json(run) : Json()}};
+          {"transfers", has_tables ? transfers_json(run.analysis, notes) : Json()},
+          {"builds", has_tables ? builds_json(run, notes) : Json()},
+          {"repeats", repeats_json(run.recording)},
+          {"notes", std::move(notes)}};
 }
 
 }  // namespace cltare

@@ -95,6 +95,12 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
   notes = notes_on_sites({recording, analysis});
+  if (recording.repeats.size() > 1) {
+    const auto [fastest, slowest] = std::ranges::minmax(recording.repeats, {}, &Repeat::wall);
+    notes.push_back(fmt::format("This is the typical one of {} runs, which took {} to {}.",
+                                recording.repeats.size(), format_duration(fastest.wall),
+                                format_duration(slowest.wall)));
+  }
   if (program.is_calls_only) {
     notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
   } else {

@@ -109,6 +109,8 @@ Plan first_plan(const Recording& recording) {
 std::string describe_outcome(const Recording& recording) {
   if (const Error* error = recording.error()) return printable_lines(error->message);
   if (recording.program() != nullptr) {
+    if (recording.outcome && !recording.outcome->exit_status)
+      return "It ran on after the recording had ended.";
     return recording.outcome
                ? fmt::format("It exited with status {}.", recording.outcome->exit_status.value_or(0))
                : "The recording is cut off before the program's end.";

@@ -19,7 +19,7 @@ EnvironmentChanges prepare_environment(const fs::path& scratch, const Libraries&
   const fs::path vendors = make_folder(scratch / "vendors");
   int number = 0;
   for (const std::string& library : libraries) {
-    OutputFile(vendors / (std::to_string(number++) + ".icd")).write(library + "\n");
+    OutputFile(vendors / (std::to_string(number++) + ".icd"), {file_kinds::own}).write(library + "\n");
   }
   EnvironmentChanges changes{{"OCL_ICD_VENDORS", vendors.string() + "/"},
                              {"OCL_ICD_FILENAMES", std::nullopt},

@@ -7,6 +7,7 @@
 #include "core/model/version.h"
 #include "core/session/driver_caches.h"
 #include "core/session/engine_process.h"
+#include "core/session/measuring.h"
 #include "core/session/watchdog.h"
 
 namespace cltare {
@@ -97,6 +98,7 @@ Start Session::start_for(const EngineTask& task) {
 }
 
 void Session::run(const EngineTask& task, const BatchSink& sink, const InterruptionSource& interruption) {
+  const Measuring measuring;
   Outcome outcome = attempt(task, sink, interruption);
   // The repeat has a new engine, so a cold run is still cold.
   while (outcome.error && outcome.error->code == ErrorCode::untrusted_timer &&

@@ -130,7 +130,7 @@ fs::path remember_tuning(const Plan& job, const Tiling& tiling) {
   }
   prepare_tuning_folder();
   const fs::path path = path_for(device, job.precision);
-  save_file(path, file.dump(2) + "\n");
+  save_file(path, {file_kinds::own}, file.dump(2) + "\n");
   return path;
 }
 

@@ -182,7 +182,8 @@ void run(int argc, char** argv) {
   };
   const int arguments = argc > 1 ? std::stoi(argv[1]) : 3;
   for (const std::size_t events : {10'000, 2'500'000, 10'000'000}) {
-    save_stream(path(events), [&](const auto& sink) { LoopMaker(arguments).write(events, sink); });
+    save_stream(path(events), {file_kinds::recording},
+                [&](const auto& sink) { LoopMaker(arguments).write(events, sink); });
     if (events < 1'000'000) continue;
     fmt::print("{} events\n", events);
     measure("opening", events, [&] {

@@ -128,7 +128,7 @@ TEST_F(Tracing, RecordsAPartOfTheRunWithItsKernelsNamed) {
   trace("rough_client steady 1");  // Fills the driver's cache.
   const Ran ran = trace("rough_client steady 1500", "", "--after 2 --for 0.5");
   EXPECT_EQ(ran.out, "done\n");
-  EXPECT_THAT(ran.err, HasSubstr("the program runs on"));
+  EXPECT_THAT(ran.err, HasSubstr("The program runs on"));
   EXPECT_EQ(report["total"]["wall_ns"], 500 * millisecond);
   EXPECT_THAT(entry("kernels", "nothing")["count"].get<int>(), AllOf(testing::Gt(0), testing::Le(251)));
   EXPECT_EQ(entry("calls", "clBuildProgram"), nullptr);

@@ -142,7 +142,8 @@ TEST_F(Tracing, StandsInForALoaderThatIgnoresLayers) {
 }
 
 TEST_F(Tracing, SaysWhyThereIsNothingAndKeepsAnEarlierFile) {
-  write_file(file, "earlier");
+  const std::string earlier = read_file(fixture("format-1"));
+  write_file(file, earlier);
   write_file(folder / "text", "words");
   for (const auto& [program, status, cause] :
        {std::tuple<std::string, int, const char*>{"true", 125, "No OpenCL call was recorded"},
@@ -152,7 +153,7 @@ TEST_F(Tracing, SaysWhyThereIsNothingAndKeepsAnEarlierFile) {
     const Ran ran = shell("cltare trace -o " + file + " -- " + program);
     EXPECT_EQ(ran.status, status);
     EXPECT_THAT(ran.err, HasSubstr(cause));
-    EXPECT_EQ(read_file(file), "earlier");
+    EXPECT_EQ(read_file(file), earlier);
   }
 }
 

@@ -1,12 +1,17 @@
+#include <QtCore/qtestsupport_core.h>
 #include <QtTest/qtestmouse.h>
 #include <gmock/gmock.h>
 
 #include <QHeaderView>
+#include <QLineEdit>
+#include <QPushButton>
 #include <QTabWidget>
 #include <QTreeWidget>
 
 #include "core/model/text.h"
+#include "core/model/user_folders.h"
 #include "tests/gui/window_fixture.h"
+#include "tests/support/job_maker.h"
 #include "tests/support/program.h"
 
 namespace cltare {
@@ -71,6 +76,51 @@ TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   EXPECT_TRUE(window->model().program().current->recording == recorded);
   EXPECT_EQ(shell("cltare-gui " + folder / "saved.cltare" + " --export-png " + folder / "all").status, 0);
   EXPECT_FALSE(QImage(QString::fromStdString(folder / "all/timeline.png")).isNull());
+}
+
+TEST_F(Profiling, StopAsksTheProgramToEndAndOnlyASecondPressKillsIt) {
+  start("./rough_client", "print-signals 2");
+  wait_until([&] { return text_of("Output") == "waiting\n"; });
+  click("Run program");
+  wait_until([&] { return text_of("Output") == "waiting\n15\n"; });
+  EXPECT_EQ(part<QPushButton>("Run program")->text(), "Kill");
+  QTest::qWait(1000);
+  EXPECT_TRUE(window->model().program().is_running);
+  click("Run program");
+  wait_for_end();
+  EXPECT_THAT(text_of("Program error"), HasSubstr("signal 9"));
+}
+
+TEST_F(Profiling, ClosingLetsTheProgramSaveItsWork) {
+  const TestFolder folder;
+  start("sh", QString::fromStdString("-c 'trap \"sleep 1; touch " + folder / "saved" +
+                                     "; exit\" TERM; ./rough_client print-signals 1 & wait'"));
+  wait_until([&] { return text_of("Output") == "waiting\n"; });
+  EXPECT_FALSE(window->close());
+  wait_until([&] { return !window->isVisible(); });
+  EXPECT_TRUE(std::filesystem::exists(folder / "saved"));
+}
+
+TEST_F(Profiling, ATraceGrowsOnDisk) {
+  const std::filesystem::path file = traces_folder() / "behaviour_client.cltare";
+  std::filesystem::remove(file);
+  start("./behaviour_client", "hang");
+  wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
+  EXPECT_FALSE(load_recording(file).commands.empty());
+  click("Run program");
+  wait_for_end();
+  EXPECT_THAT(text_of("Program status"), HasSubstr(file.string()));
+  EXPECT_TRUE(load_recording(file) == window->model().program().current->recording);
+}
+
+TEST_F(Profiling, ASecretIsNotRememberedAndItsMaskIsNotRun) {
+  start("clinfo", "--token=hunter2 -l");
+  wait_for_end();
+  open_window();
+  window->turn_to(MainWindow::Tab::program);
+  EXPECT_EQ(part<QLineEdit>("Arguments")->text(), "'--token=***' -l");
+  click("Run program");
+  EXPECT_THAT(text_of("Program error"), HasSubstr("Type the value again"));
 }
 
 TEST_F(Profiling, SaysWhatIsWrong) {

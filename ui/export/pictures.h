@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison/comparison.h"
 #include "ui/budget/budget_bars.h"
 #include "ui/export/page.h"
 #include "ui/timeline/excerpt.h"

@@ -13,7 +13,7 @@ void save_png(const std::filesystem::path& path, const QImage& image) {
   if (!image.save(&png, "PNG")) {
     throw Failure(ErrorCode::write_failed, "Can't make the picture " + in_quotes(path.string()) + ".");
   }
-  save_file(path, {png.data().data(), static_cast<std::size_t>(png.data().size())});
+  save_file(path, {file_kinds::png}, {png.data().data(), static_cast<std::size_t>(png.data().size())});
 }
 
 void prepare_folder(const std::filesystem::path& folder) {
@@ -23,7 +23,7 @@ void prepare_folder(const std::filesystem::path& folder) {
     throw Failure(ErrorCode::bad_argument, "Can't make the folder " + in_quotes(folder.string()) + ": " +
                                                error.message() + ". Name a folder that you may write to.");
   }
-  OutputFile(folder / "budget.png").discard();
+  OutputFile(folder / "budget.png", {file_kinds::png}).discard();
 }
 
 }  // namespace cltare

@@ -1,13 +1,19 @@
 // How the model runs each kind of measurement. Their tasks reach the model's state only through posts, and
 // each ends with a final post, however it fails.
+#include <unistd.h>
+
 #include <QDeadlineTimer>
 #include <QSemaphore>
 #include <QStringDecoder>
 #include <QTimer>
 #include <csignal>
 
+#include "core/io/growing_file.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
+#include "core/model/user_folders.h"
 #include "core/report/tuning_report.h"
+#include "core/session/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/plain_text.h"
 #include "ui/model/window_model.h"
@@ -59,30 +65,36 @@ void follow_job(Session& session, const Plan& plan, const Task& task, const Snap
   });
 }
 
-/// Returns the whole recording. A stop asks the program to end, and kills it after half a second.
-Recording follow_program(const Launch& launch, const Task& task, const SnapshotSink& publish,
+/// Returns the whole recording, which also grows in `file`. A stop asks the program to end, and only
+/// `must_kill` kills it.
+Recording follow_program(const Launch& launch, const Task& task, const std::atomic<bool>& must_kill,
+                         GrowingFile& file, const SnapshotSink& publish,
                          const std::function<void(const std::string&)>& on_output) {
-  QDeadlineTimer patience(QDeadlineTimer::Forever);
+  bool has_asked = false;
   const auto next_signal = [&] {
-    if (!task.should_stop()) return 0;
-    if (!patience.isForever()) return patience.hasExpired() ? SIGKILL : 0;
-    patience.setRemainingTime(500);
-    return SIGTERM;
+    if (must_kill || task.is_superseded()) return SIGKILL;
+    return task.should_stop() && !std::exchange(has_asked, true) ? SIGTERM : 0;
   };
   Recording recording;
   UpdatePace pace;
   std::exception_ptr failure;
+  bool is_live = true;
   const auto take_batch = [&](const Batch& batch, bool is_newest) {
-    if (failure) return;
     try {
-      recording.append(batch);
-      if (is_newest && !recording.outcome && pace.is_due()) publish(pace.take_snapshot(recording));
+      if (!failure) recording.append(batch);
     } catch (const std::exception&) {
       failure = std::current_exception();
+    }
+    try {
+      if (is_live && !failure && is_newest && !recording.outcome && pace.is_due())
+        publish(pace.take_snapshot(recording));
+    } catch (const std::exception&) {
+      is_live = false;  // The recording goes on, and is analysed once more at its end.
     }
   };
   TaskRunner analyser;  // Analysing a large trace must hold up neither the program's output nor a stop.
   const auto queue_batch = [&](const Batch& batch) {
+    file.add(batch);
     auto work = [&, copy = batch](const Task& step) { take_batch(copy, !step.is_superseded()); };
     analyser.start(std::move(work), TaskRunner::IfSuperseded::keep);
   };
@@ -90,6 +102,17 @@ Recording follow_program(const Launch& launch, const Task& task, const SnapshotS
   analyser.wait();
   if (failure) std::rethrow_exception(failure);
   return recording;
+}
+
+GrowingFile open_trace_file(const Launch& launch) {
+  const std::filesystem::path program =
+      find_program(launch.program.arguments.at(0), launch.program.folder, launch.environment);
+  std::error_code error;
+  create_directories(traces_folder(), error);
+  // Without a home that can be written, there is still the temporary folder.
+  const bool has_home = !error && access(traces_folder().c_str(), W_OK) == 0;
+  return GrowingFile::named_after(program,
+                                  has_home ? traces_folder() : std::filesystem::temp_directory_path());
 }
 
 }  // namespace
@@ -116,7 +139,9 @@ void WindowModel::start_job(const Plan& plan) {
 }
 
 void WindowModel::start_program(const Launch& launch) {
-  begin(Measurement::program, format_command_line(launch.program));
+  begin(Measurement::program, format_command_line({with_secrets_masked(launch.program.arguments)}));
+  is_program_asked_to_end_ = must_kill_program_ = false;
+  program_file_.clear();
   show_run(Measurement::program, {.is_running = true});
   measurer_.start([this, launch](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {
@@ -128,11 +153,20 @@ void WindowModel::start_program(const Launch& launch) {
       const std::string plain = printable_lines(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
       task.post([this, output = QString::fromStdString(plain)] { Q_EMIT program_wrote(output); });
     };
+    std::optional<GrowingFile> file;
+    SnapshotPointer run;
     try {
-      publish(make_snapshot(follow_program(launch, task, publish, pass_on)));
+      file = open_trace_file(launch);
+      run = make_snapshot(follow_program(launch, task, must_kill_program_, *file, publish, pass_on));
     } catch (const std::exception& error) {
-      publish(failed_run(error));
+      run = failed_run(error);
     }
+    if (file && !file->has_calls()) file->discard();
+    if (file && file->has_calls())
+      task.post([this, path = file->file().working_path()] { program_file_ = path; });
+    publish(run);
+    if (file && file->error())
+      task.post([this, message = to_qt(file->error()->message)] { Q_EMIT failed(message); });
   });
 }
 

@@ -67,6 +67,13 @@ void WindowModel::end(Measurement measurement) {
   Q_EMIT measuring_changed();
 }
 
+void WindowModel::stop() {
+  measurer_.stop();
+  if (measuring_ != Measurement::program) return;
+  must_kill_program_ = std::exchange(is_program_asked_to_end_, true);
+  Q_EMIT measuring_changed();
+}
+
 void WindowModel::open_run(const SnapshotPointer& run) {
   const Measurement kind = run->is_program() ? Measurement::program : Measurement::job;
   if (measuring_ == kind && kind == Measurement::program) {

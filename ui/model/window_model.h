@@ -51,8 +51,14 @@ class WindowModel : public QObject {
   void start_program(const Launch& launch);
   void start_study(const StudyInfo& info);
   void start_tuning(const std::vector<Plan>& jobs, Nanos time);
-  /// Ends the measurement early. What it has recorded stays.
-  void stop() { measurer_.stop(); }
+  /// Ends the measurement early. What it has recorded stays. A program is only asked to end, so that it can
+  /// save its work, and a second stop kills it.
+  void stop();
+  [[nodiscard]] bool is_program_asked_to_end() const {
+    return measuring_ == Measurement::program && is_program_asked_to_end_;
+  }
+  /// Where the latest program's trace was written, once that has ended. Otherwise empty.
+  [[nodiscard]] const std::filesystem::path& program_file() const { return program_file_; }
 
   /// Whether a cold run has given a first result.
   [[nodiscard]] bool has_run_cold() const { return cold_run_ != nullptr; }
@@ -107,6 +113,9 @@ class WindowModel : public QObject {
   SelectionModel program_selection_;
   SnapshotPointer cold_run_;
   bool has_started_cold_ = false;
+  bool is_program_asked_to_end_ = false;
+  std::atomic<bool> must_kill_program_ = false;
+  std::filesystem::path program_file_;
   Session session_;  ///< Used only by the measurer's tasks.
   TaskRunner lister_;
   TaskRunner measurer_;  ///< One thread, so an abandoned job ends before the next measurement begins.

@@ -6,8 +6,10 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
+#include "core/workload/description.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/common/settings.h"
@@ -24,21 +26,40 @@ std::vector<std::string> words_in(const QLineEdit& field) {
                                              ". Close it, or put a backslash before it.");
 }
 
+/// The settings keep only a secret's mask, which must not reach the program in its place.
+void reject_masks(const std::vector<std::string>& arguments) {
+  std::vector<std::string> filled = arguments;
+  for (std::string& word : filled) word = replaced(word, secret_mask, "secret");
+  const std::vector<std::string> masked = with_secrets_masked(filled);
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (filled[index] == arguments[index] || masked[index] != arguments[index]) continue;
+    throw Failure(ErrorCode::bad_argument,
+                  "cltare doesn't remember secrets. Type the value again in place of " +
+                      std::string(secret_mask) + " in the arguments.");
+  }
+}
+
 std::string path_in(const QLineEdit& field) {
   const QString text = field.text().trimmed();
   return QFile::encodeName(text == "~" || text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text)
       .toStdString();
 }
 
-Status program_status(const Shown& shown) {
+Status program_status(const WindowModel& model) {
+  const Shown& shown = model.program();
   const Recording& recording = shown.current->recording;
+  if (model.is_program_asked_to_end()) return {"It has been asked to end. Kill ends it at once."};
   if (shown.is_running) return {"Running…"};
+  const QString file = shown.is_opened || model.program_file().empty()
+                           ? QString()
+                           : " Kept in " + to_qt(model.program_file().string()) + ", with your source lines.";
+  if (!recording.run && !file.isEmpty()) return {file.trimmed(), role::bad};
   if (!recording.run) return {"Your program needs no changes and no recompiling."};
   const QString outcome = recording.complete() ? to_qt(describe_outcome(recording)) : "It is incomplete.";
   const bool has_failed = !recording.complete() || recording.outcome->exit_status.value_or(0) != 0;
   const QString source = "A recording of " + to_qt(describe_subject(recording)) + ", " +
                          format_date(recording.run->unix_time) + ". ";
-  return {(shown.is_opened ? source : "") + outcome, has_failed ? role::bad : role::quiet};
+  return {(shown.is_opened ? source : "") + outcome + file, has_failed ? role::bad : role::quiet};
 }
 
 }  // namespace
@@ -147,12 +168,14 @@ void LaunchForm::show_state() {
   const bool is_running = model_.measuring() == Measurement::program;
   run_->show_obstacle(is_running ? QString() : model_.obstacle_to(Measurement::program));
   run_->show_progress(is_running ? std::optional(0.0) : std::nullopt);
-  (has_changed() ? stale_status() : program_status(model_.program())).show_in(*status_);
+  if (model_.is_program_asked_to_end()) run_->setText("Kill");
+  (has_changed() ? stale_status() : program_status(model_)).show_in(*status_);
 }
 
 Launch LaunchForm::launch() const {
   if (path_in(*program_).empty()) throw Failure(ErrorCode::bad_argument, "Choose the program to profile.");
   Launch launch{{words_in(*arguments_), path_in(*folder_), calls_only_->isChecked()}, {}, cold_->isChecked()};
+  reject_masks(launch.program.arguments);
   launch.wants_stacks = !no_stacks_->isChecked();
   launch.program.arguments.insert(launch.program.arguments.begin(), path_in(*program_));
   for (const std::string& entry : words_in(*environment_)) {
@@ -169,7 +192,10 @@ Launch LaunchForm::launch() const {
 void LaunchForm::remember() const {
   QSettings settings = open_settings();
   settings.setValue("program/file", program_->text());
-  settings.setValue("program/arguments", arguments_->text());
+  const std::vector<std::string> typed = words_in(*arguments_);
+  const std::vector<std::string> masked = with_secrets_masked(typed);
+  settings.setValue("program/arguments",
+                    masked == typed ? arguments_->text() : to_qt(format_command_line({masked})));
   settings.setValue("program/folder", folder_->text());
   settings.setValue("program/cold", cold_->isChecked());
   settings.setValue("program/calls_only", calls_only_->isChecked());

@@ -97,7 +97,7 @@ bool FileActions::save(const Result& result) {
 void FileActions::export_csv(const StudyPointer& study) {
   const QString path = ask_where_to_save("Export the points", file_stem(study->study) + ".csv", csv_filter);
   write_in_background(path, [path, study] {
-    save_stream(native(path),
+    save_stream(native(path), {file_kinds::csv},
                 [&](const TextSink& sink) { write_study_csv(study->result, csv_separator(), sink); });
   });
 }
@@ -106,7 +106,7 @@ void FileActions::export_csv(const SnapshotPointer& run) {
   const QString path =
       ask_where_to_save("Export the calls and commands", file_stem(run->recording) + ".csv", csv_filter);
   write_in_background(path, [path, run] {
-    save_stream(native(path), [&](const TextSink& sink) {
+    save_stream(native(path), {file_kinds::csv}, [&](const TextSink& sink) {
       write_events_csv({run->recording, run->analysis}, csv_separator(), sink);
     });
   });
@@ -116,7 +116,7 @@ void FileActions::export_perfetto(const SnapshotPointer& run) {
   const QString path =
       ask_where_to_save("Export for Perfetto", file_stem(run->recording) + ".json", "Trace events (*.json)");
   write_in_background(path, [path, run] {
-    save_stream(native(path),
+    save_stream(native(path), {file_kinds::perfetto},
                 [&](const TextSink& sink) { write_perfetto({run->recording, run->analysis}, sink); });
   });
 }
@@ -129,7 +129,8 @@ void FileActions::export_picture(Destination destination, const Picture& picture
   }
   const QString path = ask_for_picture_path(window_, picture);
   if (path.endsWith(".svg", Qt::CaseInsensitive)) {
-    write_in_background(path, [path, svg = picture.svg().toStdString()] { save_file(native(path), svg); });
+    write_in_background(
+        path, [path, svg = picture.svg().toStdString()] { save_file(native(path), {file_kinds::svg}, svg); });
   } else if (!path.isEmpty()) {
     write_in_background(path, [path, image = picture.image(png_width())] { save_png(native(path), image); });
   }

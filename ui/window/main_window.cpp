@@ -19,6 +19,7 @@
 #include "ui/results/results_view.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
+#include "ui/window/recent_files.h"
 
 namespace cltare {
 
@@ -93,6 +94,13 @@ void MainWindow::connect_model() {
   connect(&model_, &WindowModel::job_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::program_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::study_changed, this, &MainWindow::follow_front);
+  connect(&model_, &WindowModel::measuring_changed, this, [this] {
+    if (is_closing_ && model_.measuring() == Measurement::none) QTimer::singleShot(0, this, &QWidget::close);
+  });
+  connect(&model_, &WindowModel::program_changed, this, [this] {
+    if (!model_.program().is_opened && !model_.program_file().empty())
+      remember_recent_file(QFile::decodeName(model_.program_file().c_str()));
+  });
   connect(&model_, &WindowModel::run_finished, this,
           [this](const SnapshotPointer& run) { compare_->add(run, {}); });
 }
@@ -239,12 +247,17 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!unsaved_.may_close()) {
+  if (!is_closing_ && !unsaved_.may_close()) {
     event->ignore();
     return;
   }
   job_->remember_job();
+  // The window stays until a program has ended, since that may be saving its work. A second close kills it.
+  is_closing_ = model_.measuring() == Measurement::program && !model_.is_program_asked_to_end();
   model_.stop();
+  if (!is_closing_) return;
+  turn_to(Tab::program);
+  event->ignore();
 }
 
 }  // namespace cltare

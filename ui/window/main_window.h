@@ -81,6 +81,7 @@ class MainWindow : public QMainWindow {
   QTabWidget* pages_;
   QLabel* message_;
   QTimer message_timer_;
+  bool is_closing_ = false;  ///< As soon as the program has ended.
   QPushButton* sample_;
   QAction* export_picture_;
   JobPage* job_;

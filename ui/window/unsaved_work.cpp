@@ -61,7 +61,7 @@ bool UnsavedWork::may_close() {
   const Answer answer = ask(names, true);
   if (answer == Answer::save) {
     is_closing_ = true;
-    model_.stop();
+    if (!model_.is_program_asked_to_end()) model_.stop();
     QTimer::singleShot(0, this, &UnsavedWork::save_next);
   }
   return answer == Answer::discard;

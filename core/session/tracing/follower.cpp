@@ -41,13 +41,18 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
   std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
   const bool ends = !has_ended_ && (ending || now >= part.end);
+  const bool is_time_up = now >= part.end && part.length() == program_.records_for;
   if (!has_begun_) batch.marks.push_back({.time = std::min(part.begin, now), .phase = Phase::program});
   if (ends) batch.marks.push_back({.time = std::min(part.end, now), .phase = Phase::program, .is_end = true});
   if (ending) {
-    if (const auto name = ends ? left_running() : std::nullopt)
+    if (const auto name = ends && !is_time_up ? left_running() : std::nullopt)
       gaps.push_back({Gap::Cause::process_ran_on, now, *name});
     batch.outcome = outcome_of(*ending);
+    // What ends the program after its time is up doesn't make the recording incomplete.
+    if (is_time_up) batch.outcome->error.reset();
     if (!drain_.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending);
+  } else if (ends && is_time_up && drain_.has_seen_calls()) {
+    batch.outcome.emplace();
   }
   // Calls that had begun in the part, and its commands, may still end.
   bool is_empty = batch.completions.empty();

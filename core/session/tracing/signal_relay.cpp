@@ -19,6 +19,7 @@ constexpr std::array stopping{SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP};
 std::atomic<pid_t> relay_target = 0;
 std::array<std::atomic<bool>, NSIG> is_held{};
 std::array<std::atomic<bool>, NSIG> was_passed_on{};
+std::atomic<bool> was_asked_to_stop = false;
 std::array<struct sigaction, NSIG> earlier_actions{};
 
 /// What the terminal sends has reached the program already, but for a hang-up sent to a session's leader. An
@@ -47,6 +48,7 @@ void send_held(int signal) {
 void relay(int signal, siginfo_t* info, void* /*context*/) {
   const int interrupted_errno = errno;
   const bool is_passed_on = is_for_program(signal, *info);
+  if (signal != SIGTSTP && std::ranges::count(stopping, signal) > 0) was_asked_to_stop = true;
   if (is_passed_on) {
     was_passed_on[signal] = true;
     if (const pid_t program = relay_target; program == 0) {
@@ -82,6 +84,10 @@ void install_relay(bool takes_ignored) {
 
 /// A child inherits "ignored" but no handler. So ignored signals are taken only once the program has started.
 SignalRelay::SignalRelay() {
+  // An earlier relay has left most signals caught.
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (earlier_actions[signal].sa_handler == SIG_IGN) sigaction(signal, &earlier_actions[signal], nullptr);
+  }
   install_relay(false);
 }
 
@@ -95,6 +101,10 @@ void SignalRelay::aim_at(pid_t program) {
 SignalRelay::~SignalRelay() {
   relay_target = 0;
   for (const int signal : stopping) sigaction(signal, &earlier_actions[signal], nullptr);
+}
+
+bool SignalRelay::has_seen_stop() {
+  return was_asked_to_stop;
 }
 
 bool SignalRelay::has_passed_on(int signal) {

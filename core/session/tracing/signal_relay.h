@@ -18,6 +18,8 @@ class SignalRelay {
   /// The process must stay unreaped while this lives, so that its id is no other's.
   static void aim_at(pid_t program);
   [[nodiscard]] static bool has_passed_on(int signal);
+  /// Whether Ctrl-C or its like has come, also from the terminal.
+  [[nodiscard]] static bool has_seen_stop();
 };
 
 }  // namespace cltare

@@ -1,9 +1,11 @@
 #include "core/session/tracing/trace_program.h"
 
 #include "core/io/clock.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/session/driver_caches.h"
+#include "core/session/measuring.h"
 #include "core/session/own_files.h"
 #include "core/session/scratch_folder.h"
 #include "core/session/tracing/follower.h"
@@ -46,6 +48,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   std::optional<ScratchFolder> caches;
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
 
+  const Measuring measuring;
   Drain drain(scratch.path(), program);
   changes[pool::file_variable] = drain.pool_path();
   Follower follower(program, drain, hooks);
@@ -70,6 +73,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   };
   try {
     if (program.folder.empty()) program.folder = fs::current_path(ignored);
+    program.arguments = with_secrets_masked(program.arguments);
     hooks.on_batch({.run = RunInfo{program, launch.is_cold ? Start::cold : Start::new_process,
                                    std::string(version()), std::time(nullptr)}});
     follower.step(*process, ending);
@@ -87,23 +91,36 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
 
 }  // namespace
 
-void trace_program(const Launch& launch, const TracingHooks& hooks) {
+bool trace_program(const Launch& launch, const TracingHooks& hooks) {
   PriceCheck prices;
   std::optional<Outcome> outcome;
+  bool was_stopped = false;
   TracingHooks observed = hooks;
   observed.on_batch = [&](const Batch& batch) {
     hooks.on_batch(batch);
     prices.observe(batch);
-    outcome = batch.outcome;
+    if (batch.outcome) outcome = batch.outcome;
+    if (!batch.outcome || launch.program.is_calls_only) return;
+    if (const Batch stored{{.timings = prices.take_stored()}}; !stored.timings.empty())
+      hooks.on_batch(stored);
+  };
+  if (hooks.next_signal) {
+    observed.next_signal = [&] {
+      const int signal = hooks.next_signal();
+      was_stopped = was_stopped || signal != 0;
+      return signal;
+    };
+  }
+  const auto should_stop = [&] {
+    return hooks.next_signal ? observed.next_signal() != 0 || was_stopped : SignalRelay::has_seen_stop();
   };
   const std::optional<bool> has_filled_cache = follow_to_end(launch, observed);
-  if (!outcome || outcome->error) return;
+  if (!outcome || outcome->error) return should_stop();
   outcome->has_filled_cache = has_filled_cache;
   Batch last{.outcome = outcome};
-  if (!launch.program.is_calls_only)
-    last.timings =
-        prices.measure(launch.is_cold, [&] { return hooks.next_signal && hooks.next_signal() != 0; });
+  if (!launch.program.is_calls_only) last.timings = prices.measure(launch.is_cold, should_stop);
   hooks.on_batch(last);
+  return should_stop();
 }
 
 }  // namespace cltare

@@ -16,8 +16,8 @@ struct Launch {
 };
 
 struct TracingHooks {
-  /// The first batch has the program. One has its outcome as soon as it has ended, and a last one may repeat
-  /// that with what was measured afterwards.
+  /// The first batch has the program. One has an outcome as soon as the recording is whole. Later ones
+  /// may repeat that, with the exit status and with what was measured afterwards.
   std::function<void(const Batch&)> on_batch;
   /// Asked often. A signal to send to the program, or 0. If it is not set, cltare's own are passed on.
   std::function<int()> next_signal;
@@ -29,7 +29,8 @@ struct TracingHooks {
 
 /// Runs the program with the layer, until it ends. Throws Failure if it can't be started. If it made no
 /// OpenCL call that the layer saw, the outcome's error says why. If `on_batch` or anything else fails
-/// meanwhile, the recording ends there with a Gap, and the program runs on.
-void trace_program(const Launch& launch, const TracingHooks& hooks);
+/// meanwhile, the recording ends there with a Gap, and the program runs on. Gives whether the user has asked
+/// for a stop.
+bool trace_program(const Launch& launch, const TracingHooks& hooks);
 
 }  // namespace cltare
