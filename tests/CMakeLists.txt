@@ -23,7 +23,7 @@ set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(GENERATE OUTPUT ${bin}/heat_mended.cpp CONTENT "${mended}")
 configure_file(clients/heat.cpp ${bin}/heat.cpp COPYONLY)
 set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client
-            clblast_client heat)
+            fragile_client clblast_client heat)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
 endforeach()
@@ -47,13 +47,14 @@ foreach(target heat heat_mended)
   target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.
     -fdebug-prefix-map=${bin}=. -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/clients=.)
 endforeach()
-foreach(target sites_client heat heat_mended first_plugin second_plugin)
+foreach(target sites_client fragile_client heat heat_mended first_plugin second_plugin)
   target_compile_options(${target} PRIVATE -O2 -g -fomit-frame-pointer)
   # A cached object's debug information could name another checkout's sources.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
 endforeach()
 
 add_library(test_support STATIC support/main.cpp support/program.cpp support/job_maker.cpp support/program_maker.cpp)
+compile_by_folder(test_support)
 target_link_libraries(test_support PUBLIC cltare_io GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_DRIVER="${OCLGRIND_DRIVER}"
@@ -64,7 +65,8 @@ function(add_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
-  target_precompile_headers(${folder}_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
+  # Most of a test file's time goes into the same templates. Units of this size still keep every core busy.
+  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_BATCH_SIZE 14)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
@@ -92,12 +94,14 @@ set_tests_properties(install.packages PROPERTIES TIMEOUT 1800)
 find_package(CLI11 REQUIRED)
 add_executable(cltare-bench bench/main.cpp bench/jobs.cpp bench/multiply.cpp bench/race.cpp
                             bench/clblast_peer.cpp bench/cublas_peer.cpp)
+compile_by_folder(cltare-bench)
 target_link_libraries(cltare-bench PRIVATE cltare_engine cltare_tuning fmt::fmt CLI11::CLI11 ${CLBLAST})
 add_dependencies(cltare-bench cltare)
 add_dependencies(cli_tests cltare-bench)
-foreach(source c_calls cpp_bindings)  # The programs that bench/advice/measure.py traces.
-  string(REPLACE _ - name cltare-bench-${source})
-  add_executable(${name} bench/advice/${source}.cpp)
+foreach(source advice/c_calls advice/cpp_bindings gate/shapes)  # The programs that each measure.py traces.
+  cmake_path(GET source FILENAME name)
+  string(REPLACE _ - name cltare-bench-${name})
+  add_executable(${name} bench/${source}.cpp)
   target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=300)
   target_compile_options(${name} PRIVATE -O2 -g -Wno-deprecated-declarations -Wno-ignored-attributes)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL Threads::Threads)

@@ -13,8 +13,6 @@ using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr Nanos ms = millisecond;
-
 class Compare : public testing::Test {
  protected:
   /// Ten iterations, which compute for `compute` and up to nine times `step` more.

@@ -85,12 +85,13 @@ TEST(Interface, AnswersHelpAndVersion) {
 
 TEST(Files, AFailedSaveLeavesTheEarlierFileWhole) {
   const TestFolder folder;
-  write_file(folder / "run.cltare", "earlier");
+  const std::string earlier = read_file(fixture("format-1"));
+  write_file(folder / "run.cltare", earlier);
   const Ran ran = shell("(ulimit -f 4; cltare run --device host --size 8 --repeat 3000 -o " +
                         folder / "run.cltare" + "; echo status $?) | cat");
   EXPECT_THAT(ran.out, AllOf(HasSubstr("was verified"), HasSubstr("status 1")));
   EXPECT_THAT(ran.err, HasSubstr("earlier file is unchanged"));
-  EXPECT_EQ(read_file(folder / "run.cltare"), "earlier");
+  EXPECT_EQ(read_file(folder / "run.cltare"), earlier);
   EXPECT_EQ(shell("cltare report --json " + folder / "run.partial.cltare").json()["complete"], false);
   EXPECT_EQ(shell("cltare run --size 8 -o /dev/full").status, 1);
   EXPECT_EQ(shell("cltare devices >/dev/full").status, 1);
@@ -141,6 +142,19 @@ TEST(Layering, TheCheckRejectsAForbiddenInclude) {
   const Ran ran = shell("'" SOURCE_FOLDER "/.ci/check-includes' " + tree.path().string());
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.out, AllOf(HasSubstr("CL/cl.h"), HasSubstr("QString"), Not(HasSubstr("zlib"))));
+}
+
+TEST(Layering, TheCheckRejectsATypeThatIsDefinedTwiceAndFmtsCoreHeader) {
+  const TestFolder tree;
+  const auto in_namespace = [](const std::string& name, const std::string& type) {
+    return "namespace " + name + "{\nstruct " + type + " {\n};\n}  // namespace\n";
+  };
+  write_file(tree / "core/io/one.h", in_namespace("cltare ", "Twice") + in_namespace("", "Private"));
+  write_file(tree / "ui/other.cpp", in_namespace("cltare ", "Twice") + in_namespace("", "Private"));
+  write_file(tree / "app/main.cpp", std::string("#include <fmt/") + "core.h>\n");
+  EXPECT_THAT(shell("'" SOURCE_FOLDER "/.ci/check-includes' " + tree.path().string()).out,
+              AllOf(HasSubstr("cltare::Twice is defined in both"), Not(HasSubstr("Private")),
+                    HasSubstr("fmt/format.h")));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using enum TaskRunner::IfSuperseded;
 
-class Work : public WindowTest {
+class Tasks : public WindowTest {
  protected:
   void SetUp() override {
     QObject::connect(runner.get(), &TaskRunner::failed,
@@ -54,7 +54,7 @@ class Work : public WindowTest {
   std::unique_ptr<TaskRunner> runner = std::make_unique<TaskRunner>();
 };
 
-TEST_F(Work, RunsOffTheGuiThreadAndPostsToItInOrder) {
+TEST_F(Tasks, RunsOffTheGuiThreadAndPostsToItInOrder) {
   const QThread* working = nullptr;
   const QThread* hearing = nullptr;
   runner->start([&](const Task& task) {
@@ -69,7 +69,7 @@ TEST_F(Work, RunsOffTheGuiThreadAndPostsToItInOrder) {
   EXPECT_EQ(hearing, QThread::currentThread());
 }
 
-TEST_F(Work, OnlyTheNewestIsHeardEvenIfAnOlderOneHasPosted) {
+TEST_F(Tasks, OnlyTheNewestIsHeardEvenIfAnOlderOneHasPosted) {
   bool was_asked_to_stop = true;
   bool has_second_begun = false;
   start_held([&](const Task& task) { tell(task, "first, early"); },
@@ -86,7 +86,7 @@ TEST_F(Work, OnlyTheNewestIsHeardEvenIfAnOlderOneHasPosted) {
   EXPECT_FALSE(was_asked_to_stop);
 }
 
-TEST_F(Work, AKeptTaskRunsAndIsHeardThoughSuperseded) {
+TEST_F(Tasks, AKeptTaskRunsAndIsHeardThoughSuperseded) {
   start_held(
       {}, [](const Task& /*task*/) { throw Failure(ErrorCode::write_failed, "The disk is full."); }, keep);
   runner->start([&](const Task& task) { tell(task, task.is_superseded() ? "superseded" : "newest"); }, keep);
@@ -95,7 +95,7 @@ TEST_F(Work, AKeptTaskRunsAndIsHeardThoughSuperseded) {
   EXPECT_THAT(heard, ElementsAre("failed: The disk is full.", "superseded", "newest"));
 }
 
-TEST_F(Work, AStoppedTaskIsStillHeard) {
+TEST_F(Tasks, AStoppedTaskIsStillHeard) {
   const auto report = [&](const Task& task) { tell(task, task.should_stop() ? "stopped" : "going"); };
   start_held(report, report);
   runner->stop();
@@ -103,7 +103,7 @@ TEST_F(Work, AStoppedTaskIsStillHeard) {
   EXPECT_THAT(heard, ElementsAre("going", "stopped"));
 }
 
-TEST_F(Work, CancelStopsAndSilencesOnlyTheTasksSoFar) {
+TEST_F(Tasks, CancelStopsAndSilencesOnlyTheTasksSoFar) {
   bool was_asked_to_stop = false;
   start_held([&](const Task& task) { tell(task, "cancelled"); },
              [&](const Task& task) { was_asked_to_stop = task.should_stop(); });
@@ -118,13 +118,13 @@ TEST_F(Work, CancelStopsAndSilencesOnlyTheTasksSoFar) {
   EXPECT_THAT(heard, ElementsAre("going"));
 }
 
-TEST_F(Work, RunningOutOfMemoryIsAFailureInWords) {
+TEST_F(Tasks, RunningOutOfMemoryIsAFailureInWords) {
   runner->start([](const Task& /*task*/) { throw std::bad_alloc(); });
   hear_all();
   EXPECT_THAT(heard, ElementsAre("failed: Ran out of memory."));
 }
 
-TEST_F(Work, DestructionStopsTasksFinishesKeptOnesAndDeliversNothing) {
+TEST_F(Tasks, DestructionStopsTasksFinishesKeptOnesAndDeliversNothing) {
   bool was_saved = false;
   start_held({}, [](const Task& task) {
     while (!task.should_stop()) QThread::yieldCurrentThread();

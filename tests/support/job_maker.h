@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/model/recording.h"
+#include "tests/support/short_units.h"
 
 namespace cltare {
 

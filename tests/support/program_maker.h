@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/model/recording.h"
+#include "tests/support/short_units.h"
 
 namespace cltare {
 

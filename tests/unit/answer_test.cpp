@@ -5,16 +5,13 @@
 
 #include "core/report/advice.h"
 #include "tests/support/job_maker.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
 struct Job {
   Recording recording;

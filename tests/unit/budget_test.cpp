@@ -5,13 +5,10 @@
 #include "core/analysis/analysis.h"
 #include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
-
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
 RC_GTEST_PROP(Budget, AgreesWithCountingEachNanosecond, ()) {
   std::vector<Activity> activities(any_between<Nanos>(0, 25));

@@ -4,6 +4,7 @@
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/findings.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
@@ -11,10 +12,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-constexpr Nanos us = microsecond;
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 constexpr KernelVariant usual_build{.knows_memory = true, .largest_group = 256, .group_multiple = 32};
 
 json of_launch(const char* id, const DeviceInfo& device, const WorkSize& size,

@@ -4,6 +4,7 @@
 #include "core/session/unused_gpus.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
 TEST(DeviceFacts, EstimateAPeakOnlyForAKnownArchitecture) {
   DeviceInfo known = gpu;

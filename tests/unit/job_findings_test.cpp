@@ -3,6 +3,7 @@
 #include "core/report/finding_words.h"
 #include "tests/support/job_maker.h"
 #include "tests/unit/findings.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
@@ -14,9 +15,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 constexpr Costs healthy{.upload = ms, .compute = 50 * ms, .download = ms};
 
 Recording run_of(const std::vector<DeviceInfo>& devices, const std::vector<Costs>& first,

@@ -14,10 +14,10 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "geforce rtx 3060");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "Ryzen cpu");
-const DeviceInfo host = fake_device(DeviceType::host, "Host CPU");
-const std::vector<DeviceInfo> machine{cpu, gpu, host};
+const DeviceInfo geforce = fake_device(DeviceType::gpu, "geforce rtx 3060");
+const DeviceInfo ryzen = fake_device(DeviceType::cpu, "Ryzen cpu");
+const DeviceInfo plain = fake_device(DeviceType::host, "Host CPU");
+const std::vector<DeviceInfo> machine{ryzen, geforce, plain};
 
 std::string rejection(const JobOptions& options, const std::vector<DeviceInfo>& devices = machine) {
   return failure_of([&] { make_plan(options, devices); });
@@ -64,33 +64,34 @@ TEST(JobOptions, SharesEveryRowOnce) {
 }
 
 TEST(JobOptions, SelectsDevices) {
-  EXPECT_EQ(select_device(machine, "GPU"), gpu);
-  EXPECT_EQ(select_device(machine, "cpu"), cpu);
-  EXPECT_EQ(select_device(machine, "2"), host);
-  EXPECT_EQ(select_device(machine, gpu.id), gpu);
-  EXPECT_EQ(select_device(machine, "RYZEN"), cpu);
-  EXPECT_EQ(select_device(machine, "name:3060"), gpu);
-  EXPECT_THAT(rejection({.devices = {"3060"}}), AllOf(HasSubstr("No device fits '3060'"), HasSubstr(gpu.id)));
+  EXPECT_EQ(select_device(machine, "GPU"), geforce);
+  EXPECT_EQ(select_device(machine, "cpu"), ryzen);
+  EXPECT_EQ(select_device(machine, "2"), plain);
+  EXPECT_EQ(select_device(machine, geforce.id), geforce);
+  EXPECT_EQ(select_device(machine, "RYZEN"), ryzen);
+  EXPECT_EQ(select_device(machine, "name:3060"), geforce);
+  EXPECT_THAT(rejection({.devices = {"3060"}}),
+              AllOf(HasSubstr("No device fits '3060'"), HasSubstr(geforce.id)));
   EXPECT_THAT(rejection({.devices = {"name:cpu"}}),
-              AllOf(HasSubstr("Several"), HasSubstr(cpu.id), HasSubstr(host.id)));
+              AllOf(HasSubstr("Several"), HasSubstr(ryzen.id), HasSubstr(plain.id)));
   EXPECT_THAT(rejection({.devices = {"gpu", "1"}}), HasSubstr("already in the job"));
 }
 
 TEST(JobOptions, DefaultsToTheGpuAndTheCpu) {
-  EXPECT_THAT(default_devices(machine), ElementsAre(gpu, cpu));
-  EXPECT_THAT(default_devices({gpu, host}), ElementsAre(gpu, host));
-  EXPECT_THAT(default_devices({cpu, host}), ElementsAre(cpu, host));
-  EXPECT_THAT(default_devices({host}), ElementsAre(host));
+  EXPECT_THAT(default_devices(machine), ElementsAre(geforce, ryzen));
+  EXPECT_THAT(default_devices({geforce, plain}), ElementsAre(geforce, plain));
+  EXPECT_THAT(default_devices({ryzen, plain}), ElementsAre(ryzen, plain));
+  EXPECT_THAT(default_devices({plain}), ElementsAre(plain));
 }
 
 TEST(JobOptions, RejectsWhatTheDevicesCannotHold) {
   EXPECT_THAT(rejection({.devices = {"gpu"}, .size = "24000"}),
               AllOf(HasSubstr("24000"), HasSubstr("in one buffer on geforce")));
   EXPECT_THAT(rejection({.devices = {"host"}, .size = "1073741824"}), HasSubstr("host's free memory"));
-  DeviceInfo single_only = gpu;
+  DeviceInfo single_only = geforce;
   single_only.has_f64 = false;
-  EXPECT_THAT(rejection({.precision = "F64"}, {single_only, host}), HasSubstr("has no double precision"));
-  EXPECT_EQ(rejection({.split = "0", .precision = "f64"}, {single_only, host}), "no failure");
+  EXPECT_THAT(rejection({.precision = "F64"}, {single_only, plain}), HasSubstr("has no double precision"));
+  EXPECT_EQ(rejection({.split = "0", .precision = "f64"}, {single_only, plain}), "no failure");
 }
 
 TEST(JobOptions, ChecksTheCoreCountAgainstEachProcessor) {

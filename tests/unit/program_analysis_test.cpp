@@ -12,17 +12,13 @@
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
 
 using enum Category;
 using Times = std::map<Category, Nanos>;
-
-constexpr Nanos us = microsecond;
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
 Times times_in(const Budget& budget) {
   Times times;

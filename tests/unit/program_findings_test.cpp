@@ -7,16 +7,12 @@
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
 #include "tests/unit/findings.h"
+#include "tests/unit/made_up_devices.h"
 
 namespace cltare {
 namespace {
 
 using nlohmann::json;
-
-constexpr Nanos us = microsecond;
-constexpr Nanos ms = millisecond;
-const DeviceInfo gpu = fake_device(DeviceType::gpu, "G");
-const DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
 
 /// Of a program for one GPU that does `turn` so many times.
 json after_turns(const char* id, int turns, const std::function<void(ProgramMaker&)>& turn) {

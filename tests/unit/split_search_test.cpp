@@ -17,7 +17,7 @@ struct MadeUpDevice {
   double drag = 0;  ///< How much it slows each of the others while it has rows.
 };
 
-SplitTimes times_of(const std::vector<MadeUpDevice>& devices, const std::vector<std::int64_t>& rows) {
+SplitTimes split_times_of(const std::vector<MadeUpDevice>& devices, const std::vector<std::int64_t>& rows) {
   SplitTimes times;
   for (std::size_t own = 0; own < devices.size(); ++own) {
     double time =
@@ -38,7 +38,7 @@ Nanos best_of_sweep(const std::vector<MadeUpDevice>& devices) {
   Nanos best = latest_time;
   for (std::int64_t first = 0; first <= 1000; first += 10) {
     for (std::int64_t third = 0; first + third <= 1000 && (third == 0 || devices.size() > 2); third += 10)
-      best = std::min(best, times_of(devices, {first, 1000 - first - third, third}).wall);
+      best = std::min(best, split_times_of(devices, {first, 1000 - first - third, third}).wall);
   }
   return best;
 }
@@ -53,13 +53,13 @@ RC_GTEST_PROP(SplitSearch, ComesWithinFivePercentOfASweep, ()) {
   const SplitChoice choice = search_split(
       plan_for(std::vector(devices.size(), fake_device(DeviceType::gpu, "G"))), [&](const Split& split) {
         ++runs;
-        SplitTimes times = times_of(devices, split.rows);
+        SplitTimes times = split_times_of(devices, split.rows);
         times.wall += times.wall * std::uniform_int_distribution(0, 10)(random) / 1000;
         return times;
       });
   for (const auto& [split, walls] : choice.trials)
     RC_LOG() << rc::toString(split.rows) << ": " << walls[0] << "\n";
-  RC_ASSERT(fraction(times_of(devices, choice.chosen.rows).wall, best_of_sweep(devices)) < 1.05);
+  RC_ASSERT(fraction(split_times_of(devices, choice.chosen.rows).wall, best_of_sweep(devices)) < 1.05);
   RC_ASSERT(runs < 50);
 }
 
@@ -68,7 +68,7 @@ TEST(SplitSearch, SkipsWhatDoesNotFit) {
   const SplitChoice choice = search_split(
       plan_for({fake_device(DeviceType::gpu, "G"), fake_device(DeviceType::gpu, "H")}),
       [&](const Split& split) {
-        return split.rows[0] <= 800 ? std::optional(times_of(devices, split.rows)) : std::nullopt;
+        return split.rows[0] <= 800 ? std::optional(split_times_of(devices, split.rows)) : std::nullopt;
       });
   EXPECT_GT(choice.chosen.rows[0], 700);
   EXPECT_LE(choice.chosen.rows[0], 800);
@@ -81,7 +81,7 @@ TEST(SplitSearch, LeavesTheGpusThreadACoreOnlyIfThatIsFaster) {
     const SplitChoice choice =
         search_split(plan_for({fake_device(DeviceType::gpu, "G"), cpu}), [&](const Split& split) {
           const bool is_spared = split.cores == 7;
-          return times_of({{1, 1}, {1, is_spared ? 1.14 : 1, is_spared ? 0 : drag}}, split.rows);
+          return split_times_of({{1, 1}, {1, is_spared ? 1.14 : 1, is_spared ? 0 : drag}}, split.rows);
         });
     EXPECT_EQ(choice.chosen.cores, drag > 0 ? 7 : 0);
   }
