@@ -5,6 +5,7 @@ option(CLTARE_GUI "Build the window, which needs Qt 6" ON)
 option(CLTARE_TESTS "Build the tests" ON)
 option(CLTARE_FUZZ "Link the fuzzer, which needs Clang" OFF)
 option(CLTARE_UNITY "Compile the files of each folder together" ON)
+option(CLTARE_WHOLE_UNITS "Even those of each target, which suits clang-tidy" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,7 +31,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Compiles each folder of a target as one unit, since its files spend most of their time on the same headers and
-# templates. So their private names must differ.
+# templates. So the private names in a target must differ.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -38,6 +39,9 @@ function(compile_by_folder target)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME name)
+    if(CLTARE_WHOLE_UNITS)
+      set(name whole)
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
   endforeach()
 endfunction()

@@ -21,7 +21,10 @@ std::optional<GrowingFile> open_output(const Arguments& arguments) {
                   "A recording can't go to stdout, which is for the results. Name a file, or write ./- for "
                   "one of that name.");
   }
-  GrowingFile output(*arguments.output, arguments.command == Arguments::Command::trace);
+  return announced({*arguments.output, arguments.command == Arguments::Command::trace});
+}
+
+GrowingFile announced(GrowingFile output) {
   if (output.file().working_path() != output.file().path())
     print_message("recording to " + in_quotes(output.file().working_path().string()) + " until the run ends");
   return output;

@@ -13,6 +13,9 @@ std::vector<DeviceInfo> devices_for_job(const Arguments& arguments);
 /// The file that -o names, or none without -o. Throws Failure (bad_argument).
 std::optional<GrowingFile> open_output(const Arguments& arguments);
 
+/// Says where it grows, if that is beside an earlier file.
+GrowingFile announced(GrowingFile output);
+
 /// With what tuning remembered. Prints a note for each file that it had to ignore.
 Plan tuned(Plan plan);
 

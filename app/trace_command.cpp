@@ -105,7 +105,8 @@ void announce_file(const OutputFile& file, const Recording& recording) {
 
 int trace_and_report(const Arguments& arguments) {
   const std::filesystem::path program = find_program(arguments.launch.program.arguments.front(), {}, {});
-  GrowingFile file = arguments.output ? *open_output(arguments) : GrowingFile::named_after(program, {});
+  GrowingFile file =
+      arguments.output ? *open_output(arguments) : announced(GrowingFile::named_after(program, {}));
   // Where the input is a file, each run reads it from the same place.
   const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   Traced traced;

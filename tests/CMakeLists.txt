@@ -66,7 +66,10 @@ function(add_suite folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
   # Most of a test file's time goes into the same templates. Units of this size still keep every core busy.
-  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_BATCH_SIZE 14)
+  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ${CLTARE_UNITY} UNITY_BUILD_BATCH_SIZE 15)
+  if(CLTARE_WHOLE_UNITS)
+    compile_by_folder(${folder}_tests)
+  endif()
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 

@@ -31,6 +31,7 @@ struct LoadedObject {
                                                                        std::uintptr_t start,
                                                                        std::uintptr_t bias) {
   using Header = ElfW(Ehdr);
+  if (memory.read<std::array<char, SELFMAG>>(start) != std::array{'\177', 'E', 'L', 'F'}) return {};
   const std::uintptr_t segments =
       start + memory.read<ElfW(Off)>(start + offsetof(Header, e_phoff)).value_or(0);
   const std::size_t count = memory.read<ElfW(Half)>(start + offsetof(Header, e_phnum)).value_or(0);

@@ -50,6 +50,7 @@ class NativeStacks {
     std::uintptr_t frame_pointer = 0;  ///< 0 where it is not known.
   };
 
+  Place& caller_of(Place& callee, std::uintptr_t address, Nanos now);
   [[gnu::noinline]] Place& place_at(std::uintptr_t address, Nanos now);
   void learn(Place& place, std::uintptr_t address, Nanos now);
   // Each gives 0 for what is not known, or can't be read.

@@ -51,6 +51,21 @@ NativeStacks::Place& NativeStacks::place_at(std::uintptr_t address, Nanos now) {
   return *place;
 }
 
+[[gnu::always_inline]] inline NativeStacks::Place& NativeStacks::caller_of(Place& callee,
+                                                                           std::uintptr_t address,
+                                                                           Nanos now) {
+  Place* const latest = callee.latest_caller;
+  // The callee's module has just been checked.
+  const bool is_latest = latest != nullptr && latest->address == address &&
+                         ((latest->module == callee.module && callee.module != nullptr) ||
+                          modules_.is_at(latest->module, address, now));
+  if (is_latest) [[likely]]
+    return *latest;
+  Place& found = place_at(address, now);
+  callee.latest_caller = &found;
+  return found;
+}
+
 void NativeStacks::learn(Place& place, std::uintptr_t address, Nanos now) {
   place = {};
   Module* module = place.module = modules_.at(address, now);
@@ -114,17 +129,10 @@ StackFrames<NativeFrame>& NativeStacks::walk(Nanos now, bool ends_at_python) {
   auto next = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
   Place* place = &innermost_;
   std::uintptr_t saved_frame_pointer = 0;  // Where it is, since few frames need it.
-  const Module* checked = nullptr;
   for (std::size_t count = 0; next != 0 && count < StackFrames<NativeFrame>::most_walked; ++count) {
     // The instruction after a call can belong to another line. Arm keeps a signature in the top bits.
     const std::uintptr_t address = (next & 0xFFFF'FFFF'FFFFU) - 1;
-    Place* caller = place->latest_caller;
-    if (caller == nullptr || caller->address != address ||
-        ((caller->module != checked || checked == nullptr) && !modules_.is_at(caller->module, address, now)))
-        [[unlikely]]
-      caller = place->latest_caller = &place_at(address, now);
-    place = caller;
-    checked = place->module;
+    place = &caller_of(*place, address, now);
     const FrameRule& rule = place->rule;
     if (ends_at_python && place->is_python) {
       is_cut = false;

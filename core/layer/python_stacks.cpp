@@ -87,6 +87,13 @@ bool PythonStacks::is_text(Object object) {
   return can_read(object, python.layout->text_letters) && field_of(object, object_type) == python.text_type;
 }
 
+std::size_t PythonStacks::hash_of_text(Object text) {
+  const bool has_letters_inside = is_text(text) && (text[text_state] & is_compact) != 0;
+  const auto length = has_letters_inside ? field_of<std::size_t>(text, text_length) : 0;
+  const Object letters = text + python.layout->text_letters;
+  return length > 0 && can_read(letters, length) ? std::hash<std::string_view>{}({letters, length}) : 0;
+}
+
 StackFrames<PythonFrame>& PythonStacks::walk() {
   stack_.frames = {};
   stack_.is_cut = false;
@@ -107,13 +114,8 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
     const Object code = field_of(frame, at.frame_code);
     if (!can_read(code, at.code_file + 16) || field_of(code, object_type) != python.code_type) break;
     // A notebook's next cell can get the addresses of the one before, but has another file name.
-    if (std::exchange(file, field_of(code, at.code_file)) != field_of(code, at.code_file)) {
-      const bool has_letters_inside = is_text(file) && (file[text_state] & is_compact) != 0;
-      const auto length = has_letters_inside ? field_of<std::size_t>(file, text_length) : 0;
-      const Object letters = file + at.text_letters;
-      file_hash =
-          length > 0 && can_read(letters, length) ? std::hash<std::string_view>{}({letters, length}) : 0;
-    }
+    if (std::exchange(file, field_of(code, at.code_file)) != field_of(code, at.code_file))
+      file_hash = hash_of_text(file);
     const int offset =
         at.code_instructions == absent
             ? 2 * field_of<int>(frame, at.frame_instruction)

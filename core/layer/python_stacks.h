@@ -43,6 +43,7 @@ class PythonStacks {
     return object != nullptr && memory_.is_readable(reinterpret_cast<std::uintptr_t>(object), bytes);
   }
   bool is_text(const char* object);
+  std::size_t hash_of_text(const char* text);
   std::string utf8_of(const char* text);
 
   ForeignMemory& memory_;

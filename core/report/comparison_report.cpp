@@ -89,7 +89,7 @@ const Change* largest_cause(const Comparison& comparison) {
     const bool is_start_up = one.name == word(Category::startup) || one.name == word(Category::compile);
     const Change& total = comparison.changes.front();
     const Nanos set_aside = std::abs(total.after - total.before - (wall.after - wall.before));
-    return one.kind == Change::Kind::category && !(is_start_up && 2 * set_aside > growth);
+    return one.kind == Change::Kind::category && (!is_start_up || 2 * set_aside <= growth);
   });
   const bool counts = cause != comparison.changes.end() && !is_pace(wall) &&
                       comparison.judged().significant != false && cause->after != cause->before;

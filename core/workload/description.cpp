@@ -1,5 +1,6 @@
 #include "core/workload/description.h"
 
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -48,7 +49,8 @@ std::string describe_settings(const Plan& plan) {
 
 std::string format_command_line(const Program& program) {
   std::vector<std::string> words;
-  for (const std::string& argument : program.arguments) {
+  // Files from release 0.2.0 and before hold their secrets as they were typed.
+  for (const std::string& argument : with_secrets_masked(program.arguments)) {
     const bool is_plain =
         !argument.empty() && argument.find_first_of(" \t\n'\"\\$`;&|<>()*?[]{}#~!") == std::string::npos;
     words.push_back(printable(is_plain ? argument : "'" + replaced(argument, "'", "'\\''") + "'"));

@@ -26,7 +26,7 @@ std::string describe_job(const Plan& plan);
 /// All of that but the work itself.
 std::string describe_settings(const Plan& plan);
 
-/// Quoted so that a shell would give the same words.
+/// Quoted so that a shell would give the same words, but for secrets, which are masked.
 std::string format_command_line(const Program& program);
 
 }  // namespace cltare

@@ -9,7 +9,6 @@
 #include <csignal>
 
 #include "core/io/growing_file.h"
-#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/model/user_folders.h"
 #include "core/report/tuning_report.h"
@@ -139,7 +138,7 @@ void WindowModel::start_job(const Plan& plan) {
 }
 
 void WindowModel::start_program(const Launch& launch) {
-  begin(Measurement::program, format_command_line({with_secrets_masked(launch.program.arguments)}));
+  begin(Measurement::program, format_command_line(launch.program));
   is_program_asked_to_end_ = must_kill_program_ = false;
   program_file_.clear();
   show_run(Measurement::program, {.is_running = true});

@@ -84,12 +84,16 @@ const Call* find_deadlock(const AnalysedRun& run, ProgramFailure& seen) {
   return nullptr;
 }
 
-/// What cltare's layer was doing, if the crash was in that.
-LayerWork crashed_layer_work(const Recording& recording, const Crash* crash) {
-  if (!recording.heartbeat || (crash == nullptr && recording.heartbeat->crash)) return LayerWork::none;
-  const bool is_in_layer = crash != nullptr && crash->module.starts_with("libcltare-");
-  const LayerWork work = recording.heartbeat->layer_work;
-  return work == LayerWork::none && is_in_layer ? LayerWork::other : work;
+/// Whether the crash was in cltare's own work. If so, it fills in `seen`. `crash` may be null.
+bool is_in_layer(const Recording& recording, const Crash* crash, ProgramFailure& seen) {
+  if (!recording.heartbeat || (crash == nullptr && recording.heartbeat->crash)) return false;
+  seen.layer_work = recording.heartbeat->layer_work;
+  if (seen.layer_work == LayerWork::none && (crash == nullptr || !crash->module.starts_with("libcltare-")))
+    return false;
+  seen.cause = Cause::layer;
+  seen.is_inferred = crash == nullptr;
+  if (crash != nullptr && crash->module != "?") seen.module = crash->module;
+  return true;
 }
 
 /// Gives the call that it crashed in, or null.
@@ -142,7 +146,7 @@ void program_failure(const UsersCalls& run, Findings& findings) {
   const Error* error = recording.error();
   const Crash* crash =
       recording.heartbeat && recording.heartbeat->crash ? &*recording.heartbeat->crash : nullptr;
-  if (error == nullptr ? crash == nullptr : error->code == ErrorCode::nothing_recorded) return;
+  if (error == nullptr ? crash == nullptr : recording.outcome->is_empty()) return;
   ProgramFailure seen{
       .code = error != nullptr ? error->code : ErrorCode::crash,
       .signal = error != nullptr ? recording.outcome->exit_status.value_or(0) & 127 : crash->signal,
@@ -157,11 +161,7 @@ void program_failure(const UsersCalls& run, Findings& findings) {
     seen.cause = Cause::outside;
     call = find_deadlock(run, seen);
     if (call == nullptr && seen.code == ErrorCode::interrupted) return;
-  } else if (seen.layer_work = crashed_layer_work(recording, crash); seen.layer_work != LayerWork::none) {
-    seen.cause = Cause::layer;
-    seen.is_inferred = crash == nullptr;
-    if (crash != nullptr && crash->module != "?") seen.module = crash->module;
-  } else {
+  } else if (!is_in_layer(recording, crash, seen)) {
     call = crash != nullptr ? locate_crash(run, *crash, seen) : guess_at_crash(run, seen);
   }
   if (call != nullptr) seen.call = recording.name(call->name);

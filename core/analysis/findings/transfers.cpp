@@ -160,7 +160,7 @@ void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
     finding.place = hull(finding.place, series.span());
     blame.add(site, cost);
     const Edit remedy = is_row ? merging(run, series, kind) : thinning(run, series, is_upload);
-    finding.remedy = finding.remedy ? both(std::move(finding.remedy), remedy) : remedy;
+    finding.remedy = finding.remedy ? both(finding.remedy, remedy) : remedy;
   }
   for (auto& [remedy, found] : by_remedy) {
     auto& [finding, blame] = found;

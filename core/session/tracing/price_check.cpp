@@ -13,7 +13,7 @@
 namespace cltare {
 namespace {
 
-constexpr Nanos patience = 10 * second;
+constexpr Nanos longest_silence = 10 * second;
 
 /// Empty without a home.
 std::filesystem::path file_of_prices(const DeviceInfo& device, Probe::Kind kind) {
@@ -97,7 +97,7 @@ std::vector<Timings> PriceCheck::measure(bool is_cold, const std::function<bool(
   if (std::ranges::all_of(uses_, [&](const Use& use) { return probes_for(use).empty(); }) || must_stop())
     return prices;
   try {
-    const std::vector<DeviceInfo> listed = list_devices(patience, must_stop).devices;
+    const std::vector<DeviceInfo> listed = list_devices(longest_silence, must_stop).devices;
     for (DeviceIndex device = 0; device < uses_.size(); ++device) {
       const auto same = std::ranges::find(listed, uses_[device].device.id, &DeviceInfo::id);
       if (same == listed.end()) continue;
@@ -107,7 +107,7 @@ std::vector<Timings> PriceCheck::measure(bool is_cold, const std::function<bool(
         constexpr std::uint64_t bytes = operations::priced_transfer_bytes;
         Recording probe;
         session.run(
-            Probe{kind, *same, bytes, bytes, 0, is_cold, patience},
+            Probe{kind, *same, bytes, bytes, 0, is_cold, longest_silence},
             [&](const Batch& batch) { probe.append(batch); },
             [&] { return must_stop() ? Interruption::stop : Interruption::none; });
         if (!probe.complete()) continue;

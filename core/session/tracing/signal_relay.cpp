@@ -48,7 +48,9 @@ void send_held(int signal) {
 void relay(int signal, siginfo_t* info, void* /*context*/) {
   const int interrupted_errno = errno;
   const bool is_passed_on = is_for_program(signal, *info);
-  if (signal != SIGTSTP && std::ranges::count(stopping, signal) > 0) was_asked_to_stop = true;
+  const bool is_under_nohup = signal == SIGHUP && earlier_actions[signal].sa_handler == SIG_IGN;
+  if (signal != SIGTSTP && !is_under_nohup && std::ranges::count(stopping, signal) > 0)
+    was_asked_to_stop = true;
   if (is_passed_on) {
     was_passed_on[signal] = true;
     if (const pid_t program = relay_target; program == 0) {
