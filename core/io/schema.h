@@ -150,7 +150,7 @@ void fields(Is<Detour> auto& detour, auto&& field) {
 }
 
 void fields(Is<Repeat> auto& repeat, auto&& field) {
-  number(field, 1, repeat.wall, repeat.startup, repeat.compile, repeat.iterations, repeat.commands);
+  number(field, 1, repeat.wall, repeat.startup, repeat.compile, repeat.commands);
 }
 
 void fields(Is<Build> auto& build, auto&& field) {
@@ -203,7 +203,7 @@ void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
   number(field, 5, heartbeat.own_time, heartbeat.live_processes, heartbeat.gaps, heartbeat.crash);
   number(field, 9, heartbeat.unknown_python, heartbeat.layer_work, heartbeat.cut_stacks);
-  number(field, 12, heartbeat.dropped_stacks);
+  number(field, 12, heartbeat.dropped_stacks, heartbeat.tracer_cpu_time);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {

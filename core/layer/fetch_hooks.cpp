@@ -55,7 +55,7 @@ void* wrapper_for(const TimedCall& call, cl_platform_id platform, std::string_vi
 void* hand_out(const TimedCall& call, cl_platform_id platform, const char* name, void* real) {
   call.write();
   if (real != nullptr && name != nullptr)
-    without_throwing([&] { real = wrapper_for(call, platform, name, real); });
+    call.follow_with_questions([&] { real = wrapper_for(call, platform, name, real); });
   return real;
 }
 

@@ -127,6 +127,11 @@ class TimedCall {
     without_throwing(work);
   }
 
+  /// The same for questions to the driver, whose answers can take far more stack than the call itself did.
+  void follow_with_questions(const auto& work) const {
+    follow_with(LayerWork::other, [&] { journal_->spare_stack().run(work); });
+  }
+
   /// For a call that only asks `what`.
   [[gnu::always_inline]] void write_query(cl_uint what) const {
     journal_ != nullptr ? journal_->write_query(head_, what) : write();

@@ -19,6 +19,7 @@ std::array<char, PATH_MAX> pool_path{};
 pool::Pool* shared_pool = nullptr;
 std::uint32_t own_number = 0;
 std::atomic<Journal*> journals = nullptr;
+std::atomic<int> free_journals = 0;
 std::atomic<bool> has_called = false;
 
 /// Maps the pool, and takes a number and its lock. In the child of a fork the mapping replaces the parent's,
@@ -70,14 +71,19 @@ Journal* Journal::adopt() {
   static const pthread_key_t at_thread_end = [] {
     pthread_key_t key{};
     pthread_key_create(&key, [](void* /*journal*/) {
-      if (Journal* own = std::exchange(current, nullptr)) own->is_taken_ = false;
+      if (Journal* own = std::exchange(current, nullptr)) {
+        own->is_taken_ = false;
+        ++free_journals;
+      }
     });
     return key;
   }();
   const Nanos began = host_time();
-  Journal* journal = first();
+  Journal* journal = free_journals > 0 ? first() : nullptr;
   while (journal != nullptr && journal->is_taken_.exchange(true)) journal = journal->next_;
-  if (journal == nullptr) {
+  if (journal != nullptr) {
+    --free_journals;
+  } else {
     const int programs_errno = errno;
     try {
       if (pool::Slot* slot = take_slot(*shared_pool, own_number, getpid()))
@@ -141,6 +147,7 @@ void Journal::charge(Interval work) {
 
 void Journal::forget_all() {
   journals = nullptr;
+  free_journals = 0;
   current = nullptr;
   was_refused = false;
 }

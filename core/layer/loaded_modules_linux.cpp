@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <string>
 #include <vector>
 
 #include "core/layer/mapped_files.h"
@@ -106,8 +107,13 @@ void LoadedModules::describe(Module& module, std::uintptr_t address, std::uintpt
     module.id_place = id_place;
     std::memcpy(&module.id_start, id.data(), 8);
   }
-  const std::string_view path =
-      name[0] == '/' ? name : path_mapped_at(address, std::span(room).subspan(id_size)).value_or("");
+  // The program itself has no name there. Each thread asks for its path, and the maps grow with the threads.
+  static std::atomic<const std::string*> programs_path = nullptr;
+  std::string_view path = name[0] == '\0' && programs_path != nullptr ? programs_path.load()->c_str() : name;
+  if (!path.starts_with('/')) {
+    path = path_mapped_at(address, std::span(room).subspan(id_size)).value_or("");
+    if (name[0] == '\0' && !path.empty()) programs_path = new std::string(path);
+  }
   writer_.write_parts({.type = pool::Type::module, .begin = now, .end = now}, std::uint64_t{module.number},
                       id, path);
 }

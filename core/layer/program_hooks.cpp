@@ -35,7 +35,7 @@ std::vector<cl_device_id> devices_in(cl_program program) {
                                    std::span<const cl_device_id> listed, const char* options) {
   constexpr std::size_t longest_log = 16 << 10;
   if (call.journal() == nullptr) call.write();
-  call.follow_with(LayerWork::other, [&] {
+  call.follow_with_questions([&] {
     std::vector<cl_device_id> devices;
     if (program != nullptr)
       devices = listed.empty() ? devices_in(program) : std::vector(listed.begin(), listed.end());
@@ -80,8 +80,10 @@ std::vector<cl_device_id> devices_in(cl_program program) {
 }
 
 void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
-  name_kernel(call, kernel, query<cl_program>(below.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
-              query_text(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
+  call.follow_with_questions([&] {
+    name_kernel(call, kernel, query<cl_program>(below.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
+                query_text(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
+  });
 }
 
 void hook_sources() {
@@ -137,7 +139,7 @@ void hook_builds() {
 void hook_kernels() {
   hook<CLTARE_SLOT(clCreateKernel)>(
       [](auto& call, cl_kernel made, cl_program program, const char* name, auto...) {
-        call.follow_with(LayerWork::other, [&] {
+        call.follow_with_questions([&] {
           name_kernel(call, made, program, name);
           write_handles(call, Type::new_kernel, handle_of(made));
         });

@@ -72,7 +72,7 @@ cl_command_queue make_queue(ApiFunction function, cl_device_id device, cl_comman
   if (queue == nullptr) return nullptr;
   if (is_refused) asked.reset();
   without_throwing([&] { note_queue(queue, asked); });
-  call.follow_with(LayerWork::other, [&] { describe_queue(call, queue, device, bits, is_refused); });
+  call.follow_with_questions([&] { describe_queue(call, queue, device, bits, is_refused); });
   collect_at_exit();
   return queue;
 }
@@ -126,11 +126,14 @@ constexpr auto set_queue_property = [](auto real, cl_command_queue queue, cl_com
   without_throwing([&] {
     if (((seen ^ seen_before) & profiling) != 0)
       note_queue(queue, hides ? std::optional(PropertyList{}) : std::nullopt);
-    // The driver has finished the queue's commands for this, so it can go on as a new one.
-    if (((seen ^ seen_before) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+  });
+  // The driver has finished the queue's commands for this, so it can go on as a new one.
+  if (((seen ^ seen_before) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    call.follow_with_questions([&] {
       describe_queue(call, queue, query<cl_device_id>(below.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE),
                      seen, false);
-  });
+    });
+  }
   return result;
 };
 

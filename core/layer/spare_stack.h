@@ -1,5 +1,5 @@
 // A thread may have next to no stack left when it makes a call. So the layer's rare and deep work, such as
-// taking in a new call stack, runs on a stack of its own.
+// taking in a new call stack or asking the driver about a new object, runs on a stack of its own.
 //
 // A garbage collector stops a thread with a signal and then scans its stack, which must be the real one. So
 // signals wait meanwhile. That takes two system calls, which is why the work for an ordinary call stays where
@@ -27,7 +27,7 @@ class SpareStack {
   bool is_in_use_ = false;
   sigset_t blocked_;
   sigset_t programs_;
-  alignas(16) std::array<char, 32 << 10> room_;  ///< Left untouched, so that most of it costs no memory.
+  alignas(16) std::array<char, 96 << 10> room_;  ///< Left untouched, so that most of it costs no memory.
 };
 
 }  // namespace cltare::layer

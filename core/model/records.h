@@ -353,6 +353,7 @@ struct Heartbeat {
   LayerWork layer_work = LayerWork::none;
   std::uint64_t cut_stacks = 0;      ///< Whose outer callers are not known.
   std::uint64_t dropped_stacks = 0;  ///< That came after the most that are kept.
+  Nanos tracer_cpu_time = 0;         ///< Of cltare's own process, in the recorded part.
 
   bool operator==(const Heartbeat&) const = default;
 };
@@ -373,7 +374,6 @@ struct Repeat {
   // Those two categories of its budget.
   Nanos startup = 0;
   Nanos compile = 0;
-  std::int64_t iterations = 0;  ///< Of its outer loops.
   std::int64_t commands = 0;
 
   bool operator==(const Repeat&) const = default;

@@ -24,8 +24,10 @@ bool names_secret(std::string_view name) {
     if (name[index - 1] >= 'a' && name[index] >= 'A' && name[index] <= 'Z') last = index;
   }
   const std::string word = lower_case(name.substr(last));
+  const std::string whole = lower_case(name);
+  const bool begins_so = whole.starts_with("secret_") || whole.starts_with("--secret-");
   return !name.starts_with("--no-") &&
-         (std::ranges::count(last_words, word) > 0 ||
+         ((begins_so && word != "file" && word != "path") || std::ranges::count(last_words, word) > 0 ||
           std::ranges::any_of(endings, [&](std::string_view ending) { return word.ends_with(ending); }));
 }
 
@@ -40,6 +42,13 @@ std::size_t mask(std::string& text, std::size_t begin, std::size_t end) {
 void mask_passwords_in_urls(std::string& text) {
   for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
     const std::size_t colon = text.find_first_of(":/ \t\n", at + 3);
+    // On the web, a name without a password is a token.
+    const std::string_view scheme(text.data(), at);
+    if (const std::size_t host = text.find('@', at);
+        host < colon && (scheme.ends_with("http") || scheme.ends_with("https"))) {
+      mask(text, at + 3, host);
+      continue;
+    }
     if (colon == std::string::npos || text[colon] != ':') continue;
     // People leave slashes in passwords unescaped. But digits up to a slash are a port.
     const std::size_t after_digits = text.find_first_not_of("0123456789", colon + 1);
@@ -72,19 +81,22 @@ std::size_t mask_value(std::string& text, std::size_t name, std::size_t name_end
 
 std::vector<std::string> with_secrets_masked(std::vector<std::string> arguments) {
   bool is_value = false;
-  bool is_script = false;
+  std::string previous;
   for (std::string& text : arguments) {
     if (std::exchange(is_value, false) && !text.starts_with("--")) text = secret_mask;
+    if (const std::size_t colon = text.find(':');
+        colon != std::string::npos && (previous == "--user" || text.starts_with("--user=")))
+      mask(text, colon + 1, text.size());
     mask_passwords_in_urls(text);
     for (std::size_t name = text.find_first_of(name_letters); name != std::string::npos;) {
       std::size_t end = std::min(text.find_first_not_of(name_letters, name), text.size());
       if (names_secret(std::string_view(text).substr(name, end - name))) {
         is_value = name == 0 && end == text.size() && text[0] == '-';
-        end = mask_value(text, name, end, is_script);
+        end = mask_value(text, name, end, previous == "-c");
       }
       name = text.find_first_of(name_letters, end);
     }
-    is_script = text == "-c";
+    previous = text;
   }
   return arguments;
 }

@@ -43,8 +43,12 @@ std::string describe_certainty(const Change& change) {
 }
 
 bool is_pace(const Change& change) {
-  return change.kind == Change::Kind::wall &&
-         (change.name == pace_of_iterations || change.name == pace_of_commands);
+  return change.kind == Change::Kind::wall && change.name == pace;
+}
+
+std::string describe_unit(const std::string& unit) {
+  if (unit.empty()) return "call";
+  return (function_info(unit).id == ApiFunction::unlisted ? "launch of " : "") + printable(unit);
 }
 
 std::string describe_count(const CountChange& change, const Change& judged) {
@@ -54,9 +58,9 @@ std::string describe_count(const CountChange& change, const Change& judged) {
     if (change.kind == uploaded_bytes || change.kind == downloaded_bytes) return format_bytes(value);
     return is_pace(judged) ? format_number(value) : format_fixed(value, 0);
   };
-  const char* unit = judged.name == pace_of_iterations ? " for each iteration" : " for each command";
   return fmt::format("{}{} went from {} to {}{}.", names.at(static_cast<std::size_t>(change.kind)),
-                     is_pace(judged) ? unit : "", amount(change.before), amount(change.after),
+                     is_pace(judged) ? " for each unit of work" : "", amount(change.before),
+                     amount(change.after),
                      change.before > 0 && change.after > change.before
                          ? " (" + format_factor(change.after / change.before) + ")"
                          : "");
@@ -72,7 +76,7 @@ std::string name_of(const Change& change) {
   if (change.kind == Change::Kind::wall) {
     if (change.name == "total") return "the whole program";
     if (change.name == without_start_up) return "without loading and compiling";
-    if (is_pace(change)) return change.name == pace_of_iterations ? "the mean iteration" : "the mean command";
+    if (is_pace(change)) return "each unit of work";
     return change.name == "first" ? "first result" : "each iteration";
   }
   const auto category =
@@ -124,9 +128,10 @@ std::string headline(const Comparison& comparison) {
   const Change& first = comparison.changes.front();
   std::string text = describe(first.name == "total" ? "The program" : "An iteration", first);
   if (is_pace(wall)) {
-    text = describe(wall.name == pace_of_iterations ? "In the recorded time, the mean iteration"
-                                                    : "In the recorded time, the mean command",
-                    wall);
+    text =
+        fmt::format("Both cover a fixed time, so their paces are compared, with each {} as a unit of work. ",
+                    describe_unit(comparison.unit_of_pace)) +
+        describe("A unit", wall);
   } else if (&wall != &first) {
     text += describe(". With loading drivers and compiling set aside, it", wall);
   }
@@ -135,6 +140,14 @@ std::string headline(const Comparison& comparison) {
     text += fmt::format(" The largest change is in {} ({}).", name_of(*cause), signed_time(*cause));
   for (const CountChange& count : comparison.counts) text += " " + describe_count(count, wall);
   return text + (comparison.is_same_work ? "" : " The two do different work.");
+}
+
+std::string describe_differences(const Comparison& comparison) {
+  std::string text;
+  for (const CountChange& count : comparison.counts) text += describe_count(count, comparison.judged()) + " ";
+  return text + (comparison.job_differences.empty()
+                     ? "The job and the devices are the same."
+                     : "What differs: " + join(comparison.job_differences, "; ") + ".");
 }
 
 std::string describe_verdict(const Comparison& comparison, bool is_regression) {

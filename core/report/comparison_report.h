@@ -9,6 +9,9 @@ namespace cltare {
 /// The change in wall time and its largest cause, or why there is no comparison.
 std::string headline(const Comparison& comparison);
 
+/// The counts that changed and the settings that differ, in one line.
+std::string describe_differences(const Comparison& comparison);
+
 /// Before, after, and the change. The comparison has changes.
 std::vector<KeyFigure> key_figures(const Comparison& comparison);
 

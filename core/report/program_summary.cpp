@@ -120,6 +120,11 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
                                   : ""));
   if (lacks_prices(analysis))
     notes.back() += " That leaves out the driver's price for events, which was not measured.";
+  if (const Nanos busy = recording.heartbeat ? recording.heartbeat->tracer_cpu_time : 0;
+      fraction(busy, analysis.total.overall.wall()) > 0.05) {
+    notes.back() += " cltare's own process also used " + format_duration(busy) +
+                    " of a core, which adds to that if no core was free.";
+  }
   return notes;
 }
 

@@ -61,7 +61,7 @@ TEST_F(Fragile, NoCallNeedsAKilobyteMoreOfItsStack) {
   int calls = 0;
   for (int without = 0, with = 0; plain >> without && traced >> with; ++calls)
     EXPECT_LT(with - without, 1024) << "call " << calls;
-  EXPECT_EQ(calls, 8);
+  EXPECT_EQ(calls, 12);
 }
 
 TEST_F(Fragile, MemoryThatACommandHasFreedGetsNoDigest) {

@@ -117,6 +117,14 @@ void stack_needs(int /*unused*/) {
           clEnqueueWriteBuffer(device().queue, device().memory, CL_TRUE, 0, mib, host.data(), 0, nullptr,
                                nullptr);
       },
+      [] { clCreateCommandQueue(device().context, device().id, 0, nullptr); },
+      [] { clCreateCommandQueueWithProperties(device().context, device().id, nullptr, nullptr); },
+      [] { clCreateKernel(device().program, "spin", nullptr); },
+      [] {
+        cl_platform_id platform = nullptr;
+        clGetPlatformIDs(1, &platform, nullptr);
+        clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR");
+      },
       turn};
   for (void (*call)() : calls) {
     call();  // The first call of a function binds it, which takes far more.

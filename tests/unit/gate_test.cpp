@@ -116,7 +116,29 @@ TEST(Gate, ATimeWindowGoesByItsPace) {
   EXPECT_TRUE(compared(window(10 * ms), window(13 * ms)).is_regression(10));
   EXPECT_FALSE(compared(window(13 * ms), window(10 * ms)).is_regression(10));
   EXPECT_THAT(headline(compared(window(10 * ms), window(30 * ms))),
-              AllOf(HasSubstr("the mean iteration"), Not(HasSubstr("Launches"))));
+              AllOf(HasSubstr("each launch of step as a unit"), Not(HasSubstr("Launches"))));
+}
+
+TEST(Gate, AWindowsUnitIsTheRequestEvenWhereTooFewMakeALoop) {
+  const auto window = [](int launches) {
+    ProgramMaker maker({gpu});
+    while (maker.now() + (launches + 1) * ms < ProgramMaker::start + second) {
+      maker.call_from_lines({10});
+      for (int launch = 0; launch < launches; ++launch) maker.enqueue({.length = ms});
+      maker.call_from_lines({12});
+      maker.enqueue({.kind = CommandKind::read, .length = us, .bytes = 4, .is_blocking = true});
+    }
+    Recording recording = maker.finished();
+    std::get<Program>(recording.run->subject).records_for = second;
+    recording.marks.back().time = recording.marks.front().time + second;
+    return recording;
+  };
+  for (const int launches : {20, 120, 200}) {
+    const Comparison doubled = compared(window(launches), window(2 * launches));
+    EXPECT_NEAR(fraction(doubled.judged().after, doubled.judged().before), 2, 0.1) << launches;
+    EXPECT_TRUE(doubled.is_regression(10));
+    EXPECT_FALSE(compared(window(launches), window(launches + 1)).is_regression(10));
+  }
 }
 
 TEST(Gate, CountsAreSaidWhateverTheTimes) {

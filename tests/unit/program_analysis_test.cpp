@@ -195,6 +195,17 @@ TEST(Program, WaitingForAUserEventIsTheProgramsOwnTime) {
   EXPECT_EQ(times_of(maker), (Times{{compute, ms}, {launch, 6 * us}, {sync, 2 * us}, {host, 40 * ms}}));
 }
 
+TEST(Program, SoItIsBehindAMarkerWithoutTimestamps) {
+  ProgramMaker maker({gpu});
+  const CommandId gate = maker.user_event(ProgramMaker::start + 40 * ms);
+  maker.enqueue({.kind = CommandKind::marker, .after = {gate}, .has_timestamps = false});
+  maker.enqueue({.length = ms});
+  maker.finish();
+  maker.switch_to(maker.add_thread());
+  maker.signal(gate);
+  EXPECT_EQ(times_of(maker), (Times{{compute, ms}, {host, 40 * ms}}));
+}
+
 TEST(Program, MapsWithoutTimestampsLeaveTheTimerTrusted) {
   ProgramMaker maker({gpu});
   maker.enqueue({.length = 5 * ms});

@@ -23,6 +23,8 @@ TEST(Secrets, AreMaskedInEachFormOfArgument) {
             "sh -c TOKEN=*** ./p --pass \"***\" --key ***; ls"},
            {"p --db=postgres://me:a@b/c@host:5432/x", "p --db=postgres://me:***@host:5432/x"},
            {"p 'https://host/x?access_token=a&page=2'", "p https://host/x?access_token=***&page=2"},
+           {"p https://abc@host/ SECRET_KEY_BASE=a --user me:a",
+            "p https://***@host/ SECRET_KEY_BASE=*** --user me:***"},
            {"p -H 'Authorization: Bearer a'", "p -H Authorization: ***"},
            {"p '{\"password\": \"a b\", \"n\": 3}'", "p {\"password\": \"***\", \"n\": 3}"}})
     EXPECT_EQ(masked_line(typed), stored);

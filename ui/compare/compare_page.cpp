@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QLabel>
 
-#include "core/model/text.h"
 #include "core/report/comparison_report.h"
 #include "ui/budget/budget_charts.h"
 #include "ui/common/controls.h"
@@ -192,9 +191,7 @@ void ComparePage::show_comparison(std::optional<Comparison> comparison, const QS
   results_->setVisible(has_changes);
   Q_EMIT changed();
   if (!comparison_ || !has_changes || !baseline()) return;
-  const std::vector<std::string>& differences = comparison_->job_differences;
-  differences_->setText(differences.empty() ? "The job and the devices are the same."
-                                            : to_qt("What differs: " + join(differences, "; ")));
+  differences_->setText(to_qt(describe_differences(*comparison_)));
   figures_->show_figures(key_figures(*comparison_));
   charts_->show_groups(comparison_bars(*baseline(), *chosen_), Scale::time);
   fill_changes(*comparison_);

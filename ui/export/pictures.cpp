@@ -133,10 +133,9 @@ Picture split_picture(const Shown& shown) {
 }
 
 Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison) {
-  const std::string differences = comparison.job_differences.empty() ? "The job and the devices are the same"
-                                                                     : join(comparison.job_differences, "; ");
   Page page("Before and after: " + subject_of_title(after.recording),
-            to_qt(differences) + ". After: " + footer_of(after.recording), file_stem(after.recording));
+            to_qt(describe_differences(comparison)) + " After: " + footer_of(after.recording),
+            file_stem(after.recording));
   page.add(new FigureRow)->show_figures(key_figures(comparison));
   add_bars(page, comparison_bars(before, after), Scale::time);
   return page.picture("comparison.png");

@@ -75,12 +75,14 @@ void add_counts(Comparison& comparison, const Recording& before, const Recording
   // Only a pace has a count. A window's ends cut through its units, so small changes there mean nothing.
   const Change& judged = comparison.judged();
   const double least_change = judged.before_count ? 2 * least_growth_of_count : 0;
+  const Change& total = comparison.changes.front();
+  const double units_before = judged.before_count ? std::max(fraction(total.before, judged.before), 1.0) : 1;
+  const double units_after = judged.after_count ? std::max(fraction(total.after, judged.after), 1.0) : 1;
   const auto earlier = counts_of(before);
   const auto later = counts_of(after);
   for (std::size_t kind = 0; kind < earlier.size(); ++kind) {
-    const CountChange change{static_cast<CountChange::Kind>(kind),
-                             earlier.at(kind) / static_cast<double>(judged.before_count.value_or(1)),
-                             later.at(kind) / static_cast<double>(judged.after_count.value_or(1))};
+    const CountChange change{static_cast<CountChange::Kind>(kind), earlier.at(kind) / units_before,
+                             later.at(kind) / units_after};
     if (earlier.at(kind) != later.at(kind) &&
         std::abs(change.after - change.before) > least_change * std::max(change.before, change.after))
       comparison.counts.push_back(change);
@@ -184,7 +186,7 @@ std::vector<Circumstance> circumstances_of(const Recording& recording, std::span
 }
 
 const Change& Comparison::judged() const {
-  for (const std::string_view name : {pace_of_iterations, pace_of_commands, without_start_up}) {
+  for (const std::string_view name : {pace, without_start_up}) {
     const auto found = std::ranges::find_if(
         changes, [&](const Change& one) { return one.kind == wall && one.name == name; });
     if (found != changes.end()) return *found;
@@ -202,6 +204,11 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   const bool are_traces = before.recording.program() != nullptr;
   Measures earlier = are_traces ? measures_of_trace(before, after) : measures_of_job(before);
   Measures later = are_traces ? measures_of_trace(after, before) : measures_of_job(after);
+  if (are_traces && are_time_windows(before, after)) {
+    comparison.unit_of_pace = unit_of_pace(before, after);
+    add_pace(earlier, before, comparison.unit_of_pace);
+    add_pace(later, after, comparison.unit_of_pace);
+  }
   for (const auto& [key, measure] : later) earlier.try_emplace(key);
   for (const auto& [key, measure] : earlier) {
     const Measure& now = later[key];
@@ -210,8 +217,7 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
     comparison.changes.push_back(change_between(key.first, key.second, measure, now));
   }
   std::ranges::stable_sort(comparison.changes, {}, [](const Change& change) {
-    constexpr auto walls =
-        word_list("total", without_start_up, pace_of_iterations, pace_of_commands, "steady", "first");
+    constexpr auto walls = word_list("total", without_start_up, pace, "steady", "first");
     return std::pair(change.kind, change.kind == wall ? std::ranges::find(walls, change.name) - walls.begin()
                                                       : -std::abs(change.after - change.before));
   });

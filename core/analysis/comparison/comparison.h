@@ -30,8 +30,7 @@ constexpr auto words_of(Change::Kind /*tag*/) {
 // The names of a trace's wall time without loading drivers and compiling, and of that time for each unit of
 // work.
 constexpr std::string_view without_start_up = "work";
-constexpr std::string_view pace_of_iterations = "pace";
-constexpr std::string_view pace_of_commands = "command-pace";
+constexpr std::string_view pace = "pace";
 
 /// Something that a trace does more or less often than the other, which no noise can cause.
 struct CountChange {
@@ -52,6 +51,7 @@ struct Comparison {
   /// By kind, with the largest first. The very first is the steady wall time, or a trace's total.
   std::vector<Change> changes;
   std::vector<CountChange> counts;
+  std::string unit_of_pace;  ///< For time windows, the function or kernel that stands for a unit of work.
   bool has_repeats = false;  ///< Whether the noise is from several runs of a program.
 
   /// The wall time that a verdict goes by: a job's iteration, a time window's pace, or else a trace's time

@@ -6,6 +6,7 @@ namespace {
 using enum Change::Kind;
 
 constexpr std::int64_t most_steps = 240;
+constexpr std::int64_t enough_steps = 24;
 
 /// `visit` gets each call's and kernel's kind, name, begin and duration, and how many it stands for.
 void for_each_timed(const AnalysedRun& run, const auto& visit) {
@@ -51,10 +52,12 @@ void add_totals(Measures& measures, const AnalysedRun& run) {
 /// up exactly. Otherwise iterations do better.
 std::vector<Nanos> step_ends(const AnalysedRun& run, const AnalysedRun& other) {
   std::vector<Nanos> ends;
-  if (const Loop* loop = run.analysis.main_loop();
-      loop != nullptr && other.analysis.has_main_loop &&
+  const auto has_long_loop = [](const AnalysedRun& one) {
+    return one.analysis.has_main_loop && one.analysis.main_loop()->count() >= enough_steps;
+  };
+  if (has_long_loop(run) && has_long_loop(other) &&
       run.recording.commands.size() != other.recording.commands.size()) {
-    loop->iterations.walk_from(0, [&](const Item& iteration) {
+    run.analysis.main_loop()->iterations.walk_from(0, [&](const Item& iteration) {
       ends.push_back(iteration.activity.span.begin);
       return true;
     });
@@ -125,10 +128,8 @@ Nanos noise_of_loading(const AnalysedRun& run) {
 
 Repeat totals_of(const AnalysedRun& run) {
   const Budget& total = run.analysis.total.overall;
-  Repeat totals{total.wall(), total[Category::startup], total[Category::compile], 0,
-                std::ssize(run.recording.commands)};
-  for (const Loop& loop : run.analysis.loops) totals.iterations += loop.is_inner ? 0 : loop.count();
-  return totals;
+  return {total.wall(), total[Category::startup], total[Category::compile],
+          std::ssize(run.recording.commands)};
 }
 
 bool are_time_windows(const AnalysedRun& a, const AnalysedRun& b) {
@@ -160,8 +161,7 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
   };
   add_wall(without_start_up, measure_runs(run, [&](const Repeat& one) { return one.wall - set_aside(one); }));
 
-  const bool have_loops = run.analysis.has_main_loop && other.analysis.has_main_loop;
-  if (const Loop* loop = run.analysis.main_loop(); have_loops) {
+  if (const Loop* loop = run.analysis.main_loop(); loop != nullptr && other.analysis.has_main_loop) {
     Measure& steady = measures[{wall, "steady"}] = {loop->later.spread.median, loop->count()};
     Nanos so_far = 0;
     for (std::int64_t seen = 0; const Nanos time : loop->later.walls) {
@@ -169,18 +169,70 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
       if (ends_step(++seen, std::ssize(loop->later.walls))) steady.progress.push_back(so_far);
     }
   }
-  if (are_time_windows(run, other)) {
-    const auto units_in = [&](const Repeat& one) {
-      return std::max<Nanos>(have_loops ? one.iterations : one.commands, 1);
-    };
-    Measure& pace = add_wall(
-        have_loops ? pace_of_iterations : pace_of_commands,
-        measure_runs(run, [&](const Repeat& one) { return (one.wall - set_aside(one)) / units_in(one); }));
-    pace.count = units_in(totals_of(run));
-    // The window cuts through one at either end.
-    pace.unseen_noise = 2 * pace.time / pace.count;
-  }
   return measures;
+}
+
+std::string unit_of_pace(const AnalysedRun& a, const AnalysedRun& b) {
+  const auto count_of = [](const AnalysedRun& run, const std::string& name) {
+    std::int64_t count = 0;
+    for (const auto* totals : {&run.analysis.calls, &run.analysis.kernels}) {
+      for (const Total& total : *totals) count += total.name == name ? total.count : 0;
+    }
+    return count;
+  };
+  // With few requests in a window, only one of the two may show its outer loop.
+  const auto iterations_in = [](const AnalysedRun& run) {
+    return run.analysis.has_main_loop ? run.analysis.main_loop()->count() : INT32_MAX;
+  };
+  const AnalysedRun& coarser = iterations_in(a) <= iterations_in(b) ? a : b;
+  const std::int64_t least = coarser.analysis.has_main_loop ? iterations_in(coarser) * 3 / 4 : 0;
+  std::string unit;
+  std::int64_t fewest = INT64_MAX;
+  for (const auto* totals : {&a.analysis.kernels, &a.analysis.calls}) {
+    for (const Total& total : *totals) {
+      const std::int64_t in_a = count_of(a, total.name);
+      const std::int64_t in_b = count_of(b, total.name);
+      // Set-up makes a few calls too, and those are no work.
+      const bool is_work = (totals == &a.analysis.kernels || function_info(total.name).may_wait()) &&
+                           std::min(in_a, in_b) >= 1 && std::max(in_a, in_b) >= 3;
+      // What is rarer than an iteration, and as frequent in both, may go by the clock.
+      const bool follows_work =
+          count_of(coarser, total.name) >= least || 5 * std::abs(in_a - in_b) > std::max(in_a, in_b) + 4;
+      if (!is_work || !follows_work || in_a + in_b >= fewest) continue;
+      unit = total.name;
+      fewest = in_a + in_b;
+    }
+  }
+  return unit;
+}
+
+void add_pace(Measures& measures, const AnalysedRun& run, const std::string& unit) {
+  std::vector<Nanos> uses;
+  for (const Call& one : run.analysis.timing.calls.all()) {
+    const Command* command = run.analysis.timing.calls.command_of(one);
+    if (unit.empty() || run.recording.name(one.name) == unit ||
+        (command != nullptr && run.recording.name(command->name) == unit))
+      uses.push_back(one.begin);
+  }
+  const Measure& work = measures[{wall, std::string(without_start_up)}];
+  const Repeat totals = totals_of(run);
+  Measure measure{.count = std::max<std::int64_t>(std::ssize(uses), 1)};
+  // The window cuts through a unit at either end. What is left beyond those, as in a stall, counts too.
+  const Nanos between = uses.empty() ? 0 : uses.back() - uses.front();
+  const Nanos own = std::max(std::min(between, work.time) / std::max<Nanos>(measure.count - 1, 1),
+                             work.time / (measure.count + 1));
+  // The other runs of a series did the same kind of work, in proportion to their commands.
+  for (const Repeat& repeat : run.recording.repeats)
+    measure.runs.push_back(static_cast<Nanos>(std::min<double>(
+        static_cast<double>(own) * fraction(totals.commands + 1, repeat.commands + 1), latest_time)));
+  if (measure.runs.empty()) measure.runs = {own};
+  measure.time = usual_time(measure.runs);
+  for (std::int64_t index = 1; index < std::ssize(uses); ++index) {
+    if (ends_step(index, std::ssize(uses) - 1)) measure.progress.push_back(uses[index] - uses.front());
+  }
+  // Too few units tell no noise of their own, but the commands within them do.
+  if (std::ssize(uses) < enough_steps) measure.progress = work.progress;
+  measures[{wall, std::string(pace)}] = std::move(measure);
 }
 
 Measures measures_of_job(const AnalysedRun& run) {

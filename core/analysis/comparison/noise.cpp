@@ -88,7 +88,7 @@ std::optional<double> noise_of_parts(const Measure& before, const Measure& after
     jumps.push_back(std::abs(log_ratios[index] - log_ratios[index - 1]));
   std::ranges::sort(jumps);
   // The median jump of normal noise is about one standard deviation.
-  return 2 * jumps[(jumps.size() - 1) / 2];
+  return std::min(2 * jumps[(jumps.size() - 1) / 2], 1.0);
 }
 
 }  // namespace

@@ -133,9 +133,11 @@ Activities sweep(const Recording& recording, const CommandGraph& graph) {
       if (part.is_blocked) waits.append(part);
       resolvers.add(part.activity, device);
     }
+    // While a command waits for a user event, it is the program's own code that holds it up. That goes for a
+    // marker without timestamps too.
+    if (command != nullptr)
+      resolvers.add({{call.begin, cutter.awaited().last_signal}, Category::host}, device);
     if (index == no_index) continue;
-    // While a command waits for a user event, it is the program's own code that holds it up.
-    resolvers.add({{call.begin, cutter.awaited().last_signal}, Category::host}, device);
     resolvers.add(wait_on_free_device(placed), device);
     resolvers.add({placed.running(), category_of(command->kind), placed.is_start_inferred}, device);
   }

@@ -38,6 +38,9 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   if (now < drain_.part().begin && !ending) return;
   Batch batch = drain_.take_batch(now, ending.has_value());
   const Interval part = drain_.part();
+  if (!has_ended_) cpu_time_.end = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  if (!has_begun_) cpu_time_.begin = cpu_time_.end;
+  batch.heartbeat->tracer_cpu_time = cpu_time_.length();
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
   std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
   const bool ends = !has_ended_ && (ending || now >= part.end);

@@ -32,6 +32,7 @@ class Follower {
   ProcessWatch watch_;
   Symboliser symboliser_;
   Nanos last_batch_ = 0;
+  Interval cpu_time_;  ///< This process's, at the first batch and at the latest in the recorded part.
   // Whether the marks of the recorded part have been handed on.
   bool has_begun_ = false;
   bool has_ended_ = false;

@@ -100,6 +100,13 @@ UserProcess::~UserProcess() {
   if (!wait({})) send_signal(SIGKILL);
   ending_.wait();
   waitpid(id_, nullptr, 0);
+  if (!pipe_) return;
+  // A script's children may still be saving their work, and a closed pipe would kill them at their next word.
+  reader_ = {};
+  fcntl(pipe_.number(), F_SETFL, 0);
+  std::thread([pipe = std::move(pipe_)] {
+    while (!pipe.read_some().value_or("").empty()) continue;
+  }).detach();
 }
 
 void UserProcess::send_signal(int signal) const {
