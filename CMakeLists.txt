@@ -20,8 +20,7 @@ endif()
 find_program(CCACHE ccache)
 if(CCACHE)
   # With base_dir, checkouts in different folders share their cache entries. Precompiled headers need the sloppiness.
-  # The depend mode spares each miss a run of the preprocessor.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
                                       CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 

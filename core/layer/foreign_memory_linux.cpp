@@ -10,6 +10,7 @@ namespace {
 
 /// A sandbox can forbid process_vm_readv, which also refuses memory that a driver has mapped from its device.
 [[gnu::noinline]] bool copy_through_pipe(char* to, std::span<const iovec> pieces) {
+  const Uncancellable scope;
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return false;
   const bool is_whole = std::ranges::all_of(pieces, [&](const iovec& piece) {

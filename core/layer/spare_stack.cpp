@@ -1,7 +1,5 @@
 #include "core/layer/spare_stack.h"
 
-#include <pthread.h>
-
 namespace cltare::layer {
 namespace {
 
@@ -54,6 +52,7 @@ bool SpareStack::call(SpareWork work, const void* data) {
   // A fault must still reach the handler that tells where it struck.
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&blocked_, fault);
   pthread_sigmask(SIG_BLOCK, &blocked_, &programs_);
+  const Uncancellable scope;
   is_in_use_ = true;
   const bool is_done = cltare_call_on_stack(work, data, try_work, room_.data() + room_.size());
   is_in_use_ = false;

@@ -6,11 +6,25 @@
 // it is.
 #pragma once
 
+#include <pthread.h>
+
 #include <array>
 #include <csignal>
 #include <new>
 
 namespace cltare::layer {
+
+/// While it lives, the layer's system calls don't act on a pthread_cancel, which is for the program's own.
+class Uncancellable {
+ public:
+  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_); }
+  ~Uncancellable() { pthread_setcancelstate(earlier_, nullptr); }
+  Uncancellable(const Uncancellable&) = delete;
+  Uncancellable& operator=(const Uncancellable&) = delete;
+
+ private:
+  int earlier_ = PTHREAD_CANCEL_ENABLE;
+};
 
 class SpareStack {
  public:

@@ -13,7 +13,7 @@
 namespace cltare {
 namespace {
 
-constexpr int margin = 16;
+constexpr int page_margin = 16;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Page::Page(const QString& title, QString footer, QString stem)
   QPalette paper = light_palette();
   paper.setColor(QPalette::Window, Qt::white);
   page_->setPalette(paper);
-  column_->setContentsMargins(margin, 12, margin, 12);
+  column_->setContentsMargins(page_margin, 12, page_margin, 12);
   add_text(bold_label(title, 1.4));
 }
 
@@ -38,7 +38,7 @@ void Page::add_widget(QWidget* widget) {
 }
 
 Picture Page::picture(const QString& file_name) {
-  constexpr int width = content_width + 2 * margin;
+  constexpr int width = content_width + 2 * page_margin;
   QLabel* footer = quiet(plain_label(footer_));
   footer->setObjectName("Footer");
   column_->addSpacing(4);

@@ -124,7 +124,7 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
     return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
   }
   if (lane.kind == Lane::Kind::calls) return printable(run.recording.name(call_of(run, lane, item)->name));
-  return printable(command_name(run.recording, *command_of(run, lane, item)->record));
+  return printable(command_name(run.recording, *command_of(run, lane, item).value().record));
 }
 
 std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {

@@ -74,7 +74,10 @@ std::array<double, words_of(CountChange::Kind{}).size()> counts_of(const Recordi
 void add_counts(Comparison& comparison, const Recording& before, const Recording& after) {
   // Only a pace has a count. A window's ends cut through its units, so small changes there mean nothing.
   const Change& judged = comparison.judged();
-  const double least_change = judged.before_count ? 2 * least_growth_of_count : 0;
+  const double least_change =
+      judged.before_count
+          ? 2 * least_growth_of_count + fraction(1, std::min(*judged.before_count, *judged.after_count))
+          : 0;
   const Change& total = comparison.changes.front();
   const double units_before = judged.before_count ? std::max(fraction(total.before, judged.before), 1.0) : 1;
   const double units_after = judged.after_count ? std::max(fraction(total.after, judged.after), 1.0) : 1;

@@ -44,19 +44,9 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
   std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
   const bool ends = !has_ended_ && (ending || now >= part.end);
-  const bool is_time_up = now >= part.end && part.length() == program_.records_for;
   if (!has_begun_) batch.marks.push_back({.time = std::min(part.begin, now), .phase = Phase::program});
   if (ends) batch.marks.push_back({.time = std::min(part.end, now), .phase = Phase::program, .is_end = true});
-  if (ending) {
-    if (const auto name = ends && !is_time_up ? left_running() : std::nullopt)
-      gaps.push_back({Gap::Cause::process_ran_on, now, *name});
-    batch.outcome = outcome_of(*ending);
-    // What ends the program after its time is up doesn't make the recording incomplete.
-    if (is_time_up) batch.outcome->error.reset();
-    if (!drain_.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending);
-  } else if (ends && is_time_up && drain_.has_seen_calls()) {
-    batch.outcome.emplace();
-  }
+  if (ending || ends) conclude(batch, ending, now);
   // Calls that had begun in the part, and its commands, may still end.
   bool is_empty = batch.completions.empty();
   for_each_table([&](auto table) { is_empty = is_empty && (batch.*table).empty(); });
@@ -67,6 +57,22 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   has_ended_ = has_ended_ || ends;
   last_batch_ = now;
   if (ends && !ending && hooks_.on_recording_end) hooks_.on_recording_end();
+}
+
+void Follower::conclude(Batch& batch, const std::optional<UserProcess::Ending>& ending, Nanos now) const {
+  const Interval part = drain_.part();
+  const bool is_time_up =
+      program_.records_for > 0 && now >= part.end && part.length() == program_.records_for;
+  if (!ending) {
+    if (is_time_up && drain_.has_seen_calls()) batch.outcome.emplace();
+    return;
+  }
+  if (const auto name = !has_ended_ && !is_time_up ? left_running() : std::nullopt)
+    batch.heartbeat->gaps.push_back({Gap::Cause::process_ran_on, now, *name});
+  batch.outcome = outcome_of(*ending);
+  // What ends the program after its time is up doesn't make the recording incomplete.
+  if (is_time_up) batch.outcome->error.reset();
+  if (!drain_.has_seen_calls()) batch.outcome->error = nothing_recorded(*ending);
 }
 
 /// Its name, which is empty if it is not known. One that ends with the program counts only if it still

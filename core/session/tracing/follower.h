@@ -21,6 +21,8 @@ class Follower {
 
  private:
   void hand_on(const std::optional<UserProcess::Ending>& ending);
+  /// Gives the batch its outcome, once the program has ended or the recording's time is up.
+  void conclude(Batch& batch, const std::optional<UserProcess::Ending>& ending, Nanos now) const;
   [[nodiscard]] std::optional<std::string> left_running() const;
   [[nodiscard]] Outcome outcome_of(const UserProcess::Ending& ending) const;
   [[nodiscard]] std::string why_nothing_was_recorded() const;
