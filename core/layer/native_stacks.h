@@ -37,7 +37,9 @@ class NativeStacks {
  private:
   struct Place {
     std::uintptr_t address = 0;
-    Place* latest_caller = nullptr;  ///< It saves a look-up.
+    /// They save a look-up. A recursion has two in each stack.
+    Place* latest_caller = nullptr;
+    Place* earlier_caller = nullptr;
     Module* module = nullptr;
     FrameRule rule;
     bool has_usual_rule = false;

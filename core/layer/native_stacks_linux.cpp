@@ -54,15 +54,17 @@ NativeStacks::Place& NativeStacks::place_at(std::uintptr_t address, Nanos now) {
 [[gnu::always_inline]] inline NativeStacks::Place& NativeStacks::caller_of(Place& callee,
                                                                            std::uintptr_t address,
                                                                            Nanos now) {
-  Place* const latest = callee.latest_caller;
   // The callee's module has just been checked.
-  const bool is_latest = latest != nullptr && latest->address == address &&
-                         ((latest->module == callee.module && callee.module != nullptr) ||
-                          modules_.is_at(latest->module, address, now));
-  if (is_latest) [[likely]]
-    return *latest;
+  const auto is_it = [&](const Place* known) {
+    return known != nullptr && known->address == address &&
+           ((known->module == callee.module && callee.module != nullptr) ||
+            modules_.is_at(known->module, address, now));
+  };
+  if (is_it(callee.latest_caller)) [[likely]]
+    return *callee.latest_caller;
+  if (is_it(callee.earlier_caller)) return *callee.earlier_caller;
   Place& found = place_at(address, now);
-  callee.latest_caller = &found;
+  callee.earlier_caller = std::exchange(callee.latest_caller, &found);
   return found;
 }
 
