@@ -73,14 +73,20 @@ void add_seconds_flag(CLI::App& app, Arguments& arguments, const std::string& he
   app.add_option_function<std::string>("--seconds", take, help)->type_name("SECONDS");
 }
 
-void add_sort_flag(CLI::App& app, Arguments& arguments) {
+void add_full_flag(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--full", arguments.is_full, "Print the whole report, and not only what fits a screen");
+}
+
+void add_report_flags(CLI::App& app, Arguments& arguments) {
+  add_full_flag(app, arguments);
   const auto names = words_of(TotalsColumn{});
   const std::string choices = list_of_choices({names.begin(), names.end()});
   const auto choose = [&arguments](const std::string& text) {
     arguments.order = parse_word<TotalsColumn>("column", text);
+    arguments.is_full = true;
   };
   app.add_option_function<std::string>("--sort", choose,
-                                       "Order the tables of calls and kernels by " + choices)
+                                       "Implies --full. Order the tables of calls and kernels by " + choices)
       ->type_name("COLUMN");
 }
 
@@ -113,7 +119,7 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
       ->type_name("SECONDS");
   app.add_option("--loader", launch.loader, "The libOpenCL that the program picks, if cltare asks for it")
       ->type_name("FILE");
-  add_sort_flag(app, arguments);
+  add_report_flags(app, arguments);
   app.footer("Put the program and its arguments last: cltare trace --cold -- ./program 1024");
 }
 
@@ -178,6 +184,7 @@ Arguments parse_cli_arguments(std::span<char*> words) {
       ->type_name("SECONDS");
   CLI::App& run = add_command("run", Action::run, "Run a job, and report where the time went");
   add_optional(run, "-o,--output", arguments.output, "FILE", "Save the recording as a .cltare file");
+  add_full_flag(run, arguments);
   add_job_flags(run, arguments);
   add_trace_flags(add_command("trace", Action::trace, "Profile your own OpenCL program, unmodified"),
                   arguments);
@@ -196,7 +203,7 @@ Arguments parse_cli_arguments(std::span<char*> words) {
       "Time for all devices together (default: " + std::to_string(default_tuning_time / second) + ")");
   add_job_flags(tuner, arguments);
   CLI::App& report = add_command("report", Action::report, "Report on a saved recording");
-  add_sort_flag(report, arguments);
+  add_report_flags(report, arguments);
   add_optional(report, "FILE", arguments.input, "", "A .cltare file")->required();
   CLI::App& comparer = add_command("compare", Action::compare, "Compare two saved runs, or two traces");
   comparer.add_option("BEFORE", arguments.baseline, "A .cltare file")->type_name("")->required();

@@ -48,6 +48,7 @@ struct Arguments {
   std::optional<std::string> png_folder;
   bool json = false;
   bool verbose = false;
+  bool is_full = false;  ///< The whole text report, and not only what fits a screen.
 };
 
 // Both throw Failure (bad_argument).

@@ -25,9 +25,9 @@ void write_pictures(const Target& target, const std::vector<Picture>& pictures) 
 }
 
 void export_charts(const Target& target, Recording recording) {
-  const SnapshotPointer run = make_snapshot(std::move(recording));
-  print_result(run_text(run->recording, run->analysis));
-  write_pictures(target, all_pictures(shown_alone(run)));
+  const Shown shown = shown_from(std::move(recording));
+  print_result(run_text(shown.analysed()));
+  write_pictures(target, all_pictures(shown));
 }
 
 void export_charts(const Target& target, StudyRecords records) {

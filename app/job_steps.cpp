@@ -2,8 +2,10 @@
 
 #include "app/terminal.h"
 #include "core/model/text.h"
+#include "core/report/text_report.h"
 #include "core/session/listing.h"
 #include "core/tuning/store.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 
@@ -33,6 +35,14 @@ GrowingFile announced(GrowingFile output) {
 Plan tuned(Plan plan) {
   for (const std::string& note : apply_tuning(plan)) print_message("note: " + note);
   return plan;
+}
+
+std::string text_report(const ShownRun& run, const Arguments& arguments, const std::string& file,
+                        std::size_t most_lines) {
+  if (arguments.is_full) return run_text(run, arguments.order);
+  return brief_text(run,
+                    file.empty() ? "add --full" : format_command_line({{"cltare", "report", file, "--full"}}),
+                    most_lines);
 }
 
 Recording record_job(const Plan& plan, const Session::BatchSink& observer) {

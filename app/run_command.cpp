@@ -2,7 +2,6 @@
 #include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/report/json_report.h"
-#include "core/report/text_report.h"
 
 namespace cltare {
 
@@ -17,7 +16,10 @@ int run_command(const Arguments& arguments) {
   const Error* write_error = file && file->error() ? &*file->error() : nullptr;
   const Error* error = recording.error() != nullptr ? recording.error() : write_error;
   const Analysis analysis = analyse(recording);
-  print_result(arguments.json ? run_json(recording, analysis, error) : run_text(recording, analysis));
+  const ShownRun run({recording, analysis});
+  const bool is_saved = file && !file->error() && file->file().is_regular();
+  print_result(arguments.json ? run_json(run, error)
+                              : text_report(run, arguments, is_saved ? *arguments.output : ""));
   for (const Error* one : {recording.error(), write_error}) {
     if (one != nullptr) print_message(one->message);
   }

@@ -22,7 +22,7 @@ int study_command(const Arguments& arguments) {
       tuned(alone(info.job, device));  // For its notes. Each point is tuned by its own size.
   }
   std::optional<GrowingFile> file = open_output(arguments);
-  if (file) file->write(encode(StudyNote{info}), false);
+  if (file) file->write(encode(FileNote{info}), false);
 
   print_message("measuring each point once, and then again until " + format_duration(info.time_allowed) +
                 " have passed");
@@ -39,7 +39,7 @@ int study_command(const Arguments& arguments) {
     if (file) file->write(encode(study.trials.back()->recording), false);
   };
   const Study study = run_study(info, listing, {write_trial, print_progress, is_interrupted});
-  if (file) file->write(encode(StudyNote{.outcome = study.outcome}), true);
+  if (file) file->write(encode(FileNote{.outcome = study.outcome}), true);
 
   const std::optional<Error> write_error = file ? file->error() : std::nullopt;
   const std::optional<Error> error = study.error() ? study.error() : write_error;

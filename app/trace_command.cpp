@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -9,7 +10,8 @@
 #include "core/io/frames.h"
 #include "core/io/recording_file.h"
 #include "core/model/text.h"
-#include "core/report/text_report.h"
+#include "core/report/rerun.h"
+#include "core/report/table.h"
 #include "core/session/tracing/user_process.h"
 
 namespace cltare {
@@ -80,9 +82,32 @@ Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, 
   return last;
 }
 
-void print_report(const Recording& recording, const Arguments& arguments) {
+/// What has changed since the trace that this one replaces. Empty if that is no comparable run of this
+/// program.
+std::string change_since(const Descriptor& earlier_file, const AnalysedRun& run) try {
+  const FileContent content = read_stream([&] { return earlier_file.read_some().value_or(""); });
+  const auto* before = std::get_if<Recording>(&content);
+  if (before == nullptr || !is_same_program(*before, run.recording)) return "";
+  const std::optional<Rerun> rerun = describe_rerun({*before, analyse(*before)}, run);
+  if (!rerun) return "";
+  return "Since the run before: " + rerun->change + "\n" +
+         (rerun->remarks.empty() ? "" : "  " + wrapped(join(rerun->remarks, " "), 2)) + "\n";
+} catch (const std::exception&) {
+  return "";  // The earlier file is damaged or too large, which takes nothing from this run's report.
+}
+
+void print_report(const Recording& recording, const Arguments& arguments, const GrowingFile& file,
+                  const Descriptor& earlier_file) {
+  constexpr std::size_t lines_of_messages = 4;
   try {
-    print_beside_program("\n" + run_text(recording, analyse(recording), arguments.order));
+    const Analysis analysis = analyse(recording);
+    const ShownRun run({recording, analysis});
+    const std::string change = earlier_file ? change_since(earlier_file, run) : "";
+    const bool is_saved = !file.error() && file.file().is_regular();
+    print_beside_program(
+        "\n" + change +
+        text_report(run, arguments, is_saved ? file.file().path().string() : "",
+                    lines_of_a_screen - lines_of_messages - std::ranges::count(change, '\n')));
   } catch (const std::bad_alloc&) {
     print_message("there is not enough memory for the report");
   }
@@ -107,6 +132,9 @@ int trace_and_report(const Arguments& arguments) {
   const std::filesystem::path program = find_program(arguments.launch.program.arguments.front(), {}, {});
   GrowingFile file =
       arguments.output ? *open_output(arguments) : announced(GrowingFile::named_after(program, {}));
+  // It stays readable after the new trace has taken its name.
+  const bool replaces_one = file.file().working_path() != file.file().path();
+  const Descriptor earlier_file(replaces_one ? open(file.file().path().c_str(), O_RDONLY | O_CLOEXEC) : -1);
   // Where the input is a file, each run reads it from the same place.
   const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   Traced traced;
@@ -117,7 +145,7 @@ int trace_and_report(const Arguments& arguments) {
     throw;
   }
   if (arguments.trace_runs) traced = trace_again(arguments, std::move(traced), file, input_start);
-  print_report(traced.recording, arguments);
+  print_report(traced.recording, arguments, file, earlier_file);
   if (file.error()) throw Failure(*file.error());
   announce_file(file.file(), traced.recording);
   return traced.status;

@@ -34,6 +34,7 @@ install(DIRECTORY ../docs DESTINATION share/doc/cltare COMPONENT cltare
 if(CLTARE_GUI)
   install_program(cltare-gui)
   install(FILES ../resources/sample.cltare DESTINATION share/cltare COMPONENT cltare-gui)
+  install(FILES ../docs/recordings/heat.cltare RENAME sample-trace.cltare DESTINATION share/cltare COMPONENT cltare-gui)
   install(FILES ../resources/cltare.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT cltare-gui)
   install(FILES ${app_id}.desktop DESTINATION share/applications COMPONENT cltare-gui)
   install(FILES ${app_id}.metainfo.xml DESTINATION share/metainfo COMPONENT cltare-gui)

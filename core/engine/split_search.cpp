@@ -58,6 +58,7 @@ class Search {
     const Split given = split_of(plan_);
     const Tried* start = attempt(given);
     if (start == nullptr) return {given};
+    try_standing_splits(given);
     try_each_alone(*start);
     converge(*start, std::nullopt);
     try_fewer_devices();
@@ -123,6 +124,14 @@ class Search {
   const Tried* promising_split() {
     const auto splits = ranking(true);
     return !splits.empty() && is_within(splits[0]->time(), 1.3) ? splits[0] : nullptr;
+  }
+
+  void try_standing_splits(const Split& like) {
+    for (const double percent : plan_.standing_splits) {
+      const Tried* tried =
+          devices_.size() == 2 ? attempt(in_proportion({percent, 100 - percent}, like)) : nullptr;
+      if (standing_best_ == nullptr) standing_best_ = tried;
+    }
   }
 
   void try_each_alone(const Tried& start) {
@@ -220,6 +229,9 @@ class Search {
         if (is_within(ranked[place]->time(), place == 0 ? 1.5 : 1.2)) finalists.push_back(ranked[place]);
       }
     }
+    for (Tried& one : tried_) {
+      if (&one == standing_best_ && std::ranges::count(finalists, &one) == 0) finalists.push_back(&one);
+    }
     for (int round = 0; round < (finalists.size() > 1 ? 5 : 1); ++round) {
       std::ranges::reverse(finalists);
       for (Tried* one : finalists) {
@@ -236,6 +248,7 @@ class Search {
   const MeasureSplit& measure_;
   std::vector<DeviceInfo> devices_ = devices_of(plan_);
   std::deque<Tried> tried_;  ///< Pointers into it stay valid.
+  const Tried* standing_best_ = nullptr;
 };
 
 }  // namespace

@@ -122,9 +122,9 @@ Message decode(std::string_view payload) {
 
 template std::string encode(const Request&);
 template std::string encode(const DeviceList&);
-template std::string encode(const StudyNote&);
+template std::string encode(const FileNote&);
 template Request decode(std::string_view);
 template DeviceList decode(std::string_view);
-template StudyNote decode(std::string_view);
+template FileNote decode(std::string_view);
 
 }  // namespace cltare

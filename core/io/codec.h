@@ -15,7 +15,7 @@ std::string encode(const Recording& recording);
 /// Takes one frame's payload, and throws Failure if it makes no sense.
 Batch decode_batch(std::string_view payload);
 
-// For messages of one frame: a Request, a DeviceList or a StudyNote. A run's frame decodes as an empty note.
+// For messages of one frame: a Request, a DeviceList or a FileNote. A run's frame decodes as an empty note.
 template <class Message>
 std::string encode(const Message& message);
 template <class Message>

@@ -17,43 +17,67 @@ namespace {
   throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
 }
 
+/// The views draw and print a page's points without looking at them again.
+SavedPage checked(SavedPage page) {
+  const auto is_sound = [](const SplitPoint& point) {
+    const Spread& spread = point.spread;
+    const auto [least, most] = std::minmax(
+        {point.time, spread.low, spread.lower_quartile, spread.median, spread.upper_quartile, spread.high});
+    return point.percent >= 0 && point.percent <= 100 && point.margin >= 1 && least >= 0 &&
+           most <= latest_time;
+  };
+  if (!std::ranges::all_of(page.points, is_sound) ||
+      !std::ranges::is_sorted(page.points, {}, &SplitPoint::percent))
+    throw Failure(ErrorCode::unreadable_file, "is damaged: a point of its curve is out of range");
+  return page;
+}
+
 /// Puts a file's frames together.
 class ContentReader {
  public:
   /// Returns the frame's count of events.
   std::size_t take_frame(std::string_view payload, std::uint32_t version) {
     const bool is_first = !std::exchange(has_frames_, true);
-    auto* study = std::get_if<StudyRecords>(&content_);
-    const StudyNote note = is_first || study != nullptr ? decode<StudyNote>(payload) : StudyNote{};
-    if (is_first && note.info) {
-      content_ = StudyRecords{*note.info};
+    const FileNote note = is_first || head_.info ? decode<FileNote>(payload) : FileNote{};
+    if (is_first && (note.info || note.page)) {
+      head_ = note;
       return 0;
     }
-    if (study != nullptr && note.outcome) {
-      study->outcome = note.outcome;
+    if (head_.info && note.outcome) {
+      head_.outcome = note.outcome;
       return 0;
     }
     Batch batch = decode_batch(payload);
     if (version == 1) upgrade_.amend(batch, payload);
-    if (study != nullptr && batch.run) study->runs.emplace_back();
-    if (!runs().empty()) runs().back().append(batch);
+    // In any other file, a later run replaces an earlier one.
+    if (head_.info || head_.page ? batch.run.has_value() : runs_.empty()) runs_.emplace_back();
+    if (!runs_.empty()) runs_.back().append(batch);
     return batch.events();
   }
 
   FileContent finish(std::uint32_t version) && {
-    for (Recording& run : runs()) {
+    for (Recording& run : runs_) {
       if (version == 1) upgrade_.finish(run);
     }
-    return std::move(content_);
+    if (head_.info) return StudyRecords{*head_.info, std::move(runs_), head_.outcome};
+    if (runs_.empty()) return Recording();
+    Recording shown = std::move(runs_.front());
+    runs_.erase(runs_.begin());
+    if (head_.page && shown.job() != nullptr && shown.devices.size() <= 2) {
+      shown.page = checked(*head_.page);
+      if (shown.devices.size() != 2) shown.page->points.clear();
+      const auto is_unusable = [&](const Recording& run) {
+        return run.job() == nullptr || run.devices.size() != shown.devices.size();
+      };
+      std::erase_if(runs_, is_unusable);
+      shown.earlier_runs = std::move(runs_);
+    }
+    return shown;
   }
 
  private:
-  std::span<Recording> runs() {
-    auto* study = std::get_if<StudyRecords>(&content_);
-    return study != nullptr ? study->runs : std::span(&std::get<Recording>(content_), 1);
-  }
-
-  FileContent content_;
+  FileNote head_;
+  std::vector<Recording> runs_;
   Format1Upgrade upgrade_;
   bool has_frames_ = false;
 };
@@ -107,11 +131,18 @@ void save_recording(const std::filesystem::path& path, const Recording& recordin
             stream_header().append(encode(recording)));
 }
 
+void save_page(const std::filesystem::path& path, const SavedPage& page,
+               const std::vector<const Recording*>& runs) {
+  std::string bytes = stream_header() + encode(FileNote{.page = page});
+  for (const Recording* run : runs) bytes += encode(*run);
+  save_file(path, {file_kinds::recording}, bytes);
+}
+
 void save_study(const std::filesystem::path& path, const StudyInfo& info,
                 const std::vector<const Recording*>& runs, const std::optional<Outcome>& outcome) {
-  std::string bytes = stream_header() + encode(StudyNote{info});
+  std::string bytes = stream_header() + encode(FileNote{info});
   for (const Recording* run : runs) bytes += encode(*run);
-  if (outcome) bytes += encode(StudyNote{.outcome = outcome});
+  if (outcome) bytes += encode(FileNote{.outcome = outcome});
   save_file(path, {file_kinds::recording}, bytes);
 }
 

@@ -21,9 +21,12 @@ FileContent read_stream(const std::function<std::string()>& next_bytes, std::siz
 /// `on_progress` gets the share that is read, and may throw Failure (interrupted).
 FileContent load_file(const std::filesystem::path& path, const std::function<void(double)>& on_progress = {});
 
-// Both throw Failure, and then leave an earlier file as it was.
+// Each throws Failure, and then leaves an earlier file as it was.
 
 void save_recording(const std::filesystem::path& path, const Recording& recording);
+/// The run that is shown comes first, so that a file which is cut off loses only earlier ones.
+void save_page(const std::filesystem::path& path, const SavedPage& page,
+               const std::vector<const Recording*>& runs);
 void save_study(const std::filesystem::path& path, const StudyInfo& info,
                 const std::vector<const Recording*>& runs, const std::optional<Outcome>& outcome);
 

@@ -63,7 +63,7 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   number(field, 7, plan.transfer, plan.repeat, plan.cold, plan.timeout, plan.kernel_file.path);
   number(field, 12, plan.kernel_file.source, plan.kernel_file.local_width, plan.kernel_file.local_height);
   number(field, 15, plan.beside_tuned, plan.checks_profiling_cost, plan.cores, plan.workload, plan.batch);
-  number(field, 24, plan.is_split_auto);  // Format 1 used 20 to 23.
+  number(field, 24, plan.is_split_auto, plan.standing_splits);  // Format 1 used 20 to 23.
 }
 
 void fields(Is<Split> auto& split, auto&& field) {
@@ -234,9 +234,19 @@ void fields(Is<StudyInfo> auto& study, auto&& field) {
   number(field, 7, study.unix_time);
 }
 
+void fields(Is<SplitPoint> auto& point, auto&& field) {
+  auto& spread = point.spread;
+  number(field, 1, point.percent, point.time, point.margin, point.age, point.has_other_cores, spread.count);
+  number(field, 7, spread.low, spread.lower_quartile, spread.median, spread.upper_quartile, spread.high);
+}
+
+void fields(Is<SavedPage> auto& page, auto&& field) {
+  number(field, 1, page.points, page.chosen, page.has_cold_run);
+}
+
 /// Its frames lie among a run's, so the two share one range of numbers.
-void fields(Is<StudyNote> auto& note, auto&& field) {
-  number(field, 50, note.info, note.outcome);
+void fields(Is<FileNote> auto& note, auto&& field) {
+  number(field, 50, note.info, note.outcome, note.page);
 }
 
 // These two pass only between a session and its engine.

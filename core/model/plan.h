@@ -90,6 +90,8 @@ struct Plan {
   bool cold = false;
   /// The shares are equal until trials, after the first run, have chosen them.
   bool is_split_auto = false;
+  /// The first device's percentages that were fastest before. An auto split races its own against them.
+  std::vector<double> standing_splits;
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
 

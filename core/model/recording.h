@@ -5,6 +5,7 @@
 #include "core/model/api_functions.h"
 #include "core/model/records.h"
 #include "core/model/short_name.h"
+#include "core/model/split_point.h"
 #include "core/model/subject.h"
 
 namespace cltare {
@@ -28,6 +29,9 @@ struct Recording : Tables {
   std::optional<SplitChoice> split_choice;  ///< Once it is set, the job has the chosen shares.
   std::optional<Heartbeat> heartbeat;       ///< The latest.
   std::optional<Outcome> outcome;           ///< None while it runs, and in a cut-off file.
+  // These two are in a file that the window saved from a job's page.
+  std::optional<SavedPage> page;
+  std::vector<Recording> earlier_runs;
 
   Recording() = default;
   explicit Recording(const Batch& batch) { append(batch); }
@@ -38,6 +42,11 @@ struct Recording : Tables {
   [[nodiscard]] const Plan* job() const { return run ? std::get_if<Plan>(&run->subject) : nullptr; }
   [[nodiscard]] const Probe* probe() const { return run ? std::get_if<Probe>(&run->subject) : nullptr; }
   [[nodiscard]] const Program* program() const { return run ? std::get_if<Program>(&run->subject) : nullptr; }
+
+  /// The earlier run that gave a saved page its first result, or null.
+  [[nodiscard]] const Recording* cold_run() const {
+    return page && page->has_cold_run && !earlier_runs.empty() ? earlier_runs.data() : nullptr;
+  }
 
   [[nodiscard]] Program::Stacks stacks_asked() const {
     return program() != nullptr ? program()->stacks : Program::Stacks::not_offered;

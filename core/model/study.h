@@ -28,10 +28,12 @@ struct StudyInfo {
   bool operator==(const StudyInfo&) const = default;
 };
 
-/// The frames of a study's file that belong to no run: the first has `info`, and the last `outcome`.
-struct StudyNote {
+/// A frame that belongs to no run. A study's file begins with `info` and ends with `outcome`, and a saved
+/// page's begins with `page`.
+struct FileNote {
   std::optional<StudyInfo> info;
   std::optional<Outcome> outcome;
+  std::optional<SavedPage> page;
 };
 
 struct StudyRecords {

@@ -97,8 +97,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
-std::optional<std::vector<std::string>> split_words(std::string_view text) {
-  std::vector<std::string> words;
+std::optional<std::vector<ShellWord>> split_shell_words(std::string_view text) {
+  std::vector<ShellWord> words;
   bool is_in_word = false;
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -107,20 +107,28 @@ std::optional<std::vector<std::string>> split_words(std::string_view text) {
       is_in_word = false;
       continue;
     }
-    if (!is_in_word) words.emplace_back();
+    if (!is_in_word) words.push_back({"", letter == '"' || letter == '\'' || letter == '\\'});
     is_in_word = true;
     const char next = at + 1 < text.size() ? text[at + 1] : '\0';
     const bool escapes =
         letter == '\\' && (quote == 0 ? next != '\0' : quote == '"' && (next == '"' || next == '\\'));
     if (escapes) {
-      words.back() += text[++at];
+      words.back().text += text[++at];
     } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
       quote = quote == 0 ? letter : '\0';
     } else {
-      words.back() += letter;
+      words.back().text += letter;
     }
   }
   return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> split_words(std::string_view text) {
+  const auto words = split_shell_words(text);
+  if (!words) return std::nullopt;
+  std::vector<std::string> texts(words->size());
+  std::ranges::transform(*words, texts.begin(), &ShellWord::text);
+  return texts;
 }
 
 std::string list_of_choices(std::vector<std::string> choices) {

@@ -17,7 +17,14 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-/// At spaces, with quotes and backslashes as in a shell, and nothing expanded. None if a quote is left open.
+struct ShellWord {
+  std::string text;
+  bool begins_quoted = false;  ///< Then a ~ or a < at its start is only that character.
+};
+
+// Both split at spaces, with quotes and backslashes as in a shell, and nothing expanded. They give none if a
+// quote is left open.
+std::optional<std::vector<ShellWord>> split_shell_words(std::string_view text);
 std::optional<std::vector<std::string>> split_words(std::string_view text);
 
 /// "a, b or c".

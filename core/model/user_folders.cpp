@@ -27,8 +27,8 @@ std::filesystem::path log_file() {
   return state_file("engine.log");
 }
 
-std::filesystem::path traces_folder() {
-  return state_file("traces");
+std::filesystem::path runs_folder() {
+  return state_file("runs");
 }
 
 }  // namespace cltare

@@ -8,7 +8,7 @@ namespace cltare {
 
 std::filesystem::path cache_folder();
 std::filesystem::path log_file();
-/// Where the window writes its traces.
-std::filesystem::path traces_folder();
+/// Where the window keeps its recent runs and traces.
+std::filesystem::path runs_folder();
 
 }  // namespace cltare

@@ -14,9 +14,6 @@ namespace {
 
 using namespace evidence;
 
-/// Splits this close, in percentage points, take about the same time.
-constexpr double near_split = 2;
-
 struct Action {
   std::string text;
   std::optional<JobChange> change;
@@ -138,9 +135,7 @@ class Actions {
 std::optional<Nanos> saving_each(const AnalysedRun& run, const Finding& finding) {
   const auto& steady = run.analysis.steady;
   if (!finding.saving || !steady || finding.kind != Finding::Kind::steady) return std::nullopt;
-  // Rules read the median iteration, which can differ a little from the typical one beside them.
-  const double share = fraction(*finding.saving / std::ssize(steady->walls), steady->spread.median);
-  return static_cast<Nanos>(std::min(share, 1.0) * static_cast<double>(steady->typical.overall.wall()));
+  return std::min(*finding.saving / std::ssize(steady->walls), steady->typical.overall.wall());
 }
 
 std::string describe_saving(const AnalysedRun& run, const Finding& finding) {
@@ -162,27 +157,6 @@ std::string why_not_predicted(const AnalysedRun& run, const Finding& finding) {
                  ? "the recording is from an older cltare"
                  : "some of the devices' work has no timestamps";
   return std::string(" The gain is not predicted, since ") + reason + ".";
-}
-
-/// Replaces an estimate by the best split that was measured. False if that is no better than the run's own.
-bool follow_measurements(const AnalysedRun& run, const SplitCurve& curve, Advice& advice) {
-  const std::optional<double> suggested = advice.change ? advice.change->split : std::nullopt;
-  const SplitPoint* own = suggested ? curve.at(run.recording.job()->shares[0].percent) : nullptr;
-  const SplitPoint* best = curve.best();
-  if (own == nullptr || best == nullptr) return true;
-  const SplitPoint* tried = curve.at(*suggested, *suggested > 0 && *suggested < 100 ? near_split : 0);
-  if (!curve.is_searched() && (tried == nullptr || tried == own)) return true;
-  if (!is_clearly_faster(*best, *own)) return false;
-  const std::string split = describe_split(run.recording, best->percent);
-  advice.action = (best->is_one_device() ? "Use " : "Put ") + split;
-  advice.cause = "That took " + format_duration(best->time) + ", the best so far";
-  advice.saving_each = own->time - best->time;
-  advice.saving = format_duration(*advice.saving_each) + " each";
-  advice.evidence = {"This split took " + format_duration(own->time) + ", and " + split + " took " +
-                     format_duration(best->time) + "."};
-  advice.remedy = "Measure a few splits, since fixed costs put the best one where no estimate does.";
-  advice.change = {.split = best->percent};
-  return true;
 }
 
 const DeviceLoad* transfers_in(const Finding& finding) {
@@ -225,36 +199,88 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
   return all;
 }
 
+bool is_about_split(const Finding& finding) {
+  return finding.is<SplitSlower>() || finding.is<SplitImbalance>() || finding.is<SharedCores>();
+}
+
 /// All but those about the split, with what those had made moot.
 std::vector<Finding> without_split_findings(std::vector<Finding> findings) {
-  std::erase_if(findings, [](const Finding& finding) {
-    return finding.is<SplitSlower>() || finding.is<SplitImbalance>() || finding.is<SharedCores>();
-  });
+  std::erase_if(findings, is_about_split);
   for (Finding& finding : findings) finding.within.reset();
   mark_overlaps(findings);
   return findings;
 }
 
+/// The verdict as advice. `estimate` is what the run alone suggests about its split, or null.
+std::optional<Advice> advice_on_split(const ShownRun& run, const SplitPoint& best, const Advice* estimate) {
+  const SplitPoint* own = run.curve.at(first_share(*run.recording.job()));
+  if (own == nullptr || !run.recording.complete()) return std::nullopt;
+  const std::string split = describe_split(run.recording, best.percent);
+  Advice advice{estimate != nullptr ? estimate->finding
+                                    : Finding{.evidence = SplitSlower{}, .place = run.analysis.total.span}};
+  advice.finding.saving.reset();
+  if (is_clearly_faster(best, *own)) {
+    advice.action = (best.is_one_device() ? "Use " : "Put ") + split;
+    advice.cause = "That took " + format_duration(best.time) + ", the best so far";
+    advice.saving_each = own->time - best.time;
+    advice.saving = format_duration(*advice.saving_each) + " each";
+    advice.evidence = {"This split took " + format_duration(own->time) + ", and " + split + " took " +
+                       format_duration(best.time) + "."};
+    advice.remedy = "Measure a few splits, since fixed costs put the best one where no estimate does.";
+    advice.change = {.split = best.percent};
+    return advice;
+  }
+  if (estimate == nullptr) return std::nullopt;
+  if (run.curve.is_searched()) {
+    const auto* slower = std::get_if<SplitSlower>(&estimate->finding.evidence);
+    return slower != nullptr && slower->is_measured && own == &best ? std::optional(*estimate) : std::nullopt;
+  }
+  advice.action = "Find the best split";
+  advice.cause = "The best so far is " + split + ", but one that was not tried may be faster";
+  advice.evidence = estimate->evidence;
+  advice.remedy = "Let the search measure, since fixed costs put the best split where no estimate does.";
+  advice.change = {.searches = true};
+  return advice;
+}
+
+/// With the curve's verdict in place of all estimates about the split.
+std::vector<Advice> advice_with_verdict(const ShownRun& run) {
+  std::vector<Advice> estimated = advice_from(run, run.analysis.findings);
+  const SplitPoint* best = run.curve.best();
+  if (best == nullptr || run.recording.job() == nullptr || run.recording.devices.size() != 2)
+    return estimated;
+  const auto estimate = std::ranges::find_if(estimated, is_about_split, &Advice::finding);
+  std::vector<Advice> all = advice_from(run, without_split_findings(run.analysis.findings));
+  if (const auto verdict = advice_on_split(run, *best, estimate != estimated.end() ? &*estimate : nullptr)) {
+    const Nanos saving =
+        verdict->saving_each.value_or(estimate != estimated.end() ? estimate->saving_each.value_or(0) : 0);
+    // The transfers of a device that is to get no rows are moot.
+    if (verdict->saving_each && best->is_one_device()) {
+      std::erase_if(all, [&](const Advice& one) {
+        const DeviceLoad* load = transfers_in(one.finding);
+        return load != nullptr && load->device == (best->percent > 0 ? 1 : 0);
+      });
+    }
+    const auto saves_less = [&](const Advice& one) {
+      return one.finding.kind >= Finding::Kind::first_run && one.saving_each.value_or(0) < saving;
+    };
+    all.insert(std::ranges::find_if(all, saves_less), *verdict);
+  }
+  return all;
+}
+
 }  // namespace
 
-std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve) {
-  std::vector<Advice> all = advice_from(run, run.analysis.findings);
-  const auto estimate =
-      std::ranges::find_if(all, [](const Advice& one) { return one.change && one.change->split; });
-  if (estimate != all.end()) {
-    Advice measured = *estimate;
-    const bool helps = follow_measurements(run, curve, measured);
-    if (helps && measured.change == estimate->change) {
-      *estimate = measured;
-    } else {
-      const std::ptrdiff_t place = estimate - all.begin();
-      all = advice_from(run, without_split_findings(run.analysis.findings));
-      if (helps) all.insert(all.begin() + std::min(place, std::ssize(all)), measured);
-    }
-  }
-  if (run.analysis.steady) {
-    std::ranges::stable_partition(
-        all, [](const Advice& one) { return one.finding.kind != Finding::Kind::first_run; });
+std::vector<Advice> advice_for(const ShownRun& run) {
+  const auto is_for_later = [](const Advice& one) { return one.finding.kind != Finding::Kind::first_run; };
+  std::vector<Advice> all = advice_with_verdict(run);
+  if (run.analysis.steady) std::ranges::stable_partition(all, is_for_later);
+  if (&run.first.recording == &run.recording) return all;
+  std::erase_if(all, std::not_fn(is_for_later));
+  for (Advice& advice : advice_from(run.first, run.first.analysis.findings)) {
+    advice.is_on_first_run = true;
+    advice.evidence.front() += " Those times are from the cold run.";
+    if (!is_for_later(advice)) all.push_back(std::move(advice));
   }
   return all;
 }

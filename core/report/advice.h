@@ -1,8 +1,8 @@
 // What to change, as people see it: one entry for all the findings that count the same time.
 #pragma once
 
-#include "core/analysis/split_curve.h"
 #include "core/report/examples.h"
+#include "core/report/shown_run.h"
 
 namespace cltare {
 
@@ -11,6 +11,7 @@ struct JobChange {
   std::optional<double> split;  ///< The first device's percentage.
   std::optional<Transfer> transfer;
   std::optional<std::uint32_t> cores;
+  bool searches = false;  ///< For the best split.
 
   bool operator==(const JobChange&) const = default;
 };
@@ -27,15 +28,16 @@ struct Advice {
   std::optional<JobChange> change;
   std::optional<Nanos> saving_each;  ///< In each of a job's iterations.
   std::optional<Example> example;
-  std::string condition;  ///< Also part of the remedy.
+  std::string condition;         ///< Also part of the remedy.
+  bool is_on_first_run = false;  ///< It was found in the shown run's `first`.
 };
 
 /// Views show the code of this many at once.
 constexpr std::size_t leading_advice = 3;
 
 /// Failures first, and then by saving. For a job, what saves time in each iteration comes before what saves
-/// it once, and advice that only estimates a better split gives way to what `curve` has measured.
-std::vector<Advice> advice_for(const AnalysedRun& run, const SplitCurve& curve);
+/// it once. As soon as its curve has a best split, no advice names another.
+std::vector<Advice> advice_for(const ShownRun& run);
 
 /// "saves 1.40 s", or "gain not predicted".
 std::string describe_gain(const Advice& advice);

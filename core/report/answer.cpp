@@ -76,6 +76,11 @@ std::string typical_time(const Steady& steady, const char* after_time) {
   const Spread& spread = steady.spread;
   const Nanos time = steady.typical.overall.wall();
   const double half_range = fraction(spread.upper_quartile - spread.lower_quartile, 2 * time);
+  // Past this, a percentage says less than the two ends do.
+  constexpr double widest_half_range = 0.5;
+  if (half_range > widest_half_range)
+    return format_duration(spread.lower_quartile) + " to " + format_duration(spread.upper_quartile) +
+           after_time;
   return format_duration(time) +
          (spread.count > 1 ? " ±" + format_fixed(std::ceil(100 * half_range), 0) + "%" : "") + after_time;
 }
@@ -98,7 +103,7 @@ std::vector<KeyFigure> loop_figures(const Analysis& analysis, const Loop& loop, 
   const bool follows_another = std::ranges::any_of(analysis.loops, [&](const Loop& other) {
     return other.extent.end <= loop.extent.begin && 10 * other.span > loop.span;
   });
-  const std::string name = follows_another ? "longest loop" : "loop";
+  const std::string name = follows_another ? "main loop" : "loop";
   std::string detail = describe_largest(typical);
   if (detail.find(segment_name(Category::compute, false)) == std::string::npos &&
       typical[Category::wait] == 0)
@@ -148,9 +153,10 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
   const Nanos wall = analysis.total.overall.wall();
   const bool has_cost = fraction(analysis.tracing_cost(), wall) >= least_share_to_mention;
   if (fixed && *fixed < untraced && run.recording.outcome && is_whole_run(run.recording)) {
-    figures.back() = {
-        "With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
-        has_cost ? "predicted; tracing added " + format_duration(analysis.tracing_cost()) : "predicted"};
+    figures.back() = {"With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
+                      format_duration(untraced) != format_duration(wall)
+                          ? "predicted; with tracing, it took " + format_duration(wall)
+                          : "predicted"};
   } else if (has_cost) {
     const auto whole = std::ranges::find(figures, format_duration(wall), &KeyFigure::value);
     if (whole != figures.end() && is_whole_run(run.recording))
@@ -204,29 +210,22 @@ KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve) 
   if (recording.job() == nullptr || recording.devices.size() != 2) return speed_figure(job);
   const std::string question = "Does " + recording.device_name(1) + " help?";
   const std::string first = recording.device_name(0);
-  const SplitPoint* alone = curve.at(100, 0);
-  const SplitPoint* best = curve.best();
+  const auto [help, best, alone] = curve.verdict();
   if (curve.points().empty()) return {question, "Not measured", "That takes a finished run with repeats"};
-  if (best == nullptr || (alone == nullptr && !curve.is_searched()))
+  if (help == SplitVerdict::Help::unknown)
     return {question, "Not measured",
             alone != nullptr ? "It has had no rows yet" : first + " has not run alone"};
-  if (alone == nullptr)
-    return {question, "Yes", "The fastest tried was " + describe_split(recording, best->percent)};
-  if (is_clearly_faster(*best, *alone)) {
-    return {question, "Yes",
-            fmt::format("{} is {}", describe_split(recording, best->percent),
-                        describe_change(alone->time, best->time))};
-  }
-  const std::string detail = first + " alone takes " + format_duration(alone->time);
-  if (std::ranges::min(curve.points(), {}, &SplitPoint::time).time < alone->time)
-    return {question, "Not clearly", detail};
-  // Without a search, a split that was not tried may still win.
-  return {question, curve.is_searched() ? "No" : "Not so far", detail};
+  if (help != SplitVerdict::Help::yes)
+    return {question, help == SplitVerdict::Help::no ? "No" : "Not so far",
+            "Nothing clearly beats " + first + " alone"};
+  const std::string split = describe_split(recording, best->percent);
+  if (alone == nullptr || alone->time <= best->time) return {question, "Yes", "The best is " + split};
+  return {question, "Yes", split + " is " + describe_change(alone->time, best->time)};
 }
 
-std::vector<KeyFigure> key_figures(const AnalysedRun& run) {
+std::vector<KeyFigure> key_figures(const ShownRun& run) {
   if (run.recording.program() == nullptr)
-    return {first_result_figure(run), later_figure(run), second_device_figure(run, SplitCurve(run))};
+    return {first_result_figure(run.first), later_figure(run), second_device_figure(run, run.curve)};
   std::vector<KeyFigure> figures = program_figures(run);
   add_prediction(run, figures);
   if (run.analysis.own_timing) figures.push_back(own_events_figure(run.analysis));
@@ -237,7 +236,7 @@ std::vector<KeyFigure> blank_program_figures() {
   return {{"The program took"}, {"Kernels computed for"}, {"OpenCL's overhead"}};
 }
 
-std::string headline(const AnalysedRun& run) {
+std::string headline(const ShownRun& run) {
   std::vector<std::string> sentences;
   for (const Finding& finding : run.analysis.findings) {
     if (const auto* unseen = std::get_if<evidence::UnseenWork>(&finding.evidence))
@@ -273,10 +272,14 @@ std::string describe_change(Nanos before, Nanos after) {
 }
 
 std::string describe_point(const SplitPoint& point) {
+  constexpr auto ages = word_list("", ", in turn with the search's other splits",
+                                  ", before the search, so it no longer counts");
+  const std::string_view when = point.has_other_cores
+                                    ? ", on another number of cores"
+                                    : ages.at(std::min<std::size_t>(static_cast<std::size_t>(point.age), 2));
   return fmt::format(
       "{} on the first device: {}{}\nThe middle half of {} took {} to {}", format_share(point.percent),
-      format_duration(point.time), point.has_other_cores ? ", on another number of cores" : "",
-      format_count(static_cast<std::int64_t>(point.spread.count), "time"),
+      format_duration(point.time), when, format_count(static_cast<std::int64_t>(point.spread.count), "time"),
       format_duration(point.spread.lower_quartile), format_duration(point.spread.upper_quartile));
 }
 

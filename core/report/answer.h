@@ -1,28 +1,28 @@
 // The result in a few large figures, with which the window, the pictures and the text report open.
 #pragma once
 
-#include "core/analysis/split_curve.h"
 #include "core/model/key_figure.h"
+#include "core/report/shown_run.h"
 
 namespace cltare {
 
 KeyFigure first_result_figure(const AnalysedRun& job);
 std::string later_caption(const Recording& job);
 KeyFigure later_figure(const AnalysedRun& job);
-/// Whether the second of two devices helps, going only by the points of `curve`. For any other count of
+/// Whether the second of two devices helps, by the verdict of `curve`. For any other count of
 /// devices, the job's speed.
 KeyFigure second_device_figure(const AnalysedRun& job, const SplitCurve& curve);
 
-/// Those three for a job by itself. For a program: what comes before its loop, an iteration, and its wall
+/// Those three for a job. For a program: what comes before its loop, an iteration, and its wall
 /// time. Without a loop, its wall time, its compute and its overhead. The prediction takes the place of
 /// the third, and what the program's own events say is a fourth.
-std::vector<KeyFigure> key_figures(const AnalysedRun& run);
+std::vector<KeyFigure> key_figures(const ShownRun& run);
 
 /// Only the captions, for before a program has run.
 std::vector<KeyFigure> blank_program_figures();
 
 /// The same figures as sentences.
-std::string headline(const AnalysedRun& run);
+std::string headline(const ShownRun& run);
 
 /// "48% overhead, mostly upload". It names the device unless that one's bar is the whole job's.
 std::string describe_overhead(const Recording& recording, const Budgets& budgets);

@@ -11,32 +11,44 @@ namespace cltare {
 namespace {
 
 void add_calls(CodeRow& row, const SiteTotal& total) {
-  row.count += total.calls;
+  // A line can make several calls each time that it runs, but seldom its main one twice.
+  row.count += total.function_calls;
   // Only a damaged file reaches the bound.
   if (row.time + total.budget.wall() < latest_time) row.budget += total.budget;
   row.time = row.budget.wall();
   row.sites.push_back(total.site);
 }
 
-/// Says which calls and kernels a site has, where there is no source to show.
+/// A row's source, behind the kernel that it launches if the source doesn't name that.
 class SiteTexts {
  public:
   SiteTexts(const AnalysedRun& run, const SiteTotals& totals) : run_(run) {
-    for (const LaunchTotal& launch : totals.launches) {
-      std::vector<NameId>& names = kernels_[launch.site];
-      if (names.size() < 2 && std::ranges::count(names, launch.name) == 0) names.push_back(launch.name);
-    }
+    for (const LaunchTotal& launch : totals.launches) add_name(kernels_[launch.site], launch.name);
   }
 
-  [[nodiscard]] std::string of(SiteId line, const SiteTotal& total, bool has_more) const {
-    if (std::string source = site_source(run_.analysis.sites, line); !source.empty()) return source;
-    const auto kernels = kernels_.find(total.site);
-    if (kernels == kernels_.end()) return printable(run_.recording.name(total.function));
-    return "launches " + printable(run_.recording.name(kernels->second[0])) +
-           (has_more || kernels->second.size() > 1 ? ", …" : "");
+  /// `function` stands in for source that is missing.
+  [[nodiscard]] std::string of(const CodeRow& row, NameId function) const {
+    std::vector<NameId> names;
+    for (const SiteId site : row.sites) {
+      const auto found = kernels_.find(site);
+      if (found == kernels_.end()) continue;
+      for (const NameId name : found->second) add_name(names, name);
+    }
+    std::string source = site_source(run_.analysis.sites, row.site);
+    if (names.empty()) return source.empty() ? printable(run_.recording.name(function)) : source;
+    const std::string kernel = printable(run_.recording.name(names[0]));
+    // Further on, the name could be cut off, or be an argument's.
+    const std::size_t place = source.find("." + kernel + "(");
+    if (names.size() == 1 && place < 20) return source;
+    return "launches " + kernel + (names.size() > 1 ? " and others" : "") +
+           (source.empty() ? "" : ": " + source);
   }
 
  private:
+  static void add_name(std::vector<NameId>& names, NameId name) {
+    if (names.size() < 2 && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+
   const AnalysedRun& run_;
   std::map<SiteId, std::vector<NameId>> kernels_;
 };
@@ -56,13 +68,15 @@ std::vector<CodeRow> rows_of_callers(const SiteTable& sites, const std::vector<c
     for (const SiteTotal* total : totals) {
       const SiteId caller = telling_caller(sites, total->site, steps);
       CodeRow& row = by_line[sites[caller].line];
-      if (row.sites.empty())
-        row = {caller, "from " + site_name(sites, caller), texts.of(caller, *total, false)};
+      if (row.sites.empty()) row = {caller, "from " + site_name(sites, caller)};
       add_calls(row, *total);
     }
     if (by_line.size() == 1) continue;
     std::vector<CodeRow> rows;
-    for (auto& [line, row] : by_line) rows.push_back(std::move(row));
+    for (auto& [line, row] : by_line) {
+      row.text = texts.of(row, totals.front()->function);
+      rows.push_back(std::move(row));
+    }
     std::ranges::stable_sort(rows, std::greater{}, &CodeRow::time);
     return rows;
   }
@@ -76,11 +90,21 @@ void add_rows_of_calls(std::vector<CodeRow>& rows, const AnalysedRun& run, const
   for (const SiteTotal& total : totals.sites) by_line[sites[total.site].line].push_back(&total);
   for (const auto& [line, parts] : by_line) {
     const SiteId site = parts.front()->site;
-    CodeRow& row = rows.emplace_back(
-        CodeRow{site, site_name(sites, site), texts.of(site, *parts.front(), parts.size() > 1)});
+    CodeRow& row = rows.emplace_back(CodeRow{site, site_name(sites, site)});
     for (const SiteTotal* part : parts) add_calls(row, *part);
+    row.text = texts.of(row, parts.front()->function);
     row.callers = rows_of_callers(sites, parts, texts);
   }
+}
+
+/// So that the rows add up to the run.
+void add_rows_without_line(std::vector<CodeRow>& rows, const SiteTotal& unplaced) {
+  Budget loading;
+  loading.add(Category::startup, unplaced.budget[Category::startup]);
+  const Budget rest = unplaced.budget.without(loading);
+  if (loading.wall() > 0) rows.push_back({{}, "-", "loading the drivers", 1, loading.wall(), loading});
+  if (rest.wall() > 0)
+    rows.push_back({{}, "-", "calls whose line was not recorded", unplaced.calls, rest.wall(), rest});
 }
 
 /// The lines on either side of a gap, in the innermost function that has both. So a helper that wraps every
@@ -110,6 +134,8 @@ std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
 
 void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
                           const std::vector<OwnCode>& gaps) {
+  std::map<LineId, std::int64_t> counts;
+  for (const CodeRow& row : rows) counts[sites[row.site].line] = row.count;
   std::map<std::pair<LineId, LineId>, std::size_t> positions;
   for (const OwnCode& gap : gaps) {
     const auto [from, to] = lines_around(sites, gap);
@@ -122,7 +148,9 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
                       .own = OwnCode{from, to}});
     CodeRow& row = rows[position->second];
     row.own->add(gap);
-    row.count = row.own->count;
+    // A line's calls have several gaps between them each time that it runs.
+    const auto runs = counts.find(sites[site].line);
+    row.count = runs != counts.end() ? std::min(row.own->count, runs->second) : row.own->count;
     row.time = row.own->time;
     row.sites.push_back(gap.from);
   }
@@ -144,6 +172,7 @@ std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
   std::vector<CodeRow> rows;
   add_rows_of_calls(rows, run, totals.by_site);
   add_rows_of_own_code(rows, run.analysis.sites, totals.own_code);
+  if (!rows.empty()) add_rows_without_line(rows, totals.by_site.unplaced);
   std::ranges::stable_sort(rows, std::greater{}, &CodeRow::time);
   return rows;
 }

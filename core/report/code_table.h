@@ -7,10 +7,10 @@ namespace cltare {
 
 /// The calls from one line, or the program's own code between two.
 struct CodeRow {
-  SiteId site{};  ///< The line to show.
+  SiteId site{};  ///< The line to show. None for calls without one.
   std::string place;
-  std::string text;  ///< Its source, or else what it does.
-  std::int64_t count = 0;
+  std::string text;        ///< Its source, or else what it does.
+  std::int64_t count = 0;  ///< How often it ran.
   Nanos time = 0;
   Budget budget;               ///< For calls.
   std::optional<OwnCode> own;  ///< For own code.

@@ -104,8 +104,9 @@ const Change* largest_cause(const Comparison& comparison) {
 
 std::vector<KeyFigure> key_figures(const Comparison& comparison) {
   const Change& wall = comparison.judged();
-  const std::string what =
-      wall.name == "steady" ? "for the median iteration" : (is_pace(wall) ? "for " : "") + name_of(wall);
+  const std::string what = wall.name == "steady"
+                               ? "for the median iteration"
+                               : (is_pace(wall) ? "for " + name_of(wall) : name_of(wall) + ", as traced");
   const std::string change = describe_change(wall.before, wall.after);
   KeyFigure verdict{"Change", change};
   if (const Change* cause = largest_cause(comparison))

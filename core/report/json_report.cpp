@@ -112,6 +112,17 @@ Json trials_json(const SplitChoice& choice) {
   return list;
 }
 
+Json verdict_json(const SplitCurve& curve) {
+  const SplitVerdict verdict = curve.verdict();
+  Json points = Json::array();
+  for (const SplitPoint& point : curve.points())
+    points.push_back(
+        {{"percent", point.percent}, {"wall_ns", point.time}, {"comparable", point.is_comparable()}});
+  return {{"second_device_helps", word(verdict.help)},
+          {"best_percent", verdict.best != nullptr ? Json(verdict.best->percent) : Json()},
+          {"points", points}};
+}
+
 Json totals_json(const Recording& recording, const std::vector<Total>& totals, bool are_calls) {
   Json list = Json::array();
   for (const Total& total : totals) {
@@ -174,9 +185,11 @@ std::string devices_json(const DeviceList& list) {
   return dump({{"schema", json_schema}, {"devices", devices}, {"problems", list.problems}});
 }
 
-std::string run_json(const Recording& recording, const Analysis& analysis, const Error* error) {
+std::string run_json(const ShownRun& run, const Error* error) {
+  const Recording& recording = run.recording;
+  const Analysis& analysis = run.analysis;
   Json report{{"schema", json_schema},
-              {"headline", headline({recording, analysis})},
+              {"headline", headline(run)},
               {"job", job_json(recording)},
               {"start", recording.run ? Json(word(recording.run->start)) : Json()},
               {"complete", recording.complete()},
@@ -196,6 +209,7 @@ std::string run_json(const Recording& recording, const Analysis& analysis, const
                 {"commands", recording.commands.size()},
                 {"lost", recording.outcome ? Json(recording.lost_records()) : Json()}}}};
   if (recording.split_choice) report["split_trials"] = trials_json(*recording.split_choice);
+  if (!run.curve.points().empty()) report["split_verdict"] = verdict_json(run.curve);
   if (recording.program() != nullptr) {
     report["exit_status"] = recording.outcome ? or_null(recording.outcome->exit_status) : Json();
     report["tracing_cost_ns"] = analysis.tracing_cost();

@@ -155,7 +155,7 @@ Json variants_json(const Recording& recording, const Total& kernel) {
 Json lines_json(const AnalysedRun& run) {
   const bool has_stacks = run.recording.stacks_asked() == Program::Stacks::on;
   const bool has_tables = run.recording.stacks_asked() != Program::Stacks::not_offered;
-  Json notes = program_notes(run.recording, run.analysis);
+  Json notes = program_notes(run, Notes::all);
   return {{"sites", has_stacks ? sites_json(run.analysis, notes) : Json()},
           {"own_code", has_stacks ? own_code_json(run.analysis, notes) : Json()},
           {"loops", has_stacks ? loops_json(run.analysis) : Json()},

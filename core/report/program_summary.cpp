@@ -42,14 +42,38 @@ bool lacks_prices(const Analysis& analysis) {
   return false;
 }
 
-void add_notes_on_timing(const AnalysedRun& run, std::vector<std::string>& notes) {
+/// Whether a note about that much of the run's time is wanted.
+bool is_worth_a_note(const Analysis& analysis, Nanos time, Notes wanted) {
+  constexpr double least_share = 0.05;
+  return wanted == Notes::all || fraction(time, analysis.total.overall.wall()) >= least_share;
+}
+
+void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::string>& notes) {
+  const auto& [recording, analysis] = run;
+  const Nanos cost = analysis.tracing_cost();
+  const Nanos busy = recording.heartbeat ? recording.heartbeat->tracer_cpu_time : 0;
+  if (!is_worth_a_note(analysis, cost, wanted) && !lacks_prices(analysis)) return;
+  const bool has_cheaper_way = is_worth_a_note(analysis, cost, Notes::that_matter) &&
+                               !recording.program()->is_calls_only && !recording.commands.empty();
+  notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
+                              format_percent(fraction(cost, analysis.total.overall.wall())),
+                              has_cheaper_way ? "; recording only calls (--calls-only) costs less" : ""));
+  if (lacks_prices(analysis))
+    notes.back() += " That leaves out the driver's price for events, which was not measured.";
+  if (is_worth_a_note(analysis, busy, Notes::that_matter)) {
+    notes.back() += " cltare's own process also used " + format_duration(busy) +
+                    " of a core, which adds to that if no core was free.";
+  }
+}
+
+void add_notes_on_timing(const AnalysedRun& run, Notes wanted, std::vector<std::string>& notes) {
   const auto& [recording, analysis] = run;
   const Budget& total = analysis.total.overall;
-  if (recording.run->start != Start::cold && total.inferred(Category::compile) == 0) {
+  if (wanted == Notes::all && recording.run->start != Start::cold && total.inferred(Category::compile) == 0) {
     notes.emplace_back(
         "The driver's caches were left as they were, so compiling that an earlier run has done would not "
         "show. "
-        "Trace with empty caches (--cold) to see it.");
+        "Trace with empty driver caches (--cold) to see it.");
   }
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
     if (recording.devices[device].platform == rusticl_platform &&
@@ -62,7 +86,8 @@ void add_notes_on_timing(const AnalysedRun& run, std::vector<std::string>& notes
   if (recording.has_called(ApiFunction::clEnqueueCommandBufferKHR))
     notes.emplace_back(
         "A command buffer is timed as a whole, with any copies in it, since its commands have no events.");
-  if (const Nanos late = total.inferred(Category::upload); late > 0) {
+  if (const Nanos late = total.inferred(Category::upload);
+      late > 0 && is_worth_a_note(analysis, late, wanted)) {
     notes.push_back(
         "An inferred " + format_duration(late) +
         " of upload hides in launches: the driver moves a buffer's data only when that is first used.");
@@ -89,12 +114,13 @@ std::string why_no_kernel_ran(const AnalysedRun& run) {
                      printable(run.recording.name(failed->name)), describe_result(failed->result));
 }
 
-std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis) {
+std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
+  const auto& [recording, analysis] = run;
   const Program& program = *recording.program();
   const std::span calls = analysis.timing.calls.all();
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
-  notes = notes_on_sites({recording, analysis});
+  notes = notes_on_sites(run);
   if (recording.repeats.size() > 1) {
     const auto [fastest, slowest] = std::ranges::minmax(recording.repeats, {}, &Repeat::wall);
     notes.push_back(fmt::format("This is the typical one of {} runs, which took {} to {}.",
@@ -104,27 +130,15 @@ std::vector<std::string> program_notes(const Recording& recording, const Analysi
   if (program.is_calls_only) {
     notes.emplace_back("Only calls were recorded, so the devices' work shows as wait.");
   } else {
-    add_notes_on_timing({recording, analysis}, notes);
+    add_notes_on_timing(run, wanted, notes);
   }
-  if (program.stood_in_for.empty() && program.records_after == 0) {
-    notes.push_back("Loading the drivers was not measured: it is part of the " +
-                    format_duration(Interval{analysis.total.span.begin, calls.front().begin}.length()) +
+  if (const Nanos before = Interval{analysis.total.span.begin, calls.front().begin}.length();
+      program.stood_in_for.empty() && program.records_after == 0 &&
+      is_worth_a_note(analysis, before, wanted)) {
+    notes.push_back("Loading the drivers was not measured: it is part of the " + format_duration(before) +
                     " before the first call, which counts as own code.");
   }
-  const Nanos cost = analysis.tracing_cost();
-  const double share = fraction(cost, analysis.total.overall.wall());
-  notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
-                              format_percent(share),
-                              share > 0.05 && !program.is_calls_only && !recording.commands.empty()
-                                  ? "; recording only calls (--calls-only) costs less"
-                                  : ""));
-  if (lacks_prices(analysis))
-    notes.back() += " That leaves out the driver's price for events, which was not measured.";
-  if (const Nanos busy = recording.heartbeat ? recording.heartbeat->tracer_cpu_time : 0;
-      fraction(busy, analysis.total.overall.wall()) > 0.05) {
-    notes.back() += " cltare's own process also used " + format_duration(busy) +
-                    " of a core, which adds to that if no core was free.";
-  }
+  add_note_on_tracing(run, wanted, notes);
   return notes;
 }
 

@@ -8,7 +8,9 @@ namespace cltare {
 /// For one in which no kernel ran, its first failed call, without a full stop. Otherwise empty.
 std::string why_no_kernel_ran(const AnalysedRun& run);
 
+enum class Notes : std::uint8_t { all, that_matter };
+
 /// What the figures leave out, and what tracing cost.
-std::vector<std::string> program_notes(const Recording& recording, const Analysis& analysis);
+std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted);
 
 }  // namespace cltare

@@ -65,7 +65,9 @@ SiteRows loop_rows(const AnalysedRun& run) {
 }
 
 SiteRows transfer_rows(const AnalysedRun& run, const Totals& totals) {
-  SiteRows table{{"line", "direction", "count", "each", "in all", "total", "rate", "blocks"}, "llrrrrrl"};
+  SiteRows table{
+      {"line", "direction", "count", "each", "in all", "time", "on the device", "its rate", "blocks"},
+      "llrrrrrrl"};
   for (const TransferTotal& one : totals.by_site.transfers) {
     const bool is_plain =
         one.kind == CommandKind::write || one.kind == CommandKind::read || one.kind == CommandKind::copy;
@@ -74,7 +76,8 @@ SiteRows transfer_rows(const AnalysedRun& run, const Totals& totals) {
         {{place_of(run.analysis, one.site),
           std::string(word(category_of(one.kind))) + (is_plain ? "" : fmt::format(" ({})", word(one.kind))),
           std::to_string(one.count), format_bytes(one.bytes / static_cast<double>(one.count)),
-          format_bytes(one.bytes), one.is_timed ? format_duration(one.time) : "-",
+          format_bytes(one.bytes), format_duration(one.with_calls),
+          one.is_timed ? format_duration(one.time) : "-",
           has_rate ? format_number(one.timed_bytes / static_cast<double>(one.time)) + " GB/s" : "-",
           one.is_blocking ? "yes" : "no"},
          one.site});

@@ -39,19 +39,35 @@ std::string section_of(const std::string& title, const SiteRows& table) {
   return text + say_more(table.rows.size(), shown.size());
 }
 
+TableRow code_header() {
+  return {"line", "", "count", "time", "where it went"};
+}
+
+TableRow cells_of(const AnalysedRun& run, const CodeRow& row, const std::string& indent) {
+  return {shortened(indent + row.place, widest_place), shortened(row.text, widest_cell),
+          std::to_string(row.count), format_duration(row.time), describe_time(run, row)};
+}
+
 }  // namespace
+
+std::string top_lines_section(const AnalysedRun& run, std::size_t most) {
+  const std::vector<CodeRow> all = code_rows(run, run.analysis);
+  if (all.empty() || most == 0) return "";
+  std::vector<TableRow> rows{code_header()};
+  for (const CodeRow& row : std::span(all).first(std::min(all.size(), most)))
+    rows.push_back(cells_of(run, row, ""));
+  return "\nYour code\n" + format_table(rows, "llrrl");
+}
 
 std::string code_section(const AnalysedRun& run) {
   constexpr double least_share_of_run = 0.002;
   const std::vector<CodeRow> all = code_rows(run, run.analysis);
   if (all.empty()) return "";
-  std::vector<TableRow> rows{{"line", "", "count", "time", "where it went"}};
+  std::vector<TableRow> rows{code_header()};
   const auto add = [&](const CodeRow& row, const std::string& indent) {
     const bool matters =
         rows.size() == 1 || fraction(row.time, run.analysis.total.overall.wall()) >= least_share_of_run;
-    if (matters)
-      rows.push_back({shortened(indent + row.place, widest_place), shortened(row.text, widest_cell),
-                      std::to_string(row.count), format_duration(row.time), describe_time(run, row)});
+    if (matters) rows.push_back(cells_of(run, row, indent));
     return matters;
   };
   std::size_t shown = 0;

@@ -8,6 +8,9 @@ namespace cltare {
 /// The lines that took longest, and the loops.
 std::string code_section(const AnalysedRun& run);
 
+/// Only the `most` lines that took longest.
+std::string top_lines_section(const AnalysedRun& run, std::size_t most);
+
 /// The kernels' variants, the transfers and the builds.
 std::string tables_section(const AnalysedRun& run);
 

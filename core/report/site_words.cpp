@@ -91,7 +91,7 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
     notes.emplace_back(
         "The program has more different call stacks than cltare keeps, so calls from the later ones have no "
         "line. "
-        "Record a part of the run, with --after and --for.");
+        "Record a part of the run, with `cltare trace --after --for`.");
   }
   // The sites come longest first, so these name the file that matters most. A short one, such as a library's
   // cleaning up at exit, is not worth a note.

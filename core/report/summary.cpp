@@ -93,6 +93,7 @@ std::string describe_split_choice(const Recording& recording) {
   if (alone && split) {
     text += fmt::format(": the best split took {}, and the best device alone {}", format_duration(*split),
                         format_duration(*alone));
+    if (*split < *alone && !is_split(*recording.job())) text += ", which is too close to be worth a split";
   }
   if (!uses_opencl(*recording.job())) text += "; so the iterations ran no OpenCL kernel";
   if (!choice.trials.empty() && choice.chosen.cores != choice.trials[0].split.cores)
@@ -108,6 +109,7 @@ Plan first_plan(const Recording& recording) {
 
 std::string describe_outcome(const Recording& recording) {
   if (const Error* error = recording.error()) return printable_lines(error->message);
+  if (!recording.run && !recording.outcome) return "The recording is cut off before it says what was run.";
   if (recording.program() != nullptr) {
     if (recording.outcome && !recording.outcome->exit_status)
       return "It ran on after the recording had ended.";

@@ -11,6 +11,20 @@ std::size_t characters_in(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
+constexpr std::string_view digits = "0123456789";
+
+/// For text that has been cut, where a number near the end may lack digits or its unit.
+std::string_view without_last_figure(std::string_view text) {
+  constexpr std::size_t longest_unit = 4;
+  while (true) {
+    const std::size_t last = text.find_last_of(digits);
+    if (last == std::string_view::npos) return text;
+    const std::string_view rest = text.substr(last + 1);
+    if (characters_in(rest) > longest_unit || rest.find(' ', 1) != std::string_view::npos) return text;
+    text = text.substr(0, text.find_last_not_of("0123456789.,", last) + 1);
+  }
+}
+
 }  // namespace
 
 std::string format_table(const std::vector<TableRow>& rows, std::string_view alignment) {
@@ -34,10 +48,14 @@ std::string format_table(const std::vector<TableRow>& rows, std::string_view ali
 
 std::string shortened(std::string text, std::size_t characters) {
   if (characters_in(text) <= characters) return text;
+  const std::size_t colon = text.find_last_not_of(digits);
+  const bool ends_with_line =
+      colon < text.size() - 1 && text[colon] == ':' && text.size() - colon < characters;
+  const std::string tail = ends_with_line ? text.substr(colon) : "";
   std::size_t end = 0;
-  for (std::size_t count = 0; (count += characters_in(text.substr(end, 1))) < characters;) ++end;
+  for (std::size_t count = tail.size(); (count += characters_in(text.substr(end, 1))) < characters;) ++end;
   text.resize(end);
-  return text + "…";
+  return std::string(without_last_figure(text)) + "…" + tail;
 }
 
 std::string wrapped(std::string_view paragraph, std::size_t indent) {

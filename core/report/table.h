@@ -11,7 +11,8 @@ using TableRow = std::vector<std::string>;
 /// Lines of aligned columns, indented by two spaces. `alignment` has an 'l' or an 'r' for each column.
 std::string format_table(const std::vector<TableRow>& rows, std::string_view alignment);
 
-/// With its end cut off, if it has more characters than that.
+/// With a part cut out, if it has more characters than that. A figure is kept whole or not at all, and the
+/// line of a place such as "heat.cpp:73" stays.
 std::string shortened(std::string text, std::size_t characters);
 
 /// Breaks a paragraph at spaces to fit a terminal, and indents each line but the first.

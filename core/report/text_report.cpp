@@ -7,7 +7,6 @@
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
-#include "core/report/advice.h"
 #include "core/report/answer.h"
 #include "core/report/device_facts.h"
 #include "core/report/program_summary.h"
@@ -57,9 +56,10 @@ std::string budget_table(const std::vector<Column>& columns, bool explains) {
 
 /// `pick` takes one budget from a Budgets.
 template <class Pick>
-std::vector<Column> columns_of(const Recording& recording, const Analysis& analysis, Pick pick) {
+std::vector<Column> columns_of(const ShownRun& run, Pick pick) {
+  const Analysis& analysis = run.analysis;
   std::vector<Column> columns;
-  if (analysis.first) columns.push_back({"first result", &pick(*analysis.first)});
+  if (const auto& first = run.first.analysis.first) columns.push_back({"first result", &pick(*first)});
   if (analysis.steady) columns.push_back({"each later", &pick(analysis.steady->typical)});
   if (analysis.tuned) columns.push_back({"tuned kernel", &pick(analysis.tuned->typical)});
   if (const Loop* loop = analysis.main_loop()) {
@@ -69,7 +69,7 @@ std::vector<Column> columns_of(const Recording& recording, const Analysis& analy
                {"whole run", &pick(analysis.total)}};
   }
   if (columns.empty())
-    columns.push_back({recording.program() != nullptr ? "whole run" : "recorded", &pick(analysis.total)});
+    columns.push_back({run.recording.program() != nullptr ? "whole run" : "recorded", &pick(analysis.total)});
   return columns;
 }
 
@@ -97,7 +97,7 @@ std::string subject_table(const Recording& recording, const Analysis& analysis) 
   return format_table(rows, "ll");
 }
 
-std::string figures_table(const AnalysedRun& run) {
+std::string figures_table(const ShownRun& run) {
   std::vector<TableRow> rows;
   for (const auto& [caption, value, detail] : key_figures(run)) {
     if (!value.empty()) rows.push_back({caption, value, detail});
@@ -109,7 +109,7 @@ std::string figures_table(const AnalysedRun& run) {
 std::string example_table(const Example& example) {
   const std::array texts{example.before(), example.after()};
   const std::array sides{split(texts[0], '\n'), split(texts[1], '\n')};
-  std::vector<TableRow> rows{{"  Before", "After"}};
+  std::vector<TableRow> rows{{"  An example, before", "and after"}};
   for (std::size_t line = 0; line < std::max(sides[0].size(), sides[1].size()); ++line) {
     const auto cell = [&](std::size_t side) {
       return "| " + std::string(line < sides.at(side).size() ? sides.at(side)[line] : "");
@@ -133,22 +133,14 @@ std::string other_lines(const SiteTable& sites, const Finding& finding) {
 }
 
 std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool shows_code) {
-  std::string text =
-      fmt::format("  {}{} [{}]\n", advice.action, advice.saving.empty() ? "" : ": " + describe_gain(advice),
-                  advice.finding.id());
-  if (const SiteId site = advice.finding.site(); site != SiteId{}) {
-    const std::string source = site_source(run.analysis.sites, site);
-    text += "    At " + site_with_caller(run.analysis.sites, site) +
-            (source.empty() ? "" : ": " + shortened(source, 70)) + "\n" +
-            other_lines(run.analysis.sites, advice.finding);
-  }
+  std::string text = advice_heading(run, advice) + other_lines(run.analysis.sites, advice.finding);
   for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
   text += "    " + wrapped("Remedy: " + advice.remedy, 4);
   return text + (shows_code && advice.example ? example_table(*advice.example) : "");
 }
 
-std::string advice_section(const AnalysedRun& run) {
-  const std::vector<Advice> all = advice_for(run, SplitCurve(run));
+std::string advice_section(const ShownRun& run) {
+  const std::vector<Advice> all = advice_for(run);
   std::string text = "\nWhat to change\n";
   if (all.empty()) text += "  " + wrapped(describe_lack_of_advice(run), 2);
   for (std::size_t index = 0; index < all.size(); ++index)
@@ -183,15 +175,16 @@ std::string describe_part(const Plan& plan, const Analysis& analysis, DeviceInde
   return title;
 }
 
-std::string device_section(const Recording& recording, const Analysis& analysis, DeviceIndex device) {
+std::string device_section(const ShownRun& run, DeviceIndex device) {
+  const Recording& recording = run.recording;
   const Plan* job = recording.job();
   const bool has_own_budget = job != nullptr
                                   ? job->is_split_auto || (job->shares[device].has_rows() && is_split(*job))
                                   : recording.devices.size() > 1;
   if (job == nullptr && !has_own_budget) return "";
   const auto pick = [&](const Budgets& budgets) -> const Budget& { return budgets.devices[device]; };
-  return "\n" + (job != nullptr ? describe_part(*job, analysis, device) : recording.device_name(device)) +
-         "\n" + (has_own_budget ? budget_table(columns_of(recording, analysis, pick), false) : "");
+  return "\n" + (job != nullptr ? describe_part(*job, run.analysis, device) : recording.device_name(device)) +
+         "\n" + (has_own_budget ? budget_table(columns_of(run, pick), false) : "");
 }
 
 std::string totals_section(const std::vector<DeviceInfo>& devices, const char* title,
@@ -227,30 +220,50 @@ std::string as_markdown(const std::string& report) {
   return fmt::format("### Report from cltare {2}\n\n{0}text\n{1}{0}\n", fence, report, version());
 }
 
-std::string run_text(const Recording& recording, const Analysis& analysis,
-                     std::optional<TotalsColumn> order) {
+std::string opening_text(const ShownRun& run) {
+  const Recording& recording = run.recording;
   std::string text = recording.complete() ? "" : "INCOMPLETE. " + describe_outcome(recording) + "\n\n";
   if (!recording.gaps().empty()) text += "SOME WORK MAY BE MISSING. See unseen-work below.\n\n";
-  text += figures_table({recording, analysis}) +
-          (recording.complete() ? "  " + wrapped(describe_outcome(recording), 2) : "");
+  return text + figures_table(run) +
+         (recording.complete() ? "  " + wrapped(describe_outcome(recording), 2) : "");
+}
+
+std::string advice_heading(const AnalysedRun& run, const Advice& advice) {
+  std::string text =
+      fmt::format("  {}{} [{}]\n", advice.action, advice.saving.empty() ? "" : ": " + describe_gain(advice),
+                  advice.finding.id());
+  const SiteId site = advice.finding.site();
+  if (site == SiteId{}) return text;
+  const std::string source = site_source(run.analysis.sites, site);
+  return text + "    At " + site_with_caller(run.analysis.sites, site) +
+         (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
+}
+
+std::string overall_budget_table(const ShownRun& run) {
+  return budget_table(
+      columns_of(run, [](const Budgets& budgets) -> const Budget& { return budgets.overall; }), true);
+}
+
+std::string run_text(const ShownRun& run, std::optional<TotalsColumn> order) {
+  const Recording& recording = run.recording;
+  const Analysis& analysis = run.analysis;
+  std::string text = opening_text(run);
   if (!recording.run) return text;
-  text += advice_section({recording, analysis}) + code_section({recording, analysis}) + "\nWhat was run\n" +
-          subject_table(recording, analysis);
+  text += advice_section(run) + code_section(run) + "\nWhat was run\n" + subject_table(recording, analysis);
   const bool is_program = recording.program() != nullptr;
   if (analysis.total.overall.wall() == 0 && !is_program) return text;
 
-  const auto overall = [](const Budgets& budgets) -> const Budget& { return budgets.overall; };
-  text += "\nWhere the time went\n" + budget_table(columns_of(recording, analysis, overall), true);
+  text += "\nWhere the time went\n" + overall_budget_table(run);
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
-    text += device_section(recording, analysis, device);
+    text += device_section(run, device);
   if (order || is_program) {
     const TotalsColumn column = order.value_or(TotalsColumn::total);
     text += totals_section(recording.devices, "Kernels", analysis.kernels, column, TotalsColumn::failures) +
             totals_section(recording.devices, "Calls", analysis.calls, column, TotalsColumn::waiting);
   }
   if (!is_program) return text;
-  text += tables_section({recording, analysis}) + "\n";
-  for (const std::string& note : program_notes(recording, analysis)) text += wrapped("Note: " + note, 6);
+  text += tables_section(run) + "\n";
+  for (const std::string& note : program_notes(run, Notes::all)) text += wrapped("Note: " + note, 6);
   return text;
 }
 

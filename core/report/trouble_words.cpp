@@ -23,7 +23,7 @@ GapWords gap_words(const Gap& gap, std::uint64_t lost) {
   using enum Gap::Cause;
   const std::string name = printable(gap.name);
   const std::string process = name.empty() ? "one of its processes" : "its process " + in_quotes(gap.name);
-  constexpr const char* record_less = "Record a part of the run, with --after and --for.";
+  constexpr const char* record_less = "Record a part of the run, with `cltare trace --after --for`.";
   switch (gap.cause) {
     case untraced_function:
       return {"the program had " + name + ", an extension's function that cltare can't trace",
@@ -121,13 +121,15 @@ FindingWords layer_words(LayerWork work, const std::string& where) {
   FindingWords words{"cltare crashed the program", where, "Please report this fault of cltare's."};
   if (work == LayerWork::stacks) {
     words.message += ", while that took a call stack.";
-    words.advice = "Trace with --no-stacks, which leaves that out. " + words.advice;
+    words.advice = "Trace with no stacks (--no-stacks), which leaves that out. " + words.advice;
   } else if (work == LayerWork::commands) {
     words.message += ", while that timed a command or compared its data.";
-    words.advice = "Trace with --calls-only, which leaves that out. " + words.advice;
+    words.advice = "Trace with calls only (--calls-only), which leaves that out. " + words.advice;
   } else {
     words.message += ", while that recorded a call.";
-    words.advice = "Trace with --calls-only --no-stacks, with which it does the least. " + words.advice;
+    words.advice =
+        "Trace with calls only (--calls-only) and no stacks (--no-stacks), with which it does the least. " +
+        words.advice;
   }
   return words;
 }

@@ -63,7 +63,7 @@ std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
     return kernel + " did not finish: look for an endless loop, or a barrier that some work-items skip.";
   // An error from the enqueue call itself means that the kernel never started.
   if (error.code == ErrorCode::driver_error && was_launching) {
-    return kernel + " was not launched: check that --local suits it.";
+    return kernel + " was not launched: check that the local size (--local) suits it.";
   }
   return kernel + " probably crashed: look for an index outside a, b or c.";
 }

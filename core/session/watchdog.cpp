@@ -26,7 +26,7 @@ bool Watchdog::has_hung() const {
 
 Error Watchdog::hang() const {
   return blame(ErrorCode::hang, "The run hung, with no progress for " + format_duration(timeout_) + ",",
-               " If it is only slow, use a smaller size or a longer --timeout.");
+               " If it is only slow, use a smaller size or start cltare with a longer --timeout.");
 }
 
 Error Watchdog::crash(const std::string& how) const {

@@ -48,13 +48,15 @@ Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs) {
   return estimate;
 }
 
-bool is_clearly_faster(const Estimate& a, const Estimate& b) {
-  if (std::min(a.samples, b.samples) < 3) return false;
+double margin_of(const Estimate& estimate) {
+  if (estimate.samples < 3) return INFINITY;
   // A whole run can be off, and the fewer runs there are, the less they show of that.
-  const std::size_t runs = std::min(a.runs, b.runs);
-  double margin = 1.5;
-  if (runs >= few_runs) margin = runs >= least_runs ? 1.02 : 1.2;
-  return static_cast<double>(a.high) * margin < static_cast<double>(b.low);
+  if (estimate.runs < few_runs) return 1.5;
+  return estimate.runs >= least_runs ? 1.02 : 1.2;
+}
+
+bool is_clearly_faster(const Estimate& a, const Estimate& b) {
+  return static_cast<double>(a.high) * std::max(margin_of(a), margin_of(b)) < static_cast<double>(b.low);
 }
 
 std::string describe_difference(const Estimate& own, const Estimate& other) {

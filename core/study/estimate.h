@@ -29,6 +29,9 @@ struct Estimate {
 /// Takes each run's samples. All zero if there are none.
 Estimate estimate_of(const std::vector<std::vector<Nanos>>& runs);
 
+/// The factor by which another estimate of the same time could miss its interval by chance.
+double margin_of(const Estimate& estimate);
+
 /// Whether `a` is less than `b` by more than the noise. Both ways can be false.
 bool is_clearly_faster(const Estimate& a, const Estimate& b);
 

@@ -90,6 +90,7 @@ struct StudyResult {
   std::vector<Table> tables;
   std::vector<std::string> notes;      ///< Sentences that qualify the answer.
   std::vector<KeyFigure> key_figures;  ///< The gist of the answer.
+  std::vector<SplitPoint> splits;      ///< The split study's, for the curve of the same job.
 };
 
 /// For any study: running, stopped or cut off.

@@ -19,6 +19,7 @@
 #include "core/model/text.h"
 #include "core/session/own_files.h"
 #include "ui/look/theme.h"
+#include "ui/model/run_history.h"
 #include "ui/model/window_model.h"
 #include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"
@@ -147,8 +148,9 @@ void time_frames(const SnapshotPointer& small, const SnapshotPointer& large) {
 void time_live_trace() {
   QWidget window;
   WindowModel model;
-  FileActions files(window);
-  ProgramPage page(model, files);
+  FileActions files(window, model);
+  RunHistory history(model);
+  ProgramPage page(model, files, history);
   page.resize(1340, 800);
   page.show();
   page.findChild<QLineEdit*>("Program")->setText(engine_program().replace_filename("cost_client").c_str());
@@ -197,6 +199,7 @@ void run(int argc, char** argv) {
     });
   }
   qputenv("XDG_CONFIG_HOME", folder.path().toUtf8());
+  qputenv("XDG_STATE_HOME", folder.path().toUtf8());
   const QApplication application(argc, argv);
   apply_look();
   time_frames(open(10'000), open(10'000'000));

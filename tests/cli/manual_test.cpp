@@ -101,9 +101,11 @@ INSTANTIATE_TEST_SUITE_P(Each, ManualPage, testing::ValuesIn(pages_with_commands
                          [](const auto& page) { return replaced(fs::path(page.param).stem(), "-", "_"); });
 
 TEST(Manual, ItQuotesWhatItsRecordingsReport) {
-  std::string reports = shell("cltare report '" SOURCE_FOLDER "/resources/sample.cltare'").out;
+  std::string reports;
   for (const auto& entry : fs::directory_iterator(SOURCE_FOLDER "/docs/recordings"))
-    reports += shell("cltare report " + shell_word(entry.path())).out;
+    reports += shell("cltare report " + shell_word(entry.path()) + "; cltare report --full " +
+                     shell_word(entry.path()))
+                   .out;
   reports += shell("cd '" SOURCE_FOLDER "/docs/recordings' && cltare compare heat.cltare mended.cltare").out;
   for (const char* page : {"README.md", "docs/walkthrough.md"}) {
     const Words quoted = lines_in(page, "text");

@@ -81,7 +81,7 @@ TEST(Multiply, TheTensorKernelIsRightWithItsInstructionsEmulated) {
         multiply(std::string("--precision f64 --size ") + size + " -o " + folder / "run", gpu);
     EXPECT_THAT(kernels, UnorderedElementsAre(tensor_kernel));
     EXPECT_EQ(report["devices"][0]["tensor_cores"], true);
-    EXPECT_THAT(shell("cltare report " + folder / "run").out, HasSubstr("on its tensor cores"));
+    EXPECT_THAT(shell("cltare report --full " + folder / "run").out, HasSubstr("on its tensor cores"));
   }
 }
 

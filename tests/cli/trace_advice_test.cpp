@@ -81,7 +81,7 @@ TEST_F(TracingDigests, MemoryIsNotReadBeforeItHasItsDataOrOnceItMayBeGone) {
 }
 
 TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
-  const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0");
+  const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0", "", "--full");
   EXPECT_EQ(entry("findings", "host-bound", "id")["evidence"]["cause"], "asleep");
   EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("Wait, don't sleep: saves "), HasSubstr("| usleep(20000);"),
                                       HasSubstr("With the changes")));

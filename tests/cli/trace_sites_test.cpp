@@ -39,7 +39,7 @@ class TracingLines : public Tracing {
 };
 
 TEST_F(TracingLines, AnOptimisedProgramGetsItsLinesItsCallersAndItsLoop) {
-  const Ran ran = trace("sites_client stages 50");
+  const Ran ran = trace("sites_client stages 50", "", "--full");
   const int line = client_line("clEnqueueWriteBuffer");
   EXPECT_THAT(ran.err, HasSubstr("sites_client.cpp:" + std::to_string(line)));
   ASSERT_EQ(report.at("loops").size(), 1);

@@ -11,7 +11,7 @@ using testing::Not;
 
 TEST_F(Tracing, TheProgramSeesNoDifference) {
   const Ran plain = shell("echo A | behaviour_client introspect 3");
-  const Ran traced = trace("behaviour_client introspect 3", "echo A |");
+  const Ran traced = trace("behaviour_client introspect 3", "echo A |", "--full");
   EXPECT_THAT(plain.out, AllOf(HasSubstr("profiling -7"), HasSubstr("profiling 0"), HasSubstr("input 65")));
   EXPECT_EQ(traced.out, plain.out);
   EXPECT_EQ(traced.status, 3);
@@ -128,7 +128,7 @@ TEST_F(Tracing, StandsInForALoaderThatIgnoresLayers) {
   write_file(folder / "old/libOpenCL.so.1", loader);
   const std::string old_first = "LD_LIBRARY_PATH=" + folder / "old";
   for (const std::string program : {"clinfo -l", "sh -c 'clinfo -l'"}) {
-    const Ran ran = trace(program, old_first);
+    const Ran ran = trace(program, old_first, "--full");
     EXPECT_EQ(ran.out, shell(old_first + " " + program).out);
     EXPECT_THAT(ran.err, AllOf(HasSubstr("clGetPlatformIDs"), Not(HasSubstr("not measured")),
                                Not(HasSubstr("version information"))));

@@ -5,6 +5,7 @@
 #include "core/analysis/timeline/lanes.h"
 #include "core/io/frames.h"
 #include "core/io/recording_file.h"
+#include "core/report/brief_report.h"
 #include "core/report/comparison_report.h"
 #include "core/report/event_export.h"
 #include "core/report/json_report.h"
@@ -35,8 +36,11 @@ void report(const Recording& recording) {
   write_events_csv({recording, analysis}, ',', ignore);
   write_perfetto({recording, analysis}, ignore);
   check_printable(comparison_text(compare({recording, analysis}, {recording, analysis})));
-  run_json(recording, analysis, recording.error());
-  check_printable(run_text(recording, analysis));
+  const ShownRun run({recording, analysis});
+  run_json(run, recording.error());
+  check_printable(run_text(run));
+  check_printable(brief_text(run, ""));
+  for (const Recording& earlier : recording.earlier_runs) report(earlier);
 }
 
 /// As each kind of study, since a mutation would seldom make one kind's runs out of another's.

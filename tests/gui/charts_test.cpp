@@ -97,7 +97,7 @@ TEST_F(ChartsTest, TooltipsDescribeCallsAndCommands) {
     tips += QToolTip::text().toStdString();
   }
   EXPECT_THAT(tips, AllOf(HasSubstr("clFinish"), HasSubstr("gemm_cpu"), HasSubstr("of compute"),
-                          HasSubstr("local size 1×1")));
+                          HasSubstr("Local size: 1×1")));
 }
 
 TEST_F(ChartsTest, BarsHaveAnAxisEachInTimeOrPercent) {

@@ -144,7 +144,8 @@ TEST_F(WindowTest, FillsLiveAndStopsInsideAKernel) {
   EXPECT_EQ(text_of("Run"), "St&op");
   click("Run");
   wait_for_run();
-  EXPECT_THAT(text_of("Error"), AllOf(HasSubstr("stopped"), HasSubstr("/no/such/file")));
+  EXPECT_EQ(text_of("Status"), "Stopped");
+  EXPECT_THAT(text_of("Error"), HasSubstr("/no/such/file"));
 
   set_variable("FAULT_KERNEL_MS", "0");
   run();

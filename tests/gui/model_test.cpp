@@ -67,7 +67,7 @@ TEST_F(Model, RefusesASecondMeasurementUntilTheFirstIsStopped) {
     EXPECT_EQ(model.time_measuring(), 0);
   }
   EXPECT_EQ(model.study(StudyKind::calls).finished()->study.error()->code, ErrorCode::interrupted);
-  EXPECT_THAT(describe_shortfall(model.program()), HasSubstr("signal 15"));
+  EXPECT_THAT(describe_shortfall(model.program()), HasSubstr("was stopped"));
 }
 
 TEST_F(Model, ShowsOnlyTheNewestJobButKeepsTheColdRun) {

@@ -2,6 +2,7 @@
 #include <QtTest/qtestmouse.h>
 #include <gmock/gmock.h>
 
+#include <QtTest/qtestkeyboard.h>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
@@ -9,7 +10,7 @@
 #include <QTreeWidget>
 
 #include "core/model/text.h"
-#include "core/model/user_folders.h"
+
 #include "tests/gui/window_fixture.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
@@ -41,7 +42,7 @@ TEST_F(Profiling, ShowsOutputFindingsAndSortableTables) {
   wait_for_end();
   EXPECT_EQ(text_of("Output"), "<b>two words\n");
   EXPECT_THAT(text_of("Program status"), HasSubstr("exited with status 0"));
-  EXPECT_THAT(text_of("Program notes"), HasSubstr("Tracing slowed the program"));
+
   EXPECT_NE(part("Program results")->findChild<QWidget*>("leak"), nullptr);
 
   auto* calls = part("Program results")->findChild<QTreeWidget*>("Calls");
@@ -64,7 +65,8 @@ TEST_F(Profiling, IsLiveAndStopKeepsTheRecordsForSaving) {
   EXPECT_FALSE(part("Run")->isEnabled());
   click("Run program");
   wait_for_end();
-  EXPECT_THAT(text_of("Program error"), HasSubstr("signal 15"));
+  EXPECT_EQ(text_of("Program error"), "");
+  EXPECT_THAT(text_of("Program status"), HasSubstr("It was stopped."));
 
   const TestFolder folder;
   const QString path = QString::fromStdString(folder / "saved.cltare");
@@ -88,7 +90,7 @@ TEST_F(Profiling, StopAsksTheProgramToEndAndOnlyASecondPressKillsIt) {
   EXPECT_TRUE(window->model().program().is_running);
   click("Run program");
   wait_for_end();
-  EXPECT_THAT(text_of("Program error"), HasSubstr("signal 9"));
+  EXPECT_EQ(window->model().program().current->recording.outcome->exit_status, 128 + 9);
 }
 
 TEST_F(Profiling, ClosingLetsTheProgramSaveItsWork) {
@@ -102,14 +104,13 @@ TEST_F(Profiling, ClosingLetsTheProgramSaveItsWork) {
 }
 
 TEST_F(Profiling, ATraceGrowsOnDisk) {
-  const std::filesystem::path file = traces_folder() / "behaviour_client.cltare";
-  std::filesystem::remove(file);
   start("./behaviour_client", "hang");
   wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
+  const std::filesystem::path file = list_kept_runs().at(0).path;
   EXPECT_FALSE(load_recording(file).commands.empty());
   click("Run program");
   wait_for_end();
-  EXPECT_THAT(text_of("Program status"), HasSubstr(file.string()));
+  EXPECT_THAT(text_of("Program status"), HasSubstr("kept under Compare"));
   EXPECT_TRUE(load_recording(file) == window->model().program().current->recording);
 }
 
@@ -133,6 +134,59 @@ TEST_F(Profiling, SaysWhatIsWrong) {
     wait_for_end();
     EXPECT_THAT(text_of("Program error"), HasSubstr(cause));
   }
+}
+
+TEST_F(Profiling, TakesAWholeCommandWithAHomeAndAnInput) {
+  const TestFolder folder;
+  write_file(folder / "in.txt", "from the file\n");
+  const std::string home = std::getenv("HOME");
+  start(QString::fromStdString("WORD=said sh -c 'cat; echo $WORD $0; exit 1' ~/x < " + folder / "in.txt"),
+        " ");
+  wait_for_end();
+  EXPECT_EQ(text_of("Output"), "from the file\nsaid " + home + "/x\n");
+  EXPECT_THAT(text_of("Program error"),
+              testing::AllOf(HasSubstr("its own output"), testing::Not(HasSubstr("setuid"))));
+}
+
+TEST_F(Profiling, F5RunsAndEscStops) {
+  open_window();
+  window->turn_to(MainWindow::Tab::program);
+  type("Program", BUILD_FOLDER "/bin/behaviour_client hang");
+  wait_until([&] { return window->isActiveWindow(); });
+  QTest::keyClick(window.get(), Qt::Key_F5);
+  wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
+  QTest::keyClick(window.get(), Qt::Key_Escape);
+  wait_for_end();
+  EXPECT_THAT(text_of("Program status"), HasSubstr("stopped"));
+}
+
+TEST_F(Profiling, ARunAfterARestartIsHeldAgainstTheOneBefore) {
+  start("./findings_client", "leak 1");
+  wait_for_end();
+  open_window();
+  start("./findings_client", "leak 0");
+  wait_until([&] { return part("Measured change")->isVisible(); });
+  EXPECT_THAT(text_of("Measured change"), HasSubstr(" → "));
+  EXPECT_THAT(text_of("Remarks"), HasSubstr("No longer needed: “Release each"));
+  click("Compare");
+  EXPECT_EQ(window->front(), MainWindow::Tab::compare);
+  wait_until([&] { return part("Changes")->isVisible(); });
+}
+
+TEST_F(Profiling, TheSampleFillsTheFieldsAndSetsTheUsersLineApartFromTheExample) {
+  open_window();
+  window->turn_to(MainWindow::Tab::program);
+  type("Program", "./another");
+  click("Sample");
+  wait_until([&] { return window->model().program().has_results(); });
+  EXPECT_EQ(text_of("Program"), "./heat");
+  EXPECT_THAT(texts_in(part("Own line")), HasSubstr("Your line 36|queue.enqueueWriteBuffer(material"));
+  EXPECT_THAT(texts_in(part("Example")), HasSubstr("not your code"));
+  type("Search", "diffuse");
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  wait_until([&] { return text_of("Matches") == "1 of 500"; });
+  QTest::keyClick(part("Search"), Qt::Key_Return);
+  wait_until([&] { return text_of("Matches") == "2 of 500"; });
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <QTabWidget>
 #include <QTimer>
 
+#include "core/model/user_folders.h"
 #include "core/session/listing.h"
 #include "ui/budget/bars_view.h"
 #include "ui/look/theme.h"
@@ -27,10 +28,12 @@ void WindowTest::SetUpTestSuite() {
 
 void WindowTest::TearDown() {
   window.reset();
+  std::filesystem::remove_all(runs_folder());
   for (const char* name : variables_) qunsetenv(name);
 }
 
 void WindowTest::open_window(const std::optional<JobOptions>& job) {
+  window.reset();
   window = std::make_unique<MainWindow>(job, default_listing_timeout);
   window->show();
   window->activateWindow();

@@ -113,7 +113,7 @@ TEST_F(Workbench, SearchTablesAndTimelineSelectEachOther) {
 
   QTreeWidgetItem* pack = kernels->findItems("pack_b", Qt::MatchExactly).at(0);
   QTest::mouseClick(kernels->viewport(), Qt::LeftButton, {}, kernels->visualItemRect(pack).center());
-  wait_until([&] { return text_of("Details").starts_with("pack_b"); });
+  wait_until([&] { return text_of("Details").find("pack_b") != std::string::npos; });
   type("Search", "write");
   find_next(testing::ContainsRegex("[wW]rite"));
   type("Search", "nothing like it");
@@ -256,7 +256,7 @@ TEST_F(Workbench, RemembersRecentFilesAndShowsTheLog) {
 TEST_F(Workbench, ClosingInMidRunNamesThatRunAndSavesIt) {
   open_window(JobOptions{.devices = {"host"}, .size = "16"});
   run();
-  FileActions files(*window);
+  FileActions files(*window, window->model());
   UnsavedWork patient(*window, window->model(), files, 3600 * second);
   UnsavedWork anxious(*window, window->model(), files, 0);
   window->model().start_program({.program = {{BUILD_FOLDER "/bin/behaviour_client", "hang"}}});

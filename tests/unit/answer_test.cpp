@@ -17,7 +17,8 @@ struct Job {
   Recording recording;
   Analysis analysis = analyse(recording);
 
-  [[nodiscard]] AnalysedRun run() const { return {recording, analysis}; }
+  [[nodiscard]] ShownRun run() const { return ShownRun({recording, analysis}); }
+  [[nodiscard]] ShownRun on(const SplitCurve& curve) const { return {run(), run(), curve}; }
 };
 
 /// A job whose devices each take that many milliseconds for their share.
@@ -33,7 +34,7 @@ Job job_at(int percent, Nanos first, Nanos second) {
 
 std::vector<std::string> actions_of(const Job& job, const SplitCurve& curve = {}) {
   std::vector<std::string> actions;
-  for (const Advice& advice : advice_for(job.run(), curve))
+  for (const Advice& advice : advice_for(job.on(curve)))
     actions.push_back(advice.action + ": " + advice.saving);
   return actions;
 }
@@ -58,16 +59,16 @@ TEST(KeyFigures, DoesNotDenyOverheadWhenThePlainCpuIsLast) {
 
 TEST(KeyFigures, SaysWhetherTheSecondDeviceHelpsOnlyFromMeasurements) {
   const Job half = job_at(50, 50, 150);
-  SplitCurve curve(half.run());
+  SplitCurve curve = half.run().curve;
   const auto verdict = [&] {
     const KeyFigure figure = second_device_figure(half.run(), curve);
     return figure.value + ": " + figure.detail;
   };
   EXPECT_EQ(verdict(), "Not measured: G has not run alone");
   curve.add(job_at(100, 100, 0).run());
-  EXPECT_EQ(verdict(), "Not so far: G alone takes 100 ms");
+  EXPECT_EQ(verdict(), "Not so far: Nothing clearly beats G alone");
   curve.add(job_at(99, 99, 3).run());
-  EXPECT_EQ(verdict(), "Not clearly: G alone takes 100 ms");
+  EXPECT_EQ(verdict(), "Not so far: Nothing clearly beats G alone");
   EXPECT_EQ(curve.best()->percent, 100);
   curve.add(job_at(75, 75, 75).run());
   EXPECT_EQ(verdict(), "Yes: 75% on G is 25% faster");
@@ -85,7 +86,7 @@ TEST(KeyFigures, WordsAChangeWithoutHugePercentages) {
 TEST(Advice, NeverSaysBothToMoveTheSplitAndToUseOneDevice) {
   const Job job = job_at(50, 50, 300);
   ASSERT_EQ(job.analysis.findings.size(), 2);
-  const std::vector<Advice> advice = advice_for(job.run(), {});
+  const std::vector<Advice> advice = advice_for(job.run());
   ASSERT_EQ(advice.size(), 1);
   EXPECT_EQ(advice[0].action, "Give G all rows");
   EXPECT_EQ(advice[0].change, JobChange{.split = 100});
@@ -94,12 +95,12 @@ TEST(Advice, NeverSaysBothToMoveTheSplitAndToUseOneDevice) {
 
 TEST(Advice, AnEstimateGivesWayToWhatWasMeasured) {
   const Job job = job_at(50, 50, 90);
-  SplitCurve curve(job.run());
+  SplitCurve curve = job.run().curve;
   EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G more rows: 25.7 ms each"))
       << "both then take 64.3 ms";
-  const double suggested = advice_for(job.run(), curve)[0].change.value().split.value();
+  const double suggested = advice_for(job.on(curve))[0].change.value().split.value();
   curve.add(job_at(static_cast<int>(suggested), 95, 95).run());
-  EXPECT_THAT(actions_of(job, curve), ElementsAre());
+  EXPECT_THAT(actions_of(job, curve), ElementsAre("Find the best split: "));
   curve.add(job_at(100, 60, 0).run());
   EXPECT_THAT(actions_of(job, curve), ElementsAre("Use G alone: 30.0 ms each"));
 }
@@ -108,10 +109,11 @@ TEST(Advice, WhatAnEstimateMadeMootReturnsOnceItIsRefuted) {
   JobMaker maker({gpu, cpu});
   const Job job{
       maker.iterations(5, {{.compute = 10 * ms}, {.upload = 90 * ms, .compute = 10 * ms}}).finished()};
-  SplitCurve curve(job.run());
+  SplitCurve curve = job.run().curve;
   EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G all rows: 80.0 ms each"));
   curve.add(job_at(100, 150, 0).run());
-  EXPECT_THAT(actions_of(job, curve), ElementsAre(testing::EndsWith(": 90.0 ms each")));
+  EXPECT_THAT(actions_of(job, curve),
+              ElementsAre(testing::EndsWith(": 90.0 ms each"), "Find the best split: "));
 }
 
 TEST(Advice, CountsEachTimeOnceAndPutsWhatRecursFirst) {
@@ -127,7 +129,7 @@ TEST(Advice, CountsEachTimeOnceAndPutsWhatRecursFirst) {
   EXPECT_EQ(job.analysis.findings.size(), 4);
   EXPECT_THAT(actions_of(job),
               ElementsAre("Copy from pinned memory: 8.88 ms each", "Compile once, and keep it: 1.00 s once"));
-  const std::vector<Advice> advice = advice_for(job.run(), {});
+  const std::vector<Advice> advice = advice_for(job.run());
   EXPECT_EQ(advice[0].change, JobChange{.transfer = Transfer::pinned});
   EXPECT_THAT(advice[1].cause, HasSubstr("300 ms of it hides in the first launch"));
 }

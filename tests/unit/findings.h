@@ -7,7 +7,7 @@
 namespace cltare {
 
 inline nlohmann::json report_of(const Recording& recording) {
-  return nlohmann::json::parse(run_json(recording, analyse(recording), nullptr));
+  return nlohmann::json::parse(run_json(ShownRun({recording, analyse(recording)}), nullptr));
 }
 
 /// The whole finding, or null.

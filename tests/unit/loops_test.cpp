@@ -198,5 +198,35 @@ TEST(LoopFindings, ALoopThatAnotherThreadHoldsUpIsNotSlowingDown) {
   EXPECT_EQ(figures_of(program.finished(), "slowing-down"), nullptr);
 }
 
+TEST(Loops, AWarmUpThatHidesACompileIsNotTheMainLoop) {
+  LoopingProgram program;
+  for (int turn = 0; turn < 4; ++turn) {
+    program.call_from_lines({5});
+    program.enqueue(
+        {.length = 80 * us, .latency = turn < 2 ? 300 * ms : 0, .size = {{64}, {turn < 1 ? 8U : 16U}}});
+    program.finish();
+  }
+  program.repeat(200, [](int /*turn*/) { return ms; });
+  EXPECT_THAT(program.loops(), ElementsAre(Pair(10, 200), Pair(5, 4)));
+}
+
+TEST(Loops, OneInAFunctionThatIsCalledFromTwoLinesCountsAllItsTurns) {
+  const auto loops_of = [](const std::string& caller, const std::string& callee) {
+    LoopingProgram program;
+    for (const auto& [line, turns] : {std::pair(21U, 30), {31U, 10}}) {
+      for (int turn = 0; turn < turns; ++turn) {
+        program.call_from(
+            {{.function = "main", .file = "app.c", .line = line, .source = caller, .source_from = line - 1},
+             {.function = "solve", .file = "app.c", .line = 6, .source = callee, .source_from = 5}});
+        program.enqueue({.length = ms});
+      }
+    }
+    return program.loops();
+  };
+  EXPECT_THAT(loops_of("int main() {\n  solve();", "  for (;;)\n    launch();"), ElementsAre(Pair(6, 40)));
+  EXPECT_THAT(loops_of("  for (;;)\n    solve();", "void solve() {\n  launch();"),
+              ElementsAre(Pair(6, 30), Pair(6, 10)));
+}
+
 }  // namespace
 }  // namespace cltare

@@ -156,7 +156,8 @@ RC_GTEST_PROP(AnyProgram, GivesOneReportHoweverItsRecordsArrive, ()) {
   const auto read = std::get<Recording>(read_stream([&] { return std::exchange(bytes, {}); }));
   const Recording whole = maker.finished();
   RC_ASSERT(read == whole);
-  RC_ASSERT(run_json(read, analyse(read), nullptr) == run_json(whole, analyse(whole), nullptr));
+  RC_ASSERT(run_json(ShownRun({read, analyse(read)}), nullptr) ==
+            run_json(ShownRun({whole, analyse(whole)}), nullptr));
 }
 
 TEST(Program, ABlockingReadIsOnlyPartlyADownload) {

@@ -82,7 +82,8 @@ TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
   add_prices(traced, event_prices::Event::profiled, {10 * us, 10 * us, 16 * us}, 4 * us);
   EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 10 * ms);
   EXPECT_EQ(report_of(traced)["tracing_cost_ns"], 9 * ms);
-  EXPECT_THAT(report_of(traced)["headline"].dump(), HasSubstr("tracing added 9.00 ms"));
+  EXPECT_THAT(report_of(traced)["headline"].dump(),
+              HasSubstr("10.0 ms → 5.00 ms (predicted; with tracing, it took 19.0 ms)"));
 
   traced.queues[0].was_profiled = true;
   for (Command& command : traced.commands) command.gives_event = true;
@@ -115,7 +116,7 @@ TEST(Savings, ASleepSavesOnlyWhatTheKernelDidNotHide) {
   EXPECT_EQ(found["saving_ns"], 40 * 18 * ms);
   EXPECT_EQ(finding_of(program(0), "host-bound"), nullptr);
   const Recording slow = program(20 * ms);
-  EXPECT_THAT(run_text(slow, analyse(slow), std::nullopt), HasSubstr("At app.c:3\n    Also at app.c:1\n"));
+  EXPECT_THAT(run_text(ShownRun({slow, analyse(slow)})), HasSubstr("At app.c:3\n    Also at app.c:1\n"));
 }
 
 TEST(Savings, OverlappingSavesTheShorterOfHostAndDevice) {
@@ -294,7 +295,7 @@ TEST(Savings, LeadTheAdviceAndTinyOnesAreLeftOut) {
   const auto actions = [](const Recording& recording) {
     const Analysis analysis = analyse(recording);
     std::vector<std::string> all;
-    for (const Advice& advice : advice_for({recording, analysis}, {}))
+    for (const Advice& advice : advice_for(ShownRun({recording, analysis})))
       all.push_back(advice.action + ": " + advice.saving);
     return all;
   };

@@ -126,9 +126,8 @@ void BarsView::drawForeground(QPainter* painter, const QRectF& /*area*/) {
 void BarsView::draw_name(QPainter& painter, const Bar& bar, const QRectF& place) const {
   const auto draw = [&](const std::string& text, double shift, QPalette::ColorRole colour) {
     painter.setPen(palette().color(colour));
-    painter.drawText(
-        place.translated(0, shift), Qt::AlignVCenter | Qt::TextDontClip,
-        painter.fontMetrics().elidedText(to_qt(text), Qt::ElideRight, static_cast<int>(place.width())));
+    painter.drawText(place.translated(0, shift), Qt::AlignVCenter | Qt::TextDontClip,
+                     elided(to_qt(text), painter.fontMetrics(), static_cast<int>(place.width())));
   };
   const double half_line = bar.tag.empty() ? 0 : 0.42 * fontMetrics().height();
   painter.setFont(bar.tag.ends_with("last") ? bold(font()) : font());

@@ -88,14 +88,15 @@ BarGroup selection_bars(const Snapshot& run, const Budgets& budgets) {
 }
 
 std::vector<BarGroup> comparison_bars(const Snapshot& before, const Snapshot& after) {
-  // A job's budget is that of its last device, which need not be the same in both runs.
-  const auto bar = [](const char* name, const Recording& recording, const Budgets& budgets) {
-    const bool has_choice =
-        recording.job() != nullptr && recording.devices.size() > 1 && budgets.last_device != no_device;
-    return Bar{name, budgets.overall, has_choice ? "on " + recording.device_name(budgets.last_device) : ""};
+  const auto bar = [](const char* name, const Snapshot& run, const Budgets& budgets) {
+    const Recording& recording = run.recording;
+    if (recording.job() == nullptr || recording.devices.size() != 2) return Bar{name, budgets.overall};
+    const bool is_first = run.analysis.first && &budgets == &*run.analysis.first;
+    return Bar{name, budgets.overall,
+               describe_split(recording, first_share(is_first ? first_plan(recording) : *recording.job()))};
   };
   const auto pair = [&](const std::string& title, const Budgets& earlier, const Budgets& later) {
-    return BarGroup{title, {bar("Before", before.recording, earlier), bar("After", after.recording, later)}};
+    return BarGroup{title, {bar("Before", before, earlier), bar("After", after, later)}};
   };
   const Analysis& a = before.analysis;
   const Analysis& b = after.analysis;

@@ -70,7 +70,7 @@ class BarDelegate : public QStyledItemDelegate {
     painter->setPen(is_inside ? ink
                               : option.palette.color(is_selected ? QPalette::HighlightedText : role::quiet));
     painter->drawText(place, Qt::AlignVCenter,
-                      option.fontMetrics.elidedText(text, Qt::ElideRight, static_cast<int>(place.width())));
+                      elided(text, option.fontMetrics, static_cast<int>(place.width())));
   }
 };
 
@@ -81,6 +81,7 @@ CodeView::CodeView() : table_(named(new QTreeWidget, "Lines")), source_(new Sour
   table_->setUniformRowHeights(true);
   table_->setAlternatingRowColors(true);
   table_->setHeaderLabels({"line", "", "where its time went", "count", "time"});
+  elide_by_figures(*table_);
   table_->setItemDelegateForColumn(bar_column, new BarDelegate(table_));
   QHeaderView* header = table_->header();
   header->setStretchLastSection(false);
@@ -101,8 +102,9 @@ CodeView::CodeView() : table_(named(new QTreeWidget, "Lines")), source_(new Sour
   connect(table_, &QTreeWidget::itemClicked, this, choose);
   connect(table_, &QTreeWidget::itemActivated, this, choose);
   connect(table_, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
-    source_->setVisible(item != nullptr);
-    if (item != nullptr) source_->show_site(run_, row_of(*item).site);
+    const bool has_line = item != nullptr && row_of(*item).site != SiteId{};
+    source_->setVisible(has_line);
+    if (has_line) source_->show_site(run_, row_of(*item).site);
   });
   connect(source_, &SourcePane::failed, this, &CodeView::failed);
 }
@@ -139,7 +141,8 @@ void CodeView::fill_row(QTreeWidgetItem& item, const CodeRow& row) const {
   item.setToolTip(line_column, as_markup(to_qt(row.place)));
   item.setToolTip(text_column, as_markup(item.text(text_column)));
   item.setToolTip(bar_column, as_markup(description));
-  if (!row.own) item.setFont(text_column, QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  if (!row.own && row.site != SiteId{})
+    item.setFont(text_column, QFontDatabase::systemFont(QFontDatabase::FixedFont));
   for (const int column : {count_column, time_column})
     item.setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
 }

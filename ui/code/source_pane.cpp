@@ -98,7 +98,8 @@ void SourcePane::show_frame() {
       text_->document()->findBlockByNumber(static_cast<int>(shown.line - shown.source_from));
   if (shown.source.empty() || !line.isValid()) return;
   QTextEdit::ExtraSelection mark{QTextCursor(line)};
-  mark.format.setBackground(tint(palette(), palette().color(role::accent), 0.18));
+  // It lets the ground through, so that it suits whichever colours are chosen later.
+  mark.format.setBackground(QColor(0x3B, 0x82, 0xF6, 56));
   mark.format.setProperty(QTextFormat::FullWidthSelection, true);
   text_->setExtraSelections({mark});
   text_->setTextCursor(mark.cursor);

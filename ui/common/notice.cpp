@@ -30,7 +30,7 @@ void Notice::paintEvent(QPaintEvent* event) {
 }
 
 void Notice::say(const QString& text) {
-  if (text != toPlainText()) setPlainText(text);
+  if (const QString shown = without_flags(text); shown != toPlainText()) setPlainText(shown);
   setVisible(!text.isEmpty());
   fit_height();
 }

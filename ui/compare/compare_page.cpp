@@ -1,7 +1,9 @@
 #include "ui/compare/compare_page.h"
 
 #include <QBoxLayout>
+#include <QInputDialog>
 #include <QLabel>
+#include <QMessageBox>
 
 #include "core/report/comparison_report.h"
 #include "ui/budget/budget_charts.h"
@@ -12,16 +14,9 @@
 #include "ui/export/pictures.h"
 #include "ui/look/card.h"
 #include "ui/window/file_actions.h"
-#include "ui/window/unsaved_work.h"
 
 namespace cltare {
 namespace {
-
-/// No two runs begin in the same nanosecond.
-bool is_same_recording(const Snapshot& a, const Snapshot& b) {
-  return whole_span(a) == whole_span(b) && a.recording.run == b.recording.run &&
-         a.recording.events() == b.recording.events();
-}
 
 void set_cells(QTreeWidgetItem& line, const TableRow& cells) {
   for (int column = 0; column < std::ssize(cells); ++column) {
@@ -35,30 +30,38 @@ void set_cells(QTreeWidgetItem& line, const TableRow& cells) {
 
 }  // namespace
 
-ComparePage::ComparePage(FileActions& files, const UnsavedWork& unsaved)
-    : unsaved_(unsaved),
+ComparePage::ComparePage(FileActions& files, RunHistory& history)
+    : runs_(history),
       history_(named(new RunTable, "History")),
+      keeping_(named(quiet(line_label()), "Keeping")),
+      name_(make_button("&Name…")),
+      remove_(make_button("Remo&ve")),
       pin_(make_button("&Pin as baseline")),
       show_(make_button("Sho&w this run")),
       error_(new Notice(Notice::Tone::error, "Comparison error")),
       message_(named(as_paragraph(quiet(plain_label())), "Comparison")),
       results_(new QWidget),
       figures_(new FigureRow),
-      differences_(named(quiet(line_label()), "Differences")),
+      differences_(named(as_paragraph(quiet(plain_label())), "Differences")),
       export_(new ExportButtons("comparison")),
       charts_(new BudgetCharts),
       changes_(named(new QTreeWidget, "Changes")) {
   lay_out();
   connect(history_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* line) {
     if (line == nullptr) return;
-    chosen_ = runs_.at(history_->indexOfTopLevelItem(line)).run;
+    chosen_ = line->text(1).toInt();
+    complain({});
     comparison_.reset();
     QMetaObject::invokeMethod(this, &ComparePage::refresh, Qt::QueuedConnection);  // It replaces the line.
   });
   connect(history_, &QTreeWidget::doubleClicked, show_, &QPushButton::click);
-  connect(pin_, &QPushButton::clicked, this,
-          [this] { pin(pinned_ == chosen_ ? nullptr : SnapshotPointer(chosen_)); });
-  connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen_); });
+  connect(pin_, &QPushButton::clicked, this, [this] { pin(runs_.pinned() == chosen_ ? 0 : chosen_); });
+  connect(name_, &QPushButton::clicked, this, &ComparePage::ask_for_name);
+  connect(remove_, &QPushButton::clicked, this, &ComparePage::remove_chosen);
+  connect(&runs_, &RunHistory::added, this, &ComparePage::choose);
+  connect(&runs_, &RunHistory::changed, this, &ComparePage::refresh);
+  connect(&runs_, &RunHistory::failed, this, &ComparePage::complain);
+  connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen()); });
   connect(&tasks_, &TaskRunner::failed, this, &ComparePage::complain);
   connect(export_, &ExportButtons::asked, this, [this, &files](Destination destination) {
     if (const auto chart = picture()) files.export_picture(destination, *chart);
@@ -69,8 +72,9 @@ void ComparePage::lay_out() {
   QPushButton* open = make_button("&Open a baseline…");
   connect(open, &QPushButton::clicked, this, &ComparePage::baseline_file_asked);
   auto* heading = new QHBoxLayout;
-  heading->addWidget(bold_label("Runs"), 1);
-  for (QPushButton* button : {pin_, open, show_}) heading->addWidget(button);
+  heading->addWidget(bold_label("Runs"));
+  heading->addWidget(keeping_, 1);
+  for (QPushButton* button : {name_, remove_, pin_, open, show_}) heading->addWidget(button);
   auto* runs = new Card;
   runs->column().addLayout(heading);
   runs->column().addWidget(history_);
@@ -98,53 +102,49 @@ void ComparePage::lay_out() {
   column->addWidget(new CardSplitter(Qt::Vertical, {{runs, 3}, {lower, 8}}));
 }
 
-std::vector<ListedRun>::iterator ComparePage::find(const Snapshot& run) {
-  return std::ranges::find_if(runs_, [&](const ListedRun& one) { return is_same_recording(*one.run, run); });
-}
-
-void ComparePage::add(const SnapshotPointer& run, const QString& file) {
-  const auto listed = find(*run);
-  if (listed == runs_.end()) {
-    runs_.insert(runs_.begin(), {run, ++runs_so_far_, file});
-  } else {
-    if (pinned_ == listed->run) pinned_ = run;
-    *listed = {run, listed->number, file};
-  }
-  chosen_ = run;
-  forget_old_runs();
+void ComparePage::choose(int number) {
+  chosen_ = number;
   complain({});
   refresh();
 }
 
-/// So that an afternoon of large traces doesn't fill the memory.
-void ComparePage::forget_old_runs() {
-  constexpr int most_runs = 100;
-  int count = 0;
-  std::size_t events = 0;
-  std::erase_if(runs_, [&](const ListedRun& listed) {
-    events += listed.run->recording.events();
-    const bool is_precious = listed.run == chosen_ || listed.run == pinned_ || unsaved_.holds(listed.run);
-    return (++count > most_runs || events > most_events) && !is_precious;
-  });
-}
-
-void ComparePage::pin(const SnapshotPointer& run) {
-  if (run && std::ranges::count(runs_, run, &ListedRun::run) == 0) {
-    const auto listed = find(*run);
-    add(run, listed != runs_.end() ? listed->file : "a study's point");
-  }
-  pinned_ = run;
-  if (chosen_ == run && runs_.size() > 1) chosen_ = runs_[runs_[0].run == run ? 1 : 0].run;
+void ComparePage::pin(int number) {
+  runs_.pin(number);
+  const std::vector<ListedRun>& all = runs_.runs();
+  if (chosen_ == number && all.size() > 1) chosen_ = all[all[0].number == number ? 1 : 0].number;
   refresh();
 }
 
-SnapshotPointer ComparePage::baseline() const {
-  if (pinned_ || !chosen_) return pinned_;
-  const auto earlier = std::find_if(
-      std::next(std::ranges::find(runs_, chosen_, &ListedRun::run)), runs_.end(), [&](const ListedRun& one) {
-        return one.run->is_program() == chosen_->is_program() && one.run->recording.complete();
-      });
-  return earlier != runs_.end() ? earlier->run : nullptr;
+SnapshotPointer ComparePage::run_of(int number) const {
+  const ListedRun* listed = runs_.find(number);
+  return listed != nullptr ? listed->run : nullptr;
+}
+
+int ComparePage::baseline() const {
+  return runs_.pinned() != 0 ? runs_.pinned() : runs_.run_before(chosen_);
+}
+
+void ComparePage::ask_for_name() {
+  const int number = chosen_;
+  bool is_accepted = false;
+  const QString name =
+      QInputDialog::getText(this, "Name the run", "A run with a name is kept until you remove it.",
+                            QLineEdit::Normal, runs_.find(number)->name, &is_accepted);
+  if (is_accepted) runs_.rename(number, name);
+}
+
+void ComparePage::remove_chosen() {
+  const ListedRun listed = *runs_.find(chosen_);
+  if (listed.is_kept && !listed.name.isEmpty() &&
+      QMessageBox::question(this, "Remove the run", "This run has a name. Delete it for good?") !=
+          QMessageBox::Yes)
+    return;
+  // The next older one is chosen, so that several can go in turn.
+  const auto older =
+      std::ranges::find_if(runs_.runs(), [&](const ListedRun& one) { return one.number < listed.number; });
+  chosen_ = older != runs_.runs().end() ? older->number : 0;
+  complain({});
+  runs_.remove(listed.number);
 }
 
 void ComparePage::complain(const QString& message) {
@@ -153,7 +153,7 @@ void ComparePage::complain(const QString& message) {
 
 std::optional<Picture> ComparePage::picture() const {
   if (!comparison_ || comparison_->changes.empty()) return std::nullopt;
-  return comparison_picture(*baseline(), *chosen_, *comparison_);
+  return comparison_picture(*compared_[0], *compared_[1], *comparison_);
 }
 
 void ComparePage::showEvent(QShowEvent* /*event*/) {
@@ -163,20 +163,32 @@ void ComparePage::showEvent(QShowEvent* /*event*/) {
 void ComparePage::refresh() {
   tasks_.cancel();
   comparison_.reset();
+  if (runs_.find(chosen_) == nullptr) chosen_ = runs_.runs().empty() ? 0 : runs_.runs().front().number;
+  compared_ = {};
   if (!isVisible()) return;
-  const SnapshotPointer before = baseline();
-  history_->show_runs(runs_, before, chosen_, pinned_ != nullptr);
-  pin_->setText(chosen_ && chosen_ == pinned_ ? "Un&pin" : "&Pin as baseline");
-  for (QPushButton* button : {pin_, show_}) button->setEnabled(chosen_ != nullptr);
-  if (!chosen_) {
+  const int before = baseline();
+  compared_ = {run_of(before), chosen()};
+  history_->show_runs(runs_, before, chosen_);
+  keeping_->setText(runs_.trouble().isEmpty()
+                        ? QString("The last %1 jobs and %1 traces are kept, within %2 MB.")
+                              .arg(RunHistory::most_of_a_kind)
+                              .arg(RunHistory::most_bytes / 1'000'000)
+                        : runs_.trouble());
+  pin_->setText(chosen_ != 0 && chosen_ == runs_.pinned() ? "Un&pin" : "&Pin as baseline");
+  for (QPushButton* button : {name_, remove_, pin_}) button->setEnabled(chosen_ != 0);
+  show_->setEnabled(chosen() != nullptr);
+  for (const int number : {chosen_, before}) runs_.load(number);
+  if (chosen_ == 0) {
     show_comparison({},
                     "Run a job or a program, change something, and run it again. The two are compared here.");
-  } else if (!before || before == chosen_) {
-    show_comparison({}, QString(before ? "This is the baseline." : "No such run came before this one.") +
+  } else if (before == 0 || before == chosen_) {
+    show_comparison({}, QString(before != 0 ? "This is the baseline." : "No such run came before this one.") +
                             " Choose another above, or change something and run again.");
+  } else if (!compared_[0] || !compared_[1]) {
+    show_comparison({}, "The two are compared once they have been read.");
   } else {
-    tasks_.start([this, before, after = chosen_](const Task& task) {
-      task.post([this, result = compare(before->analysed(), after->analysed())] {
+    tasks_.start([this, runs = compared_](const Task& task) {
+      task.post([this, result = compare(runs[0]->analysed(), runs[1]->analysed())] {
         show_comparison(result, to_paragraph(headline(result)));
       });
     });
@@ -190,10 +202,10 @@ void ComparePage::show_comparison(std::optional<Comparison> comparison, const QS
   message_->setVisible(!has_changes);
   results_->setVisible(has_changes);
   Q_EMIT changed();
-  if (!comparison_ || !has_changes || !baseline()) return;
+  if (!comparison_ || !has_changes) return;
   differences_->setText(to_qt(describe_differences(*comparison_)));
   figures_->show_figures(key_figures(*comparison_));
-  charts_->show_groups(comparison_bars(*baseline(), *chosen_), Scale::time);
+  charts_->show_groups(comparison_bars(*compared_[0], *compared_[1]), Scale::time);
   fill_changes(*comparison_);
 }
 

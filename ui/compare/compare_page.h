@@ -15,24 +15,21 @@ class ExportButtons;
 class FigureRow;
 class FileActions;
 class Notice;
-class UnsavedWork;
 
-/// This sitting's runs and opened files, and the chosen one against the one before it, or against a pinned
-/// one.
+/// The recent runs and opened files, and the chosen one against the one before it, or against a pinned one.
 class ComparePage : public QWidget {
   Q_OBJECT
 
  public:
-  /// It never forgets a run that `unsaved` holds.
-  ComparePage(FileActions& files, const UnsavedWork& unsaved);
+  ComparePage(FileActions& files, RunHistory& history);
 
-  /// It becomes the chosen one. `file` is empty for a run that was made here. A run that is listed already
-  /// keeps its line.
-  void add(const SnapshotPointer& run, const QString& file);
-  void pin(const SnapshotPointer& run);
+  // Each takes a run's number.
+  void choose(int number);
+  void pin(int number);
+
   void complain(const QString& message);
-  /// Null if the history is empty.
-  [[nodiscard]] const SnapshotPointer& chosen() const { return chosen_; }
+  /// Null if the history is empty, and while the run is being read.
+  [[nodiscard]] SnapshotPointer chosen() const { return run_of(chosen_); }
   /// None unless two runs are being compared.
   [[nodiscard]] std::optional<Picture> picture() const;
   [[nodiscard]] const std::optional<Comparison>& comparison() const { return comparison_; }
@@ -47,21 +44,22 @@ class ComparePage : public QWidget {
 
  private:
   void lay_out();
-  std::vector<ListedRun>::iterator find(const Snapshot& run);
-  void forget_old_runs();
-  /// Null if there is none.
-  [[nodiscard]] SnapshotPointer baseline() const;
+  [[nodiscard]] SnapshotPointer run_of(int number) const;
+  [[nodiscard]] int baseline() const;
+  void ask_for_name();
+  void remove_chosen();
   void refresh();
   void show_comparison(std::optional<Comparison> comparison, const QString& otherwise);
   void fill_changes(const Comparison& comparison);
 
-  const UnsavedWork& unsaved_;
-  std::vector<ListedRun> runs_;  ///< The newest first.
-  SnapshotPointer chosen_;
-  SnapshotPointer pinned_;
+  RunHistory& runs_;
+  int chosen_ = 0;
   std::optional<Comparison> comparison_;
-  int runs_so_far_ = 0;
+  std::array<SnapshotPointer, 2> compared_;  ///< Before and after.
   RunTable* history_;
+  QLabel* keeping_;
+  QPushButton* name_;
+  QPushButton* remove_;
   QPushButton* pin_;
   QPushButton* show_;
   Notice* error_;

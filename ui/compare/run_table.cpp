@@ -5,7 +5,6 @@
 #include <QScrollBar>
 
 #include "core/analysis/comparison/comparison.h"
-#include "core/model/text.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {
@@ -27,17 +26,11 @@ std::vector<std::string_view> differing_names(const std::vector<Circumstances>& 
   return names;
 }
 
-QString describe_time(const Snapshot& run) {
-  if (!run.recording.complete()) return "incomplete";
-  const auto& steady = run.analysis.steady;
-  return to_qt(steady ? format_duration(steady->spread.median) + " each"
-                      : format_duration(run.analysis.total.overall.wall()));
-}
-
 QString describe_source(const ListedRun& listed) {
-  if (!listed.file.isEmpty()) return listed.file;
-  const auto& info = listed.run->recording.run;
-  return QDateTime::fromSecsSinceEpoch(info ? info->unix_time : 0).toString("HH:mm:ss");
+  if (!listed.name.isEmpty()) return to_qt(listed.name.toStdString());
+  if (!listed.head.run) return to_qt(listed.path.filename().string());
+  const QDateTime time = QDateTime::fromSecsSinceEpoch(listed.head.run->unix_time);
+  return time.toString(time.date() == QDate::currentDate() ? "HH:mm:ss" : "yyyy-MM-dd HH:mm");
 }
 
 }  // namespace
@@ -52,19 +45,21 @@ void style_as_table(QTreeWidget& tree) {
 RunTable::RunTable() {
   style_as_table(*this);
   setRootIsDecorated(false);
+  elide_by_figures(*this);
   header()->setMaximumSectionSize(50 * fontMetrics().averageCharWidth());
 }
 
-void RunTable::show_runs(const std::vector<ListedRun>& runs, const SnapshotPointer& before,
-                         const SnapshotPointer& after, bool is_pinned) {
+void RunTable::show_runs(const RunHistory& history, int before, int after) {
+  const std::vector<ListedRun>& runs = history.runs();
   std::vector<DeviceInfo> devices;
   for (const ListedRun& listed : runs) {
-    for (const DeviceInfo& device : listed.run->recording.devices) {
+    for (const DeviceInfo& device : listed.head.devices) {
       if (std::ranges::count(devices, device.id, &DeviceInfo::id) == 0) devices.push_back(device);
     }
   }
   std::vector<Circumstances> all;
-  for (const ListedRun& listed : runs) all.push_back(circumstances_of(listed.run->recording, devices));
+  for (const ListedRun& listed : runs)
+    all.push_back(listed.head.run ? circumstances_of(listed.head, devices) : Circumstances{{}});
   const std::vector<std::string_view> names = differing_names(all);
 
   const QSignalBlocker not_the_user(this);
@@ -75,10 +70,10 @@ void RunTable::show_runs(const std::vector<ListedRun>& runs, const SnapshotPoint
   setColumnCount(static_cast<int>(titles.size()));
   setHeaderLabels(titles);
   for (std::size_t index = 0; index < runs.size(); ++index) {
-    const SnapshotPointer& run = runs[index].run;
-    QStringList cells{run == after ? "after" : "", QString::number(runs[index].number),
-                      describe_source(runs[index]), describe_time(*run), to_qt(all[index][0].value)};
-    if (run == before) cells[0] = is_pinned ? "before (pinned)" : "before";
+    const int run = runs[index].number;
+    QStringList cells{run == after ? "after" : "", QString::number(run), describe_source(runs[index]),
+                      runs[index].took, to_qt(all[index][0].value)};
+    if (run == before) cells[0] = history.pinned() != 0 ? "before (pinned)" : "before";
     for (const std::string_view name : names) {
       const auto found = std::ranges::find(all[index], name, &Circumstance::name);
       cells << (found != all[index].end() ? to_qt(found->value) : "");

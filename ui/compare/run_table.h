@@ -2,24 +2,17 @@
 
 #include <QTreeWidget>
 
-#include "ui/model/snapshot.h"
+#include "ui/model/run_history.h"
 
 namespace cltare {
-
-struct ListedRun {
-  SnapshotPointer run;
-  int number = 0;
-  QString file;  ///< Empty for a run that was made here.
-};
 
 /// A line for each run, with a column for each thing in which runs of one kind differ.
 class RunTable : public QTreeWidget {
  public:
   RunTable();
 
-  /// Without a signal. `before` and `after` may be null.
-  void show_runs(const std::vector<ListedRun>& runs, const SnapshotPointer& before,
-                 const SnapshotPointer& after, bool is_pinned);
+  /// Without a signal. `before` and `after` are runs' numbers.
+  void show_runs(const RunHistory& history, int before, int after);
 };
 
 /// Makes a tree a plain table, whose columns fit their contents.

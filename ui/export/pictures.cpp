@@ -9,7 +9,8 @@
 #include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/captions.h"
-#include "ui/results/advice_panel.h"
+
+#include "core/report/advice.h"
 #include "ui/results/iterations_chart.h"
 #include "ui/study/study_charts.h"
 #include "ui/timeline/timeline_painter.h"
@@ -64,7 +65,10 @@ Chart split_chart(const Shown& shown) {
                Axis::Unit::percent},
               {"time of one iteration", Axis::Unit::nanoseconds},
               {{"measured, with the spread of the middle half"}}};
-  for (const SplitPoint& point : shown.curve.points()) chart.curves[0].dots.push_back(dot_of(point));
+  Curve earlier{"measured earlier, or on other cores", 0, Curve::Style::hollow_dots};
+  for (const SplitPoint& point : shown.curve.points())
+    (point.is_comparable() ? chart.curves[0] : earlier).dots.push_back(dot_of(point));
+  if (!earlier.dots.empty()) chart.curves.push_back(earlier);
   if (const SplitPoint* best = shown.curve.best()) {
     chart.curves.push_back(
         {"best: " + describe_split(recording, best->percent) + ", " + format_duration(best->time),
@@ -91,8 +95,8 @@ Picture overview_picture(const Shown& shown) {
   }
   add_legend(page, excerpts);
   QStringList lines;
-  for (const auto& [advice, source] : advice_on(shown)) {
-    const std::string place = site_with_caller(source->analysis.sites, advice.finding.site());
+  for (const Advice& advice : advice_for(shown.analysed())) {
+    const std::string place = site_with_caller(run.analysis.sites, advice.finding.site());
     lines << to_paragraph(advice.action + (advice.saving.empty() ? "" : " (" + describe_gain(advice) + ")") +
                           ". " + advice.cause + (place.empty() ? "" : ", at " + place) + ".");
   }

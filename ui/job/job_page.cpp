@@ -54,11 +54,14 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
           [this] { start_run(owes_search_ ? Trigger::search : Trigger::button); });
   connect(job_, &JobPanel::search_asked, this, [this] { start_run(Trigger::search); });
   connect(job_, &JobPanel::stop_asked, this, [this] {
-    owes_run_ = false;
+    forget_moves();
     model_.stop();
   });
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
-  connect(job_, &JobPanel::changed, this, &JobPage::show_state);
+  connect(job_, &JobPanel::changed, this, [this] {
+    complain({});
+    show_state();
+  });
   connect(job_->export_curve(), &ExportButtons::asked, this,
           [this, &files](Destination to) { files.export_picture(to, split_picture(model_.job())); });
   connect(&job_->slider(), &SplitSlider::moved, this, [this] {
@@ -70,12 +73,14 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
   connect(&patience_, &QTimer::timeout, this, &JobPage::follow_slider);
   connect(&calm_, &QTimer::timeout, this, &JobPage::show_state);
   connect(recording_, &RecordingPanel::leave_asked, this, [this] {
-    model_.open_run(make_snapshot({}));
+    model_.close_page();
     job_->focus_run();
     Q_EMIT recording_left();
   });
+  connect(recording_, &RecordingPanel::run_chosen, &model_, &WindowModel::open_run);
+  connect(&model_, &WindowModel::curve_changed, this, &JobPage::follow_verdict);
   connect(&results_->advice(), &AdvicePanel::try_asked, this, &JobPage::try_advice, Qt::QueuedConnection);
-  connect(&results_->advice(), &AdvicePanel::undo_asked, this, &JobPage::undo_trial);
+  connect(&results_->advice(), &AdvicePanel::follow_up_asked, this, &JobPage::undo_trial);
   connect(results_, &ResultsView::failed, this, &JobPage::complain);
   connect(&model_, &WindowModel::listed, this, &JobPage::choose_devices);
   connect(&model_, &WindowModel::job_changed, this, &JobPage::show_job);
@@ -134,7 +139,10 @@ JobOptions JobPage::options() const {
 
 void JobPage::complain(const QString& message) {
   complaint_ = message;
-  error_->say((complaint_ + "\n" + to_qt(describe_shortfall(results_->shown()))).trimmed());
+  // A failure of other settings than the present ones is over.
+  const bool is_outdated = asked_ && asked_ != job_->options() && !owes_run_;
+  error_->say(
+      (complaint_ + "\n" + to_qt(is_outdated ? "" : describe_shortfall(results_->shown()))).trimmed());
 }
 
 void JobPage::remember_job() const {
@@ -186,9 +194,13 @@ void JobPage::start_run(Trigger trigger) {
 
 void JobPage::try_advice(const Advice& advice) {
   if (!advice.change || !model_.job().has_results()) return;
+  if (advice.change->searches) {
+    start_run(Trigger::search);
+    return;
+  }
   JobOptions options = job_->options();
   trial_ = {advice.action, options, model_.job().current, advice.saving_each};
-  const auto& [split, transfer, cores] = *advice.change;
+  const auto& [split, transfer, cores, searches] = *advice.change;
   if (split) options.split = format_share(*split);
   if (transfer) options.transfer = word(*transfer);
   if (cores) options.cores = std::to_string(*cores);
@@ -254,14 +266,22 @@ void JobPage::take_over_search(const Plan& chosen) {
   asked_ = job_->options();
 }
 
+/// The page keeps its run, and its ring, card and advice now say what the study found.
+void JobPage::follow_verdict() {
+  results_->show_run(model_.job(), {false, asked_.has_value()});
+  if (!asked_) recording_->show_run(model_.job(), false);
+  show_state();
+}
+
 void JobPage::show_trial() {
   const auto& after = model_.job().current->analysis.steady;
   if (!trial_) {
-    results_->advice().show_trial({}, {}, false);
+    results_->advice().show_outcome({});
     return;
   }
+  const std::string tried = "You tried: " + trial_->action;
   if (!trial_->before->analysis.steady || !after || !model_.job().current->recording.complete()) {
-    results_->advice().show_trial(to_qt(trial_->action), "It gave no time to compare", false);
+    results_->advice().show_outcome({tried, "It gave no time to compare"});
     return;
   }
   const Steady& before = *trial_->before->analysis.steady;
@@ -271,10 +291,9 @@ void JobPage::show_trial() {
   std::string verdict = describe_change(from, to);
   if (is_real != true) verdict = is_real ? "no clear change" : verdict + ", from few repeats";
   if (trial_->saving) verdict += "\nPredicted: " + format_duration(Interval{*trial_->saving, from}.length());
-  results_->advice().show_trial(
-      to_qt(trial_->action),
-      to_paragraph(format_duration(from) + " → " + format_duration(to) + ", " + verdict),
-      is_real == true && to < from);
+  results_->advice().show_outcome({tried,
+                                   format_duration(from) + " → " + format_duration(to) + ", " + verdict,
+                                   is_real == true && to < from});
 }
 
 void JobPage::show_state() {

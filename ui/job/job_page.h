@@ -29,6 +29,8 @@ class JobPage : public QWidget {
 
   /// Lets a recording that is opened from now on set the controls, even if the command line set them.
   void release_given_job() { keeps_given_job_ = false; }
+  /// So that a stop is not followed by the run that the slider still owes.
+  void forget_moves() { owes_run_ = false; }
   void complain(const QString& message);
   void remember_job() const;
 
@@ -57,6 +59,7 @@ class JobPage : public QWidget {
   void check_tilings();
   void show_job();
   void take_over_search(const Plan& chosen);
+  void follow_verdict();
   void show_trial();
   void show_state();
 

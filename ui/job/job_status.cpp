@@ -35,6 +35,7 @@ Status job_status(const Shown& shown, bool is_stale, const std::vector<DeviceInf
         chosen.size() == 2 && std::ranges::all_of(chosen, &DeviceInfo::is_processor);
     return {is_one_processor ? "These two share one processor's cores" : "", role::quiet};
   }
+  if (was_stopped(recording)) return {"Stopped", role::quiet};
   if (!recording.complete()) return {"Incomplete", role::bad};
   if (const Plan plan = first_plan(recording); plan.kernel == Kernel::file && !uses_opencl(plan))
     return {"Your kernel did not run", role::bad};

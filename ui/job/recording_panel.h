@@ -20,10 +20,12 @@ class RecordingPanel : public Card {
 
  Q_SIGNALS:
   void leave_asked();
+  void run_chosen(const cltare::SnapshotPointer& run);
 
  private:
   SplitControl* split_;
   QLabel* label_;
+  std::vector<SnapshotPointer> dot_runs_;
 };
 
 }  // namespace cltare

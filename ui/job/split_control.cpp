@@ -23,7 +23,7 @@ QComboBox* device_dropdown(const QString& name) {
 }
 
 QLabel* share_label(const QString& name, Qt::Alignment side) {
-  QLabel* label = line_label();
+  QLabel* label = line_label({}, 0.75);
   label->setObjectName(name);
   label->setFont(bold(label->font()));
   label->setAlignment(side);
@@ -105,8 +105,7 @@ void SplitControl::show_recorded(const Plan& job) {
   job_.reset();
   set_devices(devices_of(job));
   show_choice(devices_, job.shares[0].percent);
-  for (QWidget* control : std::initializer_list<QWidget*>{first_, second_, slider_})
-    control->setEnabled(false);
+  for (QComboBox* dropdown : {first_, second_}) dropdown->setEnabled(false);
   for (const auto& [label, share] :
        {std::pair(first_share_, job.shares.begin()), {second_share_, job.shares.begin() + 1}}) {
     if (share != job.shares.end())

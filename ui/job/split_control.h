@@ -28,7 +28,7 @@ class SplitControl : public QWidget {
 
   /// For the count of rows. None while the size is not valid.
   void set_job(std::optional<Plan> job);
-  /// Shows a recorded job on one or two devices, which can't be changed.
+  /// Shows a recorded job on one or two devices, which can't be chosen anew.
   void show_recorded(const Plan& job);
   [[nodiscard]] SplitSlider& slider() const { return *slider_; }
 

@@ -8,6 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/time_axis.h"
 #include "ui/look/category_style.h"
 #include "ui/look/theme.h"
 
@@ -31,10 +32,30 @@ SplitSlider::SplitSlider() : QSlider(Qt::Horizontal) {
   setMouseTracking(true);
   setMinimumSize(200, 5 * fontMetrics().height() + 4);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  connect(this, &QSlider::valueChanged, this, [this](int value) {
-    percent_ = value;
-    Q_EMIT moved();
-  });
+  connect(this, &QSlider::valueChanged, this, &SplitSlider::step_to);
+}
+
+void SplitSlider::set_stops(std::vector<double> percents) {
+  stops_ = std::move(percents);
+  std::ranges::sort(stops_);
+}
+
+double SplitSlider::nearest_stop(double percent) const {
+  return stops_.empty() ? percent
+                        : std::ranges::min(stops_, {}, [&](double stop) { return std::abs(stop - percent); });
+}
+
+void SplitSlider::step_to(int value) {
+  double target = nearest_stop(value);
+  if (target == percent_ && !stops_.empty() && !isSliderDown()) {
+    // A key goes on to the next stop.
+    const auto own = std::ranges::find(stops_, percent_);
+    if (value > percent_ && own + 1 != stops_.end()) target = own[1];
+    if (value < percent_ && own != stops_.begin()) target = own[-1];
+  }
+  const bool has_moved = stops_.empty() || target != percent_;
+  show_percent(target);
+  if (has_moved) Q_EMIT moved();
 }
 
 void SplitSlider::show_curve(const SplitCurve& curve) {
@@ -56,7 +77,8 @@ void SplitSlider::show_percent(double percent) {
 }
 
 double SplitSlider::x_of(double percent) const {
-  return handle_radius + 1 + (width() - 2 * handle_radius - 2) * percent / 100;
+  const double left = handle_radius + 1 + QFontMetrics(small(font())).horizontalAdvance("000 ms");
+  return left + (width() - left - handle_radius - 1) * percent / 100;
 }
 
 double SplitSlider::track_y() const {
@@ -96,7 +118,7 @@ bool SplitSlider::event(QEvent* event) {
 void SplitSlider::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return;
   if (const SplitPoint* dot = dot_at(event->position())) {
-    show_percent(dot->percent);
+    show_percent(nearest_stop(dot->percent));
     Q_EMIT moved();
     return;
   }
@@ -120,6 +142,7 @@ void SplitSlider::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.setRenderHint(QPainter::Antialiasing);
   if (!curve_.points().empty()) {
+    paint_axis(painter);
     paint_curve(painter);
     paint_labels(painter);
   } else if (isEnabled()) {
@@ -128,6 +151,29 @@ void SplitSlider::paintEvent(QPaintEvent* /*event*/) {
                      "Drag, and each run leaves a dot here");
   }
   paint_track(painter);
+}
+
+/// Round times, as many as have room, each with a hairline.
+void SplitSlider::paint_axis(QPainter& painter) const {
+  painter.setFont(small(font()));
+  const double line = painter.fontMetrics().height();
+  const bool is_plain = fraction(times_.end, times_.begin) <= widest_plain_ratio;
+  Nanos step = round_step(times_.length(),
+                          std::max(1, static_cast<int>((y_of(times_.begin) - y_of(times_.end)) / line)));
+  // One time alone would give no scale.
+  while (step > 1 && times_.end / step - (times_.begin - 1) / step < 2) step = round_step(step, 3);
+  double free_below = height();
+  for (Nanos tick = is_plain ? (times_.begin + step - 1) / step * step : round_step(times_.begin, 1);
+       tick <= times_.end; tick = is_plain ? tick + step : round_step(tick + 1, 1)) {
+    const double y = std::round(y_of(tick));
+    if (y + line > free_below) continue;
+    free_below = y;
+    painter.fillRect(QRectF(x_of(0), y, x_of(100) - x_of(0), 1), faint(palette(), 0.08));
+    painter.setPen(palette().color(QPalette::Active, role::quiet));
+    painter.drawText(QRectF(0, y - line / 2, x_of(0) - ring_radius - 1, line),
+                     Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
+                     to_qt(format_tick(tick, is_plain ? step : tick, unit_for(tick))));
+  }
 }
 
 void SplitSlider::paint_track(QPainter& painter) const {
@@ -145,16 +191,18 @@ void SplitSlider::paint_track(QPainter& painter) const {
 void SplitSlider::paint_curve(QPainter& painter) const {
   const QColor colour = palette().color(QPalette::Active, role::accent);
   QPolygonF line;
-  for (const SplitPoint& point : curve_.points()) line << position_of(point);
+  for (const SplitPoint& point : curve_.points()) {
+    if (point.is_comparable()) line << position_of(point);
+  }
   painter.setPen(QPen(tint(palette(), colour, 0.45), 1.2));
   painter.drawPolyline(line);
   if (const SplitPoint* own = curve_.at(percent_)) {
     painter.setPen(QPen(palette().color(role::quiet), 1, Qt::DotLine));
     painter.drawLine(position_of(*own), QPointF(x_of(own->percent), track_y()));
   }
-  painter.setPen(QPen(colour, 1.2));
-  painter.setBrush(colour);
   for (const SplitPoint& point : curve_.points()) {
+    painter.setPen(QPen(point.is_comparable() ? colour : faint(palette(), 0.35), 1.2));
+    painter.setBrush(point.is_comparable() ? colour : palette().color(QPalette::Base));
     const double x = x_of(point.percent);
     painter.drawLine(QLineF(x, y_of(point.spread.lower_quartile), x, y_of(point.spread.upper_quartile)));
     painter.drawEllipse(position_of(point), 2.2, 2.2);
@@ -166,7 +214,7 @@ void SplitSlider::paint_curve(QPainter& painter) const {
   }
 }
 
-/// The best, the handle's and the slowest, each in the first place around its dot that is free.
+/// The best and the handle's, each in the first place around its dot that is free.
 void SplitSlider::paint_labels(QPainter& painter) const {
   std::vector<const SplitPoint*> labelled{nullptr};
   std::vector<QRectF> taken;
@@ -176,7 +224,8 @@ void SplitSlider::paint_labels(QPainter& painter) const {
     };
     const auto meets = [&](const QRectF& other) { return other.intersects(place); };
     const bool is_barred =
-        !QRectF(0, -1, width(), track_y() - 3).contains(place) || std::ranges::any_of(taken, meets);
+        !QRectF(x_of(0) - ring_radius, -1, width() - x_of(0) + ring_radius, track_y() - 3).contains(place) ||
+        std::ranges::any_of(taken, meets);
     return is_barred ? curve_.points().size() + 1
                      : static_cast<std::size_t>(std::ranges::count_if(curve_.points(), covers));
   };
@@ -184,17 +233,18 @@ void SplitSlider::paint_labels(QPainter& painter) const {
     if (std::ranges::count(labelled, point) > 0) return;
     labelled.push_back(point);
     const QString text = prefix + to_qt(format_duration(point->time));
-    painter.setFont(colour == role::quiet ? font() : bold(font()));
+    painter.setFont(bold(font()));
     QRectF above(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, fontMetrics().height());
     const QPointF dot = position_of(*point);
     QRectF beside = above;
-    above.moveCenter({std::clamp(dot.x(), above.width() / 2, width() - above.width() / 2),
+    above.moveCenter({std::min(std::max(dot.x(), x_of(0) + above.width() / 2), width() - above.width() / 2),
                       dot.y() - ring_radius - above.height() / 2});
     beside.moveCenter(dot);
     const double aside = ring_radius + beside.width() / 2;
-    const QRectF place = std::ranges::min({above, beside.translated(aside, 0), beside.translated(-aside, 0),
-                                           above.translated(0, 2 * ring_radius + above.height())},
-                                          {}, crowding);
+    const QRectF place = std::ranges::min(
+        {above, beside.translated(aside, 0), beside.translated(-aside, 0),
+         above.translated(0, -above.height()), above.translated(0, 2 * ring_radius + above.height())},
+        {}, crowding);
     if (crowding(place) > curve_.points().size()) return;
     taken.push_back(place);
     QColor backing = palette().color(QPalette::Base);
@@ -203,9 +253,12 @@ void SplitSlider::paint_labels(QPainter& painter) const {
     painter.setPen(palette().color(QPalette::Active, colour));
     painter.drawText(place, Qt::AlignCenter, text);
   };
-  label(curve_.best(), "best ", role::good);
-  label(curve_.at(percent_), "", QPalette::Text);
-  label(&*std::ranges::max_element(curve_.points(), {}, &SplitPoint::time), "", role::quiet);
+  // A search's time is from its turns, and so not that of the run which is shown.
+  const auto is_raced = [](const SplitPoint* point) {
+    return point != nullptr && point->age == SplitPoint::Age::in_search;
+  };
+  label(curve_.best(), is_raced(curve_.best()) ? "best in the search: " : "best ", role::good);
+  label(curve_.at(percent_), is_raced(curve_.at(percent_)) ? "in the search: " : "", QPalette::Text);
 }
 
 }  // namespace cltare

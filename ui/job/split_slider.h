@@ -16,6 +16,8 @@ class SplitSlider : public QSlider {
 
   void show_curve(const SplitCurve& curve);
   [[nodiscard]] const SplitCurve& curve() const { return curve_; }
+  /// Lets the handle rest only at these, as for a recording. With none it moves freely.
+  void set_stops(std::vector<double> percents);
   /// Without a signal. It can be finer than the slider's steps.
   void show_percent(double percent);
   [[nodiscard]] double percent() const { return percent_; }
@@ -40,6 +42,9 @@ class SplitSlider : public QSlider {
   [[nodiscard]] double track_y() const;
   /// Null if none is near.
   [[nodiscard]] const SplitPoint* dot_at(QPointF position) const;
+  [[nodiscard]] double nearest_stop(double percent) const;
+  void step_to(int value);
+  void paint_axis(QPainter& painter) const;
   void paint_track(QPainter& painter) const;
   void paint_curve(QPainter& painter) const;
   void paint_labels(QPainter& painter) const;
@@ -47,6 +52,7 @@ class SplitSlider : public QSlider {
   SplitCurve curve_;
   Interval times_;  ///< From the bottom of the curve's room to its top.
   double percent_ = 50;
+  std::vector<double> stops_;  ///< In order.
 };
 
 }  // namespace cltare

@@ -1,7 +1,5 @@
 // How the model runs each kind of measurement. Their tasks reach the model's state only through posts, and
 // each ends with a final post, however it fails.
-#include <unistd.h>
-
 #include <QDeadlineTimer>
 #include <QSemaphore>
 #include <QStringDecoder>
@@ -10,11 +8,11 @@
 
 #include "core/io/growing_file.h"
 #include "core/model/text.h"
-#include "core/model/user_folders.h"
 #include "core/report/tuning_report.h"
 #include "core/session/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/plain_text.h"
+#include "ui/model/kept_runs.h"
 #include "ui/model/window_model.h"
 
 namespace cltare {
@@ -106,18 +104,18 @@ Recording follow_program(const Launch& launch, const Task& task, const std::atom
 GrowingFile open_trace_file(const Launch& launch) {
   const std::filesystem::path program =
       find_program(launch.program.arguments.at(0), launch.program.folder, launch.environment);
-  std::error_code error;
-  create_directories(traces_folder(), error);
   // Without a home that can be written, there is still the temporary folder.
-  const bool has_home = !error && access(traces_folder().c_str(), W_OK) == 0;
-  return GrowingFile::named_after(program,
-                                  has_home ? traces_folder() : std::filesystem::temp_directory_path());
+  const std::filesystem::path folder = make_runs_folder();
+  return GrowingFile::named_after(kept_stem(program.filename()),
+                                  folder.empty() ? std::filesystem::temp_directory_path() : folder);
 }
 
 }  // namespace
 
-void WindowModel::start_job(const Plan& plan) {
+void WindowModel::start_job(Plan plan) {
   begin(Measurement::job, describe_job(plan));
+  if (const Shown* page = plan.is_split_auto ? page_to_continue(plan) : nullptr)
+    plan.standing_splits = page->curve.standing_splits();
   has_started_cold_ = has_started_cold_ || plan.cold;
   const auto work = [this, plan](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {

@@ -17,24 +17,29 @@ auto order_of(const Pick& pick) {
   return std::tuple(pick.item.activity.span.begin, pick.lane, pick.row);
 }
 
-std::optional<Pick> first_match(const Snapshot& run, const ItemFilter& filter, const Pick& after) {
-  std::optional<Pick> first;
+/// Passes `visit` each row's items from that time on, and whether each is a match, until it returns false.
+void walk_rows(const Snapshot& run, const ItemFilter& filter, Nanos from, const auto& visit) {
   for (std::size_t index = 0; index < run.lanes.size(); ++index) {
     const Lane& lane = run.lanes[index];
     if (lane.is_of_phases() || lane.kind == Lane::Kind::waiting) continue;
     if (lane.kind == Lane::Kind::own_code && !filter.is_by_site()) continue;
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
       std::optional<std::uint32_t> previous;
-      lane.rows[row]->walk_from(after.item.activity.span.begin, [&](const Item& item) {
-        const Pick pick{index, row, item};
-        if (first && order_of(pick) > order_of(*first)) return false;
+      lane.rows[row]->walk_from(from, [&](const Item& item) {
         const bool continues_a_call = std::exchange(previous, item.source) == item.source;
-        if (order_of(pick) > order_of(after) && !continues_a_call && filter.matches(run, lane, item))
-          first = pick;
-        return true;
+        return visit(Pick{index, row, item}, !continues_a_call && filter.matches(run, lane, item));
       });
     }
   }
+}
+
+std::optional<Pick> first_match(const Snapshot& run, const ItemFilter& filter, const Pick& after) {
+  std::optional<Pick> first;
+  walk_rows(run, filter, after.item.activity.span.begin, [&](const Pick& pick, bool is_match) {
+    if (first && order_of(pick) > order_of(*first)) return false;
+    if (is_match && order_of(pick) > order_of(after)) first = pick;
+    return true;
+  });
   return first;
 }
 
@@ -167,6 +172,16 @@ std::optional<Pick> next_match(const Snapshot& run, const ItemFilter& filter, co
   if (filter.matches_nothing()) return std::nullopt;  // Without a walk over millions of items.
   const auto later = first_match(run, filter, after);
   return later ? later : first_match(run, filter, {.item = {{{-1, 0}}}});
+}
+
+MatchCount count_matches(const Snapshot& run, const ItemFilter& filter, const Pick& match) {
+  MatchCount count;
+  walk_rows(run, filter, -1, [&](const Pick& pick, bool is_match) {
+    count.total += is_match ? 1 : 0;
+    count.position += is_match && order_of(pick) <= order_of(match) ? 1 : 0;
+    return true;
+  });
+  return count;
 }
 
 }  // namespace cltare

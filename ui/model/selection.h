@@ -94,4 +94,10 @@ std::optional<Pick> pick_in(const Snapshot& later, const Snapshot& earlier, cons
 /// The first call or running command that matches and comes after `after`, or else the very first.
 std::optional<Pick> next_match(const Snapshot& run, const ItemFilter& filter, const Pick& after);
 
+struct MatchCount {
+  std::int64_t position = 0;  ///< From 1.
+  std::int64_t total = 0;
+};
+MatchCount count_matches(const Snapshot& run, const ItemFilter& filter, const Pick& match);
+
 }  // namespace cltare

@@ -1,6 +1,7 @@
 // Results at one moment. They never change, so threads can share them.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include "core/analysis/timeline/lanes.h"
@@ -34,17 +35,30 @@ struct Shown {
   SnapshotPointer first = current;
   bool is_running = false;
   bool is_opened = false;  ///< It comes from a file or an earlier run, and was not measured just now.
-  SplitCurve curve;        ///< Of the current run, and of the same job's runs before it.
+  SplitCurve curve;        ///< Of the current run, and of the same job's other runs.
+  std::vector<SnapshotPointer>
+      dot_runs;  ///< The latest at each of the curve's points that had a run of its own.
 
   [[nodiscard]] bool has_results() const { return !is_running && current->recording.run; }
+  [[nodiscard]] ShownRun analysed() const { return {current->analysed(), first->analysed(), curve}; }
+  /// Takes the place of an earlier one at its split. It does nothing unless the run has a point.
+  void add_dot_run(const SnapshotPointer& run);
 };
+
+/// Takes a saved page apart into its runs.
+Shown shown_from(Recording recording);
+/// With all that its page shows. Throws Failure.
+void save_shown(const std::filesystem::path& path, const Shown& shown);
 
 /// A run that is over, without any others.
 Shown shown_alone(const SnapshotPointer& run);
 
 std::vector<KeyFigure> figures_of(const Shown& shown);
 
-/// Why a run that is over is not complete. Otherwise empty.
+/// Whether the user ended it early, which is no fault.
+bool was_stopped(const Recording& recording);
+
+/// Why a run that is over is not complete, unless it was stopped. Otherwise empty.
 std::string describe_shortfall(const Shown& shown);
 
 /// A study, with what it has found.

@@ -74,14 +74,35 @@ void WindowModel::stop() {
   Q_EMIT measuring_changed();
 }
 
-void WindowModel::open_run(const SnapshotPointer& run) {
-  const Measurement kind = run->is_program() ? Measurement::program : Measurement::job;
+Shown WindowModel::page_of(const SnapshotPointer& run) const {
+  std::vector<const Shown*> pages{&job_, &opened_page_};
+  for (const Shown& page : own_pages_) pages.push_back(&page);
+  for (const Shown* page : pages) {
+    if (!page->has_results() || (page->current != run && std::ranges::count(page->dot_runs, run) == 0))
+      continue;
+    Shown found = *page;
+    found.current = run;
+    found.is_opened = true;
+    if (found.first->recording.run->start != Start::cold || run->recording.run->start == Start::cold)
+      found.first = run;
+    return found;
+  }
+  return shown_alone(run);
+}
+
+void WindowModel::close_page() {
+  open_page(own_pages_.empty() ? shown_alone(make_snapshot({})) : page_of(own_pages_.front().current));
+}
+
+void WindowModel::open_page(const Shown& page) {
+  const Measurement kind = page.current->is_program() ? Measurement::program : Measurement::job;
   if (measuring_ == kind && kind == Measurement::program) {
     throw Failure(ErrorCode::bad_argument,
                   "A program is running. Stop it, or let it end, and open the file again.");
   }
   if (measuring_ == kind) measurer_.cancel();
-  show_run(kind, shown_alone(run));
+  if (page.dot_runs.size() > 1) opened_page_ = page;
+  show_run(kind, page);
 }
 
 void WindowModel::open_study(const StudyPointer& opened) {
@@ -98,6 +119,7 @@ void WindowModel::show_run(Measurement measurement, const Shown& shown) {
   const bool is_job = measurement == Measurement::job;
   const Nanos took = time_measuring();
   (is_job ? job_ : program_) = shown;
+  if (is_job && !shown.is_opened) remember_page(shown);
   if (!shown.is_running) end(measurement);
   Q_EMIT is_job ? job_changed() : program_changed();
   if (shown.has_results() && !shown.is_opened) Q_EMIT run_finished(shown.current, took);
@@ -108,18 +130,61 @@ void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) 
   // Even a superseded cold run is kept: the slider may have moved while it was still compiling.
   if (plan != nullptr && plan->cold && run->analysis.first) cold_run_ = run;
   if (is_superseded) return;
-  const bool keeps_cold =
-      plan != nullptr && !plan->cold && cold_run_ && is_same_job(*cold_run_->recording.job(), *plan);
-  Shown shown{run, keeps_cold ? cold_run_ : run, !run->recording.outcome};
-  if (const Plan* earlier = job_.current->recording.job();
-      plan != nullptr && earlier != nullptr && !job_.is_opened) {
-    // A search can end on other cores than it began with, which was no change of the user's.
-    if (is_same_job(*earlier, *plan) || is_same_job(*earlier, first_plan(run->recording)))
-      shown.curve = job_.curve;
-    if (earlier->cores != plan->cores) shown.curve.mark_other_cores();
+  Shown shown{run, run, !run->recording.outcome};
+  if (plan == nullptr) {
+    show_run(Measurement::job, shown);
+    return;
   }
+  // A search can end on other cores than it began with, which was no change of the user's.
+  const Shown* earlier = page_to_continue(*plan);
+  if (earlier == nullptr) earlier = page_to_continue(first_plan(run->recording));
+  if (earlier != nullptr) {
+    shown.curve = earlier->curve;
+    shown.dot_runs = earlier->dot_runs;
+    if (earlier->current->recording.job()->cores != plan->cores) shown.curve.mark_other_cores();
+    const Snapshot& first = *earlier->first;
+    if (!plan->cold && first.recording.run->start == Start::cold && first.analysis.first)
+      shown.first = earlier->first;
+  }
+  if (!plan->cold && cold_run_ && is_same_job(*cold_run_->recording.job(), *plan)) shown.first = cold_run_;
   shown.curve.add(run->analysed());
+  shown.add_dot_run(run);
   show_run(Measurement::job, shown);
+}
+
+const Shown* WindowModel::page_to_continue(const Plan& plan) const {
+  const auto is_its = [&](const Shown& page) {
+    const Recording& recording = page.current->recording;
+    return recording.job() != nullptr && is_same_job(*recording.job(), plan) &&
+           !is_foreign(recording.devices);
+  };
+  if (is_its(job_)) return &job_;
+  const auto found = std::ranges::find_if(own_pages_, is_its);
+  return found != own_pages_.end() ? &*found : nullptr;
+}
+
+void WindowModel::remember_page(const Shown& page) {
+  constexpr std::size_t most_pages = 16;
+  const Plan* job = page.current->recording.job();
+  if (!page.has_results() || job == nullptr) return;
+  std::erase_if(own_pages_,
+                [&](const Shown& old) { return is_same_job(*old.current->recording.job(), *job); });
+  own_pages_.insert(own_pages_.begin(), page);
+  if (own_pages_.size() > most_pages) own_pages_.pop_back();
+}
+
+void WindowModel::join_curve(const StudySnapshot& study) {
+  const Plan* job = job_.current->recording.job();
+  const auto is_of_job = [&](const auto& trial) {
+    return trial->recording.job() != nullptr && is_same_job(*trial->recording.job(), *job);
+  };
+  if (study.result.splits.empty() || study.study.error() || job == nullptr || !job_.has_results() ||
+      page_to_continue(*job) != &job_ || !std::ranges::all_of(study.study.trials, is_of_job))
+    return;
+  job_.curve.add_search(study.result.splits);
+  job_.dot_runs.clear();
+  remember_page(job_);
+  Q_EMIT curve_changed();
 }
 
 void WindowModel::show_live_study(const ShownStudy& shown) {
@@ -128,7 +193,9 @@ void WindowModel::show_live_study(const ShownStudy& shown) {
   studies_.at(index_of(kind)) = shown;
   if (shown.finished()) end(Measurement::study);
   Q_EMIT study_changed(kind);
-  if (shown.finished()) Q_EMIT study_finished(shown.snapshot, took);
+  if (!shown.finished()) return;
+  join_curve(*shown.snapshot);
+  Q_EMIT study_finished(shown.snapshot, took);
 }
 
 }  // namespace cltare

@@ -47,7 +47,7 @@ class WindowModel : public QObject {
 
   // Each throws Failure if there is an obstacle, but a job supersedes a job. See measurements.cpp.
 
-  void start_job(const Plan& plan);
+  void start_job(Plan plan);
   void start_program(const Launch& launch);
   void start_study(const StudyInfo& info);
   void start_tuning(const std::vector<Plan>& jobs, Nanos time);
@@ -70,8 +70,13 @@ class WindowModel : public QObject {
   [[nodiscard]] SelectionModel& job_selection() { return job_selection_; }
   [[nodiscard]] SelectionModel& program_selection() { return program_selection_; }
 
+  /// With the curve and the cold run that it was shown with, if any.
+  [[nodiscard]] Shown page_of(const SnapshotPointer& run) const;
   /// A job's recording abandons a running job. A program's throws Failure while a program runs.
-  void open_run(const SnapshotPointer& run);
+  void open_page(const Shown& page);
+  void open_run(const SnapshotPointer& run) { open_page(page_of(run)); }
+  /// Back to the job that was last measured here, or to an empty page.
+  void close_page();
   /// Throws Failure while a study of that kind runs.
   void open_study(const StudyPointer& opened);
 
@@ -80,6 +85,8 @@ class WindowModel : public QObject {
   void next_job_changed();
   void measuring_changed();
   void job_changed();
+  /// A study has measured the splits of the job that is shown.
+  void curve_changed();
   void program_changed();
   void study_changed(cltare::StudyKind kind);
   void program_wrote(const QString& output);
@@ -99,6 +106,10 @@ class WindowModel : public QObject {
   void show_run(Measurement measurement, const Shown& shown);
   void show_live_job(const SnapshotPointer& run, bool is_superseded);
   void show_live_study(const ShownStudy& shown);
+  /// The page whose curve a run of that plan adds to, or null.
+  [[nodiscard]] const Shown* page_to_continue(const Plan& plan) const;
+  void remember_page(const Shown& page);
+  void join_curve(const StudySnapshot& study);
 
   DeviceList listing_;
   bool is_listed_ = false;
@@ -108,6 +119,8 @@ class WindowModel : public QObject {
   std::string subject_;
   Shown job_;
   Shown program_;
+  std::vector<Shown> own_pages_;  ///< The latest for each job that was measured here, the newest first.
+  Shown opened_page_;
   std::array<ShownStudy, words_of(StudyKind{}).size()> studies_;
   SelectionModel job_selection_;
   SelectionModel program_selection_;

@@ -9,6 +9,7 @@
 #include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
+#include "core/session/tracing/typed_command.h"
 #include "core/workload/description.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
@@ -39,10 +40,21 @@ void reject_masks(const std::vector<std::string>& arguments) {
   }
 }
 
+QString without_secrets(const QLineEdit& field) {
+  const std::vector<std::string> typed = words_in(field);
+  const std::vector<std::string> masked = with_secrets_masked(typed);
+  QStringList words;
+  for (std::size_t index = 0; index < masked.size(); ++index) {
+    // Quotes would take the meaning from these.
+    const bool is_special = typed[index] == "<" ||
+                            (typed[index].starts_with("~/") && typed[index].find(' ') == std::string::npos);
+    words << to_qt(is_special ? masked[index] : format_command_line({{masked[index]}}));
+  }
+  return masked == typed ? field.text() : words.join(' ');
+}
+
 std::string path_in(const QLineEdit& field) {
-  const QString text = field.text().trimmed();
-  return QFile::encodeName(text == "~" || text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text)
-      .toStdString();
+  return with_home(QFile::encodeName(field.text().trimmed()).toStdString());
 }
 
 Status program_status(const WindowModel& model) {
@@ -50,15 +62,17 @@ Status program_status(const WindowModel& model) {
   const Recording& recording = shown.current->recording;
   if (model.is_program_asked_to_end()) return {"It has been asked to end. Kill ends it at once."};
   if (shown.is_running) return {"Running…"};
-  const QString file = shown.is_opened || model.program_file().empty()
-                           ? QString()
-                           : " Kept in " + to_qt(model.program_file().string()) + ", with your source lines.";
-  if (!recording.run && !file.isEmpty()) return {file.trimmed(), role::bad};
+  const bool is_kept = !shown.is_opened && !model.program_file().empty();
+  if (!recording.run && is_kept)
+    return {"What was recorded is in " + to_qt(model.program_file().string()), role::bad};
   if (!recording.run) return {"Your program needs no changes and no recompiling."};
-  const QString outcome = recording.complete() ? to_qt(describe_outcome(recording)) : "It is incomplete.";
-  const bool has_failed = !recording.complete() || recording.outcome->exit_status.value_or(0) != 0;
-  const QString source = "A recording of " + to_qt(describe_subject(recording)) + ", " +
-                         format_date(recording.run->unix_time) + ". ";
+  const bool is_stopped = was_stopped(recording);
+  QString outcome = is_stopped ? "It was stopped." : "It is incomplete.";
+  if (recording.complete()) outcome = to_qt(describe_outcome(recording));
+  const bool has_failed =
+      !is_stopped && (!recording.complete() || recording.outcome->exit_status.value_or(0) != 0);
+  const QString file = is_kept ? " It is kept under Compare, with your source lines." : "";
+  const QString source = "A recording from " + format_date(recording.run->unix_time) + ". ";
   return {(shown.is_opened ? source : "") + outcome + file, has_failed ? role::bad : role::quiet};
 }
 
@@ -70,6 +84,7 @@ LaunchForm::LaunchForm(WindowModel& model)
       arguments_(new QLineEdit),
       folder_(new QLineEdit),
       environment_(new QLineEdit),
+      input_(new QLineEdit),
       cold_(named(new QCheckBox("Empty driver &caches"), "Empty caches")),
       calls_only_(named(new QCheckBox("Ca&lls only"), "Calls only")),
       no_stacks_(named(new QCheckBox("No stac&ks"), "No stacks")),
@@ -79,12 +94,13 @@ LaunchForm::LaunchForm(WindowModel& model)
   program_->setText(settings.value("program/file").toString());
   arguments_->setText(settings.value("program/arguments").toString());
   folder_->setText(settings.value("program/folder").toString());
+  input_->setText(settings.value("program/input").toString());
   cold_->setChecked(settings.value("program/cold").toBool());
   calls_only_->setChecked(settings.value("program/calls_only").toBool());
   no_stacks_->setChecked(settings.value("program/no_stacks").toBool());
   lay_out();
   show_state();
-  for (QLineEdit* field : {program_, arguments_, folder_, environment_}) {
+  for (QLineEdit* field : {program_, arguments_, folder_, environment_, input_}) {
     connect(field, &QLineEdit::returnPressed, this, &LaunchForm::start);
     connect(field, &QLineEdit::textChanged, this, &LaunchForm::edited);
   }
@@ -94,6 +110,7 @@ LaunchForm::LaunchForm(WindowModel& model)
   connect(run_, &RunButton::run_asked, this, &LaunchForm::start);
   connect(run_, &RunButton::stop_asked, &model, &WindowModel::stop);
   connect(&model, &WindowModel::measuring_changed, this, &LaunchForm::show_state);
+  connect(&model, &WindowModel::program_changed, this, &LaunchForm::show_opened);
   connect(&model, &WindowModel::program_changed, this, &LaunchForm::show_state);
 }
 
@@ -112,7 +129,7 @@ void LaunchForm::lay_out() {
     });
   };
   auto* command = new QHBoxLayout;
-  add(*command, "&Program", program_, "a path, or a name on the PATH");
+  add(*command, "&Program", program_, "a path, a name on the PATH, or a whole command");
   add_chooser(*command, program_,
               [](QWidget* parent) { return QFileDialog::getOpenFileName(parent, "Choose a program"); });
   add(*command, "&Arguments", arguments_, "quoted as in a shell");
@@ -124,6 +141,7 @@ void LaunchForm::lay_out() {
   add(*surroundings, "Folder", folder_, "where it runs; cltare's own if empty");
   add_chooser(*surroundings, folder_,
               [](QWidget* parent) { return QFileDialog::getExistingDirectory(parent, "Choose its folder"); });
+  add(*surroundings, "I&nput", input_, "a file to read");
   add(*surroundings, "Env&ironment", environment_, "NAME=value OTHER=value");
   surroundings->addWidget(calls_only_);
   surroundings->addWidget(no_stacks_);
@@ -138,7 +156,8 @@ void LaunchForm::lay_out() {
   column().addLayout(row);
   column().addWidget(more);
   QPushButton* fold = make_fold("More options", more);
-  fold->setChecked(!folder_->text().isEmpty() || calls_only_->isChecked() || no_stacks_->isChecked());
+  fold->setChecked(!folder_->text().isEmpty() || !input_->text().isEmpty() || calls_only_->isChecked() ||
+                   no_stacks_->isChecked());
   row->addWidget(cold_);
   row->addWidget(fold);
   row->addWidget(status_, 1);
@@ -156,12 +175,32 @@ void LaunchForm::start() {
 }
 
 QVariantList LaunchForm::fields() const {
-  return {program_->text(),   arguments_->text(),       folder_->text(),        environment_->text(),
-          cold_->isChecked(), calls_only_->isChecked(), no_stacks_->isChecked()};
+  return {program_->text(), arguments_->text(), folder_->text(),          environment_->text(),
+          input_->text(),   cold_->isChecked(), calls_only_->isChecked(), no_stacks_->isChecked()};
 }
 
 bool LaunchForm::has_changed() const {
   return model_.program().has_results() && !model_.program().is_opened && fields() != started_with_;
+}
+
+/// The fields say what is shown. Ctrl+Z brings back what each had.
+void LaunchForm::show_opened() {
+  const Recording& recording = model_.program().current->recording;
+  const Program* program = recording.program();
+  if (!model_.program().is_opened || program == nullptr || program->arguments.empty()) return;
+  const auto fill = [](QLineEdit* field, const std::string& text) {
+    field->selectAll();
+    field->insert(to_qt(text));
+    field->setCursorPosition(0);
+  };
+  const std::vector<std::string> words = with_secrets_masked(program->arguments);
+  fill(program_, format_command_line({{words.front()}}));
+  fill(arguments_, format_command_line({{words.begin() + 1, words.end()}}));
+  fill(folder_, program->folder);
+  for (QLineEdit* unrecorded : {environment_, input_}) fill(unrecorded, "");
+  cold_->setChecked(recording.run->start == Start::cold);
+  calls_only_->setChecked(program->is_calls_only);
+  no_stacks_->setChecked(program->stacks == Program::Stacks::off);
 }
 
 void LaunchForm::show_state() {
@@ -172,12 +211,27 @@ void LaunchForm::show_state() {
   (has_changed() ? stale_status() : program_status(model_)).show_in(*status_);
 }
 
+/// A path that was chosen or typed needs no quotes.
+bool LaunchForm::names_one_file() const {
+  std::error_code ignored;
+  return !path_in(*program_).empty() &&
+         exists(std::filesystem::path(path_in(*folder_)) / path_in(*program_), ignored);
+}
+
 Launch LaunchForm::launch() const {
-  if (path_in(*program_).empty()) throw Failure(ErrorCode::bad_argument, "Choose the program to profile.");
-  Launch launch{{words_in(*arguments_), path_in(*folder_), calls_only_->isChecked()}, {}, cold_->isChecked()};
+  Launch launch{.program = {{}, path_in(*folder_), calls_only_->isChecked()},
+                .is_cold = cold_->isChecked(),
+                .wants_stacks = !no_stacks_->isChecked(),
+                .input = path_in(*input_)};
+  if (names_one_file()) {
+    launch.program.arguments = {path_in(*program_)};
+  } else {
+    add_typed_words(launch, QFile::encodeName(program_->text().trimmed()).toStdString(), "program");
+  }
+  if (launch.program.arguments.empty())
+    throw Failure(ErrorCode::bad_argument, "Choose the program to profile.");
+  add_typed_words(launch, arguments_->text().toStdString(), "arguments");
   reject_masks(launch.program.arguments);
-  launch.wants_stacks = !no_stacks_->isChecked();
-  launch.program.arguments.insert(launch.program.arguments.begin(), path_in(*program_));
   for (const std::string& entry : words_in(*environment_)) {
     const std::size_t sign = entry.find('=');
     if (sign == 0 || sign == std::string::npos) {
@@ -191,11 +245,9 @@ Launch LaunchForm::launch() const {
 
 void LaunchForm::remember() const {
   QSettings settings = open_settings();
-  settings.setValue("program/file", program_->text());
-  const std::vector<std::string> typed = words_in(*arguments_);
-  const std::vector<std::string> masked = with_secrets_masked(typed);
-  settings.setValue("program/arguments",
-                    masked == typed ? arguments_->text() : to_qt(format_command_line({masked})));
+  settings.setValue("program/file", names_one_file() ? program_->text() : without_secrets(*program_));
+  settings.setValue("program/arguments", without_secrets(*arguments_));
+  settings.setValue("program/input", input_->text());
   settings.setValue("program/folder", folder_->text());
   settings.setValue("program/cold", cold_->isChecked());
   settings.setValue("program/calls_only", calls_only_->isChecked());

@@ -29,6 +29,8 @@ class LaunchForm : public Card {
   void lay_out();
   void start();
   void show_state();
+  void show_opened();
+  [[nodiscard]] bool names_one_file() const;
   /// Throws Failure (bad_argument).
   [[nodiscard]] Launch launch() const;
   [[nodiscard]] QVariantList fields() const;
@@ -40,6 +42,7 @@ class LaunchForm : public Card {
   QLineEdit* arguments_;
   QLineEdit* folder_;
   QLineEdit* environment_;
+  QLineEdit* input_;
   QCheckBox* cold_;
   QCheckBox* calls_only_;
   QCheckBox* no_stacks_;

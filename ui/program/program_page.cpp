@@ -4,15 +4,20 @@
 #include <QFontDatabase>
 #include <QScrollBar>
 
+#include "core/model/text.h"
+#include "core/report/rerun.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
+#include "ui/model/run_history.h"
 #include "ui/program/launch_form.h"
+#include "ui/results/advice_panel.h"
 #include "ui/results/results_view.h"
 
 namespace cltare {
 
-ProgramPage::ProgramPage(WindowModel& model, FileActions& files)
+ProgramPage::ProgramPage(WindowModel& model, FileActions& files, RunHistory& history)
     : model_(model),
+      history_(history),
       form_(new LaunchForm(model)),
       error_(new Notice(Notice::Tone::error, "Program error")),
       output_(named(new QPlainTextEdit, "Output")),
@@ -31,7 +36,18 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files)
 
   connect(results_, &ResultsView::failed, this, &ProgramPage::complain);
   connect(form_, &LaunchForm::failed, this, &ProgramPage::complain);
-  connect(form_, &LaunchForm::edited, this, [this] { results_->set_stale(form_->has_changed()); });
+  connect(form_, &LaunchForm::edited, this, [this] {
+    results_->set_stale(form_->has_changed());
+    complain({});
+  });
+  connect(&history_, &RunHistory::added, this, [this](int number) {
+    if (history_.find(number)->run != model_.program().current) return;
+    own_run_ = number;
+    owes_comparison_ = true;
+  });
+  connect(&history_, &RunHistory::changed, this, &ProgramPage::compare_with_run_before);
+  connect(&results_->advice(), &AdvicePanel::follow_up_asked, this,
+          [this] { Q_EMIT comparison_asked(own_run_); });
   connect(&model_, &WindowModel::program_changed, this, &ProgramPage::show_program);
   connect(&model_, &WindowModel::program_wrote, this, [this](const QString& text) {
     QScrollBar* bar = output_->verticalScrollBar();
@@ -48,16 +64,38 @@ void ProgramPage::show_program() {
   const bool is_starting = shown.is_running && !shown.current->recording.run;
   if (is_starting || shown.is_opened) output_->clear();
   complain({});
+  tasks_.cancel();
+  owes_comparison_ = false;
+  results_->advice().show_outcome({});
   results_->show_run(shown, {});
   results_->set_stale(form_->has_changed());
   // A program that failed has probably said why.
   const auto& outcome = shown.current->recording.outcome;
-  if (outcome && (outcome->error || outcome->exit_status.value_or(0) != 0) && !output_->document()->isEmpty())
+  if (outcome && (outcome->error || outcome->exit_status.value_or(0) != 0) &&
+      !was_stopped(shown.current->recording) && !output_->document()->isEmpty())
     results_->turn_to(*output_);
 }
 
+void ProgramPage::compare_with_run_before() {
+  const SnapshotPointer after = model_.program().current;
+  const ListedRun* before = owes_comparison_ ? history_.find(history_.run_before(own_run_)) : nullptr;
+  if (before == nullptr || !is_same_program(before->head, after->recording)) return;
+  history_.load(before->number);
+  if (!before->run) return;
+  owes_comparison_ = false;
+  tasks_.start([this, earlier = before->run, after](const Task& task) {
+    const std::optional<Rerun> rerun = describe_rerun(earlier->analysed(), after->analysed());
+    if (!rerun) return;
+    task.post([this, found = *rerun] {
+      results_->advice().show_outcome(
+          {"Since the run before", found.change, found.is_gain, join(found.remarks, " ")});
+    });
+  });
+}
+
 void ProgramPage::complain(const QString& message) {
-  error_->say((message + "\n" + to_qt(describe_shortfall(model_.program()))).trimmed());
+  error_->say(
+      (message + "\n" + to_qt(form_->has_changed() ? "" : describe_shortfall(model_.program()))).trimmed());
 }
 
 }  // namespace cltare

@@ -40,18 +40,39 @@ QVBoxLayout* ruled_column(QWidget* owner) {
   return column;
 }
 
+QFont code_font(const QWidget& widget) {
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setPointSizeF(0.85 * widget.font().pointSizeF());
+  return font;
+}
+
+/// A tinted column below a caption.
+QVBoxLayout* code_block(QWidget* block, const QString& caption) {
+  block->setAutoFillBackground(true);
+  block->setBackgroundRole(QPalette::Window);
+  auto* lines = new QVBoxLayout(block);
+  lines->setContentsMargins(6, 3, 2, 4);
+  lines->setSpacing(0);
+  QLabel* title = quiet(line_label(caption));
+  title->setFont(small(title->font()));
+  lines->addWidget(title);
+  return lines;
+}
+
+QWidget* make_own_line(std::uint32_t number, const std::string& source) {
+  auto* block = named(new QWidget, "Own line");
+  QLabel* label = wrapping(plain_label(to_qt(shortened(source, 120))));
+  label->setFont(code_font(*block));
+  code_block(block, QString("Your line %1").arg(number))->addWidget(label);
+  return block;
+}
+
 /// The lines that the remedy takes out and puts in, as in a patch.
 QWidget* make_example(const Example& example) {
   auto* block = named(new QWidget, "Example");
-  block->setToolTip(
-      QString("An example in %1: the lines marked − go, and those marked + come in").arg(example.language));
-  block->setAutoFillBackground(true);
-  block->setBackgroundRole(QPalette::Window);
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(0.85 * block->font().pointSizeF());
-  auto* lines = new QVBoxLayout(block);
-  lines->setContentsMargins(6, 4, 2, 4);
-  lines->setSpacing(0);
+  block->setToolTip("The lines marked − go, and those marked + come in");
+  QVBoxLayout* lines = code_block(block, QString("An example in %1, not your code").arg(example.language));
+  const QFont font = code_font(*block);
   for (const std::string_view line : split(example.change, '\n')) {
     QLabel* label =
         line_label((line.front() == '-' ? "−" : QString(line.front())) + " " + to_qt(line.substr(1)));
@@ -72,24 +93,12 @@ std::string text_without_advice(const Shown& shown) {
 
 }  // namespace
 
-std::vector<PlacedAdvice> advice_on(const Shown& shown) {
-  std::vector<PlacedAdvice> all;
-  const auto add = [&](const SnapshotPointer& run, const SplitCurve& curve) {
-    for (const Advice& advice : advice_for(run->analysed(), curve)) {
-      const bool is_about_first = advice.finding.kind == Finding::Kind::first_run;
-      if (run == (is_about_first ? shown.first : shown.current)) all.push_back({advice, run});
-    }
-  };
-  add(shown.current, shown.curve);
-  if (shown.first != shown.current) add(shown.first, {});
-  return all;
-}
-
-AdvicePanel::AdvicePanel()
+AdvicePanel::AdvicePanel(const QString& follow_up)
     : saving_heading_(quiet(plain_label("saves"))),
       trial_(new QWidget),
       trial_action_(wrapping(plain_label())),
       trial_change_(wrapping(bold_label())),
+      trial_remarks_(named(wrapping(quiet(plain_label())), "Remarks")),
       scroller_(named(new QScrollArea, "What to change")) {
   setMinimumWidth(34 * fontMetrics().averageCharWidth());
   auto* heading = new QHBoxLayout;
@@ -97,15 +106,16 @@ AdvicePanel::AdvicePanel()
   heading->addWidget(bold_label("What to change"), 1);
   heading->addWidget(saving_heading_);
 
-  QPushButton* undo = make_button("Undo");
-  connect(undo, &QPushButton::clicked, this, &AdvicePanel::undo_asked);
+  QPushButton* button = make_button(follow_up);
+  connect(button, &QPushButton::clicked, this, &AdvicePanel::follow_up_asked);
   trial_change_->setObjectName("Measured change");
   auto* outcome = new QHBoxLayout;
-  outcome->addWidget(trial_change_, 1);
-  outcome->addWidget(undo);
+  outcome->addWidget(trial_action_, 1);
+  outcome->addWidget(button);
   QVBoxLayout* trial = ruled_column(trial_);
-  trial->addWidget(trial_action_);
   trial->addLayout(outcome);
+  trial->addWidget(trial_change_);
+  trial->addWidget(trial_remarks_);
   trial_->hide();
 
   scroller_->setFrameShape(QFrame::NoFrame);
@@ -124,9 +134,10 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   auto* list = new QVBoxLayout(entries);
   list->setContentsMargins(0, 0, 0, 0);
   list->setSpacing(4);
-  const std::vector<PlacedAdvice> all = shown.is_running ? std::vector<PlacedAdvice>{} : advice_on(shown);
+  const std::vector<Advice> all = shown.is_running ? std::vector<Advice>{} : advice_for(shown.analysed());
   for (std::size_t index = 0; index < all.size(); ++index)
-    list->addWidget(make_entry(all[index], can_try, index < leading_advice));
+    list->addWidget(make_entry(all[index], all[index].is_on_first_run ? shown.first : shown.current, can_try,
+                               index < leading_advice));
   if (all.empty()) list->addWidget(wrapping(quiet(plain_label(to_paragraph(text_without_advice(shown))))));
   saving_heading_->setVisible(!all.empty());
   list->addStretch();
@@ -140,8 +151,8 @@ void AdvicePanel::show_run(const Shown& shown, bool can_try) {
   entries->setBackgroundRole(QPalette::Base);
 }
 
-QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool is_leading) {
-  const Advice& advice = placed.advice;
+QWidget* AdvicePanel::make_entry(const Advice& advice, const SnapshotPointer& run, bool can_try,
+                                 bool is_leading) {
   auto* entry = new QWidget;
   entry->setObjectName(to_qt(advice.finding.id()));
   QLabel* action = wrapping(bold_label(to_qt(advice.action)));
@@ -162,16 +173,16 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool 
   if (advice.example && !is_leading) detail_list->addWidget(make_example(*advice.example));
   QPushButton* fold = make_fold("Evidence", details);
   fold->setToolTip("Show what was seen, and its place on the timeline");
-  const auto choose = [this, placed] {
-    const Finding& finding = placed.advice.finding;
-    Q_EMIT finding_chosen({placed.run, padded(showcase_of(placed.run->analysed(), finding))}, finding.sites);
+  const auto choose = [this, run, finding = advice.finding] {
+    Q_EMIT finding_chosen({run, padded(showcase_of(run->analysed(), finding))}, finding.sites);
   };
   connect(fold, &QPushButton::toggled, this, [choose](bool is_open) {
     if (is_open) choose();
   });
   auto* buttons = new QHBoxLayout;
-  if (const SiteId site = advice.finding.site(); site != SiteId{}) {
-    const SiteTable& sites = placed.run->analysis.sites;
+  const SiteTable& sites = run->analysis.sites;
+  const SiteId site = advice.finding.site();
+  if (site != SiteId{}) {
     QPushButton* link = named(make_link(to_qt(shortened(site_name(sites, site), 28))), "Line");
     link->setToolTip(
         as_markup(to_qt(site_with_caller(sites, site) + "\n" + site_source(sites, site)).trimmed()));
@@ -191,6 +202,8 @@ QWidget* AdvicePanel::make_entry(const PlacedAdvice& placed, bool can_try, bool 
   QVBoxLayout* parts = ruled_column(entry);
   parts->addLayout(top);
   parts->addWidget(wrapping(plain_label(to_paragraph(advice.cause + "."))));
+  if (site != SiteId{} && !site_source(sites, site).empty())
+    parts->addWidget(make_own_line(sites[site].frame->line, site_source(sites, site)));
   if (advice.example && is_leading) {
     parts->addWidget(make_example(*advice.example));
     const std::string first_sentence = advice.condition.substr(0, advice.condition.find(". ") + 1);
@@ -215,11 +228,13 @@ void AdvicePanel::enable_trying(bool is_enabled) {
   for (QPushButton* button : try_buttons_) button->setEnabled(is_enabled);
 }
 
-void AdvicePanel::show_trial(const QString& action, const QString& change, bool is_gain) {
-  trial_action_->setText("You tried: " + action);
-  trial_change_->setText(change);
-  trial_change_->setForegroundRole(is_gain ? role::good : QPalette::WindowText);
-  trial_->setVisible(!change.isEmpty());
+void AdvicePanel::show_outcome(const Outcome& outcome) {
+  trial_action_->setText(to_paragraph(outcome.title));
+  trial_change_->setText(to_paragraph(outcome.change));
+  trial_change_->setForegroundRole(outcome.is_gain ? role::good : QPalette::WindowText);
+  trial_remarks_->setText(to_paragraph(outcome.remarks));
+  trial_remarks_->setVisible(!outcome.remarks.empty());
+  trial_->setVisible(!outcome.change.empty());
 }
 
 }  // namespace cltare

@@ -10,43 +10,43 @@ class QScrollArea;
 
 namespace cltare {
 
-/// A piece of advice, with the run in which it was found.
-struct PlacedAdvice {
-  Advice advice;
-  SnapshotPointer run;
-};
-
-/// The advice on the current run, and on the run whose first result is shown.
-std::vector<PlacedAdvice> advice_on(const Shown& shown);
-
 /// What to change: for each piece of advice the action, the cause and the saving, with the evidence on a
 /// click. The first few show their code at once.
 class AdvicePanel : public Card {
   Q_OBJECT
 
  public:
-  AdvicePanel();
+  /// What a change has done.
+  struct Outcome {
+    std::string title;
+    std::string change;  ///< If it is empty, nothing is shown.
+    bool is_gain = false;
+    std::string remarks;
+  };
+
+  /// `follow_up` is the button beside an outcome.
+  explicit AdvicePanel(const QString& follow_up);
 
   /// `can_try` offers to apply advice that is a setting of the job.
   void show_run(const Shown& shown, bool can_try);
   /// Tints the entries that blame any of these.
   void mark_sites(const std::vector<SiteId>& sites);
   void enable_trying(bool is_enabled);
-  /// What following a piece of advice has changed. Empty text hides it.
-  void show_trial(const QString& action, const QString& change, bool is_gain);
+  void show_outcome(const Outcome& outcome);
 
  Q_SIGNALS:
   void finding_chosen(const cltare::Excerpt& place, const std::vector<cltare::SiteId>& sites);
   void try_asked(const cltare::Advice& advice);
-  void undo_asked();
+  void follow_up_asked();
 
  private:
-  QWidget* make_entry(const PlacedAdvice& placed, bool can_try, bool is_leading);
+  QWidget* make_entry(const Advice& advice, const SnapshotPointer& run, bool can_try, bool is_leading);
 
   QLabel* saving_heading_;
   QWidget* trial_;
   QLabel* trial_action_;
   QLabel* trial_change_;
+  QLabel* trial_remarks_;
   QScrollArea* scroller_;
   std::vector<QPushButton*> try_buttons_;
   std::vector<std::pair<QWidget*, std::vector<SiteId>>> blamed_;  ///< By each entry.

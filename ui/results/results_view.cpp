@@ -29,7 +29,7 @@ ResultsView::ResultsView(SelectionModel& selection, FileActions& files, QWidget*
       calls_(named(new TotalsView(TotalsColumn::waiting), "Calls")),
       iterations_(new IterationsChart),
       export_tab_(new ExportButtons("summary")),
-      advice_(new AdvicePanel),
+      advice_(new AdvicePanel(is_for_jobs_ ? "Undo" : "Compare")),
       veil_(new Veil(*this)) {
   make_tabs(files, output);
   auto* summaries = new Card(tabs_);

@@ -42,7 +42,7 @@ void draw_dot(QPainter& painter, QPointF centre, const Curve& curve, const QPale
 }
 
 QString shortened(const Tick& tick, const QFontMetrics& metrics) {
-  return metrics.elidedText(to_qt(tick.text), Qt::ElideRight, 26 * metrics.averageCharWidth());
+  return elided(to_qt(tick.text), metrics, 26 * metrics.averageCharWidth());
 }
 
 QCategoryAxis* axis_of(const Axis& axis, const ChartScale& scale, const QFontMetrics& metrics) {

@@ -11,7 +11,7 @@
 namespace cltare {
 namespace {
 
-using Lines = std::vector<std::string>;
+using Details = std::vector<Detail>;
 
 std::string grouped(std::int64_t count) {
   return QLocale(QLocale::English).toString(static_cast<qlonglong>(count)).toStdString();
@@ -28,12 +28,12 @@ std::string loop_name(const Snapshot& run, const Item& item) {
 }
 
 /// Whether the thread ran, which its next call tells.
-void add_own_code_lines(Lines& lines, const Snapshot& run, Interval pause) {
+void add_own_code_details(Details& details, const Snapshot& run, Interval pause) {
   const auto next = std::ranges::equal_range(run.analysis.timing.calls.all(), pause.end, {}, &Call::begin);
   if (!next.empty() && next.front().asleep_us != unknown_sleep) {
     const Nanos asleep = std::min(next.front().asleep_us * microsecond, pause.length());
-    lines.push_back("Running for " + format_percent(1 - fraction(asleep, pause.length())) + " of it, until " +
-                    printable(run.recording.name(next.front().name)));
+    details.push_back({"Running for", format_percent(1 - fraction(asleep, pause.length())) + " of it"});
+    details.push_back({"Until", printable(run.recording.name(next.front().name))});
   }
   if (!knows_idle_time(run.analysis.timing)) return;
   Budget meanwhile;
@@ -41,24 +41,37 @@ void add_own_code_lines(Lines& lines, const Snapshot& run, Interval pause) {
   Nanos idle = 0;
   for (const Segment& segment : meanwhile.segments())
     idle += segment.category > Category::copy ? segment.time : 0;
-  lines.push_back("The device was idle for " + format_percent(fraction(idle, pause.length())) + " of it");
+  details.push_back({"Device idle for", format_percent(fraction(idle, pause.length())) + " of it"});
 }
 
-void add_command_lines(Lines& lines, const Snapshot& run, const PlacedCommand& command) {
+void add_call_details(Details& details, const Snapshot& run, const Lane& lane, const Item& item) {
+  const Call& call = *call_of(run, lane, item);
+  if (call.span() != item.activity.span)
+    details.push_back({"The whole call", format_duration(call.span().length())});
+  if (const Polling* polling = run.recording.polling(call))
+    details.push_back(
+        {"Stands for", grouped(polling->calls) + " calls in " + format_duration(polling->end - call.begin)});
+  if (call.result != 0) details.push_back({"Failed with", describe_result(call.result)});
+  if (lane.device != no_device) return;
+  details.push_back({"Thread", std::to_string(static_cast<std::size_t>(call.thread)) + ", in process " +
+                                   std::to_string(run.recording.process_of(call))});
+}
+
+void add_command_details(Details& details, const Snapshot& run, const PlacedCommand& command) {
+  const HostTimes& at = command.at;
   const Nanos ran = command.running().length();
-  lines.push_back("Waited " + format_duration(command.at.start - command.at.queued) +
-                  " in the queue, and ran " + format_duration(ran));
+  details.push_back({"QUEUED to START", format_duration(at.start - at.queued)});
+  details.push_back({"START to END", format_duration(ran)});
   if (const WorkSize* size = run.recording.work_size(command.record->work_size)) {
-    lines.push_back("Global size " + format_sides(size->global) + ", local size " +
-                    format_sides(size->local));
+    details.push_back({"Global size", format_sides(size->global)});
+    details.push_back({"Local size", format_sides(size->local)});
   }
   if (const auto bytes = static_cast<double>(command.record->bytes); bytes > 0)
-    lines.push_back(format_bytes(bytes) +
-                    (ran > 0 ? " at " + format_number(bytes / static_cast<double>(ran)) + " GB/s" : ""));
-  const HostTimes& at = command.at;
-  lines.push_back("QUEUED at " + format_duration(at.queued - origin_of(run.analysis)) + ", SUBMIT +" +
-                  format_duration(at.submit - at.queued) + ", START +" +
-                  format_duration(at.start - at.queued) + ", END +" + format_duration(at.end - at.queued));
+    details.push_back(
+        {"Data", format_bytes(bytes) +
+                     (ran > 0 ? " at " + format_number(bytes / static_cast<double>(ran)) + " GB/s" : "")});
+  details.push_back({"QUEUED at", format_duration(at.queued - origin_of(run.analysis))});
+  details.push_back({"SUBMIT", "+" + format_duration(at.submit - at.queued)});
 }
 
 }  // namespace
@@ -127,41 +140,38 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
   return printable(command_name(run.recording, *command_of(run, lane, item).value().record));
 }
 
-std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {
+std::vector<Detail> details_of(const Snapshot& run, const Lane& lane, const Item& item) {
+  constexpr auto kinds = word_list("Step", "Phase", "Between calls", "Call", "Command", "Command");
   const Activity& activity = item.activity;
   const std::string length = format_duration(activity.span.length());
-  Lines lines{item_name(run, lane, item)};
-  if (lane.kind == Lane::Kind::regions) {
-    lines.push_back(
-        length + (is_measured(run.analysis.regions[item.source].phase) ? "" : ", left out of every budget"));
-    return join(lines, "\n");
-  }
-  if (lane.kind == Lane::Kind::loops || lane.kind == Lane::Kind::own_code) {
-    lines.push_back(length);
-    if (lane.kind == Lane::Kind::own_code) add_own_code_lines(lines, run, activity.span);
-    return join(lines, "\n");
+  Details details{{std::string(kinds.at(static_cast<std::size_t>(lane.kind))), item_name(run, lane, item)}};
+  if (lane.is_of_phases() || lane.kind == Lane::Kind::own_code) {
+    const bool is_left_out =
+        lane.kind == Lane::Kind::regions && !is_measured(run.analysis.regions[item.source].phase);
+    details.push_back({"Time", length + (is_left_out ? ", left out of every budget" : "")});
+    if (lane.kind == Lane::Kind::own_code) add_own_code_details(details, run, activity.span);
+    return details;
   }
   if (const SiteId site = site_of(run.analysis, lane, item); site != SiteId{})
-    lines.push_back("At " + site_with_caller(run.analysis.sites, site));
-  lines.push_back(item.is_blocked
-                      ? length + " waiting for earlier work"
-                      : length + " of " + segment_name(activity.category, activity.inferred) + ": " +
-                            std::string(segment_meaning(activity.category, activity.inferred)));
+    details.push_back({"Line", site_with_caller(run.analysis.sites, site)});
+  details.push_back({"Counts as", length + (item.is_blocked ? " waiting for earlier work"
+                                                            : " of " + segment_name(activity.category,
+                                                                                    activity.inferred))});
   if (lane.kind == Lane::Kind::calls) {
-    const Call& call = *call_of(run, lane, item);
-    if (call.span() != activity.span)
-      lines.push_back("The whole call took " + format_duration(call.span().length()));
-    if (const Polling* polling = run.recording.polling(call)) {
-      lines.push_back("It stands for " + grouped(polling->calls) + " calls, spread over " +
-                      format_duration(polling->end - call.begin));
-    }
-    if (call.result != 0) lines.push_back("It failed with " + describe_result(call.result));
-    if (lane.device == no_device) {
-      lines.push_back("Thread " + std::to_string(static_cast<std::size_t>(call.thread)) + ", in process " +
-                      std::to_string(run.recording.process_of(call)));
-    }
+    add_call_details(details, run, lane, item);
   } else {
-    add_command_lines(lines, run, *command_of(run, lane, item));
+    add_command_details(details, run, *command_of(run, lane, item));
+  }
+  return details;
+}
+
+std::string item_details(const Snapshot& run, const Lane& lane, const Item& item) {
+  std::vector<std::string> lines;
+  for (const auto& [caption, value] : details_of(run, lane, item)) {
+    lines.push_back(lines.empty() ? value : caption + ": " + value);
+    if (caption == "Counts as" && !item.is_blocked)
+      lines.back() +=
+          ", which is " + std::string(segment_meaning(item.activity.category, item.activity.inferred));
   }
   return join(lines, "\n");
 }

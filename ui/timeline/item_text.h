@@ -22,7 +22,13 @@ std::string describe_crowd(const Summary& column);
 /// Short, to be drawn on the item.
 std::string item_name(const Snapshot& run, const Lane& lane, const Item& item);
 
-/// A few lines, for a tooltip.
+struct Detail {
+  std::string caption;
+  std::string value;
+};
+/// Its name comes first.
+std::vector<Detail> details_of(const Snapshot& run, const Lane& lane, const Item& item);
+/// The same as lines, for a tooltip.
 std::string item_details(const Snapshot& run, const Lane& lane, const Item& item);
 
 }  // namespace cltare

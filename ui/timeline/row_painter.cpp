@@ -2,10 +2,11 @@
 
 #include <QPainter>
 #include <QWidget>
+#include <numeric>
 
 #include "ui/common/plain_text.h"
 #include "ui/look/category_style.h"
-#include "ui/look/flat_style.h"
+
 #include "ui/look/theme.h"
 #include "ui/timeline/item_text.h"
 
@@ -17,6 +18,7 @@ constexpr double column_width = 2;
 constexpr double least_box_width = 4;
 constexpr double break_width = 24;
 constexpr double least_label_width = 110;
+constexpr double least_column_height = 5;
 
 /// Fewer items than this can be told apart, and each gets a line of full height.
 constexpr std::int64_t least_crowd = 12;
@@ -30,6 +32,7 @@ RowPainter::RowPainter(const Snapshot& run, const Viewport& viewport, Interval s
       shown_(shown),
       filter_(filter),
       metrics_(widget.fontMetrics()),
+      small_font_(small(widget.font())),
       palette_(widget.palette()),
       pale_(faint(palette_, 0.08)) {
   for (const Category category : all_categories)
@@ -99,9 +102,9 @@ void RowPainter::paint_box(const Canvas& canvas, const Item& item) const {
   }
   if (box.width() < 5 * metrics_.averageCharWidth() || box.height() < metrics_.ascent()) return;
   painter.setPen(is_pale || item.is_blocked ? palette_.color(role::quiet) : text_colour_on(colour));
-  painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip,
-                   metrics_.elidedText(to_qt(item_name(run_, canvas.lane, item)), Qt::ElideRight,
-                                       static_cast<int>(box.width()) - 4));
+  painter.drawText(
+      box, Qt::AlignCenter | Qt::TextDontClip,
+      elided(to_qt(item_name(run_, canvas.lane, item)), metrics_, static_cast<int>(box.width()) - 4));
 }
 
 void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) const {
@@ -136,8 +139,10 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
       return item.activity.span.end < stretch.span.end && --items_to_try > 0;
     });
   }
-  for (const Summary& column : stretch.columns) paint_column(canvas, column, matching);
-  if (!tallies.empty() && stretch.count > stretch.boxes) paint_label(canvas, stretch, tallies);
+  const bool has_label = !tallies.empty() && stretch.count > stretch.boxes;
+  const Canvas below{canvas.painter, canvas.lane, canvas.row,
+                     has_label ? paint_label(canvas, stretch, tallies) : canvas.place};
+  for (const Summary& column : stretch.columns) paint_column(below, column, matching);
   for (const Item& item : outliers_of(stretch)) paint_outlier(canvas, item);
 }
 
@@ -174,22 +179,32 @@ void RowPainter::paint_outlier(const Canvas& canvas, const Item& item) const {
   painter.restore();
 }
 
-void RowPainter::paint_label(const Canvas& canvas, const Stretch& stretch,
-                             const std::vector<Tally>& tallies) const {
-  const QRectF box = box_of(canvas, stretch.span);
-  if (box.height() < metrics_.ascent()) return;
+QRectF RowPainter::paint_label(const Canvas& canvas, const Stretch& stretch,
+                               const std::vector<Tally>& tallies) const {
+  const QFontMetrics metrics(small_font_);
+  const double height = metrics.ascent() + 1;
+  const bool is_of_work = canvas.lane.kind == Lane::Kind::calls || canvas.lane.kind == Lane::Kind::running;
+  if ((!is_of_work && !canvas.lane.is_of_phases()) || canvas.place.height() < height + least_column_height)
+    return canvas.place;
+  QRectF box = box_of(canvas, stretch.span);
+  box.setHeight(height);
   const auto [most, others] = describe_tallies(run_, canvas.lane, tallies);
   QString text = to_qt(most + others);
   const int room = static_cast<int>(box.width()) - 12;
-  if (metrics_.horizontalAdvance(text) > room)
-    text = metrics_.elidedText(to_qt(most + (others.empty() ? "" : ", …")), Qt::ElideRight, room);
-  QRectF label(0, 0, metrics_.horizontalAdvance(text) + 8, std::min<double>(metrics_.height(), box.height()));
-  label.moveCenter({box.center().x(), box.top() + label.height() / 2});
-  QColor backing = palette_.color(QPalette::Base);
-  backing.setAlpha(215);
-  paint_rounded(canvas.painter, label, 3, backing, Qt::transparent);
-  canvas.painter.setPen(palette_.color(QPalette::Text));
-  canvas.painter.drawText(label, Qt::AlignCenter | Qt::TextDontClip, text);
+  if (metrics.horizontalAdvance(text) > room)
+    text = elided(to_qt(most + (others.empty() ? "" : ", …")), metrics, room);
+  QPainter& painter = canvas.painter;
+  painter.save();
+  painter.setFont(small_font_);
+  painter.setPen(palette_.color(QPalette::Text));
+  painter.drawText(box.translated(0, -1), Qt::AlignCenter | Qt::TextDontClip, text);
+  painter.restore();
+  const auto reaches_label = [&](const Summary& column) {
+    const double busy = std::accumulate(column.times.begin(), column.times.end(), 0.0);
+    return (1 - busy / static_cast<double>(column.span.length())) * canvas.place.height() < height;
+  };
+  return std::ranges::any_of(stretch.columns, reaches_label) ? canvas.place.adjusted(0, height, 0, 0)
+                                                             : canvas.place;
 }
 
 }  // namespace cltare

@@ -44,13 +44,16 @@ class RowPainter {
   void paint_stretch(const Canvas& canvas, const Stretch& stretch) const;
   void paint_column(const Canvas& canvas, const Summary& column, const Categories& matching) const;
   void paint_outlier(const Canvas& canvas, const Item& item) const;
-  void paint_label(const Canvas& canvas, const Stretch& stretch, const std::vector<Tally>& tallies) const;
+  /// Gives the room for the columns, which is the whole row unless they would reach the label.
+  [[nodiscard]] QRectF paint_label(const Canvas& canvas, const Stretch& stretch,
+                                   const std::vector<Tally>& tallies) const;
 
   const Snapshot& run_;
   Viewport viewport_;
   Interval shown_;
   const ItemFilter& filter_;
   QFontMetrics metrics_;
+  QFont small_font_;
   QPalette palette_;
   /// For each category, and last for time behind earlier work. Made once, since a frame has thousands of
   /// boxes.

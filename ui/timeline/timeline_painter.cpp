@@ -117,10 +117,13 @@ std::vector<LegendEntry> TimelinePainter::legend_entries(const Excerpt& excerpt,
   }
   std::vector<LegendEntry> entries;
   for (const auto& [category, inferred, time] : seen.segments())
-    entries.push_back(
-        {category_colour(palette, category), to_qt(segment_name(category, inferred)), {}, inferred});
-  if (is_any_blocked) entries.push_back({palette.color(QPalette::Base), "behind earlier work"});
-  if (!excerpt.run->is_program() && !excerpt.only) entries.push_back({untimed_colour(palette), "not timed"});
+    entries.push_back({category_colour(palette, category), to_qt(segment_name(category, inferred)),
+                       to_qt(segment_meaning(category, inferred)), inferred});
+  if (is_any_blocked)
+    entries.push_back({palette.color(QPalette::Base), "behind earlier work",
+                       "A call or a command that waits for its turn"});
+  if (!excerpt.run->is_program() && !excerpt.only)
+    entries.push_back({untimed_colour(palette), "not timed", "A step that is left out of every budget"});
   return entries;
 }
 
@@ -217,9 +220,9 @@ void TimelinePainter::paint_names(QPainter& painter, std::size_t lane) const {
   painter.setFont(bold(font_));
   painter.setPen(palette_.color(QPalette::Text));
   const int room = static_cast<int>(place.width()) - metrics_.horizontalAdvance(name) - 6;
-  painter.drawText(place, Qt::AlignVCenter | Qt::TextDontClip,
-                   painter.fontMetrics().elidedText(
-                       to_qt(run_.recording.device_name(run_.lanes[lane].device)), Qt::ElideRight, room));
+  painter.drawText(
+      place, Qt::AlignVCenter | Qt::TextDontClip,
+      elided(to_qt(run_.recording.device_name(run_.lanes[lane].device)), painter.fontMetrics(), room));
   painter.setFont(font_);
 }
 

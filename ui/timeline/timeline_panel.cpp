@@ -5,14 +5,38 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include "core/report/table.h"
 #include "ui/common/controls.h"
 #include "ui/common/export_buttons.h"
+#include "ui/common/legend.h"
 #include "ui/common/plain_text.h"
+#include "ui/look/theme.h"
 #include "ui/timeline/item_text.h"
 #include "ui/timeline/overview_strip.h"
+#include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
 namespace cltare {
+namespace {
+
+constexpr std::size_t rows_of_details = 3;
+
+/// Down each column, and then on to the next.
+QString as_table(const std::vector<Detail>& details, const QPalette& palette) {
+  QString table = "<table cellspacing='0' style='white-space:pre'>";
+  for (std::size_t row = 0; row < rows_of_details; ++row) {
+    table += "<tr>";
+    for (std::size_t index = row; index < details.size(); index += rows_of_details) {
+      table += "<td style='color:" + palette.color(role::quiet).name() + "'>" +
+               to_qt(details[index].caption).toHtmlEscaped() + "  </td><td>" +
+               to_qt(shortened(details[index].value, 48)).toHtmlEscaped() + "      </td>";
+    }
+    table += "</tr>";
+  }
+  return table + "</table>";
+}
+
+}  // namespace
 
 TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
     : selection_(selection),
@@ -22,13 +46,18 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
       source_(quiet(line_label())),
       search_(named(short_field({}, "Find a call or kernel  "), "Search")),
       overview_(new OverviewStrip),
-      details_(named(as_paragraph(plain_label()), "Details")),
+      matches_(named(quiet(plain_label()), "Matches")),
+      legend_(named(new Legend(1), "Timeline legend")),
+      details_(named(as_paragraph(new QLabel), "Details")),
       view_(new TimelineView(selection)) {
   search_->setPlaceholderText("Find a call or kernel");
   search_->setToolTip("Greys out all else. Enter goes to the next one.");
   search_->setClearButtonEnabled(true);
   details_->setAlignment(Qt::AlignTop);
-  details_->setFixedHeight(2 * fontMetrics().lineSpacing());
+  details_->setTextFormat(Qt::RichText);
+  for (QWidget* quiet_part : std::initializer_list<QWidget*>{legend_, details_})
+    quiet_part->setFont(small(font()));
+  details_->setFixedHeight(static_cast<int>(rows_of_details) * (details_->fontMetrics().lineSpacing() + 1));
   details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   details_->hide();
   auto* header = new QHBoxLayout;
@@ -37,6 +66,7 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
   focus_buttons_ =
       add_choices(*header, {is_for_jobs ? "First result" : "Before the loop", "One iteration", "Everything"});
   header->addWidget(source_, 1);
+  header->addWidget(matches_);
   header->addWidget(search_);
   header->addWidget(export_buttons_);
   QWidget* scroller = scrolling(view_, QPalette::Base);
@@ -44,6 +74,7 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
   column().addLayout(header);
   column().addWidget(scroller, 1);
   column().addWidget(overview_);
+  column().addWidget(legend_);
   column().addWidget(details_);
 
   connect_view();
@@ -57,7 +88,7 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
 void TimelinePanel::connect_view() {
   connect(view_, &TimelineView::moved_by_user, this, [this] {
     set_free(true);
-    overview_->show_run(view_->run(), view_->view());
+    show_view();
   });
   connect(&selection_, &SelectionModel::changed, this, &TimelinePanel::show_pick);
   connect(overview_, &OverviewStrip::view_chosen, view_, &TimelineView::move_to);
@@ -67,6 +98,9 @@ void TimelinePanel::connect_view() {
   connect(view_, &TimelineView::found_nothing, this, [this] {
     details_->setText("No call or command has that name. Try a part of one, such as Read.");
     details_->show();
+  });
+  connect(view_, &TimelineView::counted, this, [this](std::int64_t position, std::int64_t total) {
+    matches_->setText(QString("%1 of %2").arg(position).arg(total));
   });
 }
 
@@ -91,13 +125,15 @@ void TimelinePanel::focus_search() {
 
 void TimelinePanel::show_pick() {
   const auto& pick = selection_.selection().pick;
+  matches_->clear();
   details_->setVisible(pick.has_value());
+  legend_->setVisible(!pick);
   if (!pick) {
     picked_name_.clear();
     return;
   }
   const Snapshot& run = *view_->run();
-  details_->setText(to_paragraph(item_details(run, run.lanes[pick->lane], pick->item)).replace('\n', " · "));
+  details_->setText(as_table(details_of(run, run.lanes[pick->lane], pick->item), palette()));
   // A live update shows the same pick again, which must not turn the tables' tabs.
   const std::string name = item_name(run, run.lanes[pick->lane], pick->item);
   if (std::exchange(picked_name_, name) != name) Q_EMIT name_picked(name);
@@ -147,9 +183,22 @@ void TimelinePanel::set_free(bool is_free) {
   focus_buttons_->setExclusive(true);
 }
 
+void TimelinePanel::show_view() {
+  overview_->show_run(view_->run(), view_->view());
+  const bool is_empty = view_->run()->analysis.regions.empty();
+  legend_->set_entries(is_empty ? std::vector<LegendEntry>{}
+                                : TimelinePainter::legend_entries(excerpt(), palette()));
+}
+
+void TimelinePanel::changeEvent(QEvent* event) {
+  if (event->type() != QEvent::PaletteChange) return;
+  show_view();
+  show_pick();
+}
+
 void TimelinePanel::display(const Excerpt& excerpt) {
   view_->show_excerpt(excerpt);
-  overview_->show_run(excerpt.run, excerpt.view);
+  show_view();
   source_->setText(excerpt.run == shown_.current ? "" : "of the earlier cold run");
 }
 

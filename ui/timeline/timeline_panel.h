@@ -10,6 +10,7 @@ class QLineEdit;
 namespace cltare {
 
 class ExportButtons;
+class Legend;
 class OverviewStrip;
 class SelectionModel;
 struct SiteChoice;
@@ -38,6 +39,9 @@ class TimelinePanel : public Card {
  Q_SIGNALS:
   void name_picked(const std::string& name);
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   [[nodiscard]] Focus focus_in_effect() const;
   [[nodiscard]] bool has_parts() const;
@@ -45,6 +49,7 @@ class TimelinePanel : public Card {
   void display(const Excerpt& excerpt);
   void connect_view();
   void show_pick();
+  void show_view();
 
   SelectionModel& selection_;
   Shown shown_;
@@ -57,6 +62,8 @@ class TimelinePanel : public Card {
   QLabel* source_;
   QLineEdit* search_;
   OverviewStrip* overview_;
+  QLabel* matches_;
+  Legend* legend_;
   QLabel* details_;
   TimelineView* view_;
 };

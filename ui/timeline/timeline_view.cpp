@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ui/common/plain_text.h"
+#include "ui/look/theme.h"
 #include "ui/timeline/timeline_painter.h"
 
 namespace cltare {
@@ -63,7 +64,8 @@ void TimelineView::pick_next_match() {
   const std::optional<Pick>& pick = selection().pick;
   const Pick after = pick.value_or(Pick{.item = {{{view().begin - 1, view().begin}}}});
   searches_.start([this, after, searched = run(), filter = selection().filter](const Task& task) {
-    task.post([this, searched, match = next_match(*searched, filter, after)] {
+    const std::optional<Pick> match = next_match(*searched, filter, after);
+    task.post([this, searched, match] {
       // A line can be too quick to have a box, and stays chosen all the same.
       if (!match && selection().filter.is_by_site()) return;
       // A live run may have grown meanwhile.
@@ -71,6 +73,11 @@ void TimelineView::pick_next_match() {
       if (selection().pick) bring_into_view(selection().pick->item.activity.span);
       if (!match) Q_EMIT found_nothing();
     });
+    // Counting takes longer, so the match is shown first.
+    if (match && filter.is_active())
+      task.post([this, count = count_matches(*searched, filter, *match)] {
+        Q_EMIT counted(count.position, count.total);
+      });
   });
 }
 
@@ -131,7 +138,10 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   make_painter().paint(painter);
   if (!hasFocus()) return;
   painter.setClipping(false);
-  painter.fillRect(0, 0, width(), 1, palette().highlight());
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(palette().color(role::accent), 1.5));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRoundedRect(QRectF(visibleRegion().boundingRect()).adjusted(0.75, 0.75, -0.75, -0.75), 4, 4);
 }
 
 void TimelineView::wheelEvent(QWheelEvent* event) {

@@ -37,6 +37,8 @@ class TimelineView : public QWidget {
  Q_SIGNALS:
   void moved_by_user();
   void found_nothing();
+  /// The match that was just picked is that one of so many.
+  void counted(std::int64_t position, std::int64_t total);
 
  protected:
   void paintEvent(QPaintEvent* event) override;

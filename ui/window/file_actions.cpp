@@ -67,11 +67,7 @@ QString ask_for_picture_path(QWidget& window, const Picture& picture) {
   return path;
 }
 
-void write_result(const QString& path, const SnapshotPointer& run) {
-  save_recording(native(path), run->recording);
-}
-
-void write_result(const QString& path, const StudyPointer& study) {
+void write_study(const QString& path, const StudyPointer& study) {
   std::vector<const Recording*> runs;
   for (const auto& trial : study->study.trials) runs.push_back(&trial->recording);
   save_study(native(path), study->study.info, runs, study->study.outcome);
@@ -79,7 +75,7 @@ void write_result(const QString& path, const StudyPointer& study) {
 
 }  // namespace
 
-FileActions::FileActions(QWidget& window) : window_(window) {
+FileActions::FileActions(QWidget& window, const WindowModel& model) : window_(window), model_(model) {
   connect(&tasks_, &TaskRunner::failed, this, &FileActions::failed);
 }
 
@@ -87,10 +83,16 @@ bool FileActions::save(const Result& result) {
   const auto* run = std::get_if<SnapshotPointer>(&result);
   const QString stem =
       run != nullptr ? file_stem((*run)->recording) : file_stem(std::get<StudyPointer>(result)->study);
+  const Shown page = run != nullptr ? model_.page_of(*run) : Shown{};
   const QString path = ask_where_to_save("Save the recording", stem + ".cltare", recording_filter);
-  write_in_background(
-      path, [path, result] { std::visit([&](const auto& one) { write_result(path, one); }, result); },
-      result);
+  const auto write = [path, result, page] {
+    if (const auto* study = std::get_if<StudyPointer>(&result)) {
+      write_study(path, *study);
+    } else {
+      save_shown(native(path), page);
+    }
+  };
+  write_in_background(path, write, result);
   return !path.isEmpty();
 }
 

@@ -2,8 +2,7 @@
 
 #include "ui/common/export_buttons.h"
 #include "ui/export/page.h"
-#include "ui/model/snapshot.h"
-#include "ui/model/task_runner.h"
+#include "ui/model/window_model.h"
 
 namespace cltare {
 
@@ -12,9 +11,9 @@ class FileActions : public QObject {
   Q_OBJECT
 
  public:
-  explicit FileActions(QWidget& window);
+  FileActions(QWidget& window, const WindowModel& model);
 
-  /// False if the user cancels.
+  /// A job is saved with all that its page shows. False if the user cancels.
   bool save(const Result& result);
   void export_csv(const SnapshotPointer& run);
   void export_csv(const StudyPointer& study);
@@ -35,6 +34,7 @@ class FileActions : public QObject {
                            const std::optional<Result>& saved = {});
 
   QWidget& window_;
+  const WindowModel& model_;
   TaskRunner tasks_{4};  ///< Its threads mostly wait, so the number of cores doesn't matter.
 };
 

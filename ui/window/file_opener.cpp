@@ -4,6 +4,8 @@
 #include <QProgressDialog>
 
 #include "core/io/recording_file.h"
+#include "core/model/text.h"
+#include "core/report/summary.h"
 #include "ui/window/file_names.h"
 #include "ui/window/recent_files.h"
 
@@ -50,7 +52,7 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
   });
   task.post([this] { progress_->setLabelText("Working out where the time went…"); });
   StudyPointer study;
-  SnapshotPointer run;
+  Shown page;
   if (auto* records = std::get_if<StudyRecords>(&content)) {
     if (purpose == Purpose::baseline)
       throw Failure(ErrorCode::not_comparable,
@@ -60,12 +62,17 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
         static_cast<std::size_t>(study->study.info.kind) < words_of(StudyKind{}).size();
     if (!is_known_kind) throw Failure(ErrorCode::unreadable_file, study->result.answer);
   } else {
-    run = make_snapshot(std::get<Recording>(std::move(content)));
+    page = shown_from(std::get<Recording>(std::move(content)));
+    if (!page.has_results()) {
+      throw Failure(ErrorCode::unreadable_file, "The file " + in_quotes(path.toStdString()) +
+                                                    " is incomplete. " +
+                                                    describe_outcome(page.current->recording));
+    }
   }
   task.post([=, this] {
     close_progress();
     remember_recent_file(path);
-    Q_EMIT study ? study_opened(study, path) : opened(run, path, purpose);
+    Q_EMIT study ? study_opened(study, path) : opened(page, path, purpose);
   });
 }
 

@@ -23,7 +23,7 @@ class FileOpener : public QObject {
   void cancel();
 
  Q_SIGNALS:
-  void opened(const cltare::SnapshotPointer& run, const QString& path, cltare::FileOpener::Purpose purpose);
+  void opened(const cltare::Shown& page, const QString& path, cltare::FileOpener::Purpose purpose);
   void study_opened(const cltare::StudyPointer& study, const QString& path);
   void failed(const QString& message);
 

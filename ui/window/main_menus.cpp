@@ -9,6 +9,7 @@
 #include "core/report/comparison_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
+#include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/compare/compare_page.h"
 #include "ui/export/pictures.h"
@@ -21,6 +22,7 @@
 #include "ui/study/study_page.h"
 #include "ui/window/log_pane.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 #include "ui/window/recent_files.h"
 
 namespace cltare {
@@ -54,7 +56,8 @@ void MainWindow::add_file_menu() {
   menu->addAction("&Open…", QKeySequence::Open, this,
                   [this] { opener_.ask_and_open(FileOpener::Purpose::show); });
   list_recent_files_in(*menu->addMenu("Open &recent"), [this](const QString& path) { open(path); });
-  menu->addAction("Open the s&ample recording", this, &MainWindow::open_sample);
+  menu->addAction("Open the s&ample recording", this, [this] { open_sample(false); });
+  menu->addAction("Open the sample &trace", this, [this] { open_sample(true); });
   actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this,
                                          on_recording([this](const auto& one) { files_.save(one); }));
   menu->addSeparator();
@@ -79,7 +82,7 @@ void MainWindow::add_edit_menu() {
         say("The summary is on the clipboard.");
       });
   actions_on_runs_ << menu->addAction("&Pin as baseline", QKeySequence("Ctrl+B"), this, [this] {
-    compare_->pin(run_in_front());
+    compare_->pin(history_.add_opened(run_in_front(), "pinned", {}));
     say("Pinned as the baseline for Compare.");
   });
   menu->addAction("&Find on the timeline", QKeySequence::Find, this, [this] {
@@ -110,9 +113,31 @@ void MainWindow::add_view_menu() {
   add_theme_actions(*menu);
 }
 
+void MainWindow::add_run_menu() {
+  QMenu* menu = menuBar()->addMenu("R&un");
+  QAction* run = menu->addAction("&Run", this, [this] {
+    for (RunButton* button : pages_->currentWidget()->findChildren<RunButton*>()) {
+      if (button->isVisible() && model_.measuring() == Measurement::none) button->click();
+    }
+  });
+  run->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+R")});
+  QAction* stop = menu->addAction("&Stop", QKeySequence("Esc"), this, [this] {
+    job_->forget_moves();
+    model_.stop();
+  });
+  // While it is off, Esc clears the timeline's selection. Only the button kills a program.
+  const auto follow_model = [this, run, stop] {
+    run->setEnabled(model_.measuring() == Measurement::none);
+    stop->setEnabled(!run->isEnabled() && !model_.is_program_asked_to_end());
+  };
+  connect(&model_, &WindowModel::measuring_changed, this, follow_model);
+  follow_model();
+}
+
 void MainWindow::add_help_menu() {
   QMenu* menu = menuBar()->addMenu("&Help");
-  menu->addAction("Using the &timeline", QKeySequence::HelpContents, this,
+  menu->addAction("&Manual", QKeySequence::HelpContents, this, [this] { show_manual(*this); });
+  menu->addAction("Using the &timeline", this,
                   [this] { QMessageBox::about(this, "Using the timeline", timeline_keys); });
   menu->addAction("&About cltare", this, [this] {
     QMessageBox::about(this, "About cltare",
@@ -123,7 +148,7 @@ void MainWindow::add_help_menu() {
 }
 
 Shown MainWindow::shown_in_front() const {
-  return front() == Tab::program || front() == Tab::compare ? shown_alone(run_in_front())
+  return front() == Tab::program || front() == Tab::compare ? model_.page_of(run_in_front())
                                                             : job_->results().shown();
 }
 
@@ -144,8 +169,7 @@ std::string MainWindow::report_in_front() const {
   if (const StudyPointer study = study_in_front()) return study_text(study->study, study->result);
   if (const auto& comparison = compare_->comparison(); comparison && front() == Tab::compare)
     return comparison_text(*comparison);
-  const SnapshotPointer run = run_in_front();
-  return run_text(run->recording, run->analysis);
+  return run_text(shown_in_front().analysed());
 }
 
 }  // namespace cltare

@@ -19,24 +19,27 @@
 #include "ui/results/results_view.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
-#include "ui/window/recent_files.h"
+
+#include "ui/common/toast.h"
+#include "ui/window/file_names.h"
 
 namespace cltare {
 
 MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout)
     : pages_(named(new QTabWidget, "Pages")),
-      message_(named(quiet(line_label()), "Message")),
-      sample_(named(new QPushButton("No GPU? Open a recording from one"), "Sample")),
+      message_(named(new Toast(*this), "Message")),
+      sample_(named(new QPushButton, "Sample")),
       export_picture_(new QAction("Export P&NG…", this)),
       job_(new JobPage(model_, files_, given)),
-      program_(new ProgramPage(model_, files_)),
+      program_(new ProgramPage(model_, files_, history_)),
       studies_(new StudiesPage(model_, files_, unsaved_)),
-      compare_(new ComparePage(files_, unsaved_)),
+      compare_(new ComparePage(files_, history_)),
       devices_(new DevicesPage(model_)) {
   lay_out();
   add_file_menu();
   add_edit_menu();
   add_view_menu();
+  add_run_menu();
   add_help_menu();
   setAcceptDrops(true);
   connect_model();
@@ -61,35 +64,33 @@ void MainWindow::lay_out() {
 
   sample_->setFlat(true);
   sample_->hide();
-  connect(sample_, &QPushButton::clicked, this, &MainWindow::open_sample);
+  connect(sample_, &QPushButton::clicked, this, [this] { open_sample(front() == Tab::program); });
   QPushButton* export_button = make_button("Export PNG…");
   connect(export_button, &QPushButton::clicked, export_picture_, &QAction::trigger);
   connect(export_picture_, &QAction::enabledChanged, export_button, &QWidget::setEnabled);
-  message_->setAlignment(Qt::AlignRight);
-  message_->setFixedWidth(42 * fontMetrics().averageCharWidth());
-  message_->hide();
   auto* corner = new QWidget;
   auto* row = new QHBoxLayout(corner);
   row->setContentsMargins(0, 0, card_gap, 4);
-  for (QWidget* part : std::initializer_list<QWidget*>{message_, sample_, export_button})
-    row->addWidget(part);
+  for (QWidget* part : std::initializer_list<QWidget*>{sample_, export_button}) row->addWidget(part);
   pages_->setCornerWidget(corner);
   setCentralWidget(pages_);
   resize(1340, 860);
+}
 
-  // A message takes the offer's place, since a small window has no room for both.
-  const auto offer_sample = [this] {
-    sample_->setVisible(message_->isHidden() && model_.is_listed() &&
-                        first_of_type(model_.listing().devices, DeviceType::gpu) == nullptr);
-  };
-  message_timer_.setSingleShot(true);
-  connect(&message_timer_, &QTimer::timeout, message_, &QWidget::hide);
-  connect(&message_timer_, &QTimer::timeout, sample_, offer_sample);
-  connect(&model_, &WindowModel::listed, sample_, offer_sample);
+void MainWindow::offer_sample() {
+  const bool is_for_trace = front() == Tab::program;
+  const bool lacks_gpu =
+      model_.is_listed() && first_of_type(model_.listing().devices, DeviceType::gpu) == nullptr;
+  sample_->setText(is_for_trace ? "Open a sample trace" : "No GPU? Open a recording from one");
+  sample_->setVisible(is_for_trace || lacks_gpu);
+  // The tabs lay out their corner only when they are asked to.
+  pages_->cornerWidget()->layout()->activate();
+  QCoreApplication::postEvent(pages_, new QEvent(QEvent::LayoutRequest));
 }
 
 void MainWindow::connect_model() {
   connect(&model_, &WindowModel::listed, this, [this] { model_.set_next_job(job_->options()); });
+  connect(&model_, &WindowModel::listed, this, &MainWindow::offer_sample);
   connect(&model_, &WindowModel::failed, this, &MainWindow::complain);
   connect(&model_, &WindowModel::job_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::program_changed, this, &MainWindow::follow_front);
@@ -97,17 +98,12 @@ void MainWindow::connect_model() {
   connect(&model_, &WindowModel::measuring_changed, this, [this] {
     if (is_closing_ && model_.measuring() == Measurement::none) QTimer::singleShot(0, this, &QWidget::close);
   });
-  connect(&model_, &WindowModel::program_changed, this, [this] {
-    if (!model_.program().is_opened && !model_.program_file().empty())
-      remember_recent_file(QFile::decodeName(model_.program_file().c_str()));
-  });
-  connect(&model_, &WindowModel::run_finished, this,
-          [this](const SnapshotPointer& run) { compare_->add(run, {}); });
 }
 
 void MainWindow::connect_pages() {
   connect(pages_, &QTabWidget::currentChanged, this, [this] {
     model_.set_next_job(job_->options());
+    offer_sample();
     follow_front();
   });
   connect(job_, &JobPage::recording_left, this, [this] {
@@ -117,27 +113,23 @@ void MainWindow::connect_pages() {
   connect(studies_, &StudiesPage::page_turned, this, &MainWindow::follow_front);
   connect(studies_, &StudiesPage::trial_chosen, this, [this](const Recording& recording) {
     job_->release_given_job();
-    show_recording(make_snapshot(recording));
+    show_page(shown_alone(make_snapshot(recording)));
     model_.set_next_job(job_->options());
   });
   connect(compare_, &ComparePage::changed, this, &MainWindow::follow_front);
-  connect(compare_, &ComparePage::show_asked, this, &MainWindow::show_recording);
+  connect(compare_, &ComparePage::show_asked, this,
+          [this](const SnapshotPointer& run) { show_page(model_.page_of(run)); });
+  connect(program_, &ProgramPage::comparison_asked, this, [this](int run) {
+    history_.pin(0);
+    compare_->choose(run);
+    turn_to(Tab::compare);
+  });
 }
 
 void MainWindow::connect_files() {
   using enum FileOpener::Purpose;
   connect(compare_, &ComparePage::baseline_file_asked, this, [this] { opener_.ask_and_open(baseline); });
-  connect(&opener_, &FileOpener::opened, this,
-          [this](const SnapshotPointer& run, const QString& path, FileOpener::Purpose purpose) {
-            remember_file(run, path);
-            compare_->add(run, QFileInfo(path).fileName());
-            if (purpose == baseline) {
-              compare_->pin(run);
-              turn_to(Tab::compare);
-            } else {
-              show_recording(run);
-            }
-          });
+  connect(&opener_, &FileOpener::opened, this, &MainWindow::show_opened);
   connect(&opener_, &FileOpener::study_opened, this, [this](const StudyPointer& study, const QString& path) {
     remember_file(study, path);
     show_study(study);
@@ -159,15 +151,30 @@ MainWindow::Tab MainWindow::front() const {
   return static_cast<Tab>(pages_->currentIndex());
 }
 
-void MainWindow::open_sample() {
-  open(QFile::decodeName(own_file("share/cltare/sample.cltare").c_str()));
+void MainWindow::open_sample(bool is_trace) {
+  open(QFile::decodeName(
+      own_file(is_trace ? "share/cltare/sample-trace.cltare" : "share/cltare/sample.cltare").c_str()));
 }
 
-void MainWindow::show_recording(const SnapshotPointer& run) {
+void MainWindow::show_opened(const Shown& page, const QString& path, FileOpener::Purpose purpose) {
+  for (const SnapshotPointer& run : page.dot_runs) remember_file(run, path);
+  remember_file(page.current, path);
+  const int number = history_.add_opened(page.current, QFileInfo(path).fileName(), native(path));
+  compare_->choose(number);
+  if (purpose == FileOpener::Purpose::baseline) {
+    compare_->pin(number);
+    turn_to(Tab::compare);
+  } else {
+    show_page(page);
+  }
+}
+
+void MainWindow::show_page(const Shown& page) {
+  const SnapshotPointer& run = page.current;
   const bool is_job = !run->is_program();
   if (is_job && !unsaved_.may_abandon_job()) return;
   try {
-    model_.open_run(run);
+    model_.open_page(page);
   } catch (const Failure& failure) {
     complain(to_qt(failure.what()));
     return;
@@ -219,10 +226,7 @@ void MainWindow::follow_front() {
 }
 
 void MainWindow::say(const QString& message) {
-  sample_->hide();
-  message_->setText(message);
-  message_->show();
-  message_timer_.start(std::chrono::seconds(6));
+  message_->say(message);
 }
 
 void MainWindow::complain(const QString& message) {

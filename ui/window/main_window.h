@@ -1,16 +1,15 @@
 #pragma once
 
 #include <QMainWindow>
-#include <QTimer>
 #include <optional>
 
 #include "core/job/job_options.h"
+#include "ui/model/run_history.h"
 #include "ui/model/window_model.h"
 #include "ui/window/file_actions.h"
 #include "ui/window/file_opener.h"
 #include "ui/window/unsaved_work.h"
 
-class QLabel;
 class QPushButton;
 class QTabWidget;
 
@@ -21,6 +20,7 @@ class DevicesPage;
 class JobPage;
 class ProgramPage;
 class StudiesPage;
+class Toast;
 
 /// Joins the pages, the menus and the files.
 class MainWindow : public QMainWindow {
@@ -46,6 +46,7 @@ class MainWindow : public QMainWindow {
   void add_file_menu();
   void add_edit_menu();
   void add_view_menu();
+  void add_run_menu();
   void add_help_menu();
   [[nodiscard]] Shown shown_in_front() const;
   [[nodiscard]] Picture picture_in_front() const;
@@ -56,9 +57,12 @@ class MainWindow : public QMainWindow {
   void connect_model();
   void connect_files();
   void connect_pages();
-  void open_sample();
+  /// A job's, or a trace.
+  void open_sample(bool is_trace);
+  void offer_sample();
   /// A job or a program, each on its own page.
-  void show_recording(const SnapshotPointer& run);
+  void show_page(const Shown& page);
+  void show_opened(const Shown& page, const QString& path, FileOpener::Purpose purpose);
   void show_study(const StudyPointer& study);
   void remember_file(const Result& result, const QString& path);
   /// Null unless the Studies page is in front, with a study that is over.
@@ -67,20 +71,20 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] SnapshotPointer run_in_front() const;
   /// Sets the title and the actions.
   void follow_front();
-  /// Beside the tabs, for a while.
+  /// Over the foot of the page, for a while.
   void say(const QString& message);
   /// On the page in front.
   void complain(const QString& message);
 
   WindowModel model_;
-  FileActions files_{*this};
+  RunHistory history_{model_};
+  FileActions files_{*this, model_};
   UnsavedWork unsaved_{*this, model_, files_};
   FileOpener opener_{*this};
   /// The file that each result was read from or saved to. It keeps none of them alive.
   std::map<std::weak_ptr<const void>, QString, std::owner_less<>> file_names_;
   QTabWidget* pages_;
-  QLabel* message_;
-  QTimer message_timer_;
+  Toast* message_;
   bool is_closing_ = false;  ///< As soon as the program has ended.
   QPushButton* sample_;
   QAction* export_picture_;

@@ -102,8 +102,8 @@ std::string obstacle_of(const AnalysedRun& run, const char* which) {
   if (!run.recording.complete())
     return fmt::format("The {} recording is incomplete, since it failed, was stopped or is cut off.", which);
   if (run.recording.program() == nullptr && !run.analysis.steady)
-    return fmt::format("The {} run has no iterations after its first. Record it with --repeat 10 or more.",
-                       which);
+    return fmt::format(
+        "The {} run has no iterations after its first. Record it with 10 repeats or more (--repeat).", which);
   return "";
 }
 

@@ -114,7 +114,7 @@ void slow_baseline(const JobIterations& run, Findings& findings) {
 
 void shared_cores(const JobIterations& run, Findings& findings) {
   if (!overbooks_cores(run.plan)) return;
-  evidence::SharedCores seen{.wall = run.steady.spread.median};
+  evidence::SharedCores seen{.wall = run.steady.typical.overall.wall()};
   std::vector<Nanos> busy_times;
   for (DeviceIndex device = 0; device < run.plan.shares.size(); ++device) {
     if (!run.plan.shares[device].uses_cores()) continue;

@@ -45,7 +45,7 @@ double rising_share(const std::vector<Nanos>& values) {
 /// None unless the first costs at least `least_extra` more.
 std::optional<evidence::FirstRunCost> cost_of_first(const Budget& first, const Steady& steady,
                                                     Nanos least_extra) {
-  const Nanos later = std::max<Nanos>(steady.spread.median, 1);
+  const Nanos later = std::max<Nanos>(steady.typical.overall.wall(), 1);
   const Nanos extra = first.wall() - later;
   if (extra < least_extra || fraction(extra, later) < least_first_run_growth) return std::nullopt;
   const auto growth = [&](Category category) { return first[category] - steady.budgets.overall[category]; };

@@ -1,8 +1,10 @@
 // Kernels that are slow because of how they were built or launched. What a remedy gains is not predicted,
 // since the kernel itself would get faster.
 #include <cmath>
+#include <map>
 
 #include "core/analysis/findings/rules.h"
+#include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {
@@ -19,27 +21,37 @@ constexpr Nanos least_launch_time_for_groups = 250 * microsecond;
 constexpr Nanos longest_tiny_group = 20 * microsecond;
 constexpr std::uint64_t least_group_on_cpu = 4;
 
-/// `examine` gives the evidence against some launches, or none. The finding has that of the longest, and the
-/// time of all.
+/// `examine` gives the evidence against some launches, or none. Those of one kernel from one line are blamed
+/// together, if they matter. The finding has the evidence of the longest, and the time of all.
 template <class Evidence>
 void find_in_launches(const AnalysedRun& run, Findings& findings, const auto& examine) {
-  std::optional<Evidence> worst;
-  Finding finding;
-  Blame blame(run.analysis);
+  std::map<std::tuple<SiteId, DeviceIndex, NameId>, Finding> suspects;
   for (const LaunchTotal& launches : run.analysis.by_site.launches) {
     if (launches.samples.empty() || launches.variant.build == nullptr) continue;
     std::optional<Evidence> seen = examine(launches, run.recording.devices[launches.device]);
     if (!seen) continue;
-    const Nanos time = launches.variant.time.value_or(0);
-    seen->longest = {launches.device, std::string(run.recording.name(launches.name)), launches.variant.count,
-                     time};
-    if (!worst) worst = seen;
-    finding.cost = bounded_sum(finding.cost, time);
-    finding.place = hull(finding.place, hull(launches.samples.front(), launches.samples.back()));
-    blame.add(launches.site, time);
+    seen->longest = {launches.device, std::string(run.recording.name(launches.name))};
+    Finding& suspect =
+        suspects.try_emplace({launches.site, launches.device, launches.name}, Finding{*seen}).first->second;
+    evidence::AlikeLaunches& alike = std::get<Evidence>(suspect.evidence).longest;
+    alike.count += launches.variant.count;
+    alike.time = suspect.cost = bounded_sum(suspect.cost, launches.variant.time.value_or(0));
+    suspect.place = hull(suspect.place, hull(launches.samples.front(), launches.samples.back()));
   }
-  if (!worst || finding.cost == 0) return;
-  finding.evidence = *worst;
+  Finding finding;
+  Blame blame(run.analysis);
+  Nanos longest = 0;
+  for (auto& [key, suspect] : suspects) {
+    // A launch that is not repeated is no part of any loop's pace.
+    if (std::get<Evidence>(suspect.evidence).longest.count == 1) suspect.kind = Finding::Kind::first_run;
+    if (suspect.cost == 0 || !matters(run, suspect)) continue;
+    if (suspect.cost > longest) finding.evidence = suspect.evidence;
+    longest = std::max(longest, suspect.cost);
+    finding.cost = bounded_sum(finding.cost, suspect.cost);
+    finding.place = hull(finding.place, suspect.place);
+    blame.add(std::get<SiteId>(key), suspect.cost);
+  }
+  if (finding.cost == 0) return;
   finding.sites = blame.sites();
   findings.push_back(finding);
 }

@@ -22,6 +22,15 @@ Nanos loop_time(const Analysis& analysis, const Finding& finding) {
   return loop != analysis.loops.end() ? loop->span : 0;
 }
 
+/// An unknown gain lies somewhere between nothing and the time concerned.
+Nanos likely_saving(const Finding& finding) {
+  if (const auto* partial = std::get_if<evidence::PartialTiming>(&finding.evidence))
+    return partial->rest[Category::compute] / 4;
+  return finding.saving.value_or(finding.cost / 2);
+}
+
+}  // namespace
+
 bool matters(const AnalysedRun& run, const Finding& finding) {
   // Those without a cost, such as a failure or a leak, are not about time.
   if (finding.cost == 0 && !finding.remedy) return true;
@@ -32,15 +41,6 @@ bool matters(const AnalysedRun& run, const Finding& finding) {
   return fraction(time, analysis.total.overall.wall()) >= least_share_to_show ||
          fraction(time, loop_time(analysis, finding)) >= least_share_to_show;
 }
-
-/// An unknown gain lies somewhere between nothing and the time concerned.
-Nanos likely_saving(const Finding& finding) {
-  if (const auto* partial = std::get_if<evidence::PartialTiming>(&finding.evidence))
-    return partial->rest[Category::compute] / 4;
-  return finding.saving.value_or(finding.cost / 2);
-}
-
-}  // namespace
 
 Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies) {
   const auto& [recording, analysis] = run;

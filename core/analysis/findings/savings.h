@@ -5,6 +5,9 @@
 
 namespace cltare {
 
+/// Whether it is worth showing: it is not about time, or concerns 2% of the run or of its loop.
+bool matters(const AnalysedRun& run, const Finding& finding);
+
 /// A traced program's wall time without cltare, and with those remedies.
 Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies);
 

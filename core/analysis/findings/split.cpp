@@ -55,7 +55,7 @@ std::optional<evidence::SplitSlower> estimated_faster_alone(const JobIterations&
     if (!run.plan.shares[device].has_rows() || run.busy_time(device) == 0) continue;
     if (const double alone = estimate_alone(run, device); alone > 0 && alone < least) {
       least = alone;
-      best = {device, static_cast<Nanos>(alone), run.steady.spread.median};
+      best = {device, static_cast<Nanos>(alone), run.steady.typical.overall.wall()};
       best->is_balance_better = balance_beats_alone(run, device);
     }
   }

@@ -1,8 +1,10 @@
 #include "core/analysis/loops/loops.h"
 
 #include <map>
+#include <set>
 
 #include "core/analysis/loops/cycles.h"
+#include "core/analysis/loops/source_hints.h"
 #include "core/model/large_vector.h"
 
 namespace cltare {
@@ -44,6 +46,38 @@ std::vector<ThreadSteps> steps_of_threads(const Recording& recording, const Call
   }
   return threads;
 }
+
+/// One cycle, or the cycles of one loop that is reached through different callers.
+struct Candidate {
+  const ThreadSteps* thread;
+  Cycle cycle;
+  std::vector<StepRole> roles = thread->cycles.roles_in(cycle);
+
+  [[nodiscard]] SiteId first_site() const { return thread->steps[thread->sequence[cycle.first]].site; }
+
+  /// The line, the call and the kernel of what every turn does.
+  [[nodiscard]] std::set<std::tuple<LineId, NameId, NameId>> body(const SiteTable& sites) const {
+    std::set<std::tuple<LineId, NameId, NameId>> steps;
+    for (const auto& [key, step] : thread->known) {
+      if (roles[step] != StepRole::outside && roles[step] != StepRole::occasional)
+        steps.emplace(sites[thread->steps[step].site].line, std::get<1>(key), std::get<2>(key));
+    }
+    return steps;
+  }
+
+  /// False, and without a change, if `other` is another loop.
+  bool absorb(const Candidate& other, const SiteTable& sites) {
+    if (thread != other.thread || cycle.is_inner != other.cycle.is_inner ||
+        !is_one_loop_in_source(sites, first_site(), other.first_site()) || body(sites) != other.body(sites))
+      return false;
+    cycle.first = std::min(cycle.first, other.cycle.first);
+    cycle.last = std::max(cycle.last, other.cycle.last);
+    for (std::size_t step = 0; step < roles.size(); ++step) {
+      if (roles[step] == StepRole::outside) roles[step] = other.roles[step];
+    }
+    return true;
+  }
+};
 
 /// Takes a thread's calls in turn, and cuts them into a loop's iterations.
 class IterationCutter {
@@ -121,6 +155,12 @@ void add_budgets(Loop& loop, std::vector<Nanos> walls, const Activities& activit
   loop.later = find_steady(activities, sample, Phase::iteration).value_or(Steady{});
   loop.later.spread = spread_of(walls);
   loop.later.walls = std::move(walls);
+  // Compiling recurs only if most iterations do it, and then the median has it.
+  Budget whole;
+  whole.add(activities.together(), loop.extent, Category::host);
+  const double usual = static_cast<double>(loop.later.spread.median) * static_cast<double>(loop.count());
+  loop.recurring_time = std::max(loop.span - whole[Category::compile],
+                                 static_cast<Nanos>(std::min(usual, static_cast<double>(loop.span))));
 }
 
 Nanos work_in(const Budget& budget) {
@@ -172,20 +212,26 @@ std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, c
   });
   candidates.resize(std::min(candidates.size(), most_loops));
 
-  std::vector<Loop> loops;
+  std::vector<Candidate> distinct;
   for (const auto& [thread, cycle] : candidates) {
-    const std::vector<StepRole> roles = thread->cycles.roles_in(*cycle);
+    Candidate next{thread, *cycle};
+    if (std::ranges::none_of(distinct, [&](Candidate& earlier) { return earlier.absorb(next, sites); }))
+      distinct.push_back(std::move(next));
+  }
+
+  std::vector<Loop> loops;
+  for (const auto& [thread, cycle, roles] : distinct) {
     IterationCutter cutter(recording, timing);
-    for (std::size_t position = cycle->first; position <= cycle->last; ++position)
+    for (std::size_t position = cycle.first; position <= cycle.last; ++position)
       cutter.add(calls[thread->calls[position]], roles[thread->sequence[position]], sites);
     auto [loop, walls] = std::move(cutter).finish();
     if (walls.empty()) continue;
     loop.thread = calls[thread->calls.front()].thread;
-    loop.is_inner = cycle->is_inner;
+    loop.is_inner = cycle.is_inner;
     add_budgets(loop, std::move(walls), activities, life);
     loops.push_back(std::move(loop));
   }
-  std::ranges::stable_sort(loops, std::greater{}, &Loop::span);
+  std::ranges::stable_sort(loops, std::greater{}, &Loop::recurring_time);
   return loops;
 }
 

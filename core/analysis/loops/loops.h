@@ -16,9 +16,10 @@ struct Loop {
   std::int64_t runs = 0;  ///< How often it was entered.
   /// In time order. The source of each is its position.
   PackedItems iterations;
-  Interval extent;  ///< From the first of those to the last.
-  Nanos span = 0;   ///< Their sum.
-  Budgets before;   ///< From the start of the program.
+  Interval extent;           ///< From the first of those to the last.
+  Nanos span = 0;            ///< Their sum.
+  Nanos recurring_time = 0;  ///< That, without what a few of them spent compiling.
+  Budgets before;            ///< From the start of the program.
   Budgets first;
   Steady later;  ///< Of all iterations but the first. Of thousands, its budgets are from a sample.
 
@@ -29,7 +30,7 @@ struct Loop {
   [[nodiscard]] std::size_t iteration_at(Nanos time) const;
 };
 
-/// The longest span first. `life` is the whole program's.
+/// The most recurring time first, so that no warm-up leads. `life` is the whole program's.
 std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, const Activities& activities,
                              const SiteTable& sites, Interval life);
 

@@ -29,7 +29,23 @@ std::string_view opening_line(const Frame& frame) {
   return {};
 }
 
+bool lies_in_loop(const Frame& frame) {
+  const auto is_loop = [](std::string_view line) { return begins_with_any(line, {"for", "while", "do"}); };
+  return !source_line(frame).empty() && (is_loop(source_line(frame)) || is_loop(opening_line(frame)));
+}
+
 }  // namespace
+
+bool is_one_loop_in_source(const SiteTable& sites, SiteId a, SiteId b) {
+  if (a == b || sites[a].line != sites[b].line) return false;
+  for (; a != b && sites[a].line == sites[b].line; a = sites[a].caller, b = sites[b].caller) {
+    if (lies_in_loop(*sites[a].frame)) return true;
+  }
+  const auto is_plain_call = [](const Frame& frame) {
+    return !source_line(frame).empty() && !lies_in_loop(frame);
+  };
+  return is_plain_call(*sites[a].frame) && is_plain_call(*sites[b].frame);
+}
 
 Nesting nesting_in_source(const SiteTable& sites, SiteId rare, SiteId frequent, SiteId scope) {
   const SiteId caller = sites.common_caller(rare, frequent);

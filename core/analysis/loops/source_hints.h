@@ -12,4 +12,8 @@ enum class Nesting : std::uint8_t { unknown, conditional, outside_loop };
 /// from `scope`, or from what that calls.
 Nesting nesting_in_source(const SiteTable& sites, SiteId rare, SiteId frequent, SiteId scope);
 
+/// Whether two loops that begin with the same line are one loop, in a function that is called from two
+/// places. Otherwise each of those places has a loop of its own around its call.
+bool is_one_loop_in_source(const SiteTable& sites, SiteId a, SiteId b);
+
 }  // namespace cltare

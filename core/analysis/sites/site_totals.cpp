@@ -41,7 +41,8 @@ class SiteCounter {
 
   void add(const Call& call) {
     const SiteId site = sites_.of(call);
-    if (site != SiteId{}) add_call(total_of(site), call);
+    SiteTotal& total = total_of(site);
+    add_call(total, call);
     if (const Build* build = call.detail != DetailId{} ? recording_.build(call) : nullptr)
       add_build(site, call, *build);
     const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
@@ -50,26 +51,43 @@ class SiteCounter {
     const std::uint32_t index = timing_.placed_index(*command);
     const PlacedCommand placed =
         index != no_index ? timing_.devices[device].commands[index] : PlacedCommand{};
-    if (site != SiteId{}) add_command(total_of(site), call, *command, placed);
+    const Nanos after_call = add_command(total, call, *command, placed);
     const Category category = category_of(command->kind);
     if (category == Category::compute) add_launch(site, call, *command, placed);
-    if (category >= Category::upload && category <= Category::copy) add_transfer(site, *command, placed);
+    if (moves_data(*command)) add_transfer(site, *command, placed, after_call);
   }
 
   void add_part(const Call& call, const Item& part) {
-    if (const SiteId site = sites_.of(call); site != SiteId{} && !part.is_blocked)
-      add_within_bounds(total_of(site).budget, part.activity);
+    if (part.is_blocked) return;
+    const SiteId site = sites_.of(call);
+    const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
+    Activity own = part.activity;
+    // The line has its kernel's time already.
+    if (const auto kernel = command != nullptr && command->kind == CommandKind::kernel
+                                ? timing_.placed_command_of(recording_, call)
+                                : std::nullopt)
+      own.span.end -= overlap(own.span, kernel->running()).length();
+    add_within_bounds(total_of(site).budget, own);
+    if (command == nullptr || !moves_data(*command)) return;
+    Nanos& time = transfers_of(site, *command).with_calls;
+    time = bounded_sum(time, own.span.length());
   }
 
   SiteTotals finish() && {
     std::ranges::stable_sort(totals_, std::greater{}, [](const SiteTotal& one) { return one.budget.wall(); });
     return {std::move(totals_), std::move(transfers_).longest_first(&TransferTotal::time),
             std::move(builds_).longest_first(&BuildTotal::time),
-            std::move(launches_).longest_first([](const LaunchTotal& one) { return one.variant.time; })};
+            std::move(launches_).longest_first([](const LaunchTotal& one) { return one.variant.time; }),
+            unplaced_};
   }
 
  private:
+  static bool moves_data(const Command& command) {
+    return category_of(command.kind) >= Category::upload && category_of(command.kind) <= Category::copy;
+  }
+
   SiteTotal& total_of(SiteId site) {
+    if (site == SiteId{}) return unplaced_;
     std::uint32_t& position = positions_[static_cast<std::size_t>(site)];
     if (position == no_index) {
       position = static_cast<std::uint32_t>(totals_.size());
@@ -92,22 +110,23 @@ class SiteCounter {
     total.in_calls = bounded_sum(total.in_calls, call.span().length());
   }
 
-  static void add_command(SiteTotal& total, const Call& call, const Command& command,
-                          const PlacedCommand& placed) {
+  /// Gives the time that it has charged to the site.
+  static Nanos add_command(SiteTotal& total, const Call& call, const Command& command,
+                           const PlacedCommand& placed) {
     if (placed.record == nullptr) {
       total.has_untimed_commands |= category_of(command.kind) <= Category::copy;
-      return;
+      return 0;
     }
     total.on_device = bounded_sum(total.on_device, placed.running().length());
     // The call's own parts cover what goes on before it returns, but for a kernel.
     const Interval after_call{call.end, INT64_MAX};
     Activity wait = wait_on_free_device(placed);
     wait.span = overlap(wait.span, after_call);
+    const Interval running =
+        command.kind == CommandKind::kernel ? placed.running() : overlap(placed.running(), after_call);
     add_within_bounds(total.budget, wait);
-    add_within_bounds(
-        total.budget,
-        {command.kind == CommandKind::kernel ? placed.running() : overlap(placed.running(), after_call),
-         category_of(command.kind), placed.is_start_inferred});
+    add_within_bounds(total.budget, {running, category_of(command.kind), placed.is_start_inferred});
+    return bounded_sum(wait.span.length(), running.length());
   }
 
   void add_build(SiteId site, const Call& call, const Build& build) {
@@ -117,10 +136,14 @@ class SiteCounter {
     total.time = bounded_sum(total.time, call.span().length());
   }
 
-  void add_transfer(SiteId site, const Command& command, const PlacedCommand& placed) {
-    TransferTotal& total = transfers_.at({site, command.kind, command.is_blocking}, [&] {
-      return TransferTotal{site, command.kind, command.is_blocking};
-    });
+  TransferTotal& transfers_of(SiteId site, const Command& command) {
+    return transfers_.at({site, command.kind, command.is_blocking},
+                         [&] { return TransferTotal{site, command.kind, command.is_blocking}; });
+  }
+
+  void add_transfer(SiteId site, const Command& command, const PlacedCommand& placed, Nanos after_call) {
+    TransferTotal& total = transfers_of(site, command);
+    total.with_calls = bounded_sum(total.with_calls, after_call);
     ++total.count;
     total.bytes += static_cast<double>(command.bytes);
     if (placed.record == nullptr) return;
@@ -155,6 +178,7 @@ class SiteCounter {
   const SiteTable& sites_;
   std::vector<std::uint32_t> positions_;  ///< Of each site among the totals.
   std::vector<SiteTotal> totals_;
+  SiteTotal unplaced_;
   Rows<std::tuple<SiteId, CommandKind, bool>, TransferTotal> transfers_;
   Rows<std::tuple<SiteId, NameId, NameId, std::int32_t>, BuildTotal> builds_;
   Rows<std::tuple<SiteId, DeviceIndex, NameId, DetailId, WorkSizeId>, LaunchTotal> launches_;
@@ -174,7 +198,7 @@ SiteTotals total_sites(const Recording& recording, const Timing& timing, const A
     thread.row->walk_from(range.begin, [&](const Item& part) {
       const Call& call = calls[part.source];
       if (range.contains(call.begin)) counter.add_part(call, part);
-      return call.begin < range.end && sites.size() > 1;
+      return call.begin < range.end;
     });
   }
   return std::move(counter).finish();

@@ -27,6 +27,7 @@ struct TransferTotal {
   std::int64_t count = 0;
   double bytes = 0;
   Nanos time = 0;          ///< On the device.
+  Nanos with_calls = 0;    ///< With the driver's work in and around their calls, as their line is charged.
   double timed_bytes = 0;  ///< Those that `time` is for. A map of memory that the device shares has none.
   bool is_timed = false;
 };
@@ -59,6 +60,7 @@ struct SiteTotals {
   std::vector<TransferTotal> transfers;
   std::vector<BuildTotal> builds;
   std::vector<LaunchTotal> launches;
+  SiteTotal unplaced;  ///< The calls without a site, such as loading the drivers.
 };
 
 /// Of the calls that begin within `range`.

@@ -55,7 +55,9 @@ void CallCutter::cut_wait() {
 
 /// Some drivers compile the kernel inside this call, or run it there.
 void CallCutter::cut_launch(const PlacedCommand& kernel) {
-  const Nanos until = kernel.at.end <= rest_.end ? kernel.at.start : rest_.end;
+  // Matching the clocks can put its end a little past the call's.
+  const bool ran_in_call = kernel.at.end - kernel.running().length() / 10 <= rest_.end;
+  const Nanos until = ran_in_call ? kernel.at.start : rest_.end;
   add(until, kernel.stalled_in_call ? kernel.stall_cause : Category::launch, kernel.stalled_in_call);
   add_blocked(kernel.at.end, Category::launch);
   add_rest(Category::launch);

@@ -99,7 +99,7 @@ Outcome Follower::outcome_of(const UserProcess::Ending& ending) const {
   return outcome;
 }
 
-std::string Follower::why_nothing_was_recorded() const {
+std::string Follower::why_nothing_was_recorded(const UserProcess::Ending& ending) const {
   if (drain_.was_layer_loaded() && program_.is_recorded_in_part())
     return "It made none in the part of its run that --after and --for chose.";
   if (const auto name = watch_.left_running(false))
@@ -109,6 +109,8 @@ std::string Follower::why_nothing_was_recorded() const {
            ", which ignores layers. Run `cltare trace` again with --loader and that path.";
   if (find_installed_drivers().libraries.empty())
     return "No OpenCL driver is installed, and without one the loader loads no layer. See `cltare devices`.";
+  if (ending.status != 0)
+    return "It has probably failed before its first call, and its own output may say why.";
   return "It may not use OpenCL, or may have ended first. The layer also can't reach a program that is "
          "linked "
          "statically with its loader, is setuid, is started with an emptied environment, as by sudo or env "
@@ -117,8 +119,10 @@ std::string Follower::why_nothing_was_recorded() const {
 }
 
 Error Follower::nothing_recorded(const UserProcess::Ending& ending) const {
+  if (was_stopped_ && ending.signal != 0)
+    return {ErrorCode::nothing_recorded, "No OpenCL call was recorded before the program was stopped."};
   return {ErrorCode::nothing_recorded, "No OpenCL call was recorded, and the program " +
-                                           describe_ending(ending) + ". " + why_nothing_was_recorded()};
+                                           describe_ending(ending) + ". " + why_nothing_was_recorded(ending)};
 }
 
 }  // namespace cltare

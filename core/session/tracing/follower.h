@@ -25,7 +25,7 @@ class Follower {
   void conclude(Batch& batch, const std::optional<UserProcess::Ending>& ending, Nanos now) const;
   [[nodiscard]] std::optional<std::string> left_running() const;
   [[nodiscard]] Outcome outcome_of(const UserProcess::Ending& ending) const;
-  [[nodiscard]] std::string why_nothing_was_recorded() const;
+  [[nodiscard]] std::string why_nothing_was_recorded(const UserProcess::Ending& ending) const;
   [[nodiscard]] Error nothing_recorded(const UserProcess::Ending& ending) const;
 
   const Program& program_;

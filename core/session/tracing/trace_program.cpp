@@ -60,7 +60,8 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   drain.record({from, program.records_for > 0 ? from + program.records_for : latest_time});
   const fs::file_time_type started = fs::file_time_type::clock::now();
   process.emplace(file, program.arguments, program.folder, changes,
-                  hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared);
+                  hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared,
+                  launch.input);
   if (relay) SignalRelay::aim_at(process->id());
 
   std::optional<UserProcess::Ending> ending;

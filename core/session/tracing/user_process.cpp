@@ -62,8 +62,15 @@ fs::path find_program(const std::string& name, const fs::path& folder, const Env
 }
 
 UserProcess::UserProcess(const fs::path& file, std::vector<std::string> arguments, const fs::path& folder,
-                         const EnvironmentChanges& changes, Streams streams)
+                         const EnvironmentChanges& changes, Streams streams, const std::string& input)
     : streams_(streams) {
+  // Without O_NONBLOCK, a named pipe would hold this up until it has a writer.
+  const Descriptor source(
+      open(input.empty() ? "/dev/null" : (folder / input).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!source)
+    reject(ErrorCode::program_not_runnable, file,
+           "its input " + in_quotes(input) + " can't be read: " + system_error_text());
+  fcntl(source.number(), F_SETFL, 0);
   std::array<int, 2> ends{-1, -1};
   if (streams == Streams::captured && pipe2(ends.data(), O_CLOEXEC) != 0)
     reject(ErrorCode::internal, file, system_error_text());
@@ -76,7 +83,7 @@ UserProcess::UserProcess(const fs::path& file, std::vector<std::string> argument
     if (!pipe_) return;
     posix_spawn_file_actions_adddup2(actions, far_end.number(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(actions, far_end.number(), STDERR_FILENO);
-    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(actions, source.number(), STDIN_FILENO);
   };
   errno = spawn(id_, file, arguments, changes, group, arrange);
   if (errno == ENOEXEC && is_text(file)) {  // A script without its first line, which a shell would run.

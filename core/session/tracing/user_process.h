@@ -18,7 +18,7 @@ class UserProcess {
  public:
   enum class Streams : std::uint8_t {
     shared,    ///< It has cltare's terminal and process group, as if a shell had started it.
-    captured,  ///< It has no input and a group of its own, and its output can be taken.
+    captured,  ///< It reads a file or nothing, has a group of its own, and its output can be taken.
   };
   struct Ending {
     Nanos time = 0;
@@ -28,7 +28,8 @@ class UserProcess {
 
   /// Throws Failure (program_not_runnable).
   UserProcess(const std::filesystem::path& file, std::vector<std::string> arguments,
-              const std::filesystem::path& folder, const EnvironmentChanges& changes, Streams streams);
+              const std::filesystem::path& folder, const EnvironmentChanges& changes, Streams streams,
+              const std::string& input = {});
   ~UserProcess();
   UserProcess(const UserProcess&) = delete;
   UserProcess& operator=(const UserProcess&) = delete;

@@ -205,16 +205,19 @@ void add_figure(const std::string& caption, const std::string& what, const Lines
                 std::vector<KeyFigure>& figures) {
   const Verdict moving = compare(lines.moving, host);
   const Verdict resident = compare(lines.resident, host);
-  const auto describe = [&](const Verdict& verdict) {
-    return verdict.break_even ? fmt::format("from {} {}", what, *verdict.break_even)
-                              : fmt::format("not up to {} {}", what, verdict.end);
-  };
-  if (moving.end > 1) {
-    figures.push_back(
-        {caption, describe(moving), resident.end > 1 ? "with data resident, " + describe(resident) : ""});
-  } else if (resident.end > 1) {
-    figures.push_back({caption, describe(resident), "with data resident"});
+  const bool has_transfers = moving.end > 1;
+  const Verdict& main = has_transfers ? moving : resident;
+  if (main.end <= 1) return;
+  std::vector<std::string> details;
+  if (!main.break_even) details.push_back(fmt::format("tried up to {} {}", what, main.end));
+  if (!has_transfers) {
+    details.emplace_back("with the data on the device");
+  } else if (resident.break_even) {
+    details.push_back(fmt::format("without transfers, faster from {} {}", what, *resident.break_even));
   }
+  figures.push_back(
+      {caption, main.break_even ? fmt::format("Faster from {} {}", what, *main.break_even) : "Never faster",
+       join(details, "; ")});
 }
 
 /// `what` is "size" or "batch".
@@ -295,10 +298,10 @@ StudyResult conclude_size(const Study& study, const std::vector<Measured>& measu
     const Lines& lines = sizes.devices[index];
     if (lines.device->type == DeviceType::host) continue;
     clauses.push_back(describe_device(sizes, batches, index));
-    add_figure(lines.name + " clearly beats the plain CPU", "size", lines, sizes.host, result.key_figures);
+    add_figure(lines.name + " against the plain CPU", "size", lines, sizes.host, result.key_figures);
     if (batches.devices.empty()) continue;
-    add_figure(fmt::format("For {0}×{0} multiplies, it does", batched_size), "batch", batches.devices[index],
-               batches.host, result.key_figures);
+    add_figure(fmt::format("Batches of {0}×{0} multiplies on {1}", batched_size, lines.name), "batch",
+               batches.devices[index], batches.host, result.key_figures);
   }
   result.answer = sentence_of(clauses);
   return result;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/analysis/split_curve.h"
 #include "core/model/text.h"
 #include "core/study/kinds/kinds.h"
 
@@ -47,20 +48,30 @@ struct Choice {
   std::string answer;
 };
 
-/// A split is the best only if it clearly beats each device alone.
-Choice choose(const Series& series) {
-  const auto median = [](const Measured* point) { return point->time.median; };
-  const Measured& lowest = *std::ranges::min(series, {}, median);
+SplitPoint as_split_point(const Measured* point) {
+  const Estimate& time = point->time;
+  return {first_share(*point->plan),
+          time.median,
+          {time.runs, time.low, time.low, time.median, time.high, time.high},
+          margin_of(time)};
+}
+
+/// `points` has one for each of the series.
+Choice choose(const Series& series, const std::vector<SplitPoint>& points) {
+  SplitCurve curve;
+  curve.add_search(points);
+  const Measured& best =
+      *series[std::ranges::find(points, curve.best()->percent, &SplitPoint::percent) - points.begin()];
   Series ends;
   std::ranges::copy_if(series, std::back_inserter(ends),
                        [](const Measured* point) { return !is_split(*point->plan); });
-  std::ranges::sort(ends, {}, median);
-  const auto beats = [&](const Measured* other) { return is_clearly_faster(lowest.time, other->time); };
-  if (!ends.empty() && !std::ranges::all_of(ends, beats)) {
+  std::ranges::sort(ends, {}, [&](const Measured* end) { return std::pair(end != &best, end->time.median); });
+  const auto beats = [&](const Measured* other) { return is_clearly_faster(best.time, other->time); };
+  if (!is_split(*best.plan) && !ends.empty()) {
     const auto with_time = [](const Measured* end) {
       return describe(*end) + " (" + format_estimate(end->time) + ")";
     };
-    const bool is_tie = ends.size() == 2 && !is_clearly_faster(ends[0]->time, ends[1]->time);
+    const bool is_tie = ends.size() == 2 && !beats(ends[1]);
     return {
         ends[0],
         "No split is clearly faster than " + with_time(ends[0]) +
@@ -69,18 +80,17 @@ Choice choose(const Series& series) {
   }
   Series close;
   std::ranges::remove_copy_if(series, std::back_inserter(close), beats);
-  std::string answer =
-      fmt::format("The best split is {} ({})", describe(lowest), format_estimate(lowest.time));
+  std::string answer = fmt::format("The best split is {} ({})", describe(best), format_estimate(best.time));
   if (close.size() > 1) {
     answer = fmt::format("The best split is somewhere from {}% to {}, whose times are {}, at {}",
                          percent_of(*close.front()), describe(*close.back()), describe_tie(close),
-                         format_estimate(lowest.time));
+                         format_estimate(best.time));
   }
   if (!ends.empty())
     answer +=
         fmt::format(", which is {} as fast as {}",
-                    format_factor(fraction(ends[0]->time.median, lowest.time.median)), describe(*ends[0]));
-  return {&lowest, answer + "."};
+                    format_factor(fraction(ends[0]->time.median, best.time.median)), describe(*ends[0]));
+  return {&best, answer + "."};
 }
 
 StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& measured) {
@@ -90,13 +100,15 @@ StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& 
   }
   if (series.empty()) return {};
   std::ranges::sort(series, {}, [](const Measured* point) { return percent_of(*point); });
-  const Choice choice = choose(series);
+  std::vector<SplitPoint> splits(series.size());
+  std::ranges::transform(series, splits.begin(), as_split_point);
+  const Choice choice = choose(series, splits);
   const DeviceInfo& first = choice.best->plan->shares[0].device;
   const DeviceInfo& other = choice.best->plan->shares[1].device;
   const std::string first_name = choice.best->name_of(first);
   const std::string other_name = choice.best->name_of(other);
 
-  StudyResult result{choice.answer, "percent"};
+  StudyResult result{.answer = choice.answer, .x_unit = "percent", .splits = splits};
   Table table{fmt::format("The share of {}, with the rest on {}", first_name, other_name),
               {"split", "time", "against the marked one"},
               {},
