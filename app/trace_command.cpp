@@ -82,12 +82,48 @@ Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, 
   return last;
 }
 
-/// What has changed since the trace that this one replaces. Empty if that is no comparable run of this
-/// program.
-std::string change_since(const Descriptor& earlier_file, const AnalysedRun& run) try {
-  const FileContent content = read_stream([&] { return earlier_file.read_some().value_or(""); });
-  const auto* before = std::get_if<Recording>(&content);
-  if (before == nullptr || !is_same_program(*before, run.recording)) return "";
+/// The traces that a new one displaces. They are opened before it begins, and so stay readable.
+class EarlierTraces {
+ public:
+  explicit EarlierTraces(const OutputFile& file)
+      : latest_(opened(file.working_path() != file.path() ? file.path() : "")),
+        older_(opened(file.previous_path())) {}
+
+  /// The one to compare with. A first try at a fix often fails, so a good run outlasts a failed one as the
+  /// previous trace.
+  [[nodiscard]] std::optional<Recording> take_before(const OutputFile& file) const {
+    std::optional<Recording> latest = read(latest_);
+    if (!latest || has_succeeded(*latest) || file.kept_path().empty()) return latest;
+    std::optional<Recording> older = read(older_);
+    if (!older || !has_succeeded(*older) || !is_same_program(*older, *latest)) return latest;
+    save_recording(file.kept_path(), *older);
+    return older;
+  }
+
+ private:
+  static Descriptor opened(const std::filesystem::path& path) {
+    return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  }
+
+  static bool has_succeeded(const Recording& run) {
+    return run.complete() && run.outcome->exit_status.value_or(0) == 0;
+  }
+
+  static std::optional<Recording> read(const Descriptor& file) {
+    if (!file) return std::nullopt;
+    FileContent content = read_stream([&] { return file.read_some().value_or(""); });
+    auto* recording = std::get_if<Recording>(&content);
+    return recording != nullptr ? std::optional(std::move(*recording)) : std::nullopt;
+  }
+
+  Descriptor latest_;
+  Descriptor older_;
+};
+
+/// What has changed since the trace before. Empty if that is no comparable run of this program.
+std::string change_since(const EarlierTraces& earlier, const OutputFile& file, const AnalysedRun& run) try {
+  const std::optional<Recording> before = earlier.take_before(file);
+  if (!before || !is_same_program(*before, run.recording)) return "";
   const std::optional<Rerun> rerun = describe_rerun({*before, analyse(*before)}, run);
   if (!rerun) return "";
   return "Since the run before: " + rerun->change + "\n" +
@@ -97,12 +133,12 @@ std::string change_since(const Descriptor& earlier_file, const AnalysedRun& run)
 }
 
 void print_report(const Recording& recording, const Arguments& arguments, const GrowingFile& file,
-                  const Descriptor& earlier_file) {
+                  const EarlierTraces& earlier) {
   constexpr std::size_t lines_of_messages = 4;
   try {
     const Analysis analysis = analyse(recording);
     const ShownRun run({recording, analysis});
-    const std::string change = earlier_file ? change_since(earlier_file, run) : "";
+    const std::string change = change_since(earlier, file.file(), run);
     const bool is_saved = !file.error() && file.file().is_regular();
     print_beside_program(
         "\n" + change +
@@ -132,9 +168,7 @@ int trace_and_report(const Arguments& arguments) {
   const std::filesystem::path program = find_program(arguments.launch.program.arguments.front(), {}, {});
   GrowingFile file =
       arguments.output ? *open_output(arguments) : announced(GrowingFile::named_after(program, {}));
-  // It stays readable after the new trace has taken its name.
-  const bool replaces_one = file.file().working_path() != file.file().path();
-  const Descriptor earlier_file(replaces_one ? open(file.file().path().c_str(), O_RDONLY | O_CLOEXEC) : -1);
+  const EarlierTraces earlier(file.file());
   // Where the input is a file, each run reads it from the same place.
   const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   Traced traced;
@@ -145,7 +179,7 @@ int trace_and_report(const Arguments& arguments) {
     throw;
   }
   if (arguments.trace_runs) traced = trace_again(arguments, std::move(traced), file, input_start);
-  print_report(traced.recording, arguments, file, earlier_file);
+  print_report(traced.recording, arguments, file, earlier);
   if (file.error()) throw Failure(*file.error());
   announce_file(file.file(), traced.recording);
   return traced.status;

@@ -40,8 +40,11 @@ double first_share(const Plan& plan) {
 }
 
 bool is_clearly_faster(const SplitPoint& a, const SplitPoint& b) {
-  return a.time < b.time && static_cast<double>(a.spread.upper_quartile) * std::max(a.margin, b.margin) <
-                                static_cast<double>(b.spread.lower_quartile);
+  const double margin = std::max(a.margin, b.margin);
+  // On a noisy machine the ranges always meet, and the slowest split could otherwise keep the ring.
+  const bool is_far_faster = 1.5 * static_cast<double>(a.time) * margin < static_cast<double>(b.time);
+  return is_far_faster || (a.time < b.time && static_cast<double>(a.spread.upper_quartile) * margin <
+                                                  static_cast<double>(b.spread.lower_quartile));
 }
 
 SplitCurve::SplitCurve(const AnalysedRun& run) {

@@ -10,7 +10,8 @@
 
 namespace cltare {
 
-/// Whether the middle halves lie apart, by more than two runs of one split would.
+/// Whether the middle halves lie apart, by more than two runs of one split would, or `b` takes half as long
+/// again.
 bool is_clearly_faster(const SplitPoint& a, const SplitPoint& b);
 
 /// It borrows from its curve.

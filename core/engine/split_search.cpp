@@ -220,8 +220,7 @@ class Search {
       converge(*spared, std::nullopt);
   }
 
-  /// Runs the leaders in turn. A split or a spare core must earn its place by more than chance would.
-  const Tried& confirm() {
+  std::vector<Tried*> pick_finalists() {
     std::vector<Tried*> finalists;
     for (const bool of_splits : {false, true}) {
       const auto ranked = ranking(of_splits);
@@ -232,6 +231,12 @@ class Search {
     for (Tried& one : tried_) {
       if (&one == standing_best_ && std::ranges::count(finalists, &one) == 0) finalists.push_back(&one);
     }
+    return finalists;
+  }
+
+  /// Runs the leaders in turn. A split or a spare core must earn its place by more than chance would.
+  const Tried& confirm() {
+    std::vector<Tried*> finalists = pick_finalists();
     for (int round = 0; round < (finalists.size() > 1 ? 5 : 1); ++round) {
       std::ranges::reverse(finalists);
       for (Tried* one : finalists) {

@@ -42,6 +42,8 @@ class OutputFile {
   /// False for a device or a pipe.
   [[nodiscard]] bool is_regular() const { return is_regular_; }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Where an earlier file is yet to go, or empty.
+  [[nodiscard]] const std::filesystem::path& previous_path() const { return previous_path_; }
   /// Where an earlier file has been kept, or empty.
   [[nodiscard]] const std::filesystem::path& kept_path() const { return kept_path_; }
   /// Where the bytes are until `finish`.
@@ -53,7 +55,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path working_path_;
-  std::filesystem::path previous_path_;  ///< Where the earlier file is yet to go, or empty.
+  std::filesystem::path previous_path_;
   std::filesystem::path kept_path_;
   unsigned permissions_;
   Descriptor lock_;  ///< The earlier file, while the bytes go beside it.

@@ -219,7 +219,8 @@ std::optional<Advice> advice_on_split(const ShownRun& run, const SplitPoint& bes
   Advice advice{estimate != nullptr ? estimate->finding
                                     : Finding{.evidence = SplitSlower{}, .place = run.analysis.total.span}};
   advice.finding.saving.reset();
-  if (is_clearly_faster(best, *own)) {
+  // Where the verdict says that the second device helps, going without it is worth advice.
+  if (is_clearly_faster(best, *own) || (own == run.curve.verdict().first_alone && best.time < own->time)) {
     advice.action = (best.is_one_device() ? "Use " : "Put ") + split;
     advice.cause = "That took " + format_duration(best.time) + ", the best so far";
     advice.saving_each = own->time - best.time;

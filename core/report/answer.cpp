@@ -108,6 +108,10 @@ std::vector<KeyFigure> loop_figures(const Analysis& analysis, const Loop& loop, 
   if (detail.find(segment_name(Category::compute, false)) == std::string::npos &&
       typical[Category::wait] == 0)
     detail += ", " + describe_work_share(typical);
+  // A few long iterations can have much of a loop's time.
+  constexpr double least_excess = 1.25;
+  if (fraction(loop.span, loop.count()) > least_excess * static_cast<double>(typical.wall()))
+    detail += "; " + format_duration(loop.span) + " in all";
   whole.detail = describe_work_share(all) + ", " + share_of(all, all.overhead()) + " overhead";
   return {{"Before the " + name, format_duration(loop.before.overall.wall()),
            describe_largest(loop.before.overall)},

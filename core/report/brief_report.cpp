@@ -91,6 +91,8 @@ std::string brief_notes(const std::vector<std::string>& notes, std::size_t most)
 std::string brief_job(const ShownRun& run, const Portions& portions) {
   std::vector<TableRow> subject{{"Job", describe_subject(run.recording)},
                                 {"Devices", describe_shares(run.recording)}};
+  if (const std::string first = describe_first_shares(run.first.recording, run.recording); !first.empty())
+    subject.push_back({"At first", first});
   const Plan* job = run.recording.job();
   if (const std::string tuned = job != nullptr ? describe_tuned(*job, run.analysis) : ""; !tuned.empty())
     subject.push_back({"Tuned", tuned});

@@ -137,7 +137,12 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
   std::map<LineId, std::int64_t> counts;
   for (const CodeRow& row : rows) counts[sites[row.site].line] = row.count;
   std::map<std::pair<LineId, LineId>, std::size_t> positions;
-  for (const OwnCode& gap : gaps) {
+  CodeRow tracing{{}, "-", "cltare's own checks, between the calls"};
+  for (OwnCode gap : gaps) {
+    tracing.time = bounded_sum(tracing.time, gap.tracing);
+    gap.time -= gap.tracing;
+    for (Nanos* part : {&gap.asleep, &gap.device_idle}) *part = std::min(*part, gap.time);
+    gap.unmeasured = std::min(gap.unmeasured, gap.time - gap.asleep);
     const auto [from, to] = lines_around(sites, gap);
     const auto [position, is_new] = positions.try_emplace({sites[from].line, sites[to].line}, rows.size());
     const SiteId site = to != SiteId{} ? to : from;
@@ -154,6 +159,9 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
     row.time = row.own->time;
     row.sites.push_back(gap.from);
   }
+  tracing.count = 1;
+  tracing.budget.add(Category::host, tracing.time);
+  if (tracing.time > 0) rows.push_back(tracing);
 }
 
 /// Names the one or two largest of some parts.
@@ -178,6 +186,7 @@ std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
 }
 
 std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
+  if (!row.own && row.time > 0 && row.budget[Category::host] == row.time) return "tracing";
   if (!row.own) {
     std::vector<std::pair<Nanos, std::string>> parts;
     for (const Segment& segment : row.budget.segments())

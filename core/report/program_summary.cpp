@@ -48,6 +48,17 @@ bool is_worth_a_note(const Analysis& analysis, Nanos time, Notes wanted) {
   return wanted == Notes::all || fraction(time, analysis.total.overall.wall()) >= least_share;
 }
 
+void add_note_on_overlap(const Analysis& analysis, std::vector<std::string>& notes) {
+  constexpr double least_excess = 1.1;
+  Nanos sum = 0;
+  for (const Finding& finding : analysis.findings)
+    sum = bounded_sum(sum, finding.within ? 0 : finding.saving.value_or(0));
+  const auto& [untraced, fixed] = analysis.prediction;
+  if (fixed && fraction(sum, untraced - *fixed) > least_excess)
+    notes.push_back("The savings overlap: all the changes together save " +
+                    format_duration(untraced - *fixed) + ".");
+}
+
 void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::string>& notes) {
   const auto& [recording, analysis] = run;
   const Nanos cost = analysis.tracing_cost();
@@ -121,6 +132,7 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
   notes = notes_on_sites(run);
+  add_note_on_overlap(analysis, notes);
   if (recording.repeats.size() > 1) {
     const auto [fastest, slowest] = std::ranges::minmax(recording.repeats, {}, &Repeat::wall);
     notes.push_back(fmt::format("This is the typical one of {} runs, which took {} to {}.",
@@ -132,11 +144,14 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   } else {
     add_notes_on_timing(run, wanted, notes);
   }
+  // Those files take only a part of that time.
   if (const Nanos before = Interval{analysis.total.span.begin, calls.front().begin}.length();
       program.stood_in_for.empty() && program.records_after == 0 &&
-      is_worth_a_note(analysis, before, wanted)) {
-    notes.push_back("Loading the drivers was not measured: it is part of the " + format_duration(before) +
-                    " before the first call, which counts as own code.");
+      is_worth_a_note(analysis, before / 4, wanted)) {
+    notes.push_back(
+        "The drivers' files load before the first call, so that part of their loading was not measured. It "
+        "is within the " +
+        format_duration(before) + " that count as own code there.");
   }
   add_note_on_tracing(run, wanted, notes);
   return notes;

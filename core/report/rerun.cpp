@@ -51,12 +51,16 @@ std::optional<Rerun> describe_rerun(const AnalysedRun& before, const AnalysedRun
               (is_noise ? "no clear change" : describe_change(from, to))};
   rerun.is_gain = !is_noise && to < from;
   const std::vector<std::string> gone = actions_only_in(before, after);
-  if (const auto& fixed = before.analysis.prediction.fixed;
-      fixed && *fixed < from && (rerun.is_gain || !gone.empty()))
+  if (const auto& fixed = before.analysis.prediction.fixed; fixed && *fixed < from && !gone.empty())
     rerun.change += "; predicted " + format_duration(*fixed) + " with all the changes";
   if (!gone.empty()) rerun.remarks.push_back("No longer needed: " + join(gone, ", ") + ".");
   if (const std::vector<std::string> fresh = actions_only_in(after, before); !fresh.empty())
     rerun.remarks.push_back("New: " + join(fresh, ", ") + ".");
+  for (const auto& [kind, was, is] : comparison.counts) {
+    if (kind == CountChange::Kind::launches)
+      rerun.remarks.push_back("Launches went from " + format_fixed(was, 0) + " to " + format_fixed(is, 0) +
+                              ".");
+  }
   const Nanos start_up = total.after - total.before - (work.after - work.before);
   if (!is_noise && 2 * std::abs(start_up) > std::abs(total.after - total.before) &&
       (start_up < 0) == (to < from))
@@ -67,7 +71,7 @@ std::optional<Rerun> describe_rerun(const AnalysedRun& before, const AnalysedRun
                             ".");
   if (format_duration(total.before) != format_duration(from) ||
       format_duration(total.after) != format_duration(to))
-    rerun.remarks.push_back("With tracing, they took " + format_duration(total.before) + " and " +
+    rerun.remarks.push_back("With tracing, the runs took " + format_duration(total.before) + " and " +
                             format_duration(total.after) + ".");
   return rerun;
 }

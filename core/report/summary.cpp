@@ -107,6 +107,13 @@ Plan first_plan(const Recording& recording) {
   return choice && !choice->trials.empty() ? with_split(job, choice->trials[0].split) : job;
 }
 
+std::string describe_first_shares(const Recording& first, const Recording& job) {
+  if (first.job() == nullptr || job.job() == nullptr) return "";
+  const Plan plan = first_plan(first);
+  if (std::ranges::equal(plan.shares, job.job()->shares, {}, &Share::rows, &Share::rows)) return "";
+  return describe_shares(Recording({.run = RunInfo{plan}}));
+}
+
 std::string describe_outcome(const Recording& recording) {
   if (const Error* error = recording.error()) return printable_lines(error->message);
   if (!recording.run && !recording.outcome) return "The recording is cut off before it says what was run.";

@@ -37,6 +37,9 @@ std::string describe_split_choice(const Recording& recording);
 /// The plan of a job's first run, which an auto split gives equal shares.
 Plan first_plan(const Recording& recording);
 
+/// The shares of `first`'s first run, if they are not those of `job`'s iterations. Otherwise empty.
+std::string describe_first_shares(const Recording& first, const Recording& job);
+
 /// Whether the result was checked, and how the run ended.
 std::string describe_outcome(const Recording& recording);
 

@@ -73,14 +73,18 @@ std::vector<Column> columns_of(const ShownRun& run, Pick pick) {
   return columns;
 }
 
-std::string subject_table(const Recording& recording, const Analysis& analysis) {
+std::string subject_table(const ShownRun& run) {
+  const Recording& recording = run.recording;
+  const Analysis& analysis = run.analysis;
   const Plan* job = recording.job();
   std::vector<TableRow> rows{
       {recording.program() != nullptr ? "Program" : "Job", describe_subject(recording)}};
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
     rows.push_back({"Device", describe_device(recording, device)});
   if (recording.split_choice) rows.push_back({"Split", describe_split_choice(recording)});
-  rows.push_back({"Start", describe_start(recording.run->start)});
+  if (const std::string first = describe_first_shares(run.first.recording, recording); !first.empty())
+    rows.push_back({"At first", first});
+  rows.push_back({"Start", describe_start(run.first.recording.run->start)});
   if (const Program* program = recording.program(); program != nullptr && program->is_recorded_in_part()) {
     rows.push_back(
         {"Recorded", fmt::format("{}, from {} after its start", format_duration(analysis.total.span.length()),
@@ -249,7 +253,7 @@ std::string run_text(const ShownRun& run, std::optional<TotalsColumn> order) {
   const Analysis& analysis = run.analysis;
   std::string text = opening_text(run);
   if (!recording.run) return text;
-  text += advice_section(run) + code_section(run) + "\nWhat was run\n" + subject_table(recording, analysis);
+  text += advice_section(run) + code_section(run) + "\nWhat was run\n" + subject_table(run);
   const bool is_program = recording.program() != nullptr;
   if (analysis.total.overall.wall() == 0 && !is_program) return text;
 

@@ -43,6 +43,11 @@ TEST(BriefReport, ASecondTraceSaysWhatHasChanged) {
         .err;
   };
   EXPECT_THAT(trace("heat"), Not(HasSubstr("Since the run before")));
+  write_file(folder / "failing", "#!/bin/sh\n'" BUILD_FOLDER "/bin/heat_mended'; exit 1\n");
+  EXPECT_EQ(shell("cd " + folder.path().string() +
+                  " && chmod +x failing && ln -sf failing heat && cltare trace -- ./heat")
+                .status,
+            1);
   const std::string again = trace("heat_mended");
   EXPECT_THAT(again, AllOf(testing::ContainsRegex("Since the run before: .* → .*; predicted "),
                            HasSubstr("No longer needed: “Upload it once”"), HasSubstr("cltare compare")));

@@ -92,12 +92,17 @@ TEST_F(Keeping, AFileThatIsCutOffBeforeItsRunSaysWhatTheTerminalSays) {
 TEST_F(Keeping, RunsOutlastTheWindowUntilTheyAreRemoved) {
   open_window();
   run();
-  run();
+  QTest::keyClick(part("Split"), Qt::Key_End);
+  wait_for_run();
+  const std::string said = all_it_says();
   window.reset();
   open_window();
   window->turn_to(MainWindow::Tab::compare);
   wait_until([&] { return part("Changes")->isVisible(); });
   EXPECT_EQ(part<QTreeWidget>("History")->topLevelItemCount(), 2);
+  click("Show this run");
+  EXPECT_EQ(all_it_says(), said);
+  window->turn_to(MainWindow::Tab::compare);
   click("Remove");
   window.reset();
   EXPECT_EQ(list_kept_runs().size(), 1);

@@ -139,7 +139,7 @@ TEST_F(Profiling, SaysWhatIsWrong) {
 TEST_F(Profiling, TakesAWholeCommandWithAHomeAndAnInput) {
   const TestFolder folder;
   write_file(folder / "in.txt", "from the file\n");
-  const std::string home = std::getenv("HOME");
+  const std::string home = qgetenv("HOME").toStdString();
   start(QString::fromStdString("WORD=said sh -c 'cat; echo $WORD $0; exit 1' ~/x < " + folder / "in.txt"),
         " ");
   wait_for_end();

@@ -112,7 +112,11 @@ void check_that_all_agree(const NoisyPage& page) {
     RC_ASSERT(advice.cause != "Every split was slower" || advice.action == "Keep to " + split);
     advises_ring = advises_ring || advised.has_value();
   }
-  RC_ASSERT(advises_ring == is_clearly_faster(*ring, *page.curve.at(page.slider())));
+  const SplitPoint& own = *page.curve.at(page.slider());
+  RC_ASSERT(advises_ring == (is_clearly_faster(*ring, own) || (own.percent == 100 && ring->time < own.time)));
+  // A search has its own, better evidence.
+  for (const SplitPoint& point : page.curve.points())
+    RC_ASSERT(page.curve.is_searched() || ring->time < 3 * point.time);
   RC_ASSERT(brief_text(shown, "").find(card.detail) != std::string::npos);
   RC_ASSERT(run_text(shown).find(card.detail) != std::string::npos);
   RC_ASSERT(nlohmann::json::parse(run_json(shown, nullptr))["split_verdict"]["best_percent"] ==

@@ -70,13 +70,20 @@ Chart split_chart(const Shown& shown) {
     (point.is_comparable() ? chart.curves[0] : earlier).dots.push_back(dot_of(point));
   if (!earlier.dots.empty()) chart.curves.push_back(earlier);
   if (const SplitPoint* best = shown.curve.best()) {
-    chart.curves.push_back(
-        {"best: " + describe_split(recording, best->percent) + ", " + format_duration(best->time),
-         0,
-         Curve::Style::mark,
-         {dot_of(*best)}});
+    chart.curves.push_back({"best: " + describe_split(recording, best->percent) + ", " +
+                                format_duration(best->time) +
+                                (best->age == SplitPoint::Age::in_search ? " in the search" : ""),
+                            0,
+                            Curve::Style::mark,
+                            {dot_of(*best)}});
   }
   return chart;
+}
+
+void add_curve(Page& page, const Shown& shown, int lines) {
+  StudyCharts* charts = page.add(new StudyCharts);
+  charts->setFixedHeight(page.height_of(lines));
+  charts->show_view({"", {split_chart(shown)}});
 }
 
 }  // namespace
@@ -85,6 +92,7 @@ Picture overview_picture(const Shown& shown) {
   const Snapshot& run = *shown.current;
   Page page = page_of("Where the time went", run);
   page.add(new FigureRow)->show_figures(figures_of(shown));
+  if (shown.curve.points().size() > 1) add_curve(page, shown, 14);
   add_bars(page, bars_of_run(shown), Scale::time);
   page.add_text(bold_label(run.is_program() ? "Timeline" : "Timeline of the first result"));
   std::vector excerpts{excerpt_of(shown, run.is_program() ? Focus::everything : Focus::first)};
@@ -130,9 +138,7 @@ Picture iterations_picture(const Shown& shown) {
 
 Picture split_picture(const Shown& shown) {
   Page page = page_of("Time against split", *shown.current);
-  StudyCharts* charts = page.add(new StudyCharts);
-  charts->setFixedHeight(page.height_of(24));
-  charts->show_view({"", {split_chart(shown)}});
+  add_curve(page, shown, 24);
   return page.picture("split.png");
 }
 

@@ -110,7 +110,8 @@ bool SplitSlider::event(QEvent* event) {
   QToolTip::showText(help->globalPos(),
                      dot != nullptr ? as_markup(to_qt(describe_point(*dot)))
                                     : "The first device computes the share left of the handle.\nEach run "
-                                      "leaves a dot: the lower, the faster.",
+                                      "leaves a dot: the lower, the faster.\nA hollow one is from before a "
+                                      "search, and no longer counts.",
                      this);
   return true;
 }
@@ -232,7 +233,9 @@ void SplitSlider::paint_labels(QPainter& painter) const {
   const auto label = [&](const SplitPoint* point, const QString& prefix, QPalette::ColorRole colour) {
     if (std::ranges::count(labelled, point) > 0) return;
     labelled.push_back(point);
-    const QString text = prefix + to_qt(format_duration(point->time));
+    // A search's time is from its turns. The run at the handle has its own, in the figure below.
+    const bool is_raced = point->age == SplitPoint::Age::in_search && point == curve_.at(percent_);
+    const QString text = (prefix + (is_raced ? "" : to_qt(format_duration(point->time)))).trimmed();
     painter.setFont(bold(font()));
     QRectF above(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, fontMetrics().height());
     const QPointF dot = position_of(*point);
@@ -253,12 +256,8 @@ void SplitSlider::paint_labels(QPainter& painter) const {
     painter.setPen(palette().color(QPalette::Active, colour));
     painter.drawText(place, Qt::AlignCenter, text);
   };
-  // A search's time is from its turns, and so not that of the run which is shown.
-  const auto is_raced = [](const SplitPoint* point) {
-    return point != nullptr && point->age == SplitPoint::Age::in_search;
-  };
-  label(curve_.best(), is_raced(curve_.best()) ? "best in the search: " : "best ", role::good);
-  label(curve_.at(percent_), is_raced(curve_.at(percent_)) ? "in the search: " : "", QPalette::Text);
+  label(curve_.best(), "best ", role::good);
+  label(curve_.at(percent_), "", QPalette::Text);
 }
 
 }  // namespace cltare

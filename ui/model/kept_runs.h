@@ -15,8 +15,9 @@ struct ListedRun {
   QString took;
   QString name;  ///< The user's, or a file's that was opened.
   std::filesystem::path path;
-  bool is_kept = false;  ///< Its file is one of the folder's, or will be.
-  SnapshotPointer run;   ///< Null until it is read.
+  bool is_kept = false;       ///< Its file is one of the folder's, or will be.
+  SnapshotPointer run;        ///< Null until it is read.
+  std::optional<Shown> page;  ///< What a job that was read was shown with.
 
   void take(const SnapshotPointer& snapshot);
 };

@@ -27,7 +27,8 @@ std::uintmax_t bytes_of(const ListedRun& listed) {
 }  // namespace
 
 RunHistory::RunHistory(WindowModel& model) : model_(model) {
-  for (auto listed = runs_.rbegin(); listed != runs_.rend(); ++listed) listed->number = ++runs_so_far_;
+  runs_so_far_ = static_cast<int>(runs_.size());
+  for (int number = runs_so_far_; ListedRun & listed : runs_) listed.number = number--;
   lull_.setSingleShot(true);
   connect(&model, &WindowModel::run_finished, this, &RunHistory::add_measured);
   connect(&lull_, &QTimer::timeout, this, [this] {
@@ -55,6 +56,11 @@ ListedRun* RunHistory::entry(int number) {
   return found != runs_.end() ? &*found : nullptr;
 }
 
+Shown RunHistory::page_of(const SnapshotPointer& run) const {
+  const auto listed = std::ranges::find(runs_, run, &ListedRun::run);
+  return listed != runs_.end() && listed->page ? *listed->page : model_.page_of(run);
+}
+
 int RunHistory::run_before(int number) const {
   const ListedRun* later = find(number);
   int of_same_kind = 0;
@@ -63,7 +69,9 @@ int RunHistory::run_before(int number) const {
         (one.head.program() != nullptr) != (later->head.program() != nullptr))
       continue;
     if (is_same_program(one.head, later->head)) return one.number;
-    if (of_same_kind == 0) of_same_kind = one.number;
+    // The sample, or whatever else was opened, is no "before" of another program that ran here.
+    if (of_same_kind == 0 && (one.head.program() == nullptr || one.is_kept || !later->is_kept))
+      of_same_kind = one.number;
   }
   return of_same_kind;
 }
@@ -94,6 +102,7 @@ int RunHistory::add_opened(const SnapshotPointer& run, const QString& name,
   if (listed == runs_.end())
     listed = runs_.insert(runs_.begin(), {.number = ++runs_so_far_, .name = name, .path = path});
   listed->take(run);
+  listed->page.reset();
   const int number = listed->number;
   free_memory();
   Q_EMIT changed();
@@ -111,13 +120,15 @@ void RunHistory::write_pending() {
   for (const int number : std::exchange(pending_, {})) {
     const ListedRun* listed = find(number);
     if (listed == nullptr) continue;
-    const auto write = [this, copy = *listed](const Task& task) {
+    Shown page = page_of(listed->run);
+    page.dot_runs.clear();  // Each is kept by itself.
+    const auto write = [this, page, copy = *listed](const Task& task) {
       QString trouble;
       try {
         if (make_runs_folder().empty())
           throw Failure(ErrorCode::write_failed,
                         "The folder " + in_quotes(runs_folder().string()) + " can't be written.");
-        save_recording(copy.path, copy.run->recording);
+        save_shown(copy.path, page);
         write_to_index(copy);
       } catch (const Failure& failure) {
         trouble = "Runs are not being kept. " + to_qt(failure.what());
@@ -165,21 +176,24 @@ void RunHistory::load(int number) {
   if (listed == nullptr || listed->run || std::ranges::count(loading_, number) > 0) return;
   loading_.push_back(number);
   const auto read = [this, number, path = listed->path](const Task& task) {
-    SnapshotPointer run;
+    std::optional<Shown> page;
     QString problem;
     try {
       const auto stop_if_asked = [&](double /*share*/) {
         if (task.should_stop()) throw Failure(ErrorCode::interrupted, "");
       };
-      run = shown_from(std::get<Recording>(load_file(path, stop_if_asked))).current;
+      page = shown_from(std::get<Recording>(load_file(path, stop_if_asked)));
     } catch (const std::exception& error) {
       problem = to_qt(error_of(error).message);
     }
-    task.post([this, number, run, problem] {
+    task.post([this, number, page, problem] {
       std::erase(loading_, number);
       free_memory();
-      if (ListedRun* found = entry(number); found != nullptr && run) found->take(run);
-      Q_EMIT run ? changed() : failed(problem);
+      if (ListedRun* found = entry(number); found != nullptr && page) {
+        found->take(page->current);
+        if (!page->current->is_program()) found->page = page;
+      }
+      Q_EMIT page ? changed() : failed(problem);
     });
   };
   files_.start(read, TaskRunner::IfSuperseded::keep);

@@ -26,6 +26,7 @@ class RunHistory : public QObject {
   [[nodiscard]] const std::vector<ListedRun>& runs() const { return runs_; }
   /// Null if there is none.
   [[nodiscard]] const ListedRun* find(int number) const;
+  [[nodiscard]] Shown page_of(const SnapshotPointer& run) const;
   /// The latest complete run of the same kind before it, and of the same program if there is one.
   [[nodiscard]] int run_before(int number) const;
   /// Why runs can't be kept on disk, or empty.

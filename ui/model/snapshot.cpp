@@ -51,9 +51,9 @@ Shown shown_from(Recording recording) {
   const bool has_cold_run = recording.cold_run() != nullptr;
   std::vector<Recording> earlier = std::exchange(recording.earlier_runs, {});
   Shown shown = shown_alone(make_snapshot(std::move(recording)));
-  for (Recording& one : earlier) {
-    const SnapshotPointer run = make_snapshot(std::move(one));
-    if (has_cold_run && &one == earlier.data()) {
+  for (std::size_t index = 0; index < earlier.size(); ++index) {
+    const SnapshotPointer run = make_snapshot(std::move(earlier[index]));
+    if (has_cold_run && index == 0) {
       shown.first = run;
     } else if (run->recording.devices.size() == 2) {
       shown.dot_runs.push_back(run);

@@ -101,7 +101,7 @@ void WindowModel::open_page(const Shown& page) {
                   "A program is running. Stop it, or let it end, and open the file again.");
   }
   if (measuring_ == kind) measurer_.cancel();
-  if (page.dot_runs.size() > 1) opened_page_ = page;
+  if (page.curve.points().size() > 1) opened_page_ = page;
   show_run(kind, page);
 }
 

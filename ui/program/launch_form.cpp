@@ -10,6 +10,7 @@
 #include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/tracing/typed_command.h"
+#include "core/session/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
@@ -66,6 +67,7 @@ Status program_status(const WindowModel& model) {
   if (!recording.run && is_kept)
     return {"What was recorded is in " + to_qt(model.program_file().string()), role::bad};
   if (!recording.run) return {"Your program needs no changes and no recompiling."};
+  if (recording.outcome && recording.outcome->is_empty()) return {"Nothing was recorded."};
   const bool is_stopped = was_stopped(recording);
   QString outcome = is_stopped ? "It was stopped." : "It is incomplete.";
   if (recording.complete()) outcome = to_qt(describe_outcome(recording));
@@ -155,17 +157,28 @@ void LaunchForm::lay_out() {
   column().addLayout(command);
   column().addLayout(row);
   column().addWidget(more);
-  QPushButton* fold = make_fold("More options", more);
-  fold->setChecked(!folder_->text().isEmpty() || !input_->text().isEmpty() || calls_only_->isChecked() ||
-                   no_stacks_->isChecked());
+  fold_ = make_fold("More options", more);
+  unfold_what_is_set();
   row->addWidget(cold_);
-  row->addWidget(fold);
+  row->addWidget(fold_);
   row->addWidget(status_, 1);
+}
+
+void LaunchForm::unfold_what_is_set() {
+  if (!folder_->text().isEmpty() || !input_->text().isEmpty() || calls_only_->isChecked() ||
+      no_stacks_->isChecked())
+    fold_->setChecked(true);
 }
 
 void LaunchForm::start() {
   try {
     const Launch wanted = launch();
+    // A typing error should cost neither the results that are shown nor the command that is remembered.
+    std::error_code ignored;
+    if (!wanted.program.folder.empty() && !std::filesystem::is_directory(wanted.program.folder, ignored))
+      throw Failure(ErrorCode::bad_argument,
+                    "The folder " + in_quotes(wanted.program.folder) + " does not exist.");
+    find_program(wanted.program.arguments.front(), wanted.program.folder, wanted.environment);
     if (model_.measuring() == Measurement::none) started_with_ = fields();
     model_.start_program(wanted);
     remember();
@@ -196,11 +209,13 @@ void LaunchForm::show_opened() {
   const std::vector<std::string> words = with_secrets_masked(program->arguments);
   fill(program_, format_command_line({{words.front()}}));
   fill(arguments_, format_command_line({{words.begin() + 1, words.end()}}));
-  fill(folder_, program->folder);
+  std::error_code ignored;
+  fill(folder_, std::filesystem::is_directory(program->folder, ignored) ? program->folder : "");
   for (QLineEdit* unrecorded : {environment_, input_}) fill(unrecorded, "");
   cold_->setChecked(recording.run->start == Start::cold);
   calls_only_->setChecked(program->is_calls_only);
   no_stacks_->setChecked(program->stacks == Program::Stacks::off);
+  unfold_what_is_set();
 }
 
 void LaunchForm::show_state() {

@@ -6,6 +6,7 @@
 class QCheckBox;
 class QLabel;
 class QLineEdit;
+class QPushButton;
 
 namespace cltare {
 
@@ -27,6 +28,7 @@ class LaunchForm : public Card {
 
  private:
   void lay_out();
+  void unfold_what_is_set();
   void start();
   void show_state();
   void show_opened();
@@ -46,6 +48,7 @@ class LaunchForm : public Card {
   QCheckBox* cold_;
   QCheckBox* calls_only_;
   QCheckBox* no_stacks_;
+  QPushButton* fold_ = nullptr;
   QLabel* status_;
   RunButton* run_;
 };

@@ -41,7 +41,7 @@ void draw_dot(QPainter& painter, QPointF centre, const Curve& curve, const QPale
   painter.drawEllipse(centre, radius, radius);
 }
 
-QString shortened(const Tick& tick, const QFontMetrics& metrics) {
+QString fitted_text(const Tick& tick, const QFontMetrics& metrics) {
   return elided(to_qt(tick.text), metrics, 26 * metrics.averageCharWidth());
 }
 
@@ -51,7 +51,7 @@ QCategoryAxis* axis_of(const Axis& axis, const ChartScale& scale, const QFontMet
   made->setRange(scale.start(), scale.end());
   made->setStartValue(scale.start() - 1);
   for (const Tick& tick : scale.ticks()) {
-    QString text = as_markup(shortened(tick, metrics));
+    QString text = as_markup(fitted_text(tick, metrics));
     while (made->categoriesLabels().contains(text))
       text += "<i></i>";  // It drops a name that it already has.
     made->append(text, tick.place);
@@ -101,7 +101,7 @@ void CurveView::show_chart(const Chart& content) {
   margins.setLeft(2);
   for (const Tick& tick : has_rows() ? y_.ticks() : std::vector<Tick>{})
     margins.setLeft(
-        std::max(margins.left(), fontMetrics().horizontalAdvance(shortened(tick, fontMetrics())) + 12));
+        std::max(margins.left(), fontMetrics().horizontalAdvance(fitted_text(tick, fontMetrics())) + 12));
   chart()->setMargins(margins);
   for (const Curve& curve : content.curves) {
     if (!has_line(curve.style)) continue;
@@ -161,7 +161,7 @@ void CurveView::draw_row_names(QPainter& painter) const {
   for (const Tick& tick : y_.ticks()) {
     const double middle = area.bottom() - (tick.place - y_.start()) / (y_.end() - y_.start()) * area.height();
     painter.drawText(QRectF(0, middle - 20, area.left() - 6, 40), Qt::AlignRight | Qt::AlignVCenter,
-                     shortened(tick, fontMetrics()));
+                     fitted_text(tick, fontMetrics()));
   }
 }
 

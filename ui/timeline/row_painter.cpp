@@ -68,9 +68,16 @@ const QColor& RowPainter::colour_of(const Canvas& canvas, const Item& item) cons
 void RowPainter::paint(QPainter& painter, const Lane& lane, const Row& row, const QRectF& place) const {
   const Canvas canvas{painter, lane, row, place};
   const RowPicture picture = picture_of(row, shown_);
-  for (const Item& item : picture.boxes) paint_box(canvas, item);
-  for (const Stretch& stretch : stretches_of(picture, viewport_.time_of_pixels(break_width)))
-    paint_stretch(canvas, stretch);
+  auto box = picture.boxes.begin();
+  const auto paint_boxes_before = [&](Nanos time, const QRectF& room) {
+    for (; box != picture.boxes.end() && box->activity.span.begin < time; ++box)
+      paint_box({painter, lane, row, room}, *box);
+  };
+  for (const Stretch& stretch : stretches_of(picture, viewport_.time_of_pixels(break_width))) {
+    paint_boxes_before(stretch.span.begin, place);
+    paint_boxes_before(stretch.span.end, paint_stretch(canvas, stretch));
+  }
+  paint_boxes_before(INT64_MAX, place);
 }
 
 void RowPainter::paint_work(QPainter& painter, const Lane& lane, const Row& row, const QRectF& place) const {
@@ -107,7 +114,7 @@ void RowPainter::paint_box(const Canvas& canvas, const Item& item) const {
       elided(to_qt(item_name(run_, canvas.lane, item)), metrics_, static_cast<int>(box.width()) - 4));
 }
 
-void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) const {
+QRectF RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) const {
   if (stretch.count < least_crowd) {
     canvas.row.walk_from(stretch.span.begin, [&](const Item& item) {
       const Interval& span = item.activity.span;
@@ -116,7 +123,7 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
         canvas.painter.fillRect(box_of(canvas, span), colour_of(canvas, item));
       return span.end < stretch.span.end;
     });
-    return;
+    return canvas.place;
   }
   // Counting by name takes a while, so it is done only where there is room for a label.
   const bool is_wide = box_of(canvas, stretch.span).width() >= least_label_width;
@@ -143,7 +150,8 @@ void RowPainter::paint_stretch(const Canvas& canvas, const Stretch& stretch) con
   const Canvas below{canvas.painter, canvas.lane, canvas.row,
                      has_label ? paint_label(canvas, stretch, tallies) : canvas.place};
   for (const Summary& column : stretch.columns) paint_column(below, column, matching);
-  for (const Item& item : outliers_of(stretch)) paint_outlier(canvas, item);
+  for (const Item& item : outliers_of(stretch)) paint_outlier(below, item);
+  return below.place;
 }
 
 void RowPainter::paint_column(const Canvas& canvas, const Summary& column, const Categories& matching) const {
@@ -203,8 +211,9 @@ QRectF RowPainter::paint_label(const Canvas& canvas, const Stretch& stretch,
     const double busy = std::accumulate(column.times.begin(), column.times.end(), 0.0);
     return (1 - busy / static_cast<double>(column.span.length())) * canvas.place.height() < height;
   };
-  return std::ranges::any_of(stretch.columns, reaches_label) ? canvas.place.adjusted(0, height, 0, 0)
-                                                             : canvas.place;
+  return stretch.boxes > 0 || std::ranges::any_of(stretch.columns, reaches_label)
+             ? canvas.place.adjusted(0, height, 0, 0)
+             : canvas.place;
 }
 
 }  // namespace cltare

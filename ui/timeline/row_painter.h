@@ -41,7 +41,8 @@ class RowPainter {
   [[nodiscard]] QRectF box_of(const Canvas& canvas, Interval span) const;
   [[nodiscard]] const QColor& colour_of(const Canvas& canvas, const Item& item) const;
   void paint_box(const Canvas& canvas, const Item& item) const;
-  void paint_stretch(const Canvas& canvas, const Stretch& stretch) const;
+  /// Gives the room for the boxes within it.
+  [[nodiscard]] QRectF paint_stretch(const Canvas& canvas, const Stretch& stretch) const;
   void paint_column(const Canvas& canvas, const Summary& column, const Categories& matching) const;
   void paint_outlier(const Canvas& canvas, const Item& item) const;
   /// Gives the room for the columns, which is the whole row unless they would reach the label.

@@ -74,7 +74,7 @@ void TimelineView::pick_next_match() {
       if (!match) Q_EMIT found_nothing();
     });
     // Counting takes longer, so the match is shown first.
-    if (match && filter.is_active())
+    if (match && filter.is_active() && !filter.is_by_site())
       task.post([this, count = count_matches(*searched, filter, *match)] {
         Q_EMIT counted(count.position, count.total);
       });

@@ -148,7 +148,7 @@ void MainWindow::add_help_menu() {
 }
 
 Shown MainWindow::shown_in_front() const {
-  return front() == Tab::program || front() == Tab::compare ? model_.page_of(run_in_front())
+  return front() == Tab::program || front() == Tab::compare ? history_.page_of(run_in_front())
                                                             : job_->results().shown();
 }
 

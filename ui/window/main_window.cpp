@@ -1,6 +1,7 @@
 #include "ui/window/main_window.h"
 
 #include <QBoxLayout>
+#include <QCoreApplication>
 #include <QDropEvent>
 #include <QFileInfo>
 #include <QLabel>
@@ -118,7 +119,7 @@ void MainWindow::connect_pages() {
   });
   connect(compare_, &ComparePage::changed, this, &MainWindow::follow_front);
   connect(compare_, &ComparePage::show_asked, this,
-          [this](const SnapshotPointer& run) { show_page(model_.page_of(run)); });
+          [this](const SnapshotPointer& run) { show_page(history_.page_of(run)); });
   connect(program_, &ProgramPage::comparison_asked, this, [this](int run) {
     history_.pin(0);
     compare_->choose(run);

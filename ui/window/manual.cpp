@@ -15,6 +15,18 @@
 namespace cltare {
 namespace {
 
+class ManualBrowser : public QTextBrowser {
+ public:
+  /// A picture of the window is as wide as the window.
+  QVariant loadResource(int type, const QUrl& name) override {
+    constexpr int widest_picture = 900;
+    QVariant resource = QTextBrowser::loadResource(type, name);
+    if (type != QTextDocument::ImageResource) return resource;
+    const QImage picture = QImage::fromData(resource.toByteArray());
+    return picture.scaledToWidth(std::min(picture.width(), widest_picture), Qt::SmoothTransformation);
+  }
+};
+
 /// Qt gives a Markdown heading no anchor, so a link's fragment is matched as a repository's site would match
 /// it.
 void scroll_to_heading(QTextBrowser& browser, const QString& fragment) {
@@ -41,8 +53,8 @@ void show_manual(QWidget& parent) {
   auto* window = new QDialog(&parent);
   window->setAttribute(Qt::WA_DeleteOnClose);
   window->setWindowTitle("The manual of cltare");
-  window->resize(parent.size());
-  auto* browser = named(new QTextBrowser, "Manual");
+  window->resize(980, parent.height());
+  auto* browser = named(new ManualBrowser, "Manual");
   browser->setOpenExternalLinks(true);
   browser->document()->setDocumentMargin(14);
   browser->setSource(QUrl::fromLocalFile(start));

@@ -34,7 +34,14 @@ class GapCounter {
         range_(range),
         clock_(activities.together()),
         threads_(recording.threads.size() + 1),
-        latest_rows_(sites.size(), no_index) {}
+        latest_rows_(sites.size(), no_index) {
+    const auto add_detour = [&](const auto& one) {
+      threads_[recording.thread_slot(one.thread)].detours.push_back({one.begin, one.end});
+    };
+    std::ranges::for_each(recording.digests, add_detour);
+    std::ranges::for_each(recording.detours, add_detour);
+    for (OpenGap& thread : threads_) std::ranges::sort(thread.detours, std::greater{}, &Interval::begin);
+  }
 
   /// Takes every call in turn.
   void add(const Call& call) {
@@ -70,6 +77,7 @@ class GapCounter {
     Nanos last_end = 0;     ///< Of the thread's last call.
     /// A folded run of calls tells of the sleep within it, and the pauses of that come after the record.
     Nanos sleep_to_come = 0;
+    std::vector<Interval> detours;  ///< The layer's on this thread that are yet to come, the latest first.
   };
 
   [[nodiscard]] Nanos within_range(Nanos time) const {
@@ -87,6 +95,10 @@ class GapCounter {
     const Interval pause{gap.last_end > 0 ? gap.last_end : range_.begin, until};
     const Nanos counted = overlap(pause, range_).length();
     gap.so_far.time = bounded_sum(gap.so_far.time, counted);
+    for (; !gap.detours.empty() && gap.detours.back().begin < until; gap.detours.pop_back()) {
+      const Nanos length = overlap(gap.detours.back(), overlap(pause, range_)).length();
+      gap.so_far.tracing = std::min(gap.so_far.tracing + length, gap.so_far.time);
+    }
     if (asleep_us == unknown_sleep) gap.so_far.unmeasured = bounded_sum(gap.so_far.unmeasured, counted);
     if (asleep_us == unknown_sleep || (asleep_us == 0 && gap.sleep_to_come == 0)) return;
     const Nanos told = asleep_us * microsecond;
@@ -137,7 +149,8 @@ class GapCounter {
 
 void OwnCode::add(const OwnCode& more) {
   count += more.count;
-  for (const auto part : {&OwnCode::time, &OwnCode::asleep, &OwnCode::unmeasured, &OwnCode::device_idle})
+  for (const auto part :
+       {&OwnCode::time, &OwnCode::asleep, &OwnCode::unmeasured, &OwnCode::tracing, &OwnCode::device_idle})
     this->*part = bounded_sum(this->*part, more.*part);
 }
 

@@ -15,6 +15,7 @@ struct OwnCode {
   // Parts of that time.
   Nanos asleep = 0;       ///< The thread was off the processor.
   Nanos unmeasured = 0;   ///< It is not known whether it ran.
+  Nanos tracing = 0;      ///< The layer compared data or took a new stack.
   Nanos device_idle = 0;  ///< No command that has timestamps was running.
 
   [[nodiscard]] Nanos running() const { return time - asleep - unmeasured; }

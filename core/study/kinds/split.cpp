@@ -56,6 +56,10 @@ SplitPoint as_split_point(const Measured* point) {
           margin_of(time)};
 }
 
+bool beats_clearly(const Measured* a, const Measured* b) {
+  return is_clearly_faster(as_split_point(a), as_split_point(b));
+}
+
 /// `points` has one for each of the series.
 Choice choose(const Series& series, const std::vector<SplitPoint>& points) {
   SplitCurve curve;
@@ -66,7 +70,7 @@ Choice choose(const Series& series, const std::vector<SplitPoint>& points) {
   std::ranges::copy_if(series, std::back_inserter(ends),
                        [](const Measured* point) { return !is_split(*point->plan); });
   std::ranges::sort(ends, {}, [&](const Measured* end) { return std::pair(end != &best, end->time.median); });
-  const auto beats = [&](const Measured* other) { return is_clearly_faster(best.time, other->time); };
+  const auto beats = [&](const Measured* other) { return beats_clearly(&best, other); };
   if (!is_split(*best.plan) && !ends.empty()) {
     const auto with_time = [](const Measured* end) {
       return describe(*end) + " (" + format_estimate(end->time) + ")";
@@ -115,7 +119,7 @@ StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& 
               "rrl"};
   Curve curve{"with the rest on " + other_name};
   const bool is_clear = std::ranges::all_of(series, [&](const Measured* point) {
-    return point == choice.best || is_clearly_faster(choice.best->time, point->time);
+    return point == choice.best || beats_clearly(choice.best, point);
   });
   Curve mark{is_clear ? "best" : "not clearly beaten", 0, Curve::Style::mark};
   result.key_figures = {{is_clear ? "The best split" : "No split clearly beats", describe(*choice.best),
@@ -127,7 +131,9 @@ StudyResult conclude_split(const Study& /*study*/, const std::vector<Measured>& 
         {first.id + " + " + other.id, percent_of(*point), percent, point->time, {{"best", is_best}}});
     curve.dots.push_back(time_dot(static_cast<double>(percent_of(*point)), *point, percent));
     if (is_best) mark.dots.push_back(curve.dots.back());
-    const std::string verdict = is_best ? mark.name : describe_difference(point->time, choice.best->time);
+    std::string verdict = is_best ? mark.name : describe_difference(point->time, choice.best->time);
+    if (beats_clearly(choice.best, point))
+      verdict = format_factor(fraction(point->time.median, choice.best->time.median)) + " slower";
     if (!is_best && !is_split(*point->plan))
       result.key_figures.push_back({describe(*point), format_estimate(point->time), verdict});
     table.rows.push_back({{percent, point->typical}, time_cell(*point), {verdict, point->typical}});
