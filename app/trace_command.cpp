@@ -96,6 +96,8 @@ class EarlierTraces {
     if (!latest || has_succeeded(*latest) || file.kept_path().empty()) return latest;
     std::optional<Recording> older = read(older_);
     if (!older || !has_succeeded(*older) || !is_same_program(*older, *latest)) return latest;
+    // This process still holds the lock of the file that is there.
+    std::filesystem::remove(file.kept_path());
     save_recording(file.kept_path(), *older);
     return older;
   }
