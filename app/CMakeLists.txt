@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 # CLI11 is slow to compile, so one file holds all that uses it.
 add_library(cltare_app STATIC arguments.cpp job_steps.cpp terminal.cpp)
 compile_by_folder(cltare_app)
-target_link_libraries(cltare_app PUBLIC cltare_session cltare_report PRIVATE CLI11::CLI11)
+target_link_libraries(cltare_app PUBLIC cltare_tracing cltare_report PRIVATE CLI11::CLI11)
 target_precompile_headers(cltare_app REUSE_FROM cltare_model)
 
 add_executable(cltare cli_main.cpp compare_command.cpp devices_command.cpp export_command.cpp

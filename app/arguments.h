@@ -9,7 +9,7 @@
 #include "core/job/job_options.h"
 #include "core/report/picture_width.h"
 #include "core/report/totals_table.h"
-#include "core/session/tracing/trace_program.h"
+#include "core/tracing/trace_program.h"
 
 namespace cltare {
 

@@ -12,7 +12,7 @@
 #include "core/model/text.h"
 #include "core/report/rerun.h"
 #include "core/report/table.h"
-#include "core/session/tracing/user_process.h"
+#include "core/tracing/user_process.h"
 
 namespace cltare {
 namespace {

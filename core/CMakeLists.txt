@@ -41,7 +41,10 @@ target_sources(cltare_workload PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads
 add_core_library(job PUBLIC cltare_workload PRIVATE fmt::fmt)
 
 add_core_library(analysis PUBLIC cltare_workload PRIVATE fmt::fmt Threads::Threads)
-add_core_library(session PUBLIC cltare_io PRIVATE fmt::fmt Threads::Threads PkgConfig::LIBDW ZLIB::ZLIB)
+add_core_library(system PUBLIC cltare_io PRIVATE fmt::fmt)
+add_core_library(session PUBLIC cltare_system PRIVATE fmt::fmt Threads::Threads)
+add_core_library(symbols PUBLIC cltare_io PRIVATE PkgConfig::LIBDW ZLIB::ZLIB)
+add_core_library(tracing PUBLIC cltare_session cltare_symbols PRIVATE fmt::fmt Threads::Threads)
 add_core_library(tuning PUBLIC cltare_job cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)
 add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -55,7 +55,7 @@ Analysis analyse(const Recording& recording) {
   auto totals =
       std::async(policy_for(recording), [&] { return make_totals({recording, analysis}, all_time, counts); });
   analysis.loops = find_loops(recording, analysis.timing, activities, analysis.sites, analysis.total.span);
-  analysis.has_main_loop = do_the_work(analysis.loops, analysis.total.overall, activities);
+  analysis.has_main_loop = loops_dominate_run(analysis.loops, analysis.total.overall, activities);
   std::vector<OwnCode> own_code = own_code_within({recording, analysis}, all_time);
   static_cast<Totals&>(analysis) = totals.get();
   analysis.own_code = std::move(own_code);

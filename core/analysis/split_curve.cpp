@@ -109,10 +109,10 @@ void SplitCurve::put(const SplitPoint& point) {
   points_.insert(std::ranges::upper_bound(points_, point.percent, {}, &SplitPoint::percent), point);
 }
 
-const SplitPoint* SplitCurve::at(double percent, double reach) const {
+const SplitPoint* SplitCurve::at(double percent, double tolerance) const {
   const auto distance = [&](const SplitPoint& point) { return std::abs(point.percent - percent); };
   const auto nearest = std::ranges::min_element(points_, {}, distance);
-  return nearest != points_.end() && distance(*nearest) <= reach ? &*nearest : nullptr;
+  return nearest != points_.end() && distance(*nearest) <= tolerance ? &*nearest : nullptr;
 }
 
 const SplitPoint* SplitCurve::find_best() const {

@@ -44,8 +44,8 @@ class SplitCurve {
 
   /// By percent.
   [[nodiscard]] const std::vector<SplitPoint>& points() const { return points_; }
-  /// The nearest within `reach` percentage points, or null.
-  [[nodiscard]] const SplitPoint* at(double percent, double reach = same_split) const;
+  /// The nearest within `tolerance` percentage points, or null.
+  [[nodiscard]] const SplitPoint* at(double percent, double tolerance = same_split) const;
   [[nodiscard]] SplitVerdict verdict() const;
   [[nodiscard]] const SplitPoint* best() const { return verdict().best; }
   /// The percentages that the next search should measure again, the best first.

@@ -1,10 +1,10 @@
 // An OpenCL device's part of a job: upload, kernels, download.
+#include "core/engine/calls_probe.h"
 #include "core/engine/device_arrays.h"
+#include "core/engine/events_probe.h"
 #include "core/engine/pipeline.h"
-#include "core/engine/probes/calls_probe.h"
-#include "core/engine/probes/events_probe.h"
-#include "core/engine/probes/stopwatch.h"
-#include "core/engine/probes/transfer_probe.h"
+#include "core/engine/stopwatch.h"
+#include "core/engine/transfer_probe.h"
 #include "core/engine/users_kernel.h"
 #include "core/model/operations.h"
 

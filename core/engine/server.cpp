@@ -14,7 +14,7 @@
 #include "core/engine/opencl_listing.h"
 #include "core/io/codec.h"
 #include "core/io/frames.h"
-#include "core/record/last_words.h"
+#include "core/record/crash_flush.h"
 #include "core/record/recorder.h"
 
 namespace cltare {
@@ -66,7 +66,7 @@ void serve_requests() {
   // Outside the terminal's foreground group, writing to stderr could otherwise stop the process.
   std::signal(SIGTTOU, SIG_IGN);
   configure_openblas();
-  last_words::install();
+  crash_flush::install();
 
   Mailbox<Request> requests;
   std::atomic<bool> stop_asked = false;

@@ -16,8 +16,8 @@ bool names_secret(std::string_view name) {
   constexpr auto endings =
       word_list("token", "password", "passwd", "passphrase", "secret", "secrets", "apikey", "accesskey",
                 "secretkey", "privatekey", "credential", "credentials");
-  constexpr auto last_words = word_list("key", "pass", "pw", "pwd", "auth", "authorization", "bearer",
-                                        "cookie", "jwt", "pat", "sig", "signature");
+  constexpr auto secret_endings = word_list("key", "pass", "pw", "pwd", "auth", "authorization", "bearer",
+                                            "cookie", "jwt", "pat", "sig", "signature");
   name = name.substr(0, name.find_last_not_of("0123456789_") + 1);
   std::size_t last = name.find_last_of("_-.") + 1;
   for (std::size_t index = last + 1; index < name.size(); ++index) {
@@ -27,7 +27,7 @@ bool names_secret(std::string_view name) {
   const std::string whole = lower_case(name);
   const bool begins_so = whole.starts_with("secret_") || whole.starts_with("--secret-");
   return !name.starts_with("--no-") &&
-         ((begins_so && word != "file" && word != "path") || std::ranges::count(last_words, word) > 0 ||
+         ((begins_so && word != "file" && word != "path") || std::ranges::count(secret_endings, word) > 0 ||
           std::ranges::any_of(endings, [&](std::string_view ending) { return word.ends_with(ending); }));
 }
 

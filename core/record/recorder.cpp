@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/io/codec.h"
-#include "core/record/last_words.h"
+#include "core/record/crash_flush.h"
 
 namespace cltare {
 namespace {
@@ -27,7 +27,7 @@ Recorder::Recorder(const Descriptor& stream, Track& own_track, const std::vector
   for (DeviceIndex device = 0; device < tracks.size(); ++device) {
     if (tracks[device] != nullptr) add(*tracks[device], device);
   }
-  last_words::set_streaming(true);
+  crash_flush::set_streaming(true);
   streamer_ = std::thread([this] { stream_until_finished(); });
 }
 
@@ -42,21 +42,21 @@ void Recorder::finish(const Outcome& outcome) {
 
 void Recorder::stop_streaming() {
   if (finished_.exchange(true)) return;
-  last_words::wake();
+  crash_flush::wake();
   streamer_.join();
-  last_words::set_streaming(false);
+  crash_flush::set_streaming(false);
 }
 
 void Recorder::stream_until_finished() {
   for (bool is_last = false; !finished_ && !is_last;) {
-    is_last = last_words::wait(batch_period_ms);
+    is_last = crash_flush::wait(batch_period_ms);
     send_batch(std::nullopt);
-    if (is_last) last_words::mark_sent();
+    if (is_last) crash_flush::mark_sent();
   }
 }
 
 void Recorder::send_batch(const std::optional<Outcome>& outcome) {
-  Heartbeat heartbeat{.crashed_thread = last_words::dying_thread()};
+  Heartbeat heartbeat{.crashed_thread = crash_flush::dying_thread()};
   const auto with_name = [&](auto named) {
     named.record.name = id_of(named.name);
     return named.record;

@@ -5,8 +5,8 @@
 #include "core/io/codec.h"
 #include "core/io/output_file.h"
 #include "core/model/text.h"
-#include "core/session/driver_caches.h"
-#include "core/session/own_files.h"
+#include "core/system/driver_caches.h"
+#include "core/system/own_files.h"
 
 namespace cltare {
 namespace {

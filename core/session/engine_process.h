@@ -6,7 +6,7 @@
 
 #include "core/io/frames.h"
 #include "core/model/request.h"
-#include "core/session/scratch_folder.h"
+#include "core/system/scratch_folder.h"
 
 namespace cltare {
 

@@ -8,8 +8,8 @@
 #include "core/io/codec.h"
 #include "core/model/text.h"
 #include "core/session/engine_process.h"
-#include "core/session/installed_drivers.h"
-#include "core/session/unused_gpus.h"
+#include "core/system/installed_drivers.h"
+#include "core/system/unused_gpus.h"
 
 namespace cltare {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "core/io/codec.h"
 #include "core/model/version.h"
-#include "core/session/driver_caches.h"
 #include "core/session/engine_process.h"
-#include "core/session/measuring.h"
 #include "core/session/watchdog.h"
+#include "core/system/driver_caches.h"
+#include "core/system/measuring.h"
 
 namespace cltare {
 namespace {

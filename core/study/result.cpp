@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/model/text.h"
-#include "core/study/kinds/kinds.h"
+#include "core/study/kinds.h"
 #include "core/workload/description.h"
 
 namespace cltare {

@@ -5,7 +5,7 @@
 
 #include "core/model/text.h"
 #include "core/model/version.h"
-#include "core/study/kinds/kinds.h"
+#include "core/study/kinds.h"
 
 namespace cltare {
 namespace {

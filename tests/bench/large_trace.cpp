@@ -17,13 +17,13 @@
 #include "core/io/output_file.h"
 #include "core/io/recording_file.h"
 #include "core/model/text.h"
-#include "core/session/own_files.h"
+#include "core/system/own_files.h"
+#include "ui/files/file_actions.h"
 #include "ui/look/theme.h"
 #include "ui/model/run_history.h"
 #include "ui/model/window_model.h"
 #include "ui/program/program_page.h"
 #include "ui/timeline/timeline_view.h"
-#include "ui/window/file_actions.h"
 
 namespace cltare {
 namespace {

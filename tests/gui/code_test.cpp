@@ -12,7 +12,7 @@
 #include "core/model/text.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/common/settings.h"
+#include "ui/look/settings.h"
 #include "ui/timeline/timeline_view.h"
 
 namespace cltare {

@@ -8,8 +8,8 @@
 #include "core/model/text.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "ui/charts/iterations_chart.h"
 #include "ui/common/plain_text.h"
-#include "ui/results/iterations_chart.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/viewport.h"
 

@@ -9,8 +9,8 @@
 #include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/common/settings.h"
 #include "ui/job/tune_dialog.h"
+#include "ui/look/settings.h"
 
 namespace cltare {
 namespace {

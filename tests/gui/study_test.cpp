@@ -11,7 +11,7 @@
 #include "core/workload/description.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
-#include "ui/study/curve_view.h"
+#include "ui/charts/curve_view.h"
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
 

@@ -6,7 +6,7 @@
 #include "core/report/answer.h"
 #include "core/report/program_tables.h"
 #include "core/report/table.h"
-#include "core/session/tracing/typed_command.h"
+#include "core/tracing/typed_command.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/report/device_facts.h"
-#include "core/session/unused_gpus.h"
+#include "core/system/unused_gpus.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
 #include "tests/unit/made_up_devices.h"

@@ -1,7 +1,7 @@
 // The compact forms that large traces are kept in must give back exactly what went in.
 #include <gmock/gmock.h>
 
-#include "core/analysis/sweep/packed_items.h"
+#include "core/analysis/rows/packed_items.h"
 #include "core/analysis/timing/call_index.h"
 #include "core/analysis/timing/placed_commands.h"
 #include "tests/unit/any.h"

@@ -5,9 +5,9 @@
 
 #include "core/io/clock.h"
 #include "core/io/pool_writer.h"
-#include "core/session/tracing/body_reader.h"
-#include "core/session/tracing/pool_reader.h"
-#include "core/session/tracing/size_limit.h"
+#include "core/tracing/body_reader.h"
+#include "core/tracing/pool_reader.h"
+#include "core/tracing/size_limit.h"
 #include "tests/support/program.h"
 #include "tests/unit/any.h"
 

@@ -1,4 +1,4 @@
-#include "core/analysis/timeline/row.h"
+#include "core/analysis/rows/row.h"
 
 #include <gmock/gmock.h>
 

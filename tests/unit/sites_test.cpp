@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/io/recording_file.h"
-#include "core/session/symbols/libraries.h"
+#include "core/symbols/libraries.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program.h"
 #include "tests/support/program_maker.h"

@@ -1,4 +1,4 @@
-#include "core/session/tracing/translator.h"
+#include "core/tracing/translator.h"
 
 #include <gmock/gmock.h>
 

@@ -5,7 +5,7 @@
 #include <QProcess>
 #include <QStandardPaths>
 
-#include "ui/common/settings.h"
+#include "ui/look/settings.h"
 
 namespace cltare {
 namespace {

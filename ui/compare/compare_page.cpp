@@ -12,8 +12,8 @@
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/files/file_actions.h"
 #include "ui/look/card.h"
-#include "ui/window/file_actions.h"
 
 namespace cltare {
 namespace {

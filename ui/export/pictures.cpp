@@ -11,8 +11,8 @@
 #include "ui/export/captions.h"
 
 #include "core/report/advice.h"
-#include "ui/results/iterations_chart.h"
-#include "ui/study/study_charts.h"
+#include "ui/charts/iterations_chart.h"
+#include "ui/charts/study_charts.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 

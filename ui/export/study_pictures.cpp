@@ -1,9 +1,9 @@
 #include "ui/export/study_pictures.h"
 
+#include "ui/charts/study_charts.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/captions.h"
-#include "ui/study/study_charts.h"
 
 namespace cltare {
 

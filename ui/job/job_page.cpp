@@ -11,6 +11,7 @@
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/files/file_actions.h"
 #include "ui/job/job_panel.h"
 #include "ui/job/job_settings.h"
 #include "ui/job/recording_panel.h"
@@ -18,7 +19,6 @@
 #include "ui/job/tune_dialog.h"
 #include "ui/results/advice_panel.h"
 #include "ui/results/results_view.h"
-#include "ui/window/file_actions.h"
 
 namespace cltare {
 namespace {

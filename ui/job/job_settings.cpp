@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ui/common/settings.h"
+#include "ui/look/settings.h"
 
 namespace cltare {
 namespace {

@@ -4,8 +4,8 @@
 #include <QApplication>
 #include <QMenu>
 
-#include "ui/common/settings.h"
 #include "ui/look/flat_style.h"
+#include "ui/look/settings.h"
 
 namespace cltare {
 namespace {

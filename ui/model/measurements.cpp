@@ -9,7 +9,7 @@
 #include "core/io/growing_file.h"
 #include "core/model/text.h"
 #include "core/report/tuning_report.h"
-#include "core/session/tracing/user_process.h"
+#include "core/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/plain_text.h"
 #include "ui/model/kept_runs.h"

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/session/session.h"
-#include "core/session/tracing/trace_program.h"
 #include "core/study/run_study.h"
+#include "core/tracing/trace_program.h"
 #include "ui/model/selection.h"
 #include "ui/model/task_runner.h"
 

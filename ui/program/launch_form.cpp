@@ -9,14 +9,14 @@
 #include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
-#include "core/session/tracing/typed_command.h"
-#include "core/session/tracing/user_process.h"
+#include "core/tracing/typed_command.h"
+#include "core/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
-#include "ui/common/settings.h"
 #include "ui/common/status.h"
 #include "ui/export/captions.h"
+#include "ui/look/settings.h"
 
 namespace cltare {
 namespace {

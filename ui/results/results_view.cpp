@@ -5,16 +5,16 @@
 #include <QTabWidget>
 
 #include "ui/budget/budget_charts.h"
+#include "ui/charts/iterations_chart.h"
 #include "ui/code/program_tabs.h"
 #include "ui/common/controls.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/pictures.h"
+#include "ui/files/file_actions.h"
 #include "ui/results/advice_panel.h"
-#include "ui/results/iterations_chart.h"
 #include "ui/results/totals_view.h"
 #include "ui/timeline/timeline_panel.h"
-#include "ui/window/file_actions.h"
 
 namespace cltare {
 

@@ -7,17 +7,17 @@
 
 #include "core/model/text.h"
 #include "core/report/study_report.h"
+#include "ui/charts/study_charts.h"
 #include "ui/common/controls.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
 #include "ui/export/captions.h"
 #include "ui/export/study_pictures.h"
+#include "ui/files/file_actions.h"
+#include "ui/files/unsaved_work.h"
 #include "ui/look/card.h"
-#include "ui/study/study_charts.h"
 #include "ui/study/study_table.h"
-#include "ui/window/file_actions.h"
-#include "ui/window/unsaved_work.h"
 
 namespace cltare {
 

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "core/analysis/timeline/row.h"
+#include "core/analysis/rows/row.h"
 
 namespace cltare {
 

@@ -6,8 +6,8 @@
 #include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/report/summary.h"
-#include "ui/window/file_names.h"
-#include "ui/window/recent_files.h"
+#include "ui/files/file_names.h"
+#include "ui/files/recent_files.h"
 
 namespace cltare {
 

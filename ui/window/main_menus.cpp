@@ -14,6 +14,7 @@
 #include "ui/compare/compare_page.h"
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
+#include "ui/files/recent_files.h"
 #include "ui/job/job_page.h"
 #include "ui/look/theme.h"
 #include "ui/program/program_page.h"
@@ -23,7 +24,6 @@
 #include "ui/window/log_pane.h"
 #include "ui/window/main_window.h"
 #include "ui/window/manual.h"
-#include "ui/window/recent_files.h"
 
 namespace cltare {
 namespace {

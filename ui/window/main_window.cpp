@@ -9,7 +9,7 @@
 #include <QTabBar>
 #include <QTabWidget>
 
-#include "core/session/own_files.h"
+#include "core/system/own_files.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/compare/compare_page.h"
@@ -22,7 +22,7 @@
 #include "ui/study/study_page.h"
 
 #include "ui/common/toast.h"
-#include "ui/window/file_names.h"
+#include "ui/files/file_names.h"
 
 namespace cltare {
 

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "core/job/job_options.h"
+#include "ui/files/file_actions.h"
+#include "ui/files/unsaved_work.h"
 #include "ui/model/run_history.h"
 #include "ui/model/window_model.h"
-#include "ui/window/file_actions.h"
 #include "ui/window/file_opener.h"
-#include "ui/window/unsaved_work.h"
 
 class QPushButton;
 class QTabWidget;

@@ -8,7 +8,7 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 
-#include "core/session/own_files.h"
+#include "core/system/own_files.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 

@@ -101,8 +101,9 @@ Nanos usual_time(std::vector<Nanos> runs) {
 std::optional<Nanos> noise_between(const Measure& before, const Measure& after) {
   // A share is of the ratio between the two, so this reaches from the later time toward the earlier.
   const auto of_share = [&](double share) {
-    const double reach = after.time >= before.time ? -std::expm1(-share) : std::expm1(share);
-    return static_cast<Nanos>(std::min<double>(static_cast<double>(after.time) * reach, latest_time));
+    const double relative_margin = after.time >= before.time ? -std::expm1(-share) : std::expm1(share);
+    return static_cast<Nanos>(
+        std::min<double>(static_cast<double>(after.time) * relative_margin, latest_time));
   };
   std::optional<Nanos> noise = noise_of_iterations(before, after);
   if (const auto share = noise_of_runs(before, after)) {

@@ -235,7 +235,7 @@ std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, c
   return loops;
 }
 
-bool do_the_work(const std::vector<Loop>& loops, const Budget& total, const Activities& activities) {
+bool loops_dominate_run(const std::vector<Loop>& loops, const Budget& total, const Activities& activities) {
   constexpr double least_share = 1.0 / 3;
   Nanos work = 0;
   Nanos span = 0;

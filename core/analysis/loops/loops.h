@@ -35,6 +35,6 @@ std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, c
                              const SiteTable& sites, Interval life);
 
 /// Whether enough of the program's work is done in its loops for them to stand for it.
-bool do_the_work(const std::vector<Loop>& loops, const Budget& total, const Activities& activities);
+bool loops_dominate_run(const std::vector<Loop>& loops, const Budget& total, const Activities& activities);
 
 }  // namespace cltare

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/graph/command_graph.h"
-#include "core/analysis/sweep/packed_items.h"
+#include "core/analysis/rows/packed_items.h"
 
 namespace cltare {
 

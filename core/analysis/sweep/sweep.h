@@ -13,7 +13,7 @@
 #pragma once
 
 #include "core/analysis/graph/command_graph.h"
-#include "core/analysis/timeline/thread_rows.h"
+#include "core/analysis/rows/thread_rows.h"
 
 namespace cltare {
 

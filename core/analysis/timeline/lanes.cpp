@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/analysis/timeline/row_chooser.h"
+#include "core/analysis/rows/row_chooser.h"
 
 namespace cltare {
 namespace {

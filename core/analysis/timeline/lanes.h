@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
-#include "core/analysis/timeline/row.h"
+#include "core/analysis/rows/row.h"
 
 namespace cltare {
 

@@ -1,0 +1,125 @@
+#include "core/tracing/price_check.h"
+
+#include <fmt/format.h>
+
+#include "core/io/recording_file.h"
+#include "core/model/operations.h"
+#include "core/model/user_folders.h"
+#include "core/model/version.h"
+#include "core/session/listing.h"
+#include "core/session/session.h"
+#include "core/system/measuring.h"
+
+namespace cltare {
+namespace {
+
+constexpr Nanos longest_silence = 10 * second;
+
+/// Empty without a home.
+std::filesystem::path file_of_prices(const DeviceInfo& device, Probe::Kind kind) {
+  const std::string key = fmt::format("{} {} {} {} {}", device.id, device.driver_version,
+                                      device.compute_units, static_cast<int>(kind), version());
+  if (cache_folder().empty()) return {};
+  return cache_folder() / "prices" / fmt::format("{:016x}.cltare", std::hash<std::string>{}(key));
+}
+
+/// Empty if there are none.
+std::vector<Timings> load_prices(const std::filesystem::path& file) try {
+  // The machine changes in other ways too, and one measurement can be unlucky.
+  constexpr std::chrono::days longest_kept{30};
+  if (std::filesystem::file_time_type::clock::now() - last_write_time(file) > longest_kept) return {};
+  const FileContent content = load_file(file);
+  const auto* probe = std::get_if<Recording>(&content);
+  return probe != nullptr && probe->complete() ? probe->timings : std::vector<Timings>{};
+} catch (const std::runtime_error&) {
+  return {};
+}
+
+void store_prices(const std::filesystem::path& file, const Recording& probe) try {
+  create_directories(file.parent_path());
+  std::filesystem::remove(file);
+  save_recording(file, probe);
+} catch (const std::runtime_error&) {
+  return;  // They are measured again the next time.
+}
+
+void add_prices(std::vector<Timings>& prices, const std::vector<Timings>& more, DeviceIndex device) {
+  for (const Timings& timings : more) prices.emplace_back(timings).device = device;
+}
+
+}  // namespace
+
+void PriceCheck::observe(const Batch& batch) {
+  for (const DeviceInfo& device : batch.devices) uses_.push_back({device});
+  for (const Queue& queue : batch.queues) queues_[queue.id] = queue.device;
+  for (const Mark& mark : batch.marks) (mark.is_end ? span_.end : span_.begin) = mark.time;
+  for (const Command& command : batch.commands) {
+    const auto queue = queues_.find(command.queue);
+    if (queue == queues_.end() || queue->second >= uses_.size()) continue;
+    Use& use = uses_[queue->second];
+    ++use.commands;
+    if (command.bytes > 0) ++use.transfers;
+    if (command.is_pageable) use.pageable_bytes += static_cast<double>(command.bytes);
+  }
+}
+
+std::vector<Probe::Kind> PriceCheck::probes_for(const Use& use) const {
+  // No driver is known to charge more than these.
+  constexpr Nanos dearest_command = 20 * microsecond;
+  constexpr double dearest_byte = 0.5;
+  constexpr std::int64_t least_commands = 200;
+  const Nanos least_time = std::max(span_.length() / 100, 4 * millisecond);
+  const bool has_many = use.commands >= least_commands && use.commands * dearest_command >= least_time;
+  const bool stages =
+      !use.device.shares_host_memory && use.pageable_bytes * dearest_byte >= static_cast<double>(least_time);
+  std::vector<Probe::Kind> kinds;
+  if (has_many) kinds.push_back(Probe::Kind::events);
+  if (stages || (has_many && use.transfers >= least_commands / 2)) kinds.push_back(Probe::Kind::transfer);
+  std::erase_if(kinds, [&](Probe::Kind kind) { return use.priced.contains(kind); });
+  return kinds;
+}
+
+std::vector<Timings> PriceCheck::take_stored() {
+  std::vector<Timings> prices;
+  for (DeviceIndex device = 0; device < uses_.size(); ++device) {
+    for (const Probe::Kind kind : probes_for(uses_[device])) {
+      const std::vector<Timings> stored = load_prices(file_of_prices(uses_[device].device, kind));
+      if (!stored.empty()) uses_[device].priced.insert(kind);
+      add_prices(prices, stored, device);
+    }
+  }
+  return prices;
+}
+
+std::vector<Timings> PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop) {
+  std::vector<Timings> prices;
+  const auto must_stop = [&] { return should_stop() || Measuring::is_another_process(); };
+  if (std::ranges::all_of(uses_, [&](const Use& use) { return probes_for(use).empty(); }) || must_stop())
+    return prices;
+  try {
+    const std::vector<DeviceInfo> listed = list_devices(longest_silence, must_stop).devices;
+    for (DeviceIndex device = 0; device < uses_.size(); ++device) {
+      const auto same = std::ranges::find(listed, uses_[device].device.id, &DeviceInfo::id);
+      if (same == listed.end()) continue;
+      Session session(Session::Logging::quiet);
+      for (const Probe::Kind kind : probes_for(uses_[device])) {
+        if (must_stop()) return prices;
+        constexpr std::uint64_t bytes = operations::priced_transfer_bytes;
+        Recording probe;
+        session.run(
+            Probe{kind, *same, bytes, bytes, 0, is_cold, longest_silence},
+            [&](const Batch& batch) { probe.append(batch); },
+            [&] { return must_stop() ? Interruption::stop : Interruption::none; });
+        if (!probe.complete()) continue;
+        add_prices(prices, probe.timings, device);
+        store_prices(file_of_prices(uses_[device].device, kind), probe);
+      }
+    }
+  } catch (const Failure&) {
+    // The recording is whole without them, and the report says which prices it lacks.
+    return prices;
+  }
+  return prices;
+}
+
+}  // namespace cltare
