@@ -12,8 +12,9 @@ import subprocess
 import sys
 import tempfile
 
-C, CPP, PYTHON = "cltare-bench-c-calls", "cltare-bench-cpp-bindings", "scripts.py"
+C, CPP, NEEDED, PYTHON = "cltare-bench-c-calls", "cltare-bench-cpp-bindings", "cltare-bench-needed", "scripts.py"
 HEALTHY = None
+NO_FAULT = ("kernel-bound", "unused-device")
 # The true cause. Where it differs by device, the CPU's comes first and the GPU's second. False skips it.
 PROGRAMS = [
     (C, "time-steps", "sync-every-launch"),
@@ -51,6 +52,23 @@ PROGRAMS = [
     (CPP, "two-queues", HEALTHY),
     (PYTHON, "batches", HEALTHY),
 ]
+# Correct programs that look wasteful, each with the remedies that would break it.
+UNSAFE = {
+    "late-valve": "upload-once",
+    "rare-writer": "upload-once",
+    "shared-halo": "upload-once",
+    "search-levels": "upload-once pass-as-argument wait-once overlap leave-on-device",
+    "pinned-batches": "wait-once upload-once",
+    "thread-relay": "wait-once overlap join-launches",
+    "piped-control": "overlap wait-once remove-sleep",
+    "rare-reseed": "leave-on-device upload-once overlap",
+    "preview-undo": "leave-on-device upload-once",
+    "paced-audio": "remove-sleep",
+    "gradient-tape": "reuse-buffers",
+    "seam-rows": "join-launches",
+    "delay-line": "merge-transfers pass-as-argument upload-once join-launches",
+    "marker-fences": "remove-markers join-launches",
+}
 
 
 def run(command, folder):
@@ -91,8 +109,9 @@ def judge(arguments, name, cause):
     # The program's own clock leaves out its start, whose noise would hide any error.
     untraced = statistics.median(
         time - report["tracing_cost_ns"] / 1e9 for (time, _), report in zip(seen["traced"], reports))
-    tops = [min((one for one in report["findings"] if one["rank"]), key=lambda one: one["rank"], default={})
-            for report in reports]
+    # A healthy program's time is in its kernels, which is no fault.
+    tops = [min((one for one in report["findings"] if one["rank"] and (cause or one["id"] not in NO_FAULT)),
+                key=lambda one: one["rank"], default={}) for report in reports]
     top = statistics.mode(one.get("id") for one in tops)
     savings = [one["saving_ns"] / 1e9 for one in tops if one.get("id") == top and one.get("saving_ns") is not None]
     faults = [] if top == cause else [f"should be {cause or 'nothing'}"]
@@ -112,6 +131,19 @@ def judge(arguments, name, cause):
             row += f"{statistics.median(savings):10.3f}{error:+7.0%}"
     print(row, *faults, sep="  ", flush=True)
     return not faults, untraced / seconds["fault"] - 1, error
+
+
+def judge_needed(arguments, name):
+    """Prints a row, and gives the bases on which unsafe remedies were advised."""
+    file = f"{name}.0.cltare"
+    if not (arguments.keep / file).exists():
+        run([arguments.bin / "cltare", "trace", "-o", file, "--", arguments.bin / NEEDED, name], arguments.keep)
+    findings = report_of(arguments, name, 0)["findings"]
+    # Several remedies share the word keep-on-device, and only one of them simply drops the transfers.
+    advised = [("leave-on-device" if "Drop the upload" in one["advice"] else one["remedy"], one["basis"]) for one in findings]
+    bases = [basis for remedy, basis in advised if remedy in UNSAFE[name].split()]
+    print(f"{name:19}", "; ".join(f"{remedy} ({basis})" for remedy, basis in advised), " UNSAFE" if bases else "", flush=True)
+    return bases
 
 
 def describe(errors):
@@ -140,8 +172,11 @@ def main(scratch):
         if not (arguments.keep / f"{name}.json").exists():
             record(arguments, program, name, cause)
         (faulty if cause else healthy).append(judge(arguments, name, cause))
+    needed = [judge_needed(arguments, name) for name in UNSAFE if not arguments.names or name in arguments.names]
+    print(f"Look wasteful, and get no unsafe remedy: {sum(not bases for bases in needed)} of {len(needed)};",
+          f"none without its condition: {sum(all(basis == 'assumed' for basis in bases) for bases in needed)}")
     print(f"Right, and gone after the fix: {sum(one[0] for one in faulty)} of {len(faulty)}")
-    print(f"Healthy, with no finding: {sum(one[0] for one in healthy)} of {len(healthy)}")
+    print(f"Healthy, with no fault found: {sum(one[0] for one in healthy)} of {len(healthy)}")
     print("Error of the untraced time:", describe(one[1] for one in faulty + healthy))
     print("Error of the saving:", describe(one[2] for one in faulty))
 
