@@ -52,6 +52,7 @@ if(fmt_VERSION VERSION_LESS 10 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_
 endif()
 
 add_subdirectory(kernels)
+add_subdirectory(resources)
 add_subdirectory(core)
 if(CLTARE_GUI)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)

@@ -47,7 +47,7 @@ add_core_library(symbols PUBLIC cltare_io PRIVATE PkgConfig::LIBDW ZLIB::ZLIB)
 add_core_library(tracing PUBLIC cltare_session cltare_symbols PRIVATE fmt::fmt Threads::Threads)
 add_core_library(tuning PUBLIC cltare_job cltare_analysis cltare_session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_core_library(study PUBLIC cltare_tuning PRIVATE fmt::fmt)
-add_core_library(report PUBLIC cltare_study PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+add_core_library(report PUBLIC cltare_study PRIVATE cltare_examples fmt::fmt nlohmann_json::nlohmann_json)
 
 add_core_library(record PUBLIC cltare_io Threads::Threads)
 

@@ -75,7 +75,7 @@ endfunction()
 
 add_suite(unit cltare_engine cltare_report cltare_tracing rapidcheck)
 add_suite(spills cltare_report)
-add_suite(cli cltare_report)
+add_suite(cli cltare_report cltare_examples)
 add_dependencies(cli_tests cltare)
 if(CLTARE_GUI)
   add_dependencies(cli_tests cltare-gui)
@@ -101,7 +101,7 @@ compile_by_folder(cltare-bench)
 target_link_libraries(cltare-bench PRIVATE cltare_engine cltare_tuning fmt::fmt CLI11::CLI11 ${CLBLAST})
 add_dependencies(cltare-bench cltare)
 add_dependencies(cli_tests cltare-bench)
-foreach(source advice/c_calls advice/cpp_bindings gate/shapes)  # The programs that each measure.py traces.
+foreach(source advice/c_calls advice/cpp_bindings advice/needed gate/shapes)  # The programs that each measure.py traces.
   cmake_path(GET source FILENAME name)
   string(REPLACE _ - name cltare-bench-${name})
   add_executable(${name} bench/${source}.cpp)

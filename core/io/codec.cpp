@@ -39,10 +39,12 @@ void check_times(const Batch& batch) {
     std::ranges::for_each(batch.heartbeat->open_calls, check_call);
     std::ranges::for_each(batch.heartbeat->gaps, check, &Gap::since);
   }
+  std::ranges::for_each(batch.blocked, check, &Blocked::time);
   std::ranges::for_each(batch.pollings, check, &Polling::end);
   for (const auto time : {&Digest::begin, &Digest::end}) std::ranges::for_each(batch.digests, check, time);
   for (const auto time : {&Detour::begin, &Detour::end}) std::ranges::for_each(batch.detours, check, time);
-  for (const auto total : {&Repeat::wall, &Repeat::startup, &Repeat::compile, &Repeat::commands})
+  for (const auto total :
+       {&Repeat::wall, &Repeat::startup, &Repeat::compile, &Repeat::commands, &Repeat::tracing})
     std::ranges::for_each(batch.repeats, check, total);
   for (const auto time : {&Allocation::user_time, &Allocation::system_time})
     std::ranges::for_each(batch.allocations, check, time);

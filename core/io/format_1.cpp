@@ -15,8 +15,12 @@ struct OldPlan {
 struct OldRun {
   OldPlan plan;
 };
+struct OldHeartbeat {
+  std::optional<std::uint32_t> live_processes;
+};
 struct OldBatch {
   OldRun run;
+  OldHeartbeat heartbeat;
   std::vector<Format1Upgrade::Detail> details;
 };
 
@@ -31,8 +35,13 @@ void fields(OldRun& run, auto&& field) {
   number(field, 1, run.plan);
 }
 
+void fields(OldHeartbeat& heartbeat, auto&& field) {
+  number(field, 6, heartbeat.live_processes);
+}
+
 void fields(OldBatch& batch, auto&& field) {
   number(field, 1, batch.run);
+  number(field, 9, batch.heartbeat);
   number(field, 14, batch.details);
 }
 
@@ -78,8 +87,9 @@ void complete_job_commands(Recording& recording, const Plan& job) {
 }  // namespace
 
 void Format1Upgrade::amend(Batch& batch, std::string_view payload) {
-  auto [run, details] = wire::decode<wire::OldBatch>(payload);
+  auto [run, heartbeat, details] = wire::decode<wire::OldBatch>(payload);
   if (batch.run) *this = {};
+  live_processes_ = heartbeat.live_processes.value_or(live_processes_);
   if (!batch.commands.empty()) last_command_ = batch.commands.back().id;
   std::ranges::copy_if(batch.completions, std::back_inserter(late_.completions),
                        [&](const Completion& one) { return one.command > last_command_; });
@@ -99,6 +109,14 @@ void Format1Upgrade::finish(Recording& recording) {
   for (const Detail& detail : std::exchange(details_, {})) attach_detail(recording, detail);
   recording.append(late_);
   if (const Plan* job = recording.job()) complete_job_commands(recording, *job);
+  if (recording.program() == nullptr || !recording.heartbeat) return;
+  // It had no list of gaps, only these signs of them.
+  std::vector<Gap>& gaps = recording.heartbeat->gaps;
+  if (recording.lost_records() > 0) gaps.push_back({Gap::Cause::lost_records});
+  if (std::ranges::count(recording.queues, no_device, &Queue::device) > 0)
+    gaps.push_back({Gap::Cause::unknown_queue});
+  if (recording.outcome && live_processes_ > 0)
+    gaps.push_back({Gap::Cause::process_ran_on, recording.heartbeat->time});
 }
 
 }  // namespace cltare

@@ -24,6 +24,7 @@ class Format1Upgrade {
   std::vector<Detail> details_;
   Batch late_;  ///< Completions that a large batch put in an earlier frame than their commands.
   CommandId last_command_{};
+  std::uint32_t live_processes_ = 0;
 };
 
 }  // namespace cltare

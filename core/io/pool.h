@@ -81,6 +81,7 @@ struct OpenPolling {
 struct alignas(64) Slot {
   std::atomic<std::uint64_t> owner;  ///< The process's number, and below that its own id. 0 while it is free.
   std::atomic<std::uint32_t> first_chunk;
+  std::atomic<std::int32_t> thread;  ///< The system's id for it.
   /// The call that has not returned. Its begin is 0 if there is none.
   std::atomic<ApiFunction> open_function;
   std::atomic<Nanos> open_begin;

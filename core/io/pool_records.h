@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/model/api_functions.h"
+#include "core/model/grid.h"
 #include "core/model/time.h"
 
 namespace cltare::pool {
@@ -14,26 +15,28 @@ namespace cltare::pool {
 /// What follows a record's Head, in order. Objects are named by their handles.
 enum class Type : std::uint8_t {
   call,
-  polling,          ///< A Polling.
-  queue_call,       ///< The queue.
-  enqueue,          ///< An Enqueue, then the events that it waits for, after any from `events` records.
-  wait,             ///< The events, likewise.
-  allocation,       ///< An Allocation.
-  argument,         ///< The kernel, the index, and a value that may be a buffer.
-  local_argument,   ///< The kernel, the index, and the bytes.
-  free,             ///< The pointer.
-  program,          ///< The program, and a digest of its text.
-  build,            ///< The program, and a digest of the devices. Its options and any log came as texts.
-  user_event,       ///< The event.
-  user_signal,      ///< The event.
-  command_buffer,   ///< The command buffer, and its queue.
-  buffered_kernel,  ///< The command buffer, and the kernel.
-  new_kernel,       ///< The kernel, which a `kernel` record has named.
-  timestamp_read,   ///< The event, and which of its timestamps.
+  polling,           ///< A Polling.
+  queue_call,        ///< The queue.
+  enqueue,           ///< An Enqueue, then the events that it waits for, after any from `events` records.
+  wait,              ///< The events, likewise.
+  allocation,        ///< An Allocation.
+  argument,          ///< The kernel, the index, and a value that may be a buffer, or else its digest.
+  pointer_argument,  ///< The kernel, the index, and the address.
+  local_argument,    ///< The kernel, the index, and the bytes.
+  free,              ///< The pointer.
+  program,           ///< The program, and a digest of its text. Its source came as a text.
+  build,             ///< The program, and a digest of the devices. Its options and any log came as texts.
+  user_event,        ///< The event.
+  user_signal,       ///< The event.
+  command_buffer,    ///< The command buffer, and its queue.
+  buffered_kernel,   ///< The command buffer, and the kernel.
+  new_kernel,        ///< The kernel, which a `kernel` record has named.
+  timestamp_read,    ///< The event, and which of its timestamps.
   // These are no calls.
   text,           ///< A Text, and some more of that for the thread's next record which takes it.
   events,         ///< The start of a list of events that is too long for the thread's next record.
   kernel,         ///< The kernel and its program. Its name came as a text.
+  clone,          ///< The kernel, and the one whose arguments it has.
   kernel_memory,  ///< A KernelMemory.
   untraced,       ///< The name of a function that was fetched and is not traced. Empty for a second loader.
   queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
@@ -48,7 +51,7 @@ enum class Type : std::uint8_t {
 };
 
 /// Texts that can be longer than a record.
-enum class Text : std::uint8_t { kernel_name, build_options, build_log };
+enum class Text : std::uint8_t { kernel_name, build_options, build_log, source };
 
 struct Head {
   Type type = Type::call;
@@ -91,23 +94,39 @@ struct Polling {
 };
 
 struct Allocation {
-  enum class Kind : std::uint8_t { empty_buffer, filled_buffer, host_memory, device_memory, shared_memory };
+  enum class Kind : std::uint8_t {
+    empty_buffer,
+    filled_buffer,
+    virtual_memory,
+    host_memory,
+    device_memory,
+    shared_memory
+  };
 
   std::uint64_t bytes = 0;
   std::uint64_t handle = 0;  ///< Or its address.
   Nanos user_time = 0;
   Nanos system_time = 0;
+  std::uint64_t host_memory = 0;  ///< That it uses as its own.
+  std::uint64_t parent = 0;       ///< The buffer that it is a part or a view of.
+  std::uint64_t offset = 0;       ///< Within that.
   Kind kind = Kind::empty_buffer;
   std::uint8_t copies_data = 0;
+  std::uint8_t is_read_only = 0;  ///< To kernels.
 };
 
 struct Digest {
   std::uint64_t value = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t queue = 0;
+  std::uint64_t subject = 0;  ///< The transfer's token, or the new buffer.
   std::uint32_t series = 0;
-  std::uint32_t repeat = 0;
-  std::uint64_t source = 0;  ///< As in the recording's.
+  std::uint32_t source = 0;  ///< As in the recording's.
+};
+
+/// With no length, all of the memory.
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;  ///< From its first byte to its last, with the gaps between a rectangle's rows.
 };
 
 struct Enqueue {
@@ -118,11 +137,13 @@ struct Enqueue {
   std::array<std::uint64_t, 2> buffers{};  ///< That it uses. For a copy between pointers: from, and to.
   std::uint64_t host_memory = 0;           ///< That a transfer uses, or that a map gave.
   std::uint64_t bytes = 0;
-  std::array<std::uint64_t, 3> global{};
-  std::array<std::uint64_t, 3> local{};
+  std::uint64_t offset_digest = 0;  ///< Of a launch's global offset.
+  union {
+    Grid grid{};
+    std::array<Extent, 3> extents;  ///< For all but a launch: in the two buffers, and in the host's memory.
+  };
   std::uint32_t kind = 0;  ///< A CommandKind.
   std::uint8_t is_blocking = 0;
-  std::uint8_t is_dense = 0;  ///< It moves all of the `bytes` from `host_memory` on.
   // For a map: whether it brings the data, and whether its unmap takes it back.
   std::uint8_t map_reads = 0;
   std::uint8_t map_writes = 0;

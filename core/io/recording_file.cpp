@@ -8,6 +8,7 @@
 #include "core/io/format_1.h"
 #include "core/io/frames.h"
 #include "core/io/output_file.h"
+#include "core/io/unknown_memory.h"
 #include "core/model/text.h"
 
 namespace cltare {
@@ -58,6 +59,8 @@ class ContentReader {
   FileContent finish(std::uint32_t version) && {
     for (Recording& run : runs_) {
       if (version == 1) upgrade_.finish(run);
+      if (run.program() != nullptr && !run.program()->knows_memory && run.accesses.empty())
+        fill_in_memory(run);
     }
     if (head_.info) return StudyRecords{*head_.info, std::move(runs_), head_.outcome};
     if (runs_.empty()) return Recording();

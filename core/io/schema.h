@@ -22,7 +22,7 @@ concept Columnar =
     Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
     Is<Record, KernelVariant> || Is<Record, CpuUse> || Is<Record, Stack> || Is<Record, NewKernel> ||
     Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Detour> || Is<Record, Repeat> ||
-    Is<Record, Format1Upgrade::Detail>;
+    Is<Record, Access> || Is<Record, Blocked> || Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -33,6 +33,19 @@ template <class Alternative, class Variant>
 OneOf<Alternative, Variant> one_of(Variant& variant) {
   return {variant};
 }
+
+/// A bit-field, which has no address. `Set` takes any record and the value.
+template <class Set>
+struct Bit {
+  using Setter = Set;
+  bool value = false;
+
+  explicit operator std::int64_t() const { return value ? 1 : 0; }
+};
+#define CLTARE_BIT(record, name)                                   \
+  Bit<decltype([](auto& one, bool value) { one.name = value; })> { \
+    (record).name                                                  \
+  }
 
 /// Passes `field` each value with its number. They are numbered consecutively from `first`.
 void number(auto& field, std::uint32_t first, auto&&... values) {
@@ -86,6 +99,7 @@ void fields(Is<Probe> auto& probe, auto&& field) {
 void fields(Is<Program> auto& program, auto&& field) {
   number(field, 1, program.arguments, program.folder, program.is_calls_only, program.stood_in_for);
   number(field, 5, program.cost_per_call, program.records_after, program.records_for, program.stacks);
+  number(field, 9, program.knows_memory);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
@@ -114,9 +128,19 @@ void fields(Is<Call> auto& call, auto&& field) {
 void fields(Is<Command> auto& command, auto&& field) {
   number(field, 1, command.id, command.queue, command.kind, command.name, command.work_size, command.bytes);
   number(field, 7, command.timestamps.queued, command.timestamps.submit, command.timestamps.start);
-  number(field, 10, command.timestamps.end, command.is_blocking, command.gives_event, command.is_pageable);
+  number(field, 10, command.timestamps.end, CLTARE_BIT(command, is_blocking),
+         CLTARE_BIT(command, gives_event), CLTARE_BIT(command, is_pageable));
   number(field, 14, command.build, command.status, command.ended_by, command.new_data_mib);
-  number(field, 18, command.new_memory_mib);
+  number(field, 18, command.new_memory_mib, command.accesses, CLTARE_BIT(command, has_new_values));
+}
+
+void fields(Is<Access> auto& access, auto&& field) {
+  number(field, 1, access.memory, access.range.begin, access.range.end, access.argument, access.use);
+  number(field, 6, access.side, access.is_last);
+}
+
+void fields(Is<Blocked> auto& blocked, auto&& field) {
+  number(field, 1, blocked.time, blocked.thread, blocked.cause);
 }
 
 void fields(Is<Completion> auto& completion, auto&& field) {
@@ -130,6 +154,7 @@ void fields(Is<Dependency> auto& dependency, auto&& field) {
 
 void fields(Is<Allocation> auto& allocation, auto&& field) {
   number(field, 1, allocation.bytes, allocation.copies_data, allocation.user_time, allocation.system_time);
+  number(field, 5, allocation.memory, allocation.uses_host_memory);
 }
 
 void fields(Is<NewKernel> auto& kernel, auto&& field) {
@@ -142,7 +167,8 @@ void fields(Is<TimestampRead> auto& read, auto&& field) {
 
 void fields(Is<Digest> auto& digest, auto&& field) {
   number(field, 1, digest.value, digest.bytes, digest.begin, digest.end, digest.thread, digest.stack);
-  number(field, 7, digest.queue, digest.series, digest.repeat, digest.source);
+  number(field, 8, digest.series);  // Release 0.2.0 used 7 and 9.
+  number(field, 10, digest.source, digest.command, digest.new_buffer);
 }
 
 void fields(Is<Detour> auto& detour, auto&& field) {
@@ -150,11 +176,11 @@ void fields(Is<Detour> auto& detour, auto&& field) {
 }
 
 void fields(Is<Repeat> auto& repeat, auto&& field) {
-  number(field, 1, repeat.wall, repeat.startup, repeat.compile, repeat.commands);
+  number(field, 1, repeat.wall, repeat.startup, repeat.compile, repeat.commands, repeat.tracing);
 }
 
 void fields(Is<Build> auto& build, auto&& field) {
-  number(field, 1, build.digest, build.options, build.log);
+  number(field, 1, build.digest, build.options, build.log, build.shape, build.text_before, build.text_after);
 }
 
 void fields(Is<KernelVariant> auto& variant, auto&& field) {
@@ -201,7 +227,8 @@ void fields(Is<Crash> auto& crash, auto&& field) {
 
 void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 1, heartbeat.time, heartbeat.open_calls, heartbeat.crashed_thread, heartbeat.lost_records);
-  number(field, 5, heartbeat.own_time, heartbeat.live_processes, heartbeat.gaps, heartbeat.crash);
+  number(field, 5, heartbeat.own_time);
+  number(field, 7, heartbeat.gaps, heartbeat.crash);  // Format 1 used 6.
   number(field, 9, heartbeat.unknown_python, heartbeat.layer_work, heartbeat.cut_stacks);
   number(field, 12, heartbeat.dropped_stacks, heartbeat.tracer_cpu_time);
 }
@@ -226,7 +253,7 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
   number(field, 20, batch.variants, batch.cpu_uses, batch.locations, batch.stacks);
   number(field, 24, batch.new_kernels, batch.timestamp_reads, batch.digests, batch.detours);
-  number(field, 28, batch.repeats);
+  number(field, 28, batch.repeats, batch.accesses, batch.blocked, batch.offered_devices);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -133,7 +133,6 @@ void read_columns(protozero::pbf_reader reader, std::vector<Record>& rows) {
     // The field is found once, and then lies at the same place in every row.
     fields(rows[0], [&]<class Value>(protozero::pbf_tag_type number, Value& first) {
       if (number != column) return;
-      const auto offset = reinterpret_cast<char*>(&first) - reinterpret_cast<char*>(rows.data());
       const char* next = differences.data();
       const char* end = next + differences.size();
       std::uint64_t current = 0;
@@ -141,7 +140,12 @@ void read_columns(protozero::pbf_reader reader, std::vector<Record>& rows) {
         require(next != end, "a column is too short");
         current +=
             static_cast<std::uint64_t>(protozero::decode_zigzag64(protozero::decode_varint(&next, end)));
-        *reinterpret_cast<Value*>(reinterpret_cast<char*>(&row) + offset) = static_cast<Value>(current);
+        if constexpr (Integer<Value>) {
+          const auto offset = reinterpret_cast<char*>(&first) - reinterpret_cast<char*>(rows.data());
+          *reinterpret_cast<Value*>(reinterpret_cast<char*>(&row) + offset) = static_cast<Value>(current);
+        } else {
+          typename Value::Setter{}(row, current != 0);
+        }
       }
     });
   }

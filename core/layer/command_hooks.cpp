@@ -10,6 +10,7 @@ namespace cltare::layer {
 namespace {
 
 using pool::Enqueue;
+using pool::Extent;
 using enum CommandKind;
 
 template <class Wanted, class... Arguments>
@@ -34,12 +35,23 @@ void add_buffers(Enqueue& record, auto... arguments) {
 [[gnu::noinline]] void offer_for_digest(const TimedCall& call, const Enqueue& record) {
   // An unmap waits for a read into its memory, which the program may then change.
   if (record.kind == static_cast<std::uint32_t>(unmap)) call.journal()->digests().note_wait(nullptr, {});
-  if (record.is_dense == 0) return;
   const bool reads = record.kind == static_cast<std::uint32_t>(read);
-  call.journal()->digests().add({reads ? Digest::Source::read : Digest::Source::write,
-                                 pointer_to<void>(record.host_memory), record.bytes, call.stack(),
-                                 record.is_blocking != 0, pointer_to<_cl_command_queue>(record.queue),
-                                 pointer_to<_cl_event>(record.event)});
+  if ((!reads && record.kind != static_cast<std::uint32_t>(write)) ||
+      record.extents[2].length != record.bytes)
+    return;
+  call.journal()->digests().add(
+      {reads ? Digest::Source::read : Digest::Source::write, record.host_memory + record.extents[2].offset,
+       record.bytes, call.stack(), record.token, record.is_blocking != 0,
+       pointer_to<_cl_command_queue>(record.queue), pointer_to<_cl_event>(record.event)});
+}
+
+/// Runs before an upload, whose call then finds the buffer as it was.
+[[gnu::noinline]] void check_buffer(Journal& journal, cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                                    size_t offset, size_t bytes, const void* from, cl_uint waits) {
+  const BufferPart part{queue, buffer, offset, bytes};
+  if (!journal.digests().is_check_due(part, handle_of(from), blocks != CL_FALSE) || waits > 0) return;
+  const Journal::Work work(journal, LayerWork::commands, journal.now());
+  without_throwing([&] { journal.spare_stack().run([&] { journal.digests().check(part); }); });
 }
 
 [[gnu::noinline]] void follow_command(const TimedCall& call, const Enqueue& record, cl_event made,
@@ -94,6 +106,13 @@ template <ApiFunction Function, class Describe, class Real, class First, class..
   if constexpr (std::is_same_v<First, cl_command_queue>) queue = first;
   TimedCall call(Function, queue);
   const bool is_timed = times_commands(call.journal());
+  if constexpr (Function == ApiFunction::clEnqueueWriteBuffer) {
+    const auto check = [&](cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes, const void* from,
+                           cl_uint waits, auto...) {
+      check_buffer(*call.journal(), queue, buffer, blocks, offset, bytes, from, waits);
+    };
+    if (is_timed) check(arguments...);
+  }
   cl_event own = nullptr;
   if (is_timed && !is_programs_event) event = &own;
   const auto result = call.run(real, first, arguments...);
@@ -123,6 +142,11 @@ Enqueue command(CommandKind kind, std::uint64_t bytes = 0, cl_bool blocks = CL_F
           .is_blocking = static_cast<std::uint8_t>(blocks != CL_FALSE)};
 }
 
+Enqueue within(Extent first, Extent other, Enqueue record, Extent host = {}) {
+  record.extents = {first, other, host};
+  return record;
+}
+
 Enqueue mapping(std::uint64_t bytes, cl_bool blocks, cl_map_flags flags, const void* memory = nullptr) {
   Enqueue record = command(map, bytes, blocks, memory);
   record.map_reads = flags != CL_MAP_WRITE_INVALIDATE_REGION ? 1 : 0;
@@ -147,24 +171,38 @@ std::uint64_t image_bytes(cl_mem image, const size_t* region) {
   return volume(region) * query<size_t>(below.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE);
 }
 
-template <CommandKind Kind>
-constexpr auto buffer_transfer = [](cl_mem, cl_bool blocks, size_t, size_t bytes, const void* host, auto...) {
-  Enqueue record = command(Kind, bytes, blocks, host);
-  record.is_dense = 1;
-  return record;
-};
+/// A pitch of 0 means that the rows, or the slices, have no gap between them.
+Extent rectangle(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch) {
+  if (row_pitch == 0) row_pitch = region[0];
+  if (slice_pitch == 0) slice_pitch = region[1] * row_pitch;
+  return {origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch,
+          region[0] + (region[1] - 1) * row_pitch + (region[2] - 1) * slice_pitch};
+}
 
 template <CommandKind Kind>
-constexpr auto rectangle_transfer = [](cl_mem, cl_bool blocks, const size_t*, const size_t*,
-                                       const size_t* region, size_t, size_t, size_t, size_t, const void* host,
-                                       auto...) { return command(Kind, volume(region), blocks, host); };
+constexpr auto buffer_transfer =
+    [](cl_mem, cl_bool blocks, size_t offset, size_t bytes, const void* host, auto...) {
+      return within({offset, bytes}, {}, command(Kind, bytes, blocks, host), {0, bytes});
+    };
 
 template <CommandKind Kind>
-constexpr auto image_transfer = [](cl_mem image, cl_bool blocks, const size_t*, const size_t* region,
+constexpr auto rectangle_transfer =
+    [](cl_mem, cl_bool blocks, const size_t* origin, const size_t* host_origin, const size_t* region,
+       size_t row, size_t slice, size_t host_row, size_t host_slice, const void* host, auto...) {
+      return within(rectangle(origin, region, row, slice), {}, command(Kind, volume(region), blocks, host),
+                    rectangle(host_origin, region, host_row, host_slice));
+    };
+
+/// An image's layout is the driver's secret, so only a region at its origin has a place of its own.
+template <CommandKind Kind>
+constexpr auto image_transfer = [](cl_mem image, cl_bool blocks, const size_t* origin, const size_t* region,
                                    size_t row_pitch, size_t slice_pitch, const void* host, auto...) {
-  Enqueue record = command(Kind, image_bytes(image, region), blocks, host);
-  record.is_dense = row_pitch == 0 && slice_pitch == 0 ? 1 : 0;
-  return record;
+  const std::uint64_t bytes = image_bytes(image, region);
+  const std::array<size_t, 3> rows{bytes / std::max<size_t>(region[1] * region[2], 1), region[1], region[2]};
+  constexpr std::array<size_t, 3> corner{};
+  return within({0, std::ranges::equal(corner, std::span(origin, 3)) ? bytes : 0}, {},
+                command(Kind, bytes, blocks, host),
+                rectangle(corner.data(), rows.data(), row_pitch, slice_pitch));
 };
 
 void hook_buffers() {
@@ -173,15 +211,23 @@ void hook_buffers() {
   hook_enqueue<CLTARE_SLOT(clEnqueueWriteBufferRect)>(rectangle_transfer<write>);
   hook_enqueue<CLTARE_SLOT(clEnqueueReadBufferRect)>(rectangle_transfer<read>);
   hook_enqueue<CLTARE_SLOT(clEnqueueCopyBuffer)>(
-      [](cl_mem, cl_mem, size_t, size_t, size_t bytes, auto...) { return command(copy, bytes); });
-  hook_enqueue<CLTARE_SLOT(clEnqueueCopyBufferRect)>([](cl_mem, cl_mem, const size_t*, const size_t*,
-                                                        const size_t* region,
-                                                        auto...) { return command(copy, volume(region)); });
+      [](cl_mem, cl_mem, size_t from, size_t to, size_t bytes, auto...) {
+        return within({from, bytes}, {to, bytes}, command(copy, bytes));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueCopyBufferRect)>(
+      [](cl_mem, cl_mem, const size_t* from, const size_t* to, const size_t* region, size_t from_row,
+         size_t from_slice, size_t to_row, size_t to_slice, auto...) {
+        return within(rectangle(from, region, from_row, from_slice), rectangle(to, region, to_row, to_slice),
+                      command(copy, volume(region)));
+      });
   hook_enqueue<CLTARE_SLOT(clEnqueueFillBuffer)>(
-      [](cl_mem, const void*, size_t, size_t, size_t bytes, auto...) { return command(fill, bytes); });
-  hook_enqueue<CLTARE_SLOT(clEnqueueMapBuffer)>([](cl_mem, cl_bool blocks, cl_map_flags flags, size_t,
-                                                   size_t bytes,
-                                                   auto...) { return mapping(bytes, blocks, flags); });
+      [](cl_mem, const void*, size_t, size_t offset, size_t bytes, auto...) {
+        return within({offset, bytes}, {}, command(fill, bytes));
+      });
+  hook_enqueue<CLTARE_SLOT(clEnqueueMapBuffer)>(
+      [](cl_mem, cl_bool blocks, cl_map_flags flags, size_t offset, size_t bytes, auto...) {
+        return within({offset, bytes}, {}, mapping(bytes, blocks, flags));
+      });
   hook_enqueue<CLTARE_SLOT(clEnqueueUnmapMemObject)>(
       [](cl_mem, const void* memory, auto...) { return command(unmap, 0, CL_FALSE, memory); });
   hook_enqueue<CLTARE_SLOT(clEnqueueMigrateMemObjects)>(
@@ -264,10 +310,12 @@ void hook_unified_memory_commands() {
 
 void hook_kernels_and_markers() {
   hook_enqueue<CLTARE_SLOT(clEnqueueNDRangeKernel)>(
-      [](cl_kernel, cl_uint sides, const size_t*, const size_t* global, const size_t* local, auto...) {
+      [](cl_kernel, cl_uint sides, const size_t* offset, const size_t* global, const size_t* local, auto...) {
         Enqueue record = command(kernel);
-        if (global != nullptr) std::copy_n(global, std::min(sides, 3U), record.global.begin());
-        if (local != nullptr) std::copy_n(local, std::min(sides, 3U), record.local.begin());
+        if (global != nullptr) std::copy_n(global, std::min(sides, 3U), record.grid.global.begin());
+        if (local != nullptr) std::copy_n(local, std::min(sides, 3U), record.grid.local.begin());
+        for (const size_t side : std::span(offset, offset != nullptr ? std::min(sides, 3U) : 0))
+          record.offset_digest = mixed(record.offset_digest, side);
         return record;
       });
   const auto as_kernel = [](auto...) { return command(kernel); };

@@ -36,7 +36,57 @@ bool has_known_command_buffers(cl_platform_id platform) {
   return is_offered;
 }
 
-/// `real` itself unless its signature is certain. `platform` may be null.
+/// Hands out functions that note their first call, and pass on whatever they were given. A program may fetch
+/// every function that a driver has, and call none.
+class UnknownFunctions {
+ public:
+  /// Null if there is none left.
+  static void* wrap(void* real, std::string_view name) {
+    static constexpr auto wrappers = []<std::size_t... Indexes>(std::index_sequence<Indexes...>) {
+      return std::array{&wrapper<Indexes>...};
+    }(std::make_index_sequence<most>());
+    for (std::size_t index = 0; index < most; ++index) {
+      Entry& entry = entries[index];
+      void* known = nullptr;
+      if (entry.real.compare_exchange_strong(known, real))
+        name.copy(entry.name.data(), entry.name.size() - 1);
+      if (known == nullptr || known == real) return reinterpret_cast<void*>(wrappers[index]);
+    }
+    return nullptr;
+  }
+
+ private:
+  static constexpr std::size_t most = 128;
+  struct Entry {
+    std::atomic<void*> real;
+    std::atomic<bool> was_called;
+    std::array<char, 96> name;
+  };
+  static inline std::array<Entry, most> entries;
+
+  // OpenCL's functions take only integers and pointers, each in a register or a word of the stack. So one
+  // that takes more than any of them can pass on the arguments of all.
+  using Word = std::uintptr_t;
+#define CLTARE_WORDS(T) \
+  T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m, T n, T o, T p, T q, T r
+  template <std::size_t Index>
+  static Word wrapper(CLTARE_WORDS(Word)) {
+    return reinterpret_cast<Word (*)(CLTARE_WORDS(Word))>(note_call(entries[Index]))(CLTARE_WORDS());
+  }
+#undef CLTARE_WORDS
+
+  [[gnu::noinline]] static void* note_call(Entry& entry) {
+    Journal* journal = Journal::of_this_thread();
+    if (journal != nullptr && !entry.was_called.exchange(true)) {
+      const std::string_view name(entry.name.data());
+      const Nanos now = journal->now();
+      journal->write_parts({.type = pool::Type::untraced, .begin = now, .end = now}, name);
+    }
+    return entry.real;
+  }
+};
+
+/// It traces the function only if its signature is certain. `platform` may be null.
 void* wrapper_for(const TimedCall& call, cl_platform_id platform, std::string_view name, void* real) {
   const ApiFunction function = function_named(name);
   if (function != ApiFunction::unlisted) {
@@ -47,8 +97,10 @@ void* wrapper_for(const TimedCall& call, cl_platform_id platform, std::string_vi
     const bool is_certain = !is_versioned || (platform != nullptr && has_known_command_buffers(platform));
     if (void* wrapper = is_certain ? make_wrapper(real) : nullptr) return wrapper;
   }
-  if (may_do_work(name)) call.write(pool::Type::untraced, name);
   if (name.starts_with("clCreate") && name.find("Queue") != std::string_view::npos) expect_unknown_queues();
+  if (!may_do_work(name)) return real;
+  if (void* wrapper = UnknownFunctions::wrap(real, name)) return wrapper;
+  call.write(pool::Type::untraced, name);
   return real;
 }
 

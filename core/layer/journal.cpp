@@ -98,6 +98,7 @@ Journal* Journal::adopt() {
     while (!journals.compare_exchange_weak(journal->next_, journal)) continue;
   }
   const Work work(*journal, LayerWork::stacks, began);
+  journal->slot().thread = gettid();
   journal->sleep_ = {};
   journal->digests_.note_wait(nullptr, {});
   if (journal->wants_stacks_) journal->stacks_.enter_thread();

@@ -10,63 +10,76 @@ namespace {
 using pool::Type;
 using Memory = pool::Allocation::Kind;
 
-[[gnu::noinline]] void write_allocation(const TimedCall& call, const void* made, std::uint64_t bytes,
-                                        Memory kind, bool copies_data = false) {
+[[gnu::noinline]] void write_allocation(const TimedCall& call, pool::Allocation allocation,
+                                        cl_mem_flags flags = 0) {
   constexpr std::uint64_t least_worth_a_system_call = 1 << 20;
-  if (kind == Memory::device_memory) has_device_pointers = true;
+  if (allocation.kind == Memory::device_memory || allocation.kind == Memory::virtual_memory)
+    has_device_pointers = true;
   rusage used{};
-  if (bytes >= least_worth_a_system_call) getrusage(RUSAGE_SELF, &used);
+  if (allocation.bytes >= least_worth_a_system_call) getrusage(RUSAGE_SELF, &used);
   const auto time = [](timeval value) { return value.tv_sec * second + value.tv_usec * microsecond; };
-  const pool::Allocation allocation{bytes,
-                                    handle_of(made),
-                                    time(used.ru_utime),
-                                    time(used.ru_stime),
-                                    kind,
-                                    static_cast<std::uint8_t>(copies_data)};
+  allocation.user_time = time(used.ru_utime);
+  allocation.system_time = time(used.ru_stime);
+  if ((flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0) allocation.kind = Memory::filled_buffer;
+  if ((flags & CL_MEM_USE_HOST_PTR) == 0) allocation.host_memory = 0;
+  allocation.copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0 ? 1 : 0;
+  allocation.is_read_only = (flags & CL_MEM_READ_ONLY) != 0 ? 1 : 0;
   call.write(Type::allocation, allocation);
 }
 
-Memory buffer_kind(cl_mem_flags flags) {
-  return (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0 ? Memory::filled_buffer
-                                                                     : Memory::empty_buffer;
+[[gnu::noinline]] void ask_and_write_allocation(const TimedCall& call, cl_mem made) {
+  const auto ask = [&](cl_mem_info what) {
+    return query<std::uintptr_t>(below.clGetMemObjectInfo, made, what);
+  };
+  write_allocation(call,
+                   {.bytes = ask(CL_MEM_SIZE),
+                    .handle = handle_of(made),
+                    .host_memory = ask(CL_MEM_HOST_PTR),
+                    .parent = ask(CL_MEM_ASSOCIATED_MEMOBJECT),
+                    .offset = ask(CL_MEM_OFFSET)},
+                   query<cl_mem_flags>(below.clGetMemObjectInfo, made, CL_MEM_FLAGS));
+}
+
+template <class... Places>
+void hook_by_asking() {
+  (hook<Places>([](auto& call, cl_mem made, auto...) { ask_and_write_allocation(call, made); }), ...);
 }
 
 void hook_memory() {
   hook<CLTARE_SLOT(clCreateBuffer)>(
       [](auto& call, cl_mem made, cl_context, cl_mem_flags flags, size_t bytes, const void* data, auto...) {
-        const bool copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0;
-        write_allocation(call, made, bytes, buffer_kind(flags), copies_data);
-        if (!copies_data || control().is_calls_only) return;
+        write_allocation(call, {.bytes = bytes, .handle = handle_of(made), .host_memory = handle_of(data)},
+                         flags);
+        if ((flags & CL_MEM_COPY_HOST_PTR) == 0 || control().is_calls_only) return;
         call.follow_with(LayerWork::commands, [&] {
-          call.journal()->digests().add({Digest::Source::new_buffer, data, bytes, call.stack()});
+          call.journal()->digests().add(
+              {Digest::Source::new_buffer, handle_of(data), bytes, call.stack(), handle_of(made)});
         });
       });
   hook<CLTARE_SLOT(clSVMAlloc)>(
       [](auto& call, void* made, cl_context, cl_svm_mem_flags, size_t bytes, auto...) {
-        has_device_pointers = true;
-        write_allocation(call, made, bytes, Memory::filled_buffer);
+        write_allocation(call, {.bytes = bytes, .handle = handle_of(made), .kind = Memory::virtual_memory});
       });
-  const auto ask_size = [](auto& call, cl_mem made, auto...) {
-    write_allocation(call, made, query<size_t>(below.clGetMemObjectInfo, made, CL_MEM_SIZE),
-                     buffer_kind(query<cl_mem_flags>(below.clGetMemObjectInfo, made, CL_MEM_FLAGS)));
-  };
-  hook<CLTARE_FETCHED(clCreateBufferWithPropertiesINTEL,
-                      cl_mem(cl_context, const void*, cl_mem_flags, size_t, void*, cl_int*))>(ask_size);
-  hook<CLTARE_SLOT(clCreateBufferWithProperties)>(ask_size);
-  hook<CLTARE_SLOT(clCreateImage)>(ask_size);
-  hook<CLTARE_SLOT(clCreateImage2D)>(ask_size);
-  hook<CLTARE_SLOT(clCreateImage3D)>(ask_size);
-  hook<CLTARE_SLOT(clCreateImageWithProperties)>(ask_size);
+  hook_by_asking<CLTARE_FETCHED(clCreateBufferWithPropertiesINTEL,
+                                cl_mem(cl_context, const void*, cl_mem_flags, size_t, void*, cl_int*)),
+                 CLTARE_SLOT(clCreateBufferWithProperties), CLTARE_SLOT(clCreateSubBuffer),
+                 CLTARE_SLOT(clCreateImage), CLTARE_SLOT(clCreateImage2D), CLTARE_SLOT(clCreateImage3D),
+                 CLTARE_SLOT(clCreateImageWithProperties), CLTARE_SLOT(clCreatePipe),
+                 CLTARE_SLOT(clCreateFromGLBuffer), CLTARE_SLOT(clCreateFromGLRenderbuffer),
+                 CLTARE_SLOT(clCreateFromGLTexture), CLTARE_SLOT(clCreateFromGLTexture2D),
+                 CLTARE_SLOT(clCreateFromGLTexture3D)>();
 }
 
 template <Memory Kind>
-constexpr auto device_allocation = [](auto& call, void* made, cl_context, cl_device_id, const void*,
-                                      size_t bytes, auto...) { write_allocation(call, made, bytes, Kind); };
+constexpr auto device_allocation =
+    [](auto& call, void* made, cl_context, cl_device_id, const void*, size_t bytes, auto...) {
+      write_allocation(call, {.bytes = bytes, .handle = handle_of(made), .kind = Kind});
+    };
 
 void hook_unified_memory() {
   hook<CLTARE_FETCHED(clHostMemAllocINTEL, void*(cl_context, const void*, size_t, cl_uint, cl_int*))>(
       [](auto& call, void* made, cl_context, const void*, size_t bytes, auto...) {
-        write_allocation(call, made, bytes, Memory::host_memory);
+        write_allocation(call, {.bytes = bytes, .handle = handle_of(made), .kind = Memory::host_memory});
       });
   using Allocate = void*(cl_context, cl_device_id, const void*, size_t, cl_uint, cl_int*);
   hook<CLTARE_FETCHED(clDeviceMemAllocINTEL, Allocate)>(device_allocation<Memory::device_memory>);
@@ -88,16 +101,17 @@ void hook_arguments() {
           write_handles(call, Type::local_argument, handle_of(kernel), index, size);
           return;
         }
-        if (size != sizeof(cl_mem) || value == nullptr) {
-          call.write();
-          return;
+        const std::span bytes(static_cast<const unsigned char*>(value), value != nullptr ? size : 0);
+        std::uintptr_t word = 0;
+        if (bytes.size() == sizeof word) {
+          std::memcpy(&word, value, sizeof word);
+        } else {
+          for (const unsigned char byte : bytes) word = word * 257 + byte;
         }
-        std::uintptr_t handle = 0;
-        std::memcpy(&handle, value, sizeof handle);
-        write_handles(call, Type::argument, handle_of(kernel), index, handle);
+        write_handles(call, Type::argument, handle_of(kernel), index, word);
       });
   const auto pointer = [](auto& call, cl_int, cl_kernel kernel, cl_uint index, const void* value) {
-    write_handles(call, Type::argument, handle_of(kernel), index, handle_of(value));
+    write_handles(call, Type::pointer_argument, handle_of(kernel), index, handle_of(value));
   };
   hook<CLTARE_SLOT(clSetKernelArgSVMPointer)>(pointer);
   hook<CLTARE_FETCHED(clSetKernelArgMemPointerINTEL, cl_int(cl_kernel, cl_uint, const void*))>(pointer);

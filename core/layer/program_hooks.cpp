@@ -89,11 +89,16 @@ void ask_and_name_kernel(const TimedCall& call, cl_kernel kernel) {
 void hook_sources() {
   hook<CLTARE_SLOT(clCreateProgramWithSource)>([](auto& call, cl_program made, cl_context, cl_uint count,
                                                   const char** parts, const size_t* lengths, auto...) {
+    // A longer source is a library's, and would crowd out other records.
+    std::size_t room = 256 << 10;
     std::uint64_t digest = 0;
     for (cl_uint index = 0; index < count; ++index) {
-      digest = XXH3_64bits_withSeed(
-          parts[index], lengths != nullptr && lengths[index] > 0 ? lengths[index] : std::strlen(parts[index]),
-          digest);
+      const std::string_view part(parts[index], lengths != nullptr && lengths[index] > 0
+                                                    ? lengths[index]
+                                                    : std::strlen(parts[index]));
+      digest = XXH3_64bits_withSeed(part.data(), part.size(), digest);
+      write_text(call, Text::source, part.substr(0, room));
+      room -= std::min(room, part.size());
     }
     write_program(call, made, digest);
   });
@@ -144,9 +149,10 @@ void hook_kernels() {
           write_handles(call, Type::new_kernel, handle_of(made));
         });
       });
-  hook<CLTARE_SLOT(clCloneKernel)>([](auto& call, cl_kernel made, auto...) {
+  hook<CLTARE_SLOT(clCloneKernel)>([](auto& call, cl_kernel made, cl_kernel original, auto...) {
     call.write();
     ask_and_name_kernel(call, made);
+    write_handles(call, Type::clone, handle_of(made), handle_of(original));
   });
   hook<CLTARE_SLOT(clCreateKernelsInProgram)>([](auto& call, cl_int, cl_program program, cl_uint room,
                                                  cl_kernel* made, const cl_uint* count) {

@@ -33,6 +33,7 @@ std::uint32_t earlier_twins(cl_platform_id platform, cl_device_id device) {
 
 [[gnu::noinline]] void describe_queue(const TimedCall& call, cl_command_queue queue, cl_device_id device,
                                       cl_command_queue_properties asked, bool refuses_profiling) {
+  ++queues_made;
   cl_device_id root = device;
   while (auto* parent = device_query<cl_device_id>(root, CL_DEVICE_PARENT_DEVICE)) root = parent;
   auto* platform = device_query<cl_platform_id>(device, CL_DEVICE_PLATFORM);

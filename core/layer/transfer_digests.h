@@ -1,9 +1,9 @@
-// Takes digests of a few of a thread's transfers, so that the analysis can tell whether the same bytes travel
-// again.
+// Takes digests of a thread's transfers, so that the analysis can tell whether the same bytes travel again.
 //
-// A digest reads all of a transfer's host memory, which takes about as long as the transfer. So a series gets
-// one at its 2nd, 3rd, 5th, 8th, 12th... repeat, and none once two have differed. The repeats between get
-// only a hash of a few sampled bytes, and a digest if those have changed.
+// A digest reads all of a transfer's host memory, which takes about as long as the transfer. So a series of
+// transfers gets one for each only until two have differed. Until then, a buffer that kernels may write is
+// also read before each upload, unless one has been seen to. A few such checks would miss a kernel that
+// seldom writes.
 //
 // The kernel copies the memory, so where that has gone the series only gets no more digests. But a digest
 // must also be of the transfer's own data. So it is taken after the driver has accepted the call, and before
@@ -16,6 +16,7 @@
 #include <array>
 #include <atomic>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -33,21 +34,38 @@ inline std::atomic<bool> has_asynchronous_code = false;
 /// Reading that could make the driver move it.
 inline std::atomic<bool> has_device_pointers = false;
 
+inline std::atomic<int> queues_made = 0;
+
 /// One that the driver has accepted.
 struct HostTransfer {
   Digest::Source source = Digest::Source::write;
-  const void* memory = nullptr;
+  std::uintptr_t memory = 0;
   std::uint64_t bytes = 0;
   std::uint32_t stack = 0;
+  std::uint64_t subject = 0;  ///< As in the pool's Digest.
   bool is_blocking = true;
   cl_command_queue queue = nullptr;
   cl_event event = nullptr;  ///< If the program asked for it.
+};
+
+struct BufferPart {
+  cl_command_queue queue = nullptr;
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+
+  bool operator==(const BufferPart&) const = default;
 };
 
 class TransferDigests {
  public:
   /// Borrows the journal.
   explicit TransferDigests(Journal& journal) : journal_(journal) {}
+
+  /// Call it before each clEnqueueWriteBuffer. Where it holds, `check` may follow.
+  bool is_check_due(const BufferPart& target, std::uintptr_t from, bool is_blocking);
+  /// Reads the buffer, and so waits for its queue.
+  void check(const BufferPart& target);
 
   void add(const HostTransfer& transfer);
   /// The thread has learnt that some commands have ended. Those of `finished` and `events` surely have.
@@ -59,46 +77,41 @@ class TransferDigests {
   struct Series {
     std::uint32_t number = 0;
     std::uint32_t repeats = 0;
-    std::uint32_t next_digest = 2;
-    std::uint64_t value = 0;  ///< Of its latest digest.
-    std::uint64_t sampled = 0;
+    std::optional<std::uint64_t> value;  ///< Of its latest upload.
+    BufferPart target;                   ///< Of that too.
     bool has_changed = false;
+    bool is_written = false;    ///< Its target was found with other bytes.
     bool is_sent_back = false;  ///< Its reads' memory has been uploaded.
-
-    /// Counts one more repeat, and says whether that one is to get a digest.
-    bool count();
   };
   struct Read {
-    enum class State : std::uint8_t { open, unknown, arrived };
-
     HostTransfer transfer;
     Series* series = nullptr;  ///< Null for a free place.
-    State state = State::open;
-    std::uint32_t repeat = 0;  ///< 0 if there is no need to hash it.
-    bool is_due = false;
-    std::uint64_t value = 0;
-    std::uint64_t sampled = 0;
+    bool is_open = false;
+    std::optional<std::uint64_t> value;
   };
+  /// By place, size and stack.
+  using Key = std::tuple<std::uintptr_t, std::uint64_t, std::uint32_t>;
 
   void add_read(const HostTransfer& transfer);
   void hash_arrived(Read& read);
-  void compare_with_reads(const HostTransfer& upload);
-  void add_upload(const HostTransfer& transfer);
+  void add_upload(const HostTransfer& upload);
   void close_reads(cl_command_queue finished, std::span<const cl_event> events);
   /// Null if the stack has too many already.
-  Series* series_of(const HostTransfer& transfer, const void* memory);
-  // Where the memory can't be read, both end the series.
-  std::uint64_t sampled_hash(const HostTransfer& transfer, Series& series);
-  std::uint64_t take(const HostTransfer& transfer, Series& series, std::uint32_t repeat);
+  Series* series_of(const HostTransfer& transfer, std::uintptr_t memory);
+  /// `fetch` fills a piece from an offset, and says whether it could.
+  std::optional<std::uint64_t> hash(std::uint64_t bytes, const auto& fetch);
+  /// None where the memory can't be read.
+  std::optional<std::uint64_t> take(const HostTransfer& transfer, std::uint32_t series);
 
   Journal& journal_;
-  std::map<std::tuple<std::uint32_t, const void*, std::uint64_t>, Series>
-      series_;  ///< By stack, place and size.
+  std::map<Key, Series> series_;
   std::map<std::uint32_t, int> series_by_stack_;
   std::array<Read, 8> reads_;  ///< The latest.
   std::size_t next_read_ = 0;
   bool has_open_reads_ = false;
-  std::array<iovec, 16> samples_{};
+  // Of the upload that is under way.
+  BufferPart target_;
+  std::optional<std::uint64_t> overwritten_;
   std::vector<char> copy_;
 };
 

@@ -9,7 +9,8 @@
 
 namespace cltare {
 
-/// Makes one run's batches. A name, a work size or a variant goes into only the first batch that uses it.
+/// Makes one run's batches. A name, a work size, a variant or a list of accesses goes into only the first
+/// batch that uses it.
 class BatchBuilder {
  public:
   NameId id_of(std::string_view name) {
@@ -34,6 +35,21 @@ class BatchBuilder {
     return entry->second;
   }
 
+  AccessId id_of(std::vector<Access> list) {
+    if (list.empty()) return {};
+    if (std::ssize(list) > most_accesses) list = {{}, {.side = Access::Side::shared}};
+    list.back().is_last = true;
+    // A program that never repeats itself must not fill the memory twice.
+    constexpr std::size_t most_remembered = 1 << 16;
+    if (access_lists_.size() == most_remembered) access_lists_.clear();
+    const auto [entry, is_new] = access_lists_.emplace(std::move(list), AccessId{accesses_ + 1});
+    if (is_new) {
+      batch.accesses.insert(batch.accesses.end(), entry->first.begin(), entry->first.end());
+      accesses_ += static_cast<std::uint32_t>(entry->first.size());
+    }
+    return entry->second;
+  }
+
   [[nodiscard]] bool has_names() const { return !names_.empty(); }
   Batch take_batch() { return std::exchange(batch, {}); }
 
@@ -43,6 +59,8 @@ class BatchBuilder {
   std::map<std::string, NameId, std::less<>> names_;
   std::map<Grid, WorkSizeId> work_sizes_;
   std::map<KernelVariant, DetailId> variants_;
+  std::map<std::vector<Access>, AccessId> access_lists_;
+  std::uint32_t accesses_ = 0;
 };
 
 }  // namespace cltare

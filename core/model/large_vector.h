@@ -10,6 +10,9 @@ namespace cltare {
 /// Only advice, which the system may ignore.
 void ask_for_huge_pages(void* memory, std::size_t bytes);
 
+/// Gives the system what earlier stages freed, which the allocator would else keep.
+void return_freed_memory();
+
 /// As by `ulimit -v`. Then even room that is never written counts.
 bool is_address_space_limited();
 

@@ -1,5 +1,6 @@
 #include "core/model/large_vector.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -11,6 +12,10 @@ void ask_for_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = 2 << 20;
   if (std::align(huge_page, 2 * huge_page, memory, bytes) != nullptr)
     madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void return_freed_memory() {
+  malloc_trim(0);
 }
 
 bool is_address_space_limited() {

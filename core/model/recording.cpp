@@ -26,7 +26,7 @@ void complete_commands(std::vector<Command>& commands, const std::vector<Complet
       command = std::ranges::lower_bound(commands, completion.command, {}, &Command::id);
     if (command == commands.end() || command->id != completion.command) continue;
     command->timestamps = completion.timestamps;
-    command->status = completion.status;
+    command->status = static_cast<std::int16_t>(std::clamp<std::int32_t>(completion.status, INT16_MIN, 0));
     command->ended_by = completion.ended_by;
     ++command;
   }
@@ -79,16 +79,12 @@ std::uint32_t Recording::process_of(const Call& call) const {
   return thread(call.thread) != nullptr ? thread(call.thread)->process : 0;
 }
 
-std::vector<Gap> Recording::gaps() const {
-  if (program() == nullptr || !heartbeat) return {};
-  if (!heartbeat->gaps.empty()) return heartbeat->gaps;
-  // Files from 0.1.0 have only these signs.
-  std::vector<Gap> found;
-  if (heartbeat->lost_records > 0) found.push_back({Gap::Cause::lost_records});
-  if (std::ranges::count(queues, no_device, &Queue::device) > 0) found.push_back({Gap::Cause::unknown_queue});
-  if (outcome && heartbeat->live_processes > 0)
-    found.push_back({Gap::Cause::process_ran_on, heartbeat->time});
-  return found;
+std::span<const Access> Recording::accesses_of(const Command& command) const {
+  const Access* first = entry(accesses, command.accesses);
+  if (first == nullptr) return {};
+  const Access* last = first;
+  while (!last->is_last && last != &accesses.back() && last - first + 1 < most_accesses) ++last;
+  return {first, last + 1};
 }
 
 bool Recording::is_outlived() const {

@@ -75,6 +75,7 @@ struct Recording : Tables {
   [[nodiscard]] const CpuUse* cpu_use(const Call& call) const {
     return function(call).may_wait() ? entry(cpu_uses, call.detail) : nullptr;
   }
+  [[nodiscard]] std::span<const Access> accesses_of(const Command& command) const;
   [[nodiscard]] const Location* location(LocationId id) const { return entry(locations, id); }
   [[nodiscard]] const Polling* polling(const Call& call) const {
     const bool may_have = call.detail != DetailId{} && function(call).role == FunctionRole::query;
@@ -108,7 +109,9 @@ struct Recording : Tables {
   [[nodiscard]] std::span<const Call> open_calls() const;
   [[nodiscard]] std::uint64_t lost_records() const { return heartbeat ? heartbeat->lost_records : 0; }
   /// Why some of a traced program's work may be missing.
-  [[nodiscard]] std::vector<Gap> gaps() const;
+  [[nodiscard]] std::span<const Gap> gaps() const {
+    return heartbeat ? heartbeat->gaps : std::span<const Gap>();
+  }
   [[nodiscard]] bool may_lack_commands() const { return std::ranges::any_of(gaps(), &Gap::hides_commands); }
   /// With all that the folded ones stand for.
   [[nodiscard]] std::int64_t count_calls() const;

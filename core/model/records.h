@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/access.h"
 #include "core/model/command_kind.h"
 #include "core/model/device.h"
 #include "core/model/error.h"
@@ -79,6 +80,8 @@ struct Allocation {
   // The CPU time that its process had used by then, or 0. The system's part shows what page faults cost.
   Nanos user_time = 0;
   Nanos system_time = 0;
+  MemoryId memory{};
+  bool uses_host_memory = false;
 
   bool operator==(const Allocation&) const = default;
 };
@@ -87,6 +90,11 @@ struct Build {
   std::uint64_t digest = 0;  ///< Of the program's text, the options and the devices.
   NameId options{};
   NameId log{};  ///< Only of one that failed.
+  /// The same for builds whose texts and options differ only in numbers, or 0.
+  std::uint64_t shape = 0;
+  // Around the first number that differs from the last build of that shape. Only a few builds have these.
+  NameId text_before{};
+  NameId text_after{};
 
   bool operator==(const Build&) const = default;
 };
@@ -179,14 +187,18 @@ struct Command {
   NameId name{};  ///< The kernel's, or the buffer's.
   WorkSizeId work_size{};
   CommandKind kind = CommandKind::other;
-  bool is_blocking = false;
-  bool gives_event = false;  ///< The traced program got its event, and must release that.
-  bool is_pageable = false;  ///< Its host memory is not a mapped buffer's.
-  std::uint32_t build = 0;   ///< Tells apart kernels of one name from different builds.
-  std::int32_t status = 0;   ///< Below 0 if it failed.
+  // A recording can hold millions of commands, so these are small.
+  bool is_blocking : 1 = false;
+  bool gives_event : 1 = false;  ///< The traced program got its event, and must release that.
+  bool is_pageable : 1 = false;  ///< Its host memory is not a mapped buffer's.
+  /// A launch's offset or scalar arguments are not those of its kernel's last launch from that place.
+  bool has_new_values : 1 = false;
+  std::int16_t status = 0;  ///< Below 0 if it failed.
+  std::uint32_t build = 0;  ///< Tells apart kernels of one name from different builds.
   // The large buffers that no command had used before, made with the host's data and without.
   std::uint16_t new_data_mib = 0;
   std::uint16_t new_memory_mib = 0;
+  AccessId accesses{};
   Nanos ended_by = 0;  ///< When the host saw that it had ended, or 0 if it never did.
 
   bool operator==(const Command&) const = default;
@@ -207,9 +219,10 @@ struct TimestampRead {
   bool operator==(const TimestampRead&) const = default;
 };
 
-/// A digest of all the bytes that one transfer moved. Only a few of a series get one.
+/// A digest of all the bytes that one transfer moved, or that a new buffer was made with.
 struct Digest {
-  enum class Source : std::uint8_t { write, read, new_buffer };
+  /// The last is what a buffer held just before an upload into it.
+  enum class Source : std::uint8_t { write, read, new_buffer, overwritten };
 
   std::uint64_t value = 0;
   std::uint64_t bytes = 0;
@@ -217,14 +230,23 @@ struct Digest {
   Nanos end = 0;
   ThreadId thread{};
   StackId stack{};
-  QueueId queue{};
-  /// Each thread numbers its own. A series is one stack's uploads from one place in memory, or else one
-  /// stack's reads of one size, each with the upload of what it read.
-  std::uint32_t series = 0;
-  std::uint32_t repeat = 0;  ///< Its number in the series, from 1.
+  std::uint32_t series = 0;  ///< Each thread numbers those that it compares with each other.
+  CommandId command{};
+  MemoryId new_buffer{};
   Source source = Source::write;
 
   bool operator==(const Digest&) const = default;
+};
+
+/// What a thread was seen to wait for, outside OpenCL.
+struct Blocked {
+  enum class Cause : std::uint8_t { sleep, lock, input };
+
+  Nanos time = 0;
+  ThreadId thread{};
+  Cause cause = Cause::sleep;
+
+  bool operator==(const Blocked&) const = default;
 };
 
 /// A stretch between two calls in which the layer's own work held a thread up. Only long ones are recorded.
@@ -263,17 +285,20 @@ enum class Phase : std::uint8_t {
   tuned,
   program,
   trial,
-  probe
+  probe,
+  // The analysis finds these two in a program.
+  before_loops,
+  loop
 };
 constexpr auto words_of(Phase /*tag*/) {
   return word_list("making inputs", "first run", "iteration", "verifying", "releasing",
                    "setting up a comparison", "unprofiled iteration", "tuned kernel", "the program",
-                   "trying splits", "timing transfers");
+                   "trying splits", "timing transfers", "before the loop", "loop");
 }
 /// Whether such regions count toward the run's total budget.
 constexpr bool is_measured(Phase phase) {
   return phase == Phase::first || phase == Phase::iteration || phase == Phase::release ||
-         phase == Phase::program;
+         phase == Phase::program || phase >= Phase::before_loops;
 }
 
 /// Where a region begins or ends. A job's devices begin each region together, and each marks its own part.
@@ -344,8 +369,7 @@ struct Heartbeat {
   ThreadId crashed_thread{};     ///< None unless one of the recorded threads took a fatal signal.
   // The rest is for a traced program, and counts from its start.
   std::uint64_t lost_records = 0;
-  Nanos own_time = 0;                ///< What its threads spent in the layer, without detours and digests.
-  std::uint32_t live_processes = 0;  ///< Only in older files: processes that ran on, and have no Gap.
+  Nanos own_time = 0;  ///< What its threads spent in the layer, without detours and digests.
   std::vector<Gap> gaps;
   std::optional<Crash> crash;
   std::string unknown_python;  ///< The version of one whose frames cltare can't read.
@@ -375,6 +399,7 @@ struct Repeat {
   Nanos startup = 0;
   Nanos compile = 0;
   std::int64_t commands = 0;
+  Nanos tracing = 0;
 
   bool operator==(const Repeat&) const = default;
 };
@@ -414,6 +439,10 @@ struct Tables {
   std::vector<Mark> marks;
   std::vector<Timings> timings;
   std::vector<Repeat> repeats;
+  std::vector<Access> accesses;
+  std::vector<Blocked> blocked;
+  std::vector<DeviceInfo>
+      offered_devices;  ///< All that a traced program could have used, if they were listed.
 
   [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
   bool operator==(const Tables&) const = default;
@@ -426,7 +455,7 @@ void for_each_table(const auto& visit) {
       &Tables::allocations, &Tables::builds, &Tables::pollings, &Tables::variants, &Tables::cpu_uses,
       &Tables::locations, &Tables::stacks, &Tables::commands, &Tables::dependencies, &Tables::marks,
       &Tables::timings, &Tables::new_kernels, &Tables::timestamp_reads, &Tables::digests, &Tables::detours,
-      &Tables::repeats);
+      &Tables::repeats, &Tables::accesses, &Tables::blocked, &Tables::offered_devices);
 }
 
 }  // namespace cltare

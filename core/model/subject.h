@@ -37,6 +37,7 @@ struct Program {
   Nanos records_after = 0;   ///< From its start.
   Nanos records_for = 0;     ///< 0 for all the rest.
   Stacks stacks = Stacks::not_offered;
+  bool knows_memory = false;  ///< Otherwise its commands' accesses only say what any such command may do.
 
   [[nodiscard]] bool is_recorded_in_part() const { return records_after > 0 || records_for > 0; }
   bool operator==(const Program&) const = default;

@@ -171,6 +171,18 @@ std::string format_duration(Nanos time) {
   return in_best_unit(static_cast<double>(time), 1000, units);
 }
 
+std::string format_prediction(Nanos time, Nanos change) {
+  Nanos step = 1;
+  while (std::min(change, time) / step >= 100) step *= 10;
+  const std::string text = format_duration((time + step / 2) / step * step);
+  const std::size_t space = text.find(' ');
+  std::string number = text.substr(0, space);
+  // Zeros after the point would claim the digits that were rounded away.
+  while (number.find('.') != std::string::npos && (number.back() == '0' || number.back() == '.'))
+    number.pop_back();
+  return number + text.substr(space);
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   return in_best_unit(bytes, 1024, units);

@@ -42,6 +42,8 @@ std::string format_fixed(double value, int decimals);
 /// Three significant digits, or all whole digits if there are more: "1.23", "45.6", "7890".
 std::string format_number(double value);
 std::string format_duration(Nanos time);
+/// A predicted time, rounded to the second digit of the `change` that leads to it.
+std::string format_prediction(Nanos time, Nanos change);
 std::string format_bytes(double bytes);
 /// "37%" for 0.37. Only nothing reads "0%", and only everything "100%".
 std::string format_percent(double share);

@@ -1,136 +1,16 @@
 #include "core/report/advice.h"
 
-#include <cmath>
 #include <set>
 
 #include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/finding_words.h"
-#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
 
 using namespace evidence;
-
-struct Action {
-  std::string text;
-  std::optional<JobChange> change;
-};
-
-/// Has one overload for each kind of evidence.
-class Actions {
- public:
-  explicit Actions(const Recording& recording) : recording_(recording) {}
-
-  Action operator()(const RunFailure& /*seen*/) const { return {"Mend the failure"}; }
-  Action operator()(const UnseenWork& /*seen*/) const { return {"Some work may be missing"}; }
-  Action operator()(const ProgramFailure& seen) const {
-    constexpr auto actions = word_list(
-        "Debug the crash", "Check the call's arguments", "Check the kernel's indexes", "Debug the crash",
-        "Set the user event", "Use less memory", "Find what sent the signal", "Trace with less of cltare");
-    return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
-  }
-  Action operator()(const FailedCall& seen) const { return {"Check " + printable(seen.function)}; }
-  Action operator()(const UntrustedTimer& /*seen*/) const { return {"Time with the clock, not events"}; }
-  Action operator()(const LaunchTimeCompile& seen) const {
-    if (seen.recompiles > 0) return {"Keep one work-group size"};
-    return {recording_.program() != nullptr ? "Keep the compiled kernels" : "Launch once before timing"};
-  }
-  Action operator()(const RepeatedBuild& /*seen*/) const { return {"Build each program once"}; }
-  Action operator()(const TransferBound& seen) const {
-    return moving(seen.load, "Keep the data on the device", Transfer::resident);
-  }
-  Action operator()(const PageableTransfer& seen) const {
-    return moving(seen.load, "Copy from pinned memory", Transfer::pinned);
-  }
-  Action operator()(const LaunchBound& seen) const {
-    return {seen.is_for_markers ? "Remove needless markers" : "Give each launch more work"};
-  }
-  Action operator()(const FirstRunCost& seen) const {
-    return {seen.cause == Category::compile ? "Compile once, and keep it" : "Set up once, and keep it"};
-  }
-  Action operator()(const SlowingDown& /*seen*/) const { return {"Measure on a quiet machine"}; }
-  Action operator()(const FirstIteration& seen) const {
-    return {seen.cost.cause == Category::compile ? "Cache the built program" : "Warm up before timing"};
-  }
-  Action operator()(const ProgramSlowingDown& seen) const {
-    return {seen.is_compute ? "Check for denormal numbers" : "Find what grows"};
-  }
-  Action operator()(const SpinningThread& seen) const {
-    return {seen.polls > 0 ? "Wait, don't poll" : "Leave a core for waiting"};
-  }
-  Action operator()(const SplitSlower& seen) const {
-    return seen.is_measured ? Action{"Keep to " + recording_.device_name(seen.device) + " alone"}
-                            : alone(seen.device);
-  }
-  Action operator()(const SplitImbalance& seen) const {
-    Action action{"Give " + recording_.device_name(seen.waiter) + " more " + rows()};
-    if (seen.better_split) action.change = {.split = std::round(*seen.better_split)};
-    return action;
-  }
-  Action operator()(const SharedCores& seen) const {
-    return recording_.devices.size() == 2 ? alone(seen.quickest) : Action{"Use only one CPU device"};
-  }
-  Action operator()(const BusyWait& seen) const {
-    Action action{"Leave a core for waiting"};
-    if (seen.cores > 1 && recording_.devices[seen.processor].can_limit_cores)
-      action.change = {.cores = static_cast<std::uint32_t>(seen.cores - 1)};
-    return action;
-  }
-  Action operator()(const SlowBaseline& /*seen*/) const { return {"Update OpenBLAS"}; }
-  Action operator()(const SyncEveryLaunch& /*seen*/) const { return {"Wait once for many launches"}; }
-  Action operator()(const LateFlush& /*seen*/) const { return {"Flush after enqueueing"}; }
-  Action operator()(const SerialisedDevices& /*seen*/) const { return {"Start both devices, then wait"}; }
-  Action operator()(const RepeatedAllocation& /*seen*/) const { return {"Make the buffers once"}; }
-  Action operator()(const Leak& seen) const { return {"Release each " + std::string(word(seen.object))}; }
-  Action operator()(const HostBound& seen) const {
-    constexpr auto actions =
-        word_list("Wait, don't sleep", "Keep the device busy", "Speed up your own code", "Make fewer calls");
-    return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
-  }
-  Action operator()(const SmallTransfers& seen) const {
-    if (!seen.is_each_iteration) return {seen.is_upload ? "Write it all at once" : "Read it all at once"};
-    return {seen.is_upload ? "Pass it as an argument" : "Read the result less often"};
-  }
-  Action operator()(const RepeatedTransfer& seen) const {
-    return {seen.is_round_trip ? "Leave the data on the device" : "Upload it once"};
-  }
-  Action operator()(const SlowBuild& seen) const {
-    return {seen.is_cached == true ? "Keep the driver's cache" : "Cache the built program"};
-  }
-  Action operator()(const RepeatedKernel& /*seen*/) const { return {"Make each kernel once"}; }
-  Action operator()(const BuildOptions& /*seen*/) const { return {"Turn the optimiser on"}; }
-  Action operator()(const RegisterSpill& /*seen*/) const { return {"Use less private memory"}; }
-  Action operator()(const PoorWorkSize& seen) const {
-    constexpr auto actions = word_list("Pad the work size", "Use larger groups", "Use more groups");
-    return {std::string(actions.at(static_cast<std::size_t>(seen.cause)))};
-  }
-  Action operator()(const PartialTiming& /*seen*/) const { return {"Time all of the work"}; }
-
- private:
-  [[nodiscard]] std::string rows() const { return std::string(facts_of(*recording_.job()).row_noun()) + "s"; }
-
-  [[nodiscard]] Action alone(DeviceIndex device) const {
-    Action action{"Give " + recording_.device_name(device) + " all " + rows()};
-    if (recording_.devices.size() == 2) action.change = {.split = device == 0 ? 100 : 0};
-    return action;
-  }
-
-  /// `text` and `transfer` are for a device with memory of its own.
-  [[nodiscard]] Action moving(const DeviceLoad& load, const char* text, Transfer transfer) const {
-    if (recording_.devices[load.device].shares_host_memory) {
-      text = "Map the buffers, don't copy";
-      transfer = Transfer::mapped;
-    }
-    const Plan* job = recording_.job();
-    if (job == nullptr || job->transfer == transfer) return {text};
-    return {text, JobChange{.transfer = transfer}};
-  }
-
-  const Recording& recording_;
-};
 
 std::optional<Nanos> saving_each(const AnalysedRun& run, const Finding& finding) {
   const auto& steady = run.analysis.steady;
@@ -140,9 +20,13 @@ std::optional<Nanos> saving_each(const AnalysedRun& run, const Finding& finding)
 
 std::string describe_saving(const AnalysedRun& run, const Finding& finding) {
   if (!finding.saving) return finding.cost > 0 ? "not predicted" : "";
-  if (run.recording.program() != nullptr) return format_duration(*finding.saving);
+  if (20 * *finding.saving < finding.cost && run.recording.program() != nullptr)
+    return run.analysis.pace() != nullptr ? "only headroom" : "little";
   const std::optional<Nanos> each = saving_each(run, finding);
-  return each ? format_duration(*each) + " each" : format_duration(*finding.saving) + " once";
+  const Nanos time = each.value_or(*finding.saving);
+  std::string text = finding.basis == Basis::measured ? format_duration(time) : format_prediction(time, time);
+  if (run.recording.program() == nullptr) text += each ? " each" : " once";
+  return (finding.basis == Basis::assumed ? "up to " : "") + text;
 }
 
 /// A sentence, or nothing if the saving is known or the finding is not about time.
@@ -171,17 +55,17 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
   for (const std::size_t index : by_saving(findings)) {
     const Finding& finding = findings[index];
     const FindingWords words = words_for(run, finding);
-    const Action action = std::visit(Actions(run.recording), finding.evidence);
+    const RemedyWords& remedy = words.remedy;
     Advice& advice = all.emplace_back(Advice{finding,
-                                             action.text,
+                                             remedy.action,
                                              words.title,
                                              describe_saving(run, finding),
                                              {words.message},
-                                             words.advice_with_condition() + why_not_predicted(run, finding),
-                                             action.change,
+                                             remedy.advice_with_condition() + why_not_predicted(run, finding),
+                                             remedy.change,
                                              saving_each(run, finding),
-                                             example_for(run, finding),
-                                             words.condition});
+                                             example_for(run, finding, remedy),
+                                             remedy.condition});
     // The two findings about a device's transfers give the same figures.
     std::set<DeviceIndex> with_transfers;
     if (const DeviceLoad* load = transfers_in(finding)) with_transfers.insert(load->device);
@@ -294,13 +178,14 @@ std::string describe_lack_of_advice(const AnalysedRun& run) {
   using enum Category;
   const Analysis& analysis = run.analysis;
   if (!run.recording.complete()) return "Nothing was found in the part that ran.";
-  const Budget& budget = analysis.steady ? analysis.steady->typical.overall : analysis.total.overall;
+  const Budget budget =
+      analysis.steady ? analysis.steady->typical.overall : analysis.total.overall.without_tracing();
   if (budget[wait] > budget[compute])
     return "No cause was found, but without timestamps cltare can't see what the device does.";
   const auto busy = [](const Budget& one) { return format_percent(fraction(one[compute], one.wall())); };
   constexpr double least_busy_share = 0.75;
   if (fraction(budget[compute], budget.wall()) >= least_busy_share)
-    return "Nothing to change: the device computes for " + busy(budget) + " of the time.";
+    return "No time is lost around the kernels: the device computes for " + busy(budget) + " of the time.";
   Budget computing;
   computing.add(compute, budget[compute]);
   const Loop* loop = analysis.main_loop();

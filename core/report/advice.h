@@ -1,27 +1,18 @@
 // What to change, as people see it: one entry for all the findings that count the same time.
 #pragma once
 
-#include "core/report/examples.h"
+#include "core/report/finding_words.h"
 #include "core/report/shown_run.h"
 
 namespace cltare {
-
-/// The settings with which a job follows a piece of advice. The others stay as they are.
-struct JobChange {
-  std::optional<double> split;  ///< The first device's percentage.
-  std::optional<Transfer> transfer;
-  std::optional<std::uint32_t> cores;
-  bool searches = false;  ///< For the best split.
-
-  bool operator==(const JobChange&) const = default;
-};
 
 /// All its text is printable.
 struct Advice {
   Finding finding;
   std::string action;  ///< "Copy from pinned memory".
   std::string cause;   ///< A few plain words.
-  /// "1.40 s", for a job "3.10 ms each" or "1.11 s once", or "not predicted". Empty if it is not about time.
+  /// "1.4 s", "up to 1.4 s", for a job "3.10 ms each" or "1.11 s once", or "not predicted". Empty if it is
+  /// not about time.
   std::string saving;
   std::vector<std::string> evidence;  ///< Its own, and then that of the findings within it.
   std::string remedy;                 ///< How to do it in a program, and under what condition.

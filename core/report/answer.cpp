@@ -6,9 +6,9 @@
 
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
+#include "core/report/finding_words.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
-#include "core/report/trouble_words.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -86,8 +86,9 @@ std::string typical_time(const Steady& steady, const char* after_time) {
 }
 
 /// "71% compile, 20% own code".
-std::string describe_largest(const Budget& budget) {
+std::string describe_largest(const Budget& with_tracing) {
   constexpr double least_share_to_mention = 0.05;
+  const Budget budget = with_tracing.without_tracing();
   auto ranked = all_categories;
   std::ranges::stable_sort(ranked, std::greater{}, [&](Category category) { return budget[category]; });
   const auto part = [&](Category category) {
@@ -136,7 +137,8 @@ std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
   const KeyFigure whole{is_part                 ? "The recorded part took"
                         : run.recording.outcome ? "The program took"
                                                 : "The program so far",
-                        format_duration(all.wall()), share_of(all, all[host]) + " of it in its own code"};
+                        format_duration(all.wall()),
+                        share_of(all, all[host] - all.tracing()) + " of it in its own code"};
   if (const Loop* loop = run.analysis.main_loop(); loop != nullptr && work > 0) {
     std::vector<KeyFigure> figures = loop_figures(run.analysis, *loop, whole);
     figures.back().detail += doubt;
@@ -157,7 +159,8 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
   const Nanos wall = analysis.total.overall.wall();
   const bool has_cost = fraction(analysis.tracing_cost(), wall) >= least_share_to_mention;
   if (fixed && *fixed < untraced && run.recording.outcome && is_whole_run(run.recording)) {
-    figures.back() = {"With the changes", format_duration(untraced) + " → " + format_duration(*fixed),
+    figures.back() = {"With the changes",
+                      format_duration(untraced) + " → " + format_prediction(*fixed, untraced - *fixed),
                       format_duration(untraced) != format_duration(wall)
                           ? "predicted; with tracing, it took " + format_duration(wall)
                           : "predicted"};

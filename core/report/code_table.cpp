@@ -160,7 +160,7 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
     row.sites.push_back(gap.from);
   }
   tracing.count = 1;
-  tracing.budget.add(Category::host, tracing.time);
+  tracing.budget.add(Category::host, tracing.time, true);
   if (tracing.time > 0) rows.push_back(tracing);
 }
 
@@ -186,7 +186,6 @@ std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
 }
 
 std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
-  if (!row.own && row.time > 0 && row.budget[Category::host] == row.time) return "tracing";
   if (!row.own) {
     std::vector<std::pair<Nanos, std::string>> parts;
     for (const Segment& segment : row.budget.segments())

@@ -51,6 +51,8 @@ Json findings_json(const Recording& recording, const Analysis& analysis) {
   for (const Finding& finding : findings) {
     const FindingWords words = words_for({recording, analysis}, finding);
     const auto rank = std::ranges::find(order, list.size());
+    const bool lacks_records =
+        finding.doubt && recording.program() != nullptr && !recording.program()->knows_memory;
     Json evidence;
     for (const auto& [name, value] : words.evidence)
       evidence[std::string(name)] = std::visit([](const auto& one) { return Json(one); }, value);
@@ -60,9 +62,11 @@ Json findings_json(const Recording& recording, const Analysis& analysis) {
                     {"saving_ns", or_null(finding.saving)},
                     {"rank", rank != order.end() ? Json(rank - order.begin() + 1) : Json()},
                     {"message", words.message},
-                    {"advice", words.advice_with_condition()},
-                    {"condition", or_null(words.condition)},
-                    {"example", example_json(example_for({recording, analysis}, finding))},
+                    {"advice", words.remedy.advice_with_condition()},
+                    {"remedy", lacks_records ? Json() : Json(word(finding.remedy()))},
+                    {"basis", lacks_records ? Json() : Json(word(finding.basis))},
+                    {"condition", or_null(words.remedy.condition)},
+                    {"example", example_json(example_for({recording, analysis}, finding, words.remedy))},
                     {"evidence", evidence},
                     {"site", site_json(analysis.sites, finding.site())},
                     {"within", finding.within ? Json(findings[*finding.within].id()) : Json()}});

@@ -114,7 +114,7 @@ class Writer {
     add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
                     json_string(label(info))));
     const PlacedCommands& commands = run_.analysis.timing.devices[device].commands;
-    for (const std::uint32_t index : order_of_starts(commands)) add_command(group, commands[index]);
+    commands.in_order_of_starts([&](std::uint32_t index) { add_command(group, commands[index]); });
   }
 
   void add_command(std::uint32_t group, const PlacedCommand& command) {
@@ -123,7 +123,7 @@ class Writer {
     const std::string queue = fmt::format("queue {}", static_cast<std::uint32_t>(record.queue));
     const Track track = track_for(group, queue, command.running());
     const std::string name = json_string(command_name(run_.recording, record));
-    std::vector<std::string> details = labels_of(run_.analysis.timing.enqueuer_of(command), &record);
+    std::vector<std::string> details = labels_of(command.call, &record);
     details.push_back(fmt::format(R"("bytes":{})", record.bytes));
     add_slice(track, name, word(category_of(record.kind)), command.running(), join(details, ","));
     // Waits overlap by nature, which only asynchronous events may.

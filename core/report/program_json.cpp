@@ -146,7 +146,7 @@ Json variants_json(const Recording& recording, const Total& kernel) {
                     {"options", one.build != nullptr ? Json(recording.name(one.build->options)) : Json()},
                     {"count", one.count},
                     {"total_ns", or_null(one.time)},
-                    {"private_bytes", knows_memory ? Json(one.build->private_bytes) : Json()},
+                    {"private_bytes", or_null(one.private_bytes)},
                     {"local_bytes", knows_memory ? Json(one.build->local_bytes) : Json()}});
   }
   return list;

@@ -52,11 +52,22 @@ void add_note_on_overlap(const Analysis& analysis, std::vector<std::string>& not
   constexpr double least_excess = 1.1;
   Nanos sum = 0;
   for (const Finding& finding : analysis.findings)
-    sum = bounded_sum(sum, finding.within ? 0 : finding.saving.value_or(0));
+    sum =
+        bounded_sum(sum, finding.within || finding.basis == Basis::assumed ? 0 : finding.saving.value_or(0));
   const auto& [untraced, fixed] = analysis.prediction;
   if (fixed && fraction(sum, untraced - *fixed) > least_excess)
-    notes.push_back("The savings overlap: all the changes together save " +
-                    format_duration(untraced - *fixed) + ".");
+    notes.push_back("The savings overlap: the changes that assume nothing save " +
+                    format_prediction(untraced - *fixed, untraced - *fixed) + " together.");
+}
+
+void add_note_on_read(const AnalysedRun& run, std::vector<std::string>& notes) {
+  const std::optional<BlockedRead>& read = run.analysis.blocked_read;
+  if (!read || !is_worth_a_note(run.analysis, read->waiting / 2, Notes::that_matter)) return;
+  const std::string place = site_name(run.analysis.sites, read->site);
+  notes.push_back(fmt::format(
+      "The blocking read{} takes {}, but is not slow: {} of that is waiting for the kernel {}.",
+      place.empty() ? "" : " at " + place, format_duration(read->in_calls),
+      format_percent(fraction(read->waiting, read->in_calls)), printable(run.recording.name(read->kernel))));
 }
 
 void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::string>& notes) {
@@ -69,6 +80,9 @@ void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::
   notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
                               format_percent(fraction(cost, analysis.total.overall.wall())),
                               has_cheaper_way ? "; recording only calls (--calls-only) costs less" : ""));
+  if (!recording.digests.empty() &&
+      is_worth_a_note(analysis, analysis.total.overall.tracing(), Notes::that_matter))
+    notes.back() += " That includes comparing uploads for as long as they stay the same.";
   if (lacks_prices(analysis))
     notes.back() += " That leaves out the driver's price for events, which was not measured.";
   if (is_worth_a_note(analysis, busy, Notes::that_matter)) {
@@ -132,6 +146,7 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
   notes = notes_on_sites(run);
+  add_note_on_read(run, notes);
   add_note_on_overlap(analysis, notes);
   if (recording.repeats.size() > 1) {
     const auto [fastest, slowest] = std::ranges::minmax(recording.repeats, {}, &Repeat::wall);

@@ -36,7 +36,7 @@ std::vector<std::string> variant_cells(const Recording& recording, const std::st
           size != nullptr ? format_sides(size->local) : "-",
           std::to_string(variant.count),
           variant.time ? format_duration(*variant.time) : "-",
-          memory(build.private_bytes),
+          variant.private_bytes ? memory(*variant.private_bytes) : "-",
           memory(build.local_bytes),
           options_text(recording, build.options)};
 }

@@ -52,7 +52,7 @@ std::optional<Rerun> describe_rerun(const AnalysedRun& before, const AnalysedRun
   rerun.is_gain = !is_noise && to < from;
   const std::vector<std::string> gone = actions_only_in(before, after);
   if (const auto& fixed = before.analysis.prediction.fixed; fixed && *fixed < from && !gone.empty())
-    rerun.change += "; predicted " + format_duration(*fixed) + " with all the changes";
+    rerun.change += "; predicted " + format_prediction(*fixed, from - *fixed) + " with all the changes";
   if (!gone.empty()) rerun.remarks.push_back("No longer needed: " + join(gone, ", ") + ".");
   if (const std::vector<std::string> fresh = actions_only_in(after, before); !fresh.empty())
     rerun.remarks.push_back("New: " + join(fresh, ", ") + ".");

@@ -1,18 +1,42 @@
-#include "core/report/trouble_words.h"
-
-#include <fmt/format.h>
-
+// The words for what undermines a run's figures: failures, false timestamps, and work that was not seen.
 #include <csignal>
 #include <cstring>
 
-#include "core/model/text.h"
-#include "core/report/finding_facts.h"
+#include "core/model/result_code.h"
+#include "core/model/timestamp_check.h"
+#include "core/report/wording.h"
 
 namespace cltare {
 namespace {
 
 using evidence::ProgramFailure;
 using evidence::UnseenWork;
+
+const char* advice_for_result(ResultCode result) {
+  using enum ResultCode;
+  switch (result) {
+    case mem_object_allocation_failure:
+    case out_of_host_memory:
+    case invalid_buffer_size: return "Use smaller buffers, and release those that are no longer needed.";
+    case profiling_info_not_available:
+      return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event before asking for its "
+             "times.";
+    case build_program_failure:
+      return "Print the log that clGetProgramBuildInfo gives, which names the line.";
+    case invalid_kernel_args: return "Set every argument of the kernel before launching it.";
+    case invalid_work_group_size:
+    case invalid_work_item_size:
+      return "Use a local size that divides the global size and fits CL_KERNEL_WORK_GROUP_SIZE.";
+    default:
+      return "Check each call's result code, since what follows a failure is often wrong or never runs.";
+  }
+}
+
+struct CauseWords {
+  std::string title;
+  std::string message;
+  std::string advice;
+};
 
 struct GapWords {
   std::string what;
@@ -102,10 +126,10 @@ std::string describe_suspects(const std::vector<std::string>& kernels) {
   return list_of_choices(names);
 }
 
-FindingWords outside_words(int signal) {
-  FindingWords words{"A signal from outside ended the program",
-                     "That signal comes from outside, and is no crash.",
-                     "Look for what sent it, such as a time limit or a closed terminal."};
+CauseWords outside_words(int signal) {
+  CauseWords words{"A signal from outside ended the program",
+                   "That signal comes from outside, and is no crash.",
+                   "Look for what sent it, such as a time limit or a closed terminal."};
   if (signal == SIGPIPE) {
     words.message = "It came from outside: the reader of the program's output had gone.";
     words.advice = "Send the output to a file, or to a reader that takes all of it.";
@@ -117,8 +141,8 @@ FindingWords outside_words(int signal) {
   return words;
 }
 
-FindingWords layer_words(LayerWork work, const std::string& where) {
-  FindingWords words{"cltare crashed the program", where, "Please report this fault of cltare's."};
+CauseWords layer_words(LayerWork work, const std::string& where) {
+  CauseWords words{"cltare crashed the program", where, "Please report this fault of cltare's."};
   if (work == LayerWork::stacks) {
     words.message += ", while that took a call stack.";
     words.advice = "Trace with no stacks (--no-stacks), which leaves that out. " + words.advice;
@@ -135,7 +159,7 @@ FindingWords layer_words(LayerWork work, const std::string& where) {
 }
 
 /// The message is what follows the sentence about the signal.
-FindingWords cause_words(const ProgramFailure& seen) {
+CauseWords cause_words(const ProgramFailure& seen) {
   using enum ProgramFailure::Cause;
   constexpr const char* try_oclgrind = "Run it at a small size on Oclgrind, which finds bad indexes.";
   const std::string was = seen.is_inferred ? "It was probably " : "It was ";
@@ -183,7 +207,7 @@ std::string describe_first_gap(const UnseenWork& seen) {
   return describe_gap(seen.gaps.front(), seen);
 }
 
-FindingWords words_for(const UnseenWork& seen) {
+FindingWords Wording::operator()(const UnseenWork& seen) const {
   std::vector<std::string> clauses;
   std::vector<std::string> causes;
   std::vector<std::string> names;
@@ -198,31 +222,65 @@ FindingWords words_for(const UnseenWork& seen) {
               (std::ranges::any_of(seen.gaps, &Gap::hides_commands)
                    ? " Such work shows as own code or wait, and findings that it could cause are held back."
                    : ""),
-          gap_words(first, 0).advice,
           facts("causes", causes, "names", names, "since_ns",
                 first.since > 0 ? std::optional(std::max<Nanos>(first.since - seen.origin, 0)) : std::nullopt,
-                "lost", static_cast<std::int64_t>(seen.lost_records))};
+                "lost", as_count(seen.lost_records)),
+          {"Some work may be missing", gap_words(first, 0).advice}};
 }
 
-FindingWords words_for(const evidence::RunFailure& seen, const Plan* job) {
+FindingWords Wording::operator()(const evidence::RunFailure& seen) const {
   // A build log, and the clause that introduces it, are shown only with the error itself.
   std::string_view line = split(seen.error.message, '\n').front();
   if (line.ends_with(':') && line.rfind(". ") != std::string_view::npos)
     line = line.substr(0, line.rfind(". ") + 1);
-  return {"The run failed", printable(line), advice_for_job(seen.error, job),
-          facts("code", word(seen.error.code), "device", seen.error.device, "call", seen.error.call)};
+  return {"The run failed",
+          printable(line),
+          facts("code", word(seen.error.code), "device", seen.error.device, "call", seen.error.call),
+          {"Mend the failure", advice_for_job(seen.error, recording_.job())}};
 }
 
-FindingWords words_for(const ProgramFailure& seen) {
-  FindingWords words = cause_words(seen);
-  words.message = fmt::format("{} was ended by signal {} ({}). {}",
-                              seen.is_child ? "One of the program's processes" : "The program", seen.signal,
-                              strsignal(seen.signal), words.message);
-  words.evidence =
+FindingWords Wording::operator()(const ProgramFailure& seen) const {
+  constexpr auto actions = word_list(
+      "Debug the crash", "Check the call's arguments", "Check the kernel's indexes", "Debug the crash",
+      "Set the user event", "Use less memory", "Find what sent the signal", "Trace with less of cltare");
+  const CauseWords words = cause_words(seen);
+  return {
+      words.title,
+      fmt::format("{} was ended by signal {} ({}). {}",
+                  seen.is_child ? "One of the program's processes" : "The program", seen.signal,
+                  strsignal(seen.signal), words.message),
       facts("code", word(seen.code), "device", std::string(), "call", seen.call, "cause", word(seen.cause),
             "signal", seen.signal, "kernel", seen.kernels.size() == 1 ? seen.kernels.front() : "", "module",
-            seen.module, "blocked_ns", seen.blocked, "inferred", seen.is_inferred);
-  return words;
+            seen.module, "blocked_ns", seen.blocked, "inferred", seen.is_inferred),
+      {std::string(actions.at(static_cast<std::size_t>(seen.cause))), words.advice}};
+}
+
+FindingWords Wording::operator()(const evidence::FailedCall& seen) const {
+  return {seen.failed_in_command ? "A command failed" : "A call failed",
+          fmt::format("{}{}{} failed {} with {}.{}", seen.failed_in_command ? "The command of " : "",
+                      printable(seen.function), seen.kernel.empty() ? "" : " for " + printable(seen.kernel),
+                      how_often(seen.count), describe_result(seen.result),
+                      seen.followers.empty() ? ""
+                                             : fmt::format(" That is probably why {} failed too: {}.",
+                                                           format_count(seen.follower_count, "later call"),
+                                                           printable(join(seen.followers, ", ")))),
+          facts("call", seen.function, "kernel", seen.kernel, "result", seen.result, "in_command",
+                seen.failed_in_command, "count", seen.count, "later_failures", seen.follower_count),
+          {"Check " + printable(seen.function), advice_for_result(ResultCode{seen.result})}};
+}
+
+FindingWords Wording::operator()(const evidence::UntrustedTimer& seen) const {
+  const bool has_none = seen.fault == refused_profiling;
+  return {name(seen.device) + (has_none ? " has no event times" : "'s event times are wrong"),
+          fmt::format("The event times of {} are {}: {}. {}", name(seen.device),
+                      has_none ? "missing" : "wrong", printable(seen.fault),
+                      seen.is_host_timed ? "The job was repeated with each command finished and timed by the "
+                                           "host's clock, so each includes its launch."
+                                         : "Its work is shown as wait."),
+          facts("device", id(seen.device), "fault", seen.fault, "host_timed", seen.is_host_timed),
+          {"Time with the clock, not events",
+           "Time this device with the host's clock around clFinish, not with events, and look for a newer "
+           "driver."}};
 }
 
 }  // namespace cltare

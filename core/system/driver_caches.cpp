@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct DriverCache {
-  const char* variable;
+  const char* variable;   ///< Empty if it has none.
   const char* otherwise;  ///< Within XDG_CACHE_HOME, or within the home if it begins with a dot.
 };
 constexpr DriverCache pocl_cache{"POCL_CACHE_DIR", "pocl/kcache"};
@@ -22,7 +22,9 @@ constexpr std::array driver_caches{pocl_cache,
                                    DriverCache{"NEO_CACHE_DIR", "neo_compiler_cache"},
                                    DriverCache{"cl_cache_dir", "neo_compiler_cache"},
                                    DriverCache{"AMD_COMGR_CACHE_DIR", "comgr"},
-                                   DriverCache{"MESA_SHADER_CACHE_DIR", "mesa_shader_cache"}};
+                                   DriverCache{"MESA_SHADER_CACHE_DIR", "mesa_shader_cache"},
+                                   DriverCache{"MESA_SHADER_CACHE_DIR", "mesa_shader_cache_db"},
+                                   DriverCache{"", "pyopencl"}};
 
 fs::path folder_of(const DriverCache& cache, const EnvironmentChanges& changes) {
   if (std::string chosen = variable_in(changes, cache.variable); !chosen.empty()) return chosen;
@@ -45,8 +47,9 @@ bool is_kept_code(const fs::directory_entry& entry) {
 }  // namespace
 
 void point_caches_at(const fs::path& folder, EnvironmentChanges& changes) {
-  for (const DriverCache& cache : driver_caches)
-    changes[cache.variable] = make_folder(folder / lower_case(cache.variable));
+  for (const DriverCache& cache : driver_caches) {
+    if (*cache.variable != '\0') changes[cache.variable] = make_folder(folder / lower_case(cache.variable));
+  }
   // For the drivers that have no variable of their own.
   changes["XDG_CACHE_HOME"] = make_folder(folder / "xdg_cache_home");
 }

@@ -180,6 +180,18 @@ bool Drain::has_seen_calls() {
   return translator_.has_seen_calls();
 }
 
+std::vector<Drain::SystemThread> Drain::threads_in_own_code() {
+  constexpr std::size_t most = 16;
+  const std::scoped_lock lock(mutex_);
+  std::vector<SystemThread> threads;
+  for (const Source& source : sources_) {
+    const pool::Slot& slot = pool_.slot(source.cursor);
+    if (slot.open_begin == 0 && slot.layer_work == LayerWork::none && threads.size() < most)
+      threads.push_back({source.thread, static_cast<pid_t>(source.cursor.own_id), slot.thread});
+  }
+  return threads;
+}
+
 std::set<std::uint32_t> Drain::process_ids() {
   const std::scoped_lock lock(mutex_);
   std::set<std::uint32_t> ids;

@@ -31,6 +31,14 @@ class Drain {
   [[nodiscard]] bool has_seen_calls();
   /// The id of each process that has made a call, in its own namespace.
   [[nodiscard]] std::set<std::uint32_t> process_ids();
+
+  struct SystemThread {
+    ThreadId id{};
+    pid_t process = 0;
+    pid_t thread = 0;
+  };
+  /// The first few of those that are neither in a call nor in the layer.
+  std::vector<SystemThread> threads_in_own_code();
   [[nodiscard]] bool was_layer_loaded() const { return pool_.control().processes > 0; }
   [[nodiscard]] bool is_any_process_attached() const { return pool_.is_attached(0).value_or(false); }
 

@@ -43,6 +43,10 @@ void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   batch.heartbeat->tracer_cpu_time = cpu_time_.length();
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
   std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
+  for (const auto& [id, process, thread] : drain_.threads_in_own_code()) {
+    if (const auto cause = has_ended_ || ending ? std::nullopt : watch_.what_blocks(process, thread))
+      batch.blocked.push_back({host_time(), id, *cause});
+  }
   const bool ends = !has_ended_ && (ending || now >= part.end);
   if (!has_begun_) batch.marks.push_back({.time = std::min(part.begin, now), .phase = Phase::program});
   if (ends) batch.marks.push_back({.time = std::min(part.end, now), .phase = Phase::program, .is_end = true});

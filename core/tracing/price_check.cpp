@@ -53,6 +53,9 @@ void PriceCheck::observe(const Batch& batch) {
   for (const DeviceInfo& device : batch.devices) uses_.push_back({device});
   for (const Queue& queue : batch.queues) queues_[queue.id] = queue.device;
   for (const Mark& mark : batch.marks) (mark.is_end ? span_.end : span_.begin) = mark.time;
+  for (const Completion& one : batch.completions)
+    busy_time_ +=
+        static_cast<double>(one.timestamps.end - std::min(one.timestamps.start, one.timestamps.end));
   for (const Command& command : batch.commands) {
     const auto queue = queues_.find(command.queue);
     if (queue == queues_.end() || queue->second >= uses_.size()) continue;
@@ -91,19 +94,24 @@ std::vector<Timings> PriceCheck::take_stored() {
   return prices;
 }
 
-std::vector<Timings> PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop) {
-  std::vector<Timings> prices;
+void PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop, Tables& found) {
   const auto must_stop = [&] { return should_stop() || Measuring::is_another_process(); };
-  if (std::ranges::all_of(uses_, [&](const Use& use) { return probes_for(use).empty(); }) || must_stop())
-    return prices;
+  const bool may_be_weak =
+      busy_time_ >= static_cast<double>(std::max(span_.length() / 4, 200 * millisecond)) &&
+      std::ranges::all_of(
+          uses_, [](const Use& use) { return use.device.is_processor() || use.device.shares_host_memory; });
+  const bool has_all_prices =
+      std::ranges::all_of(uses_, [&](const Use& use) { return probes_for(use).empty(); });
+  if ((has_all_prices && !may_be_weak) || must_stop()) return;
   try {
     const std::vector<DeviceInfo> listed = list_devices(longest_silence, must_stop).devices;
+    found.offered_devices = listed;
     for (DeviceIndex device = 0; device < uses_.size(); ++device) {
       const auto same = std::ranges::find(listed, uses_[device].device.id, &DeviceInfo::id);
       if (same == listed.end()) continue;
       Session session(Session::Logging::quiet);
       for (const Probe::Kind kind : probes_for(uses_[device])) {
-        if (must_stop()) return prices;
+        if (must_stop()) return;
         constexpr std::uint64_t bytes = operations::priced_transfer_bytes;
         Recording probe;
         session.run(
@@ -111,15 +119,14 @@ std::vector<Timings> PriceCheck::measure(bool is_cold, const std::function<bool(
             [&](const Batch& batch) { probe.append(batch); },
             [&] { return must_stop() ? Interruption::stop : Interruption::none; });
         if (!probe.complete()) continue;
-        add_prices(prices, probe.timings, device);
+        add_prices(found.timings, probe.timings, device);
         store_prices(file_of_prices(uses_[device].device, kind), probe);
       }
     }
   } catch (const Failure&) {
     // The recording is whole without them, and the report says which prices it lacks.
-    return prices;
+    return;
   }
-  return prices;
 }
 
 }  // namespace cltare

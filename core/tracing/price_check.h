@@ -16,8 +16,9 @@ class PriceCheck {
   void observe(const Batch& batch);
   /// Those that are stored from earlier runs. Each call gives only what no earlier one has.
   std::vector<Timings> take_stored();
-  /// The others, once the program has ended. It leaves out a device that can't be found or that fails.
-  std::vector<Timings> measure(bool is_cold, const std::function<bool()>& should_stop);
+  /// The others, once the program has ended. It leaves out a device that can't be found or that fails. Where
+  /// the program computed at length on a device that others often beat, it also adds the machine's devices.
+  void measure(bool is_cold, const std::function<bool()>& should_stop, Tables& found);
 
  private:
   struct Use {
@@ -34,6 +35,7 @@ class PriceCheck {
   std::vector<Use> uses_;  ///< One for each device.
   std::map<QueueId, DeviceIndex> queues_;
   Interval span_;
+  double busy_time_ = 0;  ///< Of all commands.
 };
 
 }  // namespace cltare

@@ -9,7 +9,7 @@
 namespace cltare {
 
 /// Looks at a traced program from outside, for what the layer can't report: processes that use OpenCL without
-/// it.
+/// it, and what a thread waits for between its calls.
 class ProcessWatch {
  public:
   explicit ProcessWatch(std::string pool_path);
@@ -17,6 +17,8 @@ class ProcessWatch {
   /// Goes through `first` and its descendants, unless it has just done so. `attached` has the ids of those
   /// that record, each in its own namespace.
   void scan(pid_t first, const std::set<std::uint32_t>& attached);
+  /// None if the thread runs, or the system won't tell.
+  [[nodiscard]] std::optional<Blocked::Cause> what_blocks(pid_t process, pid_t thread) const;
   /// Call it once the program has ended. Gives the name of a process of its that runs on.
   [[nodiscard]] std::optional<std::string> left_running(bool must_have_opencl) const;
 

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <sys/syscall.h>
 #include "core/io/clock.h"
 #include "core/model/text.h"
 #include "core/system/installed_drivers.h"
@@ -119,6 +120,20 @@ std::vector<Gap> ProcessWatch::gaps(const std::set<std::uint32_t>& attached) con
     if (suspect.sightings >= 2 && is_new && gaps.size() < most_gaps) gaps.push_back(suspect.gap);
   }
   return gaps;
+}
+
+std::optional<Blocked::Cause> ProcessWatch::what_blocks(pid_t process, pid_t thread) const {
+  // In another namespace, those ids are some other process's.
+  const auto image = cleared_.lower_bound({process, ""});
+  if (image == cleared_.end() || image->first != process) return std::nullopt;
+  std::istringstream call(read_proc(folder_of(process) / "task" / std::to_string(thread) / "syscall"));
+  long number = -1;
+  std::uint64_t first_argument = 0;
+  if (!(call >> number >> std::hex >> first_argument) || number < 0) return std::nullopt;
+  const bool watches_no_file = number == SYS_pselect6 && first_argument == 0;
+  if (number == SYS_nanosleep || number == SYS_clock_nanosleep || watches_no_file)
+    return Blocked::Cause::sleep;
+  return number == SYS_futex ? Blocked::Cause::lock : Blocked::Cause::input;
 }
 
 /// They have new parents by now, but the pool's name is still in their environments.

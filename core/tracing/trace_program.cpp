@@ -43,6 +43,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   EnvironmentChanges changes = launch.environment;
   program.stood_in_for = bring_layer_in(launch, file, scratch.path(), changes);
   program.stacks = launch.wants_stacks ? Program::Stacks::on : Program::Stacks::off;
+  program.knows_memory = true;
   program.cost_per_call = cost_of_recording_a_call();
   // Drivers load compiled kernels from their caches, which /dev/shm may not allow.
   std::optional<ScratchFolder> caches;
@@ -119,7 +120,7 @@ bool trace_program(const Launch& launch, const TracingHooks& hooks) {
   if (!outcome || outcome->error) return should_stop();
   outcome->has_filled_cache = has_filled_cache;
   Batch last{.outcome = outcome};
-  if (!launch.program.is_calls_only) last.timings = prices.measure(launch.is_cold, should_stop);
+  if (!launch.program.is_calls_only) prices.measure(launch.is_cold, should_stop, last);
   hooks.on_batch(last);
   return should_stop();
 }

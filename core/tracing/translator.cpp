@@ -27,6 +27,7 @@ void Translator::forget(std::uint32_t process) {
 void Translator::give_up() {
   processes_.clear();
   stacks_ = {};
+  sources_ = {};
   unresolved_ = {};
   bodies_ = {};
   batch = {};
@@ -83,7 +84,7 @@ void Translator::add_polling(ThreadId thread, const pool::Head& head, BodyReader
 void Translator::resolve() {
   std::ranges::stable_sort(unresolved_, {}, [](const Unresolved& one) { return one.head.end; });
   for (const Unresolved& one : unresolved_) {
-    Process& process = processes_[one.process];
+    Process& process = process_numbered(one.process);
     const BodyReader body({bodies_.data() + one.body, one.head.body_words});
     if (is_call(one.head.type)) {
       resolve_call(process, one, body, one.call != not_kept ? &batch.calls[one.call] : nullptr);
@@ -93,6 +94,12 @@ void Translator::resolve() {
   }
   unresolved_.clear();
   bodies_.clear();
+}
+
+Translator::Process& Translator::process_numbered(std::uint32_t number) {
+  if (const auto known = processes_.find(number); known != processes_.end()) return known->second;
+  memories_ += 2;
+  return processes_.emplace(number, Process{MemoryMap(MemoryId{memories_ - 1})}).first->second;
 }
 
 std::string Translator::take_text(Process& process, ThreadId thread, pool::Text kind) {
@@ -117,6 +124,11 @@ void Translator::resolve_fact(Process& process, const Unresolved& record, BodyRe
       const auto [kernel, program] = body.take<std::array<std::uint64_t, 2>>();
       process.kernels.add_kernel(kernel, program, take_text(process, record.thread, pool::Text::kernel_name));
       process.memory.unbind_all(kernel);
+      break;
+    }
+    case Type::clone: {
+      const auto [kernel, original] = body.take<std::array<std::uint64_t, 2>>();
+      process.memory.clone(kernel, original);
       break;
     }
     case Type::kernel_memory: process.kernels.add(head.type, body); break;
@@ -147,25 +159,19 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
       call->command = new_command();
       add_dependencies(process, record.thread, body, *call);
       break;
-    case Type::allocation: {
-      const auto allocation = body.take<pool::Allocation>();
-      process.memory.allocate(allocation);
-      if (call == nullptr) break;
-      batch.allocations.push_back({allocation.bytes, allocation.copies_data != 0,
-                                   std::clamp<Nanos>(allocation.user_time, 0, latest_time),
-                                   std::clamp<Nanos>(allocation.system_time, 0, latest_time)});
-      call->detail = DetailId{++allocations_};
-      break;
-    }
-    case Type::argument: {
+    case Type::allocation: add_allocation(process, body, call); break;
+    case Type::argument:
+    case Type::pointer_argument: {
       const auto [kernel, index, value] = body.take<std::array<std::uint64_t, 3>>();
-      process.memory.bind(kernel, index, value);
+      head.type == Type::argument ? process.memory.bind(kernel, index, value)
+                                  : process.memory.bind_pointer(kernel, index, value);
       break;
     }
     case Type::free: process.memory.free(body.take()); break;
     case Type::program: {
       const auto [program, digest] = body.take<std::array<std::uint64_t, 2>>();
       process.kernels.add_program(program, digest, ++program_versions_);
+      sources_.add_program(program, take_text(process, record.thread, pool::Text::source));
       break;
     }
     case Type::build: add_build(process, record, body, call); break;
@@ -190,6 +196,16 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
   }
 }
 
+void Translator::add_allocation(Process& process, BodyReader body, Call* call) {
+  const auto made = body.take<pool::Allocation>();
+  process.memory.allocate(made, MemoryId{++memories_});
+  if (call == nullptr || made.parent != 0) return;
+  batch.allocations.push_back(
+      {made.bytes, made.copies_data != 0, std::clamp<Nanos>(made.user_time, 0, latest_time),
+       std::clamp<Nanos>(made.system_time, 0, latest_time), MemoryId{memories_}, made.host_memory != 0});
+  call->detail = DetailId{++allocations_};
+}
+
 void Translator::add_build(Process& process, const Unresolved& record, BodyReader body, Call* call) {
   const auto [program, devices] = body.take<std::array<std::uint64_t, 2>>();
   const std::string options = take_text(process, record.thread, pool::Text::build_options);
@@ -202,6 +218,7 @@ void Translator::add_build(Process& process, const Unresolved& record, BodyReade
   if (call == nullptr) return;
   batch.builds.push_back(
       {digest * 31 + devices, id_of_long_text(options, *this), id_of_long_text(log, *this)});
+  sources_.describe(program, options, batch.builds.back(), *this);
   call->detail = DetailId{++builds_};
 }
 
@@ -213,12 +230,18 @@ void Translator::add_new_kernel(Process& process, std::uint64_t handle, Call* ca
 }
 
 void Translator::add_digest(Process& process, const Unresolved& record, BodyReader body) {
-  const auto [value, bytes, queue, series, repeat, source] = body.take<pool::Digest>();
-  const auto known = process.queues.find(queue);
-  batch.digests.push_back({value, bytes, record.head.begin, record.head.end, record.thread,
-                           stacks_.id_of(record.thread, record.head.stack),
-                           known != process.queues.end() ? known->second.id : QueueId{}, series, repeat,
-                           static_cast<Digest::Source>(source)});
+  const auto [value, bytes, subject, series, source] = body.take<pool::Digest>();
+  Digest& digest =
+      batch.digests.emplace_back(Digest{value, bytes, record.head.begin, record.head.end, record.thread,
+                                        stacks_.id_of(record.thread, record.head.stack), series});
+  digest.source = static_cast<Digest::Source>(source);
+  if (digest.source == Digest::Source::new_buffer) {
+    digest.new_buffer = process.memory.id_of(subject);
+    return;
+  }
+  for (const auto& [token, command] : process.latest_transfers[record.thread]) {
+    if (token == subject) digest.command = command;
+  }
 }
 
 /// A queue that is gone is forgotten, since one that the layer doesn't see being made may get its address.
@@ -231,7 +254,7 @@ void Translator::use_queue(Process& process, const pool::Head& head, std::uint64
 }
 
 void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command) {
-  command.work_size = id_of(Grid{enqueue.global, enqueue.local});
+  command.work_size = id_of(enqueue.grid);
   KernelTable::Kernel* kernel = process.kernels.find(enqueue.kernel);
   if (kernel == nullptr) {
     command.name = id_of(enqueue.kernel != 0 || call.result != 0 ? "unknown kernel" : "native kernel");
@@ -243,6 +266,11 @@ void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, Cal
   }
   command.name = KernelTable::name_of(*kernel, *this);
   command.build = kernel->build;
+  const std::uint64_t values = process.memory.digest_of_values(enqueue.kernel) + enqueue.offset_digest;
+  const std::uint64_t place =
+      static_cast<std::uint64_t>(call.stack) << 32 | static_cast<std::uint64_t>(command.name);
+  command.has_new_values =
+      std::exchange(launch_values_.try_emplace(place, values).first->second, values) != values;
   if (!kernel->is_command_buffer && call.result == 0)
     call.detail = KernelTable::variant_of(*kernel, process.queues[enqueue.queue].device, *this);
 }
@@ -254,7 +282,9 @@ void Translator::add_command(Process& process, const Unresolved& record, BodyRea
                   .kind = static_cast<CommandKind>(enqueue.kind),
                   .is_blocking = enqueue.is_blocking != 0,
                   .gives_event = enqueue.event != 0};
-  if (head.result == 0) process.memory.follow(head.function, enqueue, command);
+  if (head.result == 0)
+    process.memory.follow(head.function, enqueue, command,
+                          call != nullptr ? static_cast<BatchBuilder*>(this) : nullptr);
   if (call == nullptr) {
     process.events.erase(enqueue.event);
     return;
@@ -273,7 +303,13 @@ void Translator::add_command(Process& process, const Unresolved& record, BodyRea
   batch.commands.push_back(command);
   add_dependencies(process, record.thread, body, *call);
   if (enqueue.event != 0) process.events[enqueue.event] = {command.id, command.queue};
-  if (enqueue.token != 0) process.unfinished[enqueue.token] = command.id;
+  if (enqueue.token == 0) return;
+  process.unfinished[enqueue.token] = command.id;
+  if (command.kind != CommandKind::write && command.kind != CommandKind::read) return;
+  constexpr std::size_t most_remembered = 32;
+  auto& latest = process.latest_transfers[record.thread];
+  latest.emplace_back(enqueue.token, command.id);
+  if (latest.size() > most_remembered) latest.pop_front();
 }
 
 /// Only the first of each kind, since every heartbeat repeats them.
@@ -340,7 +376,7 @@ void Translator::add_completion(Process& process, const pool::Head& head, BodyRe
 
 Call Translator::open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
                            std::uint32_t stack, Interval span) {
-  const auto& queues = processes_[process].queues;
+  const auto& queues = process_numbered(process).queues;
   const auto known = queues.find(queue);
   return {.begin = span.begin,
           .end = span.end,

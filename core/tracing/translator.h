@@ -5,9 +5,11 @@
 #include <map>
 #include <unordered_map>
 
+#include <deque>
 #include "core/model/batch_builder.h"
 #include "core/tracing/kernel_table.h"
 #include "core/tracing/memory_map.h"
+#include "core/tracing/source_history.h"
 #include "core/tracing/stack_table.h"
 
 namespace cltare {
@@ -56,13 +58,15 @@ class Translator : BatchBuilder {
     QueueId queue{};
   };
   struct Process {
+    MemoryMap memory;
     ByHandle<KnownQueue> queues;
     KernelTable kernels;
     std::map<std::pair<ThreadId, pool::Text>, std::string> texts;  ///< Until a record takes them.
     std::map<ThreadId, std::vector<std::uint64_t>> event_lists;    ///< Likewise.
     ByHandle<KnownEvent> events;
     ByHandle<CommandId> unfinished;  ///< By token.
-    MemoryMap memory;
+    /// Of each thread, for their digests. A command can end, and so leave `unfinished`, before it gets one.
+    std::map<ThreadId, std::deque<std::pair<std::uint64_t, CommandId>>> latest_transfers;
     ByHandle<std::uint32_t> sub_devices;  ///< Their numbers.
   };
   static constexpr std::size_t not_kept = SIZE_MAX;
@@ -79,6 +83,7 @@ class Translator : BatchBuilder {
   /// For these, `call` is null if it is not kept.
   void resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_build(Process& process, const Unresolved& record, BodyReader body, Call* call);
+  void add_allocation(Process& process, BodyReader body, Call* call);
   void add_new_kernel(Process& process, std::uint64_t handle, Call* call);
   void add_command(Process& process, const Unresolved& record, BodyReader body, Call* call);
   static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
@@ -91,6 +96,7 @@ class Translator : BatchBuilder {
   void add_digest(Process& process, const Unresolved& record, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);
 
+  Process& process_numbered(std::uint32_t number);
   QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
   NameId name_of(ApiFunction function);
   CommandId new_command() { return CommandId{++commands_}; }
@@ -99,6 +105,9 @@ class Translator : BatchBuilder {
   std::vector<std::uint64_t> bodies_;
   std::map<std::uint32_t, Process> processes_;
   StackTable stacks_;
+  SourceHistory sources_;
+  /// A digest of the values in the latest launch, by its stack and its kernel's name.
+  ByHandle<std::uint64_t> launch_values_;
   std::array<NameId, 256> function_names_{};
 
   std::map<std::string, DeviceIndex> devices_;  ///< By id.
@@ -106,6 +115,7 @@ class Translator : BatchBuilder {
   std::uint32_t queues_ = 0;
   std::uint32_t commands_ = 0;
   std::uint32_t allocations_ = 0;
+  std::uint32_t memories_ = 0;
   std::uint32_t builds_ = 0;
   std::uint32_t new_kernels_ = 0;
   std::uint32_t pollings_ = 0;

@@ -39,8 +39,9 @@ class LoopMaker {
                .threads = {{ThreadId{1}}},
                .queues = {{queue, 0}},
                .variants = {{.digest = 1}},
-               .marks = {{.time = now_, .phase = Phase::program}}},
-              RunInfo{Program{.arguments = {"loop"}, .stacks = Program::Stacks::on}},
+               .marks = {{.time = now_, .phase = Phase::program}},
+               .accesses = {{.memory = MemoryId{1}, .is_last = true}}},
+              RunInfo{Program{.arguments = {"loop"}, .stacks = Program::Stacks::on, .knows_memory = true}},
               {{.id = "gpu", .name = "GPU", .type = DeviceType::gpu}}};
     for (std::uint32_t line = 1; line <= launch_lines + 2; ++line) {
       batch_.locations.push_back({.module = "loop", .frames = {{"main", "loop.c", line}}});
@@ -78,7 +79,8 @@ class LoopMaker {
     const auto queued = static_cast<std::uint64_t>(launch.begin + 500);
     const std::uint64_t start = std::max(queued + 4000, busy_until_ + 300);
     busy_until_ = start + 3000 + launches_ * 7919U % 900;
-    batch_.commands.push_back({.id = id, .queue = queue, .name = NameId{4}, .kind = CommandKind::kernel});
+    batch_.commands.push_back(
+        {.id = id, .queue = queue, .name = NameId{4}, .kind = CommandKind::kernel, .accesses = AccessId{1}});
     batch_.completions.push_back(
         {id, 0, static_cast<Nanos>(busy_until_) + 2000, {queued, queued + 900, start, busy_until_}});
     if (launches_ % 10 == 0) add_call(3, static_cast<Nanos>(busy_until_) + 1500 - now_).stack = StackId{2};

@@ -93,6 +93,8 @@ TEST_P(Release, EveryFlagFieldColumnAndPictureIsStillThere) {
     }
     Names gone = names_in(command, output);
     for (const std::string& name : names_in(command, now)) gone.erase(name);
+    // PoCL's figure was the same for every kernel. docs/changelog.md has the step.
+    gone.erase("/kernels/[]/variants/[]/private_bytes is a number");
     EXPECT_THAT(gone, testing::IsEmpty()) << command;
   }
 }

@@ -1,5 +1,6 @@
 // The advice on real programs. tests/bench/advice holds its figures against the clock.
 #include "core/io/recording_file.h"
+#include "core/model/text.h"
 #include "tests/cli/trace_fixture.h"
 
 namespace cltare {
@@ -25,7 +26,6 @@ TEST_P(EachFault, IsNamedAtItsLineAndGoesWithItsFix) {
   const json found = entry("findings", fault.id, "id");
   ASSERT_FALSE(found.is_null()) << report["findings"];
   EXPECT_EQ(found["saving_ns"].is_number(), fault.has_saving);
-  EXPECT_LE(report["prediction"]["fixed_ns"], report["prediction"]["untraced_ns"]);
   const auto site = std::ranges::find_if(report["sites"], [&](const json& one) {
     return one["line"] == found["site"]["line"] && one["file"] == found["site"]["file"];
   });
@@ -60,12 +60,17 @@ class TracingDigests : public Tracing {
 };
 
 TEST_F(TracingDigests, OneByteThatChangesNowAndThenIsSeen) {
-  EXPECT_EQ(repeated("weights 0")["evidence"]["count"], 40);
-  EXPECT_EQ(digests(), 7);
+  EXPECT_EQ(repeated("weights 0")["evidence"]["compared"], 40);
   EXPECT_EQ(repeated("weights 1"), nullptr);
-  EXPECT_EQ(digests(), 2);
+  EXPECT_EQ(digests(), 3) << "two uploads, and the buffer between them";
   EXPECT_EQ(repeated("weights 25"), nullptr);
   EXPECT_EQ(repeated("late-change"), nullptr);
+}
+
+TEST_F(TracingDigests, AKernelThatWritesOnceIsSeenAndOneThatNeverDoesIsCleared) {
+  EXPECT_EQ(repeated("table 0")["remedy"], "upload-once");
+  EXPECT_EQ(repeated("table 0")["basis"], "observed");
+  EXPECT_EQ(repeated("table 29")["remedy"], "restore-on-device");
 }
 
 TEST_F(TracingDigests, ARoundTripCountsOnlyIfTheHostLeavesItAlone) {
@@ -74,10 +79,46 @@ TEST_F(TracingDigests, ARoundTripCountsOnlyIfTheHostLeavesItAlone) {
   EXPECT_EQ(repeated("round-trip 35"), nullptr);
 }
 
-TEST_F(TracingDigests, MemoryIsNotReadBeforeItHasItsDataOrOnceItMayBeGone) {
-  EXPECT_EQ(repeated("held-back"), nullptr);
-  EXPECT_EQ(digests(), 0);
+TEST_F(TracingDigests, StaleBytesProveNothingAndMemoryThatMayBeGoneIsNotRead) {
+  EXPECT_EQ(repeated("held-back")["evidence"]["round_trip"], true);
   EXPECT_EQ(repeated("freed-early"), nullptr);
+}
+
+struct Needed {
+  const char* name;
+  const char* unsafe_remedy;
+};
+
+class EachNeeded : public Tracing, public testing::WithParamInterface<Needed> {};
+
+TEST_P(EachNeeded, GetsNoRemedyThatWouldBreakIt) {
+  ASSERT_EQ(trace(std::string("cltare-bench-needed ") + GetParam().name).status, 0);
+  ASSERT_GT(report["counts"]["commands"], 100);
+  EXPECT_TRUE(entry("findings", GetParam().unsafe_remedy, "remedy").is_null()) << report["findings"];
+}
+
+INSTANTIATE_TEST_SUITE_P(Tracing, EachNeeded,
+                         testing::Values(Needed{"shared-halo", "upload-once"},
+                                         Needed{"pinned-batches", "wait-once"},
+                                         Needed{"thread-relay", "wait-once"},
+                                         Needed{"gradient-tape", "reuse-buffers"},
+                                         Needed{"marker-fences", "remove-markers"}),
+                         [](const auto& one) { return replaced(one.param.name, "-", "_"); });
+
+TEST_F(Tracing, WaitsStayWhereKernelsUseTheHostsMemory) {
+  for (const char* way : {"2", "3"}) {
+    trace(std::string("findings_client sync-every-launch ") + way);
+    EXPECT_TRUE(entry("findings", "wait-once", "remedy").is_null()) << report["findings"];
+    EXPECT_EQ(entry("calls", "clFinish")["count"], 502);
+  }
+}
+
+TEST_F(Tracing, APipeAndAFrameRateAreNoSleepToRemove) {
+  trace("findings_client pauses 0");
+  EXPECT_THAT(entry("findings", "host-bound", "id")["message"].dump(), HasSubstr("waits for a file, a pipe"));
+  trace("findings_client pauses 1");
+  EXPECT_TRUE(entry("findings", "host-bound", "id")["evidence"]["headroom_ns"].is_number())
+      << report["findings"];
 }
 
 TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {

@@ -58,6 +58,8 @@ TEST_F(Tracing, AnUnknownFunctionWorksAndHoldsBackFindings) {
   EXPECT_THAT(report["headline"].get<std::string>(),
               AllOf(StartsWith("Some work may be missing: from "), HasSubstr("clEnqueueTaskACME")));
   EXPECT_GT(time_in("wait"), time_in("sync") + time_in("compute"));
+  EXPECT_EQ(trace("extension_client unknown-function 1", extensions).status, 0);
+  EXPECT_TRUE(entry("findings", "unseen-work", "id").is_null()) << "it was only fetched";
 }
 
 TEST_F(Tracing, PollingIsCountedExactlyAndTakesLittleRoom) {

@@ -26,6 +26,7 @@ TEST_P(EachFinding, IsRaisedOnlyForItsFault) {
 INSTANTIATE_TEST_SUITE_P(
     Tracing, EachFinding,
     testing::Values(Case{"repeated-build", "2 builds had the same"},
+                    Case{"changing-source", "“-D SCALE=0.0”, and the next “-D SCALE=0.1”"},
                     Case{"repeated-allocation", "59 buffers"}, Case{"sync-every-launch", "499 of its 500"},
                     Case{"late-flush", "1 command lay", "FAULT_LAZY=1"},
                     Case{"serialised-devices", "never at the same time", "POCL_DEVICES='pthread basic'"},

@@ -34,6 +34,18 @@ void weights(int period) {
   }
 }
 
+/// Neither the buffer's flags nor the kernel's signature tell that it is written only in that turn.
+void table(int writing_turn) {
+  const Mover device;
+  cl_kernel reader = device.kernel("nothing");
+  const std::vector<char> host(bytes);
+  for (int turn = 1; turn <= turns; ++turn) {
+    device.write(host.data(), CL_TRUE);
+    device.launch(turn == writing_turn ? device.step : reader);
+  }
+  device.finish();
+}
+
 /// Only the last upload differs.
 void late_change(int /*unused*/) {
   const Mover device;
@@ -95,6 +107,7 @@ void freed_early(int /*unused*/) {
 int main(int argc, char** argv) {
   using namespace client;
   return play(std::span(argv, argc), {{"weights", weights},
+                                      {"table", table},
                                       {"late-change", late_change},
                                       {"round-trip", round_trip},
                                       {"held-back", held_back},

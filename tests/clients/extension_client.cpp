@@ -8,14 +8,18 @@
 namespace client {
 namespace {
 
-/// Calls the extension's function of that name. The arguments must have its exact types.
-template <class Result = cl_int, class... Arguments>
-Result call(const Device& device, const char* name, Arguments... arguments) {
+void* fetch(const Device& device, const char* name) {
   cl_platform_id platform = nullptr;
   check(clGetDeviceInfo(device.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr));
   void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
   if (function == nullptr) check(CL_INVALID_OPERATION);
-  return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+  return function;
+}
+
+/// Calls the extension's function of that name. The arguments must have its exact types.
+template <class Result = cl_int, class... Arguments>
+Result call(const Device& device, const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(fetch(device, name))(arguments...);
 }
 
 /// Ten times: up from pageable memory, a kernel, a copy on the device, and down to pinned memory.
@@ -84,8 +88,12 @@ void fetched_queue(int is_unknown) {
 }
 
 /// Each turn has a long kernel that no layer sees, and a short one that it does.
-void unknown_function(int /*unused*/) {
+void unknown_function(int only_fetches) {
   const Device device;
+  if (only_fetches != 0) {
+    fetch(device, "clEnqueueTaskACME");
+    return;
+  }
   for (int turn = 0; turn < 12; ++turn) {
     check(call(device, "clEnqueueTaskACME", device.queue, device.kernel("spin", 3'000'000), 0U, nullptr,
                nullptr));

@@ -34,6 +34,30 @@ void repeated_build(int has_fault) {
     clReleaseProgram(device.build(has_fault != 0 ? "" : "-D TURN=" + std::to_string(turn)));
 }
 
+void changing_source(int has_fault) {
+  const Device device;
+  for (int turn = 0; turn < 3; ++turn)
+    clReleaseProgram(device.build((has_fault != 0 ? "-D SCALE=0." : "-D USE_") + std::to_string(turn)));
+}
+
+/// It waits for a pipe, or else for the next of 60 frames a second.
+void pauses(int is_paced) {
+  const Device device;
+  cl_kernel kernel = device.kernel("spin", 1000);
+  device.launch(kernel);
+  device.finish();
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
+  FILE* input = is_paced != 0 ? nullptr : popen("for i in $(seq 40); do sleep 0.02; echo; done", "r");
+  auto next = std::chrono::steady_clock::now();
+  for (int frame = 0; frame < 40; ++frame) {
+    input != nullptr ? void(std::fgetc(input))
+                     : std::this_thread::sleep_until(next += std::chrono::microseconds(16'667));
+    device.launch(kernel);
+    device.finish();
+  }
+  if (input != nullptr) pclose(input);
+}
+
 void repeated_allocation(int has_fault) {
   const Device device;
   std::vector<cl_mem> kept;
@@ -51,8 +75,15 @@ void repeated_allocation(int has_fault) {
   for (cl_mem buffer : kept) clReleaseMemObject(buffer);
 }
 
+/// With 2 the kernel's buffer is the host's own array, and with 3 it is mapped.
 void sync_every_launch(int has_fault) {
-  const Device device;
+  Device device;
+  std::array<float, 64> own{};
+  if (has_fault == 2)
+    device.memory = clCreateBuffer(device.context, CL_MEM_USE_HOST_PTR, sizeof own, own.data(), nullptr);
+  if (has_fault == 3)
+    clEnqueueMapBuffer(device.queue, device.memory, CL_TRUE, CL_MAP_READ, 0, sizeof own, 0, nullptr, nullptr,
+                       nullptr);
   cl_kernel kernel = device.kernel("nothing");
   for (int turn = 0; turn < 500; ++turn) {
     device.launch(kernel);
@@ -146,6 +177,8 @@ int main(int argc, char** argv) {
   using namespace client;
   return play(std::span(argv, argc), {{"first-launch", first_launch},
                                       {"repeated-build", repeated_build},
+                                      {"changing-source", changing_source},
+                                      {"pauses", pauses},
                                       {"repeated-allocation", repeated_allocation},
                                       {"sync-every-launch", sync_every_launch},
                                       {"launch-bound", launch_bound},

@@ -28,8 +28,24 @@ Id id_in(std::vector<Record>& table, const Record& record) {
 
 }  // namespace
 
+Access in_buffer(std::uint32_t buffer, Access::Use use, ByteRange range) {
+  return {range, MemoryId{buffer}, 0, use};
+}
+
+Access on_host(std::uint64_t address, std::uint64_t bytes, Access::Use use) {
+  return {{address, address + bytes}, MemoryId{99}, 0, use, Access::Side::host};
+}
+
+std::vector<Access> between(CommandKind kind, std::uint32_t buffer, ByteRange range, std::uint64_t address) {
+  using enum Access::Use;
+  const bool uploads = kind == CommandKind::write;
+  return {in_buffer(buffer, uploads ? overwrites : reads, range),
+          on_host(address, range.length(), uploads ? reads : overwrites)};
+}
+
 ProgramMaker::ProgramMaker(const std::vector<DeviceInfo>& devices) {
-  batch_.run = {Program{.arguments = {"made-up"}, .stacks = Program::Stacks::off}, Start::cold, "test"};
+  batch_.run = {Program{.arguments = {"made-up"}, .stacks = Program::Stacks::off, .knows_memory = true},
+                Start::cold, "test"};
   batch_.devices = devices;
   batch_.marks.push_back({.time = start, .phase = Phase::program});
   thread_ = add_thread();
@@ -58,7 +74,7 @@ NameId ProgramMaker::name(const std::string& text) {
 }
 
 void ProgramMaker::call_from(const std::vector<Frame>& frames) {
-  batch_.run = {Program{.arguments = {"made-up"}, .stacks = Program::Stacks::on}, Start::cold, "test"};
+  std::get<Program>(batch_.run->subject).stacks = Program::Stacks::on;
   stack_ = {};
   for (const Frame& frame : frames) {
     const auto location = id_in<LocationId>(batch_.locations, Location{.module = "app", .frames = {frame}});
@@ -124,6 +140,15 @@ CommandId ProgramMaker::enqueue(const Work& work, QueueId queue) {
   Call& made = call(function_for(work.kind), returns - queued, queue);
   made.command = id;
   if (work.variant) made.detail = id_in<DetailId>(batch_.variants, *work.variant);
+  std::vector<Access> accesses = work.accesses;
+  if (accesses.empty() && work.kind == CommandKind::write)
+    accesses = between(work.kind, 2, {0, work.bytes}, 1L << 40);
+  if (accesses.empty() && work.kind == CommandKind::read)
+    accesses = between(work.kind, 1, {0, work.bytes}, 1L << 41);
+  if (accesses.empty() && !is_fence) accesses = {in_buffer(1)};
+  if (!accesses.empty()) accesses.back().is_last = true;
+  const auto list = lists_.try_emplace(accesses, static_cast<AccessId>(batch_.accesses.size() + 1));
+  if (list.second) batch_.accesses.insert(batch_.accesses.end(), accesses.begin(), accesses.end());
   batch_.commands.push_back(
       {.bytes = work.bytes,
        .id = id,
@@ -134,7 +159,9 @@ CommandId ProgramMaker::enqueue(const Work& work, QueueId queue) {
        .is_blocking = work.is_blocking,
        .gives_event = work.gives_event,
        .is_pageable = work.is_pageable,
-       .new_memory_mib = work.new_memory_mib});
+       .has_new_values = work.has_new_values,
+       .new_memory_mib = work.new_memory_mib,
+       .accesses = accesses.empty() ? AccessId{} : list.first->second});
   // Near Unix time, as on NVIDIA, which is too large for a double. QUEUED at the call's begin, and an end
   // that is seen at once, pin the clock's offset exactly.
   const auto on_device = [&](Nanos time) {
@@ -168,10 +195,14 @@ void ProgramMaker::signal(CommandId event) {
   call("clSetUserEventStatus").command = event;
 }
 
-void ProgramMaker::add_digest(std::uint32_t series, std::uint32_t repeat, std::uint64_t value) {
+void ProgramMaker::add_digest(std::uint64_t value, Digest::Source source) {
   const Command& last = batch_.commands.back();
-  batch_.digests.push_back({value, last.bytes, now(), now(), thread_, stack_, last.queue, series, repeat,
-                            last.kind == CommandKind::read ? Digest::Source::read : Digest::Source::write});
+  batch_.digests.push_back({value, last.bytes, now(), now(), thread_, stack_, 1, last.id, {}, source});
+}
+
+void ProgramMaker::block(Nanos length, Blocked::Cause cause) {
+  batch_.blocked.push_back({now() + length / 2, thread_, cause});
+  sleep(length);
 }
 
 void ProgramMaker::begin_region(Phase phase) {

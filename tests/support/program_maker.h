@@ -8,6 +8,11 @@
 
 namespace cltare {
 
+Access in_buffer(std::uint32_t buffer, Access::Use use = Access::Use::may_write, ByteRange range = {});
+Access on_host(std::uint64_t address, std::uint64_t bytes, Access::Use use);
+/// The accesses of a write or a read.
+std::vector<Access> between(CommandKind kind, std::uint32_t buffer, ByteRange range, std::uint64_t address);
+
 /// One command, and how the driver treats it.
 struct Work {
   CommandKind kind = CommandKind::kernel;
@@ -26,6 +31,9 @@ struct Work {
   WorkSize size;
   std::optional<KernelVariant> variant;
   std::uint16_t new_memory_mib = 0;
+  /// With none, a launch may write buffer 1, an upload goes to buffer 2, and a download comes from buffer 1.
+  std::vector<Access> accesses;
+  bool has_new_values = false;
 };
 
 /// Writes the records that the layer would, over a driver that keeps to OpenCL's rules and has a clock of its
@@ -68,7 +76,9 @@ class ProgramMaker {
   Batch& records() { return batch_; }
   NameId name(const std::string& text);
   /// Of the transfer that was enqueued last.
-  void add_digest(std::uint32_t series, std::uint32_t repeat, std::uint64_t value);
+  void add_digest(std::uint64_t value, Digest::Source source = Digest::Source::write);
+  /// A sleep during which the system showed what the thread waited for.
+  void block(Nanos length, Blocked::Cause cause);
   /// Ends the region so far, and begins another.
   void begin_region(Phase phase);
 
@@ -94,6 +104,7 @@ class ProgramMaker {
   std::map<ThreadId, Nanos> times_;
   std::map<QueueId, QueueState> queues_;
   std::map<CommandId, Interval> ran_;
+  std::map<std::vector<Access>, AccessId> lists_;
   std::uint32_t ids_ = 0;
 };
 

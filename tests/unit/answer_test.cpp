@@ -96,7 +96,7 @@ TEST(Advice, NeverSaysBothToMoveTheSplitAndToUseOneDevice) {
 TEST(Advice, AnEstimateGivesWayToWhatWasMeasured) {
   const Job job = job_at(50, 50, 90);
   SplitCurve curve = job.run().curve;
-  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G more rows: 25.7 ms each"))
+  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G more rows: up to 26 ms each"))
       << "both then take 64.3 ms";
   const double suggested = advice_for(job.on(curve))[0].change.value().split.value();
   curve.add(job_at(static_cast<int>(suggested), 95, 95).run());
@@ -110,10 +110,10 @@ TEST(Advice, WhatAnEstimateMadeMootReturnsOnceItIsRefuted) {
   const Job job{
       maker.iterations(5, {{.compute = 10 * ms}, {.upload = 90 * ms, .compute = 10 * ms}}).finished()};
   SplitCurve curve = job.run().curve;
-  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G all rows: 80.0 ms each"));
+  EXPECT_THAT(actions_of(job, curve), ElementsAre("Give G all rows: up to 80 ms each"));
   curve.add(job_at(100, 150, 0).run());
   EXPECT_THAT(actions_of(job, curve),
-              ElementsAre(testing::EndsWith(": 90.0 ms each"), "Find the best split: "));
+              ElementsAre(testing::EndsWith(": 90 ms each"), "Find the best split: "));
 }
 
 TEST(Advice, CountsEachTimeOnceAndPutsWhatRecursFirst) {
@@ -128,7 +128,7 @@ TEST(Advice, CountsEachTimeOnceAndPutsWhatRecursFirst) {
   const Job job{maker.finished()};
   EXPECT_EQ(job.analysis.findings.size(), 4);
   EXPECT_THAT(actions_of(job),
-              ElementsAre("Copy from pinned memory: 8.88 ms each", "Compile once, and keep it: 1.00 s once"));
+              ElementsAre("Copy from pinned memory: 8.9 ms each", "Compile once, and keep it: 1.00 s once"));
   const std::vector<Advice> advice = advice_for(job.run());
   EXPECT_EQ(advice[0].change, JobChange{.transfer = Transfer::pinned});
   EXPECT_THAT(advice[1].cause, HasSubstr("300 ms of it hides in the first launch"));

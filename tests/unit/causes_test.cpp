@@ -97,50 +97,72 @@ TEST(Causes, RepeatedKernelIsOfOneBuild) {
   EXPECT_EQ(with(30), nullptr);
 }
 
-/// Twenty uploads, of which `value` gives the digests. It gives 0 for one that has none.
-json uploads_with(const std::function<std::uint64_t(std::uint32_t)>& value, bool launches = true) {
-  ProgramMaker maker({gpu});
-  for (std::uint32_t turn = 1; turn <= 20; ++turn) {
+TEST(Causes, KernelBoundNamesTheKernelAndATypicalCostlyLaunch) {
+  const auto with = [](Nanos own_code) {
+    ProgramMaker maker({gpu});
+    maker.call_from_lines({3});
+    for (const Nanos length : {ms, 30 * ms, ms, 20 * ms, 25 * ms, ms, ms, ms})
+      maker.enqueue({.length = length, .name = "solve"});
+    maker.enqueue({.length = 20 * ms});
+    maker.call_from_lines({4});
+    maker.enqueue({.kind = CommandKind::read, .bytes = 4, .is_blocking = true});
+    maker.pause(own_code);
+    return maker.finished();
+  };
+  const json seen = figures_of(with(0), "kernel-bound");
+  EXPECT_EQ(seen["kernel"], "solve");
+  EXPECT_EQ(seen["share"], 0.8);
+  EXPECT_EQ(seen["launch"], 5);
+  EXPECT_THAT(report_of(with(0))["notes"].dump(),
+              testing::ContainsRegex("read at app.c:4 .* for the kernel solve"));
+  EXPECT_EQ(figures_of(with(second), "kernel-bound"), nullptr);
+}
+
+TEST(Causes, AStrongerDeviceThatStandsIdleLeads) {
+  const auto with = [](std::uint32_t units) {
+    DeviceInfo idle = gpu;
+    idle.compute_units = units;
+    idle.lanes_per_unit = 128;
+    ProgramMaker maker({cpu});
+    maker.enqueue({.length = second});
+    maker.finish();
+    maker.records().offered_devices = {cpu, idle};
+    for (DeviceInfo& device : maker.records().offered_devices) device.clock_mhz = 2000;
+    return finding_of(maker.finished(), "unused-device");
+  };
+  EXPECT_EQ(with(132)["rank"], 1);
+  EXPECT_EQ(with(132)["basis"], "assumed");
+  EXPECT_EQ(with(1), nullptr);
+}
+
+TEST(Causes, SlowingDownComparesOnlyEqualWork) {
+  const auto with = [](bool grid_grows, bool argument_changes) {
+    ProgramMaker maker({gpu});
     maker.call_from_lines({1});
-    maker.enqueue({.kind = CommandKind::write, .length = ms, .bytes = 1 << 20, .is_blocking = true});
-    if (std::ranges::count(std::array{2U, 3U, 5U, 8U, 12U, 18U}, turn) > 0 && value(turn) != 0)
-      maker.add_digest(1, turn, value(turn));
-    if (launches) maker.enqueue({.length = ms});
-  }
-  return figures_of(maker.finished(), "repeated-transfer");
+    for (std::uint64_t turn = 1; turn <= 100; ++turn)
+      maker.enqueue({.length = static_cast<Nanos>(turn) * 100 * us,
+                     .size = {{grid_grows ? 64 * turn : 64}},
+                     .has_new_values = argument_changes});
+    maker.finish();
+    return finding_of(maker.finished(), "slowing-down");
+  };
+  EXPECT_EQ(with(false, false)["evidence"]["kernel"], "step");
+  EXPECT_EQ(with(true, false), nullptr);
+  EXPECT_EQ(with(false, true), nullptr);
 }
 
-TEST(Causes, RepeatedTransferNeedsAllDigestsToAgreeToTheEnd) {
-  EXPECT_EQ(
-      uploads_with([](auto) { return 7; }),
-      R"({"cost_ns": 19000000, "round_trip": false, "count": 20, "compared": 6, "bytes": 1048576})"_json);
-  EXPECT_EQ(uploads_with([](auto turn) { return turn < 18 ? 7 : 8; }), nullptr);
-  EXPECT_EQ(uploads_with([](auto turn) { return turn < 12 ? 7 : 0; }), nullptr);
-  EXPECT_EQ(uploads_with([](auto) { return 7; }, false), nullptr) << "it fills many buffers, once each";
-}
-
-json round_trips(std::uint64_t change, QueueId to) {
-  ProgramMaker maker({gpu, cpu});
-  for (std::uint32_t turn = 1; turn <= 6; ++turn) {
-    maker.enqueue({.length = ms});
-    for (const bool reads : {true, false}) {
-      maker.call_from_lines({reads ? 1U : 2U});
-      maker.enqueue({.kind = reads ? CommandKind::read : CommandKind::write,
-                     .length = ms,
-                     .bytes = 1 << 20,
-                     .is_blocking = true},
-                    reads ? QueueId{1} : to);
-      if (turn == 2 || turn == 3 || turn == 5) maker.add_digest(1, turn, turn + (reads ? 0 : change));
-    }
-  }
-  return finding_of(maker.finished(), "repeated-transfer");
-}
-
-TEST(Causes, ARoundTripStaysOnOneDeviceAndIsUnchanged) {
-  EXPECT_EQ(round_trips(0, QueueId{1})["saving_ns"], 12 * ms);
-  EXPECT_EQ(round_trips(0, QueueId{1})["site"]["line"], 2);
-  EXPECT_EQ(round_trips(1, QueueId{1}), nullptr);
-  EXPECT_EQ(round_trips(0, QueueId{2}), nullptr);
+TEST(Causes, TheFailuresThatFollowFromOneAreOneFinding) {
+  ProgramMaker maker({gpu});
+  for (const auto& [function, result] : {std::pair("clCreateBuffer", -61),
+                                         {"clSetKernelArg", -38},
+                                         {"clEnqueueNDRangeKernel", -52},
+                                         {"clWaitForEvents", -58},
+                                         {"clCreateSampler", -30}})
+    maker.call(function).result = result;
+  const json findings = report_of(maker.finished())["findings"];
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0]["evidence"]["later_failures"], 3);
+  EXPECT_EQ(findings[1]["evidence"]["call"], "clCreateSampler");
 }
 
 TEST(Causes, PartialTimingPutsTheProgramsFigureBesideTheRest) {
@@ -160,33 +182,6 @@ TEST(Causes, PartialTimingPutsTheProgramsFigureBesideTheRest) {
   EXPECT_EQ(with([&](auto heavy, auto) { return Reads{{heavy, start}, {heavy, end}}; }), nullptr);
   EXPECT_EQ(with([&](auto heavy, auto light) { return Reads{{heavy, start}, {light, end}}; }), nullptr);
   EXPECT_EQ(with([](auto, auto) { return Reads{}; }), nullptr);
-}
-
-/// Of a loop that launches and waits, with `before` and `after` around the wait.
-bool advises_dropping(const std::function<void(ProgramMaker&)>& before,
-                      const std::function<void(ProgramMaker&)>& after, bool is_out_of_order = false) {
-  ProgramMaker maker({gpu});
-  const QueueId queue = maker.add_queue(0, is_out_of_order);
-  for (int turn = 0; turn < 50; ++turn) {
-    before(maker);
-    maker.enqueue({.length = 10 * us}, queue);
-    maker.finish(50 * us, queue);
-    after(maker);
-  }
-  return figures_of(maker.finished(), "sync-every-launch") != nullptr;
-}
-
-TEST(Causes, NoWaitThatSomethingDependsOnIsCalledNeedless) {
-  const auto nothing = [](ProgramMaker& /*maker*/) {};
-  EXPECT_TRUE(advises_dropping(nothing, nothing));
-  EXPECT_FALSE(advises_dropping(nothing, nothing, true));
-  EXPECT_FALSE(advises_dropping(
-      nothing, [](ProgramMaker& maker) { maker.enqueue({.kind = CommandKind::copy}, QueueId{1}); }));
-  EXPECT_FALSE(advises_dropping(nothing, [](ProgramMaker& maker) { maker.call("clGetEventProfilingInfo"); }));
-  EXPECT_FALSE(advises_dropping(nothing, [](ProgramMaker& maker) { maker.call("clSVMAlloc"); }));
-  for (const CommandKind kind : {CommandKind::write, CommandKind::read})
-    EXPECT_FALSE(advises_dropping(
-        [&](ProgramMaker& maker) { maker.enqueue({.kind = kind, .length = us}, QueueId{2}); }, nothing));
 }
 
 TEST(Causes, LaunchBoundNamesTheMarkersAndTheirLine) {

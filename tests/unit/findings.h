@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <nlohmann/json.hpp>
 
 #include "core/report/json_report.h"
@@ -7,7 +9,12 @@
 namespace cltare {
 
 inline nlohmann::json report_of(const Recording& recording) {
-  return nlohmann::json::parse(run_json(ShownRun({recording, analyse(recording)}), nullptr));
+  nlohmann::json report = nlohmann::json::parse(run_json(ShownRun({recording, analyse(recording)}), nullptr));
+  for (const nlohmann::json& finding : report.at("findings"))
+    EXPECT_EQ(finding.at("basis") == "assumed" || finding.at("basis").is_null(),
+              finding.at("condition").is_string())
+        << finding;
+  return report;
 }
 
 /// The whole finding, or null.

@@ -116,12 +116,12 @@ TEST(Findings, TheRemedyForTransfersFitsTheDevice) {
   EXPECT_EQ(figures_of(discrete, "transfer-bound"),
             R"({"cost_ns": 90000000, "device": "fake/G", "per_iteration": true,
       "wall_ns": 10000000, "compute_ns": 1000000, "transfer_ns": 9000000, "hidden_copy_ns": 0, "bytes": 2097152})"_json);
-  EXPECT_THAT(words_at(discrete, 1).advice, HasSubstr("pinned"));
+  EXPECT_THAT(words_at(discrete, 1).remedy.advice, HasSubstr("pinned"));
   JobMaker pinned({gpu});
   pinned.plan().transfer = Transfer::pinned;
   EXPECT_THAT(ids(pinned.iterations(10, {moving}).finished()), ElementsAre("transfer-bound"));
   EXPECT_THAT(ids(run_of({cpu}, {moving})), ElementsAre("transfer-bound"));
-  EXPECT_THAT(words_at(run_of({cpu}, {moving})).advice, HasSubstr("map its buffers"));
+  EXPECT_THAT(words_at(run_of({cpu}, {moving})).remedy.advice, HasSubstr("map its buffers"));
 }
 
 TEST(Findings, OnlyASteadyRiseIsSlowingDown) {
@@ -155,8 +155,8 @@ TEST(Findings, AnImbalanceSaysWhichWayToMove) {
   EXPECT_DOUBLE_EQ(figures.at("better_split"), 75);
   EXPECT_THAT(words_at(recording).message,
               HasSubstr("G finishes its 500 rows in 52.0 ms, and then waits 104 ms"));
-  EXPECT_THAT(words_at(recording).advice, AllOf(HasSubstr("Give G more"), HasSubstr("about 75")));
-  EXPECT_THAT(words_at(run_of({gpu, cpu}, {slow, healthy})).advice,
+  EXPECT_THAT(words_at(recording).remedy.advice, AllOf(HasSubstr("Give G more"), HasSubstr("about 75")));
+  EXPECT_THAT(words_at(run_of({gpu, cpu}, {slow, healthy})).remedy.advice,
               AllOf(HasSubstr("Give C more"), HasSubstr("about 25")));
 }
 
@@ -166,7 +166,7 @@ TEST(Findings, SpinningMattersOnlyBesideAProcessor) {
   EXPECT_THAT(ids(run_of({gpu, cpu}, {spinning, healthy})), ElementsAre("busy-wait"));
   EXPECT_EQ(figures_of(run_of({gpu, cpu}, {spinning, healthy}), "busy-wait"),
             R"({"cost_ns": 64996250, "device": "fake/G",
-      "processor": "fake/C", "cores": 8, "blocked_ns": 519970000, "cpu_ns": 519970000})"_json);
+      "processor": "fake/C", "cores": 8, "blocked_ns": 519970000, "cpu_ns": 519970000, "call": null, "polls": 0})"_json);
   EXPECT_THAT(ids(run_of({gpu}, {spinning})), IsEmpty());
   EXPECT_THAT(ids(run_of({cpu, cpu}, {healthy, healthy})),
               AllOf(Contains("shared-cores"), Not(Contains("busy-wait"))));

@@ -42,18 +42,18 @@ RC_GTEST_PROP(Packing, ItemsComeBackAsTheyWent, ()) {
 
 RC_GTEST_PROP(Packing, CommandsComeBackAsTheyWereLastSet, ()) {
   const std::vector<Command> records(5);
+  const auto time = [] { return any_time_around(100 * second); };
+  const std::vector<Call> calls{{time(), time()}, {time(), time()}, {time(), time()}};
   const auto any_command = [&] {
-    const auto time = [] { return any_time_around(100 * second); };
-    return PlacedCommand{&records[any_between(0, 5)],
-                         {time(), time(), time(), time()},
-                         {time(), time()},
-                         time(),
-                         time(),
-                         one_in(2),
-                         one_in(2)};
+    const Call& call = calls[any_between(0, 3)];
+    const HostTimes at{time(), time(), time(), time()};
+    const Nanos free_from = time();
+    const Nanos ready = std::array{at.queued, at.submit, free_from, call.begin, time()}[any_between(0, 5)];
+    return PlacedCommand{
+        &records[any_between(0, 5)], &call, at, call.span(), free_from, ready, one_in(2), one_in(2)};
   };
   std::vector<PlacedCommand> commands(any_between(1, 70));
-  PlacedCommands packed(records);
+  PlacedCommands packed(records, calls);
   for (PlacedCommand& command : commands) packed.push_back(command = any_command());
   for (int change = 0; change < 20; ++change) {
     const auto index = any_between<std::size_t>(0, commands.size());

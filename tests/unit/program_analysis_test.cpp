@@ -122,7 +122,7 @@ RC_GTEST_PROP(AnyProgram, ReplaysToItsWallTime, ()) {
   const Recording recording = RandomProgram().maker.finished();
   const Analysis analysis = analyse(recording);
   const auto replayed = [&](std::vector<Edit> edits) {
-    return replay(recording, analysis.timing, analysis.prices, analysis.total.span, std::move(edits));
+    return replay(recording, analysis, analysis.prices, analysis.total.span, std::move(edits));
   };
   RC_ASSERT(replayed({}) == analysis.total.overall.wall());
   RC_ASSERT(replayed({[](Step& step) { step.run /= 2; }}) <= analysis.total.overall.wall());

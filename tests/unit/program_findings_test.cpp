@@ -54,7 +54,7 @@ TEST(ProgramFindings, EachKernelGetsItsOwnCompile) {
   EXPECT_EQ(analyse(recording).kernels.at(0).hidden_compile, 50 * ms);
 }
 
-TEST(ProgramFindings, AnOldFileWithLostRecordsHasUnseenWorkAndNoFindingAboutWaits) {
+TEST(ProgramFindings, ARunWithLostRecordsHasUnseenWorkAndNoFindingAboutWaits) {
   ProgramMaker maker({gpu});
   for (int turn = 0; turn < 20; ++turn) {
     maker.enqueue({.length = 10 * us});
@@ -62,7 +62,7 @@ TEST(ProgramFindings, AnOldFileWithLostRecordsHasUnseenWorkAndNoFindingAboutWait
   }
   Batch batch = maker.whole();
   EXPECT_NE(figures_of(Recording(batch), "sync-every-launch"), nullptr);
-  batch.heartbeat = {.lost_records = 7};
+  batch.heartbeat = {.lost_records = 7, .gaps = {{Gap::Cause::lost_records}}};
   EXPECT_EQ(figures_of(Recording(batch), "sync-every-launch"), nullptr);
   EXPECT_EQ(figures_of(Recording(batch), "unseen-work"),
             R"({"cost_ns": 0, "causes": ["lost-records"], "names": [], "since_ns": null, "lost": 7})"_json);
@@ -71,10 +71,10 @@ TEST(ProgramFindings, AnOldFileWithLostRecordsHasUnseenWorkAndNoFindingAboutWait
 TEST(ProgramFindings, FailedCall) {
   EXPECT_EQ(after_turns("failed-call", 3, [](auto& maker) { maker.call("clCreateBuffer").result = -61; }),
             R"({"cost_ns": 0, "call": "clCreateBuffer", "kernel": null, "result": -61, "in_command": false,
-                "count": 3})"_json);
+                "count": 3, "later_failures": 0})"_json);
   EXPECT_EQ(after_turns("failed-call", 2, [](auto& maker) { maker.enqueue({.status = -5}); }),
             R"({"cost_ns": 0, "call": "clEnqueueNDRangeKernel", "kernel": "step", "result": -5,
-                "in_command": true, "count": 2})"_json);
+                "in_command": true, "count": 2, "later_failures": 0})"_json);
   EXPECT_EQ(after_turns("failed-call", 1, [](auto& maker) { maker.call("clGetDeviceIDs").result = -1; }),
             nullptr);
   EXPECT_EQ(after_turns("failed-call", 1, [](auto& maker) { maker.call("clGetDeviceInfo").result = -30; }),
@@ -149,7 +149,7 @@ TEST(ProgramFindings, Leak) {
   ProgramMaker maker({gpu});
   for (int index = 0; index < 99; ++index) turn(maker);
   Batch with_a_gap = maker.whole();
-  with_a_gap.heartbeat = {.lost_records = 1};
+  with_a_gap.heartbeat = {.gaps = {{Gap::Cause::lost_records}}};
   EXPECT_EQ(figures_of(Recording(with_a_gap), "leak"), nullptr);
 }
 
@@ -243,7 +243,8 @@ TEST(ProgramFindings, RulesForIterationsApplyToAnyRunThatHasThem) {
     maker.finish();
   });
   EXPECT_EQ(figures,
-            R"({"cost_ns": 56000000, "iterations": 8, "early_ns": 50000000, "late_ns": 62000000})"_json);
+            R"({"cost_ns": 56000000, "iterations": 8, "early_ns": 50000000, "late_ns": 62000000,
+      "kernel": null, "onset": 4, "onset_ns": 5156000000})"_json);
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
   EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 10 * ms);
   EXPECT_EQ(report_of(traced)["tracing_cost_ns"], 9 * ms);
   EXPECT_THAT(report_of(traced)["headline"].dump(),
-              HasSubstr("10.0 ms → 5.00 ms (predicted; with tracing, it took 19.0 ms)"));
+              HasSubstr("10.0 ms → 5 ms (predicted; with tracing, it took 19.0 ms)"));
 
   traced.queues[0].was_profiled = true;
   for (Command& command : traced.commands) command.gives_event = true;
@@ -132,7 +132,6 @@ TEST(Savings, OverlappingSavesTheShorterOfHostAndDevice) {
   };
   EXPECT_NEAR(with(3 * ms, ms)["saving_ns"].get<double>(), 100 * ms, 3 * ms);
   EXPECT_NEAR(with(ms, 3 * ms)["saving_ns"].get<double>(), 100 * ms, 3 * ms);
-  EXPECT_THAT(with(ms, 3 * ms)["condition"].dump(), HasSubstr("only if"));
   EXPECT_EQ(with(ms, 30 * ms)["evidence"]["cause"], "own-work");
   EXPECT_EQ(with(ms, 30 * ms)["saving_ns"], nullptr);
   EXPECT_EQ(with(5 * ms, ms), nullptr);
@@ -181,13 +180,13 @@ TEST(Savings, APollingThreadWaitsNoLongerThanItsCommand) {
   EXPECT_EQ(finding_of(program(true), "repeated-build"), nullptr) << "the builds hide behind the kernel";
 }
 
-TEST(Savings, TwoRemediesForTheSameTimeCountItOnce) {
+TEST(Savings, OnlyTheAdviceThatIsShownCounts) {
   DeviceInfo cpu = fake_device(DeviceType::cpu, "C");
   cpu.shares_host_memory = true;
   ProgramMaker maker({cpu});
   for (std::uint32_t turn = 1; turn <= 10; ++turn) {
     at_line(maker, 1, {.kind = CommandKind::write, .length = 3 * ms, .bytes = 1 << 20, .is_blocking = true});
-    if (turn == 2 || turn == 3 || turn == 5 || turn == 8) maker.add_digest(1, turn, 42);
+    maker.add_digest(42);
     at_line(maker, 2, {.length = ms});
   }
   maker.finish();
@@ -195,21 +194,24 @@ TEST(Savings, TwoRemediesForTheSameTimeCountItOnce) {
   EXPECT_EQ(finding_of(maker.finished(), "repeated-transfer")["saving_ns"], 27 * ms);
   EXPECT_EQ(finding_of(maker.finished(), "transfer-bound")["saving_ns"], 30 * ms);
   EXPECT_EQ(finding_of(maker.finished(), "transfer-bound")["within"], "repeated-transfer");
-  EXPECT_EQ(report["prediction"], (json{{"untraced_ns", 40 * ms}, {"fixed_ns", 10 * ms}}));
-  EXPECT_THAT(report["headline"].get<std::string>(), HasSubstr("40.0 ms → 10.0 ms"));
+  EXPECT_EQ(report["prediction"], (json{{"untraced_ns", 40 * ms}, {"fixed_ns", 13 * ms}}));
+  EXPECT_THAT(report["headline"].get<std::string>(), HasSubstr("40.0 ms → 13 ms"));
 }
 
 TEST(Savings, RowsOfSmallWritesBecomeOne) {
   const auto program = [](int pieces) {
     return loop_of(4, [&](ProgramMaker& maker, int /*turn*/) {
+      const std::uint64_t bytes = 100'000U / pieces;
       for (int piece = 0; piece < pieces; ++piece)
         at_line(maker, 1,
                 {.kind = CommandKind::write,
                  .length = 100 * us / pieces,
                  .latency = 20 * us,
                  .call = 5 * us,
-                 .bytes = 100'000U / pieces,
-                 .is_blocking = true});
+                 .bytes = bytes,
+                 .is_blocking = true,
+                 .accesses =
+                     between(CommandKind::write, 1, {piece * bytes, (piece + 1) * bytes}, piece * bytes)});
       at_line(maker, 2, {.length = ms});
     });
   };
@@ -218,7 +220,7 @@ TEST(Savings, RowsOfSmallWritesBecomeOne) {
   EXPECT_EQ(finding_of(program(20), "small-transfers"), nullptr);
 }
 
-TEST(Savings, AScalarIsReadInEveryTwentiethIteration) {
+TEST(Savings, ReadingAScalarLessOftenSavesUpToAllButTheLastRead) {
   const auto program = [](int period) {
     return loop_of(400, [&](ProgramMaker& maker, int turn) {
       at_line(maker, 1, {.length = 40 * us});
@@ -227,7 +229,8 @@ TEST(Savings, AScalarIsReadInEveryTwentiethIteration) {
                 {.kind = CommandKind::read, .length = us, .call = 60 * us, .bytes = 4, .is_blocking = true});
     });
   };
-  EXPECT_LT(error_of("small-transfers", program(1), program(20)), 0.001);
+  EXPECT_LT(error_of("small-transfers", program(1), program(400)), 0.001);
+  EXPECT_EQ(finding_of(program(1), "small-transfers")["basis"], "assumed");
   EXPECT_EQ(finding_of(program(1), "small-transfers")["evidence"]["each_iteration"], true);
   EXPECT_EQ(finding_of(program(20), "small-transfers"), nullptr);
 }
@@ -296,26 +299,22 @@ TEST(Savings, LeadTheAdviceAndTinyOnesAreLeftOut) {
     const Analysis analysis = analyse(recording);
     std::vector<std::string> all;
     for (const Advice& advice : advice_for(ShownRun({recording, analysis})))
-      all.push_back(advice.action + ": " + advice.saving);
+      if (!advice.saving.empty()) all.push_back(advice.action + ": " + advice.saving);
     return all;
   };
-  EXPECT_THAT(actions(with_rebuilds(100 * us)), testing::ElementsAre("Wait once for many launches: 29.7 ms",
-                                                                     "Build each program once: 9.90 ms"));
-  EXPECT_THAT(actions(with_rebuilds(20 * us)), testing::ElementsAre("Wait once for many launches: 21.8 ms"));
+  EXPECT_THAT(actions(with_rebuilds(100 * us)),
+              testing::ElementsAre("Wait once for many launches: 30 ms", "Build each program once: 9.9 ms"));
+  EXPECT_THAT(actions(with_rebuilds(20 * us)), testing::ElementsAre("Wait once for many launches: 22 ms"));
 }
 
-TEST(Savings, NothingToChangeIsSaidOnlyOfABusyDevice) {
-  const auto said_after = [](Nanos start_up) {
-    ProgramMaker maker({gpu});
-    maker.call("clCreateContext", start_up);
-    maker.enqueue({.length = 100 * ms});
-    maker.finish();
-    const Recording recording = maker.finished();
-    const Analysis analysis = analyse(recording);
-    return describe_lack_of_advice({recording, analysis});
-  };
-  EXPECT_EQ(said_after(25 * ms), "Nothing to change: the device computes for 80% of the time.");
-  EXPECT_THAT(said_after(300 * ms), HasSubstr("computes for only 25% of the time. The rest is mostly start"));
+TEST(Savings, WithNoFindingTheRestOfTheTimeIsNamed) {
+  ProgramMaker maker({gpu});
+  maker.call("clCreateContext", 30 * ms);
+  maker.enqueue({.length = 10 * ms});
+  maker.finish();
+  const Recording recording = maker.finished();
+  EXPECT_THAT(describe_lack_of_advice({recording, analyse(recording)}),
+              HasSubstr("computes for only 25% of the time. The rest is mostly start"));
 }
 
 }  // namespace

@@ -59,9 +59,9 @@ struct Translating : testing::Test {
     return recording;
   }
   template <class Field>
-  std::vector<Field> of_commands(Field Command::* field) {
-    std::vector<Field> values;
-    for (const Command& command : translated().commands) values.push_back(command.*field);
+  auto of_commands(Field field) {
+    std::vector<std::decay_t<std::invoke_result_t<Field, Command>>> values;
+    for (const Command& command : translated().commands) values.push_back(std::invoke(field, command));
     return values;
   }
 
@@ -75,7 +75,7 @@ struct Translating : testing::Test {
 
 TEST_F(Translating, ALaunchGetsItsKernelItsSizeAndLaterItsTimestamps) {
   name_kernel("blur");
-  enqueue(CommandKind::kernel, {.token = 9, .kernel = kernel, .global = {64, 32}, .local = {8, 8}});
+  enqueue(CommandKind::kernel, {.token = 9, .kernel = kernel, .grid = {{64, 32}, {8, 8}}});
   EXPECT_EQ(translated().commands.at(0).ended_by, 0);
   now = 500;
   add(Type::completion, {}, Body().add(pool::Completion{9, {1, 2, 3, 4}}), -5);
@@ -149,7 +149,8 @@ TEST_F(Translating, MemoryIsPageableUnlessItLiesInAMappedBuffer) {
     enqueue(CommandKind::write, {.host_memory = address, .bytes = 1});
   enqueue(CommandKind::unmap, {.host_memory = memory});
   enqueue(CommandKind::write, {.host_memory = memory, .bytes = 1});
-  EXPECT_THAT(of_commands(&Command::is_pageable), ElementsAre(false, true, false, true, false, true));
+  EXPECT_THAT(of_commands([](const Command& command) { return command.is_pageable; }),
+              ElementsAre(false, true, false, true, false, true));
   EXPECT_THAT(of_commands(&Command::bytes), ElementsAre(0, 1, 1, 1, 100, 1)) << "that map reads nothing";
 }
 

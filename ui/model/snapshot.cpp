@@ -1,6 +1,7 @@
 #include "ui/model/snapshot.h"
 
 #include "core/io/recording_file.h"
+#include "core/model/large_vector.h"
 #include "core/report/program_summary.h"
 #include "core/report/summary.h"
 
@@ -8,6 +9,7 @@ namespace cltare {
 
 SnapshotPointer make_snapshot(Recording recording) {
   Analysis analysis = analyse(recording);
+  if (policy_for(recording) == std::launch::async) return_freed_memory();
   auto future_notes = std::async(policy_for(recording), [&] {
     return recording.program() != nullptr ? program_notes({recording, analysis}, Notes::that_matter)
                                           : std::vector<std::string>{};

@@ -21,9 +21,11 @@ bool is_plain_cpu(const Snapshot& run, const Lane& lane) {
   return lane.device != no_device && run.recording.devices[lane.device].type == DeviceType::host;
 }
 
-std::string loop_name(const Snapshot& run, const Item& item) {
-  if (item.source == run.analysis.loops.size()) return "before the loop";
-  const Loop& loop = run.analysis.loops[item.source];
+std::string region_name(const Snapshot& run, const Region& region) {
+  if (!region.loop)
+    return std::string(word(region.phase)) +
+           (region.iteration > 0 ? " " + std::to_string(region.iteration) : "");
+  const Loop& loop = run.analysis.loops[*region.loop];
   return "loop × " + grouped(loop.count()) + ", from " + site_name(run.analysis.sites, loop.site);
 }
 
@@ -79,7 +81,6 @@ void add_command_details(Details& details, const Snapshot& run, const PlacedComm
 std::string lane_name(const Snapshot& run, const Lane& lane) {
   switch (lane.kind) {
     case Lane::Kind::regions: return "steps";
-    case Lane::Kind::loops: return "phases";
     case Lane::Kind::own_code: return "your code";
     case Lane::Kind::waiting: return "queued";
     case Lane::Kind::running: return "device";
@@ -89,13 +90,13 @@ std::string lane_name(const Snapshot& run, const Lane& lane) {
 }
 
 std::string describe_lane(const Snapshot& run, const Lane& lane) {
-  constexpr auto meanings =
-      word_list("The run's steps. Those on grey are left out of every budget.",
-                "The loops that were found. Zoom in to see a dashed line where each iteration begins.",
-                "Each thread's time outside OpenCL, where it lasts 20 µs or more.",
-                "OpenCL calls, with a row for each thread that makes them at the same time.",
-                "How long the command that starts next has been waiting.",
-                "The commands that the device runs, with a row for each at the same time.");
+  constexpr auto meanings = word_list(
+      "The run's steps and loops. Those on grey are left out of every budget. Zoom in to see a dashed line "
+      "where each iteration of a loop begins.",
+      "Each thread's time outside OpenCL, where it lasts 20 µs or more.",
+      "OpenCL calls, with a row for each thread that makes them at the same time.",
+      "How long the command that starts next has been waiting.",
+      "The commands that the device runs, with a row for each at the same time.");
   const std::string device =
       lane.device != no_device ? full_label(run.recording.devices[lane.device]) + "\n" : "";
   return device + std::string(is_plain_cpu(run, lane) ? "The same work without OpenCL."
@@ -114,7 +115,7 @@ std::pair<std::string, std::string> describe_tallies(const Snapshot& run, const 
   std::int64_t others = -std::int64_t{most.count};
   for (const Tally& tally : tallies) others += tally.count;
   const std::string name = lane.kind == Lane::Kind::regions
-                               ? std::string(word(run.analysis.regions[most.example.source].phase))
+                               ? std::string(word(run.analysis.outline[most.example.source].phase))
                                : item_name(run, lane, most.example);
   return {grouped(most.count) + " × " + name,
           others > 0 ? ", and " + grouped(others) + (others > 1 ? " others" : " other") : ""};
@@ -127,11 +128,7 @@ std::string describe_crowd(const Summary& column) {
 }
 
 std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
-  if (lane.kind == Lane::Kind::regions) {
-    const Region& step = run.analysis.regions[item.source];
-    return std::string(word(step.phase)) + (step.iteration > 0 ? " " + std::to_string(step.iteration) : "");
-  }
-  if (lane.kind == Lane::Kind::loops) return loop_name(run, item);
+  if (lane.kind == Lane::Kind::regions) return region_name(run, run.analysis.outline[item.source]);
   if (lane.kind == Lane::Kind::own_code) {
     const SiteId site = site_of(run.analysis, lane, item);
     return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
@@ -141,14 +138,16 @@ std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
 }
 
 std::vector<Detail> details_of(const Snapshot& run, const Lane& lane, const Item& item) {
-  constexpr auto kinds = word_list("Step", "Phase", "Between calls", "Call", "Command", "Command");
+  constexpr auto kinds = word_list("Step", "Between calls", "Call", "Command", "Command");
   const Activity& activity = item.activity;
   const std::string length = format_duration(activity.span.length());
   Details details{{std::string(kinds.at(static_cast<std::size_t>(lane.kind))), item_name(run, lane, item)}};
   if (lane.is_of_phases() || lane.kind == Lane::Kind::own_code) {
     const bool is_left_out =
-        lane.kind == Lane::Kind::regions && !is_measured(run.analysis.regions[item.source].phase);
+        lane.kind == Lane::Kind::regions && !is_measured(run.analysis.outline[item.source].phase);
     details.push_back({"Time", length + (is_left_out ? ", left out of every budget" : "")});
+    if (const auto parent = lane.is_of_phases() ? run.analysis.outline[item.source].parent : std::nullopt)
+      details.push_back({"Within", region_name(run, run.analysis.outline[*parent])});
     if (lane.kind == Lane::Kind::own_code) add_own_code_details(details, run, activity.span);
     return details;
   }

@@ -286,10 +286,9 @@ void TimelinePainter::paint_axis(QPainter& painter) const {
 }
 
 void TimelinePainter::paint_untimed_steps(QPainter& painter) const {
-  if (run_.lanes[0].kind != Lane::Kind::regions) return;
   const Nanos pixel = viewport_.time_of_pixels(1);
   for (const Item& step : run_.lanes[0].rows[0]->picture(viewport_.view, pixel, pixel).boxes) {
-    if (only_ || is_measured(run_.analysis.regions[step.source].phase)) continue;
+    if (only_ || is_measured(run_.analysis.outline[step.source].phase)) continue;
     painter.fillRect(full_height_box(step.activity.span).adjusted(0, bands_[0].top, 0, 0),
                      untimed_colour(palette_));
   }

@@ -10,11 +10,13 @@ std::string segment_name(Category category, bool inferred) {
   // On screen, "host" is kept for the computer itself.
   std::string name(category == Category::host ? "own code" : word(category));
   if (!inferred) return name;
+  if (category == Category::host) return "tracing";
   return (category == Category::compile ? "hidden " : "") + name + " (inferred)";
 }
 
 std::string_view segment_meaning(Category category, bool inferred) {
   if (!inferred) return meaning(category);
+  if (category == Category::host) return "cltare's own checks, between the calls";
   if (category == Category::compile) return "in a first launch, or a query for binaries";
   return category == Category::compute ? "command buffers, of which only the end is timed"
                                        : "in the launch that first uses a buffer";
@@ -52,6 +54,12 @@ Budget Budget::without(const Budget& part) const {
     rest.inferred_[index] =
         std::min(Interval{part.inferred_[index], inferred_[index]}.length(), rest.times_[index]);
   }
+  return rest;
+}
+
+Budget Budget::without_tracing() const {
+  Budget rest = *this;
+  rest.add(Category::host, -tracing(), true);
   return rest;
 }
 

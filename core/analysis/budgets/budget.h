@@ -38,6 +38,10 @@ class Budget {
     return inferred_[static_cast<std::size_t>(category)];
   }
 
+  /// The part of the host's time in which only cltare's own checks went on.
+  [[nodiscard]] Nanos tracing() const { return inferred(Category::host); }
+  [[nodiscard]] Budget without_tracing() const;
+
   [[nodiscard]] Nanos wall() const;
   [[nodiscard]] Nanos overhead() const;
   [[nodiscard]] std::optional<Category> largest_overhead() const;

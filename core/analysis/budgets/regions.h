@@ -1,4 +1,5 @@
-// Regions are the named stretches of a run that budgets are made for: a job's steps, or a program's life.
+// Regions are the named, nested stretches of a run that budgets are made for: a job's steps, or a program's
+// life and its loops.
 #pragma once
 
 #include "core/model/recording.h"
@@ -20,11 +21,15 @@ struct Region {
   std::uint32_t iteration = 0;           ///< Counts from 1, in the iteration phase.
   /// Whether it succeeded and all its records are in. That is certain only once the next region has begun.
   bool finished = false;
+  std::optional<std::uint32_t>
+      parent;                         ///< The innermost one that it lies in, by its position in the outline.
+  std::optional<std::uint32_t> loop;  ///< Its position among a program's loops.
 
   [[nodiscard]] bool is_finished(Phase kind) const { return phase == kind && finished; }
 };
 
-/// In time order, none overlapping. A region that never ended lasts to the end of the records.
+/// Those that the run marked, in time order and none overlapping. A region that never ended lasts to the end
+/// of the records.
 std::vector<Region> find_regions(const Recording& recording);
 
 /// Null between regions.

@@ -68,8 +68,7 @@ std::vector<Total> longest_first(std::map<Key, Samples>& by_key) {
 
 }  // namespace
 
-std::vector<Total> total_calls(const Recording& recording, const Timing& timing, const Activities& activities,
-                               const CallFilter& counts) {
+std::vector<Total> total_calls(const Recording& recording, const Timing& timing, const CallFilter& counts) {
   std::map<NameId, Samples> by_name;
   for (const Call& call : timing.calls.all()) {
     if (counts && !counts(call.begin)) continue;
@@ -82,13 +81,21 @@ std::vector<Total> total_calls(const Recording& recording, const Timing& timing,
     if (call.result != 0) samples.total.failed += count;
     count > 1 ? samples.add_run(call.span(), count) : samples.add(call.span());
   }
+  return longest_first(by_name);
+}
+
+void add_waiting(const Recording& recording, const Timing& timing, const Activities& activities,
+                 const CallFilter& counts, std::vector<Total>& calls) {
+  std::map<NameId, Nanos> by_name;
   activities.waits.for_each([&](const Item& part) {
     const Call& call = timing.calls.all()[part.source];
-    if (counts && !counts(call.begin)) return;
-    Nanos& waiting = by_name[call.name].total.waiting;
-    waiting = bounded_sum(waiting, part.activity.span.length());
+    if (!counts || counts(call.begin))
+      by_name[call.name] = bounded_sum(by_name[call.name], part.activity.span.length());
   });
-  return longest_first(by_name);
+  for (const auto& [name, time] : by_name) {
+    const auto total = std::ranges::find(calls, recording.name(name), &Total::name);
+    if (total != calls.end()) total->waiting = time;
+  }
 }
 
 std::vector<Total> total_kernels(const Recording& recording, const Timing& timing, const CallFilter& counts) {

@@ -23,6 +23,7 @@ struct Variant {
   const WorkSize* work_size = nullptr;
   std::int64_t count = 0;
   std::optional<Nanos> time;
+  std::optional<std::uint64_t> private_bytes;  ///< Of each work-item.
 };
 
 /// Of one function, or of one kernel on one device.
@@ -41,8 +42,11 @@ struct Total {
 using CallFilter = std::function<bool(Nanos begin)>;
 
 // Both give the longest first. With no `counts`, all calls count.
-std::vector<Total> total_calls(const Recording& recording, const Timing& timing, const Activities& activities,
-                               const CallFilter& counts);
+std::vector<Total> total_calls(const Recording& recording, const Timing& timing, const CallFilter& counts);
 std::vector<Total> total_kernels(const Recording& recording, const Timing& timing, const CallFilter& counts);
+
+/// Gives each function its waiting.
+void add_waiting(const Recording& recording, const Timing& timing, const Activities& activities,
+                 const CallFilter& counts, std::vector<Total>& calls);
 
 }  // namespace cltare

@@ -86,7 +86,7 @@ std::vector<Nanos> add_progress(Measures& measures, const AnalysedRun& run, cons
     so_far.add(run.analysis.activities.together(), {ends[step - 1], ends[step]}, Category::host);
     for (const Category one : all_categories)
       measures[{category, std::string(word(one))}].progress.push_back(so_far[one]);
-    work.push_back(so_far.wall() - so_far[Category::startup] - so_far[Category::compile]);
+    work.push_back(so_far.wall() - so_far.tracing() - so_far[Category::startup] - so_far[Category::compile]);
   }
   return work;
 }
@@ -129,7 +129,7 @@ Nanos noise_of_loading(const AnalysedRun& run) {
 Repeat totals_of(const AnalysedRun& run) {
   const Budget& total = run.analysis.total.overall;
   return {total.wall(), total[Category::startup], total[Category::compile],
-          std::ssize(run.recording.commands)};
+          std::ssize(run.recording.commands), total.tracing()};
 }
 
 bool are_time_windows(const AnalysedRun& a, const AnalysedRun& b) {
@@ -156,8 +156,9 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
   const double of_startup = share_to_set_aside(Category::startup, run, other);
   const double of_compile = share_to_set_aside(Category::compile, run, other);
   const auto set_aside = [&](const Repeat& one) {
-    return std::min(one.wall, static_cast<Nanos>(of_startup * static_cast<double>(one.startup) +
-                                                 of_compile * static_cast<double>(one.compile)));
+    return std::min(one.wall,
+                    one.tracing + static_cast<Nanos>(of_startup * static_cast<double>(one.startup) +
+                                                     of_compile * static_cast<double>(one.compile)));
   };
   add_wall(without_start_up, measure_runs(run, [&](const Repeat& one) { return one.wall - set_aside(one); }));
 

@@ -24,7 +24,7 @@ std::vector<SiteId> Blame::sites() const {
   return all;
 }
 
-Interval showcase_of(const AnalysedRun& run, const Finding& finding) {
+Interval showcase_of(const ProfiledRun& run, const Finding& finding) {
   const auto& [recording, analysis] = run;
   if (finding.kind < Finding::Kind::first_run || analysis.loops.empty()) return finding.place;
   // A guilty call from about when the iterations are typical, or else from where the finding shows.

@@ -2,14 +2,15 @@
 
 #include <map>
 
-#include "core/analysis/analysis.h"
+#include "core/analysis/findings/finding.h"
+#include "core/analysis/findings/profile.h"
 
 namespace cltare {
 
 /// Adds up each site's part in a finding. Borrows the analysis.
 class Blame {
  public:
-  explicit Blame(const Analysis& analysis) : analysis_(&analysis) {}
+  explicit Blame(const Profile& analysis) : analysis_(&analysis) {}
 
   void add(SiteId site, Nanos time) {
     // Calls that took no time to speak of still count by their number.
@@ -28,11 +29,11 @@ class Blame {
   [[nodiscard]] std::vector<SiteId> sites() const;
 
  private:
-  const Analysis* analysis_;
+  const Profile* analysis_;
   std::map<SiteId, Nanos> times_;
 };
 
 /// Where to look at a finding: about three iterations with a guilty call, if it is in a loop.
-Interval showcase_of(const AnalysedRun& run, const Finding& finding);
+Interval showcase_of(const ProfiledRun& run, const Finding& finding);
 
 }  // namespace cltare

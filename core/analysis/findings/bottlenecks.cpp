@@ -1,5 +1,7 @@
 // Devices that spend more time on transfers or on launches than on computing.
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
+#include "core/model/large_vector.h"
 
 namespace cltare::rules {
 namespace {
@@ -24,7 +26,7 @@ struct Traffic {
   Interval span;  ///< Of all commands, whether they move data or not.
 };
 
-Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval range) {
+Traffic traffic_within(const ProfiledRun& run, DeviceIndex device, Interval range) {
   Traffic traffic;
   for (const PlacedCommand& command : run.analysis.timing.devices[device].commands) {
     if (!range.contains(command.enqueue.begin)) continue;
@@ -48,9 +50,9 @@ Traffic traffic_within(const AnalysedRun& run, DeviceIndex device, Interval rang
 }
 
 /// Names the function that takes the most time in those categories, at its worst line.
-void name_call(const AnalysedRun& run, const std::vector<SiteId>& sites,
+void name_call(const ProfiledRun& run, const std::vector<SiteId>& sites,
                std::initializer_list<Category> guilty, evidence::DeviceLoad& load) {
-  const Analysis& analysis = run.analysis;
+  const Profile& analysis = run.analysis;
   if (const auto site =
           std::ranges::find(analysis.by_site.sites, sites.empty() ? SiteId{} : sites[0], &SiteTotal::site);
       site != analysis.by_site.sites.end()) {
@@ -80,12 +82,13 @@ bool enqueues_marker(const FunctionInfo& function) {
 
 /// With each marker go the flush and the release that follow it, and what it cost the launches to wait for
 /// it.
-Edit without_markers(const Recording& recording, const Prices& prices) {
-  return [&recording, &prices, markers = std::vector<std::int64_t>(recording.threads.size() + 1),
+Edit without_markers(const Recording& recording, const Prices& prices, CallSet dropped) {
+  return [&recording, &prices, dropped = std::move(dropped),
+          markers = std::vector<std::int64_t>(recording.threads.size() + 1),
           queue = QueueId{}](Step& step) mutable {
     const FunctionInfo& function = recording.function(*step.record);
     std::int64_t& unreleased = markers[recording.thread_slot(step.record->thread)];
-    const bool is_marker = enqueues_marker(function);
+    const bool is_marker = dropped.contains(step);
     const bool is_release = function.id == ApiFunction::clReleaseEvent && unreleased > 0;
     if (is_marker || is_release || (function.role == FunctionRole::flush && step.record->queue == queue))
       step.drop();
@@ -100,7 +103,7 @@ Edit without_markers(const Recording& recording, const Prices& prices) {
 
 /// The device's large pageable transfers become maps where it shares the host's memory, and are otherwise
 /// pinned. None if the rate of that is not known.
-Edit without_staging(const AnalysedRun& run, DeviceIndex device) {
+Edit without_staging(const ProfiledRun& run, DeviceIndex device) {
   constexpr Nanos longest_fixed_cost = 30 * microsecond;
   const DevicePrices& prices = run.analysis.prices[device];
   const bool maps = run.recording.devices[device].shares_host_memory;
@@ -121,42 +124,72 @@ Edit without_staging(const AnalysedRun& run, DeviceIndex device) {
   };
 }
 
-/// What a job's iterations save if the device's transfers take only `left`. The other devices still take
-/// their time.
-Nanos saving_of_job(const Steady& steady, const evidence::DeviceLoad& load, Nanos left) {
-  Nanos wall = load.wall - Interval{left, load.transfers}.length();
-  for (DeviceIndex other = 0; other < steady.budgets.devices.size(); ++other) {
-    if (other != load.device) wall = std::max(wall, load.wall - steady.budgets.devices[other][idle]);
-  }
-  return bounded_product(Interval{wall, load.wall}.length(), std::ssize(steady.walls));
+/// What a job's resident mode does.
+Edit without_transfers(const Recording& recording, DeviceIndex device) {
+  return [&recording, device](Step& step) {
+    const Category category =
+        step.command != nullptr ? category_of(step.command->record->kind) : Category::host;
+    if (recording.device_of(step.record->queue) == device &&
+        (category == Category::upload || category == Category::download))
+      step.drop();
+  };
 }
 
-/// A job's remedies are its resident, pinned and mapped modes.
-void add_transfer_remedy(const AnalysedRun& run, const evidence::DeviceLoad& load, Finding& finding) {
-  const bool maps = run.recording.devices[load.device].shares_host_memory;
+/// A job's remedies are its resident, pinned and mapped modes, which assume nothing.
+std::vector<Proposal> transfer_remedies(const ProfiledRun& run, const Finding& finding, DeviceIndex device) {
+  const bool maps = run.recording.devices[device].shares_host_memory;
   const bool pins = !maps && finding.is<evidence::PageableTransfer>();
-  const Plan* job = run.recording.job();
-  if (job == nullptr) {
-    // How much of its data a program could keep on the device is not known.
-    if (maps || pins) finding.remedy = without_staging(run, load.device);
-    return;
+  Proposal proposal{pins ? Remedy::pin : Remedy::move_less};
+  if (maps) proposal.remedy = Remedy::map;
+  // How much of its data a program could keep on the device is not known.
+  if (maps || pins) proposal.change.timing = without_staging(run, device);
+  if (const Plan* job = run.recording.job()) {
+    proposal.basis = Basis::observed;
+    if (!pins) proposal.change.timing = without_transfers(run.recording, device);
+    if (job->transfer == (maps ? Transfer::mapped : Transfer::resident)) proposal.change.timing = nullptr;
   }
-  if (!run.analysis.steady || job->transfer == (maps ? Transfer::mapped : Transfer::resident)) return;
-  const auto rate =
-      pins ? run.analysis.prices[load.device].nanos_per_byte(CommandKind::write, Transfer::pinned) : 0.0;
-  if (rate)
-    finding.saving = saving_of_job(*run.analysis.steady, load,
-                                   static_cast<Nanos>(std::min<double>(*rate * load.bytes, latest_time)));
+  return {host_step_on_device(run, finding.sites).value_or(proposal)};
 }
 
-void add_marker_remedy(const AnalysedRun& run, Finding& finding) {
+/// The line's launches that follow one of its own with no transfer between. With too few of those it is all
+/// of them, since only then would joining gain anything.
+Calls launches_to_join(const ProfiledRun& run, const Calls& launches) {
+  constexpr std::size_t least_in_a_row = 4;
+  Calls following;
+  for (std::size_t index = 1; index < launches.size(); ++index) {
+    const auto is_transfer = [&](const Call& call) {
+      const Command* command = run.analysis.timing.calls.command_of(call);
+      return command != nullptr && command->kind != CommandKind::kernel;
+    };
+    if (std::none_of(launches[index - 1] + 1, launches[index], is_transfer))
+      following.push_back(launches[index]);
+  }
+  return (launches.size() - following.size()) * least_in_a_row <= launches.size() ? following : launches;
+}
+
+std::vector<Proposal> launch_remedies(const ProfiledRun& run, Finding& finding) {
+  const auto& [recording, analysis] = run;
   auto& seen = std::get<evidence::LaunchBound>(finding.evidence);
-  seen.is_for_markers = enqueues_marker(function_info(seen.load.call));
-  if (seen.is_for_markers) finding.remedy = without_markers(run.recording, run.analysis.prices);
+  const FunctionInfo& guilty = function_info(seen.load.call);
+  seen.is_for_markers = enqueues_marker(guilty);
+  if (!seen.is_for_markers && !guilty.launches()) return {{Remedy::more_work}};
+  Calls calls;
+  CallSet markers(analysis.timing.calls);
+  for (const Call& call : analysis.timing.calls.all()) {
+    if (recording.function(call).id != guilty.id || analysis.sites.of(call) != finding.site()) continue;
+    push(calls, &call);
+    if (seen.is_for_markers) markers.add(call);
+  }
+  return {seen.is_for_markers
+              ? Proposal{Remedy::remove_markers,
+                         with_fate(run, calls, Fate::dropped,
+                                   without_markers(recording, analysis.prices, std::move(markers)))}
+              : Proposal{Remedy::join_launches, with_fate(run, launches_to_join(run, calls), Fate::joined)},
+          {Remedy::more_work}};
 }
 
 /// Looks at the steady iteration, or at the whole run if `steady` is null.
-void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, Findings& findings) {
+void examine(const ProfiledRun& run, DeviceIndex device, const Steady* steady, Findings& findings) {
   const DeviceInfo& info = run.recording.devices[device];
   if (info.type == DeviceType::host || run.analysis.timing.devices[device].timer == Timer::none) return;
   const Budget& budget = steady != nullptr ? steady->budgets.overall : run.analysis.total.devices[device];
@@ -177,40 +210,40 @@ void examine(const AnalysedRun& run, DeviceIndex device, const Steady* steady, F
       .transfers = transfers,
       .hidden_transfers = hidden_copy_time(run.analysis, device, place),
       .bytes = traffic.bytes,
-      .bytes_at_once = traffic.bytes / (steady != nullptr ? 1 : std::max(traffic.transfers, 1.0))};
+      .bytes_at_once = traffic.bytes / (steady != nullptr ? 1 : std::max(traffic.transfers, 1.0)),
+      .is_mostly_upload = budget[upload] >= budget[download]};
   const auto bounds = [&](Nanos time) {
     return time > load.compute && fraction(time, wall) > bounding_share;
   };
   const auto add = [&](auto seen, Nanos time, std::initializer_list<Category> guilty) -> Finding& {
     const std::vector<SiteId> sites = Blame(run.analysis).add(guilty).sites();
     if (run.recording.program() != nullptr) name_call(run, sites, guilty, seen.load);
-    return findings.emplace_back(
-        Finding{seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place,
-                Finding::Kind::steady, sites});
+    return findings.emplace_back(Finding{
+        seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place, {}, sites});
+  };
+  const auto add_for_transfers = [&](auto seen, Nanos time) {
+    Finding& found = add(seen, time, {upload, download});
+    found.proposals = transfer_remedies(run, found, device);
   };
 
   const bool moves_much = load.bytes_at_once >= least_large_transfer;
   const bool is_transfer_bound = moves_much && bounds(transfers);
-  if (is_transfer_bound)
-    add_transfer_remedy(run, load, add(evidence::TransferBound{load}, transfers, {upload, download}));
+  if (is_transfer_bound) add_for_transfers(evidence::TransferBound{load}, transfers);
   const auto pageable = static_cast<Nanos>(static_cast<double>(transfers) *
                                            (traffic.pageable_bytes / std::max(traffic.bytes, 1.0)));
   // Where the device shares the host's memory, the two findings have the same remedy.
   if (moves_much && fraction(pageable, wall) >= least_pageable_share &&
       !(info.shares_host_memory && is_transfer_bound))
-    add_transfer_remedy(run, load,
-                        add(evidence::PageableTransfer{load, pageable}, pageable, {upload, download}));
+    add_for_transfers(evidence::PageableTransfer{load, pageable}, pageable);
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
   if (!bounds(fixed_costs) || (steady == nullptr && traffic.commands < least_commands)) return;
   const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
   Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync})
                               : add(seen, fixed_costs, {launch, sync, upload, download});
-  add_marker_remedy(run, found);
+  found.proposals = launch_remedies(run, found);
 }
 
-}  // namespace
-
-void bottlenecks(const Whole<AnalysedRun>& run, Findings& findings) {
+void bottlenecks(const Whole<ProfiledRun>& run, Findings& findings) {
   // Where devices work side by side, only the overhead of the last to finish costs wall time.
   if (const auto& steady = run.analysis.steady; steady && steady->budgets.last_device != no_device) {
     examine(run, steady->budgets.last_device, &*steady, findings);
@@ -218,6 +251,12 @@ void bottlenecks(const Whole<AnalysedRun>& run, Findings& findings) {
     for (DeviceIndex device = 0; device < run.recording.devices.size(); ++device)
       examine(run, device, nullptr, findings);
   }
+}
+
+}  // namespace
+
+void check_bottlenecks(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, bottlenecks);
 }
 
 }  // namespace cltare::rules

@@ -19,8 +19,8 @@ Interval enqueue_to_result(const PlacedCommand& launch) {
 }
 
 /// The device's launches that compiled within a measured region. It counts them too.
-std::vector<PlacedCommand> find_compiles(const AnalysedRun& run, evidence::LaunchTimeCompile& seen) {
-  const Analysis& analysis = run.analysis;
+std::vector<PlacedCommand> find_compiles(const ProfiledRun& run, evidence::LaunchTimeCompile& seen) {
+  const Profile& analysis = run.analysis;
   const Budget& total = analysis.total.devices[seen.device];
   // A warm run that built nothing uses kernels that an earlier run has launched.
   const bool reuses_kernels = run.recording.run->start == Start::warm &&
@@ -41,19 +41,22 @@ std::vector<PlacedCommand> find_compiles(const AnalysedRun& run, evidence::Launc
 }
 
 /// The part of the launch's stall in which the device did nothing else.
-Nanos own_compile(const AnalysedRun& run, DeviceIndex device, const PlacedCommand& launch) {
+Nanos own_compile(const ProfiledRun& run, DeviceIndex device, const PlacedCommand& launch) {
   Budget budget;
   budget.add(run.analysis.activities.devices[device], launch.stall(), Category::host);
   return budget.inferred(Category::compile);
 }
 
-/// With recompiles the remedy is one work size, which leaves each kernel's first compile. Otherwise it is a
-/// cache.
-Edit without_stalls(bool keeps_first) {
-  return [keeps_first, launched = std::set<std::pair<NameId, std::uint32_t>>()](Step& step) mutable {
+/// Which launches still compile, after a remedy.
+enum class Compiles : std::uint8_t { none, first_of_each_build, first_of_each_kernel };
+
+Edit without_stalls(Compiles left) {
+  return [left, launched = std::set<std::pair<NameId, std::uint32_t>>()](Step& step) mutable {
     if (step.command == nullptr || step.command->record->kind != CommandKind::kernel) return;
+    const Command& launch = *step.command->record;
     const bool is_first =
-        keeps_first && launched.emplace(step.command->record->name, step.command->record->build).second;
+        left != Compiles::none &&
+        launched.emplace(launch.name, left == Compiles::first_of_each_build ? launch.build : 0).second;
     if (step.command->compiled_at_launch() && !is_first) step.limit_overhead(0);
   };
 }
@@ -69,7 +72,7 @@ Edit not_held_up_by(Slices compiling) {
 }
 
 /// Passes `visit` each call that made a program or compiled, and whether that repeated an earlier build.
-void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
+void for_each_compiling_call(const ProfiledRun& run, const auto& visit) {
   std::set<std::pair<std::uint32_t, std::uint64_t>> built;
   for (const Call& call : run.analysis.timing.calls.all()) {
     const bool compiles =
@@ -81,7 +84,7 @@ void for_each_compiling_call(const AnalysedRun& run, const auto& visit) {
 }
 
 /// Adds the figures of the launch that stalled, beside those of later launches.
-void describe_stall(const AnalysedRun& run, const PlacedCommand& stalled, evidence::LaunchTimeCompile& seen) {
+void describe_stall(const ProfiledRun& run, const PlacedCommand& stalled, evidence::LaunchTimeCompile& seen) {
   seen.kernel = run.recording.name(stalled.record->name);
   seen.time = enqueue_to_result(stalled).length();
   seen.compute = stalled.running().length();
@@ -97,9 +100,7 @@ void describe_stall(const AnalysedRun& run, const PlacedCommand& stalled, eviden
   if (!later.empty()) seen.later_time = spread_of(std::move(later)).median;
 }
 
-}  // namespace
-
-void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
+void launch_time_compile(const Whole<ProfiledRun>& run, Findings& findings) {
   constexpr std::size_t most_others = 3;
   for (DeviceIndex device = 0; device < run.analysis.timing.devices.size(); ++device) {
     const Nanos all_hidden = run.analysis.total.devices[device].inferred(Category::compile);
@@ -121,40 +122,94 @@ void launch_time_compile(const Whole<AnalysedRun>& run, Findings& findings) {
     std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
     seen.others.resize(std::min(seen.others.size(), most_others));
     // Launches in several queues can stall at once.
-    Finding& finding = findings.emplace_back(
-        Finding{seen, std::min(cost, all_hidden), enqueue_to_result(longest), Finding::Kind::first_run,
-                Blame(run.analysis).add(run.analysis.timing.enqueuer_of(longest)).sites()});
-    if (run.recording.program() != nullptr) {
-      finding.remedy = without_stalls(seen.recompiles > 0);
-    } else {
-      // The first result waits only for its slowest device.
-      finding.saving = std::min(finding.cost, run.analysis.total.overall.inferred(Category::compile));
-    }
+    // A job's sizes are cltare's own choice.
+    const bool changes_size = seen.recompiles > 0 && run.recording.program() != nullptr;
+    findings.push_back({seen,
+                        std::min(cost, all_hidden),
+                        enqueue_to_result(longest),
+                        {{changes_size ? Remedy::one_group_size : Remedy::keep_cache,
+                          {without_stalls(changes_size ? Compiles::first_of_each_build : Compiles::none)}}},
+                        Blame(run.analysis).add(longest.call).sites(),
+                        Finding::Kind::first_run});
   }
+}
+
+/// With the builds go the calls that make and release their programs and kernels.
+Finding for_needless_builds(const ProfiledRun& run, evidence::Any seen, Remedy remedy, const Calls& builds) {
+  const Interval place{builds.front()->begin, builds.back()->end};
+  const auto for_new_programs = [&recording = run.recording, place](Step& step) {
+    const ObjectKind object = recording.function(*step.record).object;
+    if ((object == ObjectKind::program || object == ObjectKind::kernel) && place.contains(step.record->begin))
+      step.drop();
+  };
+  Finding finding{std::move(seen),
+                  0,
+                  builds.front()->span(),
+                  {{remedy, {both(without_calls(run, builds), for_new_programs)}}}};
+  Blame blame(run.analysis);
+  for (const Call* build : builds) {
+    finding.cost = bounded_sum(finding.cost, build->span().length());
+    blame.add(build, build->span().length());
+  }
+  finding.sites = blame.sites();
+  return finding;
+}
+
+/// The builds of each source that has changed its numbers at least twice. No cache can spare those.
+std::vector<Calls> changing_builds(const ProfiledRun& run) {
+  constexpr std::size_t least_builds = 3;
+  if (std::ranges::count(run.recording.builds, NameId{}, &Build::text_after) ==
+      std::ssize(run.recording.builds))
+    return {};
+  std::map<std::pair<std::uint32_t, std::uint64_t>, Calls> by_shape;
+  for_each_compiling_call(run, [&](const Call& call, bool is_repeat) {
+    const Build* build = run.recording.build(call);
+    if (build != nullptr && !is_repeat)
+      by_shape[{run.recording.process_of(call), build->shape}].push_back(&call);
+  });
+  std::vector<Calls> changing;
+  for (auto& [shape, builds] : by_shape) {
+    const auto differs = [&](const Call* call) { return run.recording.build(*call)->text_after != NameId{}; };
+    if (builds.size() >= least_builds && std::ranges::any_of(builds, differs))
+      changing.push_back(std::move(builds));
+  }
+  return changing;
+}
+
+void changing_source(const UsersCalls& run, Findings& findings) {
+  const Recording& recording = run.recording;
+  evidence::ChangingSource seen;
+  Calls needless;
+  for (const Calls& builds : changing_builds(run)) {
+    needless.insert(needless.end(), builds.begin() + 1, builds.end());
+    if (std::ssize(builds) <= seen.builds) continue;
+    const Build& quoted = *recording.build(**std::ranges::max_element(
+        builds, {}, [&](const Call* call) { return recording.build(*call)->text_after; }));
+    seen = {std::ssize(builds), std::string(recording.name(quoted.text_before)),
+            std::string(recording.name(quoted.text_after))};
+  }
+  if (needless.empty()) return;
+  std::ranges::sort(needless);
+  Finding finding = for_needless_builds(run, seen, Remedy::value_as_argument, needless);
+  Budget meanwhile;
+  meanwhile.add(run.analysis.activities.together(), {needless.front()->begin, needless.back()->end},
+                Category::host);
+  finding.cost = bounded_sum(finding.cost, meanwhile.inferred(Category::compile));
+  Rewrite& change = finding.proposals[0].change;
+  change = change + Rewrite{without_stalls(Compiles::first_of_each_kernel)};
+  findings.push_back(std::move(finding));
 }
 
 void repeated_build(const UsersCalls& run, Findings& findings) {
   if (run.recording.builds.size() < 2) return;
-  std::vector<const Call*> repeats;
-  Nanos cost = 0;
-  Blame blame(run.analysis);
+  Calls repeats;
   for_each_compiling_call(run, [&](const Call& call, bool is_repeat) {
-    if (!is_repeat) return;
-    repeats.push_back(&call);
-    cost = bounded_sum(cost, call.span().length());
-    blame.add(&call, call.span().length());
+    if (is_repeat) repeats.push_back(&call);
   });
-  if (cost < least_rebuilding) return;
-  // With the builds go the calls that make and release their programs and kernels.
-  const auto for_new_programs = [&recording = run.recording, from = repeats.front()->begin,
-                                 until = repeats.back()->end](Step& step) {
-    const FunctionInfo& function = recording.function(*step.record);
-    const bool is_for_program =
-        function.object == ObjectKind::program || function.object == ObjectKind::kernel;
-    if (is_for_program && Interval{from, until}.contains(step.record->begin)) step.drop();
-  };
-  findings.push_back({evidence::RepeatedBuild{std::ssize(repeats)}, cost, repeats.front()->span(),
-                      Finding::Kind::steady, blame.sites(), both(dropping(run, repeats), for_new_programs)});
+  if (repeats.empty()) return;
+  Finding finding =
+      for_needless_builds(run, evidence::RepeatedBuild{std::ssize(repeats)}, Remedy::build_once, repeats);
+  if (finding.cost >= least_rebuilding) findings.push_back(std::move(finding));
 }
 
 void slow_build(const UsersCalls& run, Findings& findings) {
@@ -170,9 +225,11 @@ void slow_build(const UsersCalls& run, Findings& findings) {
   std::vector<Activity> building;
   Interval longest;
   Blame blame(run.analysis);
+  std::set<const Call*> changing;
+  for (const Calls& builds : changing_builds(run)) changing.insert(builds.begin(), builds.end());
   for_each_compiling_call(run, [&](const Call& call, bool is_repeat) {
     const bool builds = recording.function(call).builds();
-    if (is_repeat || (!builds && call.span().length() < shortest_compile)) return;
+    if (is_repeat || changing.contains(&call) || (!builds && call.span().length() < shortest_compile)) return;
     seen.builds += builds ? 1 : 0;
     calls.push_back(&call);
     building.push_back({call.span(), Category::compile});
@@ -186,14 +243,15 @@ void slow_build(const UsersCalls& run, Findings& findings) {
   const Nanos cost = all[Category::compile];
   if (cost < least_slow_build || fraction(cost, total.wall()) < least_building_share) return;
   seen.longest = longest.length();
-  findings.push_back({seen, cost, longest, Finding::Kind::first_run, blame.sites(),
-                      seen.is_from_binaries && seen.is_cached != true
-                          ? nullptr
-                          : both(dropping(run, calls), not_held_up_by(std::move(compiling)))});
+  Proposal proposal{seen.is_cached == true || seen.is_from_binaries ? Remedy::keep_cache
+                                                                    : Remedy::save_binary};
+  if (!seen.is_from_binaries || seen.is_cached == true)
+    proposal.change.timing = both(without_calls(run, calls), not_held_up_by(std::move(compiling)));
+  findings.push_back({seen, cost, longest, {proposal}, blame.sites(), Finding::Kind::first_run});
 }
 
 void repeated_kernel(const UsersCalls& run, Findings& findings) {
-  const auto& [recording, analysis] = static_cast<const AnalysedRun&>(run);
+  const auto& [recording, analysis] = static_cast<const ProfiledRun&>(run);
   if (std::ssize(recording.new_kernels) <= least_kernel_repeats) return;
   std::map<std::pair<ThreadId, NewKernel>, std::int64_t> times_made;
   struct Making {
@@ -238,9 +296,17 @@ void repeated_kernel(const UsersCalls& run, Findings& findings) {
                                })->first.second.name);
   finding.evidence = seen;
   finding.sites = blame.sites();
-  finding.remedy =
-      both(for_calls(dropped, &Step::drop), for_calls(after_binding, [](Step& step) { step.running = 0; }));
+  finding.proposals = {{Remedy::kernel_once,
+                        {both(for_calls(dropped, &Step::drop),
+                              for_calls(after_binding, [](Step& step) { step.running = 0; }))}}};
   findings.push_back(finding);
+}
+
+}  // namespace
+
+void check_compiling(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, launch_time_compile, repeated_build, changing_source, slow_build,
+              repeated_kernel);
 }
 
 }  // namespace cltare::rules

@@ -26,8 +26,8 @@ bool has_generic_kernels(const DeviceInfo& host) {
 }
 
 /// For each region, how long the device's thread only waited for the device.
-std::vector<Nanos> blocked_times(const AnalysedRun& run, DeviceIndex device) {
-  const Analysis& analysis = run.analysis;
+std::vector<Nanos> blocked_times(const ProfiledRun& run, DeviceIndex device) {
+  const Profile& analysis = run.analysis;
   std::vector<Nanos> blocked(analysis.regions.size());
   analysis.activities.waits.for_each([&](const Item& part) {
     const Call& call = analysis.timing.calls.all()[part.source];
@@ -46,9 +46,16 @@ constexpr Nanos least_spinning_of_program = 20 * millisecond;
 constexpr Nanos shortest_sleep = 20 * microsecond;
 
 struct Spinning {
-  evidence::SpinningThread seen;
+  evidence::BusyWait seen;
   Blame blame;
   Interval place;
+  Nanos wall = 0;  ///< Of what was looked at.
+  Nanos least = least_spinning_of_program;
+
+  [[nodiscard]] bool matters() const {
+    return seen.cpu_time >= least && fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time &&
+           fraction(seen.cpu_time, wall) >= least_share_of_wall_time;
+  }
 
   void add(const Recording& recording, const Call& call, Interval waited, Nanos cpu_time) {
     if (seen.function.empty()) seen.function = recording.name(call.name);
@@ -59,8 +66,8 @@ struct Spinning {
   }
 };
 
-Spinning spinning_in_polls(const AnalysedRun& run) {
-  Spinning found{{}, Blame(run.analysis)};
+Spinning spinning_in_polls(const ProfiledRun& run) {
+  Spinning found{{}, Blame(run.analysis), {}, run.analysis.total.overall.wall()};
   if (run.recording.pollings.empty()) return found;
   for (const Call& call : run.recording.calls) {
     const Polling* polling = run.recording.polling(call);
@@ -79,9 +86,9 @@ bool may_compute_in_waits(const DeviceInfo& device) {
   return device.is_processor() && (!device.id.starts_with("pocl/") || device.compute_units < 2);
 }
 
-Spinning spinning_in_waits(const AnalysedRun& run) {
+Spinning spinning_in_waits(const ProfiledRun& run) {
   const auto& [recording, analysis] = run;
-  Spinning found{{}, Blame(analysis)};
+  Spinning found{{}, Blame(analysis), {}, analysis.total.overall.wall()};
   if (recording.cpu_uses.empty() || std::ranges::any_of(recording.devices, may_compute_in_waits))
     return found;
   analysis.activities.waits.for_each([&](const Item& part) {
@@ -97,8 +104,6 @@ Spinning spinning_in_waits(const AnalysedRun& run) {
   return found;
 }
 
-}  // namespace
-
 void slow_baseline(const JobIterations& run, Findings& findings) {
   if (facts_of(run.plan).is_vector) return;  // Those are plain loops.
   for (DeviceIndex device = 0; device < run.recording.devices.size(); ++device) {
@@ -107,8 +112,10 @@ void slow_baseline(const JobIterations& run, Findings& findings) {
     if (info.type != DeviceType::host || !has_generic_kernels(info) || cost < least_baseline_compute)
       continue;
     findings.push_back(
-        {evidence::SlowBaseline{device, compute_gflops(run.plan, run.steady, device).value_or(0)}, cost,
-         run.steady.budgets.span});
+        {evidence::SlowBaseline{device, compute_gflops(run.plan, run.steady, device).value_or(0)},
+         cost,
+         run.steady.budgets.span,
+         {{Remedy::update_blas}}});
   }
 }
 
@@ -128,61 +135,76 @@ void shared_cores(const JobIterations& run, Findings& findings) {
   // They begin together, so at least two are at work until the second-longest ends.
   std::ranges::sort(busy_times, std::greater{});
   seen.together = busy_times[1];
-  findings.push_back({seen, run.over_all_iterations(seen.together), run.steady.budgets.span});
+  findings.push_back(
+      {seen, run.over_all_iterations(seen.together), run.steady.budgets.span, {{Remedy::one_device}}});
 }
 
-void busy_wait(const JobIterations& run, Findings& findings) {
-  const auto processor = std::ranges::find_if(run.plan.shares, &Share::uses_cores);
-  if (processor == run.plan.shares.end()) return;
-  const std::uint32_t cores = processor->device.compute_units;
-  const bool has_spare_core =
-      usable_units(processor->device, run.plan.cores) < cores && !overbooks_cores(run.plan);
-  if (has_spare_core) return;
-  for (DeviceIndex device = 0; device < run.plan.shares.size(); ++device) {
-    evidence::BusyWait seen{device, static_cast<DeviceIndex>(processor - run.plan.shares.begin()),
-                            std::max(cores, 1U)};
-    const std::vector<Nanos> blocked = blocked_times(run, device);
-    Nanos wall = 0;
-    for (std::size_t index = 0; index < blocked.size(); ++index) {
-      const Region& region = run.analysis.regions[index];
-      const auto part = std::ranges::find(region.device_spans, device, &DeviceSpan::device);
-      if (!region.is_finished(Phase::iteration) || part == region.device_spans.end()) continue;
-      wall += region.span.length();
-      seen.blocked += blocked[index];
-      // The thread is taken to have run for all the time in which it was not blocked.
-      seen.cpu_time +=
-          std::clamp<Nanos>(part->cpu_time - (part->span.length() - blocked[index]), 0, blocked[index]);
-    }
-    if (seen.cpu_time >= run.over_all_iterations(least_spinning) &&
-        fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time &&
-        fraction(seen.cpu_time, wall) >= least_share_of_wall_time) {
-      findings.push_back({seen, seen.cpu_time / seen.cores, run.steady.budgets.span});
-    }
+/// A job marks each thread's CPU time in each iteration.
+Spinning spinning_in_iterations(const ProfiledRun& run, const Steady& steady, DeviceIndex device) {
+  Spinning found{{device},
+                 Blame(run.analysis),
+                 steady.budgets.span,
+                 0,
+                 bounded_product(least_spinning, std::ssize(steady.walls))};
+  const std::vector<Nanos> blocked = blocked_times(run, device);
+  for (std::size_t index = 0; index < blocked.size(); ++index) {
+    const Region& region = run.analysis.regions[index];
+    const auto part = std::ranges::find(region.device_spans, device, &DeviceSpan::device);
+    if (!region.is_finished(Phase::iteration) || part == region.device_spans.end()) continue;
+    found.wall += region.span.length();
+    found.seen.blocked += blocked[index];
+    // The thread is taken to have run for all the time in which it was not blocked.
+    found.seen.cpu_time +=
+        std::clamp<Nanos>(part->cpu_time - (part->span.length() - blocked[index]), 0, blocked[index]);
   }
+  return found;
 }
 
-void spinning_thread(const UsersCalls& run, Findings& findings) {
-  const auto& [recording, analysis] = static_cast<const AnalysedRun&>(run);
-  DeviceIndex processor = no_device;
-  for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
-    if (recording.devices[device].is_processor() && analysis.total.devices[device][Category::compute] > 0)
-      processor = device;
+/// A device that computes on the cores where the threads wait, and has none to spare.
+DeviceIndex processor_in_need(const ProfiledRun& run) {
+  const Plan* job = run.recording.job();
+  for (DeviceIndex device = 0; device < run.recording.devices.size(); ++device) {
+    const DeviceInfo& info = run.recording.devices[device];
+    if (!info.is_processor() || run.analysis.total.devices[device][Category::compute] == 0) continue;
+    if (job == nullptr) return device;
+    if (job->shares[device].uses_cores())
+      return usable_units(info, job->cores) < info.compute_units && !overbooks_cores(*job) ? no_device
+                                                                                           : device;
   }
-  const auto matters = [&](const evidence::SpinningThread& seen) {
-    return seen.cpu_time >= least_spinning_of_program &&
-           fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time &&
-           fraction(seen.cpu_time, analysis.total.overall.wall()) >= least_share_of_wall_time;
-  };
-  Spinning found = spinning_in_polls(run);
+  return no_device;
+}
+
+void busy_wait(const ProfiledRun& run, Findings& findings) {
+  const auto& [recording, analysis] = run;
+  const DeviceIndex processor = processor_in_need(run);
+  std::vector all{spinning_in_polls(run)};
   // A driver's own spinning is only worth a remedy if some device lacks that core.
-  if (!matters(found.seen) && processor != no_device) found = spinning_in_waits(run);
-  if (!matters(found.seen)) return;
-  found.seen.processor = processor;
-  const Nanos cost = processor == no_device ? 0
-                                            : std::min(found.seen.cpu_time,
-                                                       analysis.total.devices[processor][Category::compute]) /
-                                                  std::max(recording.devices[processor].compute_units, 1U);
-  findings.push_back({found.seen, cost, found.place, Finding::Kind::steady, found.blame.sites()});
+  if (!all[0].matters() && processor != no_device) {
+    all[0] = spinning_in_waits(run);
+    for (DeviceIndex device = 0; analysis.steady && device < recording.devices.size(); ++device)
+      all.push_back(spinning_in_iterations(run, *analysis.steady, device));
+  }
+  for (Spinning& found : all) {
+    if (!found.matters()) continue;
+    Nanos cost = 0;
+    if (processor != no_device) {
+      found.seen.processor = processor;
+      found.seen.cores = std::max(recording.devices[processor].compute_units, 1U);
+      cost = std::min(found.seen.cpu_time, analysis.total.devices[processor][Category::compute]) /
+             found.seen.cores;
+    }
+    findings.push_back({found.seen,
+                        cost,
+                        found.place,
+                        {{found.seen.polls > 0 ? Remedy::stop_polling : Remedy::spare_core}},
+                        found.blame.sites()});
+  }
+}
+
+}  // namespace
+
+void check_cores(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, slow_baseline, shared_cores, busy_wait);
 }
 
 }  // namespace cltare::rules

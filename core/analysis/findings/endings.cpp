@@ -19,13 +19,13 @@ bool is_fault(int signal) {
          0;
 }
 
-bool is_unfinished(const AnalysedRun& run, const Call& call) {
+bool is_unfinished(const ProfiledRun& run, const Call& call) {
   const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
   return command != nullptr && command->ended_by == 0;
 }
 
 /// The names of those that a processor may have been running, oldest first. With 0, of any process.
-std::vector<std::string> unfinished_cpu_kernels(const AnalysedRun& run, std::uint32_t process) {
+std::vector<std::string> unfinished_cpu_kernels(const ProfiledRun& run, std::uint32_t process) {
   const Recording& recording = run.recording;
   std::vector<std::string> names;
   std::set<NameId> named;
@@ -43,7 +43,7 @@ std::vector<std::string> unfinished_cpu_kernels(const AnalysedRun& run, std::uin
 
 /// The first unfinished command that waits for a user event which was never set. Those have ids, but no
 /// records.
-const Command* command_behind_unset_event(const AnalysedRun& run) {
+const Command* command_behind_unset_event(const ProfiledRun& run) {
   const Timing& timing = run.analysis.timing;
   std::set<CommandId> set_events;
   for (const Call& call : timing.signals) set_events.insert(call.command);
@@ -57,7 +57,7 @@ const Command* command_behind_unset_event(const AnalysedRun& run) {
 }
 
 /// Gives the call that it was blocked in, or null if there was no deadlock.
-const Call* find_deadlock(const AnalysedRun& run, ProgramFailure& seen) {
+const Call* find_deadlock(const ProfiledRun& run, ProgramFailure& seen) {
   const Recording& recording = run.recording;
   if (!recording.gaps().empty() || recording.program()->is_recorded_in_part()) return nullptr;
   const auto makes_event = [&](const Call& call) {
@@ -97,7 +97,7 @@ bool is_in_layer(const Recording& recording, const Crash* crash, ProgramFailure&
 }
 
 /// Gives the call that it crashed in, or null.
-const Call* locate_crash(const AnalysedRun& run, const Crash& crash, ProgramFailure& seen) {
+const Call* locate_crash(const ProfiledRun& run, const Crash& crash, ProgramFailure& seen) {
   const ThreadId thread = run.recording.heartbeat->crashed_thread;
   const std::span open = run.recording.open_calls();
   const auto call = std::ranges::find(open, thread, &Call::thread);
@@ -127,7 +127,7 @@ const Call* locate_crash(const AnalysedRun& run, const Crash& crash, ProgramFail
 }
 
 /// For a program that handles such signals itself, or a file from 0.1.0. Only what is left can be told.
-const Call* guess_at_crash(const AnalysedRun& run, ProgramFailure& seen) {
+const Call* guess_at_crash(const ProfiledRun& run, ProgramFailure& seen) {
   const std::span open = run.recording.open_calls();
   seen.kernels = unfinished_cpu_kernels(run, 0);
   seen.is_inferred = true;
@@ -137,8 +137,6 @@ const Call* guess_at_crash(const AnalysedRun& run, ProgramFailure& seen) {
   seen.cause = Cause::call;
   return &open.front();
 }
-
-}  // namespace
 
 void program_failure(const UsersCalls& run, Findings& findings) {
   const Recording& recording = run.recording;
@@ -166,8 +164,18 @@ void program_failure(const UsersCalls& run, Findings& findings) {
   }
   if (call != nullptr) seen.call = recording.name(call->name);
   seen.kernels.resize(std::min(seen.kernels.size(), most_suspected_kernels));
-  findings.push_back({seen, 0, call != nullptr ? call->span() : run.analysis.total.span,
-                      Finding::Kind::failure, Blame(run.analysis).add(call).sites()});
+  findings.push_back({seen,
+                      0,
+                      call != nullptr ? call->span() : run.analysis.total.span,
+                      {{Remedy::debug}},
+                      Blame(run.analysis).add(call).sites(),
+                      Finding::Kind::failure});
+}
+
+}  // namespace
+
+void check_endings(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, program_failure);
 }
 
 }  // namespace cltare::rules

@@ -6,7 +6,46 @@
 #include "core/analysis/budgets/budget.h"
 #include "core/analysis/sites/site_table.h"
 
-namespace cltare::evidence {
+namespace cltare {
+
+/// What a finding advises. A row is its name, its word in JSON, and whether it always needs something that
+/// cltare can't see.
+// clang-format off
+#define CLTARE_REMEDIES(X) \
+  X(none, "none", false) X(debug, "debug", false) X(check_result, "check-result", false) \
+  X(trace_all, "trace-all", false) X(use_clock, "use-clock", false) X(keep_cache, "keep-cache", false) \
+  X(save_binary, "save-binary", true) X(one_group_size, "one-group-size", true) \
+  X(build_once, "build-once", false) X(value_as_argument, "pass-as-argument", true) \
+  X(kernel_once, "make-kernel-once", false) X(set_up_once, "set-up-once", false) X(warm_up, "warm-up", false) \
+  X(wait_once, "wait-once", false) X(flush, "flush", false) X(overlap, "overlap", false) \
+  X(remove_sleep, "remove-sleep", false) X(stop_polling, "stop-polling", false) \
+  X(spare_core, "spare-core", false) X(speed_up_own_code, "speed-up-own-code", false) \
+  X(fewer_calls, "fewer-calls", true) X(remove_markers, "remove-markers", false) \
+  X(join_launches, "join-launches", true) X(more_work, "more-work", false) \
+  X(upload_once, "upload-once", false) X(restore_on_device, "restore-on-device", false) \
+  X(leave_on_device, "keep-on-device", false) X(copy_on_device, "keep-on-device", false) \
+  X(step_on_device, "keep-on-device", true) X(move_less, "keep-on-device", true) X(pin, "pin-memory", false) \
+  X(map, "map-buffers", true) X(merge_transfers, "merge-transfers", false) \
+  X(upload_as_argument, "pass-as-argument", false) X(stop_blocking, "stop-blocking", false) \
+  X(read_less_often, "read-less-often", true) X(reuse_buffers, "reuse-buffers", false) \
+  X(refill_buffer, "refill-buffer", false) X(release, "release", false) X(optimise, "optimise", false) \
+  X(less_private_memory, "less-private-memory", false) X(pad_grid, "pad-grid", true) \
+  X(larger_groups, "larger-groups", true) X(more_groups, "more-groups", true) \
+  X(speed_up_kernel, "speed-up-kernel", false) X(use_other_device, "use-other-device", true) \
+  X(flush_denormals, "flush-denormals", true) X(find_growth, "find-growth", false) \
+  X(one_device, "use-one-device", false) X(move_split, "move-split", true) X(update_blas, "update-openblas", false)
+// clang-format on
+
+#define CLTARE_ENUMERATOR(name, ...) name,
+enum class Remedy : std::uint8_t { CLTARE_REMEDIES(CLTARE_ENUMERATOR) };
+#undef CLTARE_ENUMERATOR
+#define CLTARE_WORD(name, text, is_assumed) std::string_view(text),
+constexpr auto words_of(Remedy /*tag*/) {
+  return std::array{CLTARE_REMEDIES(CLTARE_WORD)};
+}
+#undef CLTARE_WORD
+
+namespace evidence {
 
 struct RunFailure {
   static constexpr std::string_view id = "failure";
@@ -57,6 +96,9 @@ struct FailedCall {
   std::int32_t result = 0;
   bool failed_in_command = false;  ///< The call succeeded, and its command failed later.
   std::int64_t count = 0;
+  /// Later calls that complained of what this one should have made. Each function is named once.
+  std::vector<std::string> followers;
+  std::int64_t follower_count = 0;
 };
 
 struct UntrustedTimer {
@@ -86,6 +128,14 @@ struct RepeatedBuild {
   std::int64_t repeats = 0;
 };
 
+/// Builds whose sources differ only in their numbers.
+struct ChangingSource {
+  static constexpr std::string_view id = "changing-source";
+  std::int64_t builds = 0;
+  std::string before;
+  std::string after;
+};
+
 /// Where one device's time goes, in one iteration or over a whole run.
 struct DeviceLoad {
   DeviceIndex device = 0;
@@ -96,6 +146,7 @@ struct DeviceLoad {
   Nanos hidden_transfers = 0;  ///< More of them, which ran beside compute.
   double bytes = 0;            ///< Up and down.
   double bytes_at_once = 0;    ///< In the iteration, or in a whole run's average transfer.
+  bool is_mostly_upload = false;
   // For a program: the function that is most to blame, and how often its line calls it.
   std::string call;
   std::int64_t calls = 0;
@@ -127,29 +178,18 @@ struct FirstRunCost {
   Category cause = Category::compile;  ///< The category that differs most, and by how much.
   Nanos cause_time = 0;
   std::int64_t iterations = 0;  ///< After these, the difference is under a tenth of the total.
+  bool is_loop = false;         ///< A program's. Otherwise the first run of a job, with its set-up.
 };
 
+/// Iterations with equal work, or launches of one kernel that are all alike.
 struct SlowingDown {
   static constexpr std::string_view id = "slowing-down";
   std::int64_t iterations = 0;
   Nanos early = 0;  ///< The medians of the first quarter and the last.
   Nanos late = 0;
-};
-
-/// A loop's first iteration.
-struct FirstIteration {
-  static constexpr std::string_view id = "first-run-cost";
-  FirstRunCost cost;
-};
-
-/// A loop's iterations, or the launches of one kernel that are all alike.
-struct ProgramSlowingDown {
-  static constexpr std::string_view id = "slowing-down";
-  SlowingDown trend;
-  std::int64_t onset = 0;   ///< The first that is clearly slower, counted from 1.
-  Nanos onset_time = 0;     ///< From the start of the program.
-  std::string kernel;       ///< Empty for a loop.
-  bool is_compute = false;  ///< Most of the growth is in kernels.
+  std::int64_t onset = 0;  ///< The first that is clearly slower, counted from 1.
+  Nanos onset_time = 0;    ///< From the start of the run.
+  std::string kernel;      ///< Empty for iterations.
 };
 
 struct SplitSlower {
@@ -179,23 +219,16 @@ struct SharedCores {
   DeviceIndex quickest = 0;  ///< The one of them that took the least time for each row.
 };
 
+/// A thread that uses the processor while it only waits.
 struct BusyWait {
   static constexpr std::string_view id = "busy-wait";
-  DeviceIndex device = 0;
-  DeviceIndex processor = 0;  ///< The device that lacks the core.
-  std::int64_t cores = 0;
+  DeviceIndex device = no_device;     ///< That it waits for, if it serves only one.
+  DeviceIndex processor = no_device;  ///< A device that computes on the same cores.
+  std::int64_t cores = 0;             ///< Of that.
+  std::string function;
+  std::int64_t polls = 0;  ///< 0 if it is the driver that spins, inside a wait.
   Nanos blocked = 0;
   Nanos cpu_time = 0;  ///< The least that the thread used while it was blocked.
-};
-
-/// A program's thread that uses the processor while it only waits.
-struct SpinningThread {
-  static constexpr std::string_view id = "busy-wait";
-  std::string function;
-  std::int64_t polls = 0;             ///< 0 if it is the driver that spins, inside a wait.
-  DeviceIndex processor = no_device;  ///< A device that computes on the same cores.
-  Nanos blocked = 0;
-  Nanos cpu_time = 0;
 };
 
 struct SlowBaseline {
@@ -210,7 +243,6 @@ struct SyncEveryLaunch {
   std::int64_t launches = 0;
   std::int64_t waits = 0;
   bool is_estimate = false;  ///< Some launches had no timestamps.
-  bool has_other_threads = false;
 };
 
 struct LateFlush {
@@ -246,8 +278,8 @@ struct Leak {
 /// The devices stand idle while the program's own code runs or sleeps.
 struct HostBound {
   static constexpr std::string_view id = "host-bound";
-  /// The last two leave the device too little work to hide the host's behind.
-  enum class Cause : std::uint8_t { asleep, taking_turns, own_work, many_calls };
+  /// `own_work` and `many_calls` leave the device too little work to hide the host's behind.
+  enum class Cause : std::uint8_t { asleep, taking_turns, own_work, many_calls, paced, input };
 
   Cause cause = Cause::own_work;
   Nanos span = 0;
@@ -258,9 +290,12 @@ struct HostBound {
   std::int64_t count = 0;
   Nanos time = 0;
   Nanos asleep = 0;
+  Nanos period = 0;  ///< From one pause to the next, where those set the pace.
+  Nanos headroom = 0;
+  bool is_seen = false;  ///< The system told what the thread waited for.
 };
 constexpr auto words_of(HostBound::Cause /*tag*/) {
-  return word_list("asleep", "taking-turns", "own-work", "many-calls");
+  return word_list("asleep", "taking-turns", "own-work", "many-calls", "paced", "input");
 }
 
 struct SmallTransfers {
@@ -279,7 +314,9 @@ struct RepeatedTransfer {
   bool makes_buffers = false;  ///< Each upload is a buffer that is made with a copy.
   std::int64_t count = 0;
   std::int64_t compared = 0;
-  std::uint64_t bytes = 0;  ///< Of each.
+  std::uint64_t bytes = 0;   ///< Of each.
+  std::int64_t places = 0;   ///< That they go to.
+  bool lacks_first = false;  ///< The very first was not compared.
 };
 
 struct SlowBuild {
@@ -340,12 +377,39 @@ struct PartialTiming {
   bool is_whole_run = false;  ///< Otherwise the rest lies between its first command and its last.
 };
 
-using Any =
-    std::variant<UnseenWork, RunFailure, ProgramFailure, FailedCall, UntrustedTimer, LaunchTimeCompile,
-                 RepeatedBuild, TransferBound, PageableTransfer, LaunchBound, FirstRunCost, SlowingDown,
-                 SplitSlower, SplitImbalance, SharedCores, BusyWait, SlowBaseline, SyncEveryLaunch, LateFlush,
-                 SerialisedDevices, RepeatedAllocation, Leak, FirstIteration, ProgramSlowingDown,
-                 SpinningThread, HostBound, SmallTransfers, RepeatedTransfer, SlowBuild, RepeatedKernel,
-                 BuildOptions, RegisterSpill, PoorWorkSize, PartialTiming>;
+/// Kernels have most of the time.
+struct KernelBound {
+  static constexpr std::string_view id = "kernel-bound";
+  AlikeLaunches longest;  ///< All of that kernel's.
+  Nanos all_kernels = 0;
+  Nanos wall = 0;
+  std::optional<std::int64_t> launch;  ///< A typical costly one, counted from 1.
+  Nanos launch_time = 0;
+};
 
-}  // namespace cltare::evidence
+struct UnusedDevice {
+  static constexpr std::string_view id = "unused-device";
+  DeviceIndex used = 0;
+  std::size_t stronger = 0;  ///< Among the offered devices.
+  double ratio = 0;          ///< Of their peaks, roughly.
+  Nanos wall = 0;
+};
+
+// clang-format off
+#define CLTARE_EVIDENCE(X) \
+  X(UnseenWork) X(RunFailure) X(ProgramFailure) X(FailedCall) X(UntrustedTimer) X(LaunchTimeCompile) \
+  X(RepeatedBuild) X(ChangingSource) X(TransferBound) X(PageableTransfer) X(LaunchBound) X(FirstRunCost) \
+  X(SlowingDown) X(SplitSlower) X(SplitImbalance) X(SharedCores) X(BusyWait) X(SlowBaseline) \
+  X(SyncEveryLaunch) X(LateFlush) X(SerialisedDevices) X(RepeatedAllocation) X(Leak) X(HostBound) \
+  X(SmallTransfers) X(RepeatedTransfer) X(SlowBuild) X(RepeatedKernel) X(BuildOptions) X(RegisterSpill) \
+  X(PoorWorkSize) X(PartialTiming) X(KernelBound) X(UnusedDevice)
+// clang-format on
+
+template <class Ignored, class... Kinds>
+using VariantOfRest = std::variant<Kinds...>;
+#define CLTARE_AFTER_COMMA(Kind) , Kind
+using Any = VariantOfRest<void CLTARE_EVIDENCE(CLTARE_AFTER_COMMA)>;
+#undef CLTARE_AFTER_COMMA
+
+}  // namespace evidence
+}  // namespace cltare

@@ -1,13 +1,12 @@
 // Iterations that don't all take the same time.
 #include <cmath>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
 namespace cltare::rules {
 namespace {
 
-/// Any process takes some time to start. Below this nobody notices it.
-constexpr Nanos least_first_run_cost = 250 * millisecond;
 constexpr double least_first_run_growth = 0.5;
 /// A one-off cost stops mattering once the iterations take this many times as long as it does.
 constexpr Nanos times_one_off_cost = 9;
@@ -15,14 +14,17 @@ constexpr Nanos times_one_off_cost = 9;
 constexpr std::size_t least_iterations_for_trend = 8;
 constexpr std::size_t most_groups = 12;
 constexpr double least_rising_share = 0.85;
-constexpr double least_slowdown = 1.15;
+constexpr double least_sudden_slowdown = 3;
 constexpr Nanos least_time_lost = 20 * millisecond;
 
-// A program has no set-up in its first iteration, and shares the machine with its own other work.
-constexpr Nanos least_first_iteration_cost = 100 * millisecond;
-constexpr double least_steady_slowdown_of_program = 1.5;
-constexpr double least_sudden_slowdown = 3;
-constexpr double least_share_of_run_lost = 0.02;
+/// A job's first run holds its set-up. A program has none in its first iteration, and shares the machine with
+/// its own other work.
+struct Limits {
+  Nanos first_cost;
+  double slowdown;
+};
+constexpr Limits of_job{250 * millisecond, 1.15};
+constexpr Limits of_program{100 * millisecond, 1.5};
 
 /// Medians of consecutive groups, so that single slow iterations don't count.
 std::vector<Nanos> group_medians(const std::vector<Nanos>& walls) {
@@ -42,23 +44,6 @@ double rising_share(const std::vector<Nanos>& values) {
   return fraction(rising, std::ssize(values) * (std::ssize(values) - 1) / 2);
 }
 
-/// None unless the first costs at least `least_extra` more.
-std::optional<evidence::FirstRunCost> cost_of_first(const Budget& first, const Steady& steady,
-                                                    Nanos least_extra) {
-  const Nanos later = std::max<Nanos>(steady.typical.overall.wall(), 1);
-  const Nanos extra = first.wall() - later;
-  if (extra < least_extra || fraction(extra, later) < least_first_run_growth) return std::nullopt;
-  const auto growth = [&](Category category) { return first[category] - steady.budgets.overall[category]; };
-  const Category cause = std::ranges::max(all_categories, {}, growth);
-  return {{first.wall(), later, cause, growth(cause), (times_one_off_cost * extra + later - 1) / later}};
-}
-
-evidence::SlowingDown trend_of(const std::vector<Nanos>& times) {
-  const auto quarter = std::ssize(times) / 4;
-  return {std::ssize(times), spread_of({times.begin(), times.begin() + quarter}).median,
-          spread_of({times.end() - quarter, times.end()}).median};
-}
-
 struct Slowdown {
   evidence::SlowingDown trend;
   std::size_t onset = 0;  ///< A position among the times.
@@ -66,17 +51,18 @@ struct Slowdown {
 };
 
 /// Of times that rise steadily, or jump and stay up.
-std::optional<Slowdown> slowdown_in(const std::vector<Nanos>& times) {
+std::optional<Slowdown> slowdown_in(const std::vector<Nanos>& times, const Limits& limits) {
   if (times.size() < least_iterations_for_trend) return std::nullopt;
   const std::vector<Nanos> groups = group_medians(times);
   const auto quarter = std::ssize(groups) / 4;
-  Slowdown found{trend_of(times)};
+  Slowdown found{{std::ssize(times), spread_of({times.begin(), times.begin() + std::ssize(times) / 4}).median,
+                  spread_of({times.end() - std::ssize(times) / 4, times.end()}).median}};
   // It may have begun within the first quarter.
   if (times.size() >= least_iterations_for_trend * most_groups / 2)
     found.trend.early = std::min(found.trend.early, groups[0]);
   const Nanos early = found.trend.early;
-  const bool has_risen = rising_share(groups) >= least_rising_share &&
-                         fraction(found.trend.late, early) >= least_steady_slowdown_of_program;
+  const bool has_risen =
+      rising_share(groups) >= least_rising_share && fraction(found.trend.late, early) >= limits.slowdown;
   if (!has_risen &&
       fraction(*std::min_element(groups.end() - quarter, groups.end()), early) < least_sudden_slowdown)
     return std::nullopt;
@@ -97,102 +83,176 @@ std::optional<Slowdown> slowdown_in(const std::vector<Nanos>& times) {
   return found;
 }
 
-std::optional<Finding> slowing_launches(const AnalysedRun& run, const LaunchTotal& launches) {
+/// What the commands that begin in `span` were asked to do.
+struct Demand {
+  double commands = 0;
+  double bytes = 0;
+  double work_items = 0;
+  bool has_new_values = false;
+
+  Demand(const ProfiledRun& run, Interval span, std::optional<NameId> kernel) {
+    const std::span<const Call> calls = run.analysis.timing.calls.all();
+    for (const Call& call :
+         std::span(std::ranges::lower_bound(calls, span.begin, {}, &Call::begin), calls.end())) {
+      if (call.begin >= span.end) break;
+      const Command* command = run.analysis.timing.calls.command_of(call);
+      if (command == nullptr || command->name != kernel.value_or(command->name)) continue;
+      ++commands;
+      bytes += static_cast<double>(command->bytes);
+      has_new_values = has_new_values || command->has_new_values;
+      if (const WorkSize* size = run.recording.work_size(command->work_size))
+        work_items +=
+            std::accumulate(size->global.begin(), size->global.end(), 1.0, std::multiplies<double>{});
+    }
+  }
+
+  [[nodiscard]] bool exceeds(const Demand& other) const {
+    constexpr double most_growth = 1.1;
+    return commands > most_growth * other.commands || bytes > most_growth * other.bytes ||
+           work_items > most_growth * other.work_items;
+  }
+};
+
+std::optional<Finding> slowing_launches(const ProfiledRun& run, const LaunchTotal& launches) {
   std::vector<Nanos> times;
   for (const Interval& sample : launches.samples) times.push_back(sample.length());
-  std::optional<Slowdown> found = slowdown_in(times);
-  if (!found) return std::nullopt;
-  found->trend.iterations = launches.timed;
+  std::optional<Slowdown> found = slowdown_in(times, of_program);
+  // An argument can say how much there is to do.
+  if (!found || Demand(run, run.analysis.total.span, launches.name).has_new_values) return std::nullopt;
   const Interval onset = launches.samples[found->onset];
-  return Finding{
-      evidence::ProgramSlowingDown{
-          found->trend, static_cast<std::int64_t>(found->onset) * launches.stride + 1,
-          onset.begin - origin_of(run.analysis), std::string(run.recording.name(launches.name)), true},
-      std::min(bounded_product(found->cost, launches.stride), launches.variant.time.value_or(0)), onset,
-      Finding::Kind::steady, launches.site != SiteId{} ? std::vector{launches.site} : std::vector<SiteId>{}};
+  return Finding{evidence::SlowingDown{launches.timed, found->trend.early, found->trend.late,
+                                       static_cast<std::int64_t>(found->onset) * launches.stride + 1,
+                                       onset.begin - origin_of(run.analysis),
+                                       std::string(run.recording.name(launches.name))},
+                 std::min(bounded_product(found->cost, launches.stride), launches.variant.time.value_or(0)),
+                 onset,
+                 {{Remedy::flush_denormals}},
+                 listed(launches.site)};
 }
 
-std::optional<Finding> slowing_loop(const AnalysedRun& run, const Loop& loop) {
+/// A job's later iterations, or those of a program's loop.
+struct Repeated {
+  const Budgets* first;  ///< Null if its time says nothing.
+  const Steady& later;
+  std::function<Interval(std::size_t)> span_of_later;
+  const Loop* loop = nullptr;
+
+  [[nodiscard]] const Limits& limits() const { return loop != nullptr ? of_program : of_job; }
+};
+
+std::vector<Repeated> repeated_regions(const ProfiledRun& run) {
+  const Profile& analysis = run.analysis;
+  std::vector<Repeated> all;
+  if (analysis.steady) {
+    all.push_back({analysis.first ? &*analysis.first : nullptr, *analysis.steady, [&](std::size_t position) {
+                     const auto region =
+                         std::ranges::find(analysis.regions, position + 1, &Region::iteration);
+                     return region != analysis.regions.end() ? region->span : Interval{};
+                   }});
+  }
+  for (const Loop& loop : analysis.loops) {
+    const bool has_first = &loop == analysis.main_loop() && run.recording.program()->records_after == 0;
+    all.push_back({has_first ? &loop.first : nullptr, loop.later,
+                   [&](std::size_t position) { return loop.span_of(position + 1, position + 1); }, &loop});
+  }
+  return all;
+}
+
+/// Where its kernels grow, they are judged one by one, since only there is it known whether their work is
+/// equal.
+bool grows_between_kernels(const ProfiledRun& run, const Repeated& region, const Slowdown& found) {
+  const Loop& loop = *region.loop;
   // Threads that share a driver or a device hold each other up, which is no growth.
   const auto competes = [&](const Loop& other) {
     return other.thread != loop.thread && !overlap(other.extent, loop.extent).empty();
   };
-  if (std::ranges::any_of(run.analysis.loops, competes)) return std::nullopt;
-  std::optional<Slowdown> found = slowdown_in(loop.later.walls);
-  if (!found) return std::nullopt;
+  if (std::ranges::any_of(run.analysis.loops, competes)) return false;
   const std::size_t count = loop.iterations.size();
-  const Interval onset = loop.span_of(found->onset + 1, found->onset + 1);
-  const auto compute_in = [&](std::size_t from) {
-    Budget budget;
-    budget.add(run.analysis.activities.together(), loop.span_of(from, from + count / 4 - 1), Category::host);
-    return budget[Category::compute] / static_cast<Nanos>(count / 4);
-  };
-  const bool is_compute =
-      2 * (compute_in(count - count / 4) - compute_in(1)) > found->trend.late - found->trend.early;
-  found->trend.iterations = loop.count();
-  return Finding{evidence::ProgramSlowingDown{found->trend, static_cast<std::int64_t>(found->onset) + 2,
-                                              onset.begin - origin_of(run.analysis), "", is_compute},
+  const std::array quarters{loop.span_of(1, count / 4), loop.span_of(count - count / 4, count - 1)};
+  std::array<Budget, 2> budgets;
+  for (std::size_t index = 0; index < 2; ++index)
+    budgets[index].add(run.analysis.activities.together(), quarters[index], Category::host);
+  const Nanos growth =
+      (budgets[1][Category::compute] - budgets[0][Category::compute]) / static_cast<Nanos>(count / 4);
+  return 2 * growth <= found.trend.late - found.trend.early &&
+         !Demand(run, quarters[1], {}).exceeds(Demand(run, quarters[0], {}));
+}
+
+std::optional<Finding> slowing_iterations(const ProfiledRun& run, const Repeated& region) {
+  std::optional<Slowdown> found = slowdown_in(region.later.walls, region.limits());
+  const Loop* loop = region.loop;
+  if (!found || (loop != nullptr && !grows_between_kernels(run, region, *found))) return std::nullopt;
+  const Interval onset = region.span_of_later(found->onset);
+  // A loop's first iteration is one of them.
+  const std::int64_t before = loop != nullptr ? 1 : 0;
+  found->trend.iterations += before;
+  found->trend.onset = static_cast<std::int64_t>(found->onset) + 1 + before;
+  found->trend.onset_time = onset.begin - origin_of(run.analysis);
+  return Finding{found->trend,
                  found->cost,
                  onset,
-                 Finding::Kind::steady,
-                 {loop.site}};
+                 {{Remedy::find_growth}},
+                 listed(loop != nullptr ? loop->site : SiteId{})};
 }
 
-}  // namespace
-
-void first_run_cost(const Iterations& run, Findings& findings) {
-  if (!run.analysis.first) return;
-  if (const auto seen = cost_of_first(run.analysis.first->overall, run.steady, least_first_run_cost))
-    findings.push_back({.evidence = *seen,
-                        .cost = seen->first - seen->later,
-                        .place = run.analysis.first->span,
-                        .kind = Finding::Kind::first_run,
-                        .saving = seen->first - seen->later});
-}
-
-void first_iteration_cost(const UsersCalls& run, Findings& findings) {
-  const Loop* loop = run.analysis.main_loop();
-  if (loop == nullptr || run.recording.program()->records_after > 0) return;
-  const auto seen = cost_of_first(loop->first.overall, loop->later, least_first_iteration_cost);
+std::optional<Finding> costly_first(const ProfiledRun& run, const Repeated& region) {
+  const Profile& analysis = run.analysis;
+  const Budget& first = region.first->overall;
+  const Nanos later = std::max<Nanos>(region.later.typical.overall.wall(), 1);
+  const Nanos extra = first.wall() - later;
+  if (extra < region.limits().first_cost || fraction(extra, later) < least_first_run_growth)
+    return std::nullopt;
+  const auto growth = [&](Category category) {
+    return first[category] - region.later.budgets.overall[category];
+  };
+  const Category cause = std::ranges::max(all_categories, {}, growth);
+  Finding finding{
+      evidence::FirstRunCost{first.wall(), later, cause, growth(cause),
+                             (times_one_off_cost * extra + later - 1) / later, region.loop != nullptr},
+      extra,
+      region.first->span,
+      {{Remedy::set_up_once, {}, Basis::measured}},
+      {},
+      Finding::Kind::first_run,
+      extra};
+  if (region.loop == nullptr) return finding;
   // A later one that takes about as long has the same cause, such as a check in every tenth.
-  if (!seen || 2 * (seen->first - loop->later.spread.high) < seen->first - seen->later) return;
-  const Analysis& analysis = run.analysis;
-  Blame blame(analysis);
-  blame.add(
-      total_sites(run.recording, analysis.timing, analysis.activities, analysis.sites, loop->first.span),
-      {seen->cause});
-  if (blame.sites().empty()) blame.add(loop->site, 0);
-  findings.push_back({evidence::FirstIteration{*seen}, seen->first - seen->later, loop->first.span,
-                      Finding::Kind::first_run, blame.sites()});
+  if (2 * (first.wall() - region.later.spread.high) < extra) return std::nullopt;
+  finding.proposals = {{cause == Category::compile ? Remedy::keep_cache : Remedy::warm_up}};
+  finding.saving.reset();
+  finding.sites = Blame(analysis)
+                      .add(total_sites(run.recording, analysis.timing, analysis.activities, analysis.sites,
+                                       finding.place),
+                           {cause})
+                      .sites();
+  if (finding.sites.empty()) finding.sites = listed(region.loop->site);
+  return finding;
 }
 
-void program_slowing_down(const Whole<UsersCalls>& run, Findings& findings) {
+void first_run_cost(const ProfiledRun& run, Findings& findings) {
+  for (const Repeated& region : repeated_regions(run)) {
+    if (const auto found = region.first != nullptr ? costly_first(run, region) : std::nullopt)
+      findings.push_back(*found);
+  }
+}
+
+void slowing_down(const Whole<ProfiledRun>& run, Findings& findings) {
   std::optional<Finding> worst;
   const auto consider = [&](const std::optional<Finding>& found, Nanos margin) {
-    if (found && found->cost >= least_time_lost && found->cost > (worst ? margin * worst->cost : 0) &&
-        fraction(found->cost, run.analysis.total.overall.wall()) >= least_share_of_run_lost)
+    if (found && found->cost >= least_time_lost && found->cost > (worst ? margin * worst->cost : 0))
       worst = found;
   };
   for (const LaunchTotal& launches : run.analysis.by_site.launches)
     consider(slowing_launches(run, launches), 1);
   // A kernel says more than the loop that it is in, unless it explains under half of that.
-  for (const Loop& loop : run.analysis.loops) consider(slowing_loop(run, loop), 2);
+  for (const Repeated& region : repeated_regions(run)) consider(slowing_iterations(run, region), 2);
   if (worst) findings.push_back(*worst);
 }
 
-void slowing_down(const Iterations& run, Findings& findings) {
-  const std::vector<Nanos>& walls = run.steady.walls;
-  if (walls.size() < least_iterations_for_trend || rising_share(group_medians(walls)) < least_rising_share)
-    return;
-  const auto [count, early, late] = trend_of(walls);
-  Nanos cost = 0;
-  for (const Nanos wall : walls) cost += wall - early;
-  if (fraction(late, early) < least_slowdown || cost < least_time_lost) return;
-  Interval place;
-  for (const Region& region : run.analysis.regions) {
-    if (region.phase == Phase::iteration) place = hull(place, region.span);
-  }
-  findings.push_back({evidence::SlowingDown{count, early, late}, cost, place});
+}  // namespace
+
+void check_iterations(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, first_run_cost, slowing_down);
 }
 
 }  // namespace cltare::rules

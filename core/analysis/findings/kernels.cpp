@@ -1,8 +1,9 @@
-// Kernels that are slow because of how they were built or launched. What a remedy gains is not predicted,
-// since the kernel itself would get faster.
+// Kernels that have the time, and what their builds, work sizes and devices add to it. What a remedy gains is
+// seldom predicted, since the kernel itself would get faster.
 #include <cmath>
 #include <map>
 
+#include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 #include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
@@ -24,7 +25,7 @@ constexpr std::uint64_t least_group_on_cpu = 4;
 /// `examine` gives the evidence against some launches, or none. Those of one kernel from one line are blamed
 /// together, if they matter. The finding has the evidence of the longest, and the time of all.
 template <class Evidence>
-void find_in_launches(const AnalysedRun& run, Findings& findings, const auto& examine) {
+void find_in_launches(const ProfiledRun& run, Findings& findings, Remedy remedy, const auto& examine) {
   std::map<std::tuple<SiteId, DeviceIndex, NameId>, Finding> suspects;
   for (const LaunchTotal& launches : run.analysis.by_site.launches) {
     if (launches.samples.empty() || launches.variant.build == nullptr) continue;
@@ -38,7 +39,7 @@ void find_in_launches(const AnalysedRun& run, Findings& findings, const auto& ex
     alike.time = suspect.cost = bounded_sum(suspect.cost, launches.variant.time.value_or(0));
     suspect.place = hull(suspect.place, hull(launches.samples.front(), launches.samples.back()));
   }
-  Finding finding;
+  Finding finding{.proposals = {{remedy}}};
   Blame blame(run.analysis);
   Nanos longest = 0;
   for (auto& [key, suspect] : suspects) {
@@ -130,8 +131,6 @@ std::optional<PoorWorkSize> examine_work_size(const Recording& recording, const 
   return seen(PoorWorkSize::Cause::indivisible);
 }
 
-}  // namespace
-
 void build_options(const UsersCalls& run, Findings& findings) {
   using evidence::BuildOptions;
   const auto examine = [&](const LaunchTotal& launches,
@@ -143,7 +142,7 @@ void build_options(const UsersCalls& run, Findings& findings) {
     }
     return std::nullopt;
   };
-  find_in_launches<BuildOptions>(run, findings, examine);
+  find_in_launches<BuildOptions>(run, findings, Remedy::optimise, examine);
   if (findings.empty() || !findings.back().is<BuildOptions>()) return;
   // The line to change is the build's.
   Blame builds(run.analysis);
@@ -158,19 +157,144 @@ void build_options(const UsersCalls& run, Findings& findings) {
 
 void register_spill(const UsersCalls& run, Findings& findings) {
   using evidence::RegisterSpill;
-  find_in_launches<RegisterSpill>(run, findings, [](const LaunchTotal& launches, const DeviceInfo& device) {
-    // A CPU keeps private memory on its stack, which is quick.
-    const std::uint64_t bytes = launches.variant.build->private_bytes;
-    return device.type == DeviceType::gpu && bytes >= least_spilled_bytes
-               ? std::optional(RegisterSpill{{}, bytes})
-               : std::nullopt;
-  });
+  find_in_launches<RegisterSpill>(run, findings, Remedy::less_private_memory,
+                                  [](const LaunchTotal& launches, const DeviceInfo& device) {
+                                    // A CPU keeps private memory on its stack, which is quick.
+                                    const std::uint64_t bytes = launches.variant.private_bytes.value_or(0);
+                                    return device.type == DeviceType::gpu && bytes >= least_spilled_bytes
+                                               ? std::optional(RegisterSpill{{}, bytes})
+                                               : std::nullopt;
+                                  });
 }
 
 void work_size(const UsersCalls& run, Findings& findings) {
-  find_in_launches<PoorWorkSize>(run, findings, [&](const LaunchTotal& launches, const DeviceInfo& device) {
-    return examine_work_size(run.recording, launches, device);
-  });
+  find_in_launches<PoorWorkSize>(run, findings, Remedy::pad_grid,
+                                 [&](const LaunchTotal& launches, const DeviceInfo& device) {
+                                   return examine_work_size(run.recording, launches, device);
+                                 });
+  if (const auto* seen = findings.empty() ? nullptr : std::get_if<PoorWorkSize>(&findings.back().evidence))
+    findings.back().proposals[0].remedy =
+        std::array{Remedy::pad_grid, Remedy::larger_groups, Remedy::more_groups}.at(
+            static_cast<std::size_t>(seen->cause));
+}
+
+/// Whether kernels have most of the time that is left once the drivers have loaded and compiled.
+bool have_kernels_the_time(const Profile& analysis) {
+  constexpr Nanos least_compute = 20 * millisecond;
+  constexpr double least_share_of_run = 0.1;
+  const Budget all = analysis.total.overall.without_tracing();
+  const Nanos compute = all[Category::compute];
+  const Loop* loop = analysis.main_loop();
+  const Budget& typical = loop != nullptr ? loop->later.typical.overall : all;
+  const bool has_most = 2 * compute >= all.wall() - all[Category::startup] - all[Category::compile] ||
+                        2 * typical[Category::compute] > typical.wall();
+  return has_most && compute >= least_compute && fraction(compute, all.wall()) >= least_share_of_run;
+}
+
+/// Half of the kernel's time is in launches that take as long as this one, or longer.
+void find_typical_launch(const ProfiledRun& run, const Total& kernel, Finding& finding) {
+  struct Timed {
+    Nanos time = 0;
+    std::int64_t number = 0;
+    const Call* call = nullptr;
+  };
+  constexpr std::int64_t most_samples = 4096;
+  std::vector<Timed> samples;
+  std::int64_t number = 0;
+  Nanos rest = 0;
+  for (const Call& call : run.analysis.timing.calls.all()) {
+    const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
+    if (command == nullptr || command->kind != CommandKind::kernel ||
+        run.recording.name(command->name) != kernel.name)
+      continue;
+    const auto placed = number++ % (kernel.count / most_samples + 1) == 0
+                            ? run.analysis.timing.placed_command_of(run.recording, call)
+                            : std::nullopt;
+    if (!placed || run.recording.device_of(call.queue) != kernel.device) continue;
+    samples.push_back({placed->running().length(), number, &call});
+    rest = bounded_sum(rest, placed->running().length());
+  }
+  std::ranges::stable_sort(samples, std::greater{}, &Timed::time);
+  rest /= 2;
+  const auto typical =
+      std::ranges::find_if(samples, [&](const Timed& one) { return (rest -= one.time) <= 0; });
+  if (typical == samples.end()) return;
+  auto& seen = std::get<evidence::KernelBound>(finding.evidence);
+  seen.launch_time = typical->time;
+  if (run.recording.program()->records_after == 0 && !run.recording.may_lack_commands())
+    seen.launch = typical->number;
+  finding.sites = listed(run.analysis.sites.of(*typical->call));
+  finding.place = run.analysis.timing.placed_command_of(run.recording, *typical->call)
+                      .value_or(PlacedCommand{})
+                      .running();
+}
+
+void kernel_bound(const UsersCalls& run, Findings& findings) {
+  const Profile& analysis = run.analysis;
+  if (!have_kernels_the_time(analysis) || analysis.kernels.empty()) return;
+  const Total& kernel = analysis.kernels.front();
+  if (!kernel.time || kernel.device == no_device) return;
+  // No time is known to be lost, so it has no cost.
+  Finding finding{evidence::KernelBound{{kernel.device, kernel.name, kernel.count, kernel.time->total},
+                                        analysis.total.overall[Category::compute],
+                                        analysis.total.overall.without_tracing().wall()},
+                  0,
+                  analysis.total.span,
+                  {{Remedy::speed_up_kernel}}};
+  find_typical_launch(run, kernel, finding);
+  findings.push_back(finding);
+}
+
+/// Multiply-adds a microsecond. It errs high for a CPU and low for an unknown GPU, so that no weak GPU is
+/// advised.
+double rough_peak(const DeviceInfo& device) {
+  constexpr double fewest_gpu_lanes = 8;
+  const double lanes = device.is_processor() ? 2.0 * std::max(device.float_lanes, 4U)
+                                             : std::max<double>(device.lanes_per_unit, fewest_gpu_lanes);
+  return lanes * std::max(device.compute_units, 1U) * std::max(device.clock_mhz, 1U);
+}
+
+void unused_device(const UsersCalls& run, Findings& findings) {
+  constexpr double least_ratio = 3;
+  const auto& [recording, analysis] = static_cast<const ProfiledRun&>(run);
+  if (recording.offered_devices.empty() || recording.devices.empty() || !have_kernels_the_time(analysis))
+    return;
+  const std::vector<DeviceInfo>& offered = recording.offered_devices;
+  const auto used = static_cast<DeviceIndex>(
+      std::ranges::max_element(analysis.total.devices, {},
+                               [](const Budget& one) { return one[Category::compute]; }) -
+      analysis.total.devices.begin());
+  const auto is_idle = [&](const DeviceInfo& one) {
+    return !one.is_processor() && std::ranges::count(recording.devices, one.id, &DeviceInfo::id) == 0;
+  };
+  const auto stronger = std::ranges::max_element(
+      offered, {}, [&](const DeviceInfo& one) { return is_idle(one) ? rough_peak(one) : 0; });
+  const auto listed_as = std::ranges::find(offered, recording.devices[used].id, &DeviceInfo::id);
+  if (!is_idle(*stronger) || listed_as == offered.end()) return;
+  const evidence::UnusedDevice seen{used, static_cast<std::size_t>(stronger - offered.begin()),
+                                    rough_peak(*stronger) / rough_peak(*listed_as),
+                                    analysis.total.overall.without_tracing().wall()};
+  if (seen.ratio < least_ratio) return;
+  const Rewrite change{[&recording = recording, seen](Step& step) {
+    if (step.command != nullptr && step.command->record->kind == CommandKind::kernel &&
+        recording.device_of(step.record->queue) == seen.used)
+      step.run = static_cast<Nanos>(static_cast<double>(step.run) / seen.ratio);
+  }};
+  Blame blame(analysis);
+  for (const SiteTotal& total : analysis.by_site.sites) {
+    if (function_info(recording.name(total.function)).object == ObjectKind::context) blame.add(total.site, 0);
+  }
+  findings.push_back({seen,
+                      analysis.total.devices[used][Category::compute],
+                      analysis.total.span,
+                      {{Remedy::use_other_device, change}},
+                      blame.sites()});
+}
+
+}  // namespace
+
+void check_kernels(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, build_options, register_spill, work_size, kernel_bound, unused_device);
 }
 
 }  // namespace cltare::rules

@@ -20,19 +20,23 @@ std::optional<DeviceIndex> device_concerned(const Finding& finding) {
       finding.evidence);
 }
 
+bool is_first_iteration(const Finding& finding) {
+  const auto* first = std::get_if<evidence::FirstRunCost>(&finding.evidence);
+  return first != nullptr && first->is_loop;
+}
+
 /// Staging explains little where pinned memory was measured to be hardly faster.
 Nanos time_explained(const Finding& specific) {
-  const bool is_measured = specific.is<evidence::PageableTransfer>() && specific.saving;
+  const bool is_measured = specific.remedy() == Remedy::pin && specific.saving;
   return is_measured ? std::min(specific.cost, 3 * *specific.saving) : specific.cost;
 }
 
 /// Whether `specific` gives the cause of some of the time that `general` counts.
 bool explains(const Finding& specific, const Finding& general) {
   using namespace evidence;
-  if (general.is<FirstRunCost>()) return specific.is<LaunchTimeCompile>();
-  if (general.is<FirstIteration>())
+  if (general.is<FirstRunCost>())
     return (specific.is<LaunchTimeCompile>() || specific.is<SlowBuild>()) &&
-           !overlap(specific.place, general.place).empty();
+           (!is_first_iteration(general) || !overlap(specific.place, general.place).empty());
   return general.is<TransferBound>() && specific.is<PageableTransfer>() &&
          device_concerned(specific) == device_concerned(general);
 }
@@ -45,7 +49,16 @@ bool is_symptom_of(const Finding& cause, const Finding& general) {
   };
   const auto device = device_concerned(cause);
   if (device && device_concerned(general) && device != device_concerned(general)) return false;
-  bool is_related = false;
+  if (const auto* bound = std::get_if<KernelBound>(&general.evidence))
+    return (is_any(BuildOptions{}, RegisterSpill{}, PoorWorkSize{}, UnusedDevice{}) ||
+            cause.remedy() == Remedy::flush_denormals) &&
+           fraction(cause.cost, bound->longest.time) >= least_share_of_bottleneck;
+  // One change mends both.
+  if (cause.remedy() == Remedy::step_on_device && general.remedy() == Remedy::step_on_device)
+    return std::pair(cause.cost, cause.evidence.index()) >
+               std::pair(general.cost, general.evidence.index()) &&
+           !explains(general, cause);
+  bool is_related = general.is<LaunchTimeCompile>() && cause.is<ChangingSource>();
   if (general.is<LaunchBound>())
     is_related = is_any(SyncEveryLaunch{}, LateFlush{}, SmallTransfers{}, RepeatedTransfer{},
                         RepeatedAllocation{}, RepeatedKernel{});
@@ -54,7 +67,7 @@ bool is_symptom_of(const Finding& cause, const Finding& general) {
   if (general.is<SmallTransfers>() || general.is<RepeatedAllocation>())
     is_related = cause.is<RepeatedTransfer>() && std::ranges::count(cause.sites, general.site()) > 0;
   if (const auto* idle = std::get_if<HostBound>(&general.evidence);
-      idle != nullptr && idle->cause != HostBound::Cause::asleep)
+      idle != nullptr && idle->cause != HostBound::Cause::asleep && general.cost > 0)
     is_related = cause.is<RepeatedKernel>() ||
                  (idle->cause == HostBound::Cause::many_calls && is_any(SmallTransfers{}, SyncEveryLaunch{}));
   // A cause's cost is time in calls and commands, so only its saving can explain the time outside them.
@@ -85,11 +98,10 @@ bool covers(const Finding& shown, const Finding& other) {
   if (yields_to_balance(other)) return shown.is<evidence::SplitImbalance>();
   if (explains(shown, other))
     return fraction(time_explained(shown), other.cost) >=
-           (other.is<evidence::FirstIteration>() ? least_share_of_bottleneck : least_covered_share);
+           (is_first_iteration(other) ? least_share_of_bottleneck : least_covered_share);
   // A first iteration has no remedy that saves time, so it must not hide one that does.
   if (explains(other, shown))
-    return !shown.is<evidence::FirstIteration>() &&
-           fraction(time_explained(other), shown.cost) < least_covered_share;
+    return !is_first_iteration(shown) && fraction(time_explained(other), shown.cost) < least_covered_share;
   return is_symptom_of(shown, other) || makes_moot(shown, other);
 }
 
@@ -98,9 +110,12 @@ void mark_overlaps(Findings& findings) {
     return std::ranges::find_if(findings, [&](const Finding& other) { return covers(other, finding); });
   };
   for (Finding& finding : findings) {
-    // The covering one may be covered in turn. No chain leads back, since costs or kinds fall along it.
-    for (auto cover = cover_of(finding); cover != findings.end(); cover = cover_of(*cover))
+    // The covering one may be covered in turn. A chain that leads back has no end to show in its place.
+    auto cover = cover_of(finding);
+    for (std::size_t steps = 0; cover != findings.end() && steps < findings.size();
+         ++steps, cover = cover_of(*cover))
       finding.within = cover - findings.begin();
+    if (cover != findings.end()) finding.within.reset();
   }
 }
 

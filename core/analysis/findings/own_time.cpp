@@ -42,7 +42,7 @@ Interval span_of_commands(const Timing& timing, bool only_kernels) {
   return span;
 }
 
-Budget budget_of(const Analysis& analysis, Interval span) {
+Budget budget_of(const Profile& analysis, Interval span) {
   Budget budget;
   budget.add(analysis.activities.together(), span, host);
   return budget;
@@ -57,6 +57,11 @@ const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
 /// Whether the thread ran for too little of the stretch to explain the devices' idle time.
 bool is_mostly_sleep(const OwnCode& row) {
   return 2 * (row.time - row.asleep) < row.device_idle;
+}
+
+const Pauses* pauses_after(const Profile& analysis, SiteId site) {
+  const auto found = std::ranges::find(analysis.pauses, site, &Pauses::from);
+  return found != analysis.pauses.end() ? &*found : nullptr;
 }
 
 HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budget& budget, Nanos idle) {
@@ -74,10 +79,14 @@ HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budg
 }
 
 /// The thread no longer sleeps after the calls at those sites.
-Edit without_sleep(const AnalysedRun& run, const std::vector<OwnCode>& rows, Interval place) {
+Edit without_sleep(const ProfiledRun& run, const std::vector<OwnCode>& rows, Interval place,
+                   bool only_polls) {
   std::set<SiteId> after;
   for (const OwnCode& row : rows) {
-    if (row.count > 1 && is_mostly_sleep(row)) after.insert(row.from);
+    const Pauses* pauses = pauses_after(run.analysis, row.from);
+    if (row.count > 1 && is_mostly_sleep(row) && pauses != nullptr && pauses->kind == Pauses::Kind::nap &&
+        (pauses->polls || !only_polls))
+      after.insert(row.from);
   }
   if (after.empty()) return nullptr;
   return [&recording = run.recording, &sites = run.analysis.sites, after, place,
@@ -89,7 +98,7 @@ Edit without_sleep(const AnalysedRun& run, const std::vector<OwnCode>& rows, Int
 }
 
 /// Blames the lines by all the own code before their calls, which a line of arrays makes many of.
-Finding with_busiest_line(const Analysis& analysis, const std::vector<OwnCode>& rows, Finding finding) {
+Finding with_busiest_line(const Profile& analysis, const std::vector<OwnCode>& rows, Finding finding) {
   Blame blame(analysis);
   for (const OwnCode& row : rows) blame.add(row.to, row.time);
   finding.sites = blame.sites();
@@ -99,14 +108,37 @@ Finding with_busiest_line(const Analysis& analysis, const std::vector<OwnCode>& 
     if (row.to == all.to) all.add(row);
   }
   seen = {seen.cause, seen.span, seen.idle, all.to, all.to, all.count, all.time, all.asleep};
+  finding.proposals = {{Remedy::fewer_calls}};
   return finding;
 }
 
-std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos least_time,
+/// Only a nap is lost time. A pace is the program's aim, and input comes when it comes.
+void explain_pauses(const ProfiledRun& run, const std::vector<OwnCode>& rows, Finding& finding) {
+  auto& seen = std::get<HostBound>(finding.evidence);
+  const Pauses* pauses = pauses_after(run.analysis, seen.from);
+  seen.is_seen = pauses != nullptr && (pauses->is_seen || pauses->polls);
+  if (pauses != nullptr && pauses->kind == Pauses::Kind::nap) {
+    finding.proposals = {{Remedy::remove_sleep,
+                          {without_sleep(run, rows, finding.place, pauses->polls)},
+                          pauses->polls ? Basis::observed : Basis::assumed}};
+    return;
+  }
+  seen.cause = pauses != nullptr && pauses->kind == Pauses::Kind::paced ? HostBound::Cause::paced
+                                                                        : HostBound::Cause::input;
+  finding.cost = 0;
+  finding.proposals = {{Remedy::none}};
+  if (pauses == nullptr || !pauses->sets_pace()) return;
+  seen.period = pauses->period;
+  // A kernel may run on while the thread sleeps.
+  seen.headroom = static_cast<Nanos>(static_cast<double>(seen.period) * fraction(seen.idle, seen.span));
+  seen.headroom = std::min(seen.headroom, pauses->length);
+}
+
+std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos least_time,
                                    double least_share) {
   const auto& [recording, analysis] = run;
   const Budget budget = budget_of(analysis, place);
-  const Nanos in_layer = time_in_layer(recording);
+  const Nanos in_layer = budget.tracing() + time_in_short_work(recording);
   const Nanos idle = budget[host] - in_layer;
   const auto is_large = [&](Nanos time, double share) {
     return fraction(time, place.length() - in_layer) >= share;
@@ -115,10 +147,14 @@ std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos
   const bool is_large_with_launches =
       is_large(idle, least_share / 2) && is_large(idle + budget[launch] + budget[sync], 1.5 * least_share);
   if (idle < least_time || !(is_large(idle, least_share) || is_large_with_launches)) return std::nullopt;
-  const std::vector<OwnCode> rows =
+  std::vector<OwnCode> rows =
       total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
+  for (OwnCode& row : rows) {
+    row.time -= row.tracing;
+    row.device_idle = Interval{row.tracing, row.device_idle}.length();
+  }
   HostBound seen{.span = place.length(), .idle = idle};
-  Finding finding{seen, idle, place};
+  Finding finding{seen, idle, place, {{Remedy::speed_up_own_code}}};
   Nanos explained = 0;
   for (const OwnCode& row : rows) explained = bounded_sum(explained, row.device_idle);
   // The code before a thread's first call has no row. A command can wait for it through a user event.
@@ -144,15 +180,19 @@ std::optional<Finding> idle_within(const AnalysedRun& run, Interval place, Nanos
   }
   if (seen.cause == HostBound::Cause::many_calls) return with_busiest_line(analysis, rows, finding);
   if (!is_large(idle, least_share)) return std::nullopt;
-  if (seen.cause == HostBound::Cause::asleep) finding.remedy = without_sleep(run, rows, place);
-  if (seen.cause == HostBound::Cause::taking_turns) finding.remedy = running_ahead(place);
+  if (seen.cause == HostBound::Cause::asleep) {
+    explain_pauses(run, rows, finding);
+    return finding;
+  }
+  if (const auto step = host_step_on_device(run, finding.sites))
+    finding.proposals.insert(finding.proposals.begin(), *step);
+  if (seen.cause == HostBound::Cause::taking_turns)
+    finding.proposals.insert(finding.proposals.begin(), {Remedy::overlap, running_ahead(run, place)});
   return finding;
 }
 
-}  // namespace
-
 void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
-  const Analysis& analysis = run.analysis;
+  const Profile& analysis = run.analysis;
   if (analysis.total.overall[compute] == 0 || !knows_idle_time(analysis.timing)) return;
   const Interval work = overlap(span_of_commands(analysis.timing, true), analysis.total.span);
   std::optional<Finding> found = idle_within(run, work, least_idle_time, least_idle_share);
@@ -162,25 +202,31 @@ void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
 }
 
 void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {
-  const Analysis& analysis = run.analysis;
+  const Profile& analysis = run.analysis;
   if (!analysis.own_timing) return;
   const Budget& covered = analysis.own_timing->covered;
   for (const bool is_whole_run : {false, true}) {
     const Interval place = is_whole_run
                                ? analysis.total.span
                                : hull(span_of_commands(analysis.timing, false), analysis.own_timing->span);
-    const Nanos uncovered = place.length() - covered.wall() - time_in_layer(run.recording);
+    const Budget rest = budget_of(analysis, place).without_tracing().without(covered);
+    const Nanos uncovered = rest.wall() - time_in_short_work(run.recording);
     if (uncovered < (is_whole_run ? least_time_outside_work : least_uncovered_time) ||
         fraction(covered.wall(), covered.wall() + uncovered) > most_covered_share)
       continue;
-    const evidence::PartialTiming seen{analysis.own_timing->commands, covered.wall(),
-                                       budget_of(analysis, place).without(covered), is_whole_run};
+    const evidence::PartialTiming seen{analysis.own_timing->commands, covered.wall(), rest, is_whole_run};
     const Category largest =
         std::ranges::max(all_categories, {}, [&](Category category) { return seen.rest[category]; });
     // Timing more saves nothing, so it has no cost.
-    findings.push_back({seen, 0, place, Finding::Kind::steady, Blame(analysis).add({largest}).sites()});
+    findings.push_back({seen, 0, place, {{Remedy::use_clock}}, Blame(analysis).add({largest}).sites()});
     return;
   }
+}
+
+}  // namespace
+
+void check_own_time(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, host_bound, partial_timing);
 }
 
 }  // namespace cltare::rules

@@ -18,7 +18,7 @@ constexpr double least_remaining_share = 0.5;
 
 /// Passes `visit` each call that changes how many references the program holds, the kind of object, and +1 or
 /// -1.
-void for_each_reference_change(const AnalysedRun& run, const auto& visit) {
+void for_each_reference_change(const ProfiledRun& run, const auto& visit) {
   const Recording& recording = run.recording;
   // clEnqueueSVMFree frees any number of allocations, so shared memory can't be counted if it is used.
   const bool frees_in_queue = recording.has_called(ApiFunction::clEnqueueSVMFree);
@@ -57,52 +57,45 @@ bool keeps_growing(const History& history, std::vector<Nanos> work) {
   return left >= least_leak && fraction(left, live - before) >= least_remaining_share;
 }
 
-}  // namespace
-
 void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   if (std::ssize(run.recording.allocations) < least_repeats_of_one_size) return;
-  struct Buffers {
-    std::int64_t live = 0;
-    std::int64_t most_live = 0;  ///< Just after an allocation.
-  };
-  std::map<std::uint32_t, Buffers> by_process;
   std::map<std::uint64_t, std::int64_t> repeats_by_size;
-  evidence::RepeatedAllocation seen;
-  std::vector<const Call*> repeats;
+  const Calls repeats = replacing_allocations(run);
+  evidence::RepeatedAllocation seen{std::ssize(repeats)};
   Nanos cost = 0;
   Interval place;
   Blame blame(run.analysis);
-  for_each_reference_change(run, [&](const Call& call, ObjectKind kind, int change) {
-    if (kind != ObjectKind::memory) return;
-    Buffers& buffers = by_process[run.recording.process_of(call)];
-    buffers.live += change;
-    if (run.recording.function(call).role != FunctionRole::make) return;
-    // With no more of them alive than before, it takes the place of one that was released.
-    if (const Allocation* made = run.recording.allocation(call);
-        made != nullptr && buffers.live <= buffers.most_live) {
-      ++seen.repeats;
-      ++repeats_by_size[made->bytes];
-      cost = bounded_sum(cost, call.span().length());
-      repeats.push_back(&call);
-      place = hull(place, call.span());
-      blame.add(&call, call.span().length());
-    }
-    buffers.most_live = std::max(buffers.most_live, buffers.live);
-  });
+  for (const Call* call : repeats) {
+    ++repeats_by_size[run.recording.allocation(*call)->bytes];
+    cost = bounded_sum(cost, call->span().length());
+    place = hull(place, call->span());
+    blame.add(call, call->span().length());
+  }
   for (const auto& [bytes, count] : repeats_by_size) {
     if (count > seen.of_that_size) seen = {seen.repeats, bytes, count};
   }
   if (seen.of_that_size < least_repeats_of_one_size && seen.repeats < least_repeats) return;
   const BufferReuse reuse = reuse_of(run, repeats);
   seen.first_touch = reuse.first_touch;
-  // A buffer that is kept still needs its data, and writing that takes about as long.
-  CallSet dropped(run.analysis.timing.calls);
-  for (const Call* call : repeats) {
-    if (!run.recording.allocation(*call)->copies_data) dropped.add(*call);
-  }
-  findings.push_back({seen, bounded_sum(cost, reuse.releasing + reuse.first_touch), place,
-                      Finding::Kind::steady, blame.sites(),
-                      both(for_calls(dropped, &Step::drop), reuse.edit)});
+  CallSet made(run.analysis.timing.calls);
+  for (const Call* call : repeats) made.add(*call);
+  // Where the price of writing the data is not known, that takes as long as making the buffer with it.
+  const auto keep_data = [&recording = run.recording, &prices = run.analysis.prices](Step& step) {
+    const Allocation& buffer = *recording.allocation(*step.record);
+    const auto rate =
+        prices.size() == 1 ? prices[0].nanos_per_byte(CommandKind::write, Transfer::pageable) : std::nullopt;
+    if (!buffer.copies_data) step.drop();
+    if (rate)
+      step.call = static_cast<Nanos>(
+          std::min(static_cast<double>(step.call), *rate * static_cast<double>(buffer.bytes)));
+  };
+  const Edit timing = both(for_calls(made, keep_data), reuse.edit);
+  findings.push_back({seen,
+                      bounded_sum(cost, reuse.releasing + reuse.first_touch),
+                      place,
+                      {{Remedy::reuse_buffers, with_fate(run, repeats, Fate::reused, timing)},
+                       {Remedy::refill_buffer, with_fate(run, repeats, Fate::refilled, timing)}},
+                      blame.sites()});
 }
 
 void leak(const UsersCalls& run, Findings& findings) {
@@ -133,9 +126,15 @@ void leak(const UsersCalls& run, Findings& findings) {
     findings.push_back({evidence::Leak{kind, history.back().second},
                         0,
                         {history.front().first, history.back().first},
-                        Finding::Kind::steady,
+                        {{Remedy::release}},
                         blame.sites()});
   }
+}
+
+}  // namespace
+
+void check_references(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, repeated_allocation, leak);
 }
 
 }  // namespace cltare::rules

@@ -38,8 +38,14 @@ bool is_python(const SiteTable& sites, SiteId site) {
   return site != SiteId{} && sites[site].location->module.empty() && sites[site].frame->line > 0;
 }
 
-Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls) {
-  const Analysis& analysis = run.analysis;
+Rewrite with_fate(const ProfiledRun& run, const Calls& calls, Fate fate, Edit timing) {
+  Rewrite change{std::move(timing)};
+  for (const Call* call : calls) change.set(run.analysis.timing.calls, *call, fate);
+  return change;
+}
+
+Edit without_calls(const ProfiledRun& run, const Calls& calls) {
+  const Profile& analysis = run.analysis;
   CallSet dropped(analysis.timing.calls);
   CallSet bindings(analysis.timing.calls);
   for (const Call* call : calls) {
@@ -58,13 +64,80 @@ Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls) {
   return both(for_calls(dropped, &Step::drop), for_calls(bindings, drop_binding));
 }
 
-Edit running_ahead(Interval place) {
-  return [place](Step& step) {
+Rewrite running_ahead(const ProfiledRun& run, Interval place) {
+  const CallIndex& calls = run.analysis.timing.calls;
+  Rewrite change{[place](Step& step) {
     if (place.contains(step.record->end)) step.stop_waiting();
-  };
+  }};
+  for (const Call& call : calls.all()) {
+    const Command* command = calls.command_of(call);
+    const bool waits =
+        command != nullptr ? command->is_blocking : is_wait(run.recording.function(call), call);
+    if (waits && place.contains(call.end)) change.set(calls, call, Fate::unblocked);
+  }
+  return change;
 }
 
-BufferReuse reuse_of(const AnalysedRun& run, const std::vector<const Call*>& made) {
+Rewrite copying(const ProfiledRun& run, const Calls& uploads) {
+  CallSet copied(run.analysis.timing.calls);
+  for (const Call* call : uploads) copied.add(*call);
+  // A device's own memory is at least ten times as fast as its bus. The host's is what an upload there uses
+  // too.
+  const Nanos times_faster =
+      std::ranges::any_of(run.recording.devices, &DeviceInfo::shares_host_memory) ? 1 : 10;
+  return with_fate(run, uploads, Fate::copied, for_calls(copied, [times_faster](Step& step) {
+                     step.stop_waiting();
+                     step.run /= times_faster;
+                     step.command != nullptr ? step.limit_overhead(longest_plain_launch)
+                                             : void(step.call /= times_faster);
+                   }));
+}
+
+std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines) {
+  constexpr std::size_t least_steps = 5;
+  const Profile& analysis = run.analysis;
+  const std::span<const Call> calls = analysis.timing.calls.all();
+  Calls transfers;
+  CallSet uploads(analysis.timing.calls);
+  for (const Payload& upload : analysis.data.payloads) {
+    if (upload.download == no_index || upload.is_out_of_reach) continue;
+    const std::array pair{&calls[upload.download], &calls[upload.call]};
+    const auto is_blamed = [&](const Call* call) {
+      return std::ranges::count(lines, analysis.sites.of(*call)) > 0;
+    };
+    if (!lines.empty() && std::ranges::none_of(pair, is_blamed)) continue;
+    transfers.insert(transfers.end(), pair.begin(), pair.end());
+    uploads.add(*pair[1]);
+  }
+  if (transfers.size() < 2 * least_steps) return std::nullopt;
+  return Proposal{
+      Remedy::step_on_device,
+      {both(without_calls(run, transfers), for_calls(uploads, [](Step& step) { step.running = 0; }))}};
+}
+
+Calls replacing_allocations(const ProfiledRun& run) {
+  struct Buffers {
+    std::int64_t live = 0;
+    std::int64_t most_live = 0;  ///< Just after an allocation.
+  };
+  // clEnqueueSVMFree frees any number of allocations, so they can't be counted if it is used.
+  if (run.recording.has_called(ApiFunction::clEnqueueSVMFree)) return {};
+  std::map<std::uint32_t, Buffers> by_process;
+  Calls repeats;
+  for (const Call& call : run.analysis.timing.calls.all()) {
+    const FunctionInfo& function = run.recording.function(call);
+    if (function.object != ObjectKind::memory || call.result != 0) continue;
+    Buffers& buffers = by_process[run.recording.process_of(call)];
+    buffers.live += function.role == FunctionRole::release ? -1 : 1;
+    if (function.role != FunctionRole::make) continue;
+    if (run.recording.allocation(call) != nullptr && buffers.live <= buffers.most_live)
+      repeats.push_back(&call);
+    buffers.most_live = std::max(buffers.most_live, buffers.live);
+  }
+  return repeats;
+}
+
+BufferReuse reuse_of(const ProfiledRun& run, const std::vector<const Call*>& made) {
   const Recording& recording = run.recording;
   const Timing& timing = run.analysis.timing;
   BufferReuse reuse;

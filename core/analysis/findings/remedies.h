@@ -1,18 +1,56 @@
 // The edits that several rules' remedies share.
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include <numeric>
+#include "core/analysis/findings/finding.h"
+#include "core/analysis/findings/profile.h"
 
 namespace cltare {
 
 bool is_python(const SiteTable& sites, SiteId site);
 
-/// Drops those calls. In Python, the calls and the short pauses that lead up to each go with it, since they
-/// are the binding's.
-Edit dropping(const AnalysedRun& run, const std::vector<const Call*>& calls);
+using Calls = std::vector<const Call*>;
+
+Rewrite with_fate(const ProfiledRun& run, const Calls& calls, Fate fate, Edit timing = nullptr);
+
+/// The calls take no more time. In Python, the calls and the short pauses that lead up to each go with it,
+/// since they are the binding's.
+Edit without_calls(const ProfiledRun& run, const Calls& calls);
+inline Rewrite dropping(const ProfiledRun& run, const Calls& calls, Fate fate = Fate::dropped) {
+  return with_fate(run, calls, fate, without_calls(run, calls));
+}
 
 /// The program enqueues each step before it waits for the one before, so no wait in `place` holds it up.
-Edit running_ahead(Interval place);
+Rewrite running_ahead(const ProfiledRun& run, Interval place);
+
+/// The uploads, and the buffers that are made with data, get it from a copy on the device.
+Rewrite copying(const ProfiledRun& run, const Calls& uploads);
+
+/// The host's work between each download and the upload of the same memory moves to the device, where it is
+/// taken to cost nothing. None unless that happens again and again, at one of those lines if any are given.
+std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines);
+
+/// The calls that make a buffer while no more are alive than before, so that it takes a released one's place.
+Calls replacing_allocations(const ProfiledRun& run);
+
+/// Keeps the few findings that cost most, in that order, since each is checked against the whole run.
+/// `propose` gives the proposals of the one at a position.
+void add_costliest_lines(std::vector<Finding> lines, std::vector<Finding>& findings, const auto& propose) {
+  constexpr std::size_t most_lines = 8;
+  std::vector<std::size_t> order(lines.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t line) { return lines[line].cost; });
+  for (const std::size_t line : std::span(order).first(std::min(order.size(), most_lines))) {
+    lines[line].is_of_one_line = true;
+    lines[line].proposals = propose(line);
+    findings.push_back(std::move(lines[line]));
+  }
+}
+
+/// A list with that site, unless there is none.
+inline std::vector<SiteId> listed(SiteId site) {
+  return site != SiteId{} ? std::vector{site} : std::vector<SiteId>{};
+}
 
 /// What buffers that are made again and again cost beyond the calls that make them.
 struct BufferReuse {
@@ -21,6 +59,6 @@ struct BufferReuse {
   Edit edit;  ///< Takes out both.
 };
 /// `made` are those calls, in order.
-BufferReuse reuse_of(const AnalysedRun& run, const std::vector<const Call*>& made);
+BufferReuse reuse_of(const ProfiledRun& run, const std::vector<const Call*>& made);
 
 }  // namespace cltare

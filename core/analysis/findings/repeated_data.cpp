@@ -1,133 +1,93 @@
-// Bytes that travel although the device has them already. Only some of the transfers have digests, so a line
-// is blamed only if all of those agree, and if they reach through all of its repeats.
+// Bytes that travel although the device has had them already. The user changes a line, so one is blamed only
+// if that holds for all of its transfers.
 #include <map>
 
+#include <set>
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
 namespace cltare::rules {
 namespace {
 
-using Source = Digest::Source;
+constexpr std::int64_t least_needless = 4;
 
-constexpr std::int64_t least_digests = 3;
-constexpr double least_share_reached = 0.9;
+/// Or a buffer that is made with a copy.
+struct Upload {
+  const Call* call = nullptr;
+  Payload payload;
+  std::pair<MemoryId, ByteRange> target;
+  std::uint64_t source = 0;  ///< Its address, or 0.
+};
 
-/// The transfers of one size that one stack makes.
+/// The uploads of one size from one line.
 struct Stream {
-  ThreadId thread{};
-  StackId stack{};
-  std::uint64_t bytes = 0;
-  Source source = Source::write;
-
-  auto operator<=>(const Stream&) const = default;
+  std::vector<Upload> uploads;
+  bool is_round_trip = false;
+  std::vector<const Upload*> needless;
 };
-Stream stream_of(const Digest& digest) {
-  return {digest.thread, digest.stack, digest.bytes, digest.source};
-}
+using StreamKey = std::tuple<SiteId, ThreadId, std::uint64_t>;
 
-/// What the digests show of a stream of uploads.
-struct Verdict {
-  bool has_changed = false;
-  std::int64_t series = 0;
-  std::int64_t compared = 0;
-  std::int64_t reach = 0;      ///< With more repeats than this, another digest would have been taken.
-  std::optional<Stream> read;  ///< Where its bytes came from, for a round trip.
-
-  void add(std::int64_t digests, std::uint32_t last_repeat) {
-    ++series;
-    compared += digests;
-    reach += last_repeat + (std::int64_t{last_repeat} + 1) / 2 - 1;
+/// Only for the lines of which any upload has known bytes.
+std::map<StreamKey, Stream> find_streams(const ProfiledRun& run) {
+  const auto& [recording, analysis] = run;
+  const CallIndex& calls = analysis.timing.calls;
+  std::map<StreamKey, Stream> streams;
+  const auto upload_of = [&](const Call& call) -> std::optional<std::pair<StreamKey, Upload>> {
+    const Command* command = call.result == 0 ? calls.command_of(call) : nullptr;
+    const auto key = [&](std::uint64_t bytes) {
+      return StreamKey(analysis.sites.of(call), call.thread, bytes);
+    };
+    if (const Allocation* made = recording.allocation(call); made != nullptr && made->copies_data)
+      return {{key(made->bytes), {&call, {}, {made->memory, {0, made->bytes}}}}};
+    if (command == nullptr || command->kind != CommandKind::write) return std::nullopt;
+    const std::span<const Access> ends = recording.accesses_of(*command);
+    if (ends.size() < 2) return std::nullopt;
+    return {{key(command->bytes), {&call, {}, {ends[0].memory, ends[0].range}, ends[1].range.begin}}};
+  };
+  for (const Payload& payload : analysis.data.payloads) {
+    if (const auto upload = upload_of(calls.all()[payload.call]); upload && payload.content != 0)
+      streams[upload->first];
   }
-};
-
-struct Verdicts {
-  std::map<Stream, Verdict> same;
-  std::map<Stream, Verdict> sent_back;
-};
-
-void judge_round_trips(const Recording& recording, std::span<const Digest* const> series,
-                       Verdicts& verdicts) {
-  std::map<Stream, std::pair<std::int64_t, std::uint32_t>> pairs;
-  for (std::size_t index = 1; index < series.size(); ++index) {
-    const Digest& read = *series[index - 1];
-    const Digest& sent = *series[index];
-    if (sent.source == Source::read) continue;
-    // The layer takes a digest out of turn only of an upload that it has seen to differ.
-    const bool is_out_of_turn = read.source != Source::read || read.repeat != sent.repeat;
-    Verdict& verdict = verdicts.sent_back[stream_of(sent)];
-    // The host is the usual way from one device to another.
-    const bool changes_device = sent.source == Source::new_buffer
-                                    ? recording.devices.size() > 1
-                                    : recording.device_of(read.queue) != recording.device_of(sent.queue);
-    verdict.has_changed = verdict.has_changed || is_out_of_turn || read.value != sent.value || changes_device;
-    verdict.read = stream_of(read);
-    pairs[stream_of(sent)] = {pairs[stream_of(sent)].first + 1, sent.repeat};
-  }
-  for (const auto& [stream, found] : pairs) verdicts.sent_back[stream].add(found.first, found.second);
-}
-
-Verdicts judge_digests(const Recording& recording) {
-  std::map<std::pair<ThreadId, std::uint32_t>, std::vector<const Digest*>> all;
-  for (const Digest& digest : recording.digests) all[{digest.thread, digest.series}].push_back(&digest);
-  Verdicts verdicts;
-  for (const auto& [key, series] : all) {
-    const Digest& first = *series.front();
-    if (first.source == Source::read) {
-      judge_round_trips(recording, series, verdicts);
-      continue;
-    }
-    Verdict& verdict = verdicts.same[stream_of(first)];
-    verdict.has_changed = verdict.has_changed || std::ranges::any_of(series, [&](const Digest* one) {
-                            return one->value != first.value;
-                          });
-    if (series.size() > 1) verdict.add(std::ssize(series), series.back()->repeat);
-  }
-  for (auto* verdicts_of : {&verdicts.same, &verdicts.sent_back})
-    std::erase_if(*verdicts_of, [](const auto& one) {
-      return one.second.has_changed || one.second.compared < least_digests;
-    });
-  return verdicts;
-}
-
-struct StreamCalls {
-  std::vector<const Call*> calls;
-  std::int64_t after_launches = 0;  ///< How many had a launch since the one before.
-  std::int64_t launches_before_last = 0;
-};
-
-std::map<Stream, StreamCalls> calls_of_streams(const AnalysedRun& run, const Verdicts& verdicts) {
-  std::map<Stream, StreamCalls> streams;
-  for (const auto& [stream, verdict] : verdicts.same) streams[stream];
-  for (const auto& [stream, verdict] : verdicts.sent_back) {
-    streams[stream];
-    streams[*verdict.read];
-  }
-  std::int64_t launches = 0;
-  for (const Call& call : run.analysis.timing.calls.all()) {
-    Stream stream{call.thread, call.stack};
-    const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
-    if (const Allocation* made = run.recording.allocation(call); made != nullptr && made->copies_data) {
-      stream = {call.thread, call.stack, made->bytes, Source::new_buffer};
-    } else if (command != nullptr &&
-               (command->kind == CommandKind::write || command->kind == CommandKind::read)) {
-      stream = {call.thread, call.stack, command->bytes,
-                command->kind == CommandKind::read ? Source::read : Source::write};
-    } else {
-      launches += command != nullptr && command->kind == CommandKind::kernel ? 1 : 0;
-      continue;
-    }
-    const auto known = streams.find(stream);
-    if (known == streams.end()) continue;
-    known->second.calls.push_back(&call);
-    if (std::exchange(known->second.launches_before_last, launches) != launches)
-      ++known->second.after_launches;
+  if (streams.empty()) return {};
+  for (const Call& call : calls.all()) {
+    const auto upload = upload_of(call);
+    if (const auto stream = upload ? streams.find(upload->first) : streams.end(); stream != streams.end())
+      stream->second.uploads.emplace_back(upload->second).payload =
+          analysis.data.payload_of(calls.position_of(call));
   }
   return streams;
 }
 
+/// The first may have been too large to compare.
+std::vector<const Upload*> round_trips_in(const ProfiledRun& run, const std::vector<Upload>& uploads) {
+  std::vector<const Upload*> sent_back;
+  for (const Upload& upload : uploads) {
+    if (run.analysis.data.is_round_trip(upload.payload)) {
+      sent_back.push_back(&upload);
+    } else if (&upload != uploads.data()) {
+      return {};
+    }
+  }
+  return sent_back;
+}
+
+/// Those that bring what an earlier one did. None if the bytes from any address change, or stop being known.
+std::vector<const Upload*> repeats_in(const std::vector<Upload>& uploads) {
+  std::map<std::uint64_t, std::uint64_t> by_source;
+  std::set<std::uint64_t> contents;
+  std::vector<const Upload*> repeats;
+  for (const Upload& upload : uploads) {
+    const std::uint64_t content = upload.payload.content;
+    const auto [known, is_first] = by_source.try_emplace(upload.source, content);
+    if (!is_first && (content == 0 || (known->second != 0 && known->second != content))) return {};
+    known->second = content;
+    if (content != 0 && !contents.insert(content).second) repeats.push_back(&upload);
+  }
+  return repeats;
+}
+
 /// Without waiting for earlier work.
-Nanos time_of_transfer(const AnalysedRun& run, const Call& call) {
+Nanos time_of_transfer(const ProfiledRun& run, const Call& call) {
   const auto command = run.analysis.timing.placed_command_of(run.recording, call);
   if (!command) return call.span().length();
   return Interval{command->held_up().begin,
@@ -135,89 +95,110 @@ Nanos time_of_transfer(const AnalysedRun& run, const Call& call) {
       .length();
 }
 
-/// One finding for all the lines that need the same remedy.
-class Repeats {
- public:
-  Repeats(const AnalysedRun& run, bool is_round_trip)
-      : run_(run), seen_{is_round_trip}, blame_(run.analysis) {}
+Calls calls_of(const std::vector<const Upload*>& uploads) {
+  Calls calls(uploads.size());
+  std::ranges::transform(uploads, calls.begin(), &Upload::call);
+  return calls;
+}
 
-  void add(const Stream& stream, const Verdict& verdict, std::int64_t count,
-           const std::vector<const Call*>& needless) {
-    Nanos time = 0;
-    for (const Call* call : needless) {
-      const Nanos own = time_of_transfer(run_, *call);
-      time = bounded_sum(time, own);
-      // The upload comes first, since that is needless in any case.
-      blame_.add(call, call->stack == stream.stack ? own : own / 8);
-      place_ = hull(place_, call->span());
-      if (run_.recording.allocation(*call) != nullptr) made_.push_back(call);
-    }
-    cost_ = bounded_sum(cost_, time);
-    dropped_.insert(dropped_.end(), needless.begin(), needless.end());
-    if (time < longest_) return;
-    longest_ = time;
-    seen_ = {seen_.is_round_trip, stream.source == Source::new_buffer, count, verdict.compared, stream.bytes};
+/// A download that the host can't have seen goes for sure. One that it can have goes only if all of them can.
+std::vector<Proposal> round_trip_remedies(const ProfiledRun& run, const Stream& stream) {
+  const bool is_ever_unseen = std::ranges::any_of(stream.needless, [&](const Upload* one) {
+    return run.analysis.data.payload_of(one->payload.download).is_out_of_reach;
+  });
+  Calls downloads;
+  for (const Upload* upload : stream.needless) {
+    if (!is_ever_unseen || run.analysis.data.payload_of(upload->payload.download).is_out_of_reach)
+      downloads.push_back(&run.analysis.timing.calls.all()[upload->payload.download]);
   }
+  const Calls uploads = calls_of(stream.needless);
+  return {{Remedy::leave_on_device, dropping(run, uploads) + dropping(run, downloads)},
+          {Remedy::copy_on_device, copying(run, uploads) + dropping(run, downloads)}};
+}
 
-  void report(Findings& findings) && {
-    if (dropped_.empty()) return;
-    Edit remedy = dropping(run_, dropped_);
-    if (!made_.empty()) {
-      std::ranges::sort(made_);
-      const BufferReuse reuse = reuse_of(run_, made_);
-      cost_ = bounded_sum(cost_, reuse.first_touch + reuse.releasing);
-      remedy = both(std::move(remedy), reuse.edit);
-    }
-    findings.push_back({seen_, cost_, place_, Finding::Kind::steady, blame_.sites(), std::move(remedy)});
+/// The calls that made the stream's targets in place of released buffers. Those can all be one buffer.
+Calls replacements_in(const ProfiledRun& run, const Stream& stream) {
+  std::set<MemoryId> targets;
+  for (const Upload* upload : stream.needless) targets.insert(upload->target.first);
+  if (targets.size() < stream.needless.size()) return {};
+  Calls made = replacing_allocations(run);
+  std::erase_if(made,
+                [&](const Call* call) { return !targets.contains(run.recording.allocation(*call)->memory); });
+  if (2 * made.size() < targets.size()) return {};
+  made.clear();
+  for (const Call& call : run.analysis.timing.calls.all()) {
+    const Allocation* one = run.recording.allocation(call);
+    if (one != nullptr && targets.contains(one->memory)) made.push_back(&call);
   }
+  return made;
+}
 
- private:
-  const AnalysedRun& run_;
-  evidence::RepeatedTransfer seen_;
-  Blame blame_;
-  Nanos cost_ = 0;
-  Nanos longest_ = 0;
-  Interval place_;
-  std::vector<const Call*> dropped_;
-  std::vector<const Call*> made_;  ///< Those of them that make a buffer.
-};
+std::vector<Proposal> repeat_remedies(const ProfiledRun& run, const Stream& stream) {
+  Calls dropped = calls_of(stream.needless);
+  const Proposal restore{Remedy::restore_on_device, copying(run, dropped)};
+  if (const Calls made = replacements_in(run, stream); !made.empty()) {
+    Rewrite once = dropping(run, made, Fate::shared) + Rewrite{reuse_of(run, made).edit};
+    if (made != dropped) once = once + dropping(run, dropped);
+    return {{Remedy::upload_once, once}, restore};
+  }
+  // A few places may each get it once.
+  std::set<std::pair<MemoryId, ByteRange>> filled;
+  Calls again;
+  for (const Upload& upload : stream.uploads) {
+    if (upload.payload.content != 0 && !filled.insert(upload.target).second) again.push_back(upload.call);
+  }
+  if (run.recording.allocation(*dropped[0]) != nullptr) return {restore};
+  return {{Remedy::upload_once, dropping(run, 2 * again.size() >= dropped.size() ? again : dropped)},
+          restore};
+}
+
+Finding finding_for(const ProfiledRun& run, const StreamKey& key, const Stream& stream) {
+  evidence::RepeatedTransfer seen{stream.is_round_trip,
+                                  run.recording.allocation(*stream.uploads[0].call) != nullptr,
+                                  std::ssize(stream.uploads)};
+  seen.bytes = std::get<std::uint64_t>(key);
+  std::set<std::pair<MemoryId, ByteRange>> places;
+  for (const Upload& upload : stream.uploads) {
+    places.insert(upload.target);
+    seen.compared += upload.payload.content != 0 ? 1 : 0;
+  }
+  seen.places = std::ssize(places);
+  seen.lacks_first = seen.compared < seen.count;
+  Finding finding{.evidence = seen, .sites = listed(std::get<SiteId>(key))};
+  for (const Upload* upload : stream.needless) {
+    finding.cost = bounded_sum(finding.cost, time_of_transfer(run, *upload->call));
+    finding.place = hull(finding.place, upload->call->span());
+    if (!stream.is_round_trip) continue;
+    const Call& download = run.analysis.timing.calls.all()[upload->payload.download];
+    finding.cost = bounded_sum(finding.cost, time_of_transfer(run, download));
+    if (finding.sites.size() == 1) finding.sites.push_back(run.analysis.sites.of(download));
+  }
+  return finding;
+}
+
+void repeated_transfer(const Whole<UsersCalls>& run, Findings& findings) {
+  std::map<StreamKey, Stream> streams = find_streams(run);
+  std::vector<Finding> lines;
+  std::vector<const Stream*> guilty;
+  for (auto& [key, stream] : streams) {
+    stream.needless = round_trips_in(run, stream.uploads);
+    stream.is_round_trip = !stream.needless.empty();
+    if (!stream.is_round_trip) stream.needless = repeats_in(stream.uploads);
+    if (std::ssize(stream.needless) < least_needless || 2 * stream.needless.size() < stream.uploads.size())
+      continue;
+    lines.push_back(finding_for(run, key, stream));
+    guilty.push_back(&stream);
+  }
+  add_costliest_lines(std::move(lines), findings, [&](std::size_t line) {
+    return guilty[line]->is_round_trip ? round_trip_remedies(run, *guilty[line])
+                                       : repeat_remedies(run, *guilty[line]);
+  });
+}
 
 }  // namespace
 
-void repeated_transfer(const Whole<UsersCalls>& run, Findings& findings) {
-  Verdicts verdicts = judge_digests(run.recording);
-  if (verdicts.same.empty() && verdicts.sent_back.empty()) return;
-  std::map<Stream, StreamCalls> streams = calls_of_streams(run, verdicts);
-  const auto reaches_all = [](const Verdict& verdict, const StreamCalls& found) {
-    return !found.calls.empty() && fraction(verdict.reach, std::ssize(found.calls)) >= least_share_reached;
-  };
-  Repeats round_trips(run, true);
-  for (const auto& [stream, verdict] : verdicts.sent_back) {
-    std::vector<const Call*> needless = streams[stream].calls;
-    const std::vector<const Call*>& reads = streams[*verdict.read].calls;
-    const std::size_t count = needless.size();
-    // With fewer reads, the other uploads have data from elsewhere.
-    if (!reaches_all(verdict, streams[stream]) || reads.size() + 1 < count) continue;
-    if (reads.size() <= count + 1) needless.insert(needless.end(), reads.begin(), reads.end());
-    round_trips.add(stream, verdict, static_cast<std::int64_t>(count), needless);
-    verdicts.same.erase(stream);
-  }
-  std::move(round_trips).report(findings);
-
-  Repeats same(run, false);
-  for (const auto& [stream, verdict] : verdicts.same) {
-    const StreamCalls& found = streams[stream];
-    const std::int64_t count = std::ssize(found.calls);
-    const auto is_elsewhere = [&](const Call* call) {
-      return run.recording.device_of(call->queue) != run.recording.device_of(found.calls.front()->queue);
-    };
-    // With no launch between them, the uploads give many buffers their first values.
-    if (!reaches_all(verdict, found) || count <= verdict.series ||
-        2 * found.after_launches * verdict.series < count || std::ranges::any_of(found.calls, is_elsewhere))
-      continue;
-    same.add(stream, verdict, count, {found.calls.begin() + verdict.series, found.calls.end()});
-  }
-  std::move(same).report(findings);
+void check_repeated_data(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, repeated_transfer);
 }
 
 }  // namespace cltare::rules

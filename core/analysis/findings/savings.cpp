@@ -2,8 +2,10 @@
 
 #include <numeric>
 
+#include <atomic>
 #include "core/analysis/replay/replay.h"
 #include "core/analysis/replay/tracing_cost.h"
+#include "core/analysis/safety/safety.h"
 
 namespace cltare {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 constexpr double least_share_to_show = 0.02;
 
 /// The time of the longest loop that the finding shows in, or 0.
-Nanos loop_time(const Analysis& analysis, const Finding& finding) {
+Nanos loop_time(const Profile& analysis, const Finding& finding) {
   if (finding.kind != Finding::Kind::steady) return 0;
   if (analysis.steady)
     return std::accumulate(analysis.steady->walls.begin(), analysis.steady->walls.end(), Nanos{0});
@@ -26,53 +28,155 @@ Nanos loop_time(const Analysis& analysis, const Finding& finding) {
 Nanos likely_saving(const Finding& finding) {
   if (const auto* partial = std::get_if<evidence::PartialTiming>(&finding.evidence))
     return partial->rest[Category::compute] / 4;
+  // Nothing says that the kernel could be any faster.
+  if (const auto* bound = std::get_if<evidence::KernelBound>(&finding.evidence))
+    return bound->longest.time / 10;
   return finding.saving.value_or(finding.cost / 2);
 }
 
-}  // namespace
-
-bool matters(const AnalysedRun& run, const Finding& finding) {
-  // Those without a cost, such as a failure or a leak, are not about time.
-  if (finding.cost == 0 && !finding.remedy) return true;
-  const Analysis& analysis = run.analysis;
-  // A job's remedy may save nothing only because another device is as slow.
-  const Nanos time =
-      run.recording.program() != nullptr ? finding.saving.value_or(finding.cost) : finding.cost;
-  return fraction(time, analysis.total.overall.wall()) >= least_share_to_show ||
-         fraction(time, loop_time(analysis, finding)) >= least_share_to_show;
+std::optional<Hazard> hazard_of(const ProfiledRun& run, const Rewrite& change) {
+  return find_hazard(run.recording, run.analysis, run.analysis.sites, change);
 }
 
-Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies) {
-  const auto& [recording, analysis] = run;
-  std::vector<Edit> edits{without_tracing(recording, analysis.timing, analysis.prices)};
-  edits.insert(edits.end(), remedies.begin(), remedies.end());
-  return replay(recording, analysis.timing, analysis.prices,
-                without_last_detours(recording, analysis.total.span), std::move(edits));
+bool is_safe_enough(const std::optional<Hazard>& hazard) {
+  return !hazard || !is_sure(*hazard);
 }
 
-Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings) {
-  // Without timestamps, what a device does hides in the waits. Release 0.1.0 measured no prices.
-  if (!knows_idle_time(run.analysis.timing) || run.recording.stacks_asked() == Program::Stacks::not_offered ||
-      run.recording.may_lack_commands())
-    return {untraced};
-  std::vector<std::pair<Finding*, std::future<Nanos>>> replays;
+/// Leaves the finding with the first of its proposals that is not unsafe, or with none.
+void choose_remedy(const ProfiledRun& run, Finding& finding) {
+#define CLTARE_IS_ASSUMED(name, text, is_assumed) is_assumed,
+  constexpr std::array is_assumed{CLTARE_REMEDIES(CLTARE_IS_ASSUMED)};
+#undef CLTARE_IS_ASSUMED
+  for (Proposal& proposal : std::exchange(finding.proposals, {})) {
+    const std::optional<Hazard> hazard = hazard_of(run, proposal.change);
+    if (!is_safe_enough(hazard)) {
+      if (!finding.ruled_out) finding.ruled_out = hazard;
+      continue;
+    }
+    const Basis usual =
+        is_assumed.at(static_cast<std::size_t>(proposal.remedy)) ? Basis::assumed : Basis::observed;
+    finding.basis = hazard ? Basis::assumed : proposal.basis.value_or(usual);
+    finding.doubt = hazard;
+    finding.proposals.push_back(std::move(proposal));
+    return;
+  }
+}
+
+/// Adds `more` to `all`, if that brings no hazard which `all` lacks.
+bool try_to_add(const ProfiledRun& run, Rewrite& all, const Rewrite& more,
+                const std::optional<Hazard>& allowed) {
+  const bool is_checked = all.fates.empty() || more.fates.empty();
+  Rewrite sum = all + more;
+  if (!is_checked && hazard_of(run, sum) > allowed) return false;
+  all = std::move(sum);
+  return true;
+}
+
+/// Lines that need the same remedy become one finding, with the evidence of the one that costs most.
+void join_lines(const ProfiledRun& run, Findings& findings) {
+  for (auto finding = findings.begin(); finding != findings.end(); ++finding) {
+    if (!finding->is_of_one_line || finding->proposals.empty()) continue;
+    const auto is_joined = [&](const Finding& other) {
+      if (other.evidence.index() != finding->evidence.index() || other.remedy() != finding->remedy() ||
+          other.doubt != finding->doubt)
+        return false;
+      // One that is safe only without the other is not advised.
+      if (!try_to_add(run, finding->proposals[0].change, other.proposals[0].change, finding->doubt))
+        return true;
+      if (10 * other.cost >= finding->cost)
+        finding->sites.insert(finding->sites.end(), other.sites.begin(), other.sites.end());
+      finding->cost = bounded_sum(finding->cost, other.cost);
+      finding->place = hull(finding->place, other.place);
+      return true;
+    };
+    findings.erase(std::remove_if(finding + 1, findings.end(), is_joined), findings.end());
+  }
+}
+
+/// Works out what remedies save.
+class Replayer {
+ public:
+  Replayer(const ProfiledRun& run, Nanos untraced) : run_(run), untraced_(untraced) {
+    const Pauses* pace = run.analysis.pace();
+    if (pace == nullptr) return;
+    CallSet paced(run.analysis.timing.calls);
+    for (const Call* wake : pace->wakes) paced.add(*wake);
+    usual_ = {for_calls(paced, [](Step& step) { step.keeps_pace = true; })};
+    untraced_ = untraced_time(run, usual_);
+  }
+
+  [[nodiscard]] Nanos untraced() const { return untraced_; }
+
+  /// Without timestamps, what a device does hides in the waits. Release 0.1.0 measured no prices.
+  [[nodiscard]] bool can_predict() const {
+    return knows_idle_time(run_.analysis.timing) && !run_.recording.may_lack_commands() &&
+           (run_.recording.program() == nullptr ||
+            run_.recording.stacks_asked() != Program::Stacks::not_offered);
+  }
+
+  /// A job's iterations are all alike, so one stands for all.
+  [[nodiscard]] std::optional<Nanos> saving_of(const Edit& remedy, Finding::Kind kind) const {
+    const auto& [recording, analysis] = run_;
+    std::vector<Edit> edits = usual_;
+    edits.push_back(remedy);
+    if (recording.program() != nullptr)
+      return Interval{untraced_time(run_, std::move(edits)), untraced_}.length();
+    const bool is_steady = kind == Finding::Kind::steady;
+    if (is_steady && !analysis.steady) return std::nullopt;
+    const Interval region =
+        is_steady ? analysis.steady->budgets.span : analysis.first.value_or(analysis.total).span;
+    const Interval saved{replay(recording, analysis, analysis.prices, region, std::move(edits)),
+                         region.length()};
+    return bounded_product(saved.length(), is_steady ? std::ssize(analysis.steady->walls) : 1);
+  }
+
+ private:
+  ProfiledRun run_;
+  Nanos untraced_;
+  std::vector<Edit> usual_;
+};
+
+/// In the order of the rules' files. Two threads share those, where that pays.
+Findings apply_all_rules(const ProfiledRun& run) {
+#define CLTARE_CHECK(file) rules::check_##file,
+  constexpr std::array checks{CLTARE_RULE_FILES(CLTARE_CHECK)};
+#undef CLTARE_CHECK
+  std::array<Findings, checks.size()> found;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t file = next++; file < checks.size(); file = next++) {
+      checks.at(file)(run, found.at(file));
+      for (Finding& finding : found.at(file)) choose_remedy(run, finding);
+    }
+  };
+  auto helper = std::async(policy_for(run.recording), work);
+  work();
+  helper.get();
+  Findings all;
+  for (Findings& some : found) std::ranges::move(some, std::back_inserter(all));
+  return all;
+}
+
+void add_savings(const ProfiledRun& run, const Replayer& replayer, Findings& findings) {
+  std::vector<std::future<void>> replays;
   for (Finding& finding : findings) {
-    if (finding.remedy)
-      replays.emplace_back(
-          &finding, std::async(policy_for(run.recording), untraced_time, run, std::vector{finding.remedy}));
+    if (finding.proposals.empty() || !finding.proposals[0].change.timing) continue;
+    replays.push_back(std::async(policy_for(run.recording), [&] {
+      finding.saving = replayer.saving_of(finding.proposals[0].change.timing, finding.kind);
+    }));
   }
-  std::vector<Edit> remedies;
-  Nanos fixed = untraced;
-  for (auto& [finding, time] : replays) {
-    finding->saving = Interval{time.get(), untraced}.length();
-    if (!matters(run, *finding)) continue;
-    remedies.push_back(finding->remedy);
-    fixed = std::min(fixed, untraced - *finding->saving);
-  }
-  return {untraced, remedies.size() > 1 ? std::min(fixed, untraced_time(run, remedies)) : fixed};
+  for (std::future<void>& one : replays) one.get();
 }
 
-Findings arranged(const AnalysedRun& run, Findings findings) {
+/// Without those that are too small to matter or have no safe remedy, by cost, and with `within` set.
+void arrange(const ProfiledRun& run, Findings& findings) {
+  for (const Finding& withheld : findings) {
+    for (Finding& symptom : findings) {
+      if (withheld.proposals.empty() && !symptom.proposals.empty() && covers(withheld, symptom))
+        symptom.ruled_out = withheld.ruled_out;
+    }
+  }
+  std::erase_if(findings, [](const Finding& one) { return one.proposals.empty(); });
   // A small one stays as evidence for a larger one that it is within.
   const auto small =
       std::ranges::stable_partition(findings, [&](const Finding& one) { return matters(run, one); });
@@ -81,12 +185,64 @@ Findings arranged(const AnalysedRun& run, Findings findings) {
                         [&](const Finding& large) { return covers(large, one); });
   };
   findings.erase(std::remove_if(small.begin(), small.end(), is_alone), findings.end());
-  for (Finding& finding : findings) finding.remedy = nullptr;
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(std::min(finding.kind, Finding::Kind::first_run), -finding.cost);
   });
   mark_overlaps(findings);
-  return findings;
+}
+
+/// Of the advice that assumes nothing, as far as it is safe together.
+Nanos saving_of_all(const ProfiledRun& run, const Replayer& replayer, const Findings& findings) {
+  Rewrite all;
+  Nanos largest = 0;
+  int count = 0;
+  for (const std::size_t index : by_saving(findings)) {
+    const Finding& finding = findings[index];
+    if (!finding.saving || finding.basis == Basis::assumed ||
+        !try_to_add(run, all, finding.proposals[0].change, std::nullopt))
+      continue;
+    largest = std::max(largest, *finding.saving);
+    ++count;
+  }
+  return count > 1 ? std::max(largest, replayer.saving_of(all.timing, Finding::Kind::steady).value_or(0))
+                   : largest;
+}
+
+}  // namespace
+
+bool matters(const ProfiledRun& run, const Finding& finding) {
+  // Those without a cost, such as a failure or a leak, are not about time.
+  if (finding.cost == 0 && !finding.saving) return true;
+  const Profile& analysis = run.analysis;
+  // A remedy may save nothing only because another device is as slow, or because a clock sets the pace. And
+  // one that stands in for an unsafe one at least keeps the user from that.
+  const bool goes_by_cost =
+      analysis.steady || analysis.first || analysis.pace() != nullptr || finding.ruled_out;
+  const Nanos time = goes_by_cost ? finding.cost : finding.saving.value_or(finding.cost);
+  return fraction(time, analysis.total.overall.without_tracing().wall()) >= least_share_to_show ||
+         fraction(time, loop_time(analysis, finding)) >= least_share_to_show;
+}
+
+Nanos untraced_time(const ProfiledRun& run, std::vector<Edit> edits) {
+  const auto& [recording, analysis] = run;
+  if (recording.program() == nullptr || analysis.regions.empty()) return 0;
+  edits.insert(edits.begin(), without_tracing(recording, analysis.timing, analysis.prices));
+  const Interval life = hull(analysis.regions.front().span, analysis.regions.back().span);
+  return replay(recording, analysis, analysis.prices, without_last_detours(recording, life),
+                std::move(edits));
+}
+
+std::pair<Findings, Prediction> find_and_price(const ProfiledRun& run, Nanos untraced) {
+  const Replayer replayer(run, untraced);
+  Findings findings = apply_all_rules(run);
+  join_lines(run, findings);
+  Prediction prediction{replayer.untraced()};
+  if (replayer.can_predict()) add_savings(run, replayer, findings);
+  arrange(run, findings);
+  if (replayer.can_predict() && run.recording.program() != nullptr)
+    prediction.fixed = prediction.untraced - saving_of_all(run, replayer, findings);
+  for (Finding& finding : findings) finding.proposals[0].change = {};
+  return {std::move(findings), prediction};
 }
 
 std::vector<std::size_t> by_saving(const Findings& findings) {

@@ -1,4 +1,4 @@
-// What each remedy saves, and so which findings matter and which comes first.
+// Which remedy each finding gets, what that saves, and so which findings matter and which comes first.
 #pragma once
 
 #include "core/analysis/findings/rules.h"
@@ -6,16 +6,14 @@
 namespace cltare {
 
 /// Whether it is worth showing: it is not about time, or concerns 2% of the run or of its loop.
-bool matters(const AnalysedRun& run, const Finding& finding);
+bool matters(const ProfiledRun& run, const Finding& finding);
 
-/// A traced program's wall time without cltare, and with those remedies.
-Nanos untraced_time(const AnalysedRun& run, const std::vector<Edit>& remedies);
+/// A traced program's wall time without cltare, and with those edits. 0 for a job. It needs only the graph,
+/// the regions and the prices.
+Nanos untraced_time(const ProfiledRun& run, std::vector<Edit> edits);
 
-/// Replays it with each remedy, which gives the findings their savings, and with all together.
-Prediction predict(const AnalysedRun& run, Nanos untraced, Findings& findings);
-
-/// Without those that are too small to matter, in the order of the JSON report, and with `within` set.
-Findings arranged(const AnalysedRun& run, Findings findings);
+/// Applies all rules. The findings are those that matter, in the order of the JSON report.
+std::pair<Findings, Prediction> find_and_price(const ProfiledRun& run, Nanos untraced);
 
 /// The positions of those that are within no other, in the order in which to show them.
 std::vector<std::size_t> by_saving(const Findings& findings);

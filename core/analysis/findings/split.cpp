@@ -63,7 +63,7 @@ std::optional<evidence::SplitSlower> estimated_faster_alone(const JobIterations&
 }
 
 /// The median over all iterations, since one iteration's wait can be chance.
-Nanos usual_wait(const Analysis& analysis, DeviceIndex device) {
+Nanos usual_wait(const Profile& analysis, DeviceIndex device) {
   std::vector<Nanos> waits;
   for (const Region& region : analysis.regions) {
     for (const DeviceSpan& part : region.device_spans) {
@@ -74,13 +74,15 @@ Nanos usual_wait(const Analysis& analysis, DeviceIndex device) {
   return spread_of(waits).median;
 }
 
-}  // namespace
-
 void split_slower(const JobIterations& run, Findings& findings) {
   const Interval place = run.steady.budgets.span;
   if (const auto seen = estimated_faster_alone(run)) {
     const Nanos cost = run.over_all_iterations(seen->split - seen->alone);
-    findings.push_back({.evidence = *seen, .cost = cost, .place = place, .saving = cost});
+    findings.push_back({.evidence = *seen,
+                        .cost = cost,
+                        .place = place,
+                        .proposals = {{Remedy::one_device, {}, Basis::assumed}},
+                        .saving = cost});
   }
 
   const auto& choice = run.recording.split_choice;
@@ -90,7 +92,8 @@ void split_slower(const JobIterations& run, Findings& findings) {
                                    best_trial_time(*choice, false).value_or(0),
                                    best_trial_time(*choice, true).value_or(0), true};
   // It cost this run nothing, since the iterations used that device alone.
-  if (fraction(seen.split, seen.alone) >= least_measured_slowdown) findings.push_back({seen, 0, place});
+  if (fraction(seen.split, seen.alone) >= least_measured_slowdown)
+    findings.push_back({seen, 0, place, {{Remedy::one_device, {}, Basis::measured}}});
 }
 
 void split_imbalance(const JobIterations& run, Findings& findings) {
@@ -117,7 +120,14 @@ void split_imbalance(const JobIterations& run, Findings& findings) {
   findings.push_back({.evidence = seen,
                       .cost = run.over_all_iterations(seen.wait),
                       .place = budgets.span,
+                      .proposals = {{Remedy::move_split}},
                       .saving = saving});
+}
+
+}  // namespace
+
+void check_split(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, split_slower, split_imbalance);
 }
 
 }  // namespace cltare::rules

@@ -18,8 +18,6 @@ constexpr std::int64_t least_scalars = 20;
 constexpr double least_share_of_loop = 0.15;
 /// One line can launch a kernel several times in an iteration.
 constexpr std::int64_t most_launches_each = 8;
-/// The remedy reads a result in one of this many iterations.
-constexpr std::size_t iterations_per_read = 20;
 
 /// One line's small transfers in one direction.
 struct SmallSeries {
@@ -64,7 +62,7 @@ Nanos restart_time(const Call& blocking, const PlacedCommand& next) {
       .length();
 }
 
-SeriesByLine find_small_series(const AnalysedRun& run) {
+SeriesByLine find_small_series(const ProfiledRun& run) {
   const auto& [recording, analysis] = run;
   struct ThreadState {
     std::int64_t launches = 0;
@@ -95,7 +93,7 @@ SeriesByLine find_small_series(const AnalysedRun& run) {
 }
 
 /// Each row of transfers becomes one, which still moves all their bytes.
-Edit merging(const AnalysedRun& run, const SmallSeries& series, CommandKind kind) {
+Rewrite merging(const ProfiledRun& run, const SmallSeries& series, CommandKind kind) {
   const DevicePrices& prices = run.analysis.prices[run.recording.device_of(series.calls.front()->queue)];
   CallSet merged(run.analysis.timing.calls);
   std::vector<const Call*> dropped = series.in_a_row;
@@ -108,21 +106,44 @@ Edit merging(const AnalysedRun& run, const SmallSeries& series, CommandKind kind
     const auto bytes = static_cast<double>(step.command->record->bytes);
     step.run = rate ? static_cast<Nanos>(*rate * bytes) : step.command->running().length();
   };
-  return both(dropping(run, dropped), for_calls(merged, keep_bytes));
+  return with_fate(run, series.in_a_row, Fate::joined,
+                   both(without_calls(run, dropped), for_calls(merged, keep_bytes)));
 }
 
-/// A parameter becomes a kernel's argument, and a result is read only now and then.
-Edit thinning(const AnalysedRun& run, const SmallSeries& series, bool is_upload) {
-  std::vector<const Call*> dropped;
-  for (std::size_t index = 0; index < series.calls.size(); ++index) {
-    if (!is_upload && (index + 1) % iterations_per_read == 0) continue;
-    dropped.push_back(series.calls[index]);
-    if (!is_upload && series.waits[index] != nullptr) dropped.push_back(series.waits[index]);
-  }
+/// Only the last read is sure to stay, with the wait before it.
+Rewrite reading_once(const ProfiledRun& run, const SmallSeries& series) {
+  Calls dropped(series.calls.begin(), series.calls.end() - 1);
+  std::copy_if(series.waits.begin(), series.waits.end() - 1, std::back_inserter(dropped), std::identity{});
   return dropping(run, dropped);
 }
 
-bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series, bool is_upload) {
+Rewrite unblocking(const ProfiledRun& run, const SmallSeries& series) {
+  CallSet calls(run.analysis.timing.calls);
+  for (const Call* call : series.calls) calls.add(*call);
+  return with_fate(run, series.calls, Fate::unblocked, for_calls(calls, &Step::stop_waiting));
+}
+
+std::vector<Proposal> small_remedies(const ProfiledRun& run, const Finding& finding,
+                                     const SmallSeries& series) {
+  // Kernels may take only this much in all their arguments.
+  constexpr double largest_argument = 256;
+  const auto& seen = std::get<evidence::SmallTransfers>(finding.evidence);
+  std::vector<Proposal> all;
+  if (!seen.is_each_iteration) {
+    all.push_back({Remedy::merge_transfers,
+                   merging(run, series, seen.is_upload ? CommandKind::write : CommandKind::read)});
+  } else if (const auto step = host_step_on_device(run, finding.sites)) {
+    return {*step};
+  } else if (!seen.is_upload) {
+    all.push_back({Remedy::read_less_often, reading_once(run, series)});
+  } else if (seen.bytes <= largest_argument * static_cast<double>(seen.count)) {
+    all.push_back({Remedy::upload_as_argument, dropping(run, series.calls, Fate::inlined)});
+  }
+  if (series.blocking > 0) all.push_back({Remedy::stop_blocking, unblocking(run, series)});
+  return all;
+}
+
+bool is_in_each_iteration(const ProfiledRun& run, const SmallSeries& series, bool is_upload) {
   const std::int64_t count = std::ssize(series.calls);
   const bool is_short = series.bytes <= largest_scalar * static_cast<double>(count) ||
                         (!is_upload && series.on_device < series.restarts);
@@ -134,41 +155,37 @@ bool is_in_each_iteration(const AnalysedRun& run, const SmallSeries& series, boo
   });
 }
 
-}  // namespace
-
 void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
   if (std::ranges::count_if(run.recording.commands, is_small) < least_scalars) return;
-  // One finding for all the lines that need the same remedy.
-  std::map<std::pair<bool, bool>, std::pair<Finding, Blame>> by_remedy;
-  for (const auto& [key, series] : find_small_series(run)) {
+  const SeriesByLine all = find_small_series(run);
+  std::vector<Finding> lines;
+  std::vector<const SmallSeries*> guilty;
+  for (const auto& [key, series] : all) {
     const auto [site, thread, kind] = key;
     const bool is_upload = kind == CommandKind::write;
     const bool is_row =
         std::ssize(series.in_a_row) >= least_in_a_row && 2 * series.in_a_row.size() >= series.calls.size();
-    if (!is_row &&
-        (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series, is_upload)))
-      continue;
-    auto& [finding, blame] =
-        by_remedy
-            .try_emplace({is_upload, is_row}, Finding{evidence::SmallTransfers{is_upload, !is_row}},
-                         Blame(run.analysis))
-            .first->second;
-    auto& seen = std::get<evidence::SmallTransfers>(finding.evidence);
     const Nanos cost = std::max(series.in_calls, series.on_device) + (is_row ? 0 : series.restarts);
-    if (cost >= seen.time) seen = {is_upload, !is_row, std::ssize(series.calls), series.bytes, cost};
-    finding.cost = bounded_sum(finding.cost, cost);
-    finding.place = hull(finding.place, series.span());
-    blame.add(site, cost);
-    const Edit remedy = is_row ? merging(run, series, kind) : thinning(run, series, is_upload);
-    finding.remedy = finding.remedy ? both(finding.remedy, remedy) : remedy;
+    if (!is_row &&
+        (2 * series.in_a_row.size() > series.calls.size() || !is_in_each_iteration(run, series, is_upload) ||
+         fraction(cost, series.span().length()) < least_share_of_loop))
+      continue;
+    lines.push_back(
+        {evidence::SmallTransfers{is_upload, !is_row, std::ssize(series.calls), series.bytes, cost},
+         cost,
+         series.span(),
+         {},
+         listed(site)});
+    guilty.push_back(&series);
   }
-  for (auto& [remedy, found] : by_remedy) {
-    auto& [finding, blame] = found;
-    const bool is_row = remedy.second;
-    finding.sites = blame.sites();
-    if (is_row || fraction(finding.cost, finding.place.length()) >= least_share_of_loop)
-      findings.push_back(std::move(finding));
-  }
+  add_costliest_lines(lines, findings,
+                      [&](std::size_t line) { return small_remedies(run, lines[line], *guilty[line]); });
+}
+
+}  // namespace
+
+void check_transfers(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, small_transfers);
 }
 
 }  // namespace cltare::rules

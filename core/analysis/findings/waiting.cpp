@@ -21,61 +21,15 @@ constexpr Nanos least_second_compute = 5 * millisecond;
 constexpr double least_share_of_busiest = 0.05;
 constexpr double most_overlap = 0.1;
 
-/// A thread's latest launch, unless something since may depend on its wait.
+/// A thread's latest launch, unless it has moved data since.
 struct Launch {
   const Call* call = nullptr;
   std::uint32_t index = no_index;
-  std::vector<const Call*> waits;  ///< After it.
+  Calls waits;  ///< After it.
 };
 
-/// Follows one thread, and tells which of its waits nothing that cltare can see depends on.
-class NeedlessWaits {
- public:
-  /// Gives the launch before, if `call` is a launch and all waits between the two are needless.
-  std::optional<Launch> take(const AnalysedRun& run, const Call& call) {
-    const FunctionInfo& function = run.recording.function(call);
-    const Command* command = run.analysis.timing.calls.command_of(call);
-    if (command != nullptr) return take_command(run, call, *command);
-    if (is_wait(function, call)) {
-      if (latest_.call == nullptr || call.queue != latest_.call->queue ||
-          std::exchange(uses_host_memory_, false))
-        latest_ = {};
-      if (latest_.call != nullptr) latest_.waits.push_back(&call);
-    } else if (!latest_.waits.empty() &&
-               (function.id == ApiFunction::clGetEventProfilingInfo ||
-                function.role == FunctionRole::signal || function.id == ApiFunction::clMemFreeINTEL)) {
-      latest_ = {};
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::optional<Launch> take_command(const AnalysedRun& run, const Call& call, const Command& command) {
-    const Category category = category_of(command.kind);
-    const bool moves_data = category == Category::upload || category == Category::download;
-    // A later wait tells the program that the data has arrived, or that it may change its own again.
-    if (moves_data)
-      uses_host_memory_ = !command.is_blocking || (uses_host_memory_ && call.queue != transfer_queue_);
-    if (moves_data && !command.is_blocking) transfer_queue_ = call.queue;
-    // Only a wait orders the commands of two queues, or of one that is out of order.
-    const bool is_in_order = latest_.call != nullptr && call.queue == latest_.call->queue &&
-                             !run.recording.queue(call.queue)->is_out_of_order;
-    if (!is_in_order || moves_data || command.is_blocking ||
-        (command.kind == CommandKind::marker &&
-         run.recording.function(call).id != ApiFunction::clEnqueueMarkerWithWaitList))
-      latest_ = {};
-    if (command.kind != CommandKind::kernel) return std::nullopt;
-    const Launch before = std::exchange(latest_, {&call, run.analysis.timing.placed_index(command)});
-    return before.waits.empty() ? std::nullopt : std::optional(before);
-  }
-
-  Launch latest_;
-  bool uses_host_memory_ = false;  ///< A transfer may be under way.
-  QueueId transfer_queue_{};
-};
-
+/// The waits between launches that begin at one line.
 struct RoundTrips {
-  Blame blame;
   evidence::SyncEveryLaunch seen;
   Nanos cost = 0;
   Nanos kernel_time = 0;  ///< Of the launches that were waited for.
@@ -100,7 +54,6 @@ struct RoundTrips {
       if (idle > short_wait) kernel_time = bounded_sum(kernel_time, std::exchange(idle, 0));
     }
     cost = bounded_sum(cost, idle);
-    blame.add(wait, idle);
   }
 };
 
@@ -115,7 +68,7 @@ void flushing_at_once(Step& step) {
 }
 
 /// Whether a command of one device ever waits for another's event, which makes their order deliberate.
-bool are_devices_chained(const AnalysedRun& run) {
+bool are_devices_chained(const ProfiledRun& run) {
   return std::ranges::any_of(run.recording.dependencies, [&](const Dependency& one) {
     const Command* waiter = run.analysis.timing.calls.command(one.waiter);
     const Command* awaited = run.analysis.timing.calls.command(one.awaited);
@@ -135,40 +88,63 @@ bool share_a_process(const Recording& recording, DeviceIndex a, DeviceIndex b) {
   });
 }
 
-}  // namespace
-
-void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
-  const Recording& recording = run.recording;
-  const Timing& timing = run.analysis.timing;
-  // The host can use such memory with no call at all.
-  for (const ApiFunction shares :
-       {ApiFunction::clSVMAlloc, ApiFunction::clHostMemAllocINTEL, ApiFunction::clSharedMemAllocINTEL}) {
-    if (recording.has_called(shares)) return;
-  }
-  std::vector<NeedlessWaits> threads(recording.threads.size() + 1);
-  std::vector<RoundTrips> by_device(timing.devices.size(), {Blame(run.analysis)});
+/// By line and device. `all_waits` gets each line's waits, wherever they come.
+std::map<std::pair<SiteId, DeviceIndex>, RoundTrips> find_round_trips(const ProfiledRun& run,
+                                                                      std::map<SiteId, Calls>& all_waits) {
+  const auto& [recording, analysis] = run;
+  const Timing& timing = analysis.timing;
+  std::vector<Launch> latest(recording.threads.size() + 1);
+  std::vector<std::int64_t> launches(timing.devices.size());
+  std::map<std::pair<SiteId, DeviceIndex>, RoundTrips> lines;
   for (const Call& call : timing.calls.all()) {
+    Launch& launch = latest[recording.thread_slot(call.thread)];
     const DeviceIndex device = recording.device_of(call.queue);
     const Command* command = timing.calls.command_of(call);
-    if (call.result != 0 || (device == no_device && command != nullptr)) continue;
-    const std::optional<Launch> before = threads[recording.thread_slot(call.thread)].take(run, call);
-    if (command == nullptr || command->kind != CommandKind::kernel) continue;
-    ++by_device[device].seen.launches;
-    if (before)
-      by_device[device].add(*before, {&call, timing.placed_index(*command)}, timing.devices[device].commands);
-  }
-  for (DeviceIndex device = 0; device < by_device.size(); ++device) {
-    auto& [blame, seen, cost, kernel_time, place, waits] = by_device[device];
-    seen.device = device;
-    seen.has_other_threads = recording.threads.size() > 1;
-    if (seen.waits >= least_round_trips && fraction(seen.waits, seen.launches) >= least_share_of_launches &&
-        static_cast<double>(cost) >= least_share_of_kernel_time * static_cast<double>(kernel_time)) {
-      findings.push_back({seen, cost, place, Finding::Kind::steady, blame.sites(), dropping(run, waits)});
+    if (call.result != 0 || device == no_device) continue;
+    if (command == nullptr && is_wait(recording.function(call), call)) {
+      all_waits[analysis.sites.of(call)].push_back(&call);
+      if (launch.call != nullptr) launch.waits.push_back(&call);
+    } else if (command != nullptr && command->kind == CommandKind::kernel) {
+      ++launches[device];
+      const Launch next{&call, timing.placed_index(*command)};
+      if (!launch.waits.empty() && recording.device_of(launch.call->queue) == device)
+        lines[{analysis.sites.of(*launch.waits[0]), device}].add(launch, next,
+                                                                 timing.devices[device].commands);
+      launch = next;
+    } else if (command != nullptr &&
+               (command->is_blocking || category_of(command->kind) == Category::download)) {
+      launch = {};
     }
   }
+  for (auto& [key, line] : lines)
+    line.seen = {key.second, launches[key.second], line.seen.waits, line.seen.is_estimate};
+  return lines;
 }
 
-void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
+void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
+  std::map<SiteId, Calls> all_waits;
+  std::vector<Finding> lines;
+  std::vector<Calls> waits;
+  auto round_trips = find_round_trips(run, all_waits);
+  std::map<DeviceIndex, std::int64_t> waits_by_device;
+  for (const auto& [key, line] : round_trips) waits_by_device[key.second] += line.seen.waits;
+  for (auto& [key, line] : round_trips) {
+    if (line.seen.waits < least_round_trips ||
+        fraction(waits_by_device[key.second], line.seen.launches) < least_share_of_launches ||
+        static_cast<double>(line.cost) < least_share_of_kernel_time * static_cast<double>(line.kernel_time))
+      continue;
+    lines.push_back({line.seen, line.cost, line.place, {}, listed(key.first)});
+    Calls& dropped = waits.emplace_back(std::move(line.waits));
+    // The user takes out a line, and so all of its waits. One after the loop takes the last one's place.
+    if (const Calls& all = all_waits[key.first]; key.first != SiteId{})
+      dropped.insert(dropped.end(), all.begin(), all.end() - 1);
+  }
+  add_costliest_lines(std::move(lines), findings, [&](std::size_t line) {
+    return std::vector<Proposal>{{Remedy::wait_once, dropping(run, waits[line])}};
+  });
+}
+
+void late_flush(const Whole<ProfiledRun>& run, Findings& findings) {
   for (DeviceIndex device = 0; device < run.analysis.timing.devices.size(); ++device) {
     const std::vector<Interval>& unflushed = run.analysis.timing.devices[device].unflushed;
     // Several commands can lie unflushed at once, and that time counts only once.
@@ -181,13 +157,13 @@ void late_flush(const Whole<AnalysedRun>& run, Findings& findings) {
     const Call* enqueuer = nullptr;
     for (const PlacedCommand& command : run.analysis.timing.devices[device].commands) {
       if (command.enqueue.begin > longest.begin) break;
-      if (enqueuer == nullptr && command.at.start >= longest.end)
-        enqueuer = run.analysis.timing.enqueuer_of(command);
+      if (enqueuer == nullptr && command.at.start >= longest.end) enqueuer = command.call;
     }
     findings.push_back({evidence::LateFlush{device, std::ssize(unflushed), longest.length()},
-                        delayed[Category::launch], longest, Finding::Kind::steady,
-                        Blame(run.analysis).add(enqueuer).sites(),
-                        run.recording.program() != nullptr ? flushing_at_once : Edit()});
+                        delayed[Category::launch],
+                        longest,
+                        {{Remedy::flush, {flushing_at_once}}},
+                        Blame(run.analysis).add(enqueuer).sites()});
   }
 }
 
@@ -226,9 +202,17 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
     // Two devices on one processor would slow each other down.
     const bool share_cores = run.recording.devices[seen.busiest].is_processor() &&
                              run.recording.devices[seen.other].is_processor();
-    findings.push_back({seen, seen.other_compute - seen.together, place, Finding::Kind::steady, blame.sites(),
-                        share_cores ? nullptr : running_ahead(both_at_work)});
+    Rewrite change = running_ahead(run, both_at_work);
+    if (share_cores) change.timing = nullptr;
+    findings.push_back(
+        {seen, seen.other_compute - seen.together, place, {{Remedy::overlap, change}}, blame.sites()});
   }
+}
+
+}  // namespace
+
+void check_waiting(const ProfiledRun& run, Findings& findings) {
+  apply_rules(run, findings, sync_every_launch, late_flush, serialised_devices);
 }
 
 }  // namespace cltare::rules

@@ -138,6 +138,20 @@ class IterationCutter {
   Nanos done_ = 0;   ///< When all its calls and commands so far have ended.
 };
 
+/// Comparing a loop's uploads can take as long as the loop itself.
+void leave_out_tracing(Loop& loop, std::vector<Nanos>& walls, const Activities& activities,
+                       const Budget& whole) {
+  for (Budgets* budgets : {&loop.first, &loop.later.budgets, &loop.later.typical})
+    budgets->overall = budgets->overall.without_tracing();
+  if (100 * whole.tracing() < whole.wall()) return;
+  loop.iterations.for_each([&](const Item& iteration) {
+    Budget budget;
+    budget.add(activities.together(), iteration.activity.span, Category::host);
+    loop.span -= budget.tracing();
+    if (iteration.source > 0) walls[iteration.source - 1] -= budget.tracing();
+  });
+}
+
 void add_budgets(Loop& loop, std::vector<Nanos> walls, const Activities& activities, Interval life) {
   const auto region_of = [](Interval span) {
     return Region{.phase = Phase::iteration, .span = span, .finished = true};
@@ -153,11 +167,12 @@ void add_budgets(Loop& loop, std::vector<Nanos> walls, const Activities& activit
     sample.push_back(region_of(loop.span_of(position, position)));
   }
   loop.later = find_steady(activities, sample, Phase::iteration).value_or(Steady{});
+  Budget whole;
+  whole.add(activities.together(), loop.extent, Category::host);
+  if (whole.tracing() > 0) leave_out_tracing(loop, walls, activities, whole);
   loop.later.spread = spread_of(walls);
   loop.later.walls = std::move(walls);
   // Compiling recurs only if most iterations do it, and then the median has it.
-  Budget whole;
-  whole.add(activities.together(), loop.extent, Category::host);
   const double usual = static_cast<double>(loop.later.spread.median) * static_cast<double>(loop.count());
   loop.recurring_time = std::max(loop.span - whole[Category::compile],
                                  static_cast<Nanos>(std::min(usual, static_cast<double>(loop.span))));
@@ -228,11 +243,39 @@ std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, c
     if (walls.empty()) continue;
     loop.thread = calls[thread->calls.front()].thread;
     loop.is_inner = cycle.is_inner;
-    add_budgets(loop, std::move(walls), activities, life);
-    loops.push_back(std::move(loop));
+    loops.emplace_back(std::move(loop)).later.walls = std::move(walls);
   }
+  // The steps go first, since they and the budgets each need much memory.
+  threads.clear();
+  for (Loop& loop : loops) add_budgets(loop, std::move(loop.later.walls), activities, life);
   std::ranges::stable_sort(loops, std::greater{}, &Loop::recurring_time);
   return loops;
+}
+
+std::vector<Region> outline_of(std::vector<Region> marked, const std::vector<Loop>& loops) {
+  constexpr double least_share_of_longest = 0.02;
+  if (loops.empty() || marked.empty()) return marked;
+  std::vector<Region> outline = std::move(marked);
+  Interval before{outline[0].span.begin, latest_time};
+  for (std::uint32_t index = 0; index < loops.size(); ++index) {
+    if (index > 0 && fraction(loops[index].span, loops[0].span) < least_share_of_longest) continue;
+    outline.push_back({.phase = Phase::loop, .span = loops[index].extent, .finished = true, .loop = index});
+    before.end = std::min(before.end, loops[index].extent.begin);
+  }
+  if (!before.empty()) outline.push_back({.phase = Phase::before_loops, .span = before, .finished = true});
+  std::ranges::stable_sort(outline, {},
+                           [](const Region& one) { return std::pair(one.span.begin, -one.span.end); });
+  const auto is_on_thread_of = [&](const Region& outer, const Region& inner) {
+    return !outer.loop || (inner.loop && loops[*outer.loop].thread == loops[*inner.loop].thread);
+  };
+  for (std::uint32_t index = 1; index < outline.size(); ++index) {
+    Region& region = outline[index];
+    for (std::uint32_t outer = index; outer-- > 0 && !region.parent && region.phase >= Phase::before_loops;) {
+      if (outline[outer].span.end >= region.span.end && is_on_thread_of(outline[outer], region))
+        region.parent = outer;
+    }
+  }
+  return outline;
 }
 
 bool loops_dominate_run(const std::vector<Loop>& loops, const Budget& total, const Activities& activities) {

@@ -9,6 +9,7 @@
 
 namespace cltare {
 
+/// Its times leave out cltare's own checks.
 struct Loop {
   SiteId site{};  ///< Of the call with which its first iteration begins.
   ThreadId thread{};
@@ -33,6 +34,10 @@ struct Loop {
 /// The most recurring time first, so that no warm-up leads. `life` is the whole program's.
 std::vector<Loop> find_loops(const Recording& recording, const Timing& timing, const Activities& activities,
                              const SiteTable& sites, Interval life);
+
+/// The `marked` regions, and within them the loops that matter and what comes before those. They are in the
+/// order of their begins.
+std::vector<Region> outline_of(std::vector<Region> marked, const std::vector<Loop>& loops);
 
 /// Whether enough of the program's work is done in its loops for them to stand for it.
 bool loops_dominate_run(const std::vector<Loop>& loops, const Budget& total, const Activities& activities);

@@ -19,6 +19,7 @@ struct Step {
 
   Nanos running = 0;
   Nanos asleep = 0;
+  bool keeps_pace = false;  ///< It comes as long after the thread's last such step as it did, or later.
   Nanos call = 0;
   bool waits = false;  ///< For its command, or else for those of its queue or its list of events.
   Nanos lag = 0;

@@ -1,16 +1,12 @@
 #include "core/analysis/replay/replay.h"
 
 #include <bit>
-#include <unordered_map>
-
-#include "core/analysis/graph/command_graph.h"
 
 namespace cltare {
 namespace {
 
 /// A call that isn't meant to block, and takes longer than this, may have.
 constexpr Nanos long_call = 200 * microsecond;
-constexpr Nanos long_pause = millisecond;
 
 /// A moment of the recording, and when it comes in the replay.
 struct Moment {
@@ -32,60 +28,53 @@ Nanos in_range(Nanos time) {
 
 /// When a user event is set.
 struct Signal {
-  Nanos recorded = 0;
   std::optional<Nanos> replayed;  ///< Only expected, until its call is replayed.
   Nanos shift = 0;                ///< Of its distance from its first waiter, as the pass before found it.
 };
-using Signals = std::unordered_map<CommandId, Signal>;
+using Signals = std::vector<Signal>;
 
 class Replay {
  public:
-  Replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
+  Replay(const Recording& recording, const Graph& graph, const Prices& prices, Interval life,
          std::vector<Edit> edits, Signals& signals)
       : recording_(recording),
-        timing_(timing),
+        timing_(graph.timing),
+        order_(graph.order),
         prices_(prices),
         life_(life),
         edits_(std::move(edits)),
         threads_(recording.threads.size() + 1),
-        queues_(recording.queues.size() + 1),
-        devices_(timing.devices.size()),
-        dependencies_(recording.dependencies),
+        queue_ends_(recording.queues.size() + 1),
+        devices_(timing_.devices.size()),
+        wakes_(order_.wakes),
         signals_(signals) {
-    if (!std::ranges::is_sorted(dependencies_, {}, &Dependency::waiter)) {
-      sorted_dependencies_ = recording.dependencies;
-      std::ranges::sort(sorted_dependencies_, {}, &Dependency::waiter);
-      dependencies_ = sorted_dependencies_;
-    }
     for (std::size_t device = 0; device < devices_.size(); ++device)
-      devices_[device].ends.reserve(timing.devices[device].commands.size());
-    for (const Call& call : timing.signals)
-      signals_[call.command] = {call.begin, std::nullopt, signals_[call.command].shift};
+      devices_[device].ends.reserve(timing_.devices[device].commands.size());
+    for (Signal& signal : signals_) signal.replayed.reset();
   }
 
   Nanos run() && {
-    const std::span calls = timing_.calls.all();
-    for (std::size_t position = 0; position < calls.size(); ++position) add(calls[position], position);
+    for (const Call& call : timing_.calls.all()) {
+      if (call.begin > life_.end) break;
+      call.end >= life_.begin ? add(call, timing_.calls.position_of(call)) : pass_over(call);
+    }
     Moment last{life_.begin, life_.begin};
     for (const ThreadState& thread : threads_) last.extend_to(thread.is_programs ? thread.end : Moment{});
     // The program may have lost the wait for these.
-    for (const QueueState& queue : queues_) {
-      if (queue.all.recorded <= last.recorded) last.extend_to(queue.all);
+    for (const Moment& end : queue_ends_) {
+      if (end.recorded <= last.recorded) last.extend_to(end);
     }
     return Interval{life_.begin, last.replayed_at(life_.end)}.length();
   }
 
  private:
   struct ThreadState {
-    Moment end;  ///< Of its last call. Zero before its first.
+    Moment end;   ///< Of its last call. Zero before its first.
+    Moment beat;  ///< Its last step that keeps a pace.
     std::optional<Moment> polls_since;
     Nanos running = 0;  ///< Its own code, since its last command.
     /// A driver's own threads only release and ask, in callbacks. Nothing waits for their pace.
     bool is_programs = false;
-  };
-  struct QueueState {
-    Moment all;
-    Moment barrier;
   };
   struct DeviceState {
     std::vector<Nanos> ends;  ///< In the replay, of its commands so far.
@@ -93,12 +82,18 @@ class Replay {
     Nanos latency = 0;  ///< Of the latest command that found it free.
   };
 
-  QueueState& queue_of(const Call& call) { return queues_[recording_.queue_slot(call.queue)]; }
+  /// What lies before the region stays as it was.
+  void pass_over(const Call& call) {
+    if (const auto command = timing_.placed_command_of(recording_, call))
+      note_end(call, *command, command->at.end);
+    if (recording_.function(call).role == FunctionRole::signal) ++next_signal_;
+  }
 
   void add(const Call& call, std::size_t position) {
     ThreadState& thread = threads_[recording_.thread_slot(call.thread)];
     const FunctionInfo& function = recording_.function(call);
-    thread.is_programs = thread.is_programs || has_call_site(function.id);
+    thread.is_programs =
+        thread.is_programs || has_call_site(function.id) || recording_.device_of(call.thread) != no_device;
     const bool polls = function.id == ApiFunction::clGetEventInfo;
     if (thread.polls_since && !polls) end_polling(thread);
     const Polling* polling = polls ? recording_.polling(call) : nullptr;
@@ -114,12 +109,13 @@ class Replay {
     const std::optional<Moment> blocker = step.waits ? std::nullopt : describe_hidden_wait(function, step);
     for (Edit& edit : edits_) edit(step);
 
-    const Nanos begin = in_range(std::max(before.replayed + step.running + step.asleep,
-                                          thread.end.replayed + std::min<Nanos>(step.running, 0)));
+    const Nanos begin = in_range(begin_of(step, thread, before));
+    if (step.keeps_pace) thread.beat = {call.begin, begin};
     if (polls && !thread.polls_since) thread.polls_since = Moment{call.begin, begin};
-    if (function.role == FunctionRole::signal) {
-      Signal& signal = signals_[call.command];
-      signal = {call.begin, begin, signal.shift + begin - signal.replayed.value_or(begin)};
+    if (function.role == FunctionRole::signal && next_signal_ < signals_.size() &&
+        timing_.signals[next_signal_].begin == call.begin) {
+      Signal& signal = signals_[next_signal_++];
+      signal = {begin, signal.shift + begin - signal.replayed.value_or(begin)};
     }
     thread.running = in_range(thread.running + step.running);
     if (command) meet_busy_device(step, {call.begin, begin}, awaited, std::exchange(thread.running, 0));
@@ -130,22 +126,27 @@ class Replay {
     thread.end = {end, in_range(std::max(begin, waited_until))};
   }
 
+  static Nanos begin_of(const Step& step, const ThreadState& thread, const Moment& before) {
+    const Nanos awake =
+        step.keeps_pace && thread.beat.recorded > 0
+            ? std::max(before.replayed + step.running, thread.beat.replayed_at(step.record->begin))
+            : before.replayed + step.running + step.asleep;
+    return std::max(awake, thread.end.replayed + std::min<Nanos>(step.running, 0));
+  }
+
   /// Gives the moment from which the thread's own time counts.
-  Moment describe_pause(const ThreadState& thread, bool is_folded, Step& step) const {
+  Moment describe_pause(const ThreadState& thread, bool is_folded, Step& step) {
     const Call& call = *step.record;
     Moment before = thread.end.recorded > 0 ? thread.end : Moment{life_.begin, life_.begin};
     const bool knows_sleep =
         call.asleep_us != unknown_sleep && recording_.stacks_asked() == Program::Stacks::on;
     const Nanos asleep = knows_sleep ? call.asleep_us * microsecond : 0;
-    const Nanos pause = call.begin - before.recorded;
-    if (thread.end.recorded == 0 || (pause >= long_pause && (!knows_sleep || 2 * asleep >= pause))) {
-      Moment others;
-      for (const ThreadState& other : threads_) {
-        if (other.is_programs && other.end.recorded > before.recorded && other.end.recorded <= call.begin)
-          others.extend_to(other.end);
-      }
-      if (others.recorded > 0) before = others;
+    Moment others;
+    for (; !wakes_.empty() && wakes_.front().call <= step.position; wakes_ = wakes_.subspan(1)) {
+      const Moment& other = threads_[recording_.thread_slot(wakes_.front().by)].end;
+      if (wakes_.front().call == step.position && other.recorded <= call.begin) others.extend_to(other);
     }
+    if (others.recorded > before.recorded) before = others;
     step.asleep = std::min(asleep, Interval{before.recorded, call.begin}.length());
     step.running = call.begin - before.recorded - step.asleep;
     // A run of polls tells of the sleep within it.
@@ -155,19 +156,28 @@ class Replay {
     return before;
   }
 
-  /// Of the waiter's list of events. `now` is a moment just before its call.
-  [[nodiscard]] Moment events_of(CommandId waiter, const Moment& now) const {
-    Moment all;
-    for (const Dependency& one : std::ranges::equal_range(dependencies_, waiter, {}, &Dependency::waiter)) {
-      if (const Command* command = timing_.calls.command(one.awaited)) {
-        all.extend_to(end_of(recording_.device_of(command->queue), timing_.placed_index(*command)));
-      } else if (const auto signal = signals_.find(one.awaited); signal != signals_.end()) {
-        auto& [time, replayed, shift] = signal->second;
-        if (!replayed) replayed = in_range(now.replayed_at(time) + shift);
-        all.extend_to({time, *replayed});
-      }
+  /// `now` is a moment just before the call that waits for it.
+  Moment end_of(Node node, const Moment& now) {
+    while (node.kind == Node::Kind::join && joins_.size() <= node.index) {
+      const Join& join = order_.joins[joins_.size()];
+      Moment both = known_end_of(join.first, now);
+      both.extend_to(known_end_of(join.second, now));
+      joins_.push_back(both.replayed);
     }
-    return all;
+    return known_end_of(node, now);
+  }
+
+  Moment known_end_of(Node node, const Moment& now) {
+    if (node.kind == Node::Kind::none) return {};
+    if (node.kind == Node::Kind::join) return {order_.joins[node.index].end, joins_[node.index]};
+    if (node.kind == Node::Kind::command) {
+      const Command& command = recording_.commands[node.index];
+      return end_of(recording_.device_of(command.queue), timing_.placed_index(command));
+    }
+    const Nanos time = timing_.signals[node.index].begin;
+    auto& [replayed, shift] = signals_[node.index];
+    if (!replayed) replayed = in_range(now.replayed_at(time) + shift);
+    return {time, *replayed};
   }
 
   /// Zero for a command with no times, or one that is yet to come.
@@ -182,11 +192,7 @@ class Replay {
     const Command* untimed =
         function.role == FunctionRole::enqueue ? timing_.calls.command_of(call) : nullptr;
     if (untimed != nullptr ? !untimed->is_blocking : !is_wait(function, call)) return {};
-    Moment awaited = function.role == FunctionRole::wait ? events_of(call.command, before) : Moment{};
-    // A command with no times still follows its queue.
-    if (function.role == FunctionRole::finish ||
-        (awaited.recorded == 0 && queue_of(call).all.recorded <= call.end))
-      awaited = queue_of(call).all;
+    const Moment awaited = end_of(order_.awaited[step.position], before);
     step.waits = true;
     step.call = 0;
     step.lag = call.end - std::max(awaited.recorded, call.begin);
@@ -200,10 +206,7 @@ class Replay {
     const DeviceIndex index = recording_.device_of(call.queue);
     DeviceState& device = devices_[index];
     const CommandPrice& price = prices_[index].of(record.kind);
-    Moment awaited = dependencies_.empty() ? Moment{} : events_of(record.id, before);
-    const bool follows_all = !recording_.queue(call.queue)->is_out_of_order ||
-                             (category_of(record.kind) == Category::launch && awaited.recorded == 0);
-    awaited.extend_to(follows_all ? queue_of(call).all : queue_of(call).barrier);
+    Moment awaited = end_of(order_.awaited[step.position], before);
     if (record.kind == CommandKind::kernel && device.last_kernel.recorded <= command.at.start)
       awaited.extend_to(device.last_kernel);
 
@@ -294,41 +297,43 @@ class Replay {
 
   /// Gives when its command ends.
   Nanos place(const Step& step, Nanos begin, const Moment& awaited) {
-    const PlacedCommand& command = *step.command;
-    const DeviceIndex index = recording_.device_of(step.record->queue);
     const Nanos start = std::max(begin + step.call + step.latency, awaited.replayed + step.gap);
-    const Moment end{command.at.end, in_range(start + step.run)};
-    QueueState& queue = queue_of(*step.record);
-    queue.all.extend_to(end);
-    if (command.record->kind == CommandKind::barrier) queue.barrier = end;
-    if (command.record->kind == CommandKind::kernel) devices_[index].last_kernel = end;
+    const Nanos end = in_range(start + step.run);
+    note_end(*step.record, *step.command, end);
+    return end;
+  }
+
+  void note_end(const Call& call, const PlacedCommand& command, Nanos replayed) {
+    DeviceState& device = devices_[recording_.device_of(call.queue)];
+    queue_ends_[recording_.queue_slot(call.queue)].extend_to({command.at.end, replayed});
+    if (command.record->kind == CommandKind::kernel) device.last_kernel = {command.at.end, replayed};
     // A damaged file can enqueue one command twice.
-    if (devices_[index].ends.size() == timing_.placed_index(*command.record))
-      devices_[index].ends.push_back(end.replayed);
-    return end.replayed;
+    if (device.ends.size() == timing_.placed_index(*command.record)) device.ends.push_back(replayed);
   }
 
   const Recording& recording_;
   const Timing& timing_;
+  const Order& order_;
   const Prices& prices_;
   Interval life_;
   std::vector<Edit> edits_;
   std::vector<ThreadState> threads_;  ///< By id, as are the queues.
-  std::vector<QueueState> queues_;
+  std::vector<Moment> queue_ends_;
   std::vector<DeviceState> devices_;
-  std::span<const Dependency> dependencies_;  ///< Sorted by their waiters.
-  std::vector<Dependency> sorted_dependencies_;
+  std::vector<Nanos> joins_;     ///< Their ends in the replay, so far.
+  std::span<const Wake> wakes_;  ///< Those yet to come.
   Signals& signals_;
+  std::size_t next_signal_ = 0;
 };
 
 }  // namespace
 
-Nanos replay(const Recording& recording, const Timing& timing, const Prices& prices, Interval life,
+Nanos replay(const Recording& recording, const Graph& graph, const Prices& prices, Interval region,
              std::vector<Edit> edits) {
-  Signals signals;
-  const Nanos length = Replay(recording, timing, prices, life, edits, signals).run();
-  if (std::ranges::all_of(signals, [](const auto& one) { return one.second.shift == 0; })) return length;
-  return Replay(recording, timing, prices, life, std::move(edits), signals).run();
+  Signals signals(graph.timing.signals.size());
+  const Nanos length = Replay(recording, graph, prices, region, edits, signals).run();
+  if (std::ranges::all_of(signals, [](const Signal& one) { return one.shift == 0; })) return length;
+  return Replay(recording, graph, prices, region, std::move(edits), signals).run();
 }
 
 }  // namespace cltare

@@ -2,6 +2,7 @@
 // records, and of the rest only the total is known. So each of those records and each call's share of the
 // rest is a debt of its thread, which the pauses that follow pay off.
 #include "core/analysis/replay/tracing_cost.h"
+#include "core/analysis/sweep/sweep.h"
 
 namespace cltare {
 namespace {
@@ -13,14 +14,6 @@ const Surcharge& surcharge_of(const Recording& recording, const Prices& prices, 
   if (device == no_device || (command.gives_event && recording.queue(command.queue)->was_profiled))
     return none;
   return prices[device].of(command.kind).surcharges[command.gives_event ? 1 : 0];
-}
-
-/// Digests too, by their ends.
-std::vector<Detour> all_detours(const Recording& recording) {
-  std::vector<Detour> all = recording.detours;
-  for (const Digest& digest : recording.digests) all.push_back({digest.begin, digest.end, digest.thread});
-  std::ranges::sort(all, {}, &Detour::end);
-  return all;
 }
 
 class TracingRemover {
@@ -95,12 +88,9 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
   return TracingRemover(recording, timing, prices);
 }
 
-Nanos time_in_layer(const Recording& recording) {
-  Nanos time = bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1);
-  if (recording.heartbeat) time = bounded_sum(time, recording.heartbeat->own_time);
-  for (const Detour& detour : all_detours(recording))
-    time = bounded_sum(time, Interval{detour.begin, detour.end}.length());
-  return time;
+Nanos time_in_short_work(const Recording& recording) {
+  return bounded_sum(bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1),
+                     recording.heartbeat ? recording.heartbeat->own_time : 0);
 }
 
 Interval without_last_detours(const Recording& recording, Interval life) {

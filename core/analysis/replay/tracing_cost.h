@@ -12,7 +12,7 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
 /// `life` without what the layer did after the last call, where no edit reaches.
 Interval without_last_detours(const Recording& recording, Interval life);
 
-/// The time that the program's threads spent in the layer, all together.
-Nanos time_in_layer(const Recording& recording);
+/// The layer's time that has no records, and so lies in budgets as the program's own.
+Nanos time_in_short_work(const Recording& recording);
 
 }  // namespace cltare

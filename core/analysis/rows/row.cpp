@@ -8,7 +8,7 @@
 namespace cltare {
 namespace {
 
-constexpr std::size_t blocks_per_leaf = 2;
+constexpr std::size_t blocks_per_leaf = 3;
 constexpr std::size_t items_per_leaf = blocks_per_leaf * PackedItems::items_per_block;
 constexpr std::size_t children_per_node = 4;
 constexpr std::size_t items_per_chapter = 4096;

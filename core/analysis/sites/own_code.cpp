@@ -35,11 +35,8 @@ class GapCounter {
         clock_(activities.together()),
         threads_(recording.threads.size() + 1),
         latest_rows_(sites.size(), no_index) {
-    const auto add_detour = [&](const auto& one) {
+    for (const Detour& one : all_detours(recording))
       threads_[recording.thread_slot(one.thread)].detours.push_back({one.begin, one.end});
-    };
-    std::ranges::for_each(recording.digests, add_detour);
-    std::ranges::for_each(recording.detours, add_detour);
     for (OpenGap& thread : threads_) std::ranges::sort(thread.detours, std::greater{}, &Interval::begin);
   }
 

@@ -34,6 +34,17 @@ void add_within_bounds(Budget& budget, const Activity& activity) {
              activity.inferred);
 }
 
+std::optional<std::uint64_t> private_bytes_of(const Recording& recording, const Call& launch) {
+  const KernelVariant* build = recording.variant(launch);
+  const DeviceIndex index = recording.device_of(launch.queue);
+  if (build == nullptr || !build->knows_memory || index == no_device) return std::nullopt;
+  const DeviceInfo& device = recording.devices[index];
+  // PoCL gives the same figure for every kernel, and Intel's GPU driver that of a whole hardware thread.
+  if (device.is_processor() && device.id.starts_with("pocl/")) return std::nullopt;
+  const bool counts_lanes = device.vendor_id == intel_vendor && !device.is_processor();
+  return build->private_bytes / (counts_lanes ? std::max(build->group_multiple, 1U) : 1);
+}
+
 class SiteCounter {
  public:
   SiteCounter(const Recording& recording, const Timing& timing, const SiteTable& sites)
@@ -157,8 +168,14 @@ class SiteCounter {
   void add_launch(SiteId site, const Call& call, const Command& command, const PlacedCommand& placed) {
     const DeviceIndex device = recording_.device_of(call.queue);
     LaunchTotal& total = launches_.at({site, device, command.name, call.detail, command.work_size}, [&] {
-      return LaunchTotal{
-          site, device, command.name, {recording_.variant(call), recording_.work_size(command.work_size)}};
+      return LaunchTotal{site,
+                         device,
+                         command.name,
+                         {recording_.variant(call),
+                          recording_.work_size(command.work_size),
+                          0,
+                          {},
+                          private_bytes_of(recording_, call)}};
     });
     ++total.variant.count;
     if (placed.record == nullptr) return;
@@ -211,7 +228,8 @@ void add_variants(const Recording& recording, const std::vector<LaunchTotal>& la
   for (const LaunchTotal& launch : launches) {
     const Variant& more = launch.variant;
     Variant& variant = by_kernel[{launch.device, recording.name(launch.name)}].at(
-        {more.build, more.work_size}, [&] { return Variant{more.build, more.work_size}; });
+        {more.build, more.work_size},
+        [&] { return Variant{more.build, more.work_size, 0, {}, more.private_bytes}; });
     variant.count += more.count;
     if (more.time) variant.time = bounded_sum(variant.time.value_or(0), *more.time);
   }

@@ -10,8 +10,8 @@ constexpr Nanos shortest_blocking_call = millisecond;
 
 }  // namespace
 
-CallCutter::CallCutter(const Recording& recording, const CommandGraph& graph)
-    : recording_(recording), timing_(graph.timing), next_awaited_(graph.awaited.data()) {
+CallCutter::CallCutter(const Recording& recording, const Graph& graph)
+    : recording_(recording), timing_(graph.timing), order_(graph.order) {
   const Plan* job = recording.job();
   for (std::size_t device = 0; device < recording.devices.size(); ++device)
     competes_for_cores_.push_back(job != nullptr && job->shares[device].uses_cores() &&
@@ -22,7 +22,7 @@ std::span<const Item> CallCutter::cut(const Call& call, const Command* command, 
   const FunctionInfo& function = recording_.function(call);
   const DeviceIndex device = recording_.device_of(call.queue);
   const bool waits = command == nullptr && is_wait(function, call);
-  if (command != nullptr || waits) ++next_awaited_;
+  awaited_ = order_.times_of(order_.awaited[calls_], recording_, timing_);
   parts_.clear();
   rest_ = call.span();
   ++calls_;

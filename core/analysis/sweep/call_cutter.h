@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/graph/command_graph.h"
+#include "core/analysis/graph/graph.h"
 #include "core/analysis/rows/packed_items.h"
 
 namespace cltare {
@@ -10,13 +10,13 @@ namespace cltare {
 class CallCutter {
  public:
   /// Borrows both.
-  CallCutter(const Recording& recording, const CommandGraph& graph);
+  CallCutter(const Recording& recording, const Graph& graph);
 
   /// Takes every call in turn, with its command and that command's times, each null if there is none. The
   /// parts are in time order, none is empty, and they are valid until the next call.
   std::span<const Item> cut(const Call& call, const Command* command, const PlacedCommand* placed);
-  /// What the last call that had a command or was a wait awaited.
-  [[nodiscard]] const Awaited& awaited() const { return next_awaited_[-1]; }
+  /// Of the last call.
+  [[nodiscard]] const Awaited& awaited() const { return awaited_; }
 
  private:
   void cut_wait();
@@ -29,7 +29,8 @@ class CallCutter {
 
   const Recording& recording_;
   const Timing& timing_;
-  const Awaited* next_awaited_;
+  const Order& order_;
+  Awaited awaited_;
   std::vector<bool> competes_for_cores_;  ///< For each device: whether another in the job is the same CPU.
   std::vector<Item> parts_;
   std::uint32_t calls_ = 0;

@@ -113,12 +113,20 @@ class DeviceResolvers {
 
 }  // namespace
 
-Activities sweep(const Recording& recording, const CommandGraph& graph) {
+Activities sweep(const Recording& recording, const Graph& graph) {
   const Timing& timing = graph.timing;
   CallCutter cutter(recording, graph);
   DeviceResolvers resolvers(recording);
   ThreadRows rows(recording, timing.calls.all());
   PackedItems waits;
+  std::vector<Detour> detours = all_detours(recording);
+  std::ranges::sort(detours, std::greater{}, &Detour::begin);
+  const auto add_detours_until = [&](Nanos time) {
+    for (; !detours.empty() && detours.back().begin <= time; detours.pop_back()) {
+      resolvers.advance_to(detours.back().begin);
+      resolvers.add({{detours.back().begin, detours.back().end}, Category::host, true}, no_device);
+    }
+  };
   for (const Call& call : timing.calls.all()) {
     const DeviceIndex device = recording.device_of(call);
     const Command* command = timing.calls.command_of(call);
@@ -127,6 +135,7 @@ Activities sweep(const Recording& recording, const CommandGraph& graph) {
     PlacedCommand placed;
     if (index != no_index) placed = timing.devices[recording.device_of(call.queue)].commands[index];
 
+    add_detours_until(call.begin);
     resolvers.advance_to(call.begin);
     for (const Item& part : cutter.cut(call, command, index != no_index ? &placed : nullptr)) {
       rows.add(call, part, static_cast<std::uint32_t>(call.name));
@@ -141,10 +150,20 @@ Activities sweep(const Recording& recording, const CommandGraph& graph) {
     resolvers.add(wait_on_free_device(placed), device);
     resolvers.add({placed.running(), category_of(command->kind), placed.is_start_inferred}, device);
   }
+  add_detours_until(latest_time);
   Activities activities = std::move(resolvers).finish();
   activities.waits = std::move(waits);
   activities.thread_rows = std::move(rows).finish();
   return activities;
+}
+
+std::vector<Detour> all_detours(const Recording& recording) {
+  std::vector<Detour> all = recording.detours;
+  for (const Digest& digest : recording.digests) {
+    if (digest.begin < digest.end) all.push_back({digest.begin, digest.end, digest.thread});
+  }
+  std::ranges::sort(all, {}, &Detour::end);
+  return all;
 }
 
 Slices resolve(std::vector<Activity> activities) {

@@ -12,7 +12,7 @@
 // and holds nothing else but its output.
 #pragma once
 
-#include "core/analysis/graph/command_graph.h"
+#include "core/analysis/graph/graph.h"
 #include "core/analysis/rows/thread_rows.h"
 
 namespace cltare {
@@ -31,7 +31,10 @@ struct Activities {
   [[nodiscard]] const Slices& together() const { return devices.size() == 1 ? devices[0] : of_several; }
 };
 
-Activities sweep(const Recording& recording, const CommandGraph& graph);
+Activities sweep(const Recording& recording, const Graph& graph);
+
+/// Digests too, by their ends. Each is an activity of the host's that counts as inferred.
+std::vector<Detour> all_detours(const Recording& recording);
 
 /// Keeps the winning activity at each moment. Within a category, a measured one beats an inferred one.
 Slices resolve(std::vector<Activity> activities);

@@ -21,34 +21,24 @@ Lane lane_of(Lane::Kind kind, DeviceIndex device, std::vector<Row> rows) {
   return lane;
 }
 
-Lane regions_lane(const std::vector<Region>& regions) {
-  std::vector<Row> rows(1);
-  for (std::uint32_t index = 0; index < regions.size(); ++index)
-    rows[0].append({{regions[index].span}, index}, static_cast<std::uint32_t>(regions[index].phase));
-  return lane_of(Lane::Kind::regions, no_device, std::move(rows));
+std::uint32_t tally_name_of(const Region& region) {
+  return region.loop.value_or(0) << 8 | static_cast<std::uint8_t>(region.phase);
 }
 
-Lane loops_lane(const Analysis& analysis) {
+Lane regions_lane(const std::vector<Region>& outline) {
   constexpr std::size_t most_rows = 3;
-  constexpr double least_share_of_longest = 0.02;
-  const std::vector<Loop>& loops = analysis.loops;
-  std::vector<std::uint32_t> shown;
-  for (std::uint32_t index = 0; index < loops.size(); ++index) {
-    if (index == 0 || fraction(loops[index].span, loops[0].span) >= least_share_of_longest)
-      shown.push_back(index);
-  }
-  std::ranges::stable_sort(shown, {}, [&](std::uint32_t index) { return loops[index].extent.begin; });
+  const bool has_loops = std::ranges::count(outline, Phase::loop, &Region::phase) > 0;
   std::vector<Row> rows(1);
-  const auto before = static_cast<std::uint32_t>(loops.size());
-  rows[0].append({{{analysis.total.span.begin, loops[shown[0]].extent.begin}}, before}, before);
   RowChooser chooser;
-  for (const std::uint32_t index : shown) {
-    const std::size_t row = chooser.row_for(loops[index].extent);
+  for (std::uint32_t index = 0; index < outline.size(); ++index) {
+    // A program's loops say more than the whole that they are in.
+    if (has_loops && outline[index].phase == Phase::program) continue;
+    const std::size_t row = chooser.row_for(outline[index].span);
     if (row >= most_rows) continue;
     if (row == rows.size()) rows.emplace_back();
-    rows[row].append({{loops[index].extent}, index}, index);
+    rows[row].append({{outline[index].span}, index}, tally_name_of(outline[index]));
   }
-  return lane_of(Lane::Kind::loops, no_device, std::move(rows));
+  return lane_of(Lane::Kind::regions, no_device, std::move(rows));
 }
 
 /// The pauses between each thread's calls.
@@ -96,7 +86,7 @@ void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedC
   std::vector<Row> waiting(1);
   std::vector<Row> running(is_pipelined ? 3 : 1);
   RowChooser chooser;
-  for (const std::uint32_t index : order_of_starts(commands)) {
+  commands.in_order_of_starts([&](std::uint32_t index) {
     const PlacedCommand command = commands[index];
     const std::uint32_t name = tally_name_of(*command.record);
     const Activity free_wait = wait_on_free_device(command);
@@ -104,14 +94,14 @@ void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedC
     waiting[0].append({free_wait, index}, name);
 
     const Interval span = command.running();
-    if (span.empty()) continue;
+    if (span.empty()) return;
     const Category category = category_of(command.record->kind);
     const Nanos slack = std::min(error_of_clock_fit, span.length() / 2);
     const std::size_t row =
         is_pipelined ? pipeline_row(category) : chooser.row_for({span.begin + slack, span.end});
     if (row == running.size()) running.emplace_back();
     running[row].append({{span, category}, index}, name);
-  }
+  });
   lanes.push_back(lane_of(Lane::Kind::waiting, device, std::move(waiting)));
   lanes.push_back(lane_of(Lane::Kind::running, device, std::move(running)));
 }
@@ -119,7 +109,7 @@ void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedC
 }  // namespace
 
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis) {
-  std::vector<Lane> lanes{analysis.loops.empty() ? regions_lane(analysis.regions) : loops_lane(analysis)};
+  std::vector<Lane> lanes{regions_lane(analysis.outline)};
   auto own_code = std::async(policy_for(recording), [&] {
     return analysis.own_code.empty() ? Lane{} : own_code_lane(recording, analysis);
   });
@@ -150,21 +140,20 @@ SiteId site_of(const Analysis& analysis, const Lane& lane, const Item& item) {
   const Timing& timing = analysis.timing;
   const Call* call = nullptr;
   switch (lane.kind) {
-    case Lane::Kind::regions: break;
-    case Lane::Kind::loops:
-      return item.source < analysis.loops.size() ? analysis.loops[item.source].site : SiteId{};
+    case Lane::Kind::regions: {
+      const auto& loop = analysis.outline[item.source].loop;
+      return loop ? analysis.loops[*loop].site : SiteId{};
+    }
     case Lane::Kind::own_code: call = item.source > 0 ? &timing.calls.all()[item.source - 1] : nullptr; break;
     case Lane::Kind::calls: call = &timing.calls.all()[item.source]; break;
-    default: call = timing.enqueuer_of(timing.devices[lane.device].commands[item.source]);
+    default: call = timing.devices[lane.device].commands[item.source].call;
   }
   return call != nullptr ? analysis.sites.of(*call) : SiteId{};
 }
 
 std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item) {
   const Analysis& analysis = run.analysis;
-  if (lane.kind == Lane::Kind::regions)
-    return static_cast<std::uint32_t>(analysis.regions[item.source].phase);
-  if (lane.kind == Lane::Kind::loops) return item.source;
+  if (lane.kind == Lane::Kind::regions) return tally_name_of(analysis.outline[item.source]);
   if (lane.kind == Lane::Kind::own_code) return static_cast<std::uint32_t>(site_of(analysis, lane, item));
   if (lane.kind == Lane::Kind::calls)
     return static_cast<std::uint32_t>(analysis.timing.calls.all()[item.source].name);

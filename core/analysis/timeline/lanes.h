@@ -9,10 +9,9 @@
 namespace cltare {
 
 struct Lane {
-  /// An item's source is a position: among the regions, the loops, the calls or the device's commands. What
-  /// comes before the loops has the one after the last. Own code has the one after its thread's last call
-  /// with a site, or 0.
-  enum class Kind : std::uint8_t { regions, loops, own_code, calls, waiting, running };
+  /// An item's source is a position: in the outline, or among the calls or the device's commands. Own code
+  /// has the one after its thread's last call with a site, or 0.
+  enum class Kind : std::uint8_t { regions, own_code, calls, waiting, running };
 
   Kind kind = Kind::regions;
   DeviceIndex device = no_device;
@@ -20,10 +19,10 @@ struct Lane {
       rows;  ///< As many as there are threads or commands at the same time, and at least one.
 
   /// Its items only name stretches of the run, and have no category.
-  [[nodiscard]] bool is_of_phases() const { return kind == Kind::regions || kind == Kind::loops; }
+  [[nodiscard]] bool is_of_phases() const { return kind == Kind::regions; }
 };
 
-/// The regions or a program's loops, then its own code, then the threads that serve no one device, and then
+/// The regions, then a program's own code, then the threads that serve no one device, and then
 /// for each device that is in use or in the job: its own thread if it has one, the wait of the command that
 /// starts next, and its queues' work.
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis);

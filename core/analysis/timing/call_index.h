@@ -23,6 +23,7 @@ class CallIndex {
     const Command* found = call.command != CommandId{} ? command(call.command) : nullptr;
     return found != nullptr && found->queue == call.queue ? found : nullptr;
   }
+  [[nodiscard]] std::size_t position_of(const Call& call) const { return &call - calls_.data(); }
   /// Among the recording's commands.
   [[nodiscard]] std::size_t position_of(const Command& command) const { return &command - commands_.data(); }
 

@@ -12,7 +12,6 @@ void PlacedCommands::reserve(std::size_t count) {
 }
 
 void PlacedCommands::push_back(const PlacedCommand& command) {
-  if (size() % entries_per_base == 0) bases_.push_back(command.enqueue.begin);
   push(entries_, {});
   set(size() - 1, command);
 }
@@ -23,7 +22,7 @@ void PlacedCommands::set(std::size_t index, const PlacedCommand& command) {
     whole_[entry.index] = command;
     return;
   }
-  const Nanos base = bases_[index / entries_per_base];
+  const Nanos base = command.call->begin;
   bool fits = true;
   const auto narrow = [&](Nanos time) {
     const auto distance = static_cast<std::int32_t>(time - base);
@@ -31,16 +30,14 @@ void PlacedCommands::set(std::size_t index, const PlacedCommand& command) {
     return distance;
   };
   const HostTimes& at = command.at;
-  entry.times = {narrow(at.queued),
-                 narrow(at.submit),
-                 narrow(at.start),
-                 narrow(at.end),
-                 narrow(command.enqueue.begin),
-                 narrow(command.enqueue.end),
-                 narrow(command.free_from),
-                 narrow(command.ready)};
+  entry.times = {narrow(at.queued), narrow(at.submit), narrow(at.start), narrow(at.end),
+                 narrow(command.free_from)};
+  const auto* const ready = std::ranges::find(entry.times, narrow(command.ready));
+  fits &= ready != entry.times.end() || command.ready == base;
+  entry.ready = (ready - entry.times.begin()) & 7;
   const std::size_t place = fits ? command.record - records_ : whole_.size();
   entry.index = place & ((1U << index_bits) - 1);
+  entry.call = (command.call - calls_) & ((1U << index_bits) - 1);
   entry.is_whole = !fits;
   entry.stalled_in_call = command.stalled_in_call;
   entry.stalled_in_queue = command.stalled_in_queue;
@@ -49,11 +46,14 @@ void PlacedCommands::set(std::size_t index, const PlacedCommand& command) {
   if (!fits) push(whole_, command);
 }
 
-std::vector<std::uint32_t> order_of_starts(const PlacedCommands& commands) {
-  std::vector<std::uint32_t> order(commands.size());
+std::vector<std::uint32_t> PlacedCommands::order_if_unsorted() const {
+  const auto start = [&](std::uint32_t index) { return (*this)[index].at.start; };
+  std::uint32_t sorted = 1;
+  while (sorted < size() && start(sorted - 1) <= start(sorted)) ++sorted;
+  if (sorted >= size()) return {};
+  std::vector<std::uint32_t> order(size());
   std::iota(order.begin(), order.end(), 0);
-  const auto start = [&](std::uint32_t index) { return commands[index].at.start; };
-  if (!std::ranges::is_sorted(order, {}, start)) std::ranges::stable_sort(order, {}, start);
+  std::ranges::stable_sort(order, {}, start);
   return order;
 }
 

@@ -1,4 +1,4 @@
-// Commands on the host's clock, in a list that takes 36 bytes for most of them instead of 80.
+// Commands on the host's clock, in a list that takes 28 bytes for most of them instead of 88.
 #pragma once
 
 #include <array>
@@ -13,8 +13,9 @@ namespace cltare {
 
 struct PlacedCommand {
   const Command* record = nullptr;  ///< In the recording.
+  const Call* call = nullptr;       ///< That enqueued it.
   HostTimes at;
-  Interval enqueue;
+  Interval enqueue;  ///< That call's span.
   // The graph fills in the rest.
   Nanos free_from = 0;  ///< From here on, neither other commands nor a missing flush held it back.
   /// From here to its start, it had been submitted or flushed and nothing before it was left to run.
@@ -38,7 +39,7 @@ struct PlacedCommand {
   bool operator==(const PlacedCommand&) const = default;
 };
 
-/// Keeps times as 32-bit distances from a neighbour's enqueue call, and a command whole if one is too far for
+/// Keeps times as 32-bit distances from the enqueue call, and a command whole if one is too far for
 /// that. It gives out copies.
 class PlacedCommands {
  public:
@@ -52,8 +53,9 @@ class PlacedCommands {
   };
 
   PlacedCommands() = default;
-  /// For commands whose records are among `records`.
-  explicit PlacedCommands(std::span<const Command> records) : records_(records.data()) {}
+  /// For commands whose records and calls are among these.
+  PlacedCommands(std::span<const Command> records, std::span<const Call> calls)
+      : records_(records.data()), calls_(calls.data()) {}
 
   void reserve(std::size_t count);
   void push_back(const PlacedCommand& command);
@@ -67,29 +69,40 @@ class PlacedCommands {
   PlacedCommand operator[](std::size_t index) const {
     const Entry& entry = entries_[index];
     if (entry.is_whole) return whole_[entry.index];
-    const auto time = [&](std::size_t which) {
-      return bases_[index / entries_per_base] + entry.times[which];
-    };
+    const Call& call = calls_[entry.call];
+    const auto time = [&](std::size_t which) { return call.begin + entry.times[which]; };
     return {records_ + entry.index,
+            &call,
             {time(0), time(1), time(2), time(3)},
-            {time(4), time(5)},
-            time(6),
-            time(7),
+            call.span(),
+            time(4),
+            entry.ready < entry.times.size() ? time(entry.ready) : call.begin,
             entry.stalled_in_call,
             entry.stalled_in_queue,
             stall_causes[entry.stall_cause],
             entry.is_start_inferred};
   }
 
+  /// Visits each position, in the order in which the commands started.
+  void in_order_of_starts(const auto& visit) const {
+    const std::vector<std::uint32_t> order = order_if_unsorted();
+    for (std::uint32_t index = 0; index < size(); ++index) visit(order.empty() ? index : order[index]);
+  }
+
  private:
-  static constexpr std::size_t entries_per_base = 64;
+  [[nodiscard]] std::vector<std::uint32_t> order_if_unsorted() const;
+
   static constexpr int index_bits = 26;
   static constexpr std::array stall_causes{Category::compile, Category::upload, Category::allocate};
   static_assert(most_events < 1U << index_bits);
 
   struct Entry {
-    std::array<std::int32_t, 8> times;  ///< In the order of PlacedCommand's.
-    std::uint32_t index : index_bits;   ///< Into `records_`, or into `whole_`.
+    std::array<std::int32_t, 5> times;  ///< In the order of PlacedCommand's, up to `free_from`.
+    std::uint32_t call : index_bits;
+    /// It is nearly always ready at one of those times, and this says which. Past them, it is the call's
+    /// begin.
+    std::uint32_t ready : 3;
+    std::uint32_t index : index_bits;  ///< Into `records_`, or into `whole_`.
     bool is_whole : 1;
     bool stalled_in_call : 1;
     bool stalled_in_queue : 1;
@@ -98,12 +111,9 @@ class PlacedCommands {
   };
 
   const Command* records_ = nullptr;
+  const Call* calls_ = nullptr;
   std::vector<Entry> entries_;
-  std::vector<Nanos> bases_;
   std::vector<PlacedCommand> whole_;
 };
-
-/// The commands' positions, sorted by when they started.
-std::vector<std::uint32_t> order_of_starts(const PlacedCommands& commands);
 
 }  // namespace cltare

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include <ranges>
 #include "core/model/large_vector.h"
 
 namespace cltare {
@@ -33,7 +34,7 @@ class Placer {
     timing_.placed_indexes.assign(recording.commands.size(), no_index);
     for (DeviceIndex index = 0; index < timing_.devices.size(); ++index) {
       DeviceTiming& device = timing_.devices[index];
-      device.commands = PlacedCommands(recording.commands);
+      device.commands = PlacedCommands(recording.commands, timing_.calls.all());
       if (timing_.devices.size() == 1) device.commands.reserve(recording.commands.size());
       if (const Plan* job = recording.job()) device.timer_fault = job->shares[index].timer_fault;
       if (recording.devices[index].type == DeviceType::host || !device.timer_fault.empty())
@@ -60,6 +61,9 @@ class Placer {
     }
     for (auto& [id, clock] : clocks_) end_fits(clock);
     for (DeviceIndex device = 0; device < tallies_.size(); ++device) judge_timer(device);
+    if (std::ranges::equal(timing_.placed_indexes,
+                           std::views::iota(std::size_t{0}, recording_.commands.size())))
+      timing_.placed_indexes = std::vector<std::uint32_t>();
     return std::move(timing_);
   }
 
@@ -129,7 +133,7 @@ class Placer {
   std::uint32_t append(DeviceIndex device, const Command& command, const Call& call, Nanos end) {
     PlacedCommands& commands = timing_.devices[device].commands;
     commands.push_back(
-        {&command, {call.begin, call.begin, call.begin, end}, call.span(), call.begin, call.begin});
+        {&command, &call, {call.begin, call.begin, call.begin, end}, call.span(), call.begin, call.begin});
     return timing_.placed_indexes[timing_.calls.position_of(command)] =
                static_cast<std::uint32_t>(commands.size() - 1);
   }
@@ -160,7 +164,8 @@ class Placer {
     if (!fault || device.timer_fault.empty()) device.timer_fault = fault.value_or("");
     if (!fault && refuted_.empty()) return;
     std::ranges::sort(refuted_);
-    for (const PlacedCommand& command : std::exchange(device.commands, PlacedCommands(recording_.commands))) {
+    for (const PlacedCommand& command :
+         std::exchange(device.commands, PlacedCommands(recording_.commands, timing_.calls.all()))) {
       const bool is_kept = !fault && !std::ranges::binary_search(refuted_, command.record);
       timing_.placed_indexes[timing_.calls.position_of(*command.record)] =
           is_kept ? static_cast<std::uint32_t>(device.commands.size()) : no_index;

@@ -25,12 +25,14 @@ struct DeviceTiming {
 struct Timing {
   CallIndex calls;
   std::vector<DeviceTiming> devices;
-  std::vector<Call> signals;                  ///< The calls that set a user event.
-  std::vector<std::uint32_t> placed_indexes;  ///< One for each of the recording's commands.
+  std::vector<Call> signals;  ///< The calls that set a user event.
+  /// One for each of the recording's commands. Empty if each has the same position there and on its device.
+  std::vector<std::uint32_t> placed_indexes;
 
   /// The command's position among its device's `commands`, or `no_index` if its times are not known.
   [[nodiscard]] std::uint32_t placed_index(const Command& command) const {
-    return placed_indexes[calls.position_of(command)];
+    const std::size_t position = calls.position_of(command);
+    return placed_indexes.empty() ? static_cast<std::uint32_t>(position) : placed_indexes[position];
   }
   /// None unless the call enqueued a command whose times are known.
   [[nodiscard]] std::optional<PlacedCommand> placed_command_of(const Recording& recording,
@@ -39,12 +41,6 @@ struct Timing {
     const std::uint32_t index = command != nullptr ? placed_index(*command) : no_index;
     if (index == no_index) return std::nullopt;
     return devices[recording.device_of(call.queue)].commands[index];
-  }
-  /// The call that enqueued it, or null.
-  [[nodiscard]] const Call* enqueuer_of(const PlacedCommand& command) const {
-    const auto together = std::ranges::equal_range(calls.all(), command.enqueue.begin, {}, &Call::begin);
-    const auto call = std::ranges::find(together, command.record->id, &Call::command);
-    return call != together.end() ? &*call : nullptr;
   }
 };
 

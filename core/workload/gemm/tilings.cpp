@@ -63,7 +63,9 @@ bool suits_gpu(const Tiling& tiling, Precision precision, const DeviceInfo& devi
 }  // namespace
 
 bool has_tensor_cores(Precision precision, const DeviceInfo& device) {
-  return precision == Precision::f64 && (device.compute_capability == 80 || device.compute_capability >= 90);
+  // The other generations' are slower at f64 than their ordinary units.
+  return precision == Precision::f64 &&
+         std::ranges::count(std::array{80U, 90U, 100U}, device.compute_capability) > 0;
 }
 
 std::int64_t vector_lanes(Precision precision, const DeviceInfo& device) {

@@ -1,0 +1,34 @@
+// Why a thread is off the processor between two calls. Only one of the three reasons is a sleep to remove.
+#pragma once
+
+#include "core/analysis/sites/site_table.h"
+#include "core/analysis/timing/call_index.h"
+
+namespace cltare {
+
+/// The times that threads slept or were blocked after their calls at one site.
+struct Pauses {
+  enum class Kind : std::uint8_t {
+    nap,
+    paced,  ///< It sleeps until the next beat of a steady period.
+    input,  ///< Or another thread, or a free core.
+  };
+
+  SiteId from{};
+  Kind kind = Kind::nap;
+  bool is_seen = false;  ///< The system told what it waited for. Otherwise only their lengths do.
+  bool polls = false;    ///< Each ends with a question about an event, so the device is what it waits for.
+  // Medians.
+  Nanos length = 0;
+  Nanos period = 0;
+  std::vector<const Call*> wakes;  ///< The calls that end them.
+
+  /// Whether something other than the program's own speed decides when each ends.
+  [[nodiscard]] bool sets_pace() const {
+    return kind == Kind::paced || (kind == Kind::input && is_seen && period > 0);
+  }
+};
+
+std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& calls, const SiteTable& sites);
+
+}  // namespace cltare
