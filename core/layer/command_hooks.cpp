@@ -46,12 +46,12 @@ void add_buffers(Enqueue& record, auto... arguments) {
 }
 
 /// Runs before an upload, whose call then finds the buffer as it was.
-[[gnu::noinline]] void check_buffer(Journal& journal, cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-                                    size_t offset, size_t bytes, const void* from, cl_uint waits) {
+[[gnu::noinline]] void prepare_upload(Journal& journal, cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                                      size_t offset, size_t bytes, const void* from, cl_uint waits) {
   const BufferPart part{queue, buffer, offset, bytes};
-  if (!journal.digests().is_check_due(part, handle_of(from), blocks != CL_FALSE) || waits > 0) return;
+  if (!journal.digests().must_prepare(part, handle_of(from), blocks != CL_FALSE, waits > 0)) return;
   const Journal::Work work(journal, LayerWork::commands, journal.now());
-  without_throwing([&] { journal.spare_stack().run([&] { journal.digests().check(part); }); });
+  without_throwing([&] { journal.spare_stack().run([&] { journal.digests().prepare(handle_of(from)); }); });
 }
 
 [[gnu::noinline]] void follow_command(const TimedCall& call, const Enqueue& record, cl_event made,
@@ -109,7 +109,7 @@ template <ApiFunction Function, class Describe, class Real, class First, class..
   if constexpr (Function == ApiFunction::clEnqueueWriteBuffer) {
     const auto check = [&](cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes, const void* from,
                            cl_uint waits, auto...) {
-      check_buffer(*call.journal(), queue, buffer, blocks, offset, bytes, from, waits);
+      prepare_upload(*call.journal(), queue, buffer, blocks, offset, bytes, from, waits);
     };
     if (is_timed) check(arguments...);
   }

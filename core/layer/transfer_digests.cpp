@@ -37,21 +37,39 @@ std::optional<std::uint64_t> TransferDigests::hash(std::uint64_t bytes, const au
   return value;
 }
 
-bool TransferDigests::is_check_due(const BufferPart& target, std::uintptr_t from, bool is_blocking) {
-  target_ = target;
-  overwritten_.reset();
-  // The read must not wait for anything that the program does only later, such as flushing another queue.
-  if (target.bytes < least_hashed_bytes || (!is_blocking && (has_asynchronous_code || queues_made > 1)))
-    return false;
-  // The driver has accepted these very arguments before.
-  return std::any_of(series_.lower_bound({from, target.bytes, 0}),
-                     series_.upper_bound({from, target.bytes, UINT32_MAX}), [&](const auto& one) {
-                       const Series& series = one.second;
-                       return series.target == target && !series.has_changed && !series.is_written;
-                     });
+std::optional<std::uint64_t> TransferDigests::hash_memory(std::uintptr_t memory, std::uint64_t bytes) {
+  return hash(bytes, [&](std::span<char> piece, std::uint64_t done) {
+    return copy_foreign(piece.data(), memory + done, piece.size());
+  });
 }
 
-void TransferDigests::check(const BufferPart& target) {
+bool TransferDigests::must_prepare(const BufferPart& target, std::uintptr_t from, bool is_blocking,
+                                   bool awaits_events) {
+  target_ = target;
+  overwritten_.reset();
+  early_value_.reset();
+  must_check_ = must_hash_early_ = false;
+  if (target.bytes < least_hashed_bytes) return false;
+  // The read must not wait for anything that the program does only later, such as flushing another queue.
+  const bool may_read = !awaits_events && (is_blocking || (!has_asynchronous_code && queues_made <= 1));
+  std::for_each(series_.lower_bound({from, target.bytes, 0}),
+                series_.upper_bound({from, target.bytes, UINT32_MAX}), [&](const auto& one) {
+                  const Series& series = one.second;
+                  if (series.has_changed) return;
+                  // The driver has accepted these very arguments before.
+                  must_check_ = must_check_ || (may_read && series.target == target && !series.is_written);
+                  must_hash_early_ = !is_blocking && !has_asynchronous_code && !has_device_pointers;
+                });
+  return must_check_ || must_hash_early_;
+}
+
+void TransferDigests::prepare(std::uintptr_t from) {
+  if (must_check_) check_target();
+  if (must_hash_early_) early_value_ = hash_memory(from, target_.bytes);
+}
+
+void TransferDigests::check_target() {
+  const BufferPart& target = target_;
   const auto flags = query<cl_mem_flags>(below.clGetMemObjectInfo, target.buffer, CL_MEM_FLAGS);
   const auto properties =
       query<cl_command_queue_properties>(below.clGetCommandQueueInfo, target.queue, CL_QUEUE_PROPERTIES);
@@ -69,6 +87,7 @@ void TransferDigests::add(const HostTransfer& transfer) {
     transfer.source == Digest::Source::read ? add_read(transfer) : add_upload(transfer);
   target_ = {};
   overwritten_.reset();
+  early_value_.reset();
 }
 
 void TransferDigests::add_read(const HostTransfer& transfer) {
@@ -141,9 +160,10 @@ TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer
 
 std::optional<std::uint64_t> TransferDigests::take(const HostTransfer& transfer, std::uint32_t series) {
   const Nanos begin = journal_.now();
-  const auto value = hash(transfer.bytes, [&](std::span<char> piece, std::uint64_t done) {
-    return copy_foreign(piece.data(), transfer.memory + done, piece.size());
-  });
+  const auto value =
+      early_value_ && transfer.source == Digest::Source::write && transfer.bytes == target_.bytes
+          ? early_value_
+          : hash_memory(transfer.memory, transfer.bytes);
   if (!value) return std::nullopt;
   const Nanos end = journal_.now();
   journal_.write_parts({.type = pool::Type::digest, .begin = begin, .end = end, .stack = transfer.stack},

@@ -62,10 +62,10 @@ class TransferDigests {
   /// Borrows the journal.
   explicit TransferDigests(Journal& journal) : journal_(journal) {}
 
-  /// Call it before each clEnqueueWriteBuffer. Where it holds, `check` may follow.
-  bool is_check_due(const BufferPart& target, std::uintptr_t from, bool is_blocking);
-  /// Reads the buffer, and so waits for its queue.
-  void check(const BufferPart& target);
+  /// Call it before each clEnqueueWriteBuffer. Where it holds, `prepare` must follow.
+  bool must_prepare(const BufferPart& target, std::uintptr_t from, bool is_blocking, bool awaits_events);
+  /// It may read the buffer, and so wait for its queue.
+  void prepare(std::uintptr_t from);
 
   void add(const HostTransfer& transfer);
   /// The thread has learnt that some commands have ended. Those of `finished` and `events` surely have.
@@ -92,6 +92,8 @@ class TransferDigests {
   /// By place, size and stack.
   using Key = std::tuple<std::uintptr_t, std::uint64_t, std::uint32_t>;
 
+  void check_target();
+  [[nodiscard]] std::optional<std::uint64_t> hash_memory(std::uintptr_t memory, std::uint64_t bytes);
   void add_read(const HostTransfer& transfer);
   void hash_arrived(Read& read);
   void add_upload(const HostTransfer& upload);
@@ -108,6 +110,10 @@ class TransferDigests {
   std::map<std::uint32_t, int> series_by_stack_;
   std::array<Read, 8> reads_;  ///< The latest.
   std::size_t next_read_ = 0;
+  bool must_check_ = false;
+  /// Hashing beside the driver's own copy would slow that, so an upload that doesn't block is hashed first.
+  bool must_hash_early_ = false;
+  std::optional<std::uint64_t> early_value_;
   bool has_open_reads_ = false;
   // Of the upload that is under way.
   BufferPart target_;

@@ -151,7 +151,7 @@ FindingWords Wording::operator()(const evidence::SmallTransfers& seen) const {
   if (seen.is_each_iteration) {
     words.title = fmt::format("Each iteration waits to {} {}", verb, each);
     words.message =
-        fmt::format("Each of {} blocked until the device had run empty, and those round trips took {}.",
+        fmt::format("Each of {} blocked until the device had run empty, and that cost {} with the restarts.",
                     transfers, format_duration(seen.time));
   }
   if (finding_.cost > seen.time)
@@ -214,6 +214,12 @@ FindingWords Wording::operator()(const evidence::RepeatedTransfer& seen) const {
             : RemedyWords{"Copy it on the device",
                           "In place of the read and the upload, copy the data with clEnqueueCopyBuffer.",
                           "copy_on_device"};
+    if (advises(Remedy::restore_on_device)) {
+      words.remedy = {"Save and restore it on the device",
+                      "The buffer may change in between. So copy the data to a spare buffer in place of the "
+                      "read, and from there in place of the upload, with clEnqueueCopyBuffer.",
+                      "save_on_device"};
+    }
     if (finding_.doubt == Hazard::host_looks)
       words.remedy.condition = "Keep the read if your code looks at the data.";
   }
@@ -233,7 +239,7 @@ FindingWords Wording::operator()(const evidence::RepeatedAllocation& seen) const
             "a kernel counts on zeros.",
       "buffer_once"};
   if (advises(Remedy::refill_buffer)) {
-    remedy = {"Keep a buffer, and refill it",
+    remedy = {"Keep the buffers, and refill them",
               "Make as many buffers as are in use at once, before the loop, and write each turn's data into "
               "one with clEnqueueWriteBuffer.",
               "refill_buffer",

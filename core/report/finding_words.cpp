@@ -58,7 +58,8 @@ FindingWords words_for(const AnalysedRun& run, const Finding& finding) {
   const bool is_said = finding.doubt >= Hazard::unknown_parts && !remedy.condition.empty();
   if (finding.doubt && !is_said)
     remedy.condition += (remedy.condition.empty() ? "" : " ") + std::string(describe_hazard(*finding.doubt));
-  if (finding.ruled_out && finding.remedy() != Remedy::copy_on_device)
+  const auto* repeated = std::get_if<evidence::RepeatedTransfer>(&finding.evidence);
+  if (finding.ruled_out && (repeated == nullptr || !repeated->is_round_trip))
     remedy.advice = std::string(describe_hazard(*finding.ruled_out)) + " " + remedy.advice;
   return words;
 }

@@ -16,8 +16,9 @@ const char* advice_for_result(ResultCode result) {
   using enum ResultCode;
   switch (result) {
     case mem_object_allocation_failure:
-    case out_of_host_memory:
-    case invalid_buffer_size: return "Use smaller buffers, and release those that are no longer needed.";
+    case out_of_host_memory: return "Use smaller buffers, and release those that are no longer needed.";
+    case invalid_buffer_size:
+      return "Check the size, which must be above 0 and within CL_DEVICE_MAX_MEM_ALLOC_SIZE.";
     case profiling_info_not_available:
       return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event before asking for its "
              "times.";

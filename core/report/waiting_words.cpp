@@ -23,11 +23,11 @@ std::string describe_stretch(const SiteTable& sites, const HostBound& seen) {
                           : ", in which the thread seems to wait for input, another thread or a free core";
   if (seen.cause == HostBound::Cause::paced)
     reason = ", in which the thread sleeps until the next beat, which is inferred from its steady period";
-  return fmt::format(" The longest part lies between {} and {}: {}{}{}.",
-                     seen.from != SiteId{} ? site_name(sites, seen.from) : "the start",
-                     seen.to != SiteId{} ? site_name(sites, seen.to) : "the end",
-                     format_duration(seen.time / seen.count),
-                     seen.count > 1 ? ", " + how_often(seen.count) : "", reason);
+  const std::string from = seen.from != SiteId{} ? site_name(sites, seen.from) : "the start";
+  const std::string to = seen.to != SiteId{} ? site_name(sites, seen.to) : "the end";
+  return fmt::format(
+      " The longest part lies between {}: {}{}{}.", from == to ? "two calls at " + from : from + " and " + to,
+      format_duration(seen.time / seen.count), seen.count > 1 ? ", " + how_often(seen.count) : "", reason);
 }
 
 std::string describe_headroom(const HostBound& seen) {

@@ -35,6 +35,8 @@ std::string excerpt(std::string_view text, std::size_t at) {
 }  // namespace
 
 void SourceHistory::add_program(std::uint64_t handle, std::string source) {
+  // PyOpenCL ends each source with a random name, so that the driver's cache never has it.
+  source.resize(std::min(source.size(), source.rfind("__constant int pyopencl_defeat_cache_")));
   programs_.emplace_front(handle, std::move(source));
   if (programs_.size() > most_sources) programs_.pop_back();
 }

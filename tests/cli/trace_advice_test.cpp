@@ -163,5 +163,16 @@ for _ in range(200):
   EXPECT_EQ(found["example"]["language"], "Python");
 }
 
+TEST_F(Tracing, AValueInTheSourceIsSeenThroughPyOpenCLsOwnCache) {
+  SKIP_WITHOUT(pyopencl);
+  write_file(folder / "baked.py", R"(import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+for step in range(3):
+    cl.Program(context, f"kernel void add(global int* x) {{ *x += {step}; }}").build()
+)");
+  trace("env XDG_CACHE_HOME=" + folder / "cache" + " /usr/bin/python3 " + folder / "baked.py");
+  EXPECT_EQ(entry("findings", "changing-source", "id")["remedy"], "pass-as-argument");
+}
+
 }  // namespace
 }  // namespace cltare

@@ -126,6 +126,18 @@ TEST(Safety, ARoundTripIsCopiedWhereTheBufferNoLongerHasIt) {
               HasSubstr("in between in a kernel"));
 }
 
+TEST(Safety, ARollbackNeedsASpareBuffer) {
+  for (const std::uint32_t target : {1, 2}) {
+    const Recording rollback = turns_of(10, [&](ProgramMaker& maker, int turn) {
+      transfer(maker, CommandKind::read, 1, turn + 1);
+      launch_on(maker, {in_buffer(1)});
+      transfer(maker, CommandKind::write, target, turn + 1);
+    });
+    EXPECT_EQ(remedy_of(rollback, "repeated-transfer"), "restore-on-device, assumed");
+    EXPECT_THAT(finding_of(rollback, "repeated-transfer")["advice"].dump(), HasSubstr("spare buffer"));
+  }
+}
+
 TEST(Safety, AnAssumedSavingStaysOutOfThePrediction) {
   const nlohmann::json report = report_of(turns_of(10, [](ProgramMaker& maker, int turn) {
     transfer(maker, CommandKind::read, 1, turn + 1);
@@ -288,6 +300,15 @@ TEST(Pauses, OnlyANapIsASleepToRemove) {
   const nlohmann::json paced = cause_of(frames_with(rest_of_frame, sleep));
   EXPECT_EQ(paced["cause"], "paced");
   EXPECT_NEAR(paced["headroom_ns"].get<double>(), 11.6 * ms, 0.3 * ms);
+}
+
+TEST(Pauses, AQuestionAfterEachFrameIsNoPolling) {
+  const Recording paced = turns_of(30, [](ProgramMaker& maker, int) {
+    launch_on(maker, {in_buffer(1)});
+    maker.block(second / 60 - 30 * us, Blocked::Cause::sleep);
+    maker.call("clGetEventInfo", 10 * us);
+  });
+  EXPECT_EQ(finding_of(paced, "host-bound")["evidence"]["cause"], "paced");
 }
 
 TEST(Pauses, APacedLoopEndsNoSoonerWithARemedy) {

@@ -84,9 +84,10 @@ std::vector<Nanos> add_progress(Measures& measures, const AnalysedRun& run, cons
   Budget so_far;
   for (std::size_t step = 1; step < ends.size(); ++step) {
     so_far.add(run.analysis.activities.together(), {ends[step - 1], ends[step]}, Category::host);
+    const Budget own = so_far.without_tracing();
     for (const Category one : all_categories)
-      measures[{category, std::string(word(one))}].progress.push_back(so_far[one]);
-    work.push_back(so_far.wall() - so_far.tracing() - so_far[Category::startup] - so_far[Category::compile]);
+      measures[{category, std::string(word(one))}].progress.push_back(own[one]);
+    work.push_back(own.wall() - own[Category::startup] - own[Category::compile]);
   }
   return work;
 }
@@ -142,7 +143,9 @@ bool are_time_windows(const AnalysedRun& a, const AnalysedRun& b) {
 
 Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
   Measures measures;
-  add_categories(measures, run.analysis.total.overall);
+  // One of the two may have had many more uploads to compare, which is no change in the program.
+  const Budget whole = run.analysis.total.overall.without_tracing();
+  add_categories(measures, whole);
   add_totals(measures, run);
   const std::vector<Nanos> progress = add_progress(measures, run, step_ends(run, other));
   const auto add_wall = [&](std::string_view name, Measure measure) -> Measure& {
@@ -150,8 +153,8 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
     measure.unseen_noise = noise_of_loading(run);
     return measures[{wall, std::string(name)}] = std::move(measure);
   };
-  add_wall("total", measure_runs(run, [](const Repeat& one) { return one.wall; })).time =
-      run.analysis.total.overall.wall();
+  add_wall("total", measure_runs(run, [](const Repeat& one) { return one.wall - one.tracing; })).time =
+      whole.wall();
 
   const double of_startup = share_to_set_aside(Category::startup, run, other);
   const double of_compile = share_to_set_aside(Category::compile, run, other);

@@ -237,7 +237,9 @@ void examine(const ProfiledRun& run, DeviceIndex device, const Steady* steady, F
     add_for_transfers(evidence::PageableTransfer{load, pageable}, pageable);
   const Nanos fixed_costs = launching + (moves_much ? 0 : transfers);
   if (!bounds(fixed_costs) || (steady == nullptr && traffic.commands < least_commands)) return;
-  const evidence::LaunchBound seen{load, fixed_costs, !moves_much && load.bytes > 0};
+  const evidence::LaunchBound seen{
+      load, fixed_costs,
+      !moves_much && load.bytes > 0 && 100 * traffic.transfers >= static_cast<double>(traffic.commands)};
   Finding& found = moves_much ? add(seen, fixed_costs, {launch, sync})
                               : add(seen, fixed_costs, {launch, sync, upload, download});
   found.proposals = launch_remedies(run, found);

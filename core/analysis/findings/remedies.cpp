@@ -78,14 +78,14 @@ Rewrite running_ahead(const ProfiledRun& run, Interval place) {
   return change;
 }
 
-Rewrite copying(const ProfiledRun& run, const Calls& uploads) {
+Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate) {
   CallSet copied(run.analysis.timing.calls);
   for (const Call* call : uploads) copied.add(*call);
   // A device's own memory is at least ten times as fast as its bus. The host's is what an upload there uses
   // too.
   const Nanos times_faster =
       std::ranges::any_of(run.recording.devices, &DeviceInfo::shares_host_memory) ? 1 : 10;
-  return with_fate(run, uploads, Fate::copied, for_calls(copied, [times_faster](Step& step) {
+  return with_fate(run, uploads, fate, for_calls(copied, [times_faster](Step& step) {
                      step.stop_waiting();
                      step.run /= times_faster;
                      step.command != nullptr ? step.limit_overhead(longest_plain_launch)

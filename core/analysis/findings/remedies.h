@@ -24,7 +24,7 @@ inline Rewrite dropping(const ProfiledRun& run, const Calls& calls, Fate fate = 
 Rewrite running_ahead(const ProfiledRun& run, Interval place);
 
 /// The uploads, and the buffers that are made with data, get it from a copy on the device.
-Rewrite copying(const ProfiledRun& run, const Calls& uploads);
+Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate = Fate::copied);
 
 /// The host's work between each download and the upload of the same memory moves to the device, where it is
 /// taken to cost nothing. None unless that happens again and again, at one of those lines if any are given.

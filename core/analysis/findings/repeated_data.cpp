@@ -1,8 +1,8 @@
 // Bytes that travel although the device has had them already. The user changes a line, so one is blamed only
 // if that holds for all of its transfers.
 #include <map>
-
 #include <set>
+
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
@@ -113,7 +113,9 @@ std::vector<Proposal> round_trip_remedies(const ProfiledRun& run, const Stream& 
   }
   const Calls uploads = calls_of(stream.needless);
   return {{Remedy::leave_on_device, dropping(run, uploads) + dropping(run, downloads)},
-          {Remedy::copy_on_device, copying(run, uploads) + dropping(run, downloads)}};
+          {Remedy::copy_on_device, copying(run, uploads, Fate::forwarded) + dropping(run, downloads)},
+          {Remedy::restore_on_device, copying(run, uploads) + Rewrite{copying(run, downloads).timing} +
+                                          with_fate(run, downloads, Fate::dropped, nullptr)}};
 }
 
 /// The calls that made the stream's targets in place of released buffers. Those can all be one buffer.

@@ -89,7 +89,9 @@ class ContentCheck {
         hazards_.raise_for_buffer(known != nullptr ? Hazard::overwritten : Hazard::other_place);
       return;
     }
-    if (fate == Fate::copied) {
+    if (fate == Fate::forwarded && !is_still_at_source(payload, target))
+      hazards_.raise_for_buffer(Hazard::overwritten);
+    if (is_device_copy(fate)) {
       if (!is_on_device(payload.content, call)) hazards_.raise_for_buffer(Hazard::lost_data);
     } else if (payload.download != no_index && change_.fate_of(payload.download) == Fate::dropped) {
       hazards_.raise(Hazard::feeds_upload);
@@ -111,6 +113,15 @@ class ContentCheck {
     if (payload.content == 0) return;
     on_device_.emplace(payload.content, recording_.device_of(call.queue));
     if (source != nullptr) remember(*source, {source->range, payload.content});
+  }
+
+  bool is_still_at_source(const Payload& upload, const Access& target) {
+    const CallIndex& calls = graph_.timing.calls;
+    const std::span<const Access> read =
+        recording_.accesses_of(*calls.command_of(calls.all()[upload.download]));
+    const Known* known = read.empty() ? nullptr : find(read[0]);
+    return known != nullptr && known->content == upload.content &&
+           (read[0].memory != target.memory || !read[0].range.overlaps(target.range));
   }
 
   /// A new buffer belongs to no one device, so it counts only where there is no other.

@@ -51,7 +51,7 @@ class OrderCheck {
     if (is_fence && fate == Fate::dropped && is_busy(call.queue) &&
         (!is_in_order(call.queue) || is_awaited(command.id)))
       hazards_.raise(Hazard::awaited);
-    if (command.kind == CommandKind::write && fate != Fate::dropped && fate != Fate::copied)
+    if (command.kind == CommandKind::write && fate != Fate::dropped && !is_device_copy(fate))
       check_source(call);
     if (fate != Fate::dropped && fate != Fate::inlined) add_accesses(call, command, fate);
     if (!command.is_blocking) return;
@@ -141,7 +141,7 @@ class OrderCheck {
     }
     Pending& queue = queue_of(call.queue);
     const bool has_own_source =
-        command.kind == CommandKind::write && (fate == Fate::copied || fate == Fate::unblocked);
+        command.kind == CommandKind::write && (is_device_copy(fate) || fate == Fate::unblocked);
     for (const Access& access : accesses) {
       if (access.side != Access::Side::host || !has_own_source) queue.used.add(access);
     }

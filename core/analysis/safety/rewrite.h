@@ -10,13 +10,18 @@ enum class Fate : std::uint8_t {
   dropped,
   unblocked,  ///< Its wait comes later, and each transfer has host memory of its own.
   joined,     ///< With its line's call before.
-  copied,     ///< Its bytes come from a copy on the device.
+  copied,     ///< Its bytes come from a copy that is kept on the device.
+  forwarded,  ///< They come straight from the place that they were downloaded from.
   inlined,    ///< Its bytes become a kernel's argument.
   // For a call that makes a buffer.
   shared,    ///< It is the one that its line made before.
   reused,    ///< It is one that was released.
   refilled,  ///< The same, with its data written into it.
 };
+
+constexpr bool is_device_copy(Fate fate) {
+  return fate == Fate::copied || fate == Fate::forwarded;
+}
 
 /// How a change could alter the result. Those before `overwritten` lie where cltare can't see.
 enum class Hazard : std::uint8_t {

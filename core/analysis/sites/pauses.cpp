@@ -69,6 +69,7 @@ std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& cal
   struct Pauser {
     SiteId from{};
     Nanos last_end = 0;
+    bool has_polled = false;  ///< In its last call.
     std::map<SiteId, Nanos> last_wakes;
     std::vector<Blocked> sightings;  ///< Those yet to come, the latest first.
   };
@@ -80,6 +81,8 @@ std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& cal
   for (const Call& call : calls.all()) {
     Pauser& thread = threads[recording.thread_slot(call.thread)];
     const Interval pause{std::exchange(thread.last_end, call.end), call.begin};
+    const bool polls = recording.function(call).id == ApiFunction::clGetEventInfo;
+    const bool had_polled = std::exchange(thread.has_polled, polls);
     const Nanos asleep = call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
     if (thread.from != SiteId{} && asleep >= shortest_pause) {
       PauseSamples& samples = by_site[thread.from];
@@ -87,7 +90,7 @@ std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& cal
       samples.lengths.push_back(pause.length());
       if (const Nanos last = std::exchange(thread.last_wakes[thread.from], call.begin))
         samples.periods.push_back(call.begin - last);
-      samples.polls = samples.polls || recording.function(call).id == ApiFunction::clGetEventInfo;
+      samples.polls = samples.polls || (had_polled && polls);
       for (; !thread.sightings.empty() && thread.sightings.back().time < pause.end;
            thread.sightings.pop_back()) {
         const Blocked& one = thread.sightings.back();

@@ -17,7 +17,7 @@ struct Pauses {
   SiteId from{};
   Kind kind = Kind::nap;
   bool is_seen = false;  ///< The system told what it waited for. Otherwise only their lengths do.
-  bool polls = false;    ///< Each ends with a question about an event, so the device is what it waits for.
+  bool polls = false;  ///< Some lie between two questions about an event, so the device is what it waits for.
   // Medians.
   Nanos length = 0;
   Nanos period = 0;
