@@ -36,29 +36,41 @@ std::map<Stream, Sample> agreeing_samples(const std::vector<Digest>& digests) {
   return samples;
 }
 
-}  // namespace
+/// Lists that say only that a command may use any buffer.
+class VagueAccesses {
+ public:
+  explicit VagueAccesses(Recording& trace) : trace_(trace) {}
 
-void fill_in_memory(Recording& trace) {
-  using enum Access::Use;
-  std::map<std::tuple<Category, std::uint64_t, std::uint64_t>, AccessId> lists;
-  // A series gets a place of its own on the host, which links the two halves of a round trip.
-  const auto list_for = [&](const Command& command, std::uint64_t series) {
+  /// A series gets a place of its own on the host, which links the two halves of a round trip.
+  AccessId list_for(const Command& command, std::uint64_t series) {
+    using enum Access::Use;
     const Category category = category_of(command.kind);
     const ByteRange place =
         series > 0 ? ByteRange{series << 40, (series << 40) + command.bytes} : ByteRange{};
+    std::vector<Access>& accesses = trace_.accesses;
     const auto [entry, is_new] =
-        lists.try_emplace({category, series, place.end}, static_cast<AccessId>(trace.accesses.size() + 1));
+        lists_.try_emplace({category, series, place.end}, static_cast<AccessId>(accesses.size() + 1));
     if (!is_new) return entry->second;
-    trace.accesses.push_back({.use = category == Category::download ? reads : may_write});
+    accesses.push_back({.use = category == Category::download ? reads : may_write});
     if (category == Category::upload || category == Category::download)
-      trace.accesses.push_back(
+      accesses.push_back(
           {place, {}, 0, category == Category::upload ? reads : overwrites, Access::Side::host});
-    if (trace.has_called(ApiFunction::clSVMAlloc)) trace.accesses.push_back({.side = Access::Side::shared});
-    trace.accesses.back().is_last = true;
+    if (trace_.has_called(ApiFunction::clSVMAlloc)) accesses.push_back({.side = Access::Side::shared});
+    accesses.back().is_last = true;
     return entry->second;
-  };
+  }
+
+ private:
+  Recording& trace_;
+  std::map<std::tuple<Category, std::uint64_t, std::uint64_t>, AccessId> lists_;
+};
+
+}  // namespace
+
+void fill_in_memory(Recording& trace) {
+  VagueAccesses vague(trace);
   for (Command& command : trace.commands) {
-    if (category_of(command.kind) != Category::launch) command.accesses = list_for(command, 0);
+    if (category_of(command.kind) != Category::launch) command.accesses = vague.list_for(command, 0);
   }
   for (std::uint32_t number = 0; Allocation & made : trace.allocations) made.memory = MemoryId{++number};
 
@@ -80,7 +92,8 @@ void fill_in_memory(Recording& trace) {
     if (found == samples.end()) continue;
     const Sample& sample = found->second;
     digest.value = sample.value + (reads_in_series[sample.series] += digest.source == Source::read ? 1 : 0);
-    if (!command.empty() && sample.is_round_trip) command[0].accesses = list_for(command[0], sample.series);
+    if (!command.empty() && sample.is_round_trip)
+      command[0].accesses = vague.list_for(command[0], sample.series);
     trace.digests.push_back(digest);
   }
 }

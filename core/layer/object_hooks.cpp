@@ -103,7 +103,7 @@ void hook_arguments() {
         }
         const std::span bytes(static_cast<const unsigned char*>(value), value != nullptr ? size : 0);
         std::uintptr_t word = 0;
-        if (bytes.size() == sizeof word) {
+        if (value != nullptr && size == sizeof word) {
           std::memcpy(&word, value, sizeof word);
         } else {
           for (const unsigned char byte : bytes) word = word * 257 + byte;

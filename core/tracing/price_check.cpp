@@ -97,7 +97,7 @@ std::vector<Timings> PriceCheck::take_stored() {
 void PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop, Tables& found) {
   const auto must_stop = [&] { return should_stop() || Measuring::is_another_process(); };
   const bool may_be_weak =
-      busy_time_ >= static_cast<double>(std::max(span_.length() / 4, 200 * millisecond)) &&
+      busy_time_ >= static_cast<double>(std::max(span_.length() / 10, 200 * millisecond)) &&
       std::ranges::all_of(
           uses_, [](const Use& use) { return use.device.is_processor() || use.device.shares_host_memory; });
   const bool has_all_prices =

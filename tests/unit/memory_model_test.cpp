@@ -104,6 +104,18 @@ Statement any_statement(std::mt19937& random, std::uint32_t line) {
   return one;
 }
 
+void wait_before(const Statement& statement, std::array<Source, 2>& unfinished, Source& source) {
+  for (const int queue : {0, 1}) {
+    const bool is_ordered = statement.kind == Kind::finish || statement.kind == Kind::think ||
+                            (statement.is_command() && statement.queue == queue);
+    if (is_ordered || std::ranges::none_of(unfinished[queue],
+                                           [&](const auto& one) { return one.conflicts_with(statement); }))
+      continue;
+    source.push_back({.kind = Kind::finish, .line = statement.line - 1 - queue, .queue = queue});
+    unfinished[queue].clear();
+  }
+}
+
 /// A loop, unrolled, with the waits that it needs to be free of races. Some statements run only in one turn.
 Source any_program(std::mt19937& random) {
   std::vector<std::pair<Statement, int>> body;
@@ -116,16 +128,7 @@ Source any_program(std::mt19937& random) {
   for (int turn = 0; turn < turn_count; ++turn) {
     for (const auto& [statement, only_turn] : body) {
       if (only_turn != turn_count && only_turn != turn) continue;
-      for (const int queue : {0, 1}) {
-        const bool is_ordered = statement.kind == Kind::finish || statement.kind == Kind::think ||
-                                (statement.is_command() && statement.queue == queue);
-        if (is_ordered || std::ranges::none_of(unfinished[queue], [&, next = statement](const auto& one) {
-              return one.conflicts_with(next);
-            }))
-          continue;
-        source.push_back({.kind = Kind::finish, .line = statement.line - 1 - queue, .queue = queue});
-        unfinished[queue].clear();
-      }
+      wait_before(statement, unfinished, source);
       source.push_back(statement);
       if (statement.is_command()) unfinished[statement.queue].push_back(statement);
       if (statement.kind == Kind::finish || statement.blocks) unfinished[statement.queue].clear();

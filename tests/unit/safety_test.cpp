@@ -126,6 +126,22 @@ TEST(Safety, ARoundTripIsCopiedWhereTheBufferNoLongerHasIt) {
               HasSubstr("in between in a kernel"));
 }
 
+TEST(Safety, ARoundTripIsSeenThoughItsArrayMovesInMemory) {
+  const Recording moving = turns_of(10, [&](ProgramMaker& maker, int turn) {
+    launch_on(maker, {in_buffer(1)});
+    for (const CommandKind kind : {CommandKind::read, CommandKind::write}) {
+      maker.call_from_lines({kind == CommandKind::write ? 1U : 2U});
+      maker.enqueue({.kind = kind,
+                     .length = ms,
+                     .bytes = mib,
+                     .is_blocking = true,
+                     .accesses = between(kind, 1, {0, mib}, mib - 4096 * (turn % 3))});
+      maker.add_digest(turn + 1, kind == CommandKind::write ? Digest::Source::write : Digest::Source::read);
+    }
+  });
+  EXPECT_EQ(remedy_of(moving, "repeated-transfer"), "keep-on-device, assumed");
+}
+
 TEST(Safety, ARollbackNeedsASpareBuffer) {
   for (const std::uint32_t target : {1, 2}) {
     const Recording rollback = turns_of(10, [&](ProgramMaker& maker, int turn) {

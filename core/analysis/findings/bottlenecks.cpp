@@ -221,7 +221,7 @@ void examine(const ProfiledRun& run, DeviceIndex device, const Steady* steady, F
     return findings.emplace_back(Finding{
         seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place, {}, sites});
   };
-  const auto add_for_transfers = [&](auto seen, Nanos time) {
+  const auto add_for_transfers = [&](const auto& seen, Nanos time) {
     Finding& found = add(seen, time, {upload, download});
     found.proposals = transfer_remedies(run, found, device);
   };

@@ -108,6 +108,9 @@ class DataFollower {
     if (target.range.length() != command.bytes) return;
     if (downloads_.size() == most_remembered) downloads_.clear();
     const auto [entry, is_new] = downloads_.try_emplace({target.memory, target.range.begin});
+    // An allocator hands out the same memory again, in other pieces.
+    if (command.bytes > 0)
+      downloads_.erase(std::next(entry), downloads_.lower_bound({target.memory, target.range.end}));
     const Download earlier = std::exchange(entry->second, {target.range, position, waits_});
     if (!is_new && earlier.range == target.range && is_out_of_reach(earlier))
       payloads_[earlier.position].is_out_of_reach = true;

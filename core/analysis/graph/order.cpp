@@ -191,14 +191,30 @@ class OrderMaker {
   std::vector<std::vector<Nanos>> flushed_;  ///< By device, and then by index.
 };
 
+constexpr Nanos long_pause = millisecond;
+
+struct Progress {
+  const Call* latest = nullptr;
+  /// Null for a driver's own thread, which only releases and asks, in callbacks.
+  const Call* last = nullptr;
+};
+
+/// Whether the other thread's latest call can have ended the pause before `call`.
+bool may_have_woken(const Recording& recording, const Progress& other, const Call& call, Interval pause) {
+  const auto [latest, last] = other;
+  if (last == nullptr || latest == nullptr || latest == &call || latest->end <= pause.begin ||
+      latest->end > pause.end)
+    return false;
+  // Another process is waited for only as a whole, and is seldom the cause of a wake.
+  const bool is_own = recording.process_of(*latest) == recording.process_of(call);
+  const Nanos longest_delay = 2 * long_pause + pause.length() / (is_own ? 4 : 50);
+  const bool is_first_call = pause.begin == 0;
+  return (is_own || latest == last) && (is_first_call || call.begin - latest->end <= longest_delay);
+}
+
 std::vector<Wake> infer_wakes(const Recording& recording, std::span<const Call> calls) {
-  constexpr Nanos long_pause = millisecond;
+  constexpr std::size_t most_awaited = 64;
   if (recording.threads.size() < 2) return {};
-  struct Progress {
-    const Call* latest = nullptr;
-    const Call* last =
-        nullptr;  ///< Null for a driver's own thread, which only releases and asks, in callbacks.
-  };
   std::vector<Progress> threads(recording.threads.size() + 1);
   for (const Call& call : calls) {
     const Call*& last = threads[recording.thread_slot(call.thread)].last;
@@ -212,17 +228,9 @@ std::vector<Wake> infer_wakes(const Recording& recording, std::span<const Call> 
                          2 * Nanos{call.asleep_us} * microsecond < pause.length();
     if (before != nullptr && (pause.length() < long_pause || has_run)) continue;
     const std::size_t earlier = wakes.size();
-    for (const auto& [latest, last] : threads) {
-      constexpr std::size_t most_awaited = 64;
-      if (wakes.size() - earlier == most_awaited) break;
-      if (last == nullptr || latest == nullptr || latest == &call || latest->end <= pause.begin ||
-          latest->end > pause.end)
-        continue;
-      // Another process is waited for only as a whole, and is seldom the cause of a wake.
-      const bool is_own = recording.process_of(*latest) == recording.process_of(call);
-      const Nanos longest_delay = 2 * long_pause + pause.length() / (is_own ? 4 : 50);
-      if ((is_own || latest == last) && (before == nullptr || call.begin - latest->end <= longest_delay))
-        wakes.push_back({static_cast<std::uint32_t>(&call - calls.data()), latest->thread});
+    for (const Progress& other : threads) {
+      if (wakes.size() - earlier < most_awaited && may_have_woken(recording, other, call, pause))
+        wakes.push_back({static_cast<std::uint32_t>(&call - calls.data()), other.latest->thread});
     }
   }
   return wakes;

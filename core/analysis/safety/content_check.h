@@ -79,14 +79,17 @@ class ContentCheck {
     }
   }
 
+  void drop_upload(const Payload& payload, const Access& target) {
+    Known* known = target.use == Access::Use::overwrites ? find(target) : nullptr;
+    if (known != nullptr && !known->is_inherited && payload.changes_nothing) known->content = payload.content;
+    if (known == nullptr || known->content == 0 || known->content != payload.content)
+      hazards_.raise_for_buffer(known != nullptr ? Hazard::overwritten : Hazard::other_place);
+  }
+
   void upload(const Call& call, const Access& target, Fate fate) {
     const Payload payload = payload_of(call);
     if (fate == Fate::dropped) {
-      Known* known = target.use == Access::Use::overwrites ? find(target) : nullptr;
-      if (known != nullptr && !known->is_inherited && payload.changes_nothing)
-        known->content = payload.content;
-      if (known == nullptr || known->content == 0 || known->content != payload.content)
-        hazards_.raise_for_buffer(known != nullptr ? Hazard::overwritten : Hazard::other_place);
+      drop_upload(payload, target);
       return;
     }
     if (fate == Fate::forwarded && !is_still_at_source(payload, target))

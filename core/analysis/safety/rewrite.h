@@ -63,7 +63,7 @@ struct Rewrite {
       if (first.fates[call] == Fate::kept || then.fates[call] == Fate::dropped)
         first.fates[call] = then.fates[call];
     }
-    if (then.timing) first.timing = first.timing ? both(std::move(first.timing), then.timing) : then.timing;
+    if (then.timing) first.timing = first.timing ? both(first.timing, then.timing) : then.timing;
     return first;
   }
 };

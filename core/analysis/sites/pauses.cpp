@@ -5,7 +5,7 @@
 namespace cltare {
 namespace {
 
-constexpr Nanos shortest_pause = 200 * microsecond;
+constexpr Nanos shortest_sleep = 200 * microsecond;
 constexpr std::size_t least_beats = 5;
 /// A sleep lasts up to this much longer than was asked.
 constexpr Nanos oversleep = 200 * microsecond;
@@ -84,7 +84,7 @@ std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& cal
     const bool polls = recording.function(call).id == ApiFunction::clGetEventInfo;
     const bool had_polled = std::exchange(thread.has_polled, polls);
     const Nanos asleep = call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
-    if (thread.from != SiteId{} && asleep >= shortest_pause) {
+    if (thread.from != SiteId{} && asleep >= shortest_sleep) {
       PauseSamples& samples = by_site[thread.from];
       samples.wakes.push_back(&call);
       samples.lengths.push_back(pause.length());

@@ -140,9 +140,11 @@ def judge_needed(arguments, name):
         run([arguments.bin / "cltare", "trace", "-o", file, "--", arguments.bin / NEEDED, name], arguments.keep)
     findings = report_of(arguments, name, 0)["findings"]
     # Several remedies share the word keep-on-device, and only one of them simply drops the transfers.
-    advised = [("leave-on-device" if "Drop the upload" in one["advice"] else one["remedy"], one["basis"]) for one in findings]
+    advised = [("leave-on-device" if "Drop the upload" in one["advice"] else one["remedy"], one["basis"])
+               for one in findings]
     bases = [basis for remedy, basis in advised if remedy in UNSAFE[name].split()]
-    print(f"{name:19}", "; ".join(f"{remedy} ({basis})" for remedy, basis in advised), " UNSAFE" if bases else "", flush=True)
+    row = "; ".join(f"{remedy} ({basis})" for remedy, basis in advised)
+    print(f"{name:19}", row, " UNSAFE" if bases else "", flush=True)
     return bases
 
 
