@@ -1,6 +1,7 @@
 // Each prediction against the same made-up program with its remedy made.
 #include <gmock/gmock.h>
 
+#include "core/analysis/timeline/lanes.h"
 #include "core/model/operations.h"
 #include "core/report/advice.h"
 #include "core/report/text_report.h"
@@ -88,6 +89,24 @@ TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
   traced.queues[0].was_profiled = true;
   for (Command& command : traced.commands) command.gives_event = true;
   EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 18 * ms) << "it pays that price untraced too";
+}
+
+TEST(Savings, TheLayersDetoursAreNoOwnCodeOnTheTimeline) {
+  ProgramMaker maker({gpu});
+  maker.call_from_lines({1});
+  maker.enqueue({.length = ms});
+  maker.records().detours.push_back({maker.now() + ms, maker.now() + 61 * ms, ThreadId{1}});
+  maker.pause(64 * ms);
+  maker.finish();
+  const Recording recording = maker.finished();
+  const std::vector<Lane> lanes = make_lanes(recording, analyse(recording));
+  ASSERT_EQ(lanes.at(1).kind, Lane::Kind::own_code);
+  Nanos drawn = 0;
+  lanes[1].rows.at(0)->walk_from(0, [&](const Item& item) {
+    drawn += item.activity.span.length();
+    return true;
+  });
+  EXPECT_EQ(drawn, 4 * ms);
 }
 
 TEST(Savings, TheLayersDetoursCountWhereTheyWereAlsoBeforeAUserEventAndAtTheEnd) {

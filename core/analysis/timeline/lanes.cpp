@@ -41,7 +41,7 @@ Lane regions_lane(const std::vector<Region>& outline) {
   return lane_of(Lane::Kind::regions, no_device, std::move(rows));
 }
 
-/// The pauses between each thread's calls.
+/// The pauses between each thread's calls, without the layer's detours.
 Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
   // Any program takes this long to get from one call to the next.
   constexpr Nanos shortest_pause = 20 * microsecond;
@@ -49,15 +49,26 @@ Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
     Nanos end = 0;
     std::uint32_t source = 0;
     SiteId site{};
+    std::vector<Interval> detours;  ///< Those yet to come, the latest first.
   };
   const std::span calls = analysis.timing.calls.all();
   ThreadRows rows(recording, calls);
-  const auto add = [&](const Call& call, const Latest& latest, Nanos until) {
+  const auto add_part = [&](const Call& call, const Latest& latest, Nanos until) {
     if (latest.end > 0 && until - latest.end >= shortest_pause)
       rows.add(call, {{{latest.end, until}, Category::host}, latest.source},
                static_cast<std::uint32_t>(latest.site));
   };
+  const auto add = [&](const Call& call, Latest& latest, Nanos until) {
+    for (; !latest.detours.empty() && latest.detours.back().begin < until; latest.detours.pop_back()) {
+      add_part(call, latest, latest.detours.back().begin);
+      if (latest.end > 0) latest.end = std::max(latest.end, latest.detours.back().end);
+    }
+    add_part(call, latest, until);
+  };
   std::vector<Latest> threads(recording.threads.size() + 1);
+  for (const Detour& one : all_detours(recording))
+    threads[recording.thread_slot(one.thread)].detours.push_back({one.begin, one.end});
+  for (Latest& thread : threads) std::ranges::sort(thread.detours, std::greater{}, &Interval::begin);
   const auto latest_of = [&](const Call& call) -> Latest& {
     return threads[recording.thread_slot(call.thread)];
   };
@@ -67,7 +78,7 @@ Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
     add(calls[index], latest, calls[index].begin);
     latest.end = std::max(latest.end, calls[index].end);
     if (const SiteId site = analysis.sites.of(calls[index]); site != SiteId{})
-      latest = {latest.end, index + 1, site};
+      std::tie(latest.source, latest.site) = std::pair(index + 1, site);
   }
   add(calls.back(), latest_of(calls.back()), analysis.total.span.end);
   Lane lane{Lane::Kind::own_code};
