@@ -26,7 +26,9 @@ bool may_hash_first(std::uint64_t bytes) {
 
 }  // namespace
 
-std::optional<std::uint64_t> TransferDigests::hash(std::uint64_t bytes, const auto& fetch) {
+// These two are inlined, since frames of their own would take more of the caller's stack.
+[[gnu::always_inline]] inline std::optional<std::uint64_t> TransferDigests::hash(std::uint64_t bytes,
+                                                                                 const auto& fetch) {
   copy_.resize(bytes_of_copy);
   std::uint64_t value = 0;
   for (std::uint64_t done = 0; done < bytes; done += copy_.size()) {
@@ -37,7 +39,8 @@ std::optional<std::uint64_t> TransferDigests::hash(std::uint64_t bytes, const au
   return value;
 }
 
-std::optional<std::uint64_t> TransferDigests::hash_memory(std::uintptr_t memory, std::uint64_t bytes) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> TransferDigests::hash_memory(std::uintptr_t memory,
+                                                                                        std::uint64_t bytes) {
   return hash(bytes, [&](std::span<char> piece, std::uint64_t done) {
     return copy_foreign(piece.data(), memory + done, piece.size());
   });

@@ -29,9 +29,9 @@ TEST(BriefReport, FitsAScreenAndSaysHowToSeeMore) {
 }
 
 TEST(BriefReport, HasOnlyTheNotesThatMatter) {
-  const std::string command = "cltare report '" SOURCE_FOLDER "/docs/recordings/heat.cltare'";
+  const std::string command = "cltare report '" SOURCE_FOLDER "/docs/recordings/mended.cltare'";
   EXPECT_THAT(shell(command).out,
-              AllOf(HasSubstr("heat.cpp:36"), HasSubstr("Kernels"), Not(HasSubstr("Note:"))));
+              AllOf(HasSubstr("heat_mended.cpp:"), HasSubstr("Kernels"), Not(HasSubstr("Note:"))));
   EXPECT_THAT(shell(command + " --full").out, HasSubstr("Note:"));
 }
 

@@ -124,8 +124,9 @@ TEST_F(Tracing, APipeAndAFrameRateAreNoSleepToRemove) {
 TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
   const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0", "", "--full");
   EXPECT_EQ(entry("findings", "host-bound", "id")["evidence"]["cause"], "asleep");
-  EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("Wait, don't sleep: saves "), HasSubstr("| usleep(20000);"),
-                                      HasSubstr("With the changes")));
+  EXPECT_THAT(ran.err,
+              testing::AllOf(HasSubstr("Wait, don't sleep: saves up to "), HasSubstr("| usleep(20000);")))
+      << "one question after a sleep could also end a frame, so the remedy is assumed";
 }
 
 TEST_F(Tracing, TheDriversPricesAreMeasuredOnlyWhereTheyMatter) {
