@@ -124,9 +124,11 @@ TEST_F(Tracing, APipeAndAFrameRateAreNoSleepToRemove) {
 TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
   const Ran ran = trace("cltare-bench-c-calls sleepy-polling 0", "", "--full");
   EXPECT_EQ(entry("findings", "host-bound", "id")["evidence"]["cause"], "asleep");
-  EXPECT_THAT(ran.err,
-              testing::AllOf(HasSubstr("Wait, don't sleep: saves up to "), HasSubstr("| usleep(20000);")))
-      << "one question after a sleep could also end a frame, so the remedy is assumed";
+  // On a busy machine a kernel outlasts a sleep. The second question then shows that the loop polls.
+  const bool is_assumed = entry("findings", "host-bound", "id")["basis"] == "assumed";
+  EXPECT_THAT(ran.err, testing::AllOf(testing::ContainsRegex(is_assumed ? "Wait, don't sleep: saves up to"
+                                                                        : "Wait, don't sleep: saves [0-9]"),
+                                      HasSubstr("| usleep(20000);")));
 }
 
 TEST_F(Tracing, TheDriversPricesAreMeasuredOnlyWhereTheyMatter) {

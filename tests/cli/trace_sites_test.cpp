@@ -167,7 +167,8 @@ def solve(turns):
         last = values.get()
     print(int(last[0]) == turns, flush=True, end="")
 solve(1)
-threads = [threading.Thread(target=solve, args=(turns,)) for turns in (20, 30)]
+both = threading.Barrier(2)  # A thread that begins after another's end would take over its lane.
+threads = [threading.Thread(target=lambda n: (solve(n), both.wait()), args=(turns,)) for turns in (20, 30)]
 for thread in threads: thread.start()
 for thread in threads: thread.join()
 )";
