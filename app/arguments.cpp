@@ -105,7 +105,10 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
                "Add no events, which slows the program less but times no kernel");
   app.add_flag_callback(
       "--no-stacks", [&launch] { launch.wants_stacks = false; },
-      "Record no call stacks, and so no lines, loops or source text");
+      "Record no call stacks, and so no lines, loops, samples or source text");
+  app.add_flag_callback(
+      "--no-samples", [&launch] { launch.wants_samples = false; },
+      "Take no samples, and so name no function of your own code");
   app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
   app.add_option_function<std::string>(
          "--after",
@@ -215,11 +218,11 @@ Arguments parse_cli_arguments(std::span<char*> words) {
       .add_option_function<std::string>("--fail-above", take_gate,
                                         "Exit with 3 if the wall time grew by more than this")
       ->type_name("PERCENT");
-  CLI::App& exporter =
-      add_command("export", Action::export_file, "Write a recording for a spreadsheet or for Perfetto");
+  CLI::App& exporter = add_command("export", Action::export_file,
+                                   "Write a recording for a spreadsheet, Perfetto or a flame graph");
   exporter.remove_option(exporter.get_option("--json"));
   add_optional(exporter, "FILE", arguments.input, "", "A .cltare file")->required();
-  exporter.add_option("--format", arguments.format, "csv or perfetto")->type_name("NAME")->required();
+  exporter.add_option("--format", arguments.format, "csv, perfetto or folded")->type_name("NAME")->required();
   exporter.add_option("--separator", arguments.separator, "Between CSV cells: , or ; (default: ,)")
       ->type_name("MARK");
   add_optional(exporter, "-o,--output", arguments.output, "FILE", "The file to write, or - for stdout")

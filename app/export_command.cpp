@@ -5,6 +5,7 @@
 #include "core/job/option_words.h"
 #include "core/model/text.h"
 #include "core/report/event_export.h"
+#include "core/report/flame_graph.h"
 #include "core/report/study_report.h"
 
 namespace cltare {
@@ -19,8 +20,8 @@ namespace {
 int export_command(const Arguments& arguments) {
   catch_signals();
   const std::string format = lower_case(trimmed(arguments.format));
-  if (format != "csv" && format != "perfetto")
-    reject_option("format", arguments.format, "use csv or perfetto");
+  if (format != "csv" && format != "perfetto" && format != "folded")
+    reject_option("format", arguments.format, "use csv, perfetto or folded");
   if (arguments.separator != "," && arguments.separator != ";")
     reject_option("separator", arguments.separator, "use ',' or ';'");
   const std::string input = arguments.input.value_or("");
@@ -29,6 +30,9 @@ int export_command(const Arguments& arguments) {
   auto* study = std::get_if<StudyRecords>(&content);
   if (study != nullptr && format != "csv")
     reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");
+  if (format == "folded" && std::get<Recording>(content).stacks_asked() != Program::Stacks::on)
+    reject("The file " + in_quotes(input) +
+           " has no call stacks to fold. Only `cltare trace` records those.");
 
   const auto produce = [&](const TextSink& write) {
     const TextSink sink = [&](std::string_view text) {
@@ -39,6 +43,8 @@ int export_command(const Arguments& arguments) {
       write_study_csv(result_of(make_study(std::move(*study))), arguments.separator[0], sink);
     } else if (const Recording& recording = std::get<Recording>(content); format == "csv") {
       write_events_csv({recording, analyse(recording)}, arguments.separator[0], sink);
+    } else if (format == "folded") {
+      write_folded_stacks({recording, analyse(recording)}, sink);
     } else {
       write_perfetto({recording, analyse(recording)}, sink);
     }
@@ -46,7 +52,8 @@ int export_command(const Arguments& arguments) {
   if (output == "-") {
     produce(print_result);
   } else {
-    save_stream(output, {format == "csv" ? file_kinds::csv : file_kinds::perfetto}, produce);
+    const FileKind& other = format == "folded" ? file_kinds::folded : file_kinds::perfetto;
+    save_stream(output, {format == "csv" ? file_kinds::csv : other}, produce);
   }
   return 0;
 }

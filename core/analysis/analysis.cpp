@@ -13,14 +13,15 @@ Totals totals_of_graph(const Recording& recording, const Graph& graph, const Cal
 Totals with_sweeps_totals(const ProfiledRun& run, Interval range, const CallFilter& counts, Totals totals) {
   const auto& [recording, analysis] = run;
   add_waiting(recording, analysis.timing, analysis.activities, counts, totals.calls);
-  totals.by_site = total_sites(recording, analysis.timing, analysis.activities, analysis.sites, range);
+  totals.by_site = total_sites(recording, analysis, analysis.activities, analysis.sites, range);
+  totals.samples = total_samples(recording, analysis.sites, overlap(range, analysis.total.span));
   add_variants(recording, totals.by_site.launches, totals.kernels);
   return totals;
 }
 
 std::vector<OwnCode> own_code_within(const ProfiledRun& run, Interval range) {
   const auto& [recording, analysis] = run;
-  return total_own_code(recording, analysis.timing, analysis.activities, analysis.sites,
+  return total_own_code(recording, analysis, analysis.activities, analysis.sites,
                         overlap(range, analysis.total.span));
 }
 
@@ -66,7 +67,8 @@ Analysis analyse(const Recording& recording) {
   analysis.own_code = std::move(own_code);
   analysis.own_timing = find_own_timing(recording, analysis.timing, activities);
   if (std::ranges::any_of(analysis.own_code, [](const OwnCode& row) { return row.asleep > 0; }))
-    analysis.pauses = find_pauses(recording, analysis.timing.calls, analysis.sites);
+    analysis.pauses = find_pauses(recording, analysis, analysis.sites);
+  analysis.processes = total_processes(recording, analysis, activities, analysis.total.span);
   analysis.blocked_read = find_blocked_read(recording, analysis.timing, activities, analysis.sites);
   std::tie(analysis.findings, analysis.prediction) = find_and_price({recording, analysis}, early.second);
   return analysis;

@@ -39,7 +39,11 @@ void check_times(const Batch& batch) {
     std::ranges::for_each(batch.heartbeat->open_calls, check_call);
     std::ranges::for_each(batch.heartbeat->gaps, check, &Gap::since);
   }
-  std::ranges::for_each(batch.blocked, check, &Blocked::time);
+  for (const Sample& sample : batch.samples) {
+    check(sample.time);
+    wire::require(sample.length >= 0 && sample.length <= sample.time, "a sample's length is out of range");
+  }
+  std::ranges::for_each(batch.thread_starts, check, &ThreadStart::time);
   std::ranges::for_each(batch.pollings, check, &Polling::end);
   for (const auto time : {&Digest::begin, &Digest::end}) std::ranges::for_each(batch.digests, check, time);
   for (const auto time : {&Detour::begin, &Detour::end}) std::ranges::for_each(batch.detours, check, time);
@@ -66,7 +70,8 @@ std::string encode_frames(const Tables& tables, const Batch& rest) {
     more = false;
     const auto part = [&]<class Record>(const std::vector<Record>& all, std::size_t from) {
       // Texts can be long, so a frame takes fewer of them.
-      constexpr std::size_t size = std::is_same_v<Record, Location>      ? 256
+      constexpr std::size_t size = std::is_same_v<Record, Location> || std::is_same_v<Record, ProcessInfo>
+                                       ? 256
                                    : std::is_same_v<Record, std::string> ? 32
                                                                          : 1;
       const std::size_t end = (from + rows_per_frame) / size;

@@ -31,6 +31,10 @@ constexpr FileKind perfetto{"a trace for Perfetto", [](std::string_view start) {
                               return start.starts_with('{') &&
                                      start.find("\"traceEvents\"") != std::string_view::npos;
                             }};
+constexpr FileKind folded{"a list of folded stacks", [](std::string_view start) {
+                            return start.starts_with("the program") &&
+                                   start.find("the program;") != std::string_view::npos;
+                          }};
 constexpr FileKind png{"a PNG picture", [](std::string_view start) { return start.starts_with("\x89PNG"); }};
 constexpr FileKind svg{"an SVG drawing", [](std::string_view start) {
                          return start.starts_with('<') && start.find("<svg") != std::string_view::npos;

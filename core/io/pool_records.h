@@ -40,9 +40,10 @@ enum class Type : std::uint8_t {
   kernel_memory,  ///< A KernelMemory.
   untraced,       ///< The name of a function that was fetched and is not traced. Empty for a second loader.
   queue,  ///< A QueueFacts, then its platform's suffix and name, and its device's name and driver version.
-  completion,  ///< A Completion. Its begin is a time by which the command had ended.
-  digest,      ///< A Digest, which took from its begin to its end.
-  detour,      ///< The layer's own work held the thread up from its begin to its end.
+  completion,    ///< A Completion. Its begin is a time by which the command had ended.
+  digest,        ///< A Digest, which took from its begin to its end.
+  detour,        ///< The layer's own work held the thread up from its begin to its end.
+  thread_start,  ///< The system's id for the thread that writes from now on.
   // These tell call stacks. Each thread numbers its own modules and stacks, from 1.
   module,          ///< Its number, its build id and its path.
   python_frame,    ///< Its line, function and file. A stack's come just before it, innermost first.

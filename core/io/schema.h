@@ -22,7 +22,7 @@ concept Columnar =
     Is<Record, Dependency> || Is<Record, Allocation> || Is<Record, Build> || Is<Record, Polling> ||
     Is<Record, KernelVariant> || Is<Record, CpuUse> || Is<Record, Stack> || Is<Record, NewKernel> ||
     Is<Record, TimestampRead> || Is<Record, Digest> || Is<Record, Detour> || Is<Record, Repeat> ||
-    Is<Record, Access> || Is<Record, Blocked> || Is<Record, Format1Upgrade::Detail>;
+    Is<Record, Access> || Is<Record, Sample> || Is<Record, ThreadStart> || Is<Record, Format1Upgrade::Detail>;
 
 /// One alternative of a variant, as a field of its own. Of several in a frame, the last counts.
 template <class Alternative, class Variant>
@@ -99,7 +99,7 @@ void fields(Is<Probe> auto& probe, auto&& field) {
 void fields(Is<Program> auto& program, auto&& field) {
   number(field, 1, program.arguments, program.folder, program.is_calls_only, program.stood_in_for);
   number(field, 5, program.cost_per_call, program.records_after, program.records_for, program.stacks);
-  number(field, 9, program.knows_memory);
+  number(field, 9, program.knows_memory, program.sampling);
 }
 
 void fields(Is<RunInfo> auto& run, auto&& field) {
@@ -139,8 +139,16 @@ void fields(Is<Access> auto& access, auto&& field) {
   number(field, 6, access.side, access.is_last);
 }
 
-void fields(Is<Blocked> auto& blocked, auto&& field) {
-  number(field, 1, blocked.time, blocked.thread, blocked.cause);
+void fields(Is<Sample> auto& sample, auto&& field) {
+  number(field, 1, sample.time, sample.length, sample.process, sample.thread, sample.stack, sample.state);
+}
+
+void fields(Is<ThreadStart> auto& start, auto&& field) {
+  number(field, 1, start.time, start.thread, start.system_id);
+}
+
+void fields(Is<ProcessInfo> auto& process, auto&& field) {
+  number(field, 1, process.id, process.arguments, process.rank);
 }
 
 void fields(Is<Completion> auto& completion, auto&& field) {
@@ -230,7 +238,7 @@ void fields(Is<Heartbeat> auto& heartbeat, auto&& field) {
   number(field, 5, heartbeat.own_time);
   number(field, 7, heartbeat.gaps, heartbeat.crash);  // Format 1 used 6.
   number(field, 9, heartbeat.unknown_python, heartbeat.layer_work, heartbeat.cut_stacks);
-  number(field, 12, heartbeat.dropped_stacks, heartbeat.tracer_cpu_time);
+  number(field, 12, heartbeat.dropped_stacks, heartbeat.tracer_cpu_time, heartbeat.lost_samples);
 }
 
 void fields(Is<Timings> auto& timings, auto&& field) {
@@ -253,7 +261,8 @@ void fields(Is<Batch> auto& batch, auto&& field) {
   number(field, 16, batch.split_choice, batch.allocations, batch.builds, batch.pollings);
   number(field, 20, batch.variants, batch.cpu_uses, batch.locations, batch.stacks);
   number(field, 24, batch.new_kernels, batch.timestamp_reads, batch.digests, batch.detours);
-  number(field, 28, batch.repeats, batch.accesses, batch.blocked, batch.offered_devices);
+  number(field, 28, batch.repeats, batch.accesses, batch.samples, batch.offered_devices);
+  number(field, 32, batch.thread_starts, batch.processes);
 }
 
 void fields(Is<StudyInfo> auto& study, auto&& field) {

@@ -10,26 +10,26 @@ using Source = Digest::Source;
 /// The transfers of one size that one stack makes.
 using Stream = std::tuple<ThreadId, StackId, std::uint64_t, Source>;
 
-struct Sample {
+struct SampledUpload {
   std::uint64_t series = 0;
   std::uint64_t value = 0;
   bool is_round_trip = false;
 };
 
 /// The streams whose digests all agree: with each other, or in a round trip each upload's with its read's.
-std::map<Stream, Sample> agreeing_samples(const std::vector<Digest>& digests) {
+std::map<Stream, SampledUpload> agreeing_samples(const std::vector<Digest>& digests) {
   constexpr std::size_t least_digests = 3;
   std::map<std::pair<ThreadId, std::uint32_t>, std::vector<Digest>> all;
   for (const Digest& digest : digests) all[{digest.thread, digest.series}].push_back(digest);
-  std::map<Stream, Sample> samples;
+  std::map<Stream, SampledUpload> samples;
   for (std::uint64_t number = 0; const auto& [key, series] : all) {
-    const Sample sample{++number, series[0].value, series[0].source == Source::read};
+    const SampledUpload sample{++number, series[0].value, series[0].source == Source::read};
     const std::size_t stride = sample.is_round_trip ? 2 : 1;
     bool agrees = series.size() >= least_digests * stride && series.size() % stride == 0;
     for (std::size_t index = 1; index < series.size(); index += stride)
       agrees = agrees && series[index].value == series[index - 1].value;
     for (const Digest& one : std::span(series).first(agrees ? stride : 0)) {
-      Sample& known = samples[{one.thread, one.stack, one.bytes, one.source}];
+      SampledUpload& known = samples[{one.thread, one.stack, one.bytes, one.source}];
       if (!known.is_round_trip) known = sample;
     }
   }
@@ -74,7 +74,7 @@ void fill_in_memory(Recording& trace) {
   }
   for (std::uint32_t number = 0; Allocation & made : trace.allocations) made.memory = MemoryId{++number};
 
-  const std::map<Stream, Sample> samples = agreeing_samples(trace.digests);
+  const std::map<Stream, SampledUpload> samples = agreeing_samples(trace.digests);
   if (samples.empty()) return;
   std::map<std::uint64_t, std::uint64_t> reads_in_series;
   for (const Call& call : trace.calls) {
@@ -90,7 +90,7 @@ void fill_in_memory(Recording& trace) {
     }
     const auto found = samples.find({call.thread, call.stack, digest.bytes, digest.source});
     if (found == samples.end()) continue;
-    const Sample& sample = found->second;
+    const SampledUpload& sample = found->second;
     digest.value = sample.value + (reads_in_series[sample.series] += digest.source == Source::read ? 1 : 0);
     if (!command.empty() && sample.is_round_trip)
       command[0].accesses = vague.list_for(command[0], sample.series);

@@ -101,7 +101,11 @@ Journal* Journal::adopt() {
   journal->slot().thread = gettid();
   journal->sleep_ = {};
   journal->digests_.note_wait(nullptr, {});
-  if (journal->wants_stacks_) journal->stacks_.enter_thread();
+  if (journal->wants_stacks_) {
+    journal->write_parts({.type = pool::Type::thread_start, .begin = began, .end = began},
+                         static_cast<std::uint64_t>(journal->slot().thread));
+    journal->stacks_.enter_thread();
+  }
   pthread_setspecific(at_thread_end, journal);
   return current = journal;
 }

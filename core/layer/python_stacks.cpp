@@ -2,40 +2,17 @@
 
 #include <dlfcn.h>
 
+#include "core/io/python_layout.h"
+
 namespace cltare::layer {
 namespace {
 
-constexpr int absent = -1;
-
-/// Where fields lie in the interpreter's structures, on a 64-bit machine. They don't move within a version.
-struct PythonLayout {
-  std::string_view version;
-  int thread_frame;  ///< Or, where there is a `c_frame_frame`, the C frame that points to it.
-  int c_frame_frame;
-  int frame_code;
-  int frame_caller;
-  int frame_instruction;  ///< A pointer, or without `code_instructions` an index.
-  int frame_owner;        ///< Only where there are frames that stand for C code.
-  int code_file;          ///< The function's name follows it.
-  int code_instructions;
-  int text_letters;
-};
-
-constexpr std::array<PythonLayout, 4> python_layouts{
-    {{"3.10.", 24, absent, 32, 24, 96, absent, 104, absent, 48},
-     {"3.11.", 56, 8, 32, 48, 56, absent, 112, 184, 48},
-     {"3.12.", 56, 0, 0, 8, 56, 70, 112, 192, 40},
-     {"3.13.", 72, absent, 0, 8, 56, 70, 112, 200, 40}}};
-constexpr int object_type = 8;
-constexpr int text_length = 16;
-constexpr int text_state = 32;
-constexpr char is_compact = 32;
-constexpr char owned_by_c = 3;
-
+using namespace python;
 using Object = const char*;
 
 struct Interpreter {
-  const PythonLayout* layout = nullptr;  ///< Null for an unknown version.
+  Layout layout{};
+  bool is_known = false;
   std::string_view number;
   Object code_type = nullptr;
   Object text_type = nullptr;
@@ -45,7 +22,7 @@ struct Interpreter {
   int (*line_at)(Object code, int offset) = nullptr;
   std::uint32_t (*letter_at)(Object text, std::ptrdiff_t index) = nullptr;
 };
-Interpreter python;
+Interpreter interpreter;
 
 template <class Value = Object>
 Value field_of(Object object, int offset) {
@@ -67,30 +44,32 @@ void find_python() {
       is_there && find(found.code_type, "PyCode_Type") && find(found.text_type, "PyUnicode_Type") &&
       find(found.line_at, "PyCode_Addr2Line") && find(found.letter_at, "PyUnicode_ReadChar") &&
       (find(found.is_ending, "Py_IsFinalizing") || find(found.is_ending, "_Py_IsFinalizing"));
+  const RuntimeStart* runtime = nullptr;
+  find(runtime, "_PyRuntime");
   dlerror();  // The program must not get the layer's errors.
   if (!is_there) return;
   const std::string_view version = found.version();
-  for (const PythonLayout& layout : python_layouts) {
-    if (has_all && sizeof(void*) == 8 && version.starts_with(layout.version) &&
-        version.find("free-threading") == std::string_view::npos)
-      found.layout = &layout;
-  }
+  std::optional<Layout> layout = listed_layout(version);
+  if (!layout && runtime != nullptr) layout = published_layout(*runtime);
+  found.layout = layout.value_or(Layout{});
+  found.is_known = layout && has_all && sizeof(void*) == 8;
   found.number = version.substr(0, version.find(' '));
-  python = found;
+  interpreter = found;
 }
 
 std::uintptr_t python_code_address() {
-  return reinterpret_cast<std::uintptr_t>(python.version);
+  return reinterpret_cast<std::uintptr_t>(interpreter.version);
 }
 
 bool PythonStacks::is_text(Object object) {
-  return can_read(object, python.layout->text_letters) && field_of(object, object_type) == python.text_type;
+  return can_read(object, interpreter.layout.text_letters) &&
+         field_of(object, object_type) == interpreter.text_type;
 }
 
 std::size_t PythonStacks::hash_of_text(Object text) {
   const bool has_letters_inside = is_text(text) && (text[text_state] & is_compact) != 0;
-  const auto length = has_letters_inside ? field_of<std::size_t>(text, text_length) : 0;
-  const Object letters = text + python.layout->text_letters;
+  const auto length = has_letters_inside ? field_of<std::size_t>(text, object_length) : 0;
+  const Object letters = text + interpreter.layout.text_letters;
   return length > 0 && can_read(letters, length) ? std::hash<std::string_view>{}({letters, length}) : 0;
 }
 
@@ -98,9 +77,9 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
   stack_.frames = {};
   stack_.is_cut = false;
   // While the interpreter ends, it frees the state of other threads.
-  Object frame = python.layout != nullptr && python.is_ending() == 0 ? python.this_thread() : nullptr;
-  if (frame == nullptr || !can_read(frame, python.layout->thread_frame + sizeof frame)) return stack_;
-  const PythonLayout& at = *python.layout;
+  Object frame = interpreter.is_known && interpreter.is_ending() == 0 ? interpreter.this_thread() : nullptr;
+  if (frame == nullptr || !can_read(frame, interpreter.layout.thread_frame + sizeof frame)) return stack_;
+  const Layout& at = interpreter.layout;
   frame = field_of(frame, at.thread_frame);
   if (at.c_frame_frame != absent)
     frame = can_read(frame, at.c_frame_frame + sizeof frame) ? field_of(frame, at.c_frame_frame) : nullptr;
@@ -110,9 +89,9 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
   std::size_t file_hash = 0;
   for (std::size_t count = 0; can_read(frame, frame_size) && count < StackFrames<PythonFrame>::most_walked;
        frame = field_of(frame, at.frame_caller), ++count) {
-    if (at.frame_owner != absent && frame[at.frame_owner] == owned_by_c) continue;
-    const Object code = field_of(frame, at.frame_code);
-    if (!can_read(code, at.code_file + 16) || field_of(code, object_type) != python.code_type) break;
+    if (at.frame_owner != absent && frame[at.frame_owner] >= first_c_owner) continue;
+    const Object code = pointer_to<const char>(field_of<std::uintptr_t>(frame, at.frame_code) & ~tag_bits);
+    if (!can_read(code, at.code_file + 16) || field_of(code, object_type) != interpreter.code_type) break;
     // A notebook's next cell can get the addresses of the one before, but has another file name.
     if (std::exchange(file, field_of(code, at.code_file)) != field_of(code, at.code_file))
       file_hash = hash_of_text(file);
@@ -127,29 +106,23 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
   return stack_;
 }
 
-/// A file name's bytes that were no UTF-8 are given back as they were.
 std::string PythonStacks::utf8_of(Object text) {
   std::string bytes;
-  const std::ptrdiff_t length = is_text(text) ? field_of<std::ptrdiff_t>(text, text_length) : 0;
-  for (std::ptrdiff_t index = 0; index < length && bytes.size() < pool::Body::longest_text; ++index) {
-    const std::uint32_t letter = python.letter_at(text, index);
-    const bool is_byte = letter < 0x80 || (letter >= 0xDC80 && letter <= 0xDCFF);
-    const int more =
-        is_byte ? 0 : 1 + static_cast<int>(letter >= 0x800) + static_cast<int>(letter >= 0x10000);
-    bytes += static_cast<char>(is_byte ? letter : 0xFF80U >> more | letter >> 6 * more);
-    for (int part = more; part-- > 0;) bytes += static_cast<char>(0x80 | (letter >> 6 * part & 0x3F));
-  }
+  const std::ptrdiff_t length = is_text(text) ? field_of<std::ptrdiff_t>(text, object_length) : 0;
+  for (std::ptrdiff_t index = 0; index < length && bytes.size() < pool::Body::longest_text; ++index)
+    append_letter(bytes, interpreter.letter_at(text, index));
   return bytes;
 }
 
 void PythonStacks::write_frames(pool::Writer& writer, Nanos now) {
-  if (python.version != nullptr && python.layout == nullptr && python.this_thread() != nullptr)
-    writer.write_parts({.type = pool::Type::unknown_python, .begin = now, .end = now}, python.number);
+  if (interpreter.version != nullptr && !interpreter.is_known && interpreter.this_thread() != nullptr)
+    writer.write_parts({.type = pool::Type::unknown_python, .begin = now, .end = now}, interpreter.number);
   for (const PythonFrame& frame : stack_.frames) {
-    const auto line = static_cast<std::uint64_t>(std::max(python.line_at(frame.function, frame.offset), 0));
+    const auto line =
+        static_cast<std::uint64_t>(std::max(interpreter.line_at(frame.function, frame.offset), 0));
     pool::Body& body = writer.new_body().add(line);
-    body.add_text(utf8_of(field_of(frame.function, python.layout->code_file + 8)));
-    body.add_text(utf8_of(field_of(frame.function, python.layout->code_file)), pool::Body::longest_text);
+    body.add_text(utf8_of(field_of(frame.function, interpreter.layout.code_file + 8)));
+    body.add_text(utf8_of(field_of(frame.function, interpreter.layout.code_file)), pool::Body::longest_text);
     writer.write({.type = pool::Type::python_frame, .begin = now, .end = now}, body.words());
   }
 }

@@ -1,4 +1,4 @@
-// Reads the Python frames of the calling thread, in CPython 3.10 to 3.13.
+// Reads the Python frames of the calling thread, in CPython 3.10 and later.
 //
 // PyOpenCL releases the interpreter's lock for waits and transfers, and taking it again could deadlock, so
 // the functions that give frames can't be used. But a thread's own frames don't change while it is inside a

@@ -52,6 +52,10 @@ struct Recording : Tables {
     return program() != nullptr ? program()->stacks : Program::Stacks::not_offered;
   }
 
+  [[nodiscard]] bool is_sampled() const {
+    return program() != nullptr && program()->sampling == Program::Sampling::on;
+  }
+
   [[nodiscard]] std::string_view name(NameId id) const;
   [[nodiscard]] const FunctionInfo& function(const Call& call) const {
     const auto* const* found = entry(functions_, call.name);

@@ -35,6 +35,12 @@ constexpr std::uint32_t most_threads = 4096;
 /// The calls and commands that a recording may hold, since all are kept in memory.
 constexpr std::size_t most_events = 50'000'000;
 
+/// A recording adds a multiple of this to a process's id where an earlier process had the same.
+constexpr std::uint32_t process_id_range = 1 << 22;
+constexpr std::uint32_t system_id_of(std::uint32_t process) {
+  return process % process_id_range;
+}
+
 struct Thread {
   ThreadId id{};
   std::uint32_t process = 0;
@@ -141,7 +147,7 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
-/// An instruction that made a call, or a line of Python.
+/// An instruction that made a call or was sampled, or a line of Python.
 struct Location {
   std::string module;  ///< The executable or the shared library. Empty for Python and for generated code.
   std::string build_id;
@@ -238,15 +244,55 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
-/// What a thread was seen to wait for, outside OpenCL.
-struct Blocked {
-  enum class Cause : std::uint8_t { sleep, lock, input };
+/// Of CPU time, from one sample to the next. It is odd so that it falls in step with no loop.
+constexpr Nanos sampling_period = 1'003'009;
+
+/// What a thread of a traced program did outside OpenCL, as it was seen from outside.
+struct Sample {
+  enum class State : std::uint8_t {
+    // These two are snapshots, of which each stands for that much CPU time.
+    running,
+    system,  ///< In a system call or a page fault.
+    // The others are stretches that end at `time`.
+    preempted,
+    blocked,  ///< On what, was not seen. The next three say it.
+    sleep,
+    lock,
+    input,
+    loading,  ///< The loader loads the drivers, before the layer can see a call.
+    ending,   ///< Inferred: the process has nothing left to do but to clean up after its libraries.
+  };
 
   Nanos time = 0;
-  ThreadId thread{};
-  Cause cause = Cause::sleep;
+  Nanos length = 0;  ///< 0 for a glimpse of a blocked thread, where there are no perf events.
+  // The system's ids.
+  std::uint32_t process = 0;
+  std::uint32_t thread = 0;
+  StackId stack{};
+  State state = State::running;
 
-  bool operator==(const Blocked&) const = default;
+  [[nodiscard]] Interval span() const { return {time - length, time}; }
+  [[nodiscard]] bool is_on_core() const { return state <= State::system; }
+  [[nodiscard]] bool is_own_code() const { return state <= State::input; }
+  bool operator==(const Sample&) const = default;
+};
+
+/// From `time` on, that thread of the system makes the calls of `thread`. A later one can take its place.
+struct ThreadStart {
+  Nanos time = 0;
+  ThreadId thread{};
+  std::uint32_t system_id = 0;
+
+  bool operator==(const ThreadStart&) const = default;
+};
+
+/// One that has made calls.
+struct ProcessInfo {
+  std::uint32_t id = 0;
+  std::vector<std::string> arguments;
+  std::optional<std::int32_t> rank;  ///< Under MPI.
+
+  bool operator==(const ProcessInfo&) const = default;
 };
 
 /// A stretch between two calls in which the layer's own work held a thread up. Only long ones are recorded.
@@ -378,6 +424,7 @@ struct Heartbeat {
   std::uint64_t cut_stacks = 0;      ///< Whose outer callers are not known.
   std::uint64_t dropped_stacks = 0;  ///< That came after the most that are kept.
   Nanos tracer_cpu_time = 0;         ///< Of cltare's own process, in the recorded part.
+  std::uint64_t lost_samples = 0;
 
   bool operator==(const Heartbeat&) const = default;
 };
@@ -440,7 +487,9 @@ struct Tables {
   std::vector<Timings> timings;
   std::vector<Repeat> repeats;
   std::vector<Access> accesses;
-  std::vector<Blocked> blocked;
+  std::vector<Sample> samples;
+  std::vector<ThreadStart> thread_starts;
+  std::vector<ProcessInfo> processes;
   std::vector<DeviceInfo>
       offered_devices;  ///< All that a traced program could have used, if they were listed.
 
@@ -455,7 +504,8 @@ void for_each_table(const auto& visit) {
       &Tables::allocations, &Tables::builds, &Tables::pollings, &Tables::variants, &Tables::cpu_uses,
       &Tables::locations, &Tables::stacks, &Tables::commands, &Tables::dependencies, &Tables::marks,
       &Tables::timings, &Tables::new_kernels, &Tables::timestamp_reads, &Tables::digests, &Tables::detours,
-      &Tables::repeats, &Tables::accesses, &Tables::blocked, &Tables::offered_devices);
+      &Tables::repeats, &Tables::accesses, &Tables::samples, &Tables::thread_starts, &Tables::processes,
+      &Tables::offered_devices);
 }
 
 }  // namespace cltare

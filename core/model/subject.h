@@ -28,6 +28,8 @@ struct Probe {
 struct Program {
   /// Releases without call stacks also kept no build options and no kernel's memory.
   enum class Stacks : std::uint8_t { not_offered, off, on };
+  /// `forbidden` is by the setting kernel.perf_event_paranoid, and `refused` for any other reason.
+  enum class Sampling : std::uint8_t { not_offered, off, on, forbidden, refused };
 
   std::vector<std::string> arguments;  ///< With its own name first.
   std::string folder;
@@ -38,10 +40,15 @@ struct Program {
   Nanos records_for = 0;     ///< 0 for all the rest.
   Stacks stacks = Stacks::not_offered;
   bool knows_memory = false;  ///< Otherwise its commands' accesses only say what any such command may do.
+  Sampling sampling = Sampling::not_offered;
 
   [[nodiscard]] bool is_recorded_in_part() const { return records_after > 0 || records_for > 0; }
   bool operator==(const Program&) const = default;
 };
+
+constexpr auto words_of(Program::Sampling /*tag*/) {
+  return word_list("not-offered", "off", "on", "forbidden", "refused");
+}
 
 using Subject = std::variant<Plan, Probe, Program>;
 /// The subjects that cltare's own engine runs.

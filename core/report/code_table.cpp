@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/model/text.h"
+#include "core/report/sample_words.h"
 #include "core/report/site_words.h"
 
 namespace cltare {
@@ -93,15 +94,18 @@ void add_rows_of_calls(std::vector<CodeRow>& rows, const AnalysedRun& run, const
     CodeRow& row = rows.emplace_back(CodeRow{site, site_name(sites, site)});
     for (const SiteTotal* part : parts) add_calls(row, *part);
     row.text = texts.of(row, parts.front()->function);
-    row.callers = rows_of_callers(sites, parts, texts);
+    row.parts = rows_of_callers(sites, parts, texts);
   }
 }
 
 /// So that the rows add up to the run.
 void add_rows_without_line(std::vector<CodeRow>& rows, const SiteTotal& unplaced) {
+  Budget ending;
+  ending.add(Category::startup, unplaced.budget.inferred(Category::startup), true);
   Budget loading;
-  loading.add(Category::startup, unplaced.budget[Category::startup]);
-  const Budget rest = unplaced.budget.without(loading);
+  loading.add(Category::startup, unplaced.budget[Category::startup] - ending.wall());
+  const Budget rest = unplaced.budget.without(loading).without(ending);
+  if (ending.wall() > 0) rows.push_back({{}, "-", "cleaning up at exit", 1, ending.wall(), ending});
   if (loading.wall() > 0) rows.push_back({{}, "-", "loading the drivers", 1, loading.wall(), loading});
   if (rest.wall() > 0)
     rows.push_back({{}, "-", "calls whose line was not recorded", unplaced.calls, rest.wall(), rest});
@@ -132,6 +136,40 @@ std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
          " to here";
 }
 
+CodeRow row_of_charge(const SiteTable& sites, const Charge& charge, const std::string& text) {
+  const bool has_line = sites[charge.site()].frame->line > 0;
+  return {.site = charge.site(),
+          .place = has_line ? site_name(sites, charge.site()) : file_of_site(sites, charge.site()),
+          .text = text,
+          .time = charge.times.all(),
+          .states = charge.times,
+          .callee = charge.callee != SiteId{} ? function_label(sites, charge.callee) : "",
+          .sites = charge.sites};
+}
+
+std::vector<CodeRow> rows_of_functions(const SiteTable& sites, const OwnCode& own) {
+  constexpr double least_share_of_rest = 0.02;
+  std::vector<CodeRow> rows;
+  Nanos rest = own.time;
+  for (const Charge& function : charge_functions(sites, own.samples)) {
+    const std::string source = site_source(sites, function.site());
+    CodeRow& row = rows.emplace_back(row_of_charge(
+        sites, function, function_label(sites, function.site()) + (source.empty() ? "" : ": " + source)));
+    rest -= row.time;
+    for (const Charge& line : function.lines) {
+      if (function.lines.size() > 1 && line.count >= least_trusted_samples &&
+          sites[line.site()].frame->line > 0)
+        row.parts.push_back(row_of_charge(sites, line, site_source(sites, line.site())));
+    }
+  }
+  if (!rows.empty() && fraction(rest, own.time) >= least_share_of_rest)
+    rows.push_back({.place = "-",
+                    .text = "the rest, with too few samples to tell",
+                    .time = rest,
+                    .states = StateTimes{}});
+  return rows;
+}
+
 void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
                           const std::vector<OwnCode>& gaps) {
   std::map<LineId, std::int64_t> counts;
@@ -159,6 +197,8 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
     row.time = row.own->time;
     row.sites.push_back(gap.from);
   }
+  for (const auto& [lines, position] : positions)
+    rows[position].parts = rows_of_functions(sites, rows[position].own.value());
   tracing.count = 1;
   tracing.budget.add(Category::host, tracing.time, true);
   if (tracing.time > 0) rows.push_back(tracing);
@@ -174,6 +214,18 @@ std::string name_largest(std::vector<std::pair<Nanos, std::string>> parts, Nanos
                      format_percent(fraction(parts[1].first, whole)), parts[1].second);
 }
 
+std::string describe_states(const StateTimes& states) {
+  // The system's work for a call is the program's work too, unless it is much.
+  const bool is_system_much = 4 * states[Sample::State::system] > states.all();
+  const Nanos system = is_system_much ? states[Sample::State::system] : 0;
+  const bool is_helpers = 2 * states.of_helpers > states.on_core();
+  std::vector<std::pair<Nanos, std::string>> parts{
+      {states.on_core() - system, is_helpers ? "running elsewhere" : "running"}};
+  for (std::size_t index = is_system_much ? 1 : 2; index < states.by_state.size(); ++index)
+    parts.emplace_back(states.by_state.at(index), describe_state(static_cast<Sample::State>(index)));
+  return name_largest(std::move(parts), states.all());
+}
+
 }  // namespace
 
 std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
@@ -186,6 +238,8 @@ std::vector<CodeRow> code_rows(const AnalysedRun& run, const Totals& totals) {
 }
 
 std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
+  if (row.states)
+    return describe_states(*row.states) + (row.callee.empty() ? "" : "; mostly in " + row.callee);
   if (!row.own) {
     std::vector<std::pair<Nanos, std::string>> parts;
     for (const Segment& segment : row.budget.segments())
@@ -198,6 +252,9 @@ std::string describe_time(const AnalysedRun& run, const CodeRow& row) {
           ? "running or asleep"
           : name_largest({{own.running(), "running"}, {own.asleep, "asleep"}, {own.unmeasured, "unknown"}},
                          own.time);
+  if (const StateTimes seen = own.states();
+      2 * seen.all() > own.time && own.time >= least_trusted_samples * sampling_period)
+    state = describe_states(seen);
   if (!knows_idle_time(run.analysis.timing)) return state;
   const std::string idle = format_percent(fraction(own.device_idle, own.time));
   return state + (own.device_idle == 0          ? "; device busy"

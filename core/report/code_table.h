@@ -5,18 +5,22 @@
 
 namespace cltare {
 
-/// The calls from one line, or the program's own code between two.
+/// The calls from one line, the program's own code between two, or a function or a line of that.
 struct CodeRow {
   SiteId site{};  ///< The line to show. None for calls without one.
   std::string place;
   std::string text;        ///< Its source, or else what it does.
-  std::int64_t count = 0;  ///< How often it ran.
+  std::int64_t count = 0;  ///< How often it ran, or 0 if that is not known.
   Nanos time = 0;
-  Budget budget;               ///< For calls.
-  std::optional<OwnCode> own;  ///< For own code.
-  /// For calls, the sites that make them. For own code, those that it follows.
+  Budget budget;                     ///< For calls.
+  std::optional<OwnCode> own;        ///< For own code.
+  std::optional<StateTimes> states;  ///< For a part of that, from its samples.
+  std::string callee;  ///< The function of a library in which that part has most of its time, if any.
+  /// For calls, the sites that make them. For own code, those that it follows. For its parts, their own.
   std::vector<SiteId> sites;
-  std::vector<CodeRow> callers;  ///< Its parts, if the line is reached in several ways.
+  /// The longest first: the callers of a line that is reached in several ways, own code's functions, or a
+  /// function's lines.
+  std::vector<CodeRow> parts;
 };
 
 /// The longest first.

@@ -26,6 +26,7 @@ std::string describe_interval(const Change& change) {
 
 /// Only a doubt is worth words.
 std::string doubt_about(const Change& change) {
+  if (change.kind == Change::Kind::function && change.significant == false) return "within the noise";
   if (change.before == change.after || change.before == 0 || change.after == 0 || change.significant == true)
     return "";
   if (change.significant) return "within the noise: " + describe_interval(change);
@@ -139,6 +140,12 @@ std::string headline(const Comparison& comparison) {
   text += describe_certainty(wall) + ".";
   if (const Change* cause = largest_cause(comparison))
     text += fmt::format(" The largest change is in {} ({}).", name_of(*cause), signed_time(*cause));
+  for (int named = 0; const Change& one : comparison.changes) {
+    if (one.kind == Change::Kind::function && one.significant == true && !is_trivial(comparison, one) &&
+        !is_pace(wall) && ++named <= 2)
+      text += fmt::format(" The function {} went from {} to {}.", name_of(one), format_duration(one.before),
+                          format_duration(one.after));
+  }
   for (const CountChange& count : comparison.counts) text += " " + describe_count(count, wall);
   return text + (comparison.is_same_work ? "" : " The two do different work.");
 }

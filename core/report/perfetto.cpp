@@ -8,11 +8,13 @@
 #include "core/report/event_export.h"
 #include "core/report/event_labels.h"
 #include "core/report/json_parts.h"
+#include "core/report/sample_words.h"
 
 namespace cltare {
 namespace {
 
-/// The viewer's processes, which group its tracks. Each device has one after these.
+/// The viewer's processes, which group its tracks. Each device has one after these, and then each process, if
+/// there are several.
 constexpr std::uint32_t host_group = 1;
 
 struct Track {
@@ -45,6 +47,7 @@ class Writer {
       add_slice(track_for(host_group, "steps", region.span), json_string(word(region.phase)), "step",
                 region.span, "");
     add_calls();
+    add_samples();
     for (DeviceIndex device = 0; device < run_.recording.devices.size(); ++device) add_commands(device);
     sink_("\n]}\n");
   }
@@ -89,15 +92,80 @@ class Writer {
     return details;
   }
 
+  std::uint32_t group_of(std::uint32_t process) {
+    if (run_.analysis.processes.size() < 2) return host_group;
+    const auto& ids = run_.analysis.host.processes;
+    if (!groups_.contains(process) && std::ranges::count(ids, process) == 0) return host_group;
+    const auto next =
+        static_cast<std::uint32_t>(host_group + 1 + run_.recording.devices.size() + groups_.size());
+    const auto [entry, is_new] = groups_.try_emplace(process, next);
+    if (is_new)
+      add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", next,
+                      json_string(process_name(run_, process))));
+    return entry->second;
+  }
+
+  /// A frame that is in one sample after another becomes one slice.
+  struct OpenSlices {
+    Track track;
+    Nanos end = 0;
+    std::vector<std::pair<std::string, Nanos>> slices;  ///< Their names and begins, the outermost first.
+  };
+
+  [[nodiscard]] std::vector<std::string> path_of(const Sample& sample) const {
+    const SiteTable& sites = run_.analysis.sites;
+    if (!sample.is_own_code())
+      return {sample.state == Sample::State::loading ? "loading the drivers" : "cleaning up (inferred)"};
+    std::vector<std::string> path;
+    if (!sample.is_on_core()) path.push_back(fmt::format("({})", describe_state(sample.state)));
+    for (SiteId site = sites.innermost(sample); site != SiteId{}; site = sites[site].caller)
+      path.push_back(function_label(sites, site));
+    std::ranges::reverse(path);
+    return path;
+  }
+
+  void close_slices(OpenSlices& open, std::size_t kept) {
+    for (std::size_t index = kept; index < open.slices.size(); ++index)
+      add_slice(open.track, json_string(open.slices[index].first), "sample",
+                {open.slices[index].second, open.end}, "");
+    open.slices.resize(kept);
+  }
+
+  void add_samples() {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, OpenSlices> threads;
+    for (const Sample& sample : run_.recording.samples) {
+      if (sample.length == 0) continue;
+      const auto [entry, is_new] = threads.try_emplace({sample.process, sample.thread});
+      OpenSlices& open = entry->second;
+      if (is_new)
+        open.track = track_for(group_of(sample.process), fmt::format("own code of {}", sample.thread),
+                               {0, latest_time});
+      if (sample.time <= open.end) continue;
+      const std::vector<std::string> path = path_of(sample);
+      const bool follows = sample.span().begin - open.end < sampling_period / 2;
+      std::size_t shared = 0;
+      while (follows && shared < std::min(path.size(), open.slices.size()) &&
+             path[shared] == open.slices[shared].first)
+        ++shared;
+      close_slices(open, shared);
+      for (const std::string& name : std::span(path).subspan(shared))
+        open.slices.emplace_back(name, std::max({sample.span().begin, open.end, origin_}));
+      open.end = sample.time;
+    }
+    for (auto& [thread, open] : threads) close_slices(open, 0);
+  }
+
   void add_calls() {
+    std::map<ThreadId, std::string> threads;
     std::vector<std::string> names{json_string("")};
     for (const std::string& name : run_.recording.names) names.push_back(json_string(name));
     for (const Call& call : run_.analysis.timing.calls.all()) {
       const DeviceIndex device = run_.recording.device_of(call.thread);
-      const std::string thread = device != no_device
-                                     ? "thread of " + label(run_.recording.devices[device])
-                                     : fmt::format("thread {}", static_cast<std::uint32_t>(call.thread));
-      const Track track = track_for(host_group, thread, call.span());
+      std::string& thread = threads[call.thread];
+      if (thread.empty())
+        thread = device != no_device ? "thread of " + label(run_.recording.devices[device])
+                                     : thread_name(run_, call.thread);
+      const Track track = track_for(group_of(run_.recording.process_of(call)), thread, call.span());
       const auto name = static_cast<std::size_t>(call.name);
       std::vector<std::string> details = labels_of(&call, run_.analysis.timing.calls.command_of(call));
       if (call.result != 0) details.push_back(fmt::format(R"("result":{})", call.result));
@@ -148,6 +216,7 @@ class Writer {
   std::map<std::pair<std::uint32_t, std::string>, std::multimap<Nanos, Track>> tracks_;
   std::uint32_t last_track_ =
       1000;  ///< Past every group, since a track with its group's id is drawn as the main one.
+  std::map<std::uint32_t, std::uint32_t> groups_;  ///< By process.
   std::unordered_map<CommandId, Track> enqueued_on_;
 };
 

@@ -57,7 +57,63 @@ Json sites_json(const Analysis& analysis, Json& notes) {
       });
 }
 
-Json own_code_json(const Analysis& analysis, Json& notes) {
+Json function_json(const SiteTable& sites, SiteId site) {
+  const Frame& frame = *sites[site].frame;
+  return {{"function", frame.function.empty() ? Json() : Json(sites.function_name(site))},
+          {"file", or_null(frame.file)},
+          {"line", frame.line > 0 ? Json(frame.line) : Json()},
+          {"module", or_null(sites[site].location->module)},
+          {"source", or_null(source_statement(frame))}};
+}
+
+Json functions_json(const Analysis& analysis) {
+  Json list = Json::array();
+  for (const FunctionTotal& one : total_functions(analysis.sites, analysis.samples)) {
+    list.emplace_back(function_json(analysis.sites, one.site))
+        .update({{"self_ns", one.self},
+                 {"total_ns", one.total},
+                 {"own_ns", one.charged},
+                 {"waiting_ns", one.waiting}});
+  }
+  return list;
+}
+
+Json functions_json(const SiteTable& sites, const OwnCode& gap) {
+  Json list = Json::array();
+  for (const Charge& one : charge_functions(sites, gap.samples))
+    list.emplace_back(function_json(sites, one.site()))["time_ns"] = one.times.all();
+  return list;
+}
+
+Json samples_json(const AnalysedRun& run) {
+  const auto& [recording, analysis] = run;
+  if (recording.program()->sampling == Program::Sampling::not_offered) return {};
+  StateTimes times;
+  for (const SampleTotal& one : analysis.samples) times.add(one);
+  return {{"state", word(recording.program()->sampling)},
+          {"period_ns", sampling_period},
+          {"count", std::ranges::count_if(recording.samples, &Sample::is_on_core)},
+          {"lost", recording.heartbeat ? recording.heartbeat->lost_samples : 0},
+          {"cpu_ns", times.on_core()}};
+}
+
+Json processes_json(const AnalysedRun& run) {
+  if (run.recording.program()->sampling == Program::Sampling::not_offered) return {};
+  Json list = Json::array();
+  for (const auto& [id, info, budget, waited, shared] : run.analysis.processes) {
+    list.push_back({{"pid", system_id_of(id)},
+                    {"command", info != nullptr ? Json(info->arguments) : Json()},
+                    {"rank", info != nullptr ? or_null(info->rank) : Json()},
+                    {"wall_ns", budget.wall()},
+                    {"budget_ns", to_json(budget)["budget_ns"]},
+                    {"waited_ns", waited},
+                    {"shared_ns", shared}});
+  }
+  return list;
+}
+
+Json own_code_json(const AnalysedRun& run, Json& notes) {
+  const Analysis& analysis = run.analysis;
   return list_json(
       "own_code", analysis.own_code, &OwnCode::to, analysis.sites, notes, [&](const OwnCode& gap) {
         return Json{{"from", site_json(analysis.sites, gap.from)},
@@ -66,7 +122,8 @@ Json own_code_json(const Analysis& analysis, Json& notes) {
                     {"total_ns", gap.time},
                     {"running_ns", gap.running()},
                     {"asleep_ns", gap.asleep},
-                    {"device_idle_ns", knows_idle_time(analysis.timing) ? Json(gap.device_idle) : Json()}};
+                    {"device_idle_ns", knows_idle_time(analysis.timing) ? Json(gap.device_idle) : Json()},
+                    {"functions", run.recording.is_sampled() ? functions_json(analysis.sites, gap) : Json()}};
       });
 }
 
@@ -157,7 +214,10 @@ Json lines_json(const AnalysedRun& run) {
   const bool has_tables = run.recording.stacks_asked() != Program::Stacks::not_offered;
   Json notes = program_notes(run, Notes::all);
   return {{"sites", has_stacks ? sites_json(run.analysis, notes) : Json()},
-          {"own_code", has_stacks ? own_code_json(run.analysis, notes) : Json()},
+          {"own_code", has_stacks ? own_code_json(run, notes) : Json()},
+          {"functions", run.recording.is_sampled() ? functions_json(run.analysis) : Json()},
+          {"samples", samples_json(run)},
+          {"processes", processes_json(run)},
           {"loops", has_stacks ? loops_json(run.analysis) : Json()},
           {"transfers", has_tables ? transfers_json(run.analysis, notes) : Json()},
           {"builds", has_tables ? builds_json(run, notes) : Json()},

@@ -6,6 +6,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/sample_words.h"
 #include "core/report/site_words.h"
 
 namespace cltare {
@@ -146,6 +147,7 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   std::vector<std::string> notes;
   if (calls.empty()) return notes;
   notes = notes_on_sites(run);
+  std::ranges::copy(notes_on_samples(run), std::back_inserter(notes));
   add_note_on_read(run, notes);
   add_note_on_overlap(analysis, notes);
   if (recording.repeats.size() > 1) {
@@ -161,7 +163,7 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   }
   // Those files take only a part of that time.
   if (const Nanos before = Interval{analysis.total.span.begin, calls.front().begin}.length();
-      program.stood_in_for.empty() && program.records_after == 0 &&
+      program.stood_in_for.empty() && program.records_after == 0 && !recording.is_sampled() &&
       is_worth_a_note(analysis, before / 4, wanted)) {
     notes.push_back(
         "The drivers' files load before the first call, so that part of their loading was not measured. It "

@@ -6,6 +6,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/sample_words.h"
 #include "core/report/site_words.h"
 
 namespace cltare {
@@ -53,13 +54,28 @@ SiteRows loop_rows(const AnalysedRun& run) {
     std::vector<std::string> remarks;
     if (loop.is_inner) remarks.emplace_back("inside another");
     if (!loop.is_inner && loop.runs > 1) remarks.push_back("in " + format_count(loop.runs, "run"));
-    if (has_threads) remarks.push_back(fmt::format("on thread {}", static_cast<std::uint32_t>(loop.thread)));
+    if (has_threads) remarks.push_back("on " + thread_name(run, loop.thread));
     table.rows.push_back(
         {{place_of(run.analysis, loop.site), std::to_string(loop.count()), format_duration(loop.span),
           format_duration(loop.first.overall.wall()), format_duration(loop.later.typical.overall.wall()),
           format_duration(spread.lower_quartile) + " to " + format_duration(spread.upper_quartile),
           join(remarks, ", ")},
          loop.site});
+  }
+  return table;
+}
+
+SiteRows process_rows(const AnalysedRun& run) {
+  SiteRows table{
+      {"process", "time", "compute", "overhead", "own code", "waited its turn", "beside others", "command"},
+      "lrrrrrrl"};
+  if (run.analysis.processes.size() < 2) return table;
+  for (const auto& [id, info, budget, waited, shared] : run.analysis.processes) {
+    table.rows.push_back(
+        {{process_name(run, id), format_duration(budget.wall()), format_duration(budget[Category::compute]),
+          format_duration(budget.overhead()), format_duration(budget.without_tracing()[Category::host]),
+          waited > 0 ? format_duration(waited) : "-", shared > 0 ? format_duration(shared) : "-",
+          info != nullptr ? printable(format_command_line({info->arguments})) : "-"}});
   }
   return table;
 }

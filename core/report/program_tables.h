@@ -1,4 +1,5 @@
-// A traced program's tables of loops, transfers, builds and kernels' variants, for the report and the window.
+// A traced program's tables of processes, loops, transfers, builds and kernels' variants, for the report and
+// the window.
 #pragma once
 
 #include "core/analysis/analysis.h"
@@ -20,6 +21,8 @@ struct SiteRows {
 };
 
 SiteRows loop_rows(const AnalysedRun& run);
+/// It has no rows unless there are several.
+SiteRows process_rows(const AnalysedRun& run);
 SiteRows transfer_rows(const AnalysedRun& run, const Totals& totals);
 SiteRows build_rows(const AnalysedRun& run, const Totals& totals);
 /// Each build and work size of each kernel.

@@ -9,7 +9,7 @@ namespace {
 
 // JSON and the window have all, and whole.
 constexpr std::size_t most_rows = 12;
-constexpr std::size_t most_callers = 4;
+constexpr std::size_t most_parts = 4;
 constexpr std::size_t widest_cell = 48;
 constexpr std::size_t widest_place = 32;
 constexpr std::size_t most_lines_of_log = 10;
@@ -45,7 +45,19 @@ TableRow code_header() {
 
 TableRow cells_of(const AnalysedRun& run, const CodeRow& row, const std::string& indent) {
   return {shortened(indent + row.place, widest_place), shortened(row.text, widest_cell),
-          std::to_string(row.count), format_duration(row.time), describe_time(run, row)};
+          row.count > 0 ? std::to_string(row.count) : "", format_duration(row.time), describe_time(run, row)};
+}
+
+/// The first few that have that much time, each with its own parts.
+void add_parts(std::vector<TableRow>& rows, const AnalysedRun& run, const CodeRow& whole, Nanos least_time,
+               const std::string& indent) {
+  for (const CodeRow& part : std::span(whole.parts).first(std::min(whole.parts.size(), most_parts))) {
+    if (part.time < least_time) break;
+    rows.push_back(cells_of(run, part, indent));
+    // A function's row shows its hottest line, which may be all that there is to say.
+    if (part.parts.size() > 1 && part.parts[1].time >= std::max(least_time, part.time / 10))
+      add_parts(rows, run, part, std::max(least_time, part.time / 10), indent + "  ");
+  }
 }
 
 }  // namespace
@@ -54,8 +66,11 @@ std::string top_lines_section(const AnalysedRun& run, std::size_t most) {
   const std::vector<CodeRow> all = code_rows(run, run.analysis);
   if (all.empty() || most == 0) return "";
   std::vector<TableRow> rows{code_header()};
-  for (const CodeRow& row : std::span(all).first(std::min(all.size(), most)))
+  for (const CodeRow& row : std::span(all).first(std::min(all.size(), most))) {
     rows.push_back(cells_of(run, row, ""));
+    if (row.own)
+      add_parts(rows, run, row, run.analysis.total.overall.wall() / static_cast<Nanos>(4 * most), "  ");
+  }
   return "\nYour code\n" + format_table(rows, "llrrl");
 }
 
@@ -64,20 +79,15 @@ std::string code_section(const AnalysedRun& run) {
   const std::vector<CodeRow> all = code_rows(run, run.analysis);
   if (all.empty()) return "";
   std::vector<TableRow> rows{code_header()};
-  const auto add = [&](const CodeRow& row, const std::string& indent) {
-    const bool matters =
-        rows.size() == 1 || fraction(row.time, run.analysis.total.overall.wall()) >= least_share_of_run;
-    if (matters) rows.push_back(cells_of(run, row, indent));
-    return matters;
-  };
+  const auto least_time =
+      static_cast<Nanos>(least_share_of_run * static_cast<double>(run.analysis.total.overall.wall()));
   std::size_t shown = 0;
-  for (; shown < std::min(all.size(), most_rows) && add(all[shown], ""); ++shown) {
-    const std::vector<CodeRow>& callers = all[shown].callers;
-    for (const CodeRow& caller : std::span(callers).first(std::min(callers.size(), most_callers)))
-      add(caller, "  ");
+  for (; shown < std::min(all.size(), most_rows) && (shown == 0 || all[shown].time >= least_time); ++shown) {
+    rows.push_back(cells_of(run, all[shown], ""));
+    add_parts(rows, run, all[shown], least_time, "  ");
   }
   return "\nYour code\n" + format_table(rows, "llrrl") + say_more(all.size(), shown) +
-         section_of("Loops", loop_rows(run));
+         section_of("Loops", loop_rows(run)) + section_of("Processes", process_rows(run));
 }
 
 std::string tables_section(const AnalysedRun& run) {

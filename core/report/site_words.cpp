@@ -16,37 +16,26 @@ std::string address_of(const Location& location) {
                      location.offset);
 }
 
-/// Without its parameters and those of templates, which can run to pages.
-std::string bare_function(std::string_view function) {
-  const std::string text = replaced(std::string(function), "(anonymous namespace)::", "");
-  std::string bare;
-  int depth = 0;
-  for (const char letter : text) {
-    if (letter == '<' || letter == '(') ++depth;
-    if (depth == 0) bare += letter;
-    if (depth > 0 && (letter == '>' || letter == ')')) --depth;
-  }
-  if (bare.ends_with(" const")) bare.resize(bare.rfind(' '));
-  // A template's name comes after its result type.
-  bare.erase(0, bare.rfind(' ', bare.find("operator")) + 1);
-  return bare.empty() ? text : bare;
-}
-
 }  // namespace
 
 std::string site_name(const SiteTable& sites, SiteId site) {
   if (site == SiteId{}) return "";
   const Frame& frame = *sites[site].frame;
   if (frame.line > 0) return printable(fmt::format("{}:{}", last_part(frame.file), frame.line));
+  if (sites[site].location->offset == 0 && frame.function.empty()) return file_of_site(sites, site);
   const std::string address = address_of(*sites[site].location);
-  return printable(frame.function.empty() ? address : bare_function(frame.function) + " (" + address + ")");
+  return printable(frame.function.empty() ? address : sites.function_name(site) + " (" + address + ")");
+}
+
+std::string file_of_site(const SiteTable& sites, SiteId site) {
+  const std::string& module = sites[site].location->module;
+  return module.empty() ? "-" : printable(last_part(module));
 }
 
 std::string site_with_function(const SiteTable& sites, SiteId site) {
   const Frame& frame = *sites[site].frame;
-  return site_name(sites, site) + (frame.line == 0 || frame.function.empty()
-                                       ? ""
-                                       : ", in " + printable(bare_function(frame.function)));
+  return site_name(sites, site) +
+         (frame.line == 0 || frame.function.empty() ? "" : ", in " + printable(sites.function_name(site)));
 }
 
 SiteId own_caller(const SiteTable& sites, SiteId site) {
@@ -79,7 +68,7 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
   if (recording.heartbeat && !recording.heartbeat->unknown_python.empty()) {
     return {"The frames of this Python (" + printable(recording.heartbeat->unknown_python) +
             ") can't be read, so its calls show native frames, and its loops may be miscounted. CPython 3.10 "
-            "to 3.13 give Python's lines."};
+            "and later give Python's lines."};
   }
   std::vector<std::string> notes;
   if (const std::uint64_t cut = recording.heartbeat ? recording.heartbeat->cut_stacks : 0; cut > 0) {

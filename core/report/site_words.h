@@ -8,6 +8,9 @@ namespace cltare {
 /// "solver.py:44", or without debug information "step (solver+0x1a2b)". Empty for no site.
 std::string site_name(const SiteTable& sites, SiteId site);
 
+/// The name of its executable or library.
+std::string file_of_site(const SiteTable& sites, SiteId site);
+
 /// "solver.py:44, in step".
 std::string site_with_function(const SiteTable& sites, SiteId site);
 

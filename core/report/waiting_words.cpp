@@ -1,5 +1,6 @@
 // The words for findings about devices and threads that wait.
 #include "core/report/answer.h"
+#include "core/report/sample_words.h"
 #include "core/report/site_words.h"
 #include "core/report/wording.h"
 
@@ -17,10 +18,13 @@ std::string describe_stretch(const SiteTable& sites, const HostBound& seen) {
   }
   std::string reason;
   if (seen.cause == HostBound::Cause::asleep)
-    reason = seen.is_seen ? ", in which the thread sleeps" : ", in which the thread sleeps or is blocked";
+    reason = seen.waits_for ? ", in which the thread sleeps" : ", in which the thread sleeps or is blocked";
   if (seen.cause == HostBound::Cause::input)
-    reason = seen.is_seen ? ", in which the thread waits for a file, a pipe, the network or a process"
-                          : ", in which the thread seems to wait for input, another thread or a free core";
+    reason = ", in which the thread seems to wait for input, another thread or a free core";
+  if (seen.cause == HostBound::Cause::input && seen.waits_for > Sample::State::sleep)
+    reason = seen.waits_for == Sample::State::lock
+                 ? ", in which the thread waits for another thread"
+                 : ", in which the thread waits for a file, a pipe, the network or a process";
   if (seen.cause == HostBound::Cause::paced)
     reason = ", in which the thread sleeps until the next beat, which is inferred from its steady period";
   const std::string from = seen.from != SiteId{} ? site_name(sites, seen.from) : "the start";
@@ -36,6 +40,35 @@ std::string describe_headroom(const HostBound& seen) {
                      format_duration(seen.headroom), format_percent(fraction(seen.headroom, seen.period)));
 }
 
+/// " Of the whole run, 62% is compare_results (check.c:31), after the last kernel."
+std::string describe_functions(const SiteTable& sites, const HostBound& seen, Nanos wall) {
+  constexpr auto times = word_list("", ", before the first kernel", ", after the last kernel");
+  std::vector<std::string> parts;
+  for (const auto& [site, time, when, is_helpers] : seen.functions) {
+    const bool has_line = sites[site].frame->line > 0;
+    parts.push_back(fmt::format(
+        "{} is {}{}{}{}", format_percent(fraction(time, wall)), function_label(sites, site),
+        has_line ? " (" + site_name(sites, site) + ")" : "",
+        is_helpers ? " in another thread or process" : "", times.at(static_cast<std::size_t>(when))));
+  }
+  return parts.empty() ? "" : "Of the whole run, " + join(parts, "; ") + ". ";
+}
+
+RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
+  RemedyWords remedy{"Speed up your own code",
+                     "Make that code do less, spread it over the cores, or move its work into a kernel.",
+                     "on_device"};
+  if (seen.functions.empty()) return remedy;
+  const auto& first = seen.functions.front();
+  const std::string name = function_label(sites, first.site);
+  if (name.find(' ') == std::string::npos && name.size() < 30) remedy.action = "Speed up " + name;
+  if (first.when == HostBound::Function::When::after_kernels)
+    remedy.advice += " If it only checks the result, leave it out of the runs that you time.";
+  if (first.when == HostBound::Function::When::before_kernels)
+    remedy.advice += " If it makes the same data in each run, store that once and load it.";
+  return remedy;
+}
+
 }  // namespace
 
 FindingWords Wording::operator()(const HostBound& seen) const {
@@ -43,9 +76,11 @@ FindingWords Wording::operator()(const HostBound& seen) const {
       word_list("The device idles while the program sleeps", "The device idles while your code runs",
                 "The device waits for your own code", "The program is slow to make its many calls",
                 "The loop keeps a steady pace", "The program waits for its input");
-  RemedyWords remedy{"Speed up your own code",
-                     "Speed that code up with the help of a CPU profiler, or move its work into a kernel.",
-                     "on_device"};
+  RemedyWords remedy = for_own_code(sites_, seen);
+  const bool is_named = !seen.functions.empty();
+  const HostBound::Function first = is_named ? seen.functions.front() : HostBound::Function{};
+  // A single stretch says nothing that its functions don't.
+  const bool tells_more = !is_named || seen.count > 1 || seen.cause != HostBound::Cause::own_work;
   if (advises(Remedy::step_on_device)) {
     remedy = for_host_step();
   } else if (advises(Remedy::remove_sleep)) {
@@ -79,14 +114,18 @@ FindingWords Wording::operator()(const HostBound& seen) const {
               "it, and flush, before you wait."};
   }
   return {std::string(titles.at(static_cast<std::size_t>(seen.cause))),
-          fmt::format("No device had work for {} ({}) of {}, while the program was outside OpenCL.{}{}",
-                      format_duration(seen.idle), format_percent(fraction(seen.idle, seen.span)),
-                      format_duration(seen.span), describe_stretch(sites_, seen), describe_headroom(seen)),
+          fmt::format("{}No device had work for {} ({}) of {}, while the program was outside OpenCL.{}{}",
+                      describe_functions(sites_, seen, wall_), format_duration(seen.idle),
+                      format_percent(fraction(seen.idle, seen.span)), format_duration(seen.span),
+                      tells_more ? describe_stretch(sites_, seen) : "", describe_headroom(seen)),
           facts("cause", word(seen.cause), "span_ns", seen.span, "idle_ns", seen.idle, "from",
                 site_name(sites_, seen.from), "to", site_name(sites_, seen.to), "count", seen.count,
                 "own_code_ns", seen.time, "asleep_ns", seen.asleep, "period_ns",
                 seen.period > 0 ? std::optional(seen.period) : std::nullopt, "headroom_ns",
-                seen.period > 0 ? std::optional(seen.headroom) : std::nullopt),
+                seen.period > 0 ? std::optional(seen.headroom) : std::nullopt, "function",
+                printable(sites_.function_name(first.site)), "function_ns",
+                is_named ? std::optional(first.time) : std::nullopt, "share",
+                is_named ? std::optional(fraction(first.time, wall_)) : std::nullopt),
           remedy};
 }
 

@@ -15,6 +15,7 @@ class Wording {
       : recording_(run.recording),
         sites_(run.analysis.sites),
         finding_(finding),
+        wall_(run.analysis.total.overall.wall()),
         is_job_(run.recording.job() != nullptr) {}
 
 #define CLTARE_DECLARE(Kind) FindingWords operator()(const evidence::Kind& seen) const;
@@ -39,6 +40,7 @@ class Wording {
   const Recording& recording_;
   const SiteTable& sites_;
   const Finding& finding_;
+  Nanos wall_;
   bool is_job_;
 };
 

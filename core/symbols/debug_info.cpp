@@ -109,11 +109,18 @@ class RangeIndex {
 };
 
 struct DebugInfo::State {
+  struct Symbol {
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    std::string_view name;
+  };
+
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session;
   Dwfl_Module* module = nullptr;
   Dwarf_Addr bias = 0;
   RangeIndex units;                           ///< Clang writes no index of them.
   std::map<Dwarf_CU*, RangeIndex> functions;  ///< Of each unit that was needed.
+  std::vector<Symbol> symbols;                ///< The last first.
 
   std::optional<Dwarf_Die> function_at(Dwarf_Die unit, Dwarf_Addr address) {
     const auto [index, is_new] = functions.try_emplace(unit.cu);
@@ -125,13 +132,32 @@ struct DebugInfo::State {
     return index->second.at(address);
   }
 
-  [[nodiscard]] std::string symbol_at(std::uint64_t offset) const {
-    GElf_Off into = 0;
-    GElf_Sym symbol{};
-    const char* name = dwfl_module_addrinfo(module, offset, &into, &symbol, nullptr, nullptr, nullptr);
+  void for_each_symbol(const auto& visit) const {
+    for (int index = dwfl_module_getsymtab(module); --index > 0;) {
+      GElf_Sym symbol{};
+      GElf_Addr address = 0;
+      const char* name = dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
+      if (name != nullptr && symbol.st_shndx != SHN_UNDEF) visit(std::string_view(name), address, symbol);
+    }
+  }
+
+  /// libdw's own search goes through all symbols each time.
+  void index_symbols() {
+    for_each_symbol([&](std::string_view name, GElf_Addr address, const GElf_Sym& symbol) {
+      if (symbol.st_size > 0 && GELF_ST_TYPE(symbol.st_info) != STT_TLS &&
+          GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+        symbols.push_back({address, address + symbol.st_size, name.substr(0, name.find_first_of("@."))});
+    });
+    // Of several names for one function, the shortest is the one that programs use.
+    std::ranges::sort(symbols, std::greater{},
+                      [](const Symbol& one) { return std::tuple(one.begin, ~one.name.size(), one.name); });
+  }
+
+  [[nodiscard]] std::string symbol_at(std::uint64_t offset) {
+    if (symbols.empty()) index_symbols();
+    const auto symbol = std::ranges::lower_bound(symbols, offset, std::greater{}, &Symbol::begin);
     // In a stripped file the nearest symbol is another function's.
-    if (name == nullptr || into >= symbol.st_size) return "";
-    return {name, std::strcspn(name, "@.")};
+    return symbol != symbols.end() && offset < symbol->end ? std::string(symbol->name) : "";
   }
 };
 
@@ -156,6 +182,38 @@ DebugInfo::DebugInfo(const std::string& path, const std::string& build_id, bool 
 }
 
 DebugInfo::~DebugInfo() = default;
+
+CallerRule DebugInfo::caller_rule_at(std::uint64_t offset) {
+  for (const auto tables_of : {dwfl_module_eh_cfi, dwfl_module_dwarf_cfi}) {
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI* tables = state_->module != nullptr ? tables_of(state_->module, &bias) : nullptr;
+    Dwarf_Frame* frame = nullptr;
+    if (tables == nullptr || dwarf_cfi_addrframe(tables, offset - bias, &frame) != 0) continue;
+    const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
+    return CallerRule(frame);
+  }
+  return {};
+}
+
+std::optional<std::uint64_t> DebugInfo::offset_of_byte(std::uint64_t position) const {
+  GElf_Addr bias = 0;
+  Elf* file = state_->module != nullptr ? dwfl_module_getelf(state_->module, &bias) : nullptr;
+  GElf_Phdr segment{};
+  for (int index = 0; file != nullptr && gelf_getphdr(file, index, &segment) != nullptr; ++index) {
+    if (segment.p_type == PT_LOAD && position - segment.p_offset < segment.p_filesz)
+      return position - segment.p_offset + segment.p_vaddr + bias;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> DebugInfo::offset_of_symbol(std::string_view name) const {
+  std::optional<std::uint64_t> found;
+  if (state_->module == nullptr) return found;
+  state_->for_each_symbol([&](std::string_view other, GElf_Addr address, const GElf_Sym& /*symbol*/) {
+    if (other == name) found = address;
+  });
+  return found;
+}
 
 std::vector<Frame> DebugInfo::frames_at(std::uint64_t offset) {
   if (state_->module == nullptr) return {{}};

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/model/records.h"
+#include "core/symbols/caller_rule.h"
 
 namespace cltare {
 
@@ -16,6 +17,11 @@ class DebugInfo {
 
   /// Innermost first, and at least one. Functions have their mangled names, where there are any.
   [[nodiscard]] std::vector<Frame> frames_at(std::uint64_t offset);
+  [[nodiscard]] CallerRule caller_rule_at(std::uint64_t offset);
+
+  // Each gives an offset as the two above take it, which is an address in the file.
+  [[nodiscard]] std::optional<std::uint64_t> offset_of_byte(std::uint64_t position) const;
+  [[nodiscard]] std::optional<std::uint64_t> offset_of_symbol(std::string_view name) const;
 
  private:
   struct State;

@@ -19,8 +19,6 @@ std::string_view outermost_namespace(std::string_view mangled) {
   return mangled.substr(name - mangled.begin(), length);
 }
 
-}  // namespace
-
 bool is_installed(const std::filesystem::path& file) {
   constexpr auto folders = word_list("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/include/",
                                      "/usr/local/lib/", "/usr/local/lib64/", "/usr/local/include/",
@@ -39,6 +37,16 @@ bool is_installed(const std::filesystem::path& file) {
       return true;
   }
   return false;
+}
+
+}  // namespace
+
+bool is_library_file(const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  const bool is_shared = name.ends_with(".so") || name.find(".so.") != std::string::npos;
+  // The system puts the name of its own code in brackets.
+  return (is_shared && is_installed(file)) || name.starts_with("python3") || name.starts_with("libpython3") ||
+         name.starts_with('[');
 }
 
 bool is_in_library(const Frame& frame) {

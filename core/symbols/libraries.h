@@ -7,8 +7,9 @@
 
 namespace cltare {
 
-/// Whether a shared library or a source file came with the system, a conda environment or a Python package.
-bool is_installed(const std::filesystem::path& file);
+/// Whether a file of code came with the system, a conda environment or a Python package. The program itself
+/// is the user's own, wherever it is installed, unless it is Python.
+bool is_library_file(const std::filesystem::path& file);
 
 /// Whether a frame, with its function still mangled, is in a library, wherever the user keeps a copy of that.
 bool is_in_library(const Frame& frame);

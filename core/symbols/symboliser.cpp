@@ -17,17 +17,13 @@ constexpr std::size_t most_inlined = 32;
 constexpr std::size_t longest_function = 600;
 constexpr std::size_t longest_path = 1000;
 constexpr std::size_t longest_line = 200;
-constexpr std::uint32_t lines_around = 3;
+constexpr std::uint32_t lines_around = 7;
 
 std::string demangled(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> plain(
       name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr,
       std::free);
   return (plain ? std::string(plain.get()) : name).substr(0, longest_function);
-}
-
-bool is_shared_library(const std::string& path) {
-  return path.ends_with(".so") || path.find(".so.", path.rfind('/') + 1) != std::string::npos;
 }
 
 std::vector<std::string> lines_of(const fs::path& path) {
@@ -47,18 +43,18 @@ std::vector<std::string> lines_of(const fs::path& path) {
 
 }  // namespace
 
+DebugInfo& Symboliser::debug_info(const std::string& module, const std::string& build_id) {
+  if (const auto known = modules_.find({module, build_id}); known != modules_.end()) return known->second;
+  // Each holds its file open.
+  constexpr std::size_t most_modules = 100;
+  if (modules_.size() == most_modules) modules_.clear();
+  return modules_.try_emplace({module, build_id}, module, build_id, !is_library_file(module)).first->second;
+}
+
 void Symboliser::fill_in(Location& location, const fs::path& folder) {
-  // The program itself is the user's own, wherever it is installed, unless it is Python.
-  const bool is_library = (is_shared_library(location.module) && is_installed(location.module)) ||
-                          fs::path(location.module).filename().string().starts_with("python3");
-  if (location.frames.empty()) {
-    // Each holds its file open.
-    constexpr std::size_t most_modules = 100;
-    if (modules_.size() == most_modules) modules_.clear();
-    const auto module = modules_.try_emplace({location.module, location.build_id}, location.module,
-                                             location.build_id, !is_library);
-    location.frames = module.first->second.frames_at(location.offset);
-  }
+  const bool is_library = is_library_file(location.module);
+  if (location.frames.empty())
+    location.frames = debug_info(location.module, location.build_id).frames_at(location.offset);
   std::vector<Frame>& frames = location.frames;
   if (frames.size() > most_inlined) frames.erase(frames.begin(), frames.end() - most_inlined);
   for (Frame& frame : frames) {

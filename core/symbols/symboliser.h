@@ -12,6 +12,8 @@ class Symboliser {
  public:
   /// Gives it its frames, and those of the user's own their text. Relative paths count from `folder`.
   void fill_in(Location& location, const std::filesystem::path& folder);
+  /// It is valid until the next call of either.
+  DebugInfo& debug_info(const std::string& module, const std::string& build_id);
 
  private:
   void add_source(Frame& frame, const std::string& module);

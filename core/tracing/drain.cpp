@@ -4,6 +4,7 @@
 
 #include "core/io/clock.h"
 #include "core/io/free_memory.h"
+#include "core/sampling/other_process.h"
 #include "core/tracing/size_limit.h"
 
 namespace cltare {
@@ -26,6 +27,8 @@ Drain::Drain(const std::filesystem::path& folder, const Program& program)
   control.wants_stacks = program.stacks == Program::Stacks::on;
   control.tracer = getpid();
   control.started = host_time();
+  const std::scoped_lock lock(mutex_);
+  if (program.sampling == Program::Sampling::on) spans_.emplace();
 }
 
 void Drain::record(Interval part) {
@@ -46,6 +49,7 @@ void Drain::abandon(const std::exception& failure, Nanos last_whole_batch) {
   is_abandoned_ = true;
   translator_.give_up();
   sources_.clear();
+  spans_.reset();
   const Error error = error_of(failure);
   cut_short(error.code == ErrorCode::out_of_memory
                 ? Gap{Gap::Cause::memory_limit, last_whole_batch}
@@ -59,17 +63,34 @@ Interval Drain::part() {
 
 /// Processes in different namespaces can have the same id. A later one gets an id that Linux never gives.
 std::uint32_t Drain::id_of_process(const PoolReader::Cursor& cursor) {
-  constexpr std::uint32_t id_range = 1 << 22;
   const auto [entry, is_new] = ids_.emplace(cursor.process, cursor.own_id);
-  if (is_new) entry->second += id_range * uses_of_id_[cursor.own_id]++;
+  if (!is_new) return entry->second;
+  entry->second += process_id_range * uses_of_id_[cursor.own_id]++;
+  if (std::optional<ProcessInfo> info = describe_process(cursor.own_id, pool_path().native())) {
+    info->id = entry->second;
+    translator_.add_process(*info);
+  }
   return entry->second;
 }
 
-PoolReader::Take Drain::taker_for(const Source& source) {
+PoolReader::Take Drain::taker_for(Source& source) {
   return [this, &source](const pool::Head& head, std::span<const std::uint64_t> body) {
+    if (head.type == pool::Type::thread_start)
+      source.system_id = static_cast<std::uint32_t>(BodyReader(body).take());
+    if (spans_) note_span(source, head);
     translator_.add(source.thread, source.cursor.process, head, body);
     ++records_;
   };
+}
+
+/// A sample in a shorter call is known by its stack, and no thread can be started in one.
+void Drain::note_span(const Source& source, const pool::Head& head) {
+  constexpr Nanos shortest = 2 * microsecond;
+  using enum pool::Type;
+  const bool is_span =
+      (head.type < text && head.type != polling) || head.type == digest || head.type == detour;
+  if (is_span && head.end - head.begin >= shortest)
+    spans_->push_back({{source.cursor.own_id, source.system_id}, {head.begin, head.end}});
 }
 
 /// Stopping at one time in all slots means that no use of an object is read before its making.
@@ -125,7 +146,7 @@ void Drain::drop_ended_processes() {
   if (!ended.empty()) drain(host_time());
   take_crash_note();
   if (!ended.empty() && !settled_.crash) settled_.layer_work = LayerWork::none;
-  std::erase_if(sources_, [&](const Source& source) {
+  std::erase_if(sources_, [&](Source& source) {
     if (!ended.contains(source.cursor.process)) return false;
     pool_.drain_polling(source.cursor, taker_for(source));
     add_to(settled_, source);
@@ -166,7 +187,7 @@ Batch Drain::take_batch(Nanos until, bool is_last) {
     drop_ended_processes();
   }
   if (is_last) {
-    for (const Source& source : sources_) pool_.drain_polling(source.cursor, taker_for(source));
+    for (Source& source : sources_) pool_.drain_polling(source.cursor, taker_for(source));
   }
   Heartbeat heartbeat = heartbeat_at(std::min(until, translator_.part.end));
   Batch batch = translator_.take_batch();
@@ -180,14 +201,33 @@ bool Drain::has_seen_calls() {
   return translator_.has_seen_calls();
 }
 
-std::vector<Drain::SystemThread> Drain::threads_in_own_code() {
+std::vector<CallSpan> Drain::take_call_spans(Nanos until, bool is_last) {
+  const std::scoped_lock lock(mutex_);
+  if (!spans_ || failure_) return {};
+  drain(until);
+  for (const Source& source : sources_) {
+    const pool::Slot& slot = pool_.slot(source.cursor);
+    if (const Nanos begin = slot.open_begin; begin > 0 && begin <= until)
+      spans_->push_back({{source.cursor.own_id, static_cast<std::uint32_t>(slot.thread)}, {begin, until}});
+  }
+  std::vector<CallSpan> spans = std::exchange(*spans_, {});
+  if (is_last) spans_.reset();
+  return spans;
+}
+
+StackId Drain::add_stack(std::span<const Location> locations) {
+  const std::scoped_lock lock(mutex_);
+  return translator_.add_stack(locations);
+}
+
+std::vector<SystemThread> Drain::threads_in_own_code() {
   constexpr std::size_t most = 16;
   const std::scoped_lock lock(mutex_);
   std::vector<SystemThread> threads;
   for (const Source& source : sources_) {
     const pool::Slot& slot = pool_.slot(source.cursor);
     if (slot.open_begin == 0 && slot.layer_work == LayerWork::none && threads.size() < most)
-      threads.push_back({source.thread, static_cast<pid_t>(source.cursor.own_id), slot.thread});
+      threads.push_back({source.cursor.own_id, static_cast<std::uint32_t>(slot.thread)});
   }
   return threads;
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "core/sampling/thread_ledger.h"
 #include "core/tracing/pool_reader.h"
 #include "core/tracing/translator.h"
 
@@ -32,11 +33,12 @@ class Drain {
   /// The id of each process that has made a call, in its own namespace.
   [[nodiscard]] std::set<std::uint32_t> process_ids();
 
-  struct SystemThread {
-    ThreadId id{};
-    pid_t process = 0;
-    pid_t thread = 0;
-  };
+  // These three serve a sampler.
+  /// The calls since the last time, with those that have not returned by `until`. With `is_last`, no more are
+  /// gathered.
+  std::vector<CallSpan> take_call_spans(Nanos until, bool is_last);
+  /// It comes with the next batch.
+  StackId add_stack(std::span<const Location> locations);
   /// The first few of those that are neither in a call nor in the layer.
   std::vector<SystemThread> threads_in_own_code();
   [[nodiscard]] bool was_layer_loaded() const { return pool_.control().processes > 0; }
@@ -46,12 +48,14 @@ class Drain {
   struct Source {
     PoolReader::Cursor cursor;
     ThreadId thread{};
+    std::uint32_t system_id = 0;  ///< Of the thread that wrote its latest record.
   };
 
   void cut_short(const Gap& reason);
   /// Gives the count of records.
   std::size_t drain(Nanos until);
-  PoolReader::Take taker_for(const Source& source);
+  PoolReader::Take taker_for(Source& source);
+  void note_span(const Source& source, const pool::Head& head);
   std::uint32_t id_of_process(const PoolReader::Cursor& cursor);
   void take_crash_note();
   void drop_ended_processes();
@@ -65,6 +69,7 @@ class Drain {
   std::map<std::uint32_t, std::uint32_t> ids_;         ///< In the recording, by the number in the pool.
   std::map<std::uint32_t, std::uint32_t> uses_of_id_;  ///< By a process's own id.
   Heartbeat settled_;  ///< What is known for good: a crash, and all about processes that have ended.
+  std::optional<std::vector<CallSpan>> spans_;  ///< None unless they are wanted.
   Nanos drained_until_ = 0;
   std::size_t records_ = 0;
   std::size_t events_taken_ = 0;  ///< In earlier batches.

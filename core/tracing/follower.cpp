@@ -7,6 +7,7 @@
 
 #include "core/io/clock.h"
 #include "core/model/text.h"
+#include "core/sampling/other_process.h"
 #include "core/system/installed_drivers.h"
 #include "core/tracing/loaders.h"
 #include "core/tracing/signal_relay.h"
@@ -21,32 +22,61 @@ std::string describe_ending(const UserProcess::Ending& ending) {
 
 }  // namespace
 
+void Follower::sample(PerfRings rings) {
+  sampler_.emplace(std::move(rings), symboliser_, watch_.drivers(), drain_.part(),
+                   [&](std::span<const Location> locations) { return drain_.add_stack(locations); });
+}
+
 void Follower::step(UserProcess& process, const std::optional<UserProcess::Ending>& ending) {
   try {
     if (const std::string output = process.take_output(); !output.empty()) hooks_.on_output(output);
     if (!ending && !has_ended_) watch_.scan(process.id(), drain_.process_ids());
     hand_on(ending);
   } catch (const std::exception& failure) {
+    sampler_.reset();
     drain_.abandon(failure, std::max(last_batch_, drain_.part().begin));
     if (ending) hand_on(ending);
   }
 }
 
+std::vector<Sample> Follower::take_samples(Nanos now, bool has_program_ended) {
+  const Interval part = drain_.part();
+  const bool is_last = has_program_ended || now >= part.end;
+  const bool may_look = !is_last && now >= part.begin && program_.stacks == Program::Stacks::on;
+  const std::vector<SystemThread> threads =
+      may_look ? drain_.threads_in_own_code() : std::vector<SystemThread>{};
+  std::vector<Sample> samples;
+  if (!sampler_) {
+    for (const SystemThread& one : threads) {
+      if (const auto seen =
+              watch_.has_seen_attach(static_cast<pid_t>(one.process)) ? glimpse_at(one, false) : std::nullopt)
+        samples.push_back({host_time(), 0, one.process, one.thread, {}, seen->state});
+    }
+    return samples;
+  }
+  if (may_look) sampler_->look_at(threads);
+  const std::vector<CallSpan> calls = drain_.take_call_spans(now, is_last);
+  samples = is_last ? sampler_->finish(calls, std::min(now, part.end), now < part.end)
+                    : sampler_->advance(calls, now);
+  lost_samples_ = sampler_->lost();
+  if (is_last) sampler_.reset();
+  return samples;
+}
+
 void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
   const Nanos now = ending ? ending->time : host_time();
+  std::vector<Sample> samples = take_samples(now, ending.has_value());
   // Until then the queues and threads that the program makes gather in the batch.
   if (now < drain_.part().begin && !ending) return;
   Batch batch = drain_.take_batch(now, ending.has_value());
+  batch.samples = std::move(samples);
+  batch.heartbeat->lost_samples = lost_samples_;
   const Interval part = drain_.part();
   if (!has_ended_) cpu_time_.end = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   if (!has_begun_) cpu_time_.begin = cpu_time_.end;
   batch.heartbeat->tracer_cpu_time = cpu_time_.length();
   std::vector<Gap>& gaps = batch.heartbeat->gaps;
   std::ranges::copy(watch_.gaps(drain_.process_ids()), std::back_inserter(gaps));
-  for (const auto& [id, process, thread] : drain_.threads_in_own_code()) {
-    if (const auto cause = has_ended_ || ending ? std::nullopt : watch_.what_blocks(process, thread))
-      batch.blocked.push_back({host_time(), id, *cause});
-  }
   const bool ends = !has_ended_ && (ending || now >= part.end);
   if (!has_begun_) batch.marks.push_back({.time = std::min(part.begin, now), .phase = Phase::program});
   if (ends) batch.marks.push_back({.time = std::min(part.end, now), .phase = Phase::program, .is_end = true});

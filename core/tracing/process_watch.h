@@ -9,7 +9,7 @@
 namespace cltare {
 
 /// Looks at a traced program from outside, for what the layer can't report: processes that use OpenCL without
-/// it, and what a thread waits for between its calls.
+/// it.
 class ProcessWatch {
  public:
   explicit ProcessWatch(std::string pool_path);
@@ -17,8 +17,10 @@ class ProcessWatch {
   /// Goes through `first` and its descendants, unless it has just done so. `attached` has the ids of those
   /// that record, each in its own namespace.
   void scan(pid_t first, const std::set<std::uint32_t>& attached);
-  /// None if the thread runs, or the system won't tell.
-  [[nodiscard]] std::optional<Blocked::Cause> what_blocks(pid_t process, pid_t thread) const;
+  /// In another namespace, the id of a process that records is some other process's.
+  [[nodiscard]] bool has_seen_attach(pid_t process) const;
+  /// The starts of their files' names.
+  [[nodiscard]] const std::vector<std::string>& drivers() const { return drivers_; }
   /// Call it once the program has ended. Gives the name of a process of its that runs on.
   [[nodiscard]] std::optional<std::string> left_running(bool must_have_opencl) const;
 
@@ -40,7 +42,7 @@ class ProcessWatch {
   void examine(pid_t process, const std::set<std::uint32_t>& attached);
 
   std::string pool_path_;
-  std::vector<std::string> drivers_;  ///< The starts of their files' names.
+  std::vector<std::string> drivers_;
   std::uint64_t earlier_kills_;
   Nanos next_scan_ = 0;
   std::set<Image> cleared_;

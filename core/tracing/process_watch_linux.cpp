@@ -4,7 +4,6 @@
 #include <fstream>
 #include <sstream>
 
-#include <sys/syscall.h>
 #include "core/io/clock.h"
 #include "core/model/text.h"
 #include "core/system/installed_drivers.h"
@@ -63,7 +62,7 @@ ProcessWatch::ProcessWatch(std::string pool_path)
     : pool_path_(std::move(pool_path)), earlier_kills_(kills_for_memory()) {
   for (const std::string& library : find_installed_drivers().libraries) {
     const std::string name = fs::path(library).filename();
-    drivers_.push_back("/" + name.substr(0, name.find(".so")) + ".so");
+    drivers_.push_back(name.substr(0, name.find(".so")) + ".so");
   }
 }
 
@@ -100,7 +99,7 @@ void ProcessWatch::examine(pid_t process, const std::set<std::uint32_t>& attache
     if (loader_seen_.empty() && has_text(line, loader_file)) loader_seen_ = line.substr(line.find('/'));
   }
   const bool has_driver =
-      std::ranges::any_of(drivers_, [&](const auto& name) { return has_text(maps, name); });
+      std::ranges::any_of(drivers_, [&](const auto& name) { return has_text(maps, "/" + name); });
   if (!is_hidden && !has_driver) return;
   Suspect& suspect = suspects_[image];
   if (suspect.sightings++ > 0) return;
@@ -122,18 +121,9 @@ std::vector<Gap> ProcessWatch::gaps(const std::set<std::uint32_t>& attached) con
   return gaps;
 }
 
-std::optional<Blocked::Cause> ProcessWatch::what_blocks(pid_t process, pid_t thread) const {
-  // In another namespace, those ids are some other process's.
+bool ProcessWatch::has_seen_attach(pid_t process) const {
   const auto image = cleared_.lower_bound({process, ""});
-  if (image == cleared_.end() || image->first != process) return std::nullopt;
-  std::istringstream call(read_proc(folder_of(process) / "task" / std::to_string(thread) / "syscall"));
-  long number = -1;
-  std::uint64_t first_argument = 0;
-  if (!(call >> number >> std::hex >> first_argument) || number < 0) return std::nullopt;
-  const bool watches_no_file = number == SYS_pselect6 && first_argument == 0;
-  if (number == SYS_nanosleep || number == SYS_clock_nanosleep || watches_no_file)
-    return Blocked::Cause::sleep;
-  return number == SYS_futex ? Blocked::Cause::lock : Blocked::Cause::input;
+  return image != cleared_.end() && image->first == process;
 }
 
 /// They have new parents by now, but the pool's name is still in their environments.

@@ -1,6 +1,6 @@
 #include "core/tracing/stack_table.h"
 
-#include <ranges>
+#include <algorithm>
 #include <utility>
 
 namespace cltare {
@@ -41,10 +41,15 @@ void StackTable::add_stack(KnownThread& thread, BodyReader body, Tables& tables)
     locations.back().offset = frame.offset;
   }
   for (const Frame& frame : frames) locations.push_back({.frames = {frame}});
-  StackId stack{};
-  for (const Location& location : std::views::reverse(locations)) stack = extend(stack, location, tables);
-  thread.stacks[number] = stack;
+  std::ranges::reverse(locations);
+  const StackId stack = thread.stacks[number] = add(locations, tables);
   if (is_cut != 0) cut_.insert(stack);
+}
+
+StackId StackTable::add(std::span<const Location> locations, Tables& tables) {
+  StackId stack{};
+  for (const Location& location : locations) stack = extend(stack, location, tables);
+  return stack;
 }
 
 StackId StackTable::extend(StackId caller, const Location& location, Tables& tables) {

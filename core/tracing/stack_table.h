@@ -17,6 +17,8 @@ class StackTable {
   void add(ThreadId thread, std::uint32_t process, pool::Type type, BodyReader body, Tables& tables);
   [[nodiscard]] StackId id_of(ThreadId thread, std::uint32_t number) const;
   void forget(std::uint32_t process);
+  /// Takes the locations outermost first.
+  StackId add(std::span<const Location> locations, Tables& tables);
 
   /// Says what it could not take.
   void add_limits_to(Heartbeat& heartbeat) const;

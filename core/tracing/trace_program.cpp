@@ -50,6 +50,9 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
 
   const Measuring measuring;
+  std::optional<PerfRings> rings;
+  program.sampling =
+      launch.wants_stacks && launch.wants_samples ? rings.emplace().state() : Program::Sampling::off;
   Drain drain(scratch.path(), program);
   changes[pool::file_variable] = drain.pool_path();
   Follower follower(program, drain, hooks);
@@ -59,6 +62,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   if (!hooks.next_signal) relay.emplace();
   const Nanos from = host_time() + program.records_after;
   drain.record({from, program.records_for > 0 ? from + program.records_for : latest_time});
+  if (rings && rings->state() == Program::Sampling::on) follower.sample(std::move(*rings));
   const fs::file_time_type started = fs::file_time_type::clock::now();
   process.emplace(file, program.arguments, program.folder, changes,
                   hooks.on_output ? UserProcess::Streams::captured : UserProcess::Streams::shared,

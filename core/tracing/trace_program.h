@@ -13,6 +13,7 @@ struct Launch {
   bool is_cold = false;
   std::string loader;  ///< One to stand in for, where cltare can't foresee it.
   bool wants_stacks = true;
+  bool wants_samples = true;  ///< Only with stacks.
   std::string input;  ///< A file to read from, where the output is captured. It is relative to the folder.
 };
 

@@ -120,6 +120,9 @@ void Translator::resolve_fact(Process& process, const Unresolved& record, BodyRe
         process.event_lists[record.thread].push_back(body.take());
       break;
     case Type::detour: batch.detours.push_back({head.begin, head.end, record.thread}); break;
+    case Type::thread_start:
+      batch.thread_starts.push_back({head.begin, record.thread, static_cast<std::uint32_t>(body.take())});
+      break;
     case Type::kernel: {
       const auto [kernel, program] = body.take<std::array<std::uint64_t, 2>>();
       process.kernels.add_kernel(kernel, program, take_text(process, record.thread, pool::Text::kernel_name));

@@ -37,6 +37,9 @@ class Translator : BatchBuilder {
   Call open_call(ThreadId thread, std::uint32_t process, ApiFunction function, std::uint64_t queue,
                  std::uint32_t stack, Interval span);
 
+  StackId add_stack(std::span<const Location> locations) { return stacks_.add(locations, batch); }
+  void add_process(const ProcessInfo& process) { batch.processes.push_back(process); }
+
   using BatchBuilder::take_batch;
   [[nodiscard]] bool has_seen_calls() const { return has_names(); }
   [[nodiscard]] std::size_t events() const { return batch.events(); }

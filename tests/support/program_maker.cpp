@@ -55,6 +55,7 @@ ProgramMaker::ProgramMaker(const std::vector<DeviceInfo>& devices) {
 ThreadId ProgramMaker::add_thread(std::uint32_t process) {
   const auto id = static_cast<ThreadId>(batch_.threads.size() + 1);
   batch_.threads.push_back({id, process});
+  batch_.thread_starts.push_back({start, id, static_cast<std::uint32_t>(id)});
   times_[id] = start;
   return id;
 }
@@ -200,9 +201,25 @@ void ProgramMaker::add_digest(std::uint64_t value, Digest::Source source) {
   batch_.digests.push_back({value, last.bytes, now(), now(), thread_, stack_, 1, last.id, {}, source});
 }
 
-void ProgramMaker::block(Nanos length, Blocked::Cause cause) {
-  batch_.blocked.push_back({now() + length / 2, thread_, cause});
+void ProgramMaker::block(Nanos length, Sample::State state) {
+  const auto thread = static_cast<std::uint32_t>(thread_);
+  batch_.samples.push_back({now() + length / 2, 0, batch_.threads[thread - 1].process, thread, {}, state});
   sleep(length);
+}
+
+void ProgramMaker::spend(Nanos length, Sample::State state, bool is_helpers) {
+  std::get<Program>(batch_.run->subject).sampling = Program::Sampling::on;
+  const auto thread = static_cast<std::uint32_t>(thread_);
+  const Sample whole{now() + length, length, batch_.threads[thread - 1].process, thread, stack_, state};
+  if (!whole.is_on_core() || is_helpers)
+    batch_.samples.push_back({whole.time, length, whole.process, thread, is_helpers ? StackId{} : stack_,
+                              is_helpers ? Sample::State::lock : state});
+  // Ticks come at a steady rate, wherever the code begins.
+  for (Nanos tick = (now() / sampling_period + 1) * sampling_period; whole.is_on_core() && tick <= whole.time;
+       tick += sampling_period)
+    batch_.samples.push_back(
+        {tick, sampling_period, whole.process, is_helpers ? 999 : thread, stack_, state});
+  whole.is_on_core() && !is_helpers ? pause(length) : sleep(length);
 }
 
 void ProgramMaker::begin_region(Phase phase) {

@@ -78,7 +78,10 @@ class ProgramMaker {
   /// Of the transfer that was enqueued last.
   void add_digest(std::uint64_t value, Digest::Source source = Digest::Source::write);
   /// A sleep during which the system showed what the thread waited for.
-  void block(Nanos length, Blocked::Cause cause);
+  void block(Nanos length, Sample::State state);
+  /// Own code in the frames of the last `call_from`, with its samples. A helper runs it while the thread
+  /// waits.
+  void spend(Nanos length, Sample::State state = Sample::State::running, bool is_helpers = false);
   /// Ends the region so far, and begins another.
   void begin_region(Phase phase);
 

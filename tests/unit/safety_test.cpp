@@ -288,7 +288,7 @@ TEST(Safety, MarkersThatOrderTwoQueuesStay) {
 }
 
 /// Frames whose work takes 3 to 7 ms, with a pause after each.
-Recording frames_with(const std::function<Nanos(Nanos work)>& pause, std::optional<Blocked::Cause> seen) {
+Recording frames_with(const std::function<Nanos(Nanos work)>& pause, std::optional<Sample::State> seen) {
   return turns_of(30, [&](ProgramMaker& maker, int turn) {
     const Nanos work = (3 + turn * 7 % 5) * ms;
     maker.call_from_lines({1});
@@ -300,7 +300,7 @@ Recording frames_with(const std::function<Nanos(Nanos work)>& pause, std::option
 }
 
 TEST(Pauses, OnlyANapIsASleepToRemove) {
-  using enum Blocked::Cause;
+  using enum Sample::State;
   const auto nap = [](Nanos) { return 10 * ms; };
   const auto rest_of_frame = [](Nanos work) { return second / 60 - work; };
   EXPECT_EQ(remedy_of(frames_with(nap, sleep), "host-bound"), "remove-sleep, assumed");
@@ -321,7 +321,7 @@ TEST(Pauses, OnlyANapIsASleepToRemove) {
 TEST(Pauses, AQuestionAfterEachFrameIsNoPolling) {
   const Recording paced = turns_of(30, [](ProgramMaker& maker, int) {
     launch_on(maker, {in_buffer(1)});
-    maker.block(second / 60 - 30 * us, Blocked::Cause::sleep);
+    maker.block(second / 60 - 30 * us, Sample::State::sleep);
     maker.call("clGetEventInfo", 10 * us);
   });
   EXPECT_EQ(finding_of(paced, "host-bound")["evidence"]["cause"], "paced");
@@ -331,7 +331,7 @@ TEST(Pauses, APacedLoopEndsNoSoonerWithARemedy) {
   const Recording paced = turns_of(30, [](ProgramMaker& maker, int) {
     transfer(maker, CommandKind::write, 2, 7);
     launch_on(maker, {in_buffer(1)});
-    maker.block(second / 60 - 1070 * us, Blocked::Cause::sleep);
+    maker.block(second / 60 - 1070 * us, Sample::State::sleep);
   });
   EXPECT_EQ(remedy_of(paced, "repeated-transfer"), "upload-once, observed");
   EXPECT_LT(finding_of(paced, "repeated-transfer")["saving_ns"], 2 * ms);

@@ -35,6 +35,10 @@ std::vector<Segment> segments_of(const CodeRow& row) {
   if (row.own)
     segments = {{Category::host, false, row.time - row.own->asleep},
                 {Category::idle, false, row.own->asleep}};
+  if (row.states) {
+    const Nanos waiting = row.states->all() - row.states->on_core();
+    segments = {{Category::host, false, row.time - waiting}, {Category::idle, false, waiting}};
+  }
   std::ranges::stable_sort(segments, std::greater{}, &Segment::time);
   return segments;
 }
@@ -115,14 +119,13 @@ void CodeView::show_totals(const SnapshotPointer& run, const Totals& totals) {
   table_->clear();
   run_ = run;
   rows_ = code_rows(run->analysed(), totals);
+  source_->set_costs(site_costs(totals));
   rows_.resize(std::min(rows_.size(), most_lines));
   for (const CodeRow& row : rows_) {
     auto* item = new QTreeWidgetItem(table_);
     fill_row(*item, row);
-    for (const CodeRow& caller : std::span(row.callers).first(std::min(row.callers.size(), most_lines)))
-      fill_row(*new QTreeWidgetItem(item), caller);
-    // Or a helper that makes every launch would be all that is seen.
-    item->setExpanded(&row == rows_.data());
+    // Or a helper that makes every launch would be all that is seen, and own code would have no name.
+    item->setExpanded(&row == rows_.data() || (row.own && 10 * row.time > rows_[0].time));
   }
   table_->doItemsLayout();
   table_->verticalScrollBar()->setValue(scrolled);
@@ -133,7 +136,7 @@ void CodeView::fill_row(QTreeWidgetItem& item, const CodeRow& row) const {
   const QString description = to_qt(describe_time(run_->analysed(), row));
   item.setText(line_column, to_qt(shortened(row.place, 28)));
   item.setText(text_column, to_qt(row.text));
-  item.setText(count_column, QString::number(row.count));
+  item.setText(count_column, row.count > 0 ? QString::number(row.count) : QString());
   item.setText(time_column, to_qt(format_duration(row.time)));
   item.setData(bar_column, row_role, QVariant::fromValue(&row));
   item.setData(bar_column, bar_text_role, description);
@@ -145,6 +148,8 @@ void CodeView::fill_row(QTreeWidgetItem& item, const CodeRow& row) const {
     item.setFont(text_column, QFontDatabase::systemFont(QFontDatabase::FixedFont));
   for (const int column : {count_column, time_column})
     item.setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  for (const CodeRow& part : std::span(row.parts).first(std::min(row.parts.size(), most_lines)))
+    fill_row(*new QTreeWidgetItem(&item), part);
 }
 
 void CodeView::select_line(const SiteChoice& line) {
@@ -162,7 +167,8 @@ void CodeView::show_selected() {
   if (holds_it(table_->currentItem()) && row_of(*table_->currentItem()).sites == selected_.sites) return;
   QTreeWidgetItem* found = nullptr;
   for (QTreeWidgetItemIterator item(table_); *item != nullptr; ++item) {
-    if (holds_it(*item) && (found == nullptr || (*item)->parent() == found)) found = *item;
+    if (holds_it(*item) && (found == nullptr || ((*item)->parent() == found && !row_of(*found).states)))
+      found = *item;
   }
   table_->setCurrentItem(found);
 }

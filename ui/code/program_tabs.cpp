@@ -1,17 +1,33 @@
 #include "ui/code/program_tabs.h"
 
+#include <QScrollArea>
 #include <QTabWidget>
 
 #include "ui/code/code_view.h"
+#include "ui/code/flame_view.h"
 #include "ui/code/rows_view.h"
 #include "ui/common/plain_text.h"
 
 namespace cltare {
+namespace {
+
+QWidget* scrolled(FlameView* flames) {
+  auto* area = new QScrollArea;
+  area->setFrameShape(QFrame::NoFrame);
+  area->setWidgetResizable(true);
+  area->setWidget(flames);
+  return area;
+}
+
+}  // namespace
 
 ProgramTabs::ProgramTabs(QTabWidget& tabs, QWidget* iterations)
     : QObject(&tabs),
       tabs_(tabs),
       code_(named(new CodeView, "Your code")),
+      flames_(named(new FlameView, "Flame graph")),
+      flame_page_(scrolled(flames_)),
+      processes_(named(new RowsView, "Processes")),
       variants_(named(new RowsView, "Work sizes")),
       transfers_(named(new RowsView, "Transfers")),
       builds_(named(new RowsView, "Builds")),
@@ -21,7 +37,9 @@ ProgramTabs::ProgramTabs(QTabWidget& tabs, QWidget* iterations)
   loops->addWidget(iterations);
   loops->setSizes({600, 400});
   tabs.setTabVisible(tabs.insertTab(0, code_, code_->objectName()), false);
-  for (RowsView* table : {variants_, transfers_, builds_, loops_}) {
+  tabs.setTabVisible(tabs.insertTab(1, flame_page_, flames_->objectName()), false);
+  connect(flames_, &FlameView::line_chosen, this, &ProgramTabs::line_chosen);
+  for (RowsView* table : {variants_, transfers_, builds_, loops_, processes_}) {
     tabs.setTabVisible(
         tabs.addTab(table == loops_ ? static_cast<QWidget*>(loops) : table, table->objectName()), false);
     connect(table, &RowsView::line_chosen, this, &ProgramTabs::line_chosen);
@@ -44,16 +62,25 @@ void ProgramTabs::show_totals(const SnapshotPointer& run, const Totals& totals, 
   transfers_->show_rows(transfer_rows(run->analysed(), totals));
   builds_->show_rows(build_rows(run->analysed(), totals));
   loops_->show_rows(loop_rows(run->analysed()));
+  flames_->show_flames(flame_graph(run->analysed(), totals));
+  processes_->show_rows(process_rows(run->analysed()));
+  show_tab(flame_page_, !all.sites.empty());
+  show_tab(processes_, run->analysis.processes.size() > 1);
   show_tab(variants_, !all.launches.empty());
   show_tab(transfers_, !all.transfers.empty());
   show_tab(builds_, !all.builds.empty());
   show_tab(loops_->parentWidget(), !run->analysis.loops.empty());
-  if (show_tab(code_, !all.sites.empty()) && tabs_.currentIndex() == 1) turn_to_code();
+  if (show_tab(code_, !all.sites.empty()) && tabs_.currentIndex() == 2) turn_to_code();
   tabs_.setTabText(0, code_->objectName() + (is_selection ? " in the selection" : ""));
 }
 
 void ProgramTabs::select_line(const SiteChoice& line) {
   code_->select_line(line);
+  flames_->select_line(line);
+}
+
+const FlameView* ProgramTabs::flames_in_front() const {
+  return tabs_.currentWidget() == flame_page_ ? flames_ : nullptr;
 }
 
 void ProgramTabs::turn_to_code() {

@@ -9,6 +9,7 @@ class QTabWidget;
 namespace cltare {
 
 class CodeView;
+class FlameView;
 class RowsView;
 
 /// Adds the tabs that only a traced program has. Each is there only while it has something to show.
@@ -23,6 +24,8 @@ class ProgramTabs : public QObject {
   void show_totals(const SnapshotPointer& run, const Totals& totals, bool is_selection);
   void select_line(const SiteChoice& line);
   void turn_to_code();
+  /// Null unless its tab is in front.
+  [[nodiscard]] const FlameView* flames_in_front() const;
 
  Q_SIGNALS:
   void line_chosen(const cltare::SiteChoice& line);
@@ -31,6 +34,9 @@ class ProgramTabs : public QObject {
  private:
   QTabWidget& tabs_;
   CodeView* code_;
+  FlameView* flames_;
+  QWidget* flame_page_;
+  RowsView* processes_;
   RowsView* variants_;
   RowsView* transfers_;
   RowsView* builds_;

@@ -17,19 +17,17 @@
 namespace cltare {
 namespace {
 
-/// With their numbers, and without the indentation that all have.
-QString numbered_lines(const Frame& frame) {
-  const std::string source = printable_lines(replaced(frame.source, "\t", "    "));
-  const std::vector<std::string_view> lines = split(source, '\n');
-  std::size_t indentation = std::string::npos;
-  for (const std::string_view line : lines) indentation = std::min(indentation, line.find_first_not_of(' '));
-  const auto digits = static_cast<int>(std::to_string(frame.source_from + lines.size()).size());
+/// With their costs and their numbers.
+QStringList numbered_lines(const std::map<std::uint32_t, SourceLine>& lines, Nanos least_cost) {
+  const auto digits = static_cast<int>(std::to_string(lines.rbegin()->first).size());
   QStringList numbered;
-  for (const std::string_view line : lines) {
-    numbered << QString::number(frame.source_from + numbered.size()).rightJustified(digits) + "  " +
-                    to_qt(line.substr(std::min(indentation, line.size())));
+  for (const auto& [number, line] : lines) {
+    if (!numbered.empty() && !lines.contains(number - 1)) numbered << QString("⋮").rightJustified(digits + 9);
+    numbered << to_qt(line.cost >= least_cost ? format_duration(line.cost) : "").rightJustified(7) + "  " +
+                    QString::number(number).rightJustified(digits) + "  " +
+                    to_qt(printable(replaced(std::string(line.text), "\t", "    ")));
   }
-  return numbered.join('\n');
+  return numbered;
 }
 
 const char* why_no_source(const Frame& frame) {
@@ -92,17 +90,34 @@ void SourcePane::show_frame() {
   const Frame& shown = frame();
   open_->setEnabled(shown.line > 0);
   open_->setToolTip(as_markup(to_qt(shown.file)));
-  text_->setLineWrapMode(shown.source.empty() ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
-  text_->setPlainText(shown.source.empty() ? why_no_source(shown) : numbered_lines(shown));
-  const QTextBlock line =
-      text_->document()->findBlockByNumber(static_cast<int>(shown.line - shown.source_from));
-  if (shown.source.empty() || !line.isValid()) return;
-  QTextEdit::ExtraSelection mark{QTextCursor(line)};
-  // It lets the ground through, so that it suits whichever colours are chosen later.
-  mark.format.setBackground(QColor(0x3B, 0x82, 0xF6, 56));
-  mark.format.setProperty(QTextFormat::FullWidthSelection, true);
-  text_->setExtraSelections({mark});
-  text_->setTextCursor(mark.cursor);
+  const auto lines = source_listing(run_->analysis.sites, costs_, shown.file);
+  const bool has_source = !shown.source.empty() && lines.contains(shown.line);
+  text_->setLineWrapMode(has_source ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+  Nanos highest = 1;
+  for (const auto& [number, line] : lines) highest = std::max(highest, line.cost);
+  const Nanos least_cost = 1 + highest / 1000;
+  text_->setPlainText(has_source ? numbered_lines(lines, least_cost).join('\n') : why_no_source(shown));
+  if (!has_source) return;
+  QList<QTextEdit::ExtraSelection> marks;
+  QTextBlock block = text_->document()->firstBlock();
+  for (const auto& [number, line] : lines) {
+    if (number != lines.begin()->first)
+      block = lines.contains(number - 1) ? block.next() : block.next().next();
+    // They let the ground through, so that they suit whichever colours are chosen later.
+    if (number == shown.line) {
+      QTextEdit::ExtraSelection& mark = *marks.insert(0, {QTextCursor(block)});
+      mark.format.setBackground(QColor(0x3B, 0x82, 0xF6, 56));
+      mark.format.setProperty(QTextFormat::FullWidthSelection, true);
+      text_->setTextCursor(mark.cursor);
+    }
+    if (line.cost < least_cost) continue;
+    QTextEdit::ExtraSelection& heat = marks.emplace_back(QTextEdit::ExtraSelection{QTextCursor(block)});
+    heat.cursor.movePosition(QTextCursor::Right, QTextCursor::KeepAnchor, 8);
+    heat.format.setBackground(
+        QColor(0xF9, 0x73, 0x16, 16 + static_cast<int>(150 * fraction(line.cost, highest))));
+  }
+  text_->setExtraSelections(marks);
+  text_->centerCursor();
 }
 
 }  // namespace cltare

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/report/source_listing.h"
 #include "ui/model/snapshot.h"
 
 class QComboBox;
@@ -10,13 +11,15 @@ class QPushButton;
 
 namespace cltare {
 
-/// A site's few lines of source from the recording, or those of one of its callers.
+/// The source around a site or one of its callers, as far as the recording has it, with each line's cost.
 class SourcePane : public QWidget {
   Q_OBJECT
 
  public:
   SourcePane();
 
+  /// They are of the run whose sites are shown next.
+  void set_costs(SiteCosts costs) { costs_ = std::move(costs); }
   void show_site(const SnapshotPointer& run, SiteId site);
 
  Q_SIGNALS:
@@ -27,6 +30,7 @@ class SourcePane : public QWidget {
   void show_frame();
 
   SnapshotPointer run_;
+  SiteCosts costs_;
   std::vector<SiteId> stack_;  ///< Innermost first.
   QComboBox* frames_;
   QPushButton* open_;

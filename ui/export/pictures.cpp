@@ -13,6 +13,7 @@
 #include "core/report/advice.h"
 #include "ui/charts/iterations_chart.h"
 #include "ui/charts/study_charts.h"
+#include "ui/code/flame_view.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -136,6 +137,18 @@ Picture iterations_picture(const Shown& shown) {
   return page.picture("iterations.png");
 }
 
+Picture flame_picture(const Snapshot& run, const std::vector<Flame>& flames, bool is_of_selection) {
+  Page page = page_of(is_of_selection ? "Flame graph of a selected range" : "Flame graph", run);
+  FlameView* view = page.add(new FlameView);
+  view->setFixedWidth(Page::content_width);
+  view->show_flames(flames);
+  page.add(new Legend(1))->set_entries(view->legend_entries());
+  page.add_text(
+      quiet(plain_label("Each box is as wide as its time, and stands under its caller. The times of threads "
+                        "and devices add up.")));
+  return page.picture("flame-graph.png");
+}
+
 Picture split_picture(const Shown& shown) {
   Page page = page_of("Time against split", *shown.current);
   add_curve(page, shown, 24);
@@ -160,6 +173,8 @@ std::vector<Picture> all_pictures(const Shown& shown) {
     pictures.push_back(iterations_picture(shown));
     pictures.push_back(timeline_picture(excerpt_of(shown, Focus::iteration)));
   }
+  if (const Snapshot& run = *shown.current; !run.analysis.by_site.sites.empty())
+    pictures.push_back(flame_picture(run, flame_graph(run.analysed(), run.analysis), false));
   if (!shown.curve.points().empty()) pictures.push_back(split_picture(shown));
   return pictures;
 }

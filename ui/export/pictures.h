@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/comparison/comparison.h"
+#include "core/report/flame_graph.h"
 #include "ui/budget/budget_bars.h"
 #include "ui/export/page.h"
 #include "ui/timeline/excerpt.h"
@@ -16,6 +17,7 @@ Picture overview_picture(const Shown& shown);
 Picture timeline_picture(const Excerpt& excerpt);
 Picture budget_picture(const Shown& shown, const std::vector<BarGroup>& groups, Scale scale);
 Picture iterations_picture(const Shown& shown);
+Picture flame_picture(const Snapshot& run, const std::vector<Flame>& flames, bool is_of_selection);
 /// The curve has a point.
 Picture split_picture(const Shown& shown);
 Picture comparison_picture(const Snapshot& before, const Snapshot& after, const Comparison& comparison);

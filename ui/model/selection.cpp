@@ -26,7 +26,8 @@ void walk_rows(const Snapshot& run, const ItemFilter& filter, Nanos from, const 
     for (std::size_t row = 0; row < lane.rows.size(); ++row) {
       std::optional<std::uint32_t> previous;
       lane.rows[row]->walk_from(from, [&](const Item& item) {
-        const bool continues_a_call = std::exchange(previous, item.source) == item.source;
+        const bool continues_a_call =
+            std::exchange(previous, item.source) == item.source && lane.kind != Lane::Kind::own_code;
         return visit(Pick{index, row, item}, !continues_a_call && filter.matches(run, lane, item));
       });
     }
@@ -60,7 +61,8 @@ ItemFilter::ItemFilter(const Snapshot& run, const std::string& text, bool is_who
 
 ItemFilter::ItemFilter(const Snapshot& run, const SiteChoice& choice) : is_own_code_(choice.is_own_code) {
   if (!choice.sites.empty()) sites_.resize(run.analysis.sites.size());
-  for (const SiteId site : choice.sites) sites_[static_cast<std::size_t>(site)] = true;
+  for (const SiteId site : choice.sites)
+    sites_[static_cast<std::size_t>(site)] = is_own_code_ || site != SiteId{};
 }
 
 bool ItemFilter::matches_nothing() const {
@@ -69,7 +71,10 @@ bool ItemFilter::matches_nothing() const {
 
 bool ItemFilter::matches(const Snapshot& run, const Lane& lane, const Item& item) const {
   if (!is_active() || lane.is_of_phases()) return true;
-  if ((lane.kind == Lane::Kind::own_code) != is_own_code_) return false;
+  if (lane.kind == Lane::Kind::own_code && !is_own_code_)
+    return is_set(sites_, function_of(run.analysis, lane, item).site);
+  if (is_own_code_ && (lane.kind != Lane::Kind::own_code || item.activity.category != Category::host))
+    return false;
   if (is_by_site()) return is_set(sites_, site_of(run.analysis, lane, item));
   if (const Call* call = call_of(run, lane, item)) return is_set(names_, call->name);
   const auto command = command_of(run, lane, item);
@@ -102,7 +107,12 @@ void SelectionModel::set_pick(std::optional<Pick> pick) {
     if (selection_.filter.is_by_site()) selection_.filter = {};
     const bool is_own_code = pick && run_->lanes[pick->lane].kind == Lane::Kind::own_code;
     const SiteId site = pick ? site_of(run_->analysis, run_->lanes[pick->lane], pick->item) : SiteId{};
-    set_line(site != SiteId{} || is_own_code ? SiteChoice{{site}, is_own_code} : SiteChoice{});
+    const SiteId function =
+        pick ? function_of(run_->analysis, run_->lanes[pick->lane], pick->item).site : SiteId{};
+    if (function != SiteId{})
+      set_line({{function}});
+    else
+      set_line(site != SiteId{} || is_own_code ? SiteChoice{{site}, is_own_code} : SiteChoice{});
   }
   Q_EMIT changed();
 }

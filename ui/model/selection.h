@@ -15,7 +15,7 @@ struct Pick {
   Item item;
 };
 
-/// The calls from some sites, or the own code that follows those.
+/// The calls from some sites with the own code in those, or else the own code that follows those.
 struct SiteChoice {
   std::vector<SiteId> sites;  ///< The first is the one to show.
   bool is_own_code = false;

@@ -90,6 +90,7 @@ LaunchForm::LaunchForm(WindowModel& model)
       cold_(named(new QCheckBox("Empty driver &caches"), "Empty caches")),
       calls_only_(named(new QCheckBox("Ca&lls only"), "Calls only")),
       no_stacks_(named(new QCheckBox("No stac&ks"), "No stacks")),
+      no_samples_(named(new QCheckBox("No samples"), "No samples")),
       status_(named(line_label(), "Program status")),
       run_(new RunButton("Run program")) {
   const QSettings settings = open_settings();
@@ -100,13 +101,14 @@ LaunchForm::LaunchForm(WindowModel& model)
   cold_->setChecked(settings.value("program/cold").toBool());
   calls_only_->setChecked(settings.value("program/calls_only").toBool());
   no_stacks_->setChecked(settings.value("program/no_stacks").toBool());
+  no_samples_->setChecked(settings.value("program/no_samples").toBool());
   lay_out();
   show_state();
   for (QLineEdit* field : {program_, arguments_, folder_, environment_, input_}) {
     connect(field, &QLineEdit::returnPressed, this, &LaunchForm::start);
     connect(field, &QLineEdit::textChanged, this, &LaunchForm::edited);
   }
-  for (QCheckBox* box : {cold_, calls_only_, no_stacks_})
+  for (QCheckBox* box : {cold_, calls_only_, no_stacks_, no_samples_})
     connect(box, &QCheckBox::clicked, this, &LaunchForm::edited);
   connect(this, &LaunchForm::edited, this, &LaunchForm::show_state);
   connect(run_, &RunButton::run_asked, this, &LaunchForm::start);
@@ -147,6 +149,8 @@ void LaunchForm::lay_out() {
   add(*surroundings, "Env&ironment", environment_, "NAME=value OTHER=value");
   surroundings->addWidget(calls_only_);
   surroundings->addWidget(no_stacks_);
+  surroundings->addWidget(no_samples_);
+  no_samples_->setToolTip("Takes no samples, and so names no function of your own code.");
   no_stacks_->setToolTip(
       "Records no call stacks, which slows the program less but finds no lines and no loops.");
   cold_->setToolTip("Shows what a first run costs. Your own caches are left alone.");
@@ -166,7 +170,7 @@ void LaunchForm::lay_out() {
 
 void LaunchForm::unfold_what_is_set() {
   if (!folder_->text().isEmpty() || !input_->text().isEmpty() || calls_only_->isChecked() ||
-      no_stacks_->isChecked())
+      no_stacks_->isChecked() || no_samples_->isChecked())
     fold_->setChecked(true);
 }
 
@@ -188,8 +192,9 @@ void LaunchForm::start() {
 }
 
 QVariantList LaunchForm::fields() const {
-  return {program_->text(), arguments_->text(), folder_->text(),          environment_->text(),
-          input_->text(),   cold_->isChecked(), calls_only_->isChecked(), no_stacks_->isChecked()};
+  return {program_->text(),         arguments_->text(),      folder_->text(),
+          environment_->text(),     input_->text(),          cold_->isChecked(),
+          calls_only_->isChecked(), no_stacks_->isChecked(), no_samples_->isChecked()};
 }
 
 bool LaunchForm::has_changed() const {
@@ -215,6 +220,8 @@ void LaunchForm::show_opened() {
   cold_->setChecked(recording.run->start == Start::cold);
   calls_only_->setChecked(program->is_calls_only);
   no_stacks_->setChecked(program->stacks == Program::Stacks::off);
+  no_samples_->setChecked(program->sampling == Program::Sampling::off &&
+                          program->stacks == Program::Stacks::on);
   unfold_what_is_set();
 }
 
@@ -237,6 +244,7 @@ Launch LaunchForm::launch() const {
   Launch launch{.program = {{}, path_in(*folder_), calls_only_->isChecked()},
                 .is_cold = cold_->isChecked(),
                 .wants_stacks = !no_stacks_->isChecked(),
+                .wants_samples = !no_samples_->isChecked(),
                 .input = path_in(*input_)};
   if (names_one_file()) {
     launch.program.arguments = {path_in(*program_)};
@@ -267,6 +275,7 @@ void LaunchForm::remember() const {
   settings.setValue("program/cold", cold_->isChecked());
   settings.setValue("program/calls_only", calls_only_->isChecked());
   settings.setValue("program/no_stacks", no_stacks_->isChecked());
+  settings.setValue("program/no_samples", no_samples_->isChecked());
 }
 
 }  // namespace cltare

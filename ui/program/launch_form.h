@@ -48,6 +48,7 @@ class LaunchForm : public Card {
   QCheckBox* cold_;
   QCheckBox* calls_only_;
   QCheckBox* no_stacks_;
+  QCheckBox* no_samples_;
   QPushButton* fold_ = nullptr;
   QLabel* status_;
   RunButton* run_;

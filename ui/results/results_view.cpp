@@ -6,6 +6,7 @@
 
 #include "ui/budget/budget_charts.h"
 #include "ui/charts/iterations_chart.h"
+#include "ui/code/flame_view.h"
 #include "ui/code/program_tabs.h"
 #include "ui/common/controls.h"
 #include "ui/common/figure_row.h"
@@ -61,8 +62,9 @@ void ResultsView::connect_lines() {
             if (!sites.empty() && program_tabs_ != nullptr) program_tabs_->turn_to_code();
           });
   if (program_tabs_ == nullptr) return;
-  connect(program_tabs_, &ProgramTabs::line_chosen, this,
-          [this](const SiteChoice& line) { timeline_->find_line(line); });
+  connect(program_tabs_, &ProgramTabs::line_chosen, this, [this](const SiteChoice& line) {
+    line.sites.empty() ? selection_.choose_line(line) : timeline_->find_line(line);
+  });
   connect(program_tabs_, &ProgramTabs::failed, this, &ResultsView::failed);
   connect(&selection_, &SelectionModel::line_changed, this, [this] {
     const SiteChoice& line = selection_.selection().line;
@@ -94,12 +96,21 @@ void ResultsView::make_tabs(FileActions& files, QWidget* output) {
   connect(tabs_, &QTabWidget::currentChanged, this, [this, scales] {
     const QWidget* front = tabs_->currentWidget();
     for (QAbstractButton* button : scales->buttons()) button->setVisible(front == bars_);
-    export_tab_->setVisible(front == bars_ || front->isAncestorOf(iterations_));
+    export_tab_->setVisible(front == bars_ || front->isAncestorOf(iterations_) ||
+                            flames_in_front() != nullptr);
   });
   connect(export_tab_, &ExportButtons::asked, this, [this, &files](Destination to) {
-    files.export_picture(to, tabs_->currentWidget() == bars_ ? budget_picture(shown_, bar_groups(), scale_)
-                                                             : iterations_picture(shown_));
+    if (const FlameView* flames = flames_in_front()) {
+      files.export_picture(to, flame_picture(*shown_.current, flames->flames(), selected_bars_.has_value()));
+    } else {
+      files.export_picture(to, tabs_->currentWidget() == bars_ ? budget_picture(shown_, bar_groups(), scale_)
+                                                               : iterations_picture(shown_));
+    }
   });
+}
+
+const FlameView* ResultsView::flames_in_front() const {
+  return program_tabs_ != nullptr ? program_tabs_->flames_in_front() : nullptr;
 }
 
 void ResultsView::show_run(const Shown& shown, Manner manner) {

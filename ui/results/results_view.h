@@ -16,6 +16,7 @@ class ExportButtons;
 class FigureRow;
 class FileActions;
 class IterationsChart;
+class FlameView;
 class ProgramTabs;
 class TimelinePanel;
 class TotalsView;
@@ -50,6 +51,7 @@ class ResultsView : public QWidget {
  private:
   void make_tabs(FileActions& files, QWidget* output);
   [[nodiscard]] std::vector<BarGroup> bar_groups() const;
+  [[nodiscard]] const FlameView* flames_in_front() const;
   void show_range();
   void show_totals(const Totals& totals, bool holds_axes);
   void connect_lines();

@@ -5,6 +5,7 @@
 
 #include "core/model/result_code.h"
 #include "core/model/text.h"
+#include "core/report/sample_words.h"
 #include "core/report/site_words.h"
 #include "ui/model/selection.h"
 
@@ -29,10 +30,30 @@ std::string region_name(const Snapshot& run, const Region& region) {
   return "loop × " + grouped(loop.count()) + ", from " + site_name(run.analysis.sites, loop.site);
 }
 
+std::string own_code_name(const Snapshot& run, const Lane& lane, const Item& item) {
+  if (item.activity.category != Category::host)
+    return item.activity.inferred ? "cleaning up" : "loading the drivers";
+  if (const StretchName name = function_of(run.analysis, lane, item); name.site != SiteId{})
+    return function_label(run.analysis.sites, name.site) + (2 * name.share < 1 ? " and others" : "");
+  const SiteId site = site_of(run.analysis, lane, item);
+  return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
+}
+
 /// Whether the thread ran, which its next call tells.
-void add_own_code_details(Details& details, const Snapshot& run, Interval pause) {
+void add_own_code_details(Details& details, const Snapshot& run, const Lane& lane, const Item& item) {
+  const Interval pause = item.activity.span;
+  if (item.activity.category != Category::host) {
+    details.push_back({"Counts as", segment_name(item.activity.category, item.activity.inferred)});
+    return;
+  }
+  const StretchName name = function_of(run.analysis, lane, item);
+  if (name.site != SiteId{}) {
+    details.push_back({"In that function",
+                       format_percent(name.share) + (name.is_usual ? " of all such stretches" : " of it")});
+    details.push_back({"Its hottest line", site_name(run.analysis.sites, name.site)});
+  }
   const auto next = std::ranges::equal_range(run.analysis.timing.calls.all(), pause.end, {}, &Call::begin);
-  if (!next.empty() && next.front().asleep_us != unknown_sleep) {
+  if (!next.empty() && next.front().asleep_us != unknown_sleep && (name.site == SiteId{} || name.is_usual)) {
     const Nanos asleep = std::min(next.front().asleep_us * microsecond, pause.length());
     details.push_back({"Running for", format_percent(1 - fraction(asleep, pause.length())) + " of it"});
     details.push_back({"Until", printable(run.recording.name(next.front().name))});
@@ -55,8 +76,7 @@ void add_call_details(Details& details, const Snapshot& run, const Lane& lane, c
         {"Stands for", grouped(polling->calls) + " calls in " + format_duration(polling->end - call.begin)});
   if (call.result != 0) details.push_back({"Failed with", describe_result(call.result)});
   if (lane.device != no_device) return;
-  details.push_back({"Thread", std::to_string(static_cast<std::size_t>(call.thread)) + ", in process " +
-                                   std::to_string(run.recording.process_of(call))});
+  details.push_back({"Made by", thread_name(run.analysed(), call.thread)});
 }
 
 void add_command_details(Details& details, const Snapshot& run, const PlacedCommand& command) {
@@ -89,11 +109,18 @@ std::string lane_name(const Snapshot& run, const Lane& lane) {
   return is_plain_cpu(run, lane) ? "cores" : "calls";
 }
 
+std::string row_name(const Snapshot& run, const Lane& lane, std::size_t row) {
+  const std::optional<std::uint32_t> process =
+      row < lane.processes.size() ? lane.processes[row] : std::nullopt;
+  return process && run.analysis.processes.size() > 1 ? process_name(run.analysed(), *process) : "";
+}
+
 std::string describe_lane(const Snapshot& run, const Lane& lane) {
   constexpr auto meanings = word_list(
       "The run's steps and loops. Those on grey are left out of every budget. Zoom in to see a dashed line "
       "where each iteration of a loop begins.",
-      "Each thread's time outside OpenCL, where it lasts 20 µs or more.",
+      "Each thread's time outside OpenCL, where it lasts 20 µs or more, named after the function that has "
+      "most of it.",
       "OpenCL calls, with a row for each thread that makes them at the same time.",
       "How long the command that starts next has been waiting.",
       "The commands that the device runs, with a row for each at the same time.");
@@ -129,10 +156,7 @@ std::string describe_crowd(const Summary& column) {
 
 std::string item_name(const Snapshot& run, const Lane& lane, const Item& item) {
   if (lane.kind == Lane::Kind::regions) return region_name(run, run.analysis.outline[item.source]);
-  if (lane.kind == Lane::Kind::own_code) {
-    const SiteId site = site_of(run.analysis, lane, item);
-    return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
-  }
+  if (lane.kind == Lane::Kind::own_code) return own_code_name(run, lane, item);
   if (lane.kind == Lane::Kind::calls) return printable(run.recording.name(call_of(run, lane, item)->name));
   return printable(command_name(run.recording, *command_of(run, lane, item).value().record));
 }
@@ -148,7 +172,7 @@ std::vector<Detail> details_of(const Snapshot& run, const Lane& lane, const Item
     details.push_back({"Time", length + (is_left_out ? ", left out of every budget" : "")});
     if (const auto parent = lane.is_of_phases() ? run.analysis.outline[item.source].parent : std::nullopt)
       details.push_back({"Within", region_name(run, run.analysis.outline[*parent])});
-    if (lane.kind == Lane::Kind::own_code) add_own_code_details(details, run, activity.span);
+    if (lane.kind == Lane::Kind::own_code) add_own_code_details(details, run, lane, item);
     return details;
   }
   if (const SiteId site = site_of(run.analysis, lane, item); site != SiteId{})

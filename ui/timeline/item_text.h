@@ -8,7 +8,9 @@
 namespace cltare {
 
 std::string lane_name(const Snapshot& run, const Lane& lane);
-/// For a tooltip on that name.
+/// Its process, if there are several and the row has only one.
+std::string row_name(const Snapshot& run, const Lane& lane, std::size_t row);
+/// For a tooltip on the lane's name.
 std::string describe_lane(const Snapshot& run, const Lane& lane);
 /// For the row that stands for `count` more.
 std::string describe_folded(const Lane& lane, std::size_t count);

@@ -50,6 +50,12 @@ Viewport viewport_in(const QWidget& widget, const Excerpt& excerpt) {
   int names = 0;
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device)
     names = std::max(names, bold_metrics.horizontalAdvance(to_qt(recording.device_name(device))));
+  for (const Lane& lane : excerpt.run->lanes) {
+    for (std::size_t row = 0; row < slots_of(lane); ++row) {
+      if (const std::string name = row_name(*excerpt.run, lane, row); !name.empty())
+        names = std::max(names, metrics.horizontalAdvance(to_qt(name + "code")));
+    }
+  }
   const double gutter =
       std::max(std::min(names, widget.width() / 6) + metrics.horizontalAdvance("queued") + 18,
                metrics.horizontalAdvance("from 00.000000 s") + 6);
@@ -214,12 +220,17 @@ void TimelinePainter::paint_names(QPainter& painter, std::size_t lane) const {
   const QString name = to_qt(lane_name(run_, run_.lanes[lane]));
   painter.setPen(palette_.color(role::quiet));
   painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, name);
+  const int room = static_cast<int>(place.width()) - metrics_.horizontalAdvance(name) - 6;
+  painter.setPen(palette_.color(QPalette::Text));
+  for (std::size_t slot = 0; slot < std::min(bands_[lane].slots, most_rows); ++slot) {
+    painter.drawText(place.translated(0, slot_box(lane, slot).top() - first.top()),
+                     Qt::AlignVCenter | Qt::TextDontClip,
+                     elided(to_qt(row_name(run_, run_.lanes[lane], slot)), metrics_, room));
+  }
   if (!begins_device(run_, lane)) return;
   const double rule = std::round((first.top() + slot_box(lane - 1, bands_[lane - 1].slots - 1).bottom()) / 2);
   painter.fillRect(QRectF(0, rule, area_.width(), 1), faint(palette_, 0.1));
   painter.setFont(bold(font_));
-  painter.setPen(palette_.color(QPalette::Text));
-  const int room = static_cast<int>(place.width()) - metrics_.horizontalAdvance(name) - 6;
   painter.drawText(
       place, Qt::AlignVCenter | Qt::TextDontClip,
       elided(to_qt(run_.recording.device_name(run_.lanes[lane].device)), painter.fontMetrics(), room));

@@ -11,12 +11,15 @@ std::string segment_name(Category category, bool inferred) {
   std::string name(category == Category::host ? "own code" : word(category));
   if (!inferred) return name;
   if (category == Category::host) return "tracing";
+  if (category == Category::startup) return "clean-up (inferred)";
   return (category == Category::compile ? "hidden " : "") + name + " (inferred)";
 }
 
 std::string_view segment_meaning(Category category, bool inferred) {
   if (!inferred) return meaning(category);
   if (category == Category::host) return "cltare's own checks, between the calls";
+  if (category == Category::startup)
+    return "of the drivers and the system, once the program's own code has ended";
   if (category == Category::compile) return "in a first launch, or a query for binaries";
   return category == Category::compute ? "command buffers, of which only the end is timed"
                                        : "in the launch that first uses a buffer";

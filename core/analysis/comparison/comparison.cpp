@@ -40,6 +40,24 @@ Change change_between(Change::Kind kind, const std::string& name, const Measure&
   return change;
 }
 
+/// A function's time has the error of counting samples, on top of the noise of the whole.
+void judge_functions(Comparison& comparison) {
+  constexpr double least_noise = 0.1;
+  constexpr double noise_of_one_run = 0.25;
+  const Change whole = comparison.judged();
+  const double share =
+      whole.noise ? std::clamp(fraction(*whole.noise, whole.before), least_noise, 1.0) : noise_of_one_run;
+  for (Change& change : comparison.changes) {
+    if (change.kind != function) continue;
+    // One with too few samples has no time at all.
+    const auto longer = static_cast<double>(std::max(change.before, change.after));
+    const auto shorter = static_cast<double>(std::min(change.before, change.after));
+    change.noise = static_cast<Nanos>(share * shorter + 3 * std::sqrt((longer + shorter) * sampling_period)) +
+                   least_trusted_samples * sampling_period;
+    change.significant = std::abs(change.after - change.before) > *change.noise;
+  }
+}
+
 /// A trace's change is real if half of it is due to a count.
 void judge_by_counts(std::vector<Change>& changes) {
   for (Change& whole : changes) {
@@ -158,6 +176,7 @@ std::vector<Circumstance> circumstances_of(const Recording& recording, std::span
   if (const Program* program = recording.program()) {
     all = {{"command", format_command_line(*program)},
            {"traced", program->is_calls_only ? "calls only" : "calls and commands"},
+           {"samples", recording.is_sampled() ? "taken" : "none"},
            {"recorded",
             program->is_recorded_in_part()
                 ? "from " + format_duration(program->records_after) +
@@ -227,6 +246,7 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   if (!are_traces) return comparison;
   comparison.has_repeats = before.recording.repeats.size() + after.recording.repeats.size() > 2;
   judge_by_counts(comparison.changes);
+  judge_functions(comparison);
   if (before.recording.gaps().empty() && after.recording.gaps().empty())
     add_counts(comparison, before.recording, after.recording);
   return comparison;

@@ -7,7 +7,7 @@
 namespace cltare {
 
 struct Change {
-  enum class Kind : std::uint8_t { wall, category, kernel, call };
+  enum class Kind : std::uint8_t { wall, category, kernel, call, function };
 
   Kind kind = Kind::wall;
   std::string name;
@@ -24,7 +24,7 @@ struct Change {
   }
 };
 constexpr auto words_of(Change::Kind /*tag*/) {
-  return word_list("wall", "category", "kernel", "call");
+  return word_list("wall", "category", "kernel", "call", "function");
 }
 
 // The names of a trace's wall time without loading drivers and compiling, and of that time for each unit of

@@ -97,9 +97,9 @@ double share_to_set_aside(Category start_up, const AnalysedRun& run, const Analy
   const auto calls_in = [&](const AnalysedRun& one) {
     std::int64_t count = 0;
     for (const Total& total : one.analysis.calls) {
-      const FunctionInfo& function = function_info(total.name);
-      const bool counts = function.role == FunctionRole::make || function.role == FunctionRole::build;
-      if (function.category == start_up && counts) count += total.count;
+      const FunctionInfo& info = function_info(total.name);
+      const bool counts = info.role == FunctionRole::make || info.role == FunctionRole::build;
+      if (info.category == start_up && counts) count += total.count;
     }
     return count;
   };
@@ -115,7 +115,25 @@ Measure measure_runs(const AnalysedRun& run, const auto& time_of) {
   return measure;
 }
 
-/// The drivers load before the first call, where they can't be told from the program's own code.
+void add_functions(Measures& measures, const Analysis& analysis) {
+  for (const FunctionTotal& one : total_functions(analysis.sites, analysis.samples)) {
+    Nanos& time = measures[{function, analysis.sites.function_name(one.site)}].time;
+    time = bounded_sum(time, one.charged);
+  }
+}
+
+/// Only samples tell the drivers' loading and cleaning up from own code, so only two sampled runs can leave
+/// those out.
+double share_of_startup_in_both(const AnalysedRun& run, const AnalysedRun& other) {
+  Nanos between_calls = 0;
+  for (const Interlude& one : run.analysis.host.interludes) {
+    if (!one.is_tracing() && !other.recording.is_sampled())
+      between_calls = bounded_sum(between_calls, one.activity.span.length());
+  }
+  return std::max(0.0, 1 - fraction(between_calls, run.analysis.total.overall[Category::startup]));
+}
+
+/// Libraries load before the first call, from the disk or from its cache.
 Nanos noise_of_loading(const AnalysedRun& run) {
   constexpr Nanos longest_loading = 100 * millisecond;
   const Program& program = *run.recording.program();
@@ -147,6 +165,7 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
   const Budget whole = run.analysis.total.overall.without_tracing();
   add_categories(measures, whole);
   add_totals(measures, run);
+  if (run.recording.is_sampled() && other.recording.is_sampled()) add_functions(measures, run.analysis);
   const std::vector<Nanos> progress = add_progress(measures, run, step_ends(run, other));
   const auto add_wall = [&](std::string_view name, Measure measure) -> Measure& {
     measure.progress = progress;
@@ -156,7 +175,8 @@ Measures measures_of_trace(const AnalysedRun& run, const AnalysedRun& other) {
   add_wall("total", measure_runs(run, [](const Repeat& one) { return one.wall - one.tracing; })).time =
       whole.wall();
 
-  const double of_startup = share_to_set_aside(Category::startup, run, other);
+  const double of_startup =
+      share_to_set_aside(Category::startup, run, other) * share_of_startup_in_both(run, other);
   const double of_compile = share_to_set_aside(Category::compile, run, other);
   const auto set_aside = [&](const Repeat& one) {
     return std::min(one.wall,

@@ -292,7 +292,18 @@ struct HostBound {
   Nanos asleep = 0;
   Nanos period = 0;  ///< From one pause to the next, where those set the pace.
   Nanos headroom = 0;
-  bool is_seen = false;  ///< The system told what the thread waited for.
+  std::optional<Sample::State> waits_for;  ///< Where the system told that.
+
+  /// One that has much of the idle time.
+  struct Function {
+    enum class When : std::uint8_t { any, before_kernels, after_kernels };
+
+    SiteId site{};  ///< Its hottest line.
+    Nanos time = 0;
+    When when = When::any;
+    bool is_helpers = false;
+  };
+  std::vector<Function> functions;  ///< The longest first.
 };
 constexpr auto words_of(HostBound::Cause /*tag*/) {
   return word_list("asleep", "taking-turns", "own-work", "many-calls", "paced", "input");

@@ -220,11 +220,11 @@ std::optional<Finding> costly_first(const ProfiledRun& run, const Repeated& regi
   if (2 * (first.wall() - region.later.spread.high) < extra) return std::nullopt;
   finding.proposals = {{cause == Category::compile ? Remedy::keep_cache : Remedy::warm_up}};
   finding.saving.reset();
-  finding.sites = Blame(analysis)
-                      .add(total_sites(run.recording, analysis.timing, analysis.activities, analysis.sites,
-                                       finding.place),
-                           {cause})
-                      .sites();
+  finding.sites =
+      Blame(analysis)
+          .add(total_sites(run.recording, analysis, analysis.activities, analysis.sites, finding.place),
+               {cause})
+          .sites();
   if (finding.sites.empty()) finding.sites = listed(region.loop->site);
   return finding;
 }

@@ -16,6 +16,10 @@ constexpr double least_idle_share = 0.2;
 /// Every program takes a while to start and to end.
 constexpr Nanos least_time_outside_work = second;
 constexpr double least_share_outside_work = 0.5;
+/// Less will do where samples show that it is the program's work, and no part of starting.
+constexpr Nanos least_named_time = 500 * millisecond;
+constexpr double least_named_share = 0.25;
+constexpr double least_function_share_of_idle = 0.15;
 constexpr std::int64_t least_turns = 5;
 /// A shorter pause is the cost of making the next call, in a binding or a library.
 constexpr Nanos shortest_own_work = 100 * microsecond;
@@ -54,9 +58,42 @@ const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
       rows, {}, [](const OwnCode& row) { return row.device_idle / (row.count > 1 ? 1 : 2); });
 }
 
-/// Whether the thread ran for too little of the stretch to explain the devices' idle time.
+/// Whether the thread and its helpers had too little to do in the stretch to explain the devices' idle time.
 bool is_mostly_sleep(const OwnCode& row) {
-  return 2 * (row.time - row.asleep) < row.device_idle;
+  const StateTimes states = row.states();
+  const Nanos idle =
+      Interval{bounded_sum(states.of_helpers, states[Sample::State::preempted]), row.asleep}.length();
+  return 2 * (row.time - idle) < row.device_idle;
+}
+
+/// Each stretch counts as far as the devices idled in it. Threads can do that side by side.
+std::vector<HostBound::Function> busiest_functions(const Profile& analysis, const std::vector<OwnCode>& rows,
+                                                   Nanos idle) {
+  constexpr std::size_t most = 3;
+  Nanos all_idle = idle;
+  for (Nanos sum = 0; const OwnCode& row : rows)
+    all_idle = std::max(all_idle, sum = bounded_sum(sum, row.device_idle));
+  std::vector<SampleTotal> samples;
+  for (const OwnCode& row : rows) {
+    const double share = std::min(fraction(row.device_idle, row.time), 1.0) * fraction(idle, all_idle);
+    for (SampleTotal one : row.samples) {
+      one.time = static_cast<Nanos>(share * static_cast<double>(one.time));
+      samples.push_back(one);
+    }
+  }
+  const Interval work = span_of_commands(analysis.timing, true);
+  std::vector<HostBound::Function> functions;
+  for (const Charge& one : charge_functions(analysis.sites, samples)) {
+    using enum HostBound::Function::When;
+    const Nanos time = one.times.all();
+    if (functions.size() == most || fraction(time, idle) < least_function_share_of_idle) break;
+    // A sample reaches back by a period.
+    const bool is_after = one.extent.begin + sampling_period >= work.end;
+    functions.push_back({one.site(), time,
+                         one.extent.end <= work.begin ? before_kernels : (is_after ? after_kernels : any),
+                         one.times.of_helpers > time / 2});
+  }
+  return functions;
 }
 
 const Pauses* pauses_after(const Profile& analysis, SiteId site) {
@@ -116,7 +153,7 @@ Finding with_busiest_line(const Profile& analysis, const std::vector<OwnCode>& r
 void explain_pauses(const ProfiledRun& run, const std::vector<OwnCode>& rows, Finding& finding) {
   auto& seen = std::get<HostBound>(finding.evidence);
   const Pauses* pauses = pauses_after(run.analysis, seen.from);
-  seen.is_seen = pauses != nullptr && (pauses->is_seen || pauses->polls);
+  if (pauses != nullptr) seen.waits_for = pauses->polls ? Sample::State::sleep : pauses->seen;
   if (pauses != nullptr && pauses->kind == Pauses::Kind::nap) {
     finding.proposals = {{Remedy::remove_sleep,
                           {without_sleep(run, rows, finding.place, pauses->polls)},
@@ -134,6 +171,22 @@ void explain_pauses(const ProfiledRun& run, const std::vector<OwnCode>& rows, Fi
   seen.headroom = std::min(seen.headroom, pauses->length);
 }
 
+/// Where the remedy is to speed the code up, its hottest line is the one to change.
+Finding with_functions(const Profile& analysis, const std::vector<OwnCode>& rows, Finding finding) {
+  auto& seen = std::get<HostBound>(finding.evidence);
+  seen.functions = busiest_functions(analysis, rows, seen.idle);
+  const bool leads = finding.remedy() == Remedy::speed_up_own_code;
+  for (std::size_t index = 0; index < seen.functions.size(); ++index) {
+    const SiteId site = seen.functions[index].site;
+    if (analysis.sites[site].frame->line > 0)
+      finding.sites.insert(
+          leads ? finding.sites.begin() + static_cast<std::ptrdiff_t>(std::min(index, finding.sites.size()))
+                : finding.sites.end(),
+          site);
+  }
+  return finding;
+}
+
 std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos least_time,
                                    double least_share) {
   const auto& [recording, analysis] = run;
@@ -147,8 +200,7 @@ std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos
   const bool is_large_with_launches =
       is_large(idle, least_share / 2) && is_large(idle + budget[launch] + budget[sync], 1.5 * least_share);
   if (idle < least_time || !(is_large(idle, least_share) || is_large_with_launches)) return std::nullopt;
-  std::vector<OwnCode> rows =
-      total_own_code(recording, analysis.timing, analysis.activities, analysis.sites, place);
+  std::vector<OwnCode> rows = total_own_code(recording, analysis, analysis.activities, analysis.sites, place);
   for (OwnCode& row : rows) {
     row.time -= row.tracing;
     row.device_idle = Interval{row.tracing, row.device_idle}.length();
@@ -182,23 +234,41 @@ std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos
   if (!is_large(idle, least_share)) return std::nullopt;
   if (seen.cause == HostBound::Cause::asleep) {
     explain_pauses(run, rows, finding);
-    return finding;
-  }
-  if (const auto step = host_step_on_device(run, finding.sites))
+  } else if (const auto step = host_step_on_device(run, finding.sites)) {
     finding.proposals.insert(finding.proposals.begin(), *step);
+  }
   if (seen.cause == HostBound::Cause::taking_turns)
     finding.proposals.insert(finding.proposals.begin(), {Remedy::overlap, running_ahead(run, place)});
-  return finding;
+  return with_functions(analysis, rows, std::move(finding));
+}
+
+/// Of a stretch outside the work, if its code is known and is a good part of the run.
+std::optional<Finding> busy_within(const ProfiledRun& run, Interval place) {
+  const auto least_time =
+      std::max(least_named_time,
+               static_cast<Nanos>(least_named_share * static_cast<double>(run.analysis.total.span.length())));
+  std::optional<Finding> found = idle_within(run, place, least_time, least_named_share);
+  const auto* seen = found ? std::get_if<HostBound>(&found->evidence) : nullptr;
+  return seen != nullptr && seen->cause == HostBound::Cause::own_work && !seen->functions.empty()
+             ? found
+             : std::nullopt;
 }
 
 void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
   const Profile& analysis = run.analysis;
   if (analysis.total.overall[compute] == 0 || !knows_idle_time(analysis.timing)) return;
   const Interval work = overlap(span_of_commands(analysis.timing, true), analysis.total.span);
-  std::optional<Finding> found = idle_within(run, work, least_idle_time, least_idle_share);
-  if (!found)
-    found = idle_within(run, analysis.total.span, least_time_outside_work, least_share_outside_work);
-  if (found) findings.push_back(*found);
+  const Interval all = analysis.total.span;
+  const auto add = [&](const std::optional<Finding>& found) {
+    if (found) findings.push_back(*found);
+    return found.has_value();
+  };
+  if (add(idle_within(run, work, least_idle_time, least_idle_share))) {
+    add(busy_within(run, {all.begin, work.begin}));
+    add(busy_within(run, {work.end, all.end}));
+  } else if (!add(idle_within(run, all, least_time_outside_work, least_share_outside_work))) {
+    add(busy_within(run, all));
+  }
 }
 
 void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {

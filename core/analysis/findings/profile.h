@@ -11,6 +11,7 @@
 #include "core/analysis/sites/own_code.h"
 #include "core/analysis/sites/own_timing.h"
 #include "core/analysis/sites/pauses.h"
+#include "core/analysis/sites/processes.h"
 #include "core/analysis/sites/site_totals.h"
 
 namespace cltare {
@@ -21,6 +22,7 @@ struct Totals {
   std::vector<Total> kernels;
   SiteTotals by_site;
   std::vector<OwnCode> own_code;
+  std::vector<SampleTotal> samples;
 };
 
 struct Profile : Graph, Totals {
@@ -38,6 +40,7 @@ struct Profile : Graph, Totals {
   bool has_main_loop = false;  ///< The first of those stands for the program.
   std::optional<OwnTiming> own_timing;
   std::vector<Pauses> pauses;
+  std::vector<ProcessTotal> processes;
   std::optional<BlockedRead> blocked_read;
 
   Prices prices;

@@ -6,7 +6,8 @@ namespace cltare {
 
 Graph make_graph(const Recording& recording) {
   Graph graph{time_commands(recording)};
-  graph.order = find_order(recording, graph.timing);
+  graph.host = find_host_threads(recording, graph.timing.calls);
+  graph.order = find_order(recording, graph.host, graph.timing);
   for (std::size_t device = 0; device < recording.devices.size(); ++device) {
     if (recording.devices[device].type != DeviceType::host)
       infer_launch_stalls(recording.devices[device], graph.timing.devices[device]);

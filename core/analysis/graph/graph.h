@@ -9,6 +9,7 @@ namespace cltare {
 
 struct Graph {
   Timing timing;  ///< Its commands also say when they were ready, and which stalled.
+  HostThreads host;
   Order order;
   DataFlow data;
 };

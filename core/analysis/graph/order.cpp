@@ -212,7 +212,20 @@ bool may_have_woken(const Recording& recording, const Progress& other, const Cal
   return (is_own || latest == last) && (is_first_call || call.begin - latest->end <= longest_delay);
 }
 
-std::vector<Wake> infer_wakes(const Recording& recording, std::span<const Call> calls) {
+/// Several sleeps could be a look at a flag after each.
+bool needed_no_waking(const HostThread& thread, Interval pause) {
+  Nanos on_its_own = 0;
+  Nanos longest_sleep = 0;
+  for (const auto& [span, sample, is_helpers] : thread.times_within(pause)) {
+    if (sample->state == Sample::State::sleep) longest_sleep = std::max(longest_sleep, span.length());
+    if (sample->state <= Sample::State::preempted && !is_helpers)
+      on_its_own = bounded_sum(on_its_own, span.length());
+  }
+  return 2 * bounded_sum(on_its_own, longest_sleep) > pause.length();
+}
+
+std::vector<Wake> infer_wakes(const Recording& recording, const HostThreads& host,
+                              std::span<const Call> calls) {
   constexpr std::size_t most_awaited = 64;
   if (recording.threads.size() < 2) return {};
   std::vector<Progress> threads(recording.threads.size() + 1);
@@ -226,7 +239,9 @@ std::vector<Wake> infer_wakes(const Recording& recording, std::span<const Call> 
     const Interval pause{before != nullptr ? before->end : 0, call.begin};
     const bool has_run = recording.stacks_asked() == Program::Stacks::on && call.asleep_us != unknown_sleep &&
                          2 * Nanos{call.asleep_us} * microsecond < pause.length();
-    if (before != nullptr && (pause.length() < long_pause || has_run)) continue;
+    if (before != nullptr && (pause.length() < long_pause || has_run ||
+                              needed_no_waking(host.by_slot[recording.thread_slot(call.thread)], pause)))
+      continue;
     const std::size_t earlier = wakes.size();
     for (const Progress& other : threads) {
       if (wakes.size() - earlier < most_awaited && may_have_woken(recording, other, call, pause))
@@ -253,9 +268,9 @@ Awaited Order::times_of(Node node, const Recording& recording, const Timing& tim
   return times;
 }
 
-Order find_order(const Recording& recording, Timing& timing) {
+Order find_order(const Recording& recording, const HostThreads& host, Timing& timing) {
   Order order = OrderMaker(recording, timing).make();
-  order.wakes = infer_wakes(recording, timing.calls.all());
+  order.wakes = infer_wakes(recording, host, timing.calls.all());
   return order;
 }
 

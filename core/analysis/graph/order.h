@@ -11,9 +11,10 @@
 // ready to run. It costs O(n log n), and O(n) for in-order queues without lists of events.
 //
 // What a thread waits for outside OpenCL leaves no record. It is inferred to have waited for another thread
-// if it wakes just after that one's call, or begins after it.
+// if it wakes just after that one's call, or begins after it, unless it was seen to sleep or to lack a core.
 #pragma once
 
+#include "core/analysis/graph/host_threads.h"
 #include "core/analysis/timing/timing.h"
 
 namespace cltare {
@@ -73,6 +74,6 @@ inline bool is_wait(const FunctionInfo& function, const Call& call) {
 }
 
 /// Also fills in when each of the timing's commands was ready.
-Order find_order(const Recording& recording, Timing& timing);
+Order find_order(const Recording& recording, const HostThreads& host, Timing& timing);
 
 }  // namespace cltare

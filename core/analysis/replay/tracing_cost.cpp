@@ -2,7 +2,7 @@
 // records, and of the rest only the total is known. So each of those records and each call's share of the
 // rest is a debt of its thread, which the pauses that follow pay off.
 #include "core/analysis/replay/tracing_cost.h"
-#include "core/analysis/sweep/sweep.h"
+#include "core/analysis/graph/host_threads.h"
 
 namespace cltare {
 namespace {

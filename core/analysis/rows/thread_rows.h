@@ -11,13 +11,14 @@ namespace cltare {
 struct ThreadRow {
   DeviceIndex device = no_device;  ///< Set if the row's thread serves only that device.
   SharedRow row;
+  std::optional<std::uint32_t> process;  ///< Set if all its threads are of that one.
 };
 
 /// Sorts the parts of calls into the timeline's rows. A device's own thread has a row to itself. Other
 /// threads share one if their calls don't overlap in time, as the programs of a script do.
 class ThreadRows {
  public:
-  /// `calls` are all of them, in the order in which their parts will be added.
+  /// Borrows the recording. `calls` are all of them, in the order in which their parts will be added.
   ThreadRows(const Recording& recording, std::span<const Call> calls);
 
   /// `name` is as for `Row::append`.
@@ -31,10 +32,12 @@ class ThreadRows {
   struct GrowingRow {
     DeviceIndex device = no_device;
     Row row;
+    std::optional<std::uint32_t> process;
   };
 
   void turn_to(const Call& call);
 
+  const Recording& recording_;
   std::map<ThreadId, Nanos> last_ends_;
   std::map<ThreadId, std::size_t> rows_by_thread_;
   std::vector<GrowingRow> rows_;  ///< The devices' own come first.

@@ -26,25 +26,40 @@ class BusyClock {
   Nanos before_ = 0;
 };
 
+/// Samples only estimate a time that is known exactly. But where many are missing, the others can't stand for
+/// them.
+void fit_samples(OwnCode& row) {
+  constexpr double least_coverage = 0.75;
+  const double coverage = fraction(row.states().all(), row.time - row.tracing);
+  if (coverage < least_coverage) return;
+  for (SampleTotal& one : row.samples)
+    one.time = static_cast<Nanos>(static_cast<double>(one.time) / coverage);
+}
+
 class GapCounter {
  public:
-  GapCounter(const Recording& recording, const Activities& activities, const SiteTable& sites, Interval range)
+  GapCounter(const Recording& recording, const HostThreads& host, const Activities& activities,
+             const SiteTable& sites, Interval range)
       : recording_(recording),
         sites_(sites),
         range_(range),
         clock_(activities.together()),
-        threads_(recording.threads.size() + 1),
+        threads_(host.by_slot.size()),
         latest_rows_(sites.size(), no_index) {
-    for (const Detour& one : all_detours(recording))
-      threads_[recording.thread_slot(one.thread)].detours.push_back({one.begin, one.end});
-    for (OpenGap& thread : threads_) std::ranges::sort(thread.detours, std::greater{}, &Interval::begin);
+    for (std::size_t slot = 0; slot < threads_.size(); ++slot) {
+      const HostThread& thread = host.by_slot[slot];
+      OpenGap& gap = threads_[slot];
+      gap.times = thread.times;
+      gap.interludes = thread.interludes;
+      if (thread.life.end == 0) continue;
+      begin_gap(gap, {}, gap.last_end = within_range(thread.life.begin));
+      to_read_.emplace(gap.end_of_life = within_range(thread.life.end), &gap);
+    }
   }
 
   /// Takes every call in turn.
   void add(const Call& call) {
     OpenGap& gap = threads_[recording_.thread_slot(call.thread)];
-    // Only for the first thread is it known since when it has run.
-    if (!std::exchange(has_begun_, true)) begin_gap(gap, {}, range_.begin);
     if (gap.is_open) add_pause(gap, call.begin, call.asleep_us);
     gap.last_end = std::max(gap.last_end, call.end);
     const SiteId site = sites_.of(call);
@@ -55,11 +70,14 @@ class GapCounter {
   }
 
   std::vector<OwnCode> finish() && {
-    OpenGap& last = *std::ranges::max_element(
-        threads_, {}, [](const OpenGap& gap) { return std::pair(gap.is_open, gap.begin); });
-    if (last.so_far.from != SiteId{}) {
-      add_pause(last, range_.end, unknown_sleep);
-      end_gap(last, {}, range_.end);
+    for (OpenGap& gap : threads_) {
+      if (gap.so_far.from == SiteId{}) continue;
+      add_pause(gap, gap.end_of_life, unknown_sleep);
+      end_gap(gap, {}, gap.end_of_life);
+    }
+    for (const auto& [row, counter] : samples_) {
+      rows_[row].samples = counter.totals();
+      fit_samples(rows_[row]);
     }
     std::ranges::stable_sort(rows_, std::greater{}, &OwnCode::time);
     return std::move(rows_);
@@ -70,11 +88,17 @@ class GapCounter {
     bool is_open = false;
     OwnCode so_far;
     Nanos begin = 0;
-    Nanos busy_before = 0;  ///< The clock's reading at its begin.
-    Nanos last_end = 0;     ///< Of the thread's last call.
+    Nanos end_of_life = 0;
+    // The clock's readings at those two.
+    Nanos busy_before = 0;
+    Nanos busy_at_end = 0;
+    Nanos last_end = 0;  ///< Of the thread's last call.
     /// A folded run of calls tells of the sleep within it, and the pauses of that come after the record.
     Nanos sleep_to_come = 0;
-    std::vector<Interval> detours;  ///< The layer's on this thread that are yet to come, the latest first.
+    // Those of the thread that are yet to come.
+    std::span<const SampledTime> times;
+    std::span<const Interlude> interludes;
+    std::vector<SampledTime> taken;  ///< For this gap.
   };
 
   [[nodiscard]] Nanos within_range(Nanos time) const {
@@ -84,19 +108,50 @@ class GapCounter {
   void begin_gap(OpenGap& gap, SiteId site, Nanos time) {
     gap.is_open = true;
     gap.so_far = {.from = site, .count = 1};
+    gap.taken.clear();
     gap.begin = within_range(time);
     to_read_.emplace(gap.begin, &gap);
   }
 
-  void add_pause(OpenGap& gap, Nanos until, std::uint32_t asleep_us) const {
-    const Interval pause{gap.last_end > 0 ? gap.last_end : range_.begin, until};
-    const Nanos counted = overlap(pause, range_).length();
-    gap.so_far.time = bounded_sum(gap.so_far.time, counted);
-    for (; !gap.detours.empty() && gap.detours.back().begin < until; gap.detours.pop_back()) {
-      const Nanos length = overlap(gap.detours.back(), overlap(pause, range_)).length();
-      gap.so_far.tracing = std::min(gap.so_far.tracing + length, gap.so_far.time);
+  /// Gives how much of the pause is own code or the layer's.
+  static Nanos take_interludes(OpenGap& gap, Interval pause, Nanos until) {
+    Nanos counted = pause.length();
+    for (; !gap.interludes.empty() && gap.interludes[0].activity.span.begin < until;
+         gap.interludes = gap.interludes.subspan(1)) {
+      const Nanos length = std::min(overlap(gap.interludes[0].activity.span, pause).length(), counted);
+      if (gap.interludes[0].is_tracing())
+        gap.so_far.tracing = bounded_sum(gap.so_far.tracing, length);
+      else
+        counted -= length;
     }
-    if (asleep_us == unknown_sleep) gap.so_far.unmeasured = bounded_sum(gap.so_far.unmeasured, counted);
+    return counted;
+  }
+
+  /// Gives how long they say that the thread was off its core.
+  Nanos take_samples(OpenGap& gap, Nanos until) const {
+    Nanos off_core = 0;
+    for (; !gap.times.empty() && gap.times[0].span.begin < until; gap.times = gap.times.subspan(1)) {
+      SampledTime time = gap.times[0];
+      // A sample on a core is of the moment at its end.
+      if (time.span.end > until && until < range_.end) break;
+      time.span = overlap(time.span, range_);
+      if (!time.span.empty()) gap.taken.push_back(time);
+      if (time.is_helpers || !time.sample->is_on_core()) off_core = bounded_sum(off_core, time.span.length());
+    }
+    return off_core;
+  }
+
+  void add_pause(OpenGap& gap, Nanos until, std::uint32_t asleep_us) const {
+    const Interval pause{gap.last_end, until};
+    const Interval within = overlap(pause, range_);
+    const Nanos counted = take_interludes(gap, within, until);
+    const Nanos off_core = take_samples(gap, until);
+    gap.so_far.time = bounded_sum(gap.so_far.time, counted);
+    gap.so_far.tracing = std::min(gap.so_far.tracing, gap.so_far.time);
+    if (asleep_us == unknown_sleep) {
+      Nanos& part = recording_.is_sampled() ? gap.so_far.asleep : gap.so_far.unmeasured;
+      part = bounded_sum(part, recording_.is_sampled() ? std::min(off_core, counted) : counted);
+    }
     if (asleep_us == unknown_sleep || (asleep_us == 0 && gap.sleep_to_come == 0)) return;
     const Nanos told = asleep_us * microsecond;
     const Nanos asleep = std::min(told + gap.sleep_to_come, pause.length());
@@ -108,14 +163,18 @@ class GapCounter {
   void end_gap(OpenGap& gap, SiteId site, Nanos time) {
     const Nanos end = within_range(time);
     for (; !to_read_.empty() && to_read_.top().first <= end; to_read_.pop()) {
-      if (const auto [begin, open] = to_read_.top(); open->begin == begin)
-        open->busy_before = clock_.at(begin);
+      const auto [moment, open] = to_read_.top();
+      if (open->begin == moment) open->busy_before = clock_.at(moment);
+      if (open->end_of_life == moment) open->busy_at_end = clock_.at(moment);
     }
     OwnCode& found = gap.so_far;
     if (found.time == 0) return;
-    const Nanos busy = clock_.at(end) - gap.busy_before;
+    const Nanos busy = (site == SiteId{} ? gap.busy_at_end : clock_.at(end)) - gap.busy_before;
     found.device_idle = std::clamp<Nanos>(end - gap.begin - busy, 0, found.time);
-    row_of(found.from, site).add(found);
+    OwnCode& row = row_of(found.from, site);
+    row.add(found);
+    for (const auto& [span, sample, is_helpers] : gap.taken)
+      samples_[&row - rows_.data()].add(sites_, *sample, span, is_helpers);
   }
 
   OwnCode& row_of(SiteId from, SiteId to) {
@@ -132,30 +191,37 @@ class GapCounter {
   const SiteTable& sites_;
   Interval range_;
   BusyClock clock_;
-  bool has_begun_ = false;
   std::vector<OpenGap> threads_;  ///< By id.
   /// Calls come in the order of their begins, so the clock is read for a gap's begin only once it gets there.
   std::priority_queue<std::pair<Nanos, OpenGap*>, std::vector<std::pair<Nanos, OpenGap*>>, std::greater<>>
       to_read_;
   std::vector<OwnCode> rows_;
+  std::map<std::size_t, SampleCounter> samples_;  ///< By row.
   std::unordered_map<std::uint64_t, std::uint32_t> positions_;
   std::vector<std::uint32_t> latest_rows_;  ///< For each site, the row that last ended there.
 };
 
 }  // namespace
 
+StateTimes OwnCode::states() const {
+  StateTimes times;
+  for (const SampleTotal& one : samples) times.add(one);
+  return times;
+}
+
 void OwnCode::add(const OwnCode& more) {
+  samples.insert(samples.end(), more.samples.begin(), more.samples.end());
   count += more.count;
   for (const auto part :
        {&OwnCode::time, &OwnCode::asleep, &OwnCode::unmeasured, &OwnCode::tracing, &OwnCode::device_idle})
     this->*part = bounded_sum(this->*part, more.*part);
 }
 
-std::vector<OwnCode> total_own_code(const Recording& recording, const Timing& timing,
+std::vector<OwnCode> total_own_code(const Recording& recording, const Graph& graph,
                                     const Activities& activities, const SiteTable& sites, Interval range) {
   if (sites.size() == 1) return {};
-  GapCounter counter(recording, activities, sites, range);
-  for (const Call& call : timing.calls.all()) counter.add(call);
+  GapCounter counter(recording, graph.host, activities, sites, range);
+  for (const Call& call : graph.timing.calls.all()) counter.add(call);
   return std::move(counter).finish();
 }
 

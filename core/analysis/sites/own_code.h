@@ -1,7 +1,7 @@
 // The time that a program's threads spend outside OpenCL, by the sites on either side.
 #pragma once
 
-#include "core/analysis/sites/site_table.h"
+#include "core/analysis/sites/sample_totals.h"
 #include "core/analysis/sweep/sweep.h"
 
 namespace cltare {
@@ -13,17 +13,19 @@ struct OwnCode {
   std::int64_t count = 0;
   Nanos time = 0;
   // Parts of that time.
-  Nanos asleep = 0;       ///< The thread was off the processor.
-  Nanos unmeasured = 0;   ///< It is not known whether it ran.
-  Nanos tracing = 0;      ///< The layer compared data or took a new stack.
-  Nanos device_idle = 0;  ///< No command that has timestamps was running.
+  Nanos asleep = 0;                  ///< The thread was off the processor.
+  Nanos unmeasured = 0;              ///< It is not known whether it ran.
+  Nanos tracing = 0;                 ///< The layer compared data or took a new stack.
+  Nanos device_idle = 0;             ///< No command that has timestamps was running.
+  std::vector<SampleTotal> samples;  ///< What the time went to, without the layer's part.
 
   [[nodiscard]] Nanos running() const { return time - asleep - unmeasured; }
+  [[nodiscard]] StateTimes states() const;
   void add(const OwnCode& more);
 };
 
 /// As far as they lie within `range`, which lies within the program's life. The longest comes first.
-std::vector<OwnCode> total_own_code(const Recording& recording, const Timing& timing,
+std::vector<OwnCode> total_own_code(const Recording& recording, const Graph& graph,
                                     const Activities& activities, const SiteTable& sites, Interval range);
 
 /// Whether every device that is used has timestamps, without which its idle time is not known.

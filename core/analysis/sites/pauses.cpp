@@ -14,7 +14,7 @@ struct PauseSamples {
   std::vector<const Call*> wakes;
   std::vector<Nanos> lengths;
   std::vector<Nanos> periods;
-  std::array<std::int64_t, 3> seen{};  ///< By cause.
+  std::map<Sample::State, std::int64_t> seen;
   bool polls = false;
 };
 
@@ -44,18 +44,18 @@ Pauses classified(SiteId from, PauseSamples samples) {
   using enum Pauses::Kind;
   const Spread length = spread_of(std::move(samples.lengths));
   const Spread period = spread_of(std::move(samples.periods));
-  const auto [sleeps, locks, reads] = samples.seen;
+  const auto most = std::ranges::max_element(samples.seen, {}, [](const auto& one) { return one.second; });
   Pauses pauses{from,
                 nap,
-                sleeps + reads > locks,
+                most != samples.seen.end() ? std::optional(most->first) : std::nullopt,
                 samples.polls,
                 length.median,
                 period.count >= least_beats ? period.median : 0,
                 std::move(samples.wakes)};
-  // Some runtimes sleep by waiting for a lock, with a time limit.
-  const bool is_sleep = pauses.is_seen ? sleeps > reads : 10 * range_of(length) <= length.median;
+  const bool is_sleep =
+      pauses.seen ? pauses.seen == Sample::State::sleep : 10 * range_of(length) <= length.median;
   if (pauses.polls) return pauses;
-  if (keeps_a_period(length, period) && reads <= sleeps) {
+  if (keeps_a_period(length, period) && (is_sleep || !pauses.seen)) {
     pauses.kind = paced;
   } else if (!is_sleep) {
     pauses.kind = input;
@@ -65,20 +65,16 @@ Pauses classified(SiteId from, PauseSamples samples) {
 
 }  // namespace
 
-std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& calls, const SiteTable& sites) {
+std::vector<Pauses> find_pauses(const Recording& recording, const Graph& graph, const SiteTable& sites) {
   struct Pauser {
     SiteId from{};
     Nanos last_end = 0;
     bool has_polled = false;  ///< In its last call.
     std::map<SiteId, Nanos> last_wakes;
-    std::vector<Blocked> sightings;  ///< Those yet to come, the latest first.
   };
   std::vector<Pauser> threads(recording.threads.size() + 1);
-  for (const Blocked& one : recording.blocked)
-    threads[recording.thread_slot(one.thread)].sightings.push_back(one);
-  for (Pauser& thread : threads) std::ranges::sort(thread.sightings, std::greater{}, &Blocked::time);
   std::map<SiteId, PauseSamples> by_site;
-  for (const Call& call : calls.all()) {
+  for (const Call& call : graph.timing.calls.all()) {
     Pauser& thread = threads[recording.thread_slot(call.thread)];
     const Interval pause{std::exchange(thread.last_end, call.end), call.begin};
     const bool polls = recording.function(call).id == ApiFunction::clGetEventInfo;
@@ -91,11 +87,10 @@ std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& cal
       if (const Nanos last = std::exchange(thread.last_wakes[thread.from], call.begin))
         samples.periods.push_back(call.begin - last);
       samples.polls = samples.polls || (had_polled && polls);
-      for (; !thread.sightings.empty() && thread.sightings.back().time < pause.end;
-           thread.sightings.pop_back()) {
-        const Blocked& one = thread.sightings.back();
-        if (pause.contains(one.time))
-          ++samples.seen.at(std::min<std::size_t>(static_cast<std::size_t>(one.cause), 2));
+      for (const SampledTime& time :
+           graph.host.by_slot[recording.thread_slot(call.thread)].times_within(pause)) {
+        if (!time.is_helpers && time.sample->state > Sample::State::blocked)
+          ++samples.seen[time.sample->state];
       }
     }
     if (const SiteId site = sites.of(call); site != SiteId{}) thread.from = site;

@@ -1,8 +1,8 @@
 // Why a thread is off the processor between two calls. Only one of the three reasons is a sleep to remove.
 #pragma once
 
+#include "core/analysis/graph/graph.h"
 #include "core/analysis/sites/site_table.h"
-#include "core/analysis/timing/call_index.h"
 
 namespace cltare {
 
@@ -16,7 +16,8 @@ struct Pauses {
 
   SiteId from{};
   Kind kind = Kind::nap;
-  bool is_seen = false;  ///< The system told what it waited for. Otherwise only their lengths do.
+  std::optional<Sample::State>
+      seen;            ///< What the system told that it waited for. Otherwise only their lengths tell.
   bool polls = false;  ///< Some lie between two questions about an event, so the device is what it waits for.
   // Medians.
   Nanos length = 0;
@@ -25,10 +26,10 @@ struct Pauses {
 
   /// Whether something other than the program's own speed decides when each ends.
   [[nodiscard]] bool sets_pace() const {
-    return kind == Kind::paced || (kind == Kind::input && is_seen && period > 0);
+    return kind == Kind::paced || (kind == Kind::input && seen == Sample::State::input && period > 0);
   }
 };
 
-std::vector<Pauses> find_pauses(const Recording& recording, const CallIndex& calls, const SiteTable& sites);
+std::vector<Pauses> find_pauses(const Recording& recording, const Graph& graph, const SiteTable& sites);
 
 }  // namespace cltare

@@ -21,30 +21,75 @@ bool says_more(const Site& inner, const Site& outer) {
   return !inner.frame->is_library && (inner.frame->line > 0 || outer.frame->line == 0);
 }
 
-/// For each location, its frames with their lines, outermost first.
-std::vector<std::vector<Site>> lines_of_locations(const Recording& recording) {
+int claim_to_samples(const Site& site) {
+  if (site.is_own() && site.frame->line > 0) return 2;
+  return site.is_runtime ? 0 : 1;
+}
+
+std::string_view file_name_of(const Location& location) {
+  return std::string_view(location.module).substr(location.module.rfind('/') + 1);
+}
+
+bool is_runtime(const Location& location, const Frame& frame) {
+  constexpr auto starts =
+      word_list("libc.so", "libm.so", "libmvec.so", "libpthread.so", "libstdc++.so", "libc++.so",
+                "libgcc_s.so", "libgomp", "libomp", "libgfortran", "ld-linux", "[");
+  return frame.function == "_start" || std::ranges::any_of(starts, [&](std::string_view start) {
+           return file_name_of(location).starts_with(start);
+         });
+}
+
+/// Without its parameters and those of templates, which can run to pages.
+std::string bare_function(std::string_view function) {
+  const std::string text = replaced(std::string(function), "(anonymous namespace)::", "");
+  std::string bare;
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) bare += letter;
+    if (depth > 0 && (letter == '>' || letter == ')')) --depth;
+  }
+  if (bare.ends_with(" const")) bare.resize(bare.rfind(' '));
+  // A template's name comes after its result type.
+  bare.erase(0, bare.rfind(' ', bare.find("operator")) + 1);
+  return bare.empty() ? text : bare;
+}
+
+std::string name_of_function(const Location& location, const Frame& frame) {
+  if (!frame.function.empty())
+    return location.module.empty() ? frame.function : bare_function(frame.function);
+  return location.module.empty() ? "generated code" : "code in " + std::string(file_name_of(location));
+}
+
+}  // namespace
+
+SiteTable::SiteTable()
+    : sites_{{.location = &no_location, .frame = &no_frame, .is_runtime = true}}, stacks_(1), functions_(1) {}
+
+std::vector<std::vector<Site>> SiteTable::sites_of_locations(const Recording& recording) {
   std::map<std::tuple<std::string_view, std::string_view, std::uint64_t>, LineId> lines;
+  std::map<std::pair<std::string_view, std::string>, FunctionId> functions;
   std::vector<std::vector<Site>> all;
   for (const Location& location : recording.locations) {
     std::vector<Site>& sites = all.emplace_back();
     for (std::size_t index = std::max<std::size_t>(location.frames.size(), 1); index-- > 0;) {
       const Frame& frame = location.frames.empty() ? no_frame : location.frames[index];
-      const bool has_line = frame.line > 0;
-      const auto line = lines.try_emplace(
-          {has_line ? frame.file : location.module, frame.function, has_line ? frame.line : location.offset},
-          static_cast<LineId>(lines.size() + 1));
-      sites.push_back({&location, &frame, {}, line.first->second});
+      const std::string_view file = frame.line > 0 ? frame.file : location.module;
+      const auto line =
+          lines.try_emplace({file, frame.function, frame.line > 0 ? frame.line : location.offset},
+                            static_cast<LineId>(lines.size() + 1));
+      const auto [function, is_new] = functions.try_emplace({file, name_of_function(location, frame)},
+                                                            static_cast<FunctionId>(functions_.size()));
+      if (is_new) functions_.push_back(function->first.second);
+      sites.push_back(
+          {&location, &frame, {}, line.first->second, function->second, is_runtime(location, frame)});
     }
   }
   return all;
 }
 
-}  // namespace
-
-SiteTable::SiteTable() : sites_{{&no_location, &no_frame}}, stacks_(1) {}
-
 SiteTable::SiteTable(const Recording& recording) : SiteTable() {
-  const std::vector<std::vector<Site>> locations = lines_of_locations(recording);
+  const std::vector<std::vector<Site>> locations = sites_of_locations(recording);
   Children children;
   for (const Stack& stack : recording.stacks) {
     SiteId innermost = stack_of(stack.caller);
@@ -74,6 +119,8 @@ SiteId SiteTable::extend(SiteId caller, Site site, Children& children) {
   const Site& outer = (*this)[site.caller];
   site.depth = outer.depth + 1;
   site.shown = says_more(site, (*this)[outer.shown]) ? child->second : outer.shown;
+  site.charged =
+      claim_to_samples(site) >= claim_to_samples((*this)[outer.charged]) ? child->second : outer.charged;
   sites_.push_back(site);
   return child->second;
 }

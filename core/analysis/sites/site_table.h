@@ -16,6 +16,8 @@ namespace cltare {
 enum class SiteId : std::uint32_t {};
 /// The same for all sites at one line, whoever called it.
 enum class LineId : std::uint32_t {};
+/// The same for all sites in one function, with its overloads. Code without symbols is one for each file.
+enum class FunctionId : std::uint32_t {};
 
 /// A line, as it was reached through one chain of callers. Without debug information it is an instruction.
 struct Site {
@@ -23,8 +25,14 @@ struct Site {
   const Frame* frame = nullptr;
   SiteId caller{};
   LineId line{};
+  FunctionId function{};
+  bool is_runtime = false;  ///< It is in the C or C++ library, or one that is as basic.
   std::uint32_t depth = 0;
-  SiteId shown{};  ///< For a call from here: this one, or one of its callers.
+  // Each is this one, or one of its callers.
+  SiteId shown{};  ///< For a call from here.
+  /// For a sample here: the innermost of the user's own lines, or without any, the innermost outside the
+  /// runtime.
+  SiteId charged{};
 
   /// Whether it is the user's own code, and known by a line or at least by its function.
   [[nodiscard]] bool is_own() const {
@@ -47,6 +55,13 @@ class SiteTable {
   /// With the frames inside libraries, which tell apart the calls that one line makes.
   [[nodiscard]] SiteId innermost(const Call& call) const { return stack_of(call.stack); }
 
+  [[nodiscard]] SiteId innermost(const Sample& sample) const { return stack_of(sample.stack); }
+
+  /// Without parameters, or "code in libm.so.6". It is not made printable.
+  [[nodiscard]] const std::string& function_name(SiteId site) const {
+    return functions_[static_cast<std::size_t>((*this)[site].function)];
+  }
+
   /// The innermost site that is both or calls both.
   [[nodiscard]] SiteId common_caller(SiteId a, SiteId b) const;
   /// The next on the way from `caller` in to `site`, or `site` if they are the same.
@@ -57,6 +72,8 @@ class SiteTable {
  private:
   using Children = std::map<std::pair<SiteId, LineId>, SiteId>;
 
+  /// For each location, its frames with their lines and functions, outermost first.
+  std::vector<std::vector<Site>> sites_of_locations(const Recording& recording);
   SiteId extend(SiteId caller, Site site, Children& children);
   [[nodiscard]] SiteId stack_of(StackId stack) const {
     const auto index = static_cast<std::size_t>(stack);
@@ -64,7 +81,8 @@ class SiteTable {
   }
 
   std::vector<Site> sites_;
-  std::vector<SiteId> stacks_;  ///< The innermost site of each, by id.
+  std::vector<SiteId> stacks_;          ///< The innermost site of each, by id.
+  std::vector<std::string> functions_;  ///< Their names, by id.
 };
 
 /// A frame's own line of source, with its indentation. Empty if the recording lacks it.

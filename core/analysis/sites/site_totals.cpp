@@ -203,11 +203,11 @@ class SiteCounter {
 
 }  // namespace
 
-SiteTotals total_sites(const Recording& recording, const Timing& timing, const Activities& activities,
+SiteTotals total_sites(const Recording& recording, const Graph& graph, const Activities& activities,
                        const SiteTable& sites, Interval range) {
   if (recording.stacks_asked() == Program::Stacks::not_offered) return {};
-  SiteCounter counter(recording, timing, sites);
-  const std::span calls = timing.calls.all();
+  SiteCounter counter(recording, graph.timing, sites);
+  const std::span calls = graph.timing.calls.all();
   for (const Call& call : calls) {
     if (range.contains(call.begin)) counter.add(call);
   }
@@ -218,7 +218,12 @@ SiteTotals total_sites(const Recording& recording, const Timing& timing, const A
       return call.begin < range.end;
     });
   }
-  return std::move(counter).finish();
+  SiteTotals totals = std::move(counter).finish();
+  for (Interlude one : graph.host.interludes) {
+    one.activity.span = overlap(one.activity.span, range);
+    if (!one.is_tracing()) add_within_bounds(totals.unplaced.budget, one.activity);
+  }
+  return totals;
 }
 
 void add_variants(const Recording& recording, const std::vector<LaunchTotal>& launches,

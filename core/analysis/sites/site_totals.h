@@ -60,11 +60,11 @@ struct SiteTotals {
   std::vector<TransferTotal> transfers;
   std::vector<BuildTotal> builds;
   std::vector<LaunchTotal> launches;
-  SiteTotal unplaced;  ///< The calls without a site, such as loading the drivers.
+  SiteTotal unplaced;  ///< The calls without a site, with loading the drivers and cleaning up after them.
 };
 
 /// Of the calls that begin within `range`.
-SiteTotals total_sites(const Recording& recording, const Timing& timing, const Activities& activities,
+SiteTotals total_sites(const Recording& recording, const Graph& graph, const Activities& activities,
                        const SiteTable& sites, Interval range);
 
 /// Gives each kernel its variants.

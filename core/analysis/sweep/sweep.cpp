@@ -51,18 +51,20 @@ class Resolver {
   std::uint32_t under_way_ = 0;                   ///< A bit for each rank that may not have ended.
 };
 
-/// Resolves all devices together and, if there are several, each by itself.
+/// Resolves all devices together and, if there are several, each by itself. The same goes for processes.
 class DeviceResolvers {
  public:
-  explicit DeviceResolvers(const Recording& recording)
+  DeviceResolvers(const Recording& recording, std::size_t processes)
       : devices_(recording.devices.size()),
         own_(devices_ > 1 ? devices_ : 0),
+        of_processes_(processes > 1 ? processes : 0),
         share_threads_(std::ranges::count(recording.threads, no_device, &Thread::device) ==
                        std::ssize(recording.threads)) {}
 
-  /// Nothing that is added later may begin before `time`.
-  void advance_to(Nanos time) {
+  /// Nothing that is added later may begin before `time`. Until the next time, it is all of that process.
+  void advance_to(Nanos time, std::uint32_t process) {
     now_ = time;
+    process_ = process;
     for (; !later_.empty() && later_.top().activity.span.begin <= time; later_.pop()) resolve(later_.top());
   }
 
@@ -70,15 +72,16 @@ class DeviceResolvers {
   void add(const Activity& activity, DeviceIndex device) {
     if (activity.span.empty()) return;
     if (activity.span.begin <= now_) {
-      resolve({activity, device});
+      resolve({activity, device, process_});
     } else {
-      later_.push({activity, device});
+      later_.push({activity, device, process_});
     }
   }
 
   Activities finish() && {
-    advance_to(INT64_MAX);
+    advance_to(INT64_MAX, 0);
     Activities activities;
+    for (Resolver& own : of_processes_) activities.processes.push_back(std::move(own).finish());
     for (Resolver& own : own_) activities.devices.push_back(std::move(own).finish());
     (devices_ == 1 ? activities.devices.emplace_back() : activities.of_several) = std::move(all_).finish();
     return activities;
@@ -88,12 +91,14 @@ class DeviceResolvers {
   struct Entry {
     Activity activity;
     DeviceIndex device = no_device;
+    std::uint32_t process = 0;
 
     bool operator<(const Entry& other) const { return activity.span.begin > other.activity.span.begin; }
   };
 
   void resolve(const Entry& entry) {
     all_.add(entry.activity);
+    if (!of_processes_.empty()) of_processes_[entry.process].add(entry.activity);
     for (DeviceIndex device = 0; device < own_.size(); ++device) {
       if (entry.device == device || entry.device == no_device) {
         own_[device].add(entry.activity);
@@ -105,9 +110,11 @@ class DeviceResolvers {
 
   std::size_t devices_;
   std::vector<Resolver> own_;
+  std::vector<Resolver> of_processes_;
   bool share_threads_;  ///< Otherwise each has a thread of its own, and only its regions say when it idles.
   Resolver all_;
   Nanos now_ = 0;
+  std::uint32_t process_ = 0;
   std::priority_queue<Entry> later_;  ///< The earliest is on top.
 };
 
@@ -116,15 +123,18 @@ class DeviceResolvers {
 Activities sweep(const Recording& recording, const Graph& graph) {
   const Timing& timing = graph.timing;
   CallCutter cutter(recording, graph);
-  DeviceResolvers resolvers(recording);
+  DeviceResolvers resolvers(recording, graph.host.processes.size());
   ThreadRows rows(recording, timing.calls.all());
   PackedItems waits;
-  std::vector<Detour> detours = all_detours(recording);
-  std::ranges::sort(detours, std::greater{}, &Detour::begin);
-  const auto add_detours_until = [&](Nanos time) {
-    for (; !detours.empty() && detours.back().begin <= time; detours.pop_back()) {
-      resolvers.advance_to(detours.back().begin);
-      resolvers.add({{detours.back().begin, detours.back().end}, Category::host, true}, no_device);
+  std::span interludes(graph.host.interludes);
+  const auto turn_to = [&](ThreadId thread, Nanos time) {
+    resolvers.advance_to(time, graph.host.by_slot[recording.thread_slot(thread)].process);
+  };
+  const auto add_interludes_until = [&](Nanos time) {
+    for (; !interludes.empty() && interludes[0].activity.span.begin <= time;
+         interludes = interludes.subspan(1)) {
+      turn_to(interludes[0].thread, interludes[0].activity.span.begin);
+      resolvers.add(interludes[0].activity, no_device);
     }
   };
   for (const Call& call : timing.calls.all()) {
@@ -135,8 +145,8 @@ Activities sweep(const Recording& recording, const Graph& graph) {
     PlacedCommand placed;
     if (index != no_index) placed = timing.devices[recording.device_of(call.queue)].commands[index];
 
-    add_detours_until(call.begin);
-    resolvers.advance_to(call.begin);
+    add_interludes_until(call.begin);
+    turn_to(call.thread, call.begin);
     for (const Item& part : cutter.cut(call, command, index != no_index ? &placed : nullptr)) {
       rows.add(call, part, static_cast<std::uint32_t>(call.name));
       if (part.is_blocked) waits.append(part);
@@ -150,20 +160,11 @@ Activities sweep(const Recording& recording, const Graph& graph) {
     resolvers.add(wait_on_free_device(placed), device);
     resolvers.add({placed.running(), category_of(command->kind), placed.is_start_inferred}, device);
   }
-  add_detours_until(latest_time);
+  add_interludes_until(latest_time);
   Activities activities = std::move(resolvers).finish();
   activities.waits = std::move(waits);
   activities.thread_rows = std::move(rows).finish();
   return activities;
-}
-
-std::vector<Detour> all_detours(const Recording& recording) {
-  std::vector<Detour> all = recording.detours;
-  for (const Digest& digest : recording.digests) {
-    if (digest.begin < digest.end) all.push_back({digest.begin, digest.end, digest.thread});
-  }
-  std::ranges::sort(all, {}, &Detour::end);
-  return all;
 }
 
 Slices resolve(std::vector<Activity> activities) {

@@ -24,7 +24,8 @@ using Slices = PackedItems;
 struct Activities {
   std::vector<Slices> devices;
   Slices of_several;  ///< Of all devices at once. Empty if there is only one, whose own are the same.
-  PackedItems waits;  ///< The parts of calls in which a thread only waited for earlier work.
+  std::vector<Slices> processes;       ///< Of each by itself. Empty if there is only one.
+  PackedItems waits;                   ///< The parts of calls in which a thread only waited for earlier work.
   std::vector<ThreadRow> thread_rows;  ///< All parts of calls, for the timeline.
 
   /// Of all threads and devices at once.
@@ -32,9 +33,6 @@ struct Activities {
 };
 
 Activities sweep(const Recording& recording, const Graph& graph);
-
-/// Digests too, by their ends. Each is an activity of the host's that counts as inferred.
-std::vector<Detour> all_detours(const Recording& recording);
 
 /// Keeps the winning activity at each moment. Within a category, a measured one beats an inferred one.
 Slices resolve(std::vector<Activity> activities);

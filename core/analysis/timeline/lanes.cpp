@@ -41,48 +41,64 @@ Lane regions_lane(const std::vector<Region>& outline) {
   return lane_of(Lane::Kind::regions, no_device, std::move(rows));
 }
 
-/// The pauses between each thread's calls, without the layer's detours.
+void add_row(Lane& lane, const ThreadRow& thread) {
+  lane.rows.push_back(thread.row);
+  lane.processes.push_back(thread.process);
+}
+
+/// The pauses between each thread's calls, without what interrupts them.
 Lane own_code_lane(const Recording& recording, const Analysis& analysis) {
   // Any program takes this long to get from one call to the next.
   constexpr Nanos shortest_pause = 20 * microsecond;
   struct Latest {
+    const HostThread* thread = nullptr;
     Nanos end = 0;
     std::uint32_t source = 0;
     SiteId site{};
-    std::vector<Interval> detours;  ///< Those yet to come, the latest first.
+    std::span<const Interlude> interludes;  ///< Those yet to come.
   };
   const std::span calls = analysis.timing.calls.all();
   ThreadRows rows(recording, calls);
+  Lane lane{.kind = Lane::Kind::own_code, .names = {{}, usual_functions(analysis.sites, analysis.own_code)}};
   const auto add_part = [&](const Call& call, const Latest& latest, Nanos until) {
-    if (latest.end > 0 && until - latest.end >= shortest_pause)
-      rows.add(call, {{{latest.end, until}, Category::host}, latest.source},
-               static_cast<std::uint32_t>(latest.site));
+    const Interval pause{latest.end, until};
+    if (latest.end == 0 || pause.length() < shortest_pause) return;
+    const auto site = static_cast<std::uint32_t>(latest.site);
+    const std::vector<NamedStretch> stretches =
+        cut_by_function(analysis.sites, pause, latest.thread->times_within(pause));
+    if (stretches.empty()) rows.add(call, {{pause, Category::host}, latest.source}, site);
+    for (const auto& [span, name] : stretches) {
+      rows.add(call, {{span, Category::host}, latest.source}, site);
+      lane.names.of_long[{span.end, latest.source}] = name;
+    }
   };
   const auto add = [&](const Call& call, Latest& latest, Nanos until) {
-    for (; !latest.detours.empty() && latest.detours.back().begin < until; latest.detours.pop_back()) {
-      add_part(call, latest, latest.detours.back().begin);
-      if (latest.end > 0) latest.end = std::max(latest.end, latest.detours.back().end);
+    for (; !latest.interludes.empty() && latest.interludes[0].activity.span.begin < until;
+         latest.interludes = latest.interludes.subspan(1)) {
+      const Interlude& next = latest.interludes[0];
+      add_part(call, latest, next.activity.span.begin);
+      if (!next.is_tracing())
+        rows.add(call, {next.activity, latest.source}, static_cast<std::uint32_t>(latest.site));
+      if (latest.end > 0) latest.end = std::max(latest.end, next.activity.span.end);
     }
     add_part(call, latest, until);
   };
-  std::vector<Latest> threads(recording.threads.size() + 1);
-  for (const Detour& one : all_detours(recording))
-    threads[recording.thread_slot(one.thread)].detours.push_back({one.begin, one.end});
-  for (Latest& thread : threads) std::ranges::sort(thread.detours, std::greater{}, &Interval::begin);
-  const auto latest_of = [&](const Call& call) -> Latest& {
-    return threads[recording.thread_slot(call.thread)];
-  };
-  latest_of(calls.front()).end = analysis.total.span.begin;
+  const Interval whole = analysis.total.span;
+  std::vector<Latest> threads;
+  threads.reserve(analysis.host.by_slot.size());
+  for (const HostThread& one : analysis.host.by_slot)
+    threads.push_back(
+        {&one, one.life.end > 0 ? std::max(one.life.begin, whole.begin) : 0, 0, {}, one.interludes});
   for (std::uint32_t index = 0; index < calls.size(); ++index) {
-    Latest& latest = latest_of(calls[index]);
-    add(calls[index], latest, calls[index].begin);
-    latest.end = std::max(latest.end, calls[index].end);
-    if (const SiteId site = analysis.sites.of(calls[index]); site != SiteId{})
+    const Call& call = calls[index];
+    Latest& latest = threads[recording.thread_slot(call.thread)];
+    add(call, latest, call.begin);
+    latest.end = std::max(latest.end, call.end);
+    if (const SiteId site = analysis.sites.of(call); site != SiteId{})
       std::tie(latest.source, latest.site) = std::pair(index + 1, site);
+    if (&call == latest.thread->last_call) add(call, latest, std::min(latest.thread->life.end, whole.end));
   }
-  add(calls.back(), latest_of(calls.back()), analysis.total.span.end);
-  Lane lane{Lane::Kind::own_code};
-  for (const ThreadRow& thread : std::move(rows).finish()) lane.rows.push_back(thread.row);
+  for (const ThreadRow& thread : std::move(rows).finish()) add_row(lane, thread);
   return lane;
 }
 
@@ -127,7 +143,7 @@ std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysi
   const auto add_threads_of = [&](DeviceIndex device) {
     Lane lane{Lane::Kind::calls, device};
     for (const ThreadRow& thread : analysis.activities.thread_rows) {
-      if (thread.device == device) lane.rows.push_back(thread.row);
+      if (thread.device == device) add_row(lane, thread);
     }
     // A job's unused device keeps its lanes, or they would jump at the slider's ends.
     if (lane.rows.empty() && device != no_device && recording.job() != nullptr)
@@ -160,6 +176,15 @@ SiteId site_of(const Analysis& analysis, const Lane& lane, const Item& item) {
     default: call = timing.devices[lane.device].commands[item.source].call;
   }
   return call != nullptr ? analysis.sites.of(*call) : SiteId{};
+}
+
+StretchName function_of(const Analysis& analysis, const Lane& lane, const Item& item) {
+  if (lane.kind != Lane::Kind::own_code || item.activity.category != Category::host) return {};
+  const auto& [of_long, after_site] = lane.names;
+  const auto own = of_long.find({item.activity.span.end, item.source});
+  if (own != of_long.end() && own->second.site != SiteId{}) return own->second;
+  const auto usual = after_site.find(site_of(analysis, lane, item));
+  return usual != after_site.end() ? usual->second : StretchName{};
 }
 
 std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item) {

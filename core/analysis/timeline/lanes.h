@@ -5,6 +5,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/rows/row.h"
+#include "core/analysis/timeline/stretch_names.h"
 
 namespace cltare {
 
@@ -17,6 +18,9 @@ struct Lane {
   DeviceIndex device = no_device;
   std::vector<SharedRow>
       rows;  ///< As many as there are threads or commands at the same time, and at least one.
+  std::vector<std::optional<std::uint32_t>>
+      processes;       ///< For threads' rows: the one that each is of, if one is.
+  StretchNames names;  ///< Of own code.
 
   /// Its items only name stretches of the run, and have no category.
   [[nodiscard]] bool is_of_phases() const { return kind == Kind::regions; }
@@ -29,6 +33,9 @@ std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysi
 
 /// Of the call that the item is, or that enqueued it, or that it follows as own code.
 SiteId site_of(const Analysis& analysis, const Lane& lane, const Item& item);
+
+/// None for an item of another kind of lane.
+StretchName function_of(const Analysis& analysis, const Lane& lane, const Item& item);
 
 /// The name under which the lane's rows tally an item.
 std::uint32_t tally_name(const AnalysedRun& run, const Lane& lane, const Item& item);

@@ -1,0 +1,131 @@
+#include "core/sampling/event_feed.h"
+
+#include "core/io/clock.h"
+#include "core/sampling/other_process.h"
+
+namespace cltare {
+namespace {
+
+constexpr Nanos between_reads = 8 * millisecond;
+constexpr Nanos most_ticks_a_second = 4000;
+// These bound the memory while the reader of the events is held up.
+constexpr std::size_t most_waiting_ticks = 4096;
+constexpr std::size_t most_waiting_events = 500'000;
+
+}  // namespace
+
+EventFeed::EventFeed(PerfRings rings)
+    : rings_(std::move(rings)), thread_([this](const std::stop_token& stop) {
+        for (bool has_python = false; !stop.stop_requested();) {
+          // Waking for each tick takes a core from the program more often, so only Python is worth it.
+          has_python ? rings_.wait(between_reads)
+                     : std::this_thread::sleep_for(std::chrono::nanoseconds(between_reads));
+          const std::scoped_lock lock(mutex_);
+          try {
+            read_rings();
+          } catch (const std::bad_alloc&) {
+            ++dropped_;
+          }
+          has_python = !interpreters_.empty();
+        }
+      }) {}
+
+void EventFeed::read_rings() {
+  for (HostEvent& event : rings_.read([&](SystemThread thread) { return periods_of(thread); })) {
+    follow(event);
+    add(std::move(event));
+  }
+  const Nanos now = host_time();
+  if (now - counted_from_ < 100 * millisecond) return;
+  const Nanos rate = static_cast<Nanos>(ticks_) * second / (now - counted_from_);
+  stride_ = std::max(least_stride_, static_cast<std::uint32_t>(1 + rate / most_ticks_a_second));
+  ticks_ = 0;
+  counted_from_ = now;
+}
+
+std::uint32_t EventFeed::periods_of(SystemThread thread) {
+  TickCount& count = counts_[thread];
+  if (count.is_ignored) return 0;
+  ++ticks_;
+  if (++count.skipped < stride_) return 0;
+  if (waiting_ticks_ < most_waiting_ticks) return std::exchange(count.skipped, 0);
+  dropped_ += std::exchange(count.skipped, 0);
+  return 0;
+}
+
+void EventFeed::follow(HostEvent& event) {
+  using namespace host_event;
+  const std::uint32_t process = event.of.process;
+  if (auto* tick = std::get_if<Tick>(&event.what)) {
+    ++waiting_ticks_;
+    add_python(event.of, tick->trace);
+  } else if (const auto* mapping = std::get_if<Mapping>(&event.what)) {
+    if (interpreters_.contains(process)) return;
+    if (auto reader = PythonReader::for_mapping(process, *mapping)) interpreters_.emplace(process, *reader);
+  } else if (const auto* birth = std::get_if<Birth>(&event.what)) {
+    if (const auto parent = interpreters_.find(birth->parent.process); parent != interpreters_.end())
+      interpreters_.try_emplace(process, parent->second);
+  } else if (!std::holds_alternative<Switch>(event.what)) {
+    counts_.erase(event.of);
+    if (event.of.thread == process) interpreters_.erase(process);
+  }
+}
+
+void EventFeed::add_python(SystemThread thread, Backtrace& trace) {
+  const auto reader = interpreters_.find(thread.process);
+  if (reader == interpreters_.end()) return;
+  std::optional<std::vector<PythonLine>> lines = reader->second.frames_of(thread);
+  if (lines && lines->empty()) return;
+  trace.python = std::move(lines).value_or(std::vector<PythonLine>{});
+  trace.python_time = host_time();
+}
+
+void EventFeed::add(HostEvent event) {
+  if (events_.size() >= most_waiting_events && std::holds_alternative<host_event::Switch>(event.what)) {
+    ++dropped_;
+    return;
+  }
+  // One core's ring can be read a moment before another's.
+  auto place = events_.end();
+  while (place != events_.begin() && std::prev(place)->time > event.time) --place;
+  events_.insert(place, std::move(event));
+}
+
+void EventFeed::look_at(SystemThread thread) {
+  std::optional<host_event::Glimpse> glimpse = glimpse_at(thread, true);
+  const Nanos time = host_time();
+  if (!glimpse) return;
+  const std::scoped_lock lock(mutex_);
+  add_python(thread, glimpse->trace);
+  read_rings();
+  add({time, thread, std::move(*glimpse)});
+}
+
+void EventFeed::ignore(SystemThread thread) {
+  const std::scoped_lock lock(mutex_);
+  counts_[thread].is_ignored = true;
+}
+
+void EventFeed::thin_out(std::uint32_t stride) {
+  const std::scoped_lock lock(mutex_);
+  least_stride_ = stride;
+}
+
+std::vector<HostEvent> EventFeed::take(Nanos until) {
+  const std::scoped_lock lock(mutex_);
+  read_rings();
+  std::vector<HostEvent> taken;
+  for (; !events_.empty() && events_.front().time <= until; events_.pop_front()) {
+    const HostEvent& event = taken.emplace_back(std::move(events_.front()));
+    if (std::holds_alternative<host_event::Tick>(event.what)) --waiting_ticks_;
+    if (std::holds_alternative<host_event::Death>(event.what)) counts_.erase(event.of);
+  }
+  return taken;
+}
+
+std::uint64_t EventFeed::lost() {
+  const std::scoped_lock lock(mutex_);
+  return rings_.lost() + dropped_;
+}
+
+}  // namespace cltare

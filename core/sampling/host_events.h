@@ -1,0 +1,86 @@
+// What the system tells of a traced program's threads.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "core/model/records.h"
+#include "core/symbols/caller_rule.h"
+
+namespace cltare {
+
+/// Of a thread's stack. Callers beyond it stay unknown.
+constexpr std::uint32_t copied_stack_bytes = 16 << 10;
+
+/// By the system's ids.
+struct SystemThread {
+  std::uint32_t process = 0;
+  std::uint32_t thread = 0;
+
+  auto operator<=>(const SystemThread&) const = default;
+};
+
+struct PythonCode {
+  std::string function;
+  std::string file;
+  std::int32_t first_line = 0;
+  std::string line_table;
+};
+
+struct PythonLine {
+  std::shared_ptr<const PythonCode> code;
+  std::uint32_t line = 0;
+};
+
+struct Backtrace {
+  StackCopy native;
+  std::vector<PythonLine> python;  ///< Innermost first.
+  Nanos python_time = 0;  ///< When those were read, which is a moment later. 0 if there is no Python.
+};
+
+namespace host_event {
+
+/// The thread has run for a period, or for `periods` where only some ticks are kept.
+struct Tick {
+  Backtrace trace;
+  bool is_in_system = false;
+  std::uint32_t periods = 1;
+};
+/// A look at a blocked thread.
+struct Glimpse {
+  Backtrace trace;
+  Sample::State state = Sample::State::blocked;
+};
+/// It has got a core, or lost it.
+struct Switch {
+  Sample::State state = Sample::State::running;
+};
+/// Of code.
+struct Mapping {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t position = 0;  ///< In the file.
+  std::string path;            ///< Empty for generated code.
+  std::string build_id;
+
+  [[nodiscard]] std::string_view file_name() const {
+    return std::string_view(path).substr(path.rfind('/') + 1);
+  }
+};
+struct Birth {
+  SystemThread parent;
+};
+struct Exec {};
+struct Death {};
+
+}  // namespace host_event
+
+struct HostEvent {
+  Nanos time = 0;
+  SystemThread of;
+  std::variant<host_event::Switch, host_event::Tick, host_event::Glimpse, host_event::Mapping,
+               host_event::Birth, host_event::Exec, host_event::Death>
+      what;
+};
+
+}  // namespace cltare

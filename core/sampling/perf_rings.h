@@ -1,0 +1,51 @@
+// Perf events for the next program that this thread starts, and for all its threads and children.
+//
+// They are opened on the thread itself, switched off. A child inherits them, and the system switches them on
+// when that begins its own program, so nothing is missed and nothing has to be stopped. Inherited events can
+// have a ring only for each core.
+#pragma once
+
+#include <functional>
+
+#include "core/io/descriptor.h"
+#include "core/model/subject.h"
+#include "core/sampling/host_events.h"
+
+namespace cltare {
+
+class PerfRings {
+ public:
+  PerfRings();
+
+  /// Unless it is `on`, there are no events.
+  [[nodiscard]] Program::Sampling state() const { return state_; }
+  /// Whether time in the system has ticks too, which needs more rights.
+  [[nodiscard]] bool sees_system() const { return sees_system_; }
+  /// Events for which a ring had no room.
+  [[nodiscard]] std::uint64_t lost() const { return lost_; }
+
+  /// Until there is a tick.
+  void wait(Nanos patience) const;
+
+  /// Gives the count of periods that a thread's tick stands for, or 0 to drop it before its stack is copied.
+  using TickFilter = std::function<std::uint32_t(SystemThread)>;
+  /// Gives what is new, in the order of time.
+  std::vector<HostEvent> read(const TickFilter& periods_of);
+
+ private:
+  struct Ring {
+    Descriptor event;
+    std::shared_ptr<void> memory;
+  };
+
+  /// Each gives 0 or an errno value.
+  int open_events(bool has_build_ids);
+  int map_rings(std::size_t bytes);
+
+  std::vector<Ring> rings_;
+  Program::Sampling state_ = Program::Sampling::refused;
+  bool sees_system_ = true;
+  std::uint64_t lost_ = 0;
+};
+
+}  // namespace cltare

@@ -1,0 +1,191 @@
+#include "core/sampling/perf_rings.h"
+
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+#include <span>
+
+namespace cltare {
+namespace {
+
+// A tick has them in this order: the frame pointer, on Arm the link, the stack pointer and the instruction.
+#ifdef __aarch64__
+constexpr std::uint64_t sampled_registers = 0xFULL << 29;
+#else
+constexpr std::uint64_t sampled_registers = 0x7ULL << 6;
+#endif
+
+/// Reads one record, which can wrap around the ring's end.
+class RecordReader {
+ public:
+  RecordReader(std::span<const char> ring, std::uint64_t position) : ring_(ring), position_(position) {}
+
+  void take(void* to, std::size_t bytes) {
+    const std::size_t start = position_ % ring_.size();
+    const std::size_t first = std::min(bytes, ring_.size() - start);
+    std::memcpy(to, &ring_[start], first);
+    std::memcpy(static_cast<char*>(to) + first, ring_.data(), bytes - first);
+    position_ += bytes;
+  }
+  template <class Value = std::uint64_t>
+  Value take() {
+    Value value{};
+    take(&value, sizeof value);
+    return value;
+  }
+  [[nodiscard]] RecordReader after(std::size_t bytes) const { return {ring_, position_ + bytes}; }
+
+ private:
+  std::span<const char> ring_;
+  std::uint64_t position_;
+};
+
+StackCopy take_stack(RecordReader record) {
+  StackCopy stack;
+  if (record.take() != PERF_SAMPLE_REGS_ABI_64) return stack;
+  stack.registers.frame_pointer = record.take();
+  if (std::popcount(sampled_registers) == 4) stack.registers.link = record.take();
+  stack.registers.stack_pointer = record.take();
+  stack.registers.instruction = record.take();
+  const std::uint64_t room = record.take();
+  stack.words.resize(room > 0 ? std::min(record.after(room).take(), room) / sizeof room : 0);
+  if (!stack.words.empty()) record.take(stack.words.data(), stack.words.size() * sizeof room);
+  return stack;
+}
+
+host_event::Mapping take_mapping(RecordReader record, const perf_event_header& header) {
+  host_event::Mapping mapping;
+  record.take<SystemThread>();
+  mapping.begin = record.take();
+  mapping.end = mapping.begin + record.take();
+  mapping.position = record.take();
+  const auto identity = record.take<std::array<char, 24>>();
+  if ((header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0)
+    mapping.build_id.assign(&identity[4], std::min<std::size_t>(static_cast<std::uint8_t>(identity[0]), 20));
+  record.take();
+  for (char letter = 0; mapping.path.size() < header.size && (letter = record.take<char>()) != 0;)
+    mapping.path += letter;
+  if (mapping.path.starts_with("//") || mapping.path.starts_with("[anon")) mapping.path.clear();
+  return mapping;
+}
+
+std::optional<HostEvent> take_event(RecordReader record, const perf_event_header& header,
+                                    const PerfRings::TickFilter& periods_of) {
+  using enum Sample::State;
+  const auto has = [&](std::uint16_t flag) { return (header.misc & flag) != 0; };
+  // A tick begins with its thread and its time, and all other records end with those.
+  RecordReader stamp = record.after(header.type == PERF_RECORD_SAMPLE ? 0 : header.size - sizeof header - 16);
+  HostEvent event{.of = stamp.take<SystemThread>()};
+  event.time = stamp.take<Nanos>();
+  if (header.type == PERF_RECORD_SAMPLE) {
+    const std::uint32_t periods = periods_of(event.of);
+    if (periods == 0) return std::nullopt;
+    const bool is_in_system = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    event.what = host_event::Tick{{take_stack(stamp)}, is_in_system, periods};
+  } else if (header.type == PERF_RECORD_SWITCH) {
+    const Sample::State off = has(PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) ? preempted : blocked;
+    event.what = host_event::Switch{has(PERF_RECORD_MISC_SWITCH_OUT) ? off : running};
+  } else if (header.type == PERF_RECORD_MMAP2) {
+    event.what = take_mapping(record, header);
+  } else if (header.type == PERF_RECORD_COMM && has(PERF_RECORD_MISC_COMM_EXEC)) {
+    event.what = host_event::Exec{};
+  } else if (header.type == PERF_RECORD_FORK || header.type == PERF_RECORD_EXIT) {
+    const auto [process, parent, thread, parents_thread] = record.take<std::array<std::uint32_t, 4>>();
+    event.of = {process, thread};
+    event.what = host_event::Birth{{parent, parents_thread}};
+    if (header.type == PERF_RECORD_EXIT) event.what = host_event::Death{};
+  } else {
+    return std::nullopt;
+  }
+  return event;
+}
+
+}  // namespace
+
+PerfRings::PerfRings() {
+  int error = open_events(true);
+  const bool has_build_ids = error != EINVAL;  // They came with Linux 5.12.
+  if (!has_build_ids) error = open_events(false);
+  if (error != 0) {
+    sees_system_ = false;
+    error = open_events(has_build_ids);
+  }
+  if (error == EACCES) state_ = Program::Sampling::forbidden;
+  // Each user may lock the largest size for each core, and shares that with any other profiler.
+  for (std::size_t bytes = 512 << 10; error == 0 && bytes >= 64 << 10; bytes /= 2) {
+    if (map_rings(bytes) != 0) continue;
+    state_ = Program::Sampling::on;
+    return;
+  }
+  rings_.clear();
+}
+
+int PerfRings::open_events(bool has_build_ids) {
+  perf_event_attr wanted{
+      .type = PERF_TYPE_SOFTWARE, .size = sizeof wanted, .config = PERF_COUNT_SW_CPU_CLOCK};
+  wanted.sample_period = sampling_period;
+  wanted.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  wanted.sample_regs_user = sampled_registers;
+  wanted.sample_stack_user = copied_stack_bytes;
+  wanted.wakeup_events = 1;
+  wanted.clockid = CLOCK_MONOTONIC_RAW;
+  wanted.disabled = wanted.inherit = wanted.enable_on_exec = wanted.use_clockid = wanted.sample_id_all = 1;
+  wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = wanted.context_switch = 1;
+  wanted.exclude_hv = 1;
+  wanted.exclude_kernel = sees_system_ ? 0 : 1;
+  wanted.build_id = has_build_ids ? 1 : 0;
+  rings_.clear();
+  for (long core = 0; core < sysconf(_SC_NPROCESSORS_CONF); ++core) {
+    const long event = syscall(SYS_perf_event_open, &wanted, 0, core, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event < 0 && errno != ENODEV) return errno;  // That is a core which is switched off.
+    if (event >= 0) rings_.push_back({Descriptor(static_cast<int>(event))});
+  }
+  return rings_.empty() ? ENODEV : 0;
+}
+
+int PerfRings::map_rings(std::size_t bytes) {
+  bytes += sysconf(_SC_PAGESIZE);
+  for (Ring& ring : rings_) ring.memory.reset();
+  for (Ring& ring : rings_) {
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring.event.number(), 0);
+    if (memory == MAP_FAILED) return errno;
+    ring.memory.reset(memory, [bytes](void* begin) { munmap(begin, bytes); });
+  }
+  return 0;
+}
+
+void PerfRings::wait(Nanos patience) const {
+  std::vector<pollfd> events;
+  events.reserve(rings_.size());
+  for (const Ring& ring : rings_) events.push_back({ring.event.number(), POLLIN});
+  poll(events.data(), events.size(), static_cast<int>(patience / millisecond));
+}
+
+std::vector<HostEvent> PerfRings::read(const TickFilter& periods_of) {
+  std::vector<HostEvent> events;
+  for (const Ring& ring : rings_) {
+    auto& control = *static_cast<perf_event_mmap_page*>(ring.memory.get());
+    const std::span bytes(static_cast<const char*>(ring.memory.get()) + control.data_offset,
+                          control.data_size);
+    const auto head = std::atomic_ref(control.data_head).load(std::memory_order_acquire);
+    const auto earlier = std::ssize(events);
+    for (std::uint64_t position = control.data_tail; position < head;) {
+      RecordReader record(bytes, position);
+      const auto header = record.take<perf_event_header>();
+      if (header.type == PERF_RECORD_LOST) lost_ += record.after(8).take();
+      if (std::optional<HostEvent> event = take_event(record, header, periods_of))
+        events.push_back(std::move(*event));
+      position += header.size;
+    }
+    std::atomic_ref(control.data_tail).store(head, std::memory_order_release);
+    std::ranges::inplace_merge(events, events.begin() + earlier, {}, &HostEvent::time);
+  }
+  return events;
+}
+
+}  // namespace cltare
