@@ -218,8 +218,9 @@ Arguments parse_cli_arguments(std::span<char*> words) {
       .add_option_function<std::string>("--fail-above", take_gate,
                                         "Exit with 3 if the wall time grew by more than this")
       ->type_name("PERCENT");
-  CLI::App& exporter = add_command("export", Action::export_file,
-                                   "Write a recording for a spreadsheet, Perfetto or a flame graph");
+  CLI::App& exporter =
+      add_command("export", Action::export_file,
+                  "Write a recording for a spreadsheet or for Perfetto, or its folded stacks");
   exporter.remove_option(exporter.get_option("--json"));
   add_optional(exporter, "FILE", arguments.input, "", "A .cltare file")->required();
   exporter.add_option("--format", arguments.format, "csv, perfetto or folded")->type_name("NAME")->required();

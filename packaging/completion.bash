@@ -9,7 +9,7 @@ _cltare_choices() {
     --precision) words_for_value='f32 f64' ;;
     --kernel) words_for_value='naive tiled tuned' ;;
     --transfer) words_for_value='pageable pinned mapped pipelined resident' ;;
-    --format) words_for_value='csv perfetto' ;;
+    --format) words_for_value='csv perfetto folded' ;;
     --sort) words_for_value='name device count total first median p99 failures waiting' ;;
     --cores) words_for_value='all' ;;
     --size | --batch | --local | --repeat | --timeout | --seconds | --after | --for | --fail-above | --separator | --png-width) ;;

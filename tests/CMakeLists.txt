@@ -23,7 +23,7 @@ set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(GENERATE OUTPUT ${bin}/heat_mended.cpp CONTENT "${mended}")
 configure_file(clients/heat.cpp ${bin}/heat.cpp COPYONLY)
 set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client
-            fragile_client clblast_client heat)
+            fragile_client sampled_client clblast_client heat)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
 endforeach()
@@ -47,7 +47,7 @@ foreach(target heat heat_mended)
   target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.
     -fdebug-prefix-map=${bin}=. -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/clients=.)
 endforeach()
-foreach(target sites_client fragile_client heat heat_mended first_plugin second_plugin)
+foreach(target sites_client fragile_client sampled_client heat heat_mended first_plugin second_plugin)
   target_compile_options(${target} PRIVATE -O2 -g -fomit-frame-pointer)
   # A cached object's debug information could name another checkout's sources.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")

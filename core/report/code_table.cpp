@@ -126,9 +126,15 @@ std::pair<SiteId, SiteId> lines_around(const SiteTable& sites, const OwnCode& ga
   return {side(gap.from), side(gap.to)};
 }
 
+/// A library's calls at exit come from no line of the user's.
+bool is_shown_at_its_start(const SiteTable& sites, SiteId from, SiteId to) {
+  return to == SiteId{} || (!sites[to].is_own() && sites[from].is_own());
+}
+
 std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
   if (from == SiteId{}) return "your own code, from the start to here";
   if (to == SiteId{}) return "your own code, from here to the end";
+  if (is_shown_at_its_start(sites, from, to)) return "your own code, from here on";
   if (sites[from].line == sites[to].line) return "your own code, between the calls from here";
   const Frame& frame = *sites[from].frame;
   const bool is_near = frame.line > 0 && frame.file == sites[to].frame->file;
@@ -183,7 +189,7 @@ void add_rows_of_own_code(std::vector<CodeRow>& rows, const SiteTable& sites,
     gap.unmeasured = std::min(gap.unmeasured, gap.time - gap.asleep);
     const auto [from, to] = lines_around(sites, gap);
     const auto [position, is_new] = positions.try_emplace({sites[from].line, sites[to].line}, rows.size());
-    const SiteId site = to != SiteId{} ? to : from;
+    const SiteId site = is_shown_at_its_start(sites, from, to) ? from : to;
     if (is_new)
       rows.push_back({.site = site,
                       .place = site_name(sites, site),

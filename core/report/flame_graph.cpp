@@ -103,11 +103,12 @@ class FlameTree {
     if (site == SiteId{}) return 0;
     if (const auto known = by_site_.find(site); known != by_site_.end()) return known->second;
     const std::size_t caller = node_of(sites_[site].caller);
-    // Every thread begins in the runtime. And a call's stack has each of a stripped file's frames, unlike a
-    // sample's.
-    const bool is_left_out = (caller == 0 && sites_[site].is_runtime) ||
-                             (sites_[site].frame->function.empty() &&
-                              sites_[site].function == sites_[sites_[site].caller].function);
+    // Every thread begins in the runtime. Nameless code that its own file calls is a stub, or a private
+    // helper.
+    const Site& own = sites_[site];
+    const bool is_left_out = caller == 0 ? own.is_runtime
+                                         : own.frame->function.empty() &&
+                                               own.location->module == sites_[own.caller].location->module;
     return by_site_[site] = is_left_out ? caller : child_of(caller, function_at(site));
   }
 

@@ -72,7 +72,7 @@ Json functions_json(const Analysis& analysis) {
     list.emplace_back(function_json(analysis.sites, one.site))
         .update({{"self_ns", one.self},
                  {"total_ns", one.total},
-                 {"own_ns", one.charged},
+
                  {"waiting_ns", one.waiting}});
   }
   return list;

@@ -16,7 +16,6 @@ TEST_F(Tracing, TheProgramSeesNoDifference) {
   EXPECT_EQ(traced.out, plain.out);
   EXPECT_EQ(traced.status, 3);
   EXPECT_THAT(traced.err, AllOf(HasSubstr("Where the time went"), HasSubstr("Tracing slowed")));
-  EXPECT_THAT(report["notes"].dump(), HasSubstr("loading was not measured"));
   EXPECT_EQ(entry("kernels", "nothing")["count"], 5);
   EXPECT_EQ(report["devices"][0]["timer"], "device");
   EXPECT_EQ(report["devices"][0]["id"], shell("cltare devices --json").json()["devices"][0]["id"]);

@@ -6,12 +6,14 @@
 #include <QComboBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTabWidget>
 #include <QTextBlock>
 #include <QTreeWidget>
 
 #include "core/model/text.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "ui/code/flame_view.h"
 #include "ui/look/settings.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -23,9 +25,9 @@ using testing::HasSubstr;
 
 class YourCode : public WindowTest {
  protected:
-  void profile(const std::string& scene) {
+  void profile(const std::string& scene, const std::string& client = "sites_client") {
     const std::string file = folder / "lines.cltare";
-    ASSERT_EQ(shell("cltare trace -o " + file + " -- sites_client " + scene).status, 0);
+    ASSERT_EQ(shell("cltare trace -o " + file + " -- " + client + " " + scene).status, 0);
     open_window();
     window->open(QString::fromStdString(file));
     wait_until([&] { return window->model().program().has_results(); });
@@ -64,6 +66,32 @@ TEST_F(YourCode, ALineShowsItsSourceItsCallsAndItsCallers) {
   click_line("clEnqueueNDRangeKernel");
   QTest::keyClick(part<QComboBox>("Call stack"), Qt::Key_Down);
   EXPECT_THAT(marked_source(), HasSubstr("device.launch("));
+}
+
+TEST_F(YourCode, TheTableTheTimelineAndTheFlameGraphSelectEachOthersFunction) {
+  SKIP_WITHOUT(perf_events);
+  profile("planted 600", "sampled_client");
+  click_line("make_input: ");
+  EXPECT_THAT(marked_source(), testing::ContainsRegex("[0-9] ms +[0-9]+ .*tgamma"));
+  EXPECT_GT(part<QPlainTextEdit>("Source")->blockCount(), 14);
+  wait_until([&] { return timeline->selection().pick.has_value(); });
+  EXPECT_THAT(text_of("Details"), HasSubstr("make_input"));
+
+  auto* flames = part<FlameView>("Flame graph");
+  page(MainWindow::Tab::program)->findChild<QTabWidget*>("Summaries")->setCurrentIndex(1);
+  QCoreApplication::processEvents();
+  const auto find = [&](const char* name) { return std::ranges::find(flames->flames(), name, &Flame::name); };
+  ASSERT_NE(find("client::compare_results"), flames->flames().end());
+  const Flame check = *find("client::compare_results");
+  QTest::mouseClick(flames, Qt::LeftButton, {}, flames->box_of(check).center().toPoint());
+  wait_until([&] { return text_of("Details").find("compare_results") != std::string::npos; });
+  EXPECT_THAT(lines->currentItem()->text(1).toStdString(), HasSubstr("compare_results"));
+  QTest::keyClick(flames, Qt::Key_Return);
+  EXPECT_EQ(flames->box_of(check).width(), flames->width());
+
+  window->model().program_selection().set_range(timeline->selection().pick.value().item.activity.span);
+  wait_until([&] { return find("client::make_input") == flames->flames().end(); });
+  EXPECT_NE(find("client::compare_results"), flames->flames().end());
 }
 
 TEST_F(YourCode, ABoxSelectsItsLine) {

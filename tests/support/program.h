@@ -67,6 +67,8 @@ struct Tool {
 constexpr Tool oclgrind{"Oclgrind", "test -e '" OCLGRIND_DRIVER "'"};
 constexpr Tool clpeak{"clpeak", "command -v clpeak"};
 constexpr Tool pyopencl{"PyOpenCL", "/usr/bin/python3 -c 'import pyopencl'"};
+/// No package, but a setting: see docs/your-code.md.
+constexpr Tool perf_events{"perf events", "sampled_client as-user 0 sampled_client can-sample"};
 
 #define SKIP_WITHOUT(tool) \
   if (shell((tool).check).status != 0) GTEST_SKIP() << "needs " << (tool).name

@@ -14,6 +14,7 @@ namespace {
 QWidget* scrolled(FlameView* flames) {
   auto* area = new QScrollArea;
   area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
   area->setWidgetResizable(true);
   area->setWidget(flames);
   return area;

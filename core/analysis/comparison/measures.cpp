@@ -118,7 +118,7 @@ Measure measure_runs(const AnalysedRun& run, const auto& time_of) {
 void add_functions(Measures& measures, const Analysis& analysis) {
   for (const FunctionTotal& one : total_functions(analysis.sites, analysis.samples)) {
     Nanos& time = measures[{function, analysis.sites.function_name(one.site)}].time;
-    time = bounded_sum(time, one.charged);
+    time = bounded_sum(time, one.self);
   }
 }
 

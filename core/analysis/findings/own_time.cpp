@@ -175,15 +175,12 @@ void explain_pauses(const ProfiledRun& run, const std::vector<OwnCode>& rows, Fi
 Finding with_functions(const Profile& analysis, const std::vector<OwnCode>& rows, Finding finding) {
   auto& seen = std::get<HostBound>(finding.evidence);
   seen.functions = busiest_functions(analysis, rows, seen.idle);
-  const bool leads = finding.remedy() == Remedy::speed_up_own_code;
-  for (std::size_t index = 0; index < seen.functions.size(); ++index) {
-    const SiteId site = seen.functions[index].site;
-    if (analysis.sites[site].frame->line > 0)
-      finding.sites.insert(
-          leads ? finding.sites.begin() + static_cast<std::ptrdiff_t>(std::min(index, finding.sites.size()))
-                : finding.sites.end(),
-          site);
+  std::vector<SiteId> lines;
+  for (const HostBound::Function& one : seen.functions) {
+    if (analysis.sites[one.site].frame->line > 0) lines.push_back(one.site);
   }
+  if (finding.remedy() == Remedy::speed_up_own_code && !lines.empty()) finding.sites.clear();
+  finding.sites.insert(finding.sites.end(), lines.begin(), lines.end());
   return finding;
 }
 

@@ -129,21 +129,22 @@ std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<con
       Account& account = accounts[sites[site].function];
       const bool is_charged = sites[site].function == sites[sites[one.site].charged].function;
       add(account.count, is_on_core || is_charged, one.count);
-      add(account.total.self, is_on_core && site == one.site, one.time);
       add(account.total.total, is_on_core, one.time);
-      add(account.total.charged, is_on_core && is_charged, one.time);
+      add(account.total.self, is_on_core && is_charged, one.time);
       add(account.total.waiting, !is_on_core && is_charged, one.time);
       auto& [own, all, example] = account.lines[sites[site].line];
-      add(own, is_charged || site == one.site, one.time);
+      add(own, is_charged, one.time);
       add(all, true, one.time);
       example = site;
     }
   }
   std::vector<FunctionTotal> totals;
   for (auto& [function, account] : accounts) {
-    if (account.count < least_trusted_samples) continue;
-    account.total.site = std::get<SiteId>(account.lines[heaviest_first(account.lines).front()]);
-    totals.push_back(account.total);
+    const SiteId site = account.total.site =
+        std::get<SiteId>(account.lines[heaviest_first(account.lines).front()]);
+    const bool says_nothing =
+        account.total.self + account.total.waiting == 0 && sites[site].frame->function.empty();
+    if (account.count >= least_trusted_samples && !says_nothing) totals.push_back(account.total);
   }
   std::ranges::stable_sort(totals, std::greater{},
                            [](const FunctionTotal& one) { return std::pair(one.self, one.total); });

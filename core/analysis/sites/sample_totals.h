@@ -61,12 +61,11 @@ struct Charge {
 /// The functions that have enough samples to trust, the longest first.
 std::vector<Charge> charge_functions(const SiteTable& sites, std::span<const SampleTotal> samples);
 
-/// A function's time on a core, as other profilers give it.
+/// A function's time on a core.
 struct FunctionTotal {
-  SiteId site{};  ///< Its hottest line.
-  Nanos self = 0;
+  SiteId site{};      ///< Its hottest line.
+  Nanos self = 0;     ///< What is charged to it.
   Nanos total = 0;    ///< With all that it calls, but for OpenCL.
-  Nanos charged = 0;  ///< With the libraries that it calls.
   Nanos waiting = 0;  ///< Charged to it, but off a core.
 };
 

@@ -119,8 +119,9 @@ SiteId SiteTable::extend(SiteId caller, Site site, Children& children) {
   const Site& outer = (*this)[site.caller];
   site.depth = outer.depth + 1;
   site.shown = says_more(site, (*this)[outer.shown]) ? child->second : outer.shown;
-  site.charged =
-      claim_to_samples(site) >= claim_to_samples((*this)[outer.charged]) ? child->second : outer.charged;
+  site.charged = site.is_own() || claim_to_samples(site) >= claim_to_samples((*this)[outer.charged])
+                     ? child->second
+                     : outer.charged;
   sites_.push_back(site);
   return child->second;
 }
