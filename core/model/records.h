@@ -244,8 +244,9 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
-/// Of CPU time, from one sample to the next. It is odd so that it falls in step with no loop.
-constexpr Nanos sampling_period = 1'003'009;
+/// Of CPU time, from one sample to the next. A tick takes up to 40 µs in a virtual machine, which rules out a
+/// shorter one. It is odd so that it falls in step with no loop.
+constexpr Nanos sampling_period = 2'003'009;
 
 /// What a thread of a traced program did outside OpenCL, as it was seen from outside.
 struct Sample {

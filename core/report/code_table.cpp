@@ -132,7 +132,9 @@ bool is_shown_at_its_start(const SiteTable& sites, SiteId from, SiteId to) {
 }
 
 std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
-  if (from == SiteId{}) return "your own code, from the start to here";
+  if (from == SiteId{})
+    return to == SiteId{} ? "your own code, from the start to the end"
+                          : "your own code, from the start to here";
   if (to == SiteId{}) return "your own code, from here to the end";
   if (is_shown_at_its_start(sites, from, to)) return "your own code, from here on";
   if (sites[from].line == sites[to].line) return "your own code, between the calls from here";
@@ -143,13 +145,16 @@ std::string describe_gap(const SiteTable& sites, SiteId from, SiteId to) {
 }
 
 CodeRow row_of_charge(const SiteTable& sites, const Charge& charge, const std::string& text) {
+  const bool is_named = !sites[charge.callee].frame->function.empty();
   const bool has_line = sites[charge.site()].frame->line > 0;
   return {.site = charge.site(),
           .place = has_line ? site_name(sites, charge.site()) : file_of_site(sites, charge.site()),
           .text = text,
           .time = charge.times.all(),
           .states = charge.times,
-          .callee = charge.callee != SiteId{} ? function_label(sites, charge.callee) : "",
+          .callee = charge.callee == SiteId{}
+                        ? ""
+                        : (is_named ? function_label : file_of_site)(sites, charge.callee),
           .sites = charge.sites};
 }
 

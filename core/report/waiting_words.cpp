@@ -62,6 +62,7 @@ RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
   const auto& first = seen.functions.front();
   const std::string name = function_label(sites, first.site);
   if (name.find(' ') == std::string::npos && name.size() < 30) remedy.action = "Speed up " + name;
+  if (first.when != HostBound::Function::When::any) remedy.example = {};
   if (first.when == HostBound::Function::When::after_kernels)
     remedy.advice += " If it only checks the result, leave it out of the runs that you time.";
   if (first.when == HostBound::Function::When::before_kernels)

@@ -6,7 +6,7 @@
 namespace cltare {
 namespace {
 
-constexpr Nanos between_reads = 8 * millisecond;
+constexpr Nanos between_reads = 15 * millisecond;
 constexpr Nanos most_ticks_a_second = 4000;
 // These bound the memory while the reader of the events is held up.
 constexpr std::size_t most_waiting_ticks = 4096;

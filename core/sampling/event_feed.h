@@ -9,7 +9,7 @@
 
 namespace cltare {
 
-/// Empties the rings on a thread of its own, since they hold only some 30 ms, and reads Python's frames while
+/// Empties the rings on a thread of its own, since they hold only some 60 ms, and reads Python's frames while
 /// those are still the tick's. It keeps only some ticks where there are more than can be unwound.
 class EventFeed {
  public:

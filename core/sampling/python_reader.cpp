@@ -40,6 +40,13 @@ std::int64_t line_from_entries(const PythonCode& code, std::int64_t offset) {
   return line;
 }
 
+/// The C library's handle of a thread points to a record that has its id.
+bool has_system_id(std::uint64_t handle, SystemThread thread) {
+  std::array<std::uint32_t, 256> record{};
+  read_memory(thread.process, handle, record.data(), sizeof record);
+  return std::ranges::count(record, thread.thread) > 0;
+}
+
 }  // namespace
 
 std::uint32_t line_at(const PythonCode& code, std::int64_t offset, bool has_pairs) {
@@ -100,10 +107,13 @@ std::string PythonReader::text_at(std::uint64_t address) const {
 
 std::optional<PythonReader::Object> PythonReader::state_of(SystemThread thread) {
   constexpr std::size_t most_threads_tried = 1024;
+  constexpr int thread_handle_in_3_10 = 176;
   // The system's id follows the C library's, which is a pointer. Where the two lie is not told alike by all
   // versions, and 3.10 has only the first. The list has the newest thread first.
   const auto is_its = [&](const Object& state) {
     if (thread.thread == thread.process) return state.field(python::thread_next) == 0;
+    if (layout_->code_instructions == python::absent)
+      return has_system_id(state.field(thread_handle_in_3_10), thread);
     for (int offset = 8; offset < std::ssize(state.bytes); offset += 8) {
       if (state.field(offset) == thread.thread && state.field(offset - 8) >> 32 != 0) return true;
     }

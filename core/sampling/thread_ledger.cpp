@@ -27,14 +27,14 @@ CodePath shared_start(const CodePath& earlier, const CodePath& later) {
 
 void ThreadLedger::add(const CallSpan& call) {
   ThreadAccount& thread = threads_[call.thread];
-  thread.has_called = true;
+  thread.has_called = thread.has_called || !call.is_layers;
   // A callback's calls end before the call that they are in.
   Interval span = call.span;
   for (; !thread.calls.empty() && thread.calls.back().end >= span.begin; thread.calls.pop_back())
     span = hull(span, thread.calls.back());
   thread.calls.push_back(span);
   ProcessAccount& process = processes_[call.thread.process];
-  if (span.end > process.last_call_end)
+  if (thread.has_called && span.end > process.last_call_end)
     std::tie(process.last_call_end, process.last_caller) = std::pair(span.end, call.thread);
 }
 

@@ -19,6 +19,7 @@ namespace cltare {
 struct CallSpan {
   SystemThread thread;
   Interval span;
+  bool is_layers = false;  ///< The layer has a thread of its own, too.
 };
 
 class ThreadLedger {

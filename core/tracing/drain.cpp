@@ -87,10 +87,9 @@ PoolReader::Take Drain::taker_for(Source& source) {
 void Drain::note_span(const Source& source, const pool::Head& head) {
   constexpr Nanos shortest = 2 * microsecond;
   using enum pool::Type;
-  const bool is_span =
-      (head.type < text && head.type != polling) || head.type == digest || head.type == detour;
-  if (is_span && head.end - head.begin >= shortest)
-    spans_->push_back({{source.cursor.own_id, source.system_id}, {head.begin, head.end}});
+  const bool is_layers = head.type == digest || head.type == detour;
+  if (((head.type < text && head.type != polling) || is_layers) && head.end - head.begin >= shortest)
+    spans_->push_back({{source.cursor.own_id, source.system_id}, {head.begin, head.end}, is_layers});
 }
 
 /// Stopping at one time in all slots means that no use of an object is read before its making.

@@ -1,4 +1,6 @@
 // The functions of real programs' own code.
+#include <sstream>
+
 #include "tests/cli/trace_fixture.h"
 
 namespace cltare {
@@ -63,6 +65,12 @@ TEST_F(Sampling, ADriversThreadsAndItsLoadingAreNotOwnCode) {
   const Ran ran = trace("sampled_client kernels 20", "", "--full");
   EXPECT_LT(report.at("samples").at("cpu_ns"), time_in("compute") / 4);
   EXPECT_THAT(report.at("functions").dump(), Not(HasSubstr("pocl")));
+  std::istringstream stacks(
+      shell("cltare export --format folded -o - " + file + " | sed -n 's/^the program;(blocked) //p'").out);
+  std::int64_t blocked_microseconds = 0;
+  stacks >> blocked_microseconds;
+  EXPECT_LT(blocked_microseconds * 1000, time_in("compute") / 2)
+      << "The layer's own thread sleeps meanwhile.";
   EXPECT_GT(report.at("total").at("inferred_ns").at("startup"), 0);
   EXPECT_THAT(ran.err, Not(HasSubstr("loading was not measured")));
 }

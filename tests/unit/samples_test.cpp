@@ -101,6 +101,14 @@ TEST(Samples, ALibrarysTimeGoesToTheLineThatCalledIt) {
   EXPECT_EQ(functions[1].at("total_ns"), functions[0].at("self_ns"));
 }
 
+TEST(Samples, AProgramThatOnlyAsksAboutDevicesHasItsFunctions) {
+  SampledProgram program;
+  program.call("clGetPlatformIDs", us).stack = {};
+  program.work("fall_back", 1, 100 * ms);
+  EXPECT_EQ(report_of(program.finished()).at("own_code").at(0).at("functions").at(0).at("function"),
+            "fall_back");
+}
+
 TEST(Samples, AWaitForAHelperIsThatOnesWork) {
   SampledProgram program;
   for (int turn = 0; turn < 20; ++turn) {

@@ -88,7 +88,7 @@ TEST_F(Ledger, ALongRunIsSampledEverMoreThinly) {
     ledger.add(
         HostEvent{second + (time += periods * sampling_period), first, host_event::Tick{.periods = periods}});
   }
-  EXPECT_LT(count, 900'000);
+  EXPECT_LT(count, 700'000);
 }
 
 TEST(PythonLines, AreReadFromBothKindsOfTable) {

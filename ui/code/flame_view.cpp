@@ -38,7 +38,7 @@ void FlameView::show_flames(std::vector<Flame> flames) {
 
 void FlameView::zoom_to(std::size_t index) {
   // A tower of slivers should not decide the height.
-  constexpr Nanos narrowest_of = 500;
+  constexpr Nanos narrowest_of = 100;
   widest_ = index;
   std::size_t depth = 0;
   for (const Flame& flame : flames_) {

@@ -17,15 +17,26 @@
 namespace cltare {
 namespace {
 
-/// With their costs and their numbers.
-QStringList numbered_lines(const std::map<std::uint32_t, SourceLine>& lines, Nanos least_cost) {
+/// With their costs and their numbers, and without the indentation that all those near `shown` have.
+QStringList numbered_lines(const std::map<std::uint32_t, SourceLine>& lines, std::uint32_t shown,
+                           Nanos least_cost) {
+  constexpr std::uint32_t near = 3;
+  const auto text_of = [](const SourceLine& line) {
+    return printable(replaced(std::string(line.text), "\t", "  "));
+  };
+  std::size_t indentation = std::string::npos;
+  for (const auto& [number, line] : lines) {
+    if (number + near >= shown && number <= shown + near)
+      indentation = std::min(indentation, text_of(line).find_first_not_of(' '));
+  }
   const auto digits = static_cast<int>(std::to_string(lines.rbegin()->first).size());
   QStringList numbered;
   for (const auto& [number, line] : lines) {
     if (!numbered.empty() && !lines.contains(number - 1)) numbered << QString("⋮").rightJustified(digits + 9);
+    const std::string text = text_of(line);
     numbered << to_qt(line.cost >= least_cost ? format_duration(line.cost) : "").rightJustified(7) + "  " +
                     QString::number(number).rightJustified(digits) + "  " +
-                    to_qt(printable(replaced(std::string(line.text), "\t", "    ")));
+                    to_qt(text.substr(std::min({indentation, text.find_first_not_of(' '), text.size()})));
   }
   return numbered;
 }
@@ -96,7 +107,8 @@ void SourcePane::show_frame() {
   Nanos highest = 1;
   for (const auto& [number, line] : lines) highest = std::max(highest, line.cost);
   const Nanos least_cost = 1 + highest / 1000;
-  text_->setPlainText(has_source ? numbered_lines(lines, least_cost).join('\n') : why_no_source(shown));
+  text_->setPlainText(has_source ? numbered_lines(lines, shown.line, least_cost).join('\n')
+                                 : why_no_source(shown));
   if (!has_source) return;
   QList<QTextEdit::ExtraSelection> marks;
   QTextBlock block = text_->document()->firstBlock();

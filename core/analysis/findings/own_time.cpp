@@ -256,9 +256,20 @@ void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
   if (analysis.total.overall[compute] == 0 || !knows_idle_time(analysis.timing)) return;
   const Interval work = overlap(span_of_commands(analysis.timing, true), analysis.total.span);
   const Interval all = analysis.total.span;
+  const auto lead_of = [&](const Finding& finding) {
+    const auto& functions = std::get<HostBound>(finding.evidence).functions;
+    return functions.empty() ? FunctionId{} : analysis.sites[functions[0].site].function;
+  };
+  Findings all_found;
+  // Of two about one function, the larger stays.
   const auto add = [&](const std::optional<Finding>& found) {
-    if (found) findings.push_back(*found);
-    return found.has_value();
+    if (!found) return false;
+    const auto same = std::ranges::find(all_found, lead_of(*found), lead_of);
+    if (same == all_found.end())
+      all_found.push_back(*found);
+    else if (found->cost > same->cost)
+      *same = *found;
+    return true;
   };
   if (add(idle_within(run, work, least_idle_time, least_idle_share))) {
     add(busy_within(run, {all.begin, work.begin}));
@@ -266,6 +277,7 @@ void host_bound(const Whole<UsersCalls>& run, Findings& findings) {
   } else if (!add(idle_within(run, all, least_time_outside_work, least_share_outside_work))) {
     add(busy_within(run, all));
   }
+  findings.insert(findings.end(), all_found.begin(), all_found.end());
 }
 
 void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {

@@ -77,6 +77,12 @@ void add_calls(HostThreads& threads, const Recording& recording, const CallIndex
     if (thread.life.end > 0 || has_call_site(recording.function(call).id))
       thread.life.end = std::max(thread.life.end, call.end);
   }
+  // A program that only asks about devices has own code too.
+  if (calls.all().empty() ||
+      std::ranges::any_of(threads.by_slot, [](const HostThread& one) { return one.life.end > 0; }))
+    return;
+  HostThread& first = threads.by_slot[recording.thread_slot(calls.all().front().thread)];
+  first.life.end = first.last_call->end;
 }
 
 /// Gives the helpers' samples.
@@ -86,10 +92,11 @@ std::vector<const Sample*> add_samples(HostThreads& threads, const Recording& re
   for (const Sample& sample : recording.samples) {
     const ThreadId id = owners.of(sample);
     HostThread& thread = threads.by_slot[recording.thread_slot(id)];
-    if (id != ThreadId{} && thread.life.end > 0) thread.life = hull(thread.life, sample.span());
+    const bool is_helpers = id == ThreadId{} || thread.life.end == 0;
+    if (!is_helpers) thread.life = hull(thread.life, sample.span());
     if (!sample.is_own_code()) {
       threads.interludes.push_back({{sample.span(), Category::startup, sample.state == State::ending}, id});
-    } else if (id != ThreadId{}) {
+    } else if (!is_helpers) {
       thread.times.push_back({sample.span(), &sample});
     } else if (sample.is_on_core()) {
       of_helpers.push_back(&sample);

@@ -29,7 +29,8 @@ struct Interlude {
 
 struct HostThread {
   /// As far as it is known to have been there. It is open toward the program's start for the earliest thread,
-  /// and toward its end for the latest. Empty for a driver's own thread.
+  /// and toward its end for the latest. It ends at 0 for one that only asks and releases, as a driver's own
+  /// does.
   Interval life;
   const Call* last_call = nullptr;
   std::uint32_t process = 0;          ///< A position among the processes.

@@ -1,6 +1,7 @@
 #include "core/analysis/rows/thread_rows.h"
 
 #include <algorithm>
+#include <set>
 
 namespace cltare {
 
@@ -10,7 +11,10 @@ ThreadRows::ThreadRows(const Recording& recording, std::span<const Call> calls) 
     if (device != no_device && rows_by_thread_.emplace(thread.id, rows_.size()).second)
       rows_.push_back({device});
   }
-  own_rows_ = rows_.size();
+  constexpr std::size_t most_apart = 6;
+  std::set<std::uint32_t> processes;
+  for (const Thread& thread : recording.threads) processes.insert(thread.process);
+  parts_processes_ = processes.size() <= most_apart;
   auto last = last_ends_.end();
   for (const Call& call : calls) {
     if (last == last_ends_.end() || last->first != call.thread)
@@ -22,8 +26,13 @@ ThreadRows::ThreadRows(const Recording& recording, std::span<const Call> calls) 
 void ThreadRows::turn_to(const Call& call) {
   const auto [entry, is_new] = rows_by_thread_.try_emplace(call.thread);
   if (is_new) {
-    entry->second = own_rows_ + chooser_.row_for({call.begin, last_ends_[call.thread]});
-    if (entry->second == rows_.size()) rows_.push_back({.process = recording_.process_of(call)});
+    auto& [chooser, rows] = choosers_[parts_processes_ ? recording_.process_of(call) : 0];
+    const std::size_t row = chooser.row_for({call.begin, last_ends_[call.thread]});
+    if (row == rows.size()) {
+      rows.push_back(rows_.size());
+      rows_.push_back({.process = recording_.process_of(call)});
+    }
+    entry->second = rows[row];
     if (rows_[entry->second].process != recording_.process_of(call)) rows_[entry->second].process.reset();
   }
   thread_ = call.thread;
@@ -33,6 +42,9 @@ void ThreadRows::turn_to(const Call& call) {
 std::vector<ThreadRow> ThreadRows::finish() && {
   std::vector<ThreadRow> finished;
   for (GrowingRow& one : rows_) finished.push_back({one.device, std::move(one.row).finish(), one.process});
+  std::map<std::optional<std::uint32_t>, std::optional<std::int32_t>> ranks;
+  for (const ProcessInfo& info : recording_.processes) ranks[info.id] = info.rank;
+  std::ranges::stable_sort(finished, {}, [&](const ThreadRow& one) { return ranks[one.process]; });
   return finished;
 }
 

@@ -15,7 +15,8 @@ struct ThreadRow {
 };
 
 /// Sorts the parts of calls into the timeline's rows. A device's own thread has a row to itself. Other
-/// threads share one if their calls don't overlap in time, as the programs of a script do.
+/// threads share one if their calls don't overlap in time, as the many programs of a script do. A few
+/// processes have rows to themselves, in the order of their ranks.
 class ThreadRows {
  public:
   /// Borrows the recording. `calls` are all of them, in the order in which their parts will be added.
@@ -41,8 +42,9 @@ class ThreadRows {
   std::map<ThreadId, Nanos> last_ends_;
   std::map<ThreadId, std::size_t> rows_by_thread_;
   std::vector<GrowingRow> rows_;  ///< The devices' own come first.
-  std::size_t own_rows_ = 0;
-  RowChooser chooser_;
+  bool parts_processes_ = false;
+  std::map<std::uint32_t, std::pair<RowChooser, std::vector<std::size_t>>>
+      choosers_;       ///< By process, with their rows.
   ThreadId thread_{};  ///< Of the last call, with its row.
   std::optional<std::size_t> row_;
 };

@@ -71,7 +71,7 @@ class GapCounter {
 
   std::vector<OwnCode> finish() && {
     for (OpenGap& gap : threads_) {
-      if (gap.so_far.from == SiteId{}) continue;
+      if (!gap.is_open || (gap.so_far.from == SiteId{} && !recording_.is_sampled())) continue;
       add_pause(gap, gap.end_of_life, unknown_sleep);
       end_gap(gap, {}, gap.end_of_life);
     }

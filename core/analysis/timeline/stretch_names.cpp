@@ -40,7 +40,15 @@ std::vector<std::size_t> starts_of_runs(const SiteTable& sites, std::span<const 
 std::vector<NamedStretch> cut_by_function(const SiteTable& sites, Interval pause,
                                           std::span<const SampledTime> times) {
   std::vector<NamedStretch> stretches;
-  if (pause.length() < least_trusted_samples * sampling_period) return stretches;
+  constexpr Nanos shortest = least_trusted_samples * sampling_period;
+  if (pause.length() < shortest || times.empty()) return stretches;
+  // No function gets a start or an end of which nothing was seen.
+  const Interval head{pause.begin, times.front().span.begin};
+  if (const Interval tail{times.back().span.end, pause.end}; tail.length() >= shortest) {
+    stretches.push_back({tail});
+    pause.end = tail.begin;
+  }
+  if (head.length() >= shortest) pause.begin = head.end;
   for (const std::size_t start : starts_of_runs(sites, times)) {
     const Interval span{start > 0 ? std::clamp(times[start].span.begin, pause.begin, pause.end) : pause.begin,
                         pause.end};
@@ -51,6 +59,7 @@ std::vector<NamedStretch> cut_by_function(const SiteTable& sites, Interval pause
     times = times.first(start);
     pause.end = span.begin;
   }
+  if (pause.end > head.begin) stretches.push_back({{head.begin, pause.end}});
   std::ranges::reverse(stretches);
   return stretches;
 }
