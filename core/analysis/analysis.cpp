@@ -14,7 +14,7 @@ Totals with_sweeps_totals(const ProfiledRun& run, Interval range, const CallFilt
   const auto& [recording, analysis] = run;
   add_waiting(recording, analysis.timing, analysis.activities, counts, totals.calls);
   totals.by_site = total_sites(recording, analysis, analysis.activities, analysis.sites, range);
-  totals.samples = total_samples(recording, analysis.sites, overlap(range, analysis.total.span));
+  totals.samples = total_samples(analysis.host, analysis.sites, overlap(range, analysis.total.span));
   add_variants(recording, totals.by_site.launches, totals.kernels);
   return totals;
 }

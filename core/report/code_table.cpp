@@ -173,11 +173,14 @@ std::vector<CodeRow> rows_of_functions(const SiteTable& sites, const OwnCode& ow
         row.parts.push_back(row_of_charge(sites, line, site_source(sites, line.site())));
     }
   }
-  if (!rows.empty() && fraction(rest, own.time) >= least_share_of_rest)
-    rows.push_back({.place = "-",
-                    .text = "the rest, with too few samples to tell",
-                    .time = rest,
-                    .states = StateTimes{}});
+  const auto add_rest = [&](const char* text, Nanos time, StateTimes states) {
+    if (fraction(time, own.time) >= least_share_of_rest && time >= least_trusted_samples * sampling_period)
+      rows.push_back({.place = "-", .text = text, .time = time, .states = states});
+  };
+  const Nanos in_system = unplaced_system_time(own.samples);
+  add_rest("a line that was not seen", in_system, {{0, in_system}});
+  if (!rows.empty()) add_rest("the rest, with too few samples to tell", rest - in_system, {});
+  std::ranges::stable_sort(rows, std::greater{}, &CodeRow::time);
   return rows;
 }
 

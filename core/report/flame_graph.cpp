@@ -17,9 +17,11 @@ class FlameTree {
 
   void add(const SampleTotal& samples) {
     std::size_t node = node_of(samples.site);
-    if (node == 0 && samples.site != SiteId{}) node = child_of(0, function_at(sites_[samples.site].charged));
-    if (samples.state > Sample::State::system)
-      node = child_of(node, {fmt::format("({})", describe_state(samples.state)), Category::idle});
+    if (node == 0 && samples.site != SiteId{}) node = function_under(0, sites_[samples.site].charged);
+    const bool waits = samples.state > Sample::State::system;
+    if (waits || samples.site == SiteId{})
+      node = child_of(node, {fmt::format("({})", describe_state(samples.state)),
+                             waits ? Category::idle : Category::host});
     charge(node, sites_[samples.site].charged, samples.time, samples.count);
   }
 
@@ -85,15 +87,17 @@ class FlameTree {
     std::size_t parent = 0;
     std::int64_t count = 0;
     std::vector<std::pair<Nanos, SiteId>> charges;
-    std::map<std::string, std::size_t> children;
+    std::map<std::pair<std::string, FunctionId>, std::size_t> children;
   };
 
-  [[nodiscard]] Flame function_at(SiteId site) const {
-    return {.name = function_label(sites_, site), .is_library = sites_[site].frame->is_library};
+  std::size_t function_under(std::size_t parent, SiteId site) {
+    return child_of(parent,
+                    {.name = function_label(sites_, site), .is_library = sites_[site].frame->is_library},
+                    sites_[site].function);
   }
 
-  std::size_t child_of(std::size_t parent, const Flame& flame) {
-    const auto [entry, is_new] = nodes_[parent].children.try_emplace(flame.name, nodes_.size());
+  std::size_t child_of(std::size_t parent, const Flame& flame, FunctionId function = {}) {
+    const auto [entry, is_new] = nodes_[parent].children.try_emplace({flame.name, function}, nodes_.size());
     const std::size_t child = entry->second;
     if (is_new) nodes_.push_back({flame, parent});
     return child;
@@ -103,13 +107,14 @@ class FlameTree {
     if (site == SiteId{}) return 0;
     if (const auto known = by_site_.find(site); known != by_site_.end()) return known->second;
     const std::size_t caller = node_of(sites_[site].caller);
-    // Every thread begins in the runtime. Nameless code that its own file calls is a stub, or a private
-    // helper.
+    // Every thread begins in the runtime. A lambda, and nameless code in the same file, are part of their
+    // caller.
     const Site& own = sites_[site];
-    const bool is_left_out = caller == 0 ? own.is_runtime
-                                         : own.frame->function.empty() &&
-                                               own.location->module == sites_[own.caller].location->module;
-    return by_site_[site] = is_left_out ? caller : child_of(caller, function_at(site));
+    const bool is_left_out = own.function == sites_[own.caller].function ||
+                             (caller == 0 ? own.is_runtime
+                                          : own.frame->function.empty() &&
+                                                own.location->module == sites_[own.caller].location->module);
+    return by_site_[site] = is_left_out ? caller : function_under(caller, site);
   }
 
   void charge(std::size_t node, SiteId site, Nanos time, std::int64_t count) {

@@ -8,6 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/sample_words.h"
 #include "core/report/site_words.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 namespace {
@@ -66,9 +67,9 @@ SiteRows loop_rows(const AnalysedRun& run) {
 }
 
 SiteRows process_rows(const AnalysedRun& run) {
-  SiteRows table{
-      {"process", "time", "compute", "overhead", "own code", "waited its turn", "beside others", "command"},
-      "lrrrrrrl"};
+  SiteRows table{{"process", "time", "compute", "overhead", "outside OpenCL", "waited its turn",
+                  "beside others", "command"},
+                 "lrrrrrrl"};
   if (run.analysis.processes.size() < 2) return table;
   for (const auto& [id, info, budget, waited, shared] : run.analysis.processes) {
     table.rows.push_back(

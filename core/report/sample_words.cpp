@@ -98,6 +98,12 @@ std::vector<std::string> notes_on_samples(const AnalysedRun& run) {
     notes.push_back("Sampling lost " + format_count(lost, "event") +
                     " that cltare was too late to read, so the functions' times may be too short.");
   }
+  if (const Nanos time = unplaced_system_time(analysis.samples);
+      time >= 100 * millisecond && 10 * time >= analysis.total.overall.wall()) {
+    notes.push_back("Your own code spent " + format_duration(time) +
+                    " in system calls whose lines an ordinary user's samples can't "
+                    "see, unless `sudo sysctl kernel.perf_event_paranoid=1` allows that.");
+  }
   add_note_on_turns(run, notes);
   return notes;
 }

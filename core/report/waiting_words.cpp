@@ -45,13 +45,21 @@ std::string describe_functions(const SiteTable& sites, const HostBound& seen, Na
   constexpr auto times = word_list("", ", before the first kernel", ", after the last kernel");
   std::vector<std::string> parts;
   for (const auto& [site, time, when, is_helpers] : seen.functions) {
+    const bool is_like_next =
+        parts.size() + 1 < seen.functions.size() && seen.functions[parts.size() + 1].when == when;
     const bool has_line = sites[site].frame->line > 0;
     parts.push_back(fmt::format(
-        "{} is {}{}{}{}", format_percent(fraction(time, wall)), function_label(sites, site),
+        "{} is {}{}{}{}", format_percent(fraction(time, wall)),
+        site != SiteId{} ? function_label(sites, site) : "time in the system, at a line that was not seen",
         has_line ? " (" + site_name(sites, site) + ")" : "",
-        is_helpers ? " in another thread or process" : "", times.at(static_cast<std::size_t>(when))));
+        is_helpers ? " in another thread or process" : "",
+        is_like_next ? "" : times.at(static_cast<std::size_t>(when))));
   }
-  return parts.empty() ? "" : "Of the whole run, " + join(parts, "; ") + ". ";
+  return parts.empty() ? "" : "Of the whole run, " + join(parts, ", and ") + ". ";
+}
+
+bool is_short_name(const std::string& name) {
+  return !name.empty() && name.find(' ') == std::string::npos && name.size() < 30;
 }
 
 RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
@@ -61,7 +69,7 @@ RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
   if (seen.functions.empty()) return remedy;
   const auto& first = seen.functions.front();
   const std::string name = function_label(sites, first.site);
-  if (name.find(' ') == std::string::npos && name.size() < 30) remedy.action = "Speed up " + name;
+  if (is_short_name(name)) remedy.action = "Speed up " + name;
   if (first.when != HostBound::Function::When::any) remedy.example = {};
   if (first.when == HostBound::Function::When::after_kernels)
     remedy.advice += " If it only checks the result, leave it out of the runs that you time.";
@@ -114,7 +122,12 @@ FindingWords Wording::operator()(const HostBound& seen) const {
               "That is no sleep to remove. Get the input sooner, or give the device work that doesn't need "
               "it, and flush, before you wait."};
   }
-  return {std::string(titles.at(static_cast<std::size_t>(seen.cause))),
+  const std::string name = function_label(sites_, first.site);
+  const bool is_title =
+      is_short_name(name) && !advises(Remedy::speed_up_own_code) &&
+      (seen.cause == HostBound::Cause::own_work || seen.cause == HostBound::Cause::taking_turns);
+  return {is_title ? "The device idles while " + name + " runs"
+                   : std::string(titles.at(static_cast<std::size_t>(seen.cause))),
           fmt::format("{}No device had work for {} ({}) of {}, while the program was outside OpenCL.{}{}",
                       describe_functions(sites_, seen, wall_), format_duration(seen.idle),
                       format_percent(fraction(seen.idle, seen.span)), format_duration(seen.span),

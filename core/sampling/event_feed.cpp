@@ -12,6 +12,14 @@ constexpr Nanos most_ticks_a_second = 4000;
 constexpr std::size_t most_waiting_ticks = 4096;
 constexpr std::size_t most_waiting_events = 500'000;
 
+/// Of a tick that is kept, or of a fault. Otherwise null.
+Backtrace* trace_in(HostEvent& event) {
+  if (auto* tick = std::get_if<host_event::Tick>(&event.what))
+    return tick->periods > 0 ? &tick->trace : nullptr;
+  auto* fault = std::get_if<host_event::Fault>(&event.what);
+  return fault != nullptr ? &fault->trace : nullptr;
+}
+
 }  // namespace
 
 EventFeed::EventFeed(PerfRings rings)
@@ -31,7 +39,8 @@ EventFeed::EventFeed(PerfRings rings)
       }) {}
 
 void EventFeed::read_rings() {
-  for (HostEvent& event : rings_.read([&](SystemThread thread) { return periods_of(thread); })) {
+  for (HostEvent& event :
+       rings_.read([&](SystemThread thread, bool is_fault) { return periods_of(thread, is_fault); })) {
     follow(event);
     add(std::move(event));
   }
@@ -43,9 +52,11 @@ void EventFeed::read_rings() {
   counted_from_ = now;
 }
 
-std::uint32_t EventFeed::periods_of(SystemThread thread) {
+std::optional<std::uint32_t> EventFeed::periods_of(SystemThread thread, bool is_fault) {
   TickCount& count = counts_[thread];
-  if (count.is_ignored) return 0;
+  if (count.is_ignored || (is_fault && (stride_ > least_stride_ || waiting_ticks_ > most_waiting_ticks / 2)))
+    return std::nullopt;
+  if (is_fault) return 1;
   ++ticks_;
   if (++count.skipped < stride_) return 0;
   if (waiting_ticks_ < most_waiting_ticks) return std::exchange(count.skipped, 0);
@@ -56,16 +67,16 @@ std::uint32_t EventFeed::periods_of(SystemThread thread) {
 void EventFeed::follow(HostEvent& event) {
   using namespace host_event;
   const std::uint32_t process = event.of.process;
-  if (auto* tick = std::get_if<Tick>(&event.what)) {
+  if (Backtrace* trace = trace_in(event)) {
     ++waiting_ticks_;
-    add_python(event.of, tick->trace);
+    add_python(event.of, *trace);
   } else if (const auto* mapping = std::get_if<Mapping>(&event.what)) {
     if (interpreters_.contains(process)) return;
     if (auto reader = PythonReader::for_mapping(process, *mapping)) interpreters_.emplace(process, *reader);
   } else if (const auto* birth = std::get_if<Birth>(&event.what)) {
     if (const auto parent = interpreters_.find(birth->parent.process); parent != interpreters_.end())
       interpreters_.try_emplace(process, parent->second);
-  } else if (!std::holds_alternative<Switch>(event.what)) {
+  } else if (std::holds_alternative<Exec>(event.what) || std::holds_alternative<Death>(event.what)) {
     counts_.erase(event.of);
     if (event.of.thread == process) interpreters_.erase(process);
   }
@@ -81,7 +92,9 @@ void EventFeed::add_python(SystemThread thread, Backtrace& trace) {
 }
 
 void EventFeed::add(HostEvent event) {
-  if (events_.size() >= most_waiting_events && std::holds_alternative<host_event::Switch>(event.what)) {
+  const bool is_frequent = std::holds_alternative<host_event::Switch>(event.what) ||
+                           std::holds_alternative<host_event::Tick>(event.what);
+  if (events_.size() >= most_waiting_events && is_frequent && trace_in(event) == nullptr) {
     ++dropped_;
     return;
   }
@@ -116,8 +129,8 @@ std::vector<HostEvent> EventFeed::take(Nanos until) {
   read_rings();
   std::vector<HostEvent> taken;
   for (; !events_.empty() && events_.front().time <= until; events_.pop_front()) {
-    const HostEvent& event = taken.emplace_back(std::move(events_.front()));
-    if (std::holds_alternative<host_event::Tick>(event.what)) --waiting_ticks_;
+    HostEvent& event = taken.emplace_back(std::move(events_.front()));
+    if (trace_in(event) != nullptr) --waiting_ticks_;
     if (std::holds_alternative<host_event::Death>(event.what)) counts_.erase(event.of);
   }
   return taken;

@@ -33,7 +33,7 @@ class EventFeed {
   };
 
   void read_rings();
-  std::uint32_t periods_of(SystemThread thread);
+  std::optional<std::uint32_t> periods_of(SystemThread thread, bool is_fault);
   void follow(HostEvent& event);
   void add_python(SystemThread thread, Backtrace& trace);
   void add(HostEvent event);

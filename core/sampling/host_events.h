@@ -40,11 +40,16 @@ struct Backtrace {
 
 namespace host_event {
 
-/// The thread has run for a period, or for `periods` where only some ticks are kept.
+/// The thread has run for a period. Where only some ticks are kept, one stands for `periods`, and the others
+/// have none and no trace.
 struct Tick {
   Backtrace trace;
   bool is_in_system = false;
   std::uint32_t periods = 1;
+};
+/// One of its page faults. It tells where time in the system goes, to those who may not sample that.
+struct Fault {
+  Backtrace trace;
 };
 /// A look at a blocked thread.
 struct Glimpse {
@@ -78,8 +83,8 @@ struct Death {};
 struct HostEvent {
   Nanos time = 0;
   SystemThread of;
-  std::variant<host_event::Switch, host_event::Tick, host_event::Glimpse, host_event::Mapping,
-               host_event::Birth, host_event::Exec, host_event::Death>
+  std::variant<host_event::Switch, host_event::Tick, host_event::Fault, host_event::Glimpse,
+               host_event::Mapping, host_event::Birth, host_event::Exec, host_event::Death>
       what;
 };
 

@@ -45,8 +45,8 @@ std::optional<std::int32_t> rank_in(std::string_view environment) {
 
 std::size_t read_memory(std::uint32_t process, std::uint64_t address, void* to, std::size_t bytes) {
   const iovec own{to, bytes};
-  const iovec other{reinterpret_cast<void*>(address),
-                    bytes};  // NOLINT(performance-no-int-to-ptr): it is not ours.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process.
+  const iovec other{reinterpret_cast<void*>(address), bytes};
   return std::max<ssize_t>(process_vm_readv(static_cast<pid_t>(process), &own, 1, &other, 1, 0), 0);
 }
 

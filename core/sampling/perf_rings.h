@@ -27,20 +27,26 @@ class PerfRings {
   /// Until there is a tick.
   void wait(Nanos patience) const;
 
-  /// Gives the count of periods that a thread's tick stands for, or 0 to drop it before its stack is copied.
-  using TickFilter = std::function<std::uint32_t(SystemThread)>;
+  /// Gives the count of periods that a thread's tick stands for, or 1 for a fault. With 0 its stack is not
+  /// copied, and with none it is dropped.
+  using TickFilter = std::function<std::optional<std::uint32_t>(SystemThread, bool is_fault)>;
   /// Gives what is new, in the order of time.
   std::vector<HostEvent> read(const TickFilter& periods_of);
 
  private:
   struct Ring {
     Descriptor event;
+    long core = 0;
     std::shared_ptr<void> memory;
+    Descriptor faults;
+    std::uint64_t id_of_faults = 0;
   };
 
   /// Each gives 0 or an errno value.
   int open_events(bool has_build_ids);
   int map_rings(std::size_t bytes);
+  /// They are only a help, so it does without those that it can't get.
+  void add_faults();
 
   std::vector<Ring> rings_;
   Program::Sampling state_ = Program::Sampling::refused;

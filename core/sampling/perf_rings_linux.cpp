@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -75,18 +76,23 @@ host_event::Mapping take_mapping(RecordReader record, const perf_event_header& h
 }
 
 std::optional<HostEvent> take_event(RecordReader record, const perf_event_header& header,
-                                    const PerfRings::TickFilter& periods_of) {
+                                    std::uint64_t id_of_faults, const PerfRings::TickFilter& periods_of) {
   using enum Sample::State;
   const auto has = [&](std::uint16_t flag) { return (header.misc & flag) != 0; };
-  // A tick begins with its thread and its time, and all other records end with those.
-  RecordReader stamp = record.after(header.type == PERF_RECORD_SAMPLE ? 0 : header.size - sizeof header - 16);
+  // A tick begins with its thread, its time and its event, and all other records end with those.
+  RecordReader stamp = record.after(header.type == PERF_RECORD_SAMPLE ? 0 : header.size - sizeof header - 24);
   HostEvent event{.of = stamp.take<SystemThread>()};
   event.time = stamp.take<Nanos>();
   if (header.type == PERF_RECORD_SAMPLE) {
-    const std::uint32_t periods = periods_of(event.of);
-    if (periods == 0) return std::nullopt;
+    const bool is_fault = stamp.take() == id_of_faults;
+    const std::optional<std::uint32_t> periods = periods_of(event.of, is_fault);
+    if (!periods) return std::nullopt;
+    Backtrace trace{*periods > 0 ? take_stack(stamp) : StackCopy{}};
     const bool is_in_system = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-    event.what = host_event::Tick{{take_stack(stamp)}, is_in_system, periods};
+    if (is_fault)
+      event.what = host_event::Fault{std::move(trace)};
+    else
+      event.what = host_event::Tick{std::move(trace), is_in_system, *periods};
   } else if (header.type == PERF_RECORD_SWITCH) {
     const Sample::State off = has(PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) ? preempted : blocked;
     event.what = host_event::Switch{has(PERF_RECORD_MISC_SWITCH_OUT) ? off : running};
@@ -105,6 +111,23 @@ std::optional<HostEvent> take_event(RecordReader record, const perf_event_header
   return event;
 }
 
+perf_event_attr sampled_event(std::uint64_t kind) {
+  perf_event_attr wanted{.type = PERF_TYPE_SOFTWARE, .size = sizeof wanted, .config = kind};
+  wanted.sample_type =
+      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  wanted.sample_regs_user = sampled_registers;
+  wanted.sample_stack_user = copied_stack_bytes;
+  wanted.wakeup_events = 1;
+  wanted.clockid = CLOCK_MONOTONIC_RAW;
+  wanted.disabled = wanted.inherit = wanted.enable_on_exec = wanted.use_clockid = wanted.sample_id_all = 1;
+  wanted.exclude_hv = 1;
+  return wanted;
+}
+
+int open_on_core(const perf_event_attr& wanted, long core) {
+  return static_cast<int>(syscall(SYS_perf_event_open, &wanted, 0, core, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
 }  // namespace
 
 PerfRings::PerfRings() {
@@ -120,30 +143,23 @@ PerfRings::PerfRings() {
   for (std::size_t bytes = 512 << 10; error == 0 && bytes >= 64 << 10; bytes /= 2) {
     if (map_rings(bytes) != 0) continue;
     state_ = Program::Sampling::on;
+    if (!sees_system_) add_faults();
     return;
   }
   rings_.clear();
 }
 
 int PerfRings::open_events(bool has_build_ids) {
-  perf_event_attr wanted{
-      .type = PERF_TYPE_SOFTWARE, .size = sizeof wanted, .config = PERF_COUNT_SW_CPU_CLOCK};
+  perf_event_attr wanted = sampled_event(PERF_COUNT_SW_CPU_CLOCK);
   wanted.sample_period = sampling_period;
-  wanted.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  wanted.sample_regs_user = sampled_registers;
-  wanted.sample_stack_user = copied_stack_bytes;
-  wanted.wakeup_events = 1;
-  wanted.clockid = CLOCK_MONOTONIC_RAW;
-  wanted.disabled = wanted.inherit = wanted.enable_on_exec = wanted.use_clockid = wanted.sample_id_all = 1;
   wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = wanted.context_switch = 1;
-  wanted.exclude_hv = 1;
   wanted.exclude_kernel = sees_system_ ? 0 : 1;
   wanted.build_id = has_build_ids ? 1 : 0;
   rings_.clear();
   for (long core = 0; core < sysconf(_SC_NPROCESSORS_CONF); ++core) {
-    const long event = syscall(SYS_perf_event_open, &wanted, 0, core, -1, PERF_FLAG_FD_CLOEXEC);
+    const int event = open_on_core(wanted, core);
     if (event < 0 && errno != ENODEV) return errno;  // That is a core which is switched off.
-    if (event >= 0) rings_.push_back({Descriptor(static_cast<int>(event))});
+    if (event >= 0) rings_.push_back({Descriptor(event), core});
   }
   return rings_.empty() ? ENODEV : 0;
 }
@@ -157,6 +173,17 @@ int PerfRings::map_rings(std::size_t bytes) {
     ring.memory.reset(memory, [bytes](void* begin) { munmap(begin, bytes); });
   }
   return 0;
+}
+
+void PerfRings::add_faults() {
+  perf_event_attr wanted = sampled_event(PERF_COUNT_SW_PAGE_FAULTS);
+  wanted.sample_period = 503;
+  wanted.exclude_kernel = 1;
+  for (Ring& ring : rings_) {
+    ring.faults = Descriptor(open_on_core(wanted, ring.core));
+    if (ioctl(ring.faults.number(), PERF_EVENT_IOC_ID, &ring.id_of_faults) == 0)
+      ioctl(ring.faults.number(), PERF_EVENT_IOC_SET_OUTPUT, ring.event.number());
+  }
 }
 
 void PerfRings::wait(Nanos patience) const {
@@ -178,7 +205,7 @@ std::vector<HostEvent> PerfRings::read(const TickFilter& periods_of) {
       RecordReader record(bytes, position);
       const auto header = record.take<perf_event_header>();
       if (header.type == PERF_RECORD_LOST) lost_ += record.after(8).take();
-      if (std::optional<HostEvent> event = take_event(record, header, periods_of))
+      if (std::optional<HostEvent> event = take_event(record, header, ring.id_of_faults, periods_of))
         events.push_back(std::move(*event));
       position += header.size;
     }

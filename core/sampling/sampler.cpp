@@ -25,7 +25,7 @@ void Sampler::follow(const std::vector<CallSpan>& calls, Nanos until) {
 
 std::vector<Sample> Sampler::advance(const std::vector<CallSpan>& calls, Nanos now) {
   follow(calls, last_time_);
-  ledger_.forget_calls(std::exchange(last_time_, now));
+  ledger_.advance_to(std::exchange(last_time_, now));
   feed_.thin_out(ledger_.stride());
   return ledger_.take_samples();
 }

@@ -16,11 +16,17 @@ bool has_owner(std::span<const CodePlace* const> path, CodeOwner owner) {
   return std::ranges::count(path, owner, &CodePlace::owner) > 0;
 }
 
-/// As far as both are in the same functions. It ends with the later one's line.
+/// Empty where that would only be a caller of the user's functions that the two are in.
 CodePath shared_start(const CodePath& earlier, const CodePath& later) {
-  auto [other, end] = std::ranges::mismatch(earlier, later);
-  if (other != earlier.end() && end != later.end() && (*other)->is_in_function_of(**end)) ++end;
-  return {later.begin(), end};
+  const auto [other, end] = std::ranges::mismatch(earlier, later);
+  if (other == earlier.end() || end == later.end() || !(*other)->is_in_function_of(**end))
+    return {later.begin(), end};
+  const auto is_deeper = [](const CodePlace* place) {
+    return place->owner == CodeOwner::user || !place->location.frames.empty();
+  };
+  const bool are_apart =
+      std::any_of(other + 1, earlier.end(), is_deeper) || std::any_of(end + 1, later.end(), is_deeper);
+  return are_apart ? CodePath{} : CodePath(later.begin(), end + 1);
 }
 
 }  // namespace
@@ -38,8 +44,9 @@ void ThreadLedger::add(const CallSpan& call) {
     std::tie(process.last_call_end, process.last_caller) = std::pair(span.end, call.thread);
 }
 
-void ThreadLedger::forget_calls(Nanos time) {
+void ThreadLedger::advance_to(Nanos time) {
   for (auto& [id, thread] : threads_) {
+    if (thread.since != 0 && thread.state == State::running) run_until(id, thread, time);
     // One that the thread is still blocked in tells that this is no wait of its own.
     const bool is_waiting = thread.state != State::running;
     const auto kept =
@@ -72,7 +79,7 @@ void ThreadLedger::add(const HostEvent& event) {
 std::optional<CodePath> ThreadLedger::own_path(const HostEvent& event, const Backtrace& trace) {
   ThreadAccount& thread = threads_[event.of];
   if (is_in_driver(thread, event.time)) return std::nullopt;
-  const CodePath path = code_.unwind(event.of.process, trace.native);
+  CodePath path = code_.unwind(event.of.process, trace.native);
   ProcessAccount& process = processes_[event.of.process];
   if (!process.has_layer && has_owner(path, CodeOwner::loader)) thread.loading_since = event.time;
   const auto exit = std::ranges::find_if(path, [](const CodePlace* place) {
@@ -103,27 +110,64 @@ CodePath ThreadLedger::with_python(ThreadAccount& thread, const CodePath& native
   return python;
 }
 
+void ThreadLedger::run_until(SystemThread id, ThreadAccount& thread, Nanos time) {
+  // Each core has its own timer, so a tick can be somewhat late.
+  constexpr Nanos patience = sampling_period * 3 / 2;
+  constexpr std::size_t most_overdue = 1000;
+  const Nanos since = std::exchange(thread.since, std::max(thread.since, time));
+  if (sees_system_ || thread.is_drivers || since == 0 || thread.state != State::running) return;
+  for (thread.ran += thread.since - since; thread.ran >= sampling_period; thread.ran -= sampling_period) {
+    const Nanos now_due = time - thread.ran + sampling_period;
+    if (!thread.due)
+      thread.due = is_in_driver(thread, now_due) || processes_[id.process].is_exiting ? 0 : now_due;
+    if (thread.ran < patience) return;
+    const Nanos due = std::exchange(thread.due, std::nullopt).value_or(0);
+    if (due == 0 || ++thread.overdue_skipped < stride()) continue;
+    thread.overdue_skipped = 0;
+    thread.overdue.push_back(due);
+    if (thread.overdue.size() == most_overdue) mark(id, thread, due, {}, false);
+  }
+}
+
+void ThreadLedger::mark(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path, bool is_fault) {
+  const bool is_one_pause = end_of_call(thread, time) < thread.last_tick;
+  const CodePath shared =
+      is_one_pause && !thread.overdue.empty() ? shared_start(thread.last_path, path) : CodePath{};
+  for (const Nanos due : std::exchange(thread.overdue, {})) {
+    const bool is_by_earlier = thread.was_fault && due - thread.last_tick < sampling_period;
+    const bool is_by_later = is_fault && time - due < sampling_period;
+    const CodePath& near = is_by_later ? path : thread.last_path;
+    emit(id, {due - sampling_period * stride(), due}, State::system,
+         is_by_earlier || is_by_later ? near : shared);
+  }
+  thread.last_tick = time;
+  thread.was_fault = is_fault;
+  thread.last_path = std::move(path);
+}
+
 void ThreadLedger::follow(const HostEvent& event, const host_event::Tick& tick) {
   ThreadAccount& thread = threads_[event.of];
   const Nanos time = event.time;
-  const Nanos ran = std::exchange(thread.ran, 0) + (thread.since != 0 ? time - thread.since : 0);
-  const bool follows_switch = thread.state == State::running;  // Otherwise that was lost.
-  thread.state = State::running;
-  thread.since = time;
-  const Nanos last_tick = std::exchange(thread.last_tick, time);
-  const CodePath last_path = std::exchange(thread.last_path, {});
+  run_until(event.of, thread, time);
+  thread.ran = std::max(thread.ran - sampling_period, -sampling_period);
+  thread.due.reset();
+  thread.state = State::running;  // Its switch may have been lost.
+  if (tick.periods == 0) return;
   const std::optional<CodePath> path = time >= part_.begin || !processes_[event.of.process].has_layer
                                            ? own_path(event, tick.trace)
                                            : std::nullopt;
-  if (!path) return;
-  thread.last_path = *path;
-  const Nanos length = tick.periods * sampling_period;
-  const Nanos call_end = end_of_call(thread, time);
-  const Nanos unseen = std::min(ran, time - call_end) - length;
-  if (!sees_system_ && follows_switch && unseen > sampling_period / 2)
-    emit(event.of, {time - length - unseen, time - length}, State::system,
-         call_end < last_tick ? shared_start(last_path, *path) : CodePath{});
-  emit(event.of, {time - length, time}, tick.is_in_system ? State::system : State::running, *path);
+  mark(event.of, thread, time, path.value_or(CodePath{}), false);
+  if (path)
+    emit(event.of, {time - tick.periods * sampling_period, time},
+         tick.is_in_system ? State::system : State::running, *path);
+}
+
+void ThreadLedger::follow(const HostEvent& event, const host_event::Fault& fault) {
+  ThreadAccount& thread = threads_[event.of];
+  run_until(event.of, thread, event.time);
+  if (const std::optional<CodePath> path =
+          event.time >= part_.begin ? own_path(event, fault.trace) : std::nullopt)
+    mark(event.of, thread, event.time, *path, true);
 }
 
 void ThreadLedger::follow(const HostEvent& event, const host_event::Glimpse& glimpse) {
@@ -140,7 +184,7 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Glimpse& gli
 void ThreadLedger::follow(const HostEvent& event, const host_event::Switch& change) {
   ThreadAccount& thread = threads_[event.of];
   if (thread.since != 0 && change.state == State::running) end_wait(event.of, thread, event.time);
-  if (thread.since != 0 && thread.state == State::running) thread.ran += event.time - thread.since;
+  run_until(event.of, thread, event.time);
   thread.state = change.state;
   thread.since = event.time;
   thread.blocked_in.clear();
@@ -202,6 +246,9 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Exec& /*exec
 }
 
 void ThreadLedger::follow(const HostEvent& event, const host_event::Death& /*death*/) {
+  ThreadAccount& thread = threads_[event.of];
+  run_until(event.of, thread, event.time);
+  mark(event.of, thread, event.time, {}, false);
   threads_.erase(event.of);
   if (--processes_[event.of.process].threads > 0) return;
   code_.forget(event.of.process);
@@ -219,6 +266,7 @@ void ThreadLedger::end_process(std::uint32_t id, Nanos time) {
 void ThreadLedger::close(Nanos time, bool has_ended) {
   for (auto& [id, thread] : threads_) {
     if (thread.since != 0) end_wait(id, thread, time);
+    mark(id, thread, time, {}, false);
   }
   if (has_ended) end_process(first_process_, time);
 }

@@ -5,8 +5,8 @@
 // loader, which are a driver's. So the calls must be known up to some time after the events that are added.
 //
 // Without rights to sample the system, a tick that falls into a system call or a page fault is dropped. The
-// switches still tell how long the thread ran, and the difference goes to the function that the ticks on
-// either side share.
+// switches still tell how long the thread ran, and so when a tick is overdue. That one goes to the line that
+// the stacks on either side share, or to a page fault just beside it. Otherwise its place stays unknown.
 #pragma once
 
 #include <deque>
@@ -38,8 +38,8 @@ class ThreadLedger {
   void add(const HostEvent& event);
   /// Ends the waits that are under way. With `has_ended`, the first process was seen to be gone at that time.
   void close(Nanos time, bool has_ended);
-  /// Frees the calls that ended before that time.
-  void forget_calls(Nanos time);
+  /// All events up to that time have come. It frees the calls that ended before.
+  void advance_to(Nanos time);
 
   std::vector<Sample> take_samples() { return std::exchange(samples_, {}); }
   /// It grows with the count of samples, so that a long run's take little more room than a short one's.
@@ -58,9 +58,13 @@ class ThreadLedger {
     Nanos since = 0;
     CodePath blocked_in;
     std::array<Nanos, 2> short_waits{};  ///< For a core, and for anything else, that have no sample yet.
-    // Of its latest tick.
+    Nanos ran = 0;                       ///< On a core until `since`, beyond what its ticks stand for.
+    std::optional<Nanos> due;            ///< Of a tick that may yet come. 0 if that was not in its own code.
+    std::vector<Nanos> overdue;  ///< The ticks in its own code that did not come, since its latest stack.
+    std::uint32_t overdue_skipped = 0;
+    // Of its latest tick or fault.
     Nanos last_tick = 0;
-    Nanos ran = 0;  ///< From then until `since`.
+    bool was_fault = false;
     CodePath last_path;
     CodePath python_path;
     int python_misses = 0;
@@ -75,6 +79,7 @@ class ThreadLedger {
   };
 
   void follow(const HostEvent& event, const host_event::Tick& tick);
+  void follow(const HostEvent& event, const host_event::Fault& fault);
   void follow(const HostEvent& event, const host_event::Glimpse& glimpse);
   void follow(const HostEvent& event, const host_event::Switch& change);
   void follow(const HostEvent& event, const host_event::Mapping& mapping);
@@ -88,6 +93,9 @@ class ThreadLedger {
   /// None if that is not the program's own code.
   std::optional<CodePath> own_path(const HostEvent& event, const Backtrace& trace);
   static CodePath with_python(ThreadAccount& thread, const CodePath& native, CodePath python);
+  void run_until(SystemThread id, ThreadAccount& thread, Nanos time);
+  /// Places the overdue ticks, now that there is a later stack. That is empty if it is not of own code.
+  void mark(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path, bool is_fault);
   void end_wait(SystemThread id, ThreadAccount& thread, Nanos time);
   void end_process(std::uint32_t id, Nanos time);
   void emit(SystemThread id, Interval span, Sample::State state, const CodePath& path);

@@ -80,9 +80,10 @@ TEST(Samples, AStretchUnfoldsIntoFunctionsAndThoseIntoLines) {
 
 TEST(Samples, TheFindingNamesTheFunctionItsShareAndItsLine) {
   const json found = finding_of(with_set_up_and_check(), "host-bound");
-  EXPECT_THAT(found.at("message").get<std::string>(),
-              HasSubstr("62% is check (work.c:4), after the last kernel; 20% is read (work.c:1), before the "
-                        "first kernel."));
+  EXPECT_THAT(
+      found.at("message").get<std::string>(),
+      HasSubstr("62% is check (work.c:4), after the last kernel, and 20% is read (work.c:1), before the "
+                "first kernel."));
   EXPECT_EQ(found.at("site").at("line"), 4);
   EXPECT_EQ(found.at("evidence").at("function"), "check");
 }
@@ -118,6 +119,63 @@ TEST(Samples, AWaitForAHelperIsThatOnesWork) {
   const json found = finding_of(program.finished(), "host-bound");
   EXPECT_EQ(found.at("remedy"), "speed-up-own-code");
   EXPECT_THAT(found.at("message").get<std::string>(), HasSubstr("is decode (work.c:1) in another thread"));
+}
+
+TEST(Samples, TimeInTheSystemThatHasNoLineIsNotBlamedOnAnother) {
+  SampledProgram program;
+  for (int turn = 0; turn < 20; ++turn) {
+    program.call_from({});
+    program.spend(30 * ms, Sample::State::system);
+    program.work("filter", 1, 10 * ms);
+    program.run_kernel(ms);
+  }
+  const Recording recording = program.finished();
+  const json found = finding_of(recording, "host-bound");
+  EXPECT_THAT(found.at("message").get<std::string>(),
+              HasSubstr("73% is time in the system, at a line that was not seen, and 24% is filter"));
+  EXPECT_EQ(found.at("site").at("line"), 100);
+  EXPECT_THAT(report_of(recording).at("notes").dump(), HasSubstr("perf_event_paranoid=1"));
+}
+
+TEST(Samples, AFewShortWaitsThatWereSeenStandForTheRest) {
+  SampledProgram program;
+  program.run_kernel(ms);
+  for (int turn = 0; turn < 100; ++turn) {
+    program.call_from({});
+    turn % 20 == 0 ? program.work("pace", 1, 2 * ms, Sample::State::sleep)
+                   : program.spend(2 * ms, Sample::State::blocked);
+    program.run_kernel(ms);
+  }
+  const json function = report_of(program.finished()).at("own_code").at(0).at("functions").at(0);
+  EXPECT_EQ(function.at("function"), "pace");
+  EXPECT_EQ(function.at("time_ns"), 200 * ms);
+}
+
+TEST(Samples, WorkBesideARoundTripIsNoStepOnItsData) {
+  const auto finding_with = [](bool changes_data) {
+    SampledProgram program;
+    for (int turn = 0; turn < 20; ++turn) {
+      program.work("sort", 1, 50 * ms);
+      program.call_from({});
+      program.call("clSetKernelArg", us);
+      for (const CommandKind kind : {CommandKind::write, CommandKind::read}) {
+        const bool is_read = kind == CommandKind::read;
+        if (is_read) program.run_kernel(ms);
+        program.call_from_lines({is_read ? 3U : 2U});
+        program.enqueue({.kind = kind,
+                         .length = 10 * us,
+                         .bytes = 1 << 20,
+                         .is_blocking = true,
+                         .accesses = between(kind, 1, {0, 1 << 20}, 4096)});
+        program.add_digest(turn + (is_read ? 2 : 1) + (changes_data && is_read ? 99 : 0),
+                           is_read ? Digest::Source::read : Digest::Source::write);
+      }
+    }
+    return finding_of(program.finished(), "host-bound");
+  };
+  EXPECT_EQ(finding_with(false).at("remedy"), "speed-up-own-code");
+  EXPECT_EQ(finding_with(true).at("remedy"), "keep-on-device");
+  EXPECT_GT(finding_with(true).at("saving_ns"), 900 * ms);
 }
 
 TEST(Samples, WaitingForACoreIsNoSleepToRemove) {

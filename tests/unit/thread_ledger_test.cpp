@@ -69,6 +69,14 @@ TEST_F(Ledger, SwitchesGiveWaitsAndTheTimeInTheSystem) {
                                              {State::input, 40 * ms}}));
 }
 
+TEST_F(Ledger, TimeInTheSystemCountsOnlyOutsideCalls) {
+  be_in_call(10 * sampling_period + ms, 30 * sampling_period + ms);
+  ledger.advance_to(second + 35 * sampling_period);
+  tick(41 * sampling_period);
+  EXPECT_EQ(times(), (std::map<State, Nanos>{{State::running, sampling_period},
+                                             {State::system, 20 * sampling_period}}));
+}
+
 TEST_F(Ledger, LoadingEndsWithTheLayerAndCleaningUpBeginsAfterTheLastWork) {
   ledger.add(
       HostEvent{second + 10 * ms, first, host_event::Mapping{0x1000, 0x2000, 0, "/nowhere/libdriver.so.1"}});
@@ -83,10 +91,9 @@ TEST_F(Ledger, LoadingEndsWithTheLayerAndCleaningUpBeginsAfterTheLastWork) {
 TEST_F(Ledger, ALongRunIsSampledEverMoreThinly) {
   Nanos time = 0;
   std::size_t count = 0;
-  for (; time < 3600 * second; count += ledger.take_samples().size()) {
-    const std::uint32_t periods = ledger.stride();
-    ledger.add(
-        HostEvent{second + (time += periods * sampling_period), first, host_event::Tick{.periods = periods}});
+  for (std::uint32_t skipped = 0; time < 3600 * second; count += ledger.take_samples().size()) {
+    const std::uint32_t periods = ++skipped >= ledger.stride() ? std::exchange(skipped, 0) : 0;
+    ledger.add(HostEvent{second + (time += sampling_period), first, host_event::Tick{.periods = periods}});
   }
   EXPECT_LT(count, 700'000);
 }

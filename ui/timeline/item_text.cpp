@@ -34,7 +34,8 @@ std::string own_code_name(const Snapshot& run, const Lane& lane, const Item& ite
   if (item.activity.category != Category::host)
     return item.activity.inferred ? "cleaning up" : "loading the drivers";
   if (const StretchName name = function_of(run.analysis, lane, item); name.site != SiteId{})
-    return function_label(run.analysis.sites, name.site) + (2 * name.share < 1 ? " and others" : "");
+    return (name.is_helpers ? "waits for " : "") + function_label(run.analysis.sites, name.site) +
+           (2 * name.share < 1 ? " and others" : "");
   const SiteId site = site_of(run.analysis, lane, item);
   return "own code" + (site != SiteId{} ? " after " + site_name(run.analysis.sites, site) : "");
 }

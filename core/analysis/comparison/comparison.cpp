@@ -41,7 +41,8 @@ Change change_between(Change::Kind kind, const std::string& name, const Measure&
 }
 
 /// A function's time has the error of counting samples, on top of the noise of the whole.
-void judge_functions(Comparison& comparison) {
+/// It may also hide in `unplaced` time.
+void judge_functions(Comparison& comparison, Nanos unplaced) {
   constexpr double least_noise = 0.1;
   constexpr double noise_of_one_run = 0.25;
   const Change whole = comparison.judged();
@@ -54,6 +55,7 @@ void judge_functions(Comparison& comparison) {
     const auto shorter = static_cast<double>(std::min(change.before, change.after));
     change.noise = static_cast<Nanos>(share * shorter + 3 * std::sqrt((longer + shorter) * sampling_period)) +
                    least_trusted_samples * sampling_period;
+    change.noise = bounded_sum(*change.noise, unplaced);
     change.significant = std::abs(change.after - change.before) > *change.noise;
   }
 }
@@ -246,7 +248,8 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   if (!are_traces) return comparison;
   comparison.has_repeats = before.recording.repeats.size() + after.recording.repeats.size() > 2;
   judge_by_counts(comparison.changes);
-  judge_functions(comparison);
+  judge_functions(comparison, std::abs(unplaced_system_time(after.analysis.samples) -
+                                       unplaced_system_time(before.analysis.samples)));
   if (before.recording.gaps().empty() && after.recording.gaps().empty())
     add_counts(comparison, before.recording, after.recording);
   return comparison;

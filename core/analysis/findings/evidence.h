@@ -298,8 +298,8 @@ struct HostBound {
   struct Function {
     enum class When : std::uint8_t { any, before_kernels, after_kernels };
 
-    SiteId site{};  ///< Its hottest line.
-    Nanos time = 0;
+    SiteId site{};   ///< Its hottest line. None for time in the system whose place was not seen.
+    Nanos time = 0;  ///< In the whole run.
     When when = When::any;
     bool is_helpers = false;
   };

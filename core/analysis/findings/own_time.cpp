@@ -66,6 +66,32 @@ bool is_mostly_sleep(const OwnCode& row) {
   return 2 * (row.time - idle) < row.device_idle;
 }
 
+/// With the time of the thread that spends most in that site's function.
+HostBound::Function in_whole_run(const Profile& analysis, SiteId site) {
+  using enum HostBound::Function::When;
+  const SiteTable& sites = analysis.sites;
+  HostBound::Function function{site};
+  Interval extent;
+  for (const HostThread& thread : analysis.host.by_slot) {
+    std::array<Nanos, 2> times{};  // Its own, and its helpers'.
+    for (const auto& [span, sample, is_helpers] : thread.times) {
+      if (sites[sites[sites.innermost(*sample)].charged].function != sites[site].function ||
+          (site == SiteId{} && sample->state != Sample::State::system))
+        continue;
+      Nanos& time = times.at(is_helpers ? 1 : 0);
+      time = bounded_sum(time, span.length());
+      extent = hull(extent, span);
+    }
+    if (const Nanos time = bounded_sum(times[0], times[1]); time > function.time)
+      function = {site, time, any, times[1] > times[0]};
+  }
+  const Interval work = span_of_commands(analysis.timing, true);
+  if (extent.end <= work.begin) function.when = before_kernels;
+  // A sample reaches back by a period.
+  if (extent.begin + sampling_period >= work.end) function.when = after_kernels;
+  return function;
+}
+
 /// Each stretch counts as far as the devices idled in it. Threads can do that side by side.
 std::vector<HostBound::Function> busiest_functions(const Profile& analysis, const std::vector<OwnCode>& rows,
                                                    Nanos idle) {
@@ -81,18 +107,16 @@ std::vector<HostBound::Function> busiest_functions(const Profile& analysis, cons
       samples.push_back(one);
     }
   }
-  const Interval work = span_of_commands(analysis.timing, true);
   std::vector<HostBound::Function> functions;
   for (const Charge& one : charge_functions(analysis.sites, samples)) {
-    using enum HostBound::Function::When;
-    const Nanos time = one.times.all();
-    if (functions.size() == most || fraction(time, idle) < least_function_share_of_idle) break;
-    // A sample reaches back by a period.
-    const bool is_after = one.extent.begin + sampling_period >= work.end;
-    functions.push_back({one.site(), time,
-                         one.extent.end <= work.begin ? before_kernels : (is_after ? after_kernels : any),
-                         one.times.of_helpers > time / 2});
+    if (functions.size() == most || fraction(one.times.all(), idle) < least_function_share_of_idle) break;
+    // Only the stretches have the short waits that were missed.
+    Nanos& time = functions.emplace_back(in_whole_run(analysis, one.site())).time;
+    time = std::max(time, one.times.all());
   }
+  if (fraction(unplaced_system_time(samples), idle) >= least_function_share_of_idle)
+    functions.push_back(in_whole_run(analysis, {}));
+  std::ranges::stable_sort(functions, std::greater{}, &HostBound::Function::time);
   return functions;
 }
 
@@ -177,6 +201,7 @@ Finding with_functions(const Profile& analysis, const std::vector<OwnCode>& rows
   seen.functions = busiest_functions(analysis, rows, seen.idle);
   std::vector<SiteId> lines;
   for (const HostBound::Function& one : seen.functions) {
+    if (one.site == SiteId{} && lines.empty()) return finding;
     if (analysis.sites[one.site].frame->line > 0) lines.push_back(one.site);
   }
   if (finding.remedy() == Remedy::speed_up_own_code && !lines.empty()) finding.sites.clear();
@@ -231,7 +256,8 @@ std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos
   if (!is_large(idle, least_share)) return std::nullopt;
   if (seen.cause == HostBound::Cause::asleep) {
     explain_pauses(run, rows, finding);
-  } else if (const auto step = host_step_on_device(run, finding.sites)) {
+  } else if (const auto step = host_step_on_device(run, finding.sites, true);
+             step && 2 * row.states().of_helpers < row.time) {
     finding.proposals.insert(finding.proposals.begin(), *step);
   }
   if (seen.cause == HostBound::Cause::taking_turns)

@@ -93,13 +93,17 @@ Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate) {
                    }));
 }
 
-std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines) {
+std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines,
+                                            bool must_change) {
   constexpr std::size_t least_steps = 5;
   const Profile& analysis = run.analysis;
   const std::span<const Call> calls = analysis.timing.calls.all();
   Calls transfers;
-  CallSet uploads(analysis.timing.calls);
+  CallSet steps(analysis.timing.calls);
+  std::size_t last_upload = 0;
   for (const Payload& upload : analysis.data.payloads) {
+    const bool is_changed = !analysis.data.is_round_trip(upload);
+    if (must_change && !is_changed) continue;
     if (upload.download == no_index || upload.is_out_of_reach) continue;
     const std::array pair{&calls[upload.download], &calls[upload.call]};
     const auto is_blamed = [&](const Call* call) {
@@ -107,12 +111,20 @@ std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::v
     };
     if (!lines.empty() && std::ranges::none_of(pair, is_blamed)) continue;
     transfers.insert(transfers.end(), pair.begin(), pair.end());
-    uploads.add(*pair[1]);
+    // The work can come before other calls too, such as those that set arguments.
+    const std::size_t first =
+        std::max<std::size_t>(std::exchange(last_upload, upload.call), upload.download) + 1;
+    for (std::size_t index = upload.call; is_changed && index >= first; --index) {
+      if (calls[index].thread != pair[1]->thread) continue;
+      const Command* command = analysis.timing.calls.command_of(calls[index]);
+      if (command != nullptr && command->kind == CommandKind::kernel) break;
+      steps.add(calls[index]);
+    }
   }
   if (transfers.size() < 2 * least_steps) return std::nullopt;
   return Proposal{
       Remedy::step_on_device,
-      {both(without_calls(run, transfers), for_calls(uploads, [](Step& step) { step.running = 0; }))}};
+      {both(without_calls(run, transfers), for_calls(steps, [](Step& step) { step.running = 0; }))}};
 }
 
 Calls replacing_allocations(const ProfiledRun& run) {

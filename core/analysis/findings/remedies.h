@@ -28,7 +28,10 @@ Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate = Fate::
 
 /// The host's work between each download and the upload of the same memory moves to the device, where it is
 /// taken to cost nothing. None unless that happens again and again, at one of those lines if any are given.
-std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines);
+/// With `must_change`, data that was seen to go back as it came doesn't count. In any case, work beside such
+/// data stays.
+std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines,
+                                            bool must_change = false);
 
 /// The calls that make a buffer while no more are alive than before, so that it takes a released one's place.
 Calls replacing_allocations(const ProfiledRun& run);

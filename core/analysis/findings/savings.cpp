@@ -215,9 +215,10 @@ bool matters(const ProfiledRun& run, const Finding& finding) {
   if (finding.cost == 0 && !finding.saving) return true;
   const Profile& analysis = run.analysis;
   // A remedy may save nothing only because another device is as slow, or because a clock sets the pace. And
-  // one that stands in for an unsafe one at least keeps the user from that.
-  const bool goes_by_cost =
-      analysis.steady || analysis.first || analysis.pace() != nullptr || finding.ruled_out;
+  // one that stands in for an unsafe one at least keeps the user from that. Own code can be sped up in other
+  // ways.
+  const bool goes_by_cost = analysis.steady || analysis.first || analysis.pace() != nullptr ||
+                            finding.ruled_out || finding.is<evidence::HostBound>();
   const Nanos time = goes_by_cost ? finding.cost : finding.saving.value_or(finding.cost);
   return fraction(time, analysis.total.overall.without_tracing().wall()) >= least_share_to_show ||
          fraction(time, loop_time(analysis, finding)) >= least_share_to_show;

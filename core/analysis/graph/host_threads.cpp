@@ -33,11 +33,7 @@ class SampleOwners {
 
 class Helpers {
  public:
-  /// Takes their samples on a core.
-  explicit Helpers(std::vector<const Sample*> samples)
-      : samples_(std::move(samples)), room_(16 * samples_.size()) {
-    std::ranges::stable_sort(samples_, {}, &Sample::time);
-  }
+  explicit Helpers(std::span<const Sample* const> samples) : samples_(samples), room_(16 * samples.size()) {}
 
   /// Gives how much of the wait they explain.
   Nanos explain(Interval wait, std::vector<SampledTime>& times) {
@@ -60,7 +56,7 @@ class Helpers {
   }
 
  private:
-  std::vector<const Sample*> samples_;
+  std::span<const Sample* const> samples_;
   std::size_t room_;
 };
 
@@ -85,10 +81,8 @@ void add_calls(HostThreads& threads, const Recording& recording, const CallIndex
   first.life.end = first.last_call->end;
 }
 
-/// Gives the helpers' samples.
-std::vector<const Sample*> add_samples(HostThreads& threads, const Recording& recording) {
+void add_samples(HostThreads& threads, const Recording& recording) {
   const SampleOwners owners(recording);
-  std::vector<const Sample*> of_helpers;
   for (const Sample& sample : recording.samples) {
     const ThreadId id = owners.of(sample);
     HostThread& thread = threads.by_slot[recording.thread_slot(id)];
@@ -99,10 +93,10 @@ std::vector<const Sample*> add_samples(HostThreads& threads, const Recording& re
     } else if (!is_helpers) {
       thread.times.push_back({sample.span(), &sample});
     } else if (sample.is_on_core()) {
-      of_helpers.push_back(&sample);
+      threads.of_helpers.push_back(&sample);
     }
   }
-  return of_helpers;
+  std::ranges::stable_sort(threads.of_helpers, {}, &Sample::time);
 }
 
 Nanos end_of(const SampledTime& time) {
@@ -135,7 +129,8 @@ HostThreads find_host_threads(const Recording& recording, const CallIndex& calls
   HostThreads threads{std::vector<HostThread>(recording.threads.size() + 1)};
   if (recording.program() == nullptr) return threads;
   add_calls(threads, recording, calls);
-  Helpers helpers(add_samples(threads, recording));
+  add_samples(threads, recording);
+  Helpers helpers(threads.of_helpers);
   for (const Detour& one : all_detours(recording))
     threads.interludes.push_back({{{one.begin, one.end}, Category::host, true}, one.thread});
   std::ranges::sort(threads.interludes, {}, [](const Interlude& one) { return one.activity.span.begin; });

@@ -6,7 +6,7 @@
 // samples.
 #pragma once
 
-#include "core/analysis/rows/packed_items.h"
+#include "core/analysis/graph/activity.h"
 #include "core/analysis/timing/call_index.h"
 
 namespace cltare {
@@ -43,8 +43,9 @@ struct HostThread {
 
 struct HostThreads {
   std::vector<HostThread> by_slot;
-  std::vector<std::uint32_t> processes;  ///< Their ids, in the order of their first calls.
-  std::vector<Interlude> interludes;     ///< Of all threads, by their begins.
+  std::vector<std::uint32_t> processes;   ///< Their ids, in the order of their first calls.
+  std::vector<Interlude> interludes;      ///< Of all threads, by their begins.
+  std::vector<const Sample*> of_helpers;  ///< Those on a core, in order.
 };
 
 /// The result borrows the recording's tables.

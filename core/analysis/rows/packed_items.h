@@ -3,18 +3,9 @@
 
 #include <vector>
 
-#include "core/model/category.h"
-#include "core/model/time.h"
+#include "core/analysis/graph/activity.h"
 
 namespace cltare {
-
-struct Activity {
-  Interval span;
-  Category category = Category::unexplained;
-  bool inferred = false;
-
-  bool operator==(const Activity&) const = default;
-};
 
 struct Item {
   Activity activity;

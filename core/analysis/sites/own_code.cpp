@@ -77,6 +77,7 @@ class GapCounter {
     }
     for (const auto& [row, counter] : samples_) {
       rows_[row].samples = counter.totals();
+      place_short_waits(rows_[row].samples);
       fit_samples(rows_[row]);
     }
     std::ranges::stable_sort(rows_, std::greater{}, &OwnCode::time);

@@ -32,7 +32,6 @@ Charge charge_of(const SiteTable& sites, const std::vector<const SampleTotal*>& 
   for (const SampleTotal* one : samples) {
     charge.count += one->count;
     charge.times.add(*one);
-    charge.extent = hull(charge.extent, one->extent);
     Nanos& own = by_site[sites[one->site].charged];
     own = bounded_sum(own, one->time);
     const SiteId callee = callee_of(sites, one->site);
@@ -57,14 +56,17 @@ void SampleCounter::add(const SampleTotal& more) {
   SampleTotal& total = entry->second;
   total.count = bounded_sum(total.count, more.count);
   total.time = bounded_sum(total.time, more.time);
-  total.extent = hull(total.extent, more.extent);
+  total.glimpses += more.glimpses;
 }
 
 void SampleCounter::add(const SiteTable& sites, const Sample& sample, Interval span, bool is_helpers) {
+  constexpr Nanos between_glimpses = 60 * millisecond;
   if (span.empty()) return;
+  const bool is_glimpse =
+      sample.state >= Sample::State::blocked && sample.stack != StackId{} && sample.length < between_glimpses;
   const std::int64_t count =
       sample.is_on_core() ? 1 : std::min<Nanos>(span.length() / sampling_period, INT32_MAX);
-  add({sites.innermost(sample), sample.state, is_helpers, count, span.length(), span});
+  add({sites.innermost(sample), sample.state, is_helpers, count, span.length(), is_glimpse ? 1 : 0});
 }
 
 std::vector<SampleTotal> SampleCounter::totals() const {
@@ -74,12 +76,40 @@ std::vector<SampleTotal> SampleCounter::totals() const {
   return all;
 }
 
-std::vector<SampleTotal> total_samples(const Recording& recording, const SiteTable& sites, Interval range) {
+std::vector<SampleTotal> total_samples(const HostThreads& threads, const SiteTable& sites, Interval range) {
   SampleCounter counter;
-  for (const Sample& sample : recording.samples) {
-    if (sample.is_own_code()) counter.add(sites, sample, overlap(sample.span(), range), false);
+  for (const HostThread& thread : threads.by_slot) {
+    for (const auto& [span, sample, is_helpers] : thread.times) {
+      if (!is_helpers) counter.add(sites, *sample, overlap(span, range), false);
+    }
   }
+  for (const Sample* sample : threads.of_helpers)
+    counter.add(sites, *sample, overlap(sample->span(), range), false);
   return counter.totals();
+}
+
+Nanos unplaced_system_time(std::span<const SampleTotal> samples) {
+  Nanos time = 0;
+  for (const SampleTotal& one : samples) {
+    if (one.site == SiteId{} && one.state == Sample::State::system) time = bounded_sum(time, one.time);
+  }
+  return time;
+}
+
+void place_short_waits(std::vector<SampleTotal>& samples) {
+  constexpr std::int64_t least_glimpses = 3;
+  const auto missed = std::ranges::find_if(samples, [](const SampleTotal& one) {
+    return one.site == SiteId{} && one.state == Sample::State::blocked;
+  });
+  std::int64_t glimpses = 0;
+  for (const SampleTotal& one : samples) glimpses += one.glimpses;
+  if (missed == samples.end() || glimpses < least_glimpses) return;
+  const Nanos each = missed->time / glimpses;
+  samples.erase(missed);
+  for (SampleTotal& one : samples) {
+    one.time = bounded_sum(one.time, each * one.glimpses);
+    one.count = bounded_sum(one.count, each * one.glimpses / sampling_period);
+  }
 }
 
 Nanos StateTimes::all() const {
@@ -93,10 +123,10 @@ void StateTimes::add(const SampleTotal& more) {
 }
 
 std::vector<Charge> charge_functions(const SiteTable& sites, std::span<const SampleTotal> samples) {
-  std::map<FunctionId, std::map<LineId, std::vector<const SampleTotal*>>> by_function;
+  std::map<FunctionId, std::map<std::uint32_t, std::vector<const SampleTotal*>>> by_function;
   for (const SampleTotal& one : samples) {
     const Site& charged = sites[sites[one.site].charged];
-    if (one.site != SiteId{}) by_function[charged.function][charged.line].push_back(&one);
+    if (one.site != SiteId{}) by_function[charged.function][charged.frame->line].push_back(&one);
   }
   std::vector<Charge> functions;
   for (const auto& [function, by_line] : by_function) {

@@ -1,6 +1,7 @@
 // What the samples say, by stack and by function.
 #pragma once
 
+#include "core/analysis/graph/host_threads.h"
 #include "core/analysis/sites/site_table.h"
 
 namespace cltare {
@@ -15,7 +16,7 @@ struct SampleTotal {
   bool is_helpers = false;
   std::int64_t count = 0;  ///< A wait is timed exactly, so it counts as one for each period.
   Nanos time = 0;
-  Interval extent;
+  std::int64_t glimpses = 0;  ///< The waits among them that were short enough to be missed.
 };
 
 class SampleCounter {
@@ -29,8 +30,15 @@ class SampleCounter {
   std::map<std::tuple<SiteId, Sample::State, bool>, SampleTotal> totals_;
 };
 
-/// Of all threads' own code, as far as it lies within `range`.
-std::vector<SampleTotal> total_samples(const Recording& recording, const SiteTable& sites, Interval range);
+/// Of all threads' own code, as far as it lies within `range`. A wait counts only for a thread that makes
+/// calls, and only as far as no helper ran meanwhile.
+std::vector<SampleTotal> total_samples(const HostThreads& threads, const SiteTable& sites, Interval range);
+
+/// An ordinary user's samples can't always say which line that is for.
+Nanos unplaced_system_time(std::span<const SampleTotal> samples);
+
+/// Lets the short waits that were seen stand for those that were missed.
+void place_short_waits(std::vector<SampleTotal>& samples);
 
 /// A time, by what the thread was doing.
 struct StateTimes {
@@ -51,7 +59,6 @@ struct Charge {
   SiteId callee{};            ///< The function of a library that has most of the time, if one does.
   std::int64_t count = 0;
   StateTimes times;
-  Interval extent;
   std::vector<Charge> lines;  ///< Of a function, the longest first.
 
   /// Its hottest line.

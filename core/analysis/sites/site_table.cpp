@@ -49,10 +49,18 @@ std::string bare_function(std::string_view function) {
     if (depth == 0) bare += letter;
     if (depth > 0 && (letter == '>' || letter == ')')) --depth;
   }
+  bare.erase(std::min(bare.find(" [clone"), bare.size()));
   if (bare.ends_with(" const")) bare.resize(bare.rfind(' '));
   // A template's name comes after its result type.
   bare.erase(0, bare.rfind(' ', bare.find("operator")) + 1);
+  // A lambda, an OpenMP loop and an optimiser's copy belong to the function that they come from.
+  bare.erase(std::min({bare.find("::{lambda"), bare.find("::$_"), bare.find('.'), bare.size()}));
   return bare.empty() ? text : bare;
+}
+
+/// A lambda or a comprehension, which is known only by the function that it is used in.
+bool is_anonymous(std::string_view name) {
+  return name == "operator" || (name.starts_with('<') && name != "<module>");
 }
 
 std::string name_of_function(const Location& location, const Frame& frame) {
@@ -122,6 +130,10 @@ SiteId SiteTable::extend(SiteId caller, Site site, Children& children) {
   site.charged = site.is_own() || claim_to_samples(site) >= claim_to_samples((*this)[outer.charged])
                      ? child->second
                      : outer.charged;
+  const Site& around = (*this)[outer.charged];
+  if (is_anonymous(functions_[static_cast<std::size_t>(site.function)]) &&
+      around.frame->file == site.frame->file && around.is_own())
+    site.function = around.function;
   sites_.push_back(site);
   return child->second;
 }

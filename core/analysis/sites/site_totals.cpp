@@ -108,11 +108,12 @@ class SiteCounter {
   }
 
   void add_call(SiteTotal& total, const Call& call) const {
-    const auto enqueues = [&](NameId name) {
-      return recording_.function({.name = name}).role == FunctionRole::enqueue;
+    const auto weight_of = [&](NameId name) {
+      const FunctionRole role = recording_.function({.name = name}).role;
+      return std::pair(role == FunctionRole::enqueue, role == FunctionRole::build);
     };
     if (total.calls == 0 ||
-        (call.name != total.function && enqueues(call.name) && !enqueues(total.function))) {
+        (call.name != total.function && weight_of(call.name) > weight_of(total.function))) {
       total.function = call.name;
       total.function_calls = 0;
     }

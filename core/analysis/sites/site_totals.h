@@ -9,7 +9,7 @@ namespace cltare {
 
 struct SiteTotal {
   SiteId site{};
-  NameId function{};                ///< Of its first enqueue call, or without any of its first call.
+  NameId function{};  ///< Of its first enqueue call, or else its first build, or else its first call.
   std::int64_t function_calls = 0;  ///< Of that function alone, since one line can call several.
   std::int64_t calls = 0;
   Nanos in_calls = 0;

@@ -6,7 +6,8 @@ namespace {
 StretchName longest_function(const SiteTable& sites, const SampleCounter& samples, Nanos whole) {
   const std::vector<Charge> functions = charge_functions(sites, samples.totals());
   if (functions.empty()) return {};
-  return {functions[0].site(), static_cast<float>(std::min(1.0, fraction(functions[0].times.all(), whole)))};
+  return {functions[0].site(), static_cast<float>(std::min(1.0, fraction(functions[0].times.all(), whole))),
+          false, functions[0].times.of_helpers > functions[0].times.all() / 2};
 }
 
 /// The position of each run's first sample, the last run's first.
@@ -76,7 +77,7 @@ std::map<SiteId, StretchName> usual_functions(const SiteTable& sites, const std:
   std::map<SiteId, StretchName> names;
   for (const auto& [site, all] : by_site) {
     const StretchName name = longest_function(sites, all.first, all.second);
-    if (2 * name.share >= 1) names[site] = {name.site, name.share, true};
+    if (2 * name.share >= 1) names[site] = {name.site, name.share, true, name.is_helpers};
   }
   return names;
 }

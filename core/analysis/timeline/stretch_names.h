@@ -17,6 +17,7 @@ struct StretchName {
   SiteId site{};  ///< The function's hottest line. None if no function is known.
   float share = 0;
   bool is_usual = false;  ///< The share is that in all such stretches, and not in this one.
+  bool is_helpers = false;
 };
 
 struct NamedStretch {
