@@ -48,8 +48,20 @@ void EventFeed::read_rings() {
   if (now - counted_from_ < 100 * millisecond) return;
   const Nanos rate = static_cast<Nanos>(ticks_) * second / (now - counted_from_);
   stride_ = std::max(least_stride_, static_cast<std::uint32_t>(1 + rate / most_ticks_a_second));
+  choose_pace(now);
   ticks_ = 0;
   counted_from_ = now;
+}
+
+void EventFeed::choose_pace(Nanos now) {
+  constexpr Nanos most_waits_a_second = 2000;
+  Nanos waits = 0;
+  for (auto& [thread, count] : counts_) waits = std::max<Nanos>(waits, std::exchange(count.waits, 0));
+  const bool is_slow =
+      waits * second / (now - counted_from_) > most_waits_a_second / (rings_.is_slow() ? 2 : 1);
+  if (is_slow == rings_.is_slow()) return;
+  rings_.set_slow(is_slow);
+  add({host_time(), {}, host_event::Pace{is_slow ? slow_pace : 1}});
 }
 
 std::optional<std::uint32_t> EventFeed::periods_of(SystemThread thread, bool is_fault) {
@@ -76,7 +88,11 @@ void EventFeed::follow(HostEvent& event) {
   } else if (const auto* birth = std::get_if<Birth>(&event.what)) {
     if (const auto parent = interpreters_.find(birth->parent.process); parent != interpreters_.end())
       interpreters_.try_emplace(process, parent->second);
+  } else if (const auto* change = std::get_if<Switch>(&event.what)) {
+    if (TickCount& count = counts_[event.of]; change->state == Sample::State::blocked && !count.is_ignored)
+      ++count.waits;
   } else if (std::holds_alternative<Exec>(event.what) || std::holds_alternative<Death>(event.what)) {
+    if (rings_.is_slow() && std::holds_alternative<Exec>(event.what)) rings_.set_slow(true);
     counts_.erase(event.of);
     if (event.of.thread == process) interpreters_.erase(process);
   }

@@ -29,10 +29,12 @@ class EventFeed {
  private:
   struct TickCount {
     std::uint32_t skipped = 0;
+    std::uint32_t waits = 0;  ///< Since `counted_from_`.
     bool is_ignored = false;
   };
 
   void read_rings();
+  void choose_pace(Nanos now);
   std::optional<std::uint32_t> periods_of(SystemThread thread, bool is_fault);
   void follow(HostEvent& event);
   void add_python(SystemThread thread, Backtrace& trace);

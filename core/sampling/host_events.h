@@ -12,6 +12,11 @@ namespace cltare {
 /// Of a thread's stack. Callers beyond it stay unknown.
 constexpr std::uint32_t copied_stack_bytes = 16 << 10;
 
+/// A timer that is due before the system's own is set anew at each switch, which in a virtual machine slows a
+/// loop of launches and waits by a quarter. So while switches are frequent, the period is this many times as
+/// long.
+constexpr std::uint32_t slow_pace = 8;
+
 /// By the system's ids.
 struct SystemThread {
   std::uint32_t process = 0;
@@ -75,6 +80,10 @@ struct Mapping {
 struct Birth {
   SystemThread parent;
 };
+/// From now on, all threads' periods are that many times the usual one.
+struct Pace {
+  std::uint32_t factor = 1;
+};
 struct Exec {};
 struct Death {};
 
@@ -84,7 +93,7 @@ struct HostEvent {
   Nanos time = 0;
   SystemThread of;
   std::variant<host_event::Switch, host_event::Tick, host_event::Fault, host_event::Glimpse,
-               host_event::Mapping, host_event::Birth, host_event::Exec, host_event::Death>
+               host_event::Mapping, host_event::Birth, host_event::Pace, host_event::Exec, host_event::Death>
       what;
 };
 

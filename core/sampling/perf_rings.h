@@ -24,6 +24,11 @@ class PerfRings {
   /// Events for which a ring had no room.
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
+  /// Chooses between the usual period and the slow pace. A process that begins a new program needs that
+  /// again.
+  void set_slow(bool is_slow);
+  [[nodiscard]] bool is_slow() const { return is_slow_; }
+
   /// Until there is a tick.
   void wait(Nanos patience) const;
 
@@ -34,23 +39,24 @@ class PerfRings {
   std::vector<HostEvent> read(const TickFilter& periods_of);
 
  private:
+  /// A period can't be changed in a child, so there are two timers, of which one runs.
   struct Ring {
-    Descriptor event;
-    long core = 0;
+    Descriptor owner;                  ///< It brings all but the ticks.
+    std::array<Descriptor, 2> timers;  ///< The usual one, and the slow one.
     std::shared_ptr<void> memory;
-    Descriptor faults;
-    std::uint64_t id_of_faults = 0;
+    std::uint64_t id_of_owner = 0;
+    std::array<std::uint64_t, 2> ids_of_timers{};
   };
 
   /// Each gives 0 or an errno value.
   int open_events(bool has_build_ids);
   int map_rings(std::size_t bytes);
-  /// They are only a help, so it does without those that it can't get.
-  void add_faults();
+  int join_timers();
 
   std::vector<Ring> rings_;
   Program::Sampling state_ = Program::Sampling::refused;
   bool sees_system_ = true;
+  bool is_slow_ = false;
   std::uint64_t lost_ = 0;
 };
 

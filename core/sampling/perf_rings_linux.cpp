@@ -76,7 +76,8 @@ host_event::Mapping take_mapping(RecordReader record, const perf_event_header& h
 }
 
 std::optional<HostEvent> take_event(RecordReader record, const perf_event_header& header,
-                                    std::uint64_t id_of_faults, const PerfRings::TickFilter& periods_of) {
+                                    std::uint64_t id_of_faults, std::uint64_t id_of_ticks,
+                                    const PerfRings::TickFilter& periods_of) {
   using enum Sample::State;
   const auto has = [&](std::uint16_t flag) { return (header.misc & flag) != 0; };
   // A tick begins with its thread, its time and its event, and all other records end with those.
@@ -84,7 +85,11 @@ std::optional<HostEvent> take_event(RecordReader record, const perf_event_header
   HostEvent event{.of = stamp.take<SystemThread>()};
   event.time = stamp.take<Nanos>();
   if (header.type == PERF_RECORD_SAMPLE) {
-    const bool is_fault = stamp.take() == id_of_faults;
+    const std::uint64_t id = stamp.take();
+    const bool is_fault = id == id_of_faults;
+    // A timer that is switched on by hand runs in this process too.
+    if ((!is_fault && id != id_of_ticks) || event.of.process == static_cast<std::uint32_t>(getpid()))
+      return std::nullopt;
     const std::optional<std::uint32_t> periods = periods_of(event.of, is_fault);
     if (!periods) return std::nullopt;
     Backtrace trace{*periods > 0 ? take_stack(stamp) : StackCopy{}};
@@ -142,24 +147,34 @@ PerfRings::PerfRings() {
   // Each user may lock the largest size for each core, and shares that with any other profiler.
   for (std::size_t bytes = 512 << 10; error == 0 && bytes >= 64 << 10; bytes /= 2) {
     if (map_rings(bytes) != 0) continue;
+    if (join_timers() != 0) break;
     state_ = Program::Sampling::on;
-    if (!sees_system_) add_faults();
     return;
   }
   rings_.clear();
 }
 
 int PerfRings::open_events(bool has_build_ids) {
-  perf_event_attr wanted = sampled_event(PERF_COUNT_SW_CPU_CLOCK);
-  wanted.sample_period = sampling_period;
-  wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = wanted.context_switch = 1;
-  wanted.exclude_kernel = sees_system_ ? 0 : 1;
-  wanted.build_id = has_build_ids ? 1 : 0;
+  constexpr std::uint64_t faults_for_each_sample = 503;
+  constexpr long spare_descriptors = 250;
+  perf_event_attr owner = sampled_event(sees_system_ ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_PAGE_FAULTS);
+  owner.sample_period = faults_for_each_sample;
+  owner.mmap = owner.mmap2 = owner.comm = owner.comm_exec = owner.task = owner.context_switch = 1;
+  owner.build_id = has_build_ids ? 1 : 0;
+  perf_event_attr usual = sampled_event(PERF_COUNT_SW_CPU_CLOCK);
+  usual.sample_period = sampling_period;
+  owner.exclude_kernel = usual.exclude_kernel = sees_system_ ? 0 : 1;
+  perf_event_attr slow = usual;
+  slow.sample_period *= slow_pace;
+  slow.enable_on_exec = 0;
   rings_.clear();
   for (long core = 0; core < sysconf(_SC_NPROCESSORS_CONF); ++core) {
-    const int event = open_on_core(wanted, core);
-    if (event < 0 && errno != ENODEV) return errno;  // That is a core which is switched off.
-    if (event >= 0) rings_.push_back({Descriptor(event), core});
+    const int event = open_on_core(owner, core);
+    if (event < 0 && errno == ENODEV) continue;  // That is a core which is switched off.
+    if (event < 0) return errno;
+    rings_.push_back(
+        {Descriptor(event), {Descriptor(open_on_core(usual, core)), Descriptor(open_on_core(slow, core))}});
+    if (event + spare_descriptors > sysconf(_SC_OPEN_MAX)) return EMFILE;
   }
   return rings_.empty() ? ENODEV : 0;
 }
@@ -168,28 +183,38 @@ int PerfRings::map_rings(std::size_t bytes) {
   bytes += sysconf(_SC_PAGESIZE);
   for (Ring& ring : rings_) ring.memory.reset();
   for (Ring& ring : rings_) {
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring.event.number(), 0);
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring.owner.number(), 0);
     if (memory == MAP_FAILED) return errno;
     ring.memory.reset(memory, [bytes](void* begin) { munmap(begin, bytes); });
   }
   return 0;
 }
 
-void PerfRings::add_faults() {
-  perf_event_attr wanted = sampled_event(PERF_COUNT_SW_PAGE_FAULTS);
-  wanted.sample_period = 503;
-  wanted.exclude_kernel = 1;
+int PerfRings::join_timers() {
   for (Ring& ring : rings_) {
-    ring.faults = Descriptor(open_on_core(wanted, ring.core));
-    if (ioctl(ring.faults.number(), PERF_EVENT_IOC_ID, &ring.id_of_faults) == 0)
-      ioctl(ring.faults.number(), PERF_EVENT_IOC_SET_OUTPUT, ring.event.number());
+    if (ioctl(ring.owner.number(), PERF_EVENT_IOC_ID, &ring.id_of_owner) != 0) return errno;
+    for (std::size_t index = 0; index < ring.timers.size(); ++index) {
+      const int timer = ring.timers.at(index).number();
+      if (ioctl(timer, PERF_EVENT_IOC_ID, &ring.ids_of_timers.at(index)) != 0 ||
+          ioctl(timer, PERF_EVENT_IOC_SET_OUTPUT, ring.owner.number()) != 0)
+        return errno;
+    }
+  }
+  return 0;
+}
+
+void PerfRings::set_slow(bool is_slow) {
+  is_slow_ = is_slow;
+  for (const Ring& ring : rings_) {
+    ioctl(ring.timers.at(is_slow ? 0 : 1).number(), PERF_EVENT_IOC_DISABLE, 0);
+    ioctl(ring.timers.at(is_slow ? 1 : 0).number(), PERF_EVENT_IOC_ENABLE, 0);
   }
 }
 
 void PerfRings::wait(Nanos patience) const {
   std::vector<pollfd> events;
   events.reserve(rings_.size());
-  for (const Ring& ring : rings_) events.push_back({ring.event.number(), POLLIN});
+  for (const Ring& ring : rings_) events.push_back({ring.owner.number(), POLLIN});
   poll(events.data(), events.size(), static_cast<int>(patience / millisecond));
 }
 
@@ -205,7 +230,8 @@ std::vector<HostEvent> PerfRings::read(const TickFilter& periods_of) {
       RecordReader record(bytes, position);
       const auto header = record.take<perf_event_header>();
       if (header.type == PERF_RECORD_LOST) lost_ += record.after(8).take();
-      if (std::optional<HostEvent> event = take_event(record, header, ring.id_of_faults, periods_of))
+      if (std::optional<HostEvent> event = take_event(record, header, ring.id_of_owner,
+                                                      ring.ids_of_timers.at(is_slow_ ? 1 : 0), periods_of))
         events.push_back(std::move(*event));
       position += header.size;
     }

@@ -112,12 +112,12 @@ CodePath ThreadLedger::with_python(ThreadAccount& thread, const CodePath& native
 
 void ThreadLedger::run_until(SystemThread id, ThreadAccount& thread, Nanos time) {
   // Each core has its own timer, so a tick can be somewhat late.
-  constexpr Nanos patience = sampling_period * 3 / 2;
+  const Nanos patience = period_ * 3 / 2;
   constexpr std::size_t most_overdue = 1000;
   const Nanos since = std::exchange(thread.since, std::max(thread.since, time));
   if (sees_system_ || thread.is_drivers || since == 0 || thread.state != State::running) return;
-  for (thread.ran += thread.since - since; thread.ran >= sampling_period; thread.ran -= sampling_period) {
-    const Nanos now_due = time - thread.ran + sampling_period;
+  for (thread.ran += thread.since - since; thread.ran >= period_; thread.ran -= period_) {
+    const Nanos now_due = time - thread.ran + period_;
     if (!thread.due)
       thread.due = is_in_driver(thread, now_due) || processes_[id.process].is_exiting ? 0 : now_due;
     if (thread.ran < patience) return;
@@ -134,11 +134,10 @@ void ThreadLedger::mark(SystemThread id, ThreadAccount& thread, Nanos time, Code
   const CodePath shared =
       is_one_pause && !thread.overdue.empty() ? shared_start(thread.last_path, path) : CodePath{};
   for (const Nanos due : std::exchange(thread.overdue, {})) {
-    const bool is_by_earlier = thread.was_fault && due - thread.last_tick < sampling_period;
-    const bool is_by_later = is_fault && time - due < sampling_period;
+    const bool is_by_earlier = thread.was_fault && due - thread.last_tick < period_;
+    const bool is_by_later = is_fault && time - due < period_;
     const CodePath& near = is_by_later ? path : thread.last_path;
-    emit(id, {due - sampling_period * stride(), due}, State::system,
-         is_by_earlier || is_by_later ? near : shared);
+    emit(id, {due - period_ * stride(), due}, State::system, is_by_earlier || is_by_later ? near : shared);
   }
   thread.last_tick = time;
   thread.was_fault = is_fault;
@@ -149,7 +148,7 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Tick& tick) 
   ThreadAccount& thread = threads_[event.of];
   const Nanos time = event.time;
   run_until(event.of, thread, time);
-  thread.ran = std::max(thread.ran - sampling_period, -sampling_period);
+  thread.ran = std::max(thread.ran - period_, -period_);
   thread.due.reset();
   thread.state = State::running;  // Its switch may have been lost.
   if (tick.periods == 0) return;
@@ -158,8 +157,8 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Tick& tick) 
                                            : std::nullopt;
   mark(event.of, thread, time, path.value_or(CodePath{}), false);
   if (path)
-    emit(event.of, {time - tick.periods * sampling_period, time},
-         tick.is_in_system ? State::system : State::running, *path);
+    emit(event.of, {time - tick.periods * period_, time}, tick.is_in_system ? State::system : State::running,
+         *path);
 }
 
 void ThreadLedger::follow(const HostEvent& event, const host_event::Fault& fault) {
@@ -204,7 +203,7 @@ void ThreadLedger::end_wait(SystemThread id, ThreadAccount& thread, Nanos time) 
   }
   Nanos& sum = thread.short_waits.at(wants_core ? 0 : 1);
   sum += time - thread.since;
-  if (sum >= sampling_period * stride())
+  if (sum >= period_ * stride())
     emit(id, {time - std::exchange(sum, 0), time}, thread.state, thread.blocked_in);
 }
 
@@ -232,6 +231,16 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Birth& birth
   if (event.of.process == birth.parent.process) return;
   process.has_layer = processes_[birth.parent.process].has_layer;
   code_.copy(birth.parent.process, event.of.process);
+}
+
+void ThreadLedger::follow(const HostEvent& event, const host_event::Pace& pace) {
+  for (auto& [id, thread] : threads_) {
+    if (thread.since != 0 && thread.state == State::running) run_until(id, thread, event.time);
+    mark(id, thread, event.time, {}, false);
+    thread.ran = 0;
+    thread.due.reset();
+  }
+  period_ = pace.factor * sampling_period;
 }
 
 void ThreadLedger::follow(const HostEvent& event, const host_event::Exec& /*exec*/) {
@@ -275,7 +284,7 @@ void ThreadLedger::emit(SystemThread id, Interval span, State state, const CodeP
   const Sample whole{span.end, span.length(), id.process, id.thread, {}, state};
   if (whole.is_own_code() && state != State::preempted) {
     Nanos& last = processes_[id.process].last_own_work;
-    last = std::max(last, span.end + (state == State::running ? sampling_period / 2 : 0));
+    last = std::max(last, span.end + (state == State::running ? period_ / 2 : 0));
   }
   span = overlap(span, part_);
   if (span.empty()) return;

@@ -84,6 +84,7 @@ class ThreadLedger {
   void follow(const HostEvent& event, const host_event::Switch& change);
   void follow(const HostEvent& event, const host_event::Mapping& mapping);
   void follow(const HostEvent& event, const host_event::Birth& birth);
+  void follow(const HostEvent& event, const host_event::Pace& pace);
   void follow(const HostEvent& event, const host_event::Exec& exec);
   void follow(const HostEvent& event, const host_event::Death& death);
 
@@ -104,6 +105,7 @@ class ThreadLedger {
   Hooks hooks_;
   bool sees_system_;
   Interval part_;
+  Nanos period_ = sampling_period;
   std::map<SystemThread, ThreadAccount> threads_;
   std::map<std::uint32_t, ProcessAccount> processes_;
   std::uint32_t first_process_ = 0;

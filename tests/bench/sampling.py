@@ -23,12 +23,11 @@ def tracing(file: pathlib.Path, command: list[str], *flags: str) -> list[str]:
     return [str(BIN / "cltare"), "trace", "-o", str(file), *flags, "--", *command]
 
 
-def print_cost(file: pathlib.Path, rounds: int) -> None:
-    busy = [CLIENT, "busy", "1000"]
+def print_cost(file: pathlib.Path, rounds: int, name: str, busy: list[str]) -> None:
     pairs = [[int(output_of(*tracing(file, busy, *flags))) for flags in ([], ["--no-samples"])] for _ in range(rounds)]
     ratios = [sampled / plain for sampled, plain in pairs]
     lower, median, upper = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
-    print(f"A busy thread is slowed by {median:.1f}% (middle half {lower:.1f}% to {upper:.1f}%)")
+    print(f"{name} is slowed by {median:.1f}% (middle half {lower:.1f}% to {upper:.1f}%)")
 
 
 def shares_by_perf(folder: pathlib.Path, command: list[str], names: list[str]) -> dict[str, float]:
@@ -73,7 +72,8 @@ def main() -> None:
             print_shares(file, arguments.command, {})
             return
         print_shares(file, [CLIENT, "planted", "5000"], PLANTED)
-        print_cost(file, arguments.rounds)
+        print_cost(file, arguments.rounds, "A busy thread", [CLIENT, "busy", "1000"])
+        print_cost(file, arguments.rounds, "A loop of empty launches and waits", [CLIENT, "round-trips", "0"])
         print_growth(file, arguments.minutes)
 
 

@@ -82,6 +82,14 @@ TEST_F(Sampling, AnOrdinaryUserGetsTheSystemsTimeToo) {
   EXPECT_GT(time_of("client::touch_pages"), 600);
 }
 
+TEST_F(Sampling, TimesStayTrueAroundALoopThatChangesThePace) {
+  for (const char* rights : {"", "sampled_client as-user 0"}) {
+    trace("sampled_client round-trips 600", rights);
+    EXPECT_NEAR(time_of("client::compare_results") / time_of("client::make_input"), 1, 0.2) << rights;
+    EXPECT_THAT(report.at("functions").dump(), Not(HasSubstr("cltare::")));
+  }
+}
+
 TEST_F(Sampling, PythonsFunctionsAreReadFromOutside) {
   SKIP_WITHOUT(pyopencl);
   write_file(folder / "work.py", R"(import threading, time, numpy, pyopencl

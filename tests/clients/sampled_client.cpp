@@ -122,6 +122,23 @@ void busy(int milliseconds) {
   device.finish();
 }
 
+/// It waits all the time, between two functions of that many milliseconds. It prints the nanoseconds of the
+/// waits.
+void round_trips(int milliseconds) {
+  const Device device;
+  cl_kernel kernel = device.kernel("nothing");
+  device.launch(kernel);
+  device.finish();
+  make_input(milliseconds);
+  std::printf("%lld\n", nanoseconds_of([&] {
+                for (int turn = 0; turn < 10'000; ++turn) {
+                  device.launch(kernel);
+                  device.finish();
+                }
+              }));
+  compare_results(milliseconds);
+}
+
 void can_sample(int /*unused*/) {
   perf_event_attr clock{.type = PERF_TYPE_SOFTWARE, .size = sizeof clock, .config = PERF_COUNT_SW_CPU_CLOCK};
   clock.exclude_kernel = 1;
@@ -155,6 +172,7 @@ int main(int argc, char** argv) try {
                                       {"kernels", kernels},
                                       {"faults", faults},
                                       {"busy", busy},
+                                      {"round-trips", round_trips},
                                       {"can-sample", can_sample}});
 } catch (const std::exception& error) {
   std::puts(error.what());

@@ -40,11 +40,25 @@ Change change_between(Change::Kind kind, const std::string& name, const Measure&
   return change;
 }
 
+/// Samples are taken more thinly in some runs.
+double mean_period(const std::vector<SampleTotal>& samples) {
+  Nanos time = 0;
+  std::int64_t count = 0;
+  for (const SampleTotal& one : samples) {
+    if (one.state > Sample::State::system) continue;
+    time = bounded_sum(time, one.time);
+    count += one.count;
+  }
+  return fraction(time, count);
+}
+
 /// A function's time has the error of counting samples, on top of the noise of the whole.
-/// It may also hide in `unplaced` time.
-void judge_functions(Comparison& comparison, Nanos unplaced) {
+/// It may also hide in time whose place was not seen.
+void judge_functions(Comparison& comparison, const Totals& before, const Totals& after) {
   constexpr double least_noise = 0.1;
   constexpr double noise_of_one_run = 0.25;
+  const Nanos unplaced = std::abs(unplaced_system_time(after.samples) - unplaced_system_time(before.samples));
+  const double period = std::max(mean_period(before.samples), mean_period(after.samples));
   const Change whole = comparison.judged();
   const double share =
       whole.noise ? std::clamp(fraction(*whole.noise, whole.before), least_noise, 1.0) : noise_of_one_run;
@@ -53,9 +67,10 @@ void judge_functions(Comparison& comparison, Nanos unplaced) {
     // One with too few samples has no time at all.
     const auto longer = static_cast<double>(std::max(change.before, change.after));
     const auto shorter = static_cast<double>(std::min(change.before, change.after));
-    change.noise = static_cast<Nanos>(share * shorter + 3 * std::sqrt((longer + shorter) * sampling_period)) +
-                   least_trusted_samples * sampling_period;
-    change.noise = bounded_sum(*change.noise, unplaced);
+    change.noise = bounded_sum(unplaced, static_cast<Nanos>(std::min<double>(
+                                             share * shorter + 3 * std::sqrt((longer + shorter) * period) +
+                                                 least_trusted_samples * period,
+                                             latest_time)));
     change.significant = std::abs(change.after - change.before) > *change.noise;
   }
 }
@@ -248,8 +263,7 @@ Comparison compare(const AnalysedRun& before, const AnalysedRun& after) {
   if (!are_traces) return comparison;
   comparison.has_repeats = before.recording.repeats.size() + after.recording.repeats.size() > 2;
   judge_by_counts(comparison.changes);
-  judge_functions(comparison, std::abs(unplaced_system_time(after.analysis.samples) -
-                                       unplaced_system_time(before.analysis.samples)));
+  judge_functions(comparison, before.analysis, after.analysis);
   if (before.recording.gaps().empty() && after.recording.gaps().empty())
     add_counts(comparison, before.recording, after.recording);
   return comparison;
