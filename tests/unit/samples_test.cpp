@@ -102,6 +102,19 @@ TEST(Samples, ALibrarysTimeGoesToTheLineThatCalledIt) {
   EXPECT_EQ(functions[1].at("total_ns"), functions[0].at("self_ns"));
 }
 
+TEST(Samples, ALambdaAndAnOpenMPLoopArePartOfTheirFunction) {
+  SampledProgram program;
+  for (const char* inner :
+       {"operator()", "solve(int)::{lambda(int)#1}::operator()(int) const", "solve._omp_fn.0"}) {
+    program.call_from({{"solve(int)", "main.c", 7}, {"sort", "algorithm", 50, true}, {inner, "main.c", 8}});
+    program.spend(50 * sampling_period);
+  }
+  program.run_kernel(ms);
+  const json first = report_of(program.finished()).at("functions").at(0);
+  EXPECT_EQ(first.at("function"), "solve");
+  EXPECT_GT(first.at("self_ns"), 149 * sampling_period);
+}
+
 TEST(Samples, AProgramThatOnlyAsksAboutDevicesHasItsFunctions) {
   SampledProgram program;
   program.call("clGetPlatformIDs", us).stack = {};
@@ -114,7 +127,7 @@ TEST(Samples, AWaitForAHelperIsThatOnesWork) {
   SampledProgram program;
   for (int turn = 0; turn < 20; ++turn) {
     program.work("decode", 1, 30 * ms, Sample::State::running, true);
-    program.run_kernel(ms);
+    program.run_kernel(20 * ms);
   }
   const json found = finding_of(program.finished(), "host-bound");
   EXPECT_EQ(found.at("remedy"), "speed-up-own-code");

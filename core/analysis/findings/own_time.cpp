@@ -129,6 +129,8 @@ HostBound::Cause cause_of(const SiteTable& sites, const OwnCode& row, const Budg
   using enum HostBound::Cause;
   if (is_mostly_sleep(row)) return asleep;
   if (row.count < least_turns) return own_work;
+  // A thread that waits for others' work needs their result.
+  if (row.states().of_helpers > row.running()) return own_work;
   // Between two calls of one line of Python there is only the binding.
   const bool is_in_binding = is_python(sites, row.to) && sites[row.from].line == sites[row.to].line &&
                              row.time / row.count < longest_in_binding;

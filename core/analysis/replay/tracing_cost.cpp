@@ -69,8 +69,9 @@ class TracingRemover {
     }
     step.call = std::max<Nanos>(step.call - (command.is_blocking ? added.blocking_call : added.call), 0);
     step.run = std::max<Nanos>(step.run - added.run, 0);
+    // Commands that pile up can follow each other more closely than the probe's did.
     if (added.gap != 0 && !command.is_blocking)
-      step.gap = std::max({step.gap - added.gap, added.least_gap, -step.run});
+      step.gap = std::max({step.gap - added.gap, std::min(added.least_gap, step.gap), -step.run});
   }
 
   const Recording* recording_;

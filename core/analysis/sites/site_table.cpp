@@ -55,12 +55,13 @@ std::string bare_function(std::string_view function) {
   bare.erase(0, bare.rfind(' ', bare.find("operator")) + 1);
   // A lambda, an OpenMP loop and an optimiser's copy belong to the function that they come from.
   bare.erase(std::min({bare.find("::{lambda"), bare.find("::$_"), bare.find('.'), bare.size()}));
+  if (bare == "operator" && text.starts_with("operator()")) return "a lambda";
   return bare.empty() ? text : bare;
 }
 
 /// A lambda or a comprehension, which is known only by the function that it is used in.
 bool is_anonymous(std::string_view name) {
-  return name == "operator" || (name.starts_with('<') && name != "<module>");
+  return name == "a lambda" || (name.starts_with('<') && name != "<module>");
 }
 
 std::string name_of_function(const Location& location, const Frame& frame) {
@@ -130,10 +131,12 @@ SiteId SiteTable::extend(SiteId caller, Site site, Children& children) {
   site.charged = site.is_own() || claim_to_samples(site) >= claim_to_samples((*this)[outer.charged])
                      ? child->second
                      : outer.charged;
-  const Site& around = (*this)[outer.charged];
-  if (is_anonymous(functions_[static_cast<std::size_t>(site.function)]) &&
-      around.frame->file == site.frame->file && around.is_own())
-    site.function = around.function;
+  const bool is_lambda = is_anonymous(functions_[static_cast<std::size_t>(site.function)]);
+  for (SiteId around = site.caller; is_lambda && around != SiteId{}; around = (*this)[around].caller) {
+    if ((*this)[around].frame->file != site.frame->file) continue;
+    site.function = (*this)[around].function;
+    break;
+  }
   sites_.push_back(site);
   return child->second;
 }
