@@ -75,6 +75,14 @@ host_event::Mapping take_mapping(RecordReader record, const perf_event_header& h
   return mapping;
 }
 
+decltype(HostEvent::what) take_sample(RecordReader record, const perf_event_header& header,
+                                      std::uint32_t periods, bool is_fault) {
+  Backtrace trace{periods > 0 ? take_stack(record) : StackCopy{}};
+  if (is_fault) return host_event::Fault{std::move(trace)};
+  const bool is_in_system = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+  return host_event::Tick{std::move(trace), is_in_system, periods};
+}
+
 std::optional<HostEvent> take_event(RecordReader record, const perf_event_header& header,
                                     std::uint64_t id_of_faults, std::uint64_t id_of_ticks,
                                     const PerfRings::TickFilter& periods_of) {
@@ -86,18 +94,13 @@ std::optional<HostEvent> take_event(RecordReader record, const perf_event_header
   event.time = stamp.take<Nanos>();
   if (header.type == PERF_RECORD_SAMPLE) {
     const std::uint64_t id = stamp.take();
-    const bool is_fault = id == id_of_faults;
     // A timer that is switched on by hand runs in this process too.
-    if ((!is_fault && id != id_of_ticks) || event.of.process == static_cast<std::uint32_t>(getpid()))
-      return std::nullopt;
-    const std::optional<std::uint32_t> periods = periods_of(event.of, is_fault);
+    const bool is_wanted =
+        (id == id_of_faults || id == id_of_ticks) && event.of.process != static_cast<std::uint32_t>(getpid());
+    const std::optional<std::uint32_t> periods =
+        is_wanted ? periods_of(event.of, id == id_of_faults) : std::nullopt;
     if (!periods) return std::nullopt;
-    Backtrace trace{*periods > 0 ? take_stack(stamp) : StackCopy{}};
-    const bool is_in_system = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-    if (is_fault)
-      event.what = host_event::Fault{std::move(trace)};
-    else
-      event.what = host_event::Tick{std::move(trace), is_in_system, *periods};
+    event.what = take_sample(stamp, header, *periods, id == id_of_faults);
   } else if (header.type == PERF_RECORD_SWITCH) {
     const Sample::State off = has(PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) ? preempted : blocked;
     event.what = host_event::Switch{has(PERF_RECORD_MISC_SWITCH_OUT) ? off : running};

@@ -192,10 +192,10 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Switch& chan
 void ThreadLedger::end_wait(SystemThread id, ThreadAccount& thread, Nanos time) {
   // An idle pool's waits hold nothing up.
   const bool matters = thread.has_called || id.thread == id.process;
-  if (thread.state == State::running || !matters || is_in_driver(thread, thread.since) ||
-      (processes_[id.process].is_exiting && thread.state <= State::blocked))
-    return;
   const bool wants_core = thread.state == State::preempted;
+  const bool cleans_up = processes_[id.process].is_exiting &&
+                         (wants_core ? thread.last_path.empty() : thread.state == State::blocked);
+  if (thread.state == State::running || !matters || cleans_up || is_in_driver(thread, thread.since)) return;
   if (time - thread.since >= shortest_wait * stride()) {
     const bool is_near_tick = wants_core && end_of_call(thread, thread.since) < thread.last_tick;
     emit(id, {thread.since, time}, thread.state, is_near_tick ? thread.last_path : thread.blocked_in);

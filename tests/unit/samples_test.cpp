@@ -165,24 +165,24 @@ TEST(Samples, AFewShortWaitsThatWereSeenStandForTheRest) {
 }
 
 TEST(Samples, WorkBesideARoundTripIsNoStepOnItsData) {
-  const auto finding_with = [](bool changes_data) {
+  const auto transfer = [](SampledProgram& program, CommandKind kind, int content, Digest::Source source) {
+    program.call_from_lines({2 + static_cast<std::uint32_t>(kind)});
+    program.enqueue({.kind = kind,
+                     .length = 10 * us,
+                     .bytes = 1 << 20,
+                     .is_blocking = true,
+                     .accesses = between(kind, 1, {0, 1 << 20}, 4096)});
+    program.add_digest(content, source);
+  };
+  const auto finding_with = [&](bool changes_data) {
     SampledProgram program;
     for (int turn = 0; turn < 20; ++turn) {
       program.work("sort", 1, 50 * ms);
       program.call_from({});
       program.call("clSetKernelArg", us);
-      for (const CommandKind kind : {CommandKind::write, CommandKind::read}) {
-        const bool is_read = kind == CommandKind::read;
-        if (is_read) program.run_kernel(ms);
-        program.call_from_lines({is_read ? 3U : 2U});
-        program.enqueue({.kind = kind,
-                         .length = 10 * us,
-                         .bytes = 1 << 20,
-                         .is_blocking = true,
-                         .accesses = between(kind, 1, {0, 1 << 20}, 4096)});
-        program.add_digest(turn + (is_read ? 2 : 1) + (changes_data && is_read ? 99 : 0),
-                           is_read ? Digest::Source::read : Digest::Source::write);
-      }
+      transfer(program, CommandKind::write, turn + 1, Digest::Source::write);
+      program.run_kernel(ms);
+      transfer(program, CommandKind::read, turn + (changes_data ? 99 : 2), Digest::Source::read);
     }
     return finding_of(program.finished(), "host-bound");
   };

@@ -1,6 +1,7 @@
 // Time that a program's own view leaves out: its code between the calls, and all that its events don't cover.
 #include <set>
 
+#include "core/analysis/findings/busy_functions.h"
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 #include "core/analysis/replay/tracing_cost.h"
@@ -19,7 +20,6 @@ constexpr double least_share_outside_work = 0.5;
 /// Less will do where samples show that it is the program's work, and no part of starting.
 constexpr Nanos least_named_time = 500 * millisecond;
 constexpr double least_named_share = 0.25;
-constexpr double least_function_share_of_idle = 0.15;
 constexpr std::int64_t least_turns = 5;
 /// A shorter pause is the cost of making the next call, in a binding or a library.
 constexpr Nanos shortest_own_work = 100 * microsecond;
@@ -64,60 +64,6 @@ bool is_mostly_sleep(const OwnCode& row) {
   const Nanos idle =
       Interval{bounded_sum(states.of_helpers, states[Sample::State::preempted]), row.asleep}.length();
   return 2 * (row.time - idle) < row.device_idle;
-}
-
-/// With the time of the thread that spends most in that site's function.
-HostBound::Function in_whole_run(const Profile& analysis, SiteId site) {
-  using enum HostBound::Function::When;
-  const SiteTable& sites = analysis.sites;
-  HostBound::Function function{site};
-  Interval extent;
-  for (const HostThread& thread : analysis.host.by_slot) {
-    std::array<Nanos, 2> times{};  // Its own, and its helpers'.
-    for (const auto& [span, sample, is_helpers] : thread.times) {
-      if (sites[sites[sites.innermost(*sample)].charged].function != sites[site].function ||
-          (site == SiteId{} && sample->state != Sample::State::system))
-        continue;
-      Nanos& time = times.at(is_helpers ? 1 : 0);
-      time = bounded_sum(time, span.length());
-      extent = hull(extent, span);
-    }
-    if (const Nanos time = bounded_sum(times[0], times[1]); time > function.time)
-      function = {site, time, any, times[1] > times[0]};
-  }
-  const Interval work = span_of_commands(analysis.timing, true);
-  if (extent.end <= work.begin) function.when = before_kernels;
-  // A sample reaches back by a period.
-  if (extent.begin + sampling_period >= work.end) function.when = after_kernels;
-  return function;
-}
-
-/// Each stretch counts as far as the devices idled in it. Threads can do that side by side.
-std::vector<HostBound::Function> busiest_functions(const Profile& analysis, const std::vector<OwnCode>& rows,
-                                                   Nanos idle) {
-  constexpr std::size_t most = 3;
-  Nanos all_idle = idle;
-  for (Nanos sum = 0; const OwnCode& row : rows)
-    all_idle = std::max(all_idle, sum = bounded_sum(sum, row.device_idle));
-  std::vector<SampleTotal> samples;
-  for (const OwnCode& row : rows) {
-    const double share = std::min(fraction(row.device_idle, row.time), 1.0) * fraction(idle, all_idle);
-    for (SampleTotal one : row.samples) {
-      one.time = static_cast<Nanos>(share * static_cast<double>(one.time));
-      samples.push_back(one);
-    }
-  }
-  std::vector<HostBound::Function> functions;
-  for (const Charge& one : charge_functions(analysis.sites, samples)) {
-    if (functions.size() == most || fraction(one.times.all(), idle) < least_function_share_of_idle) break;
-    // Only the stretches have the short waits that were missed.
-    Nanos& time = functions.emplace_back(in_whole_run(analysis, one.site())).time;
-    time = std::max(time, one.times.all());
-  }
-  if (fraction(unplaced_system_time(samples), idle) >= least_function_share_of_idle)
-    functions.push_back(in_whole_run(analysis, {}));
-  std::ranges::stable_sort(functions, std::greater{}, &HostBound::Function::time);
-  return functions;
 }
 
 const Pauses* pauses_after(const Profile& analysis, SiteId site) {
@@ -200,7 +146,7 @@ void explain_pauses(const ProfiledRun& run, const std::vector<OwnCode>& rows, Fi
 /// Where the remedy is to speed the code up, its hottest line is the one to change.
 Finding with_functions(const Profile& analysis, const std::vector<OwnCode>& rows, Finding finding) {
   auto& seen = std::get<HostBound>(finding.evidence);
-  seen.functions = busiest_functions(analysis, rows, seen.idle);
+  seen.functions = busiest_functions(analysis, rows, seen.idle, span_of_commands(analysis.timing, true));
   std::vector<SiteId> lines;
   for (const HostBound::Function& one : seen.functions) {
     if (one.site == SiteId{} && lines.empty()) return finding;
