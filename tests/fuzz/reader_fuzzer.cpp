@@ -8,6 +8,7 @@
 #include "core/report/brief_report.h"
 #include "core/report/comparison_report.h"
 #include "core/report/event_export.h"
+#include "core/report/flame_graph.h"
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
@@ -35,6 +36,8 @@ void report(const Recording& recording) {
   const auto ignore = [](std::string_view /*text*/) {};
   write_events_csv({recording, analysis}, ',', ignore);
   write_perfetto({recording, analysis}, ignore);
+  write_folded_stacks({recording, analysis},
+                      [](std::string_view text) { check_printable(std::string(text)); });
   check_printable(comparison_text(compare({recording, analysis}, {recording, analysis})));
   const ShownRun run({recording, analysis});
   run_json(run, recording.error());
