@@ -68,7 +68,7 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
   if (recording.heartbeat && !recording.heartbeat->unknown_python.empty()) {
     return {"The frames of this Python (" + printable(recording.heartbeat->unknown_python) +
             ") can't be read, so its calls show native frames, and its loops may be miscounted. CPython 3.10 "
-            "and later give Python's lines."};
+            "and later give Python's lines, unless they are free-threaded."};
   }
   std::vector<std::string> notes;
   if (const std::uint64_t cut = recording.heartbeat ? recording.heartbeat->cut_stacks : 0; cut > 0) {

@@ -103,7 +103,8 @@ CodeView::CodeView() : table_(named(new QTreeWidget, "Lines")), source_(new Sour
   const auto choose = [this](const QTreeWidgetItem* item) {
     Q_EMIT line_chosen({row_of(*item).sites, row_of(*item).own.has_value()});
   };
-  connect(table_, &QTreeWidget::itemClicked, this, choose);
+  // The source appears between the press and the release, and moves another cell under the pointer.
+  connect(table_, &QTreeWidget::itemPressed, this, choose);
   connect(table_, &QTreeWidget::itemActivated, this, choose);
   connect(table_, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
     const bool has_line = item != nullptr && row_of(*item).site != SiteId{};
