@@ -65,7 +65,7 @@ struct Control {
   [[nodiscard]] bool is_recording(Nanos time) const { return Interval{from, until}.contains(time); }
 
   void count_as_lost(Nanos time, std::uint64_t records = 1, bool lacks_slot = false) {
-    if (time >= until) return;
+    if (time >= until || records == 0) return;
     Nanos none = 0;
     (lacks_slot ? first_without_slot : first_loss).compare_exchange_strong(none, time);
     lost += records;

@@ -33,8 +33,9 @@ class Writer {
     append(head, body);
   }
 
-  /// For a record that says nothing of the program, and so must not end a run of queries.
-  void write_aside(const Head& head) { append(head, {}); }
+  /// For a record that says nothing of the program. So it doesn't end a run of queries, and where there is
+  /// no room for it, none of the program's records is lost.
+  void write_aside(const Head& head) { append(head, {}, 0); }
 
   /// It is too large for the program's stack, so each writer has one.
   Body& new_body() { return body_.clear(); }
