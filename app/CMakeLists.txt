@@ -3,11 +3,11 @@ find_package(CLI11 REQUIRED)
 # CLI11 is slow to compile, so one file holds all that uses it.
 add_library(cltare_app STATIC arguments.cpp job_steps.cpp terminal.cpp)
 compile_by_folder(cltare_app)
-target_link_libraries(cltare_app PUBLIC cltare_tracing cltare_report PRIVATE CLI11::CLI11)
+target_link_libraries(cltare_app PUBLIC cltare_inspection cltare_report PRIVATE CLI11::CLI11)
 target_precompile_headers(cltare_app REUSE_FROM cltare_model)
 
-add_executable(cltare cli_main.cpp compare_command.cpp devices_command.cpp export_command.cpp
-                      report_command.cpp run_command.cpp study_command.cpp trace_command.cpp tune_command.cpp)
+add_executable(cltare capture_command.cpp cli_main.cpp compare_command.cpp devices_command.cpp export_command.cpp
+                      inspect_command.cpp report_command.cpp run_command.cpp study_command.cpp trace_command.cpp tune_command.cpp)
 compile_by_folder(cltare)
 target_link_libraries(cltare PRIVATE cltare_app cltare_engine)
 add_dependencies(cltare cltare-layer cltare-loader)

@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "core/inspection/inspector.h"
 #include "core/job/option_words.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -12,7 +13,7 @@
 #include "core/study/result.h"
 #include "core/study/run_study.h"
 #include "core/tuning/tuner.h"
-#include "core/workload/workload.h"
+#include "core/workload/built_in.h"
 
 namespace cltare {
 namespace {
@@ -25,6 +26,10 @@ CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<
       .add_option_function<std::string>(
           name, [&value](const std::string& text) { value = text; }, help)
       ->type_name(type);
+}
+
+std::string names_something(const std::string& text) {
+  return text.empty() ? "The name is empty" : "";
 }
 
 /// Values stay text here, so that the window's fields and these flags get the same checks and messages.
@@ -46,6 +51,11 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
                "The first device's share of the rows, such as 70; one a device, such as 60,30,10; or auto, "
                "which measures (default: equal)");
   add("--workload", job.workload, "NAME", list_of_choices(workload_names()));
+  flags
+      ->add_option("--capture", job.capture,
+                   "Run a launch that `cltare capture` has saved, in the place of a workload")
+      ->type_name("FILE")
+      ->check(names_something);
   add_optional(*flags, "--size", job.size, "N|MxNxK",
                "C is MxN, A is MxK and B is KxN (default: 1024); or a vector's length (default: 1048576)");
   add("--batch", job.batch, "COUNT", "Independent multiplies in one launch");
@@ -90,9 +100,47 @@ void add_report_flags(CLI::App& app, Arguments& arguments) {
       ->type_name("COLUMN");
 }
 
+void add_launch_flags(CLI::App& app, Launch& launch) {
+  app.remove_option(app.get_option("--json"));
+  app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
+  app.add_option("--loader", launch.loader, "The libOpenCL that the program picks, if cltare asks for it")
+      ->type_name("FILE");
+}
+
+void add_capture_flags(CLI::App& app, Arguments& arguments) {
+  app.add_option("--kernel", arguments.kernel, "The kernel's name")
+      ->type_name("NAME")
+      ->required()
+      ->check(names_something);
+  app.add_option_function<std::string>(
+         "--launch",
+         [&arguments](const std::string& text) { arguments.launch_number = parse_launch_number(text); },
+         "Which of its launches, counted from 1 (default: 1)")
+      ->type_name("NUMBER");
+  add_optional(app, "-o,--output", arguments.output, "FILE",
+               "Where to save it (default: NAME.capture.cltare)");
+  add_launch_flags(app, arguments.launch);
+  app.footer("Put the program and its arguments last: cltare capture --kernel blur -- ./program 1024");
+}
+
+void add_inspect_flags(CLI::App& app, Arguments& arguments) {
+  app.add_option("FILE", arguments.job.capture, "What `cltare capture` has saved")
+      ->type_name("")
+      ->required()
+      ->check(names_something);
+  add_optional(app, "--device", arguments.device, "DEVICE",
+               "Where to run it (default: where the program did)");
+  app.add_option("--kernel", arguments.kernel, "Try only this edited source, beside the program's own")
+      ->type_name("FILE")
+      ->check(names_something);
+  add_seconds_flag(
+      app, arguments,
+      "Time for all changes together (default: " + std::to_string(default_inspection_time / second) + ")");
+  add_optional(app, "-o,--output", arguments.output, "FILE", "Save the results as a .cltare file");
+}
+
 void add_trace_flags(CLI::App& app, Arguments& arguments) {
   Launch& launch = arguments.launch;
-  app.remove_option(app.get_option("--json"));
   add_optional(app, "-o,--output", arguments.output, "FILE",
                "Where to save the recording (default: PROGRAM.cltare, with the one before kept as "
                "PROGRAM.previous.cltare)");
@@ -109,7 +157,7 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
   app.add_flag_callback(
       "--no-samples", [&launch] { launch.wants_samples = false; },
       "Take no samples, and so name no function of your own code");
-  app.add_flag("--cold", launch.is_cold, "Give the drivers empty caches. Your own are left alone");
+  add_launch_flags(app, launch);
   app.add_option_function<std::string>(
          "--after",
          [&launch](const std::string& text) { launch.program.records_after = parse_delay("delay", text); },
@@ -120,19 +168,18 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
          [&launch](const std::string& text) { launch.program.records_for = parse_seconds("duration", text); },
          "Record for this long, and let the program run on")
       ->type_name("SECONDS");
-  app.add_option("--loader", launch.loader, "The libOpenCL that the program picks, if cltare asks for it")
-      ->type_name("FILE");
   add_report_flags(app, arguments);
   app.footer("Put the program and its arguments last: cltare trace --cold -- ./program 1024");
 }
 
 /// Where a traced program's own words begin. CLI11 would split and expand some of them.
 std::size_t start_of_program(std::span<char*> words) {
-  if (words.size() < 2 || words[1] != std::string_view("trace")) return words.size();
+  if (!runs_program(words)) return words.size();
   for (std::size_t index = 2; index < words.size(); ++index) {
     const std::string_view text = words[index];
     if (text == "--" || !text.starts_with('-')) return index;
-    constexpr std::array with_values{"-o", "--output", "--loader", "--sort", "--after", "--for", "--repeat"};
+    constexpr std::array with_values{"-o",    "--output", "--loader", "--sort",  "--after",
+                                     "--for", "--repeat", "--kernel", "--launch"};
     if (std::ranges::count(with_values, text) > 0) ++index;
   }
   return words.size();
@@ -163,6 +210,11 @@ bool parse(CLI::App& app, std::span<char*> words) {
 
 }  // namespace
 
+bool runs_program(std::span<char*> words) {
+  return words.size() > 1 &&
+         (words[1] == std::string_view("trace") || words[1] == std::string_view("capture"));
+}
+
 Arguments parse_cli_arguments(std::span<char*> words) {
   Arguments arguments{.listing_timeout = default_listing_timeout};
   CLI::App app("Shows where an OpenCL program's time goes.", "cltare");
@@ -191,6 +243,9 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   add_job_flags(run, arguments);
   add_trace_flags(add_command("trace", Action::trace, "Profile your own OpenCL program, unmodified"),
                   arguments);
+  add_capture_flags(add_command("capture", Action::capture, "Save one launch of your program's kernel"),
+                    arguments);
+  add_inspect_flags(add_command("inspect", Action::inspect, "Try changes on a captured launch"), arguments);
   CLI::App& study = add_command("study", Action::study, "Answer a common question by measuring");
   study.add_option("NAME", arguments.study, list_studies())->type_name("")->required();
   add_optional(study, "-o,--output", arguments.output, "FILE", "Save the study as a .cltare file");
@@ -237,10 +292,14 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   if (arguments.command == Action::trace && program.empty()) {
     throw Failure(ErrorCode::bad_argument, "Name the program to trace, as in `cltare trace -- ./program`.");
   }
+  if (arguments.command == Action::capture && program.empty()) {
+    throw Failure(ErrorCode::bad_argument,
+                  "Name the program to run, as in `cltare capture --kernel blur -- ./program`.");
+  }
   if (arguments.command == Action::none) {
-    throw Failure(
-        ErrorCode::bad_argument,
-        "Name a command: devices, run, trace, study, tune, report, compare or export. See `cltare --help`.");
+    throw Failure(ErrorCode::bad_argument,
+                  "Name a command: devices, run, trace, capture, inspect, study, tune, report, compare or "
+                  "export. See `cltare --help`.");
   }
   return arguments;
 }

@@ -20,6 +20,8 @@ struct Arguments {
     devices,
     run,
     trace,
+    capture,
+    inspect,
     study,
     tune,
     report,
@@ -35,6 +37,9 @@ struct Arguments {
   Nanos listing_timeout = 0;
   Launch launch;
   std::optional<std::uint32_t> trace_runs;
+  std::string kernel;  ///< The name of the one to capture, or the edited file to inspect.
+  std::int64_t launch_number = 1;
+  std::optional<std::string> device;
   std::optional<TotalsColumn> order;
   std::string study;
   std::optional<Nanos> time_allowed;  ///< A study's is for each device.
@@ -50,6 +55,9 @@ struct Arguments {
   bool verbose = false;
   bool is_full = false;  ///< The whole text report, and not only what fits a screen.
 };
+
+/// Whether the command runs the user's program, whose stdout it then shares.
+bool runs_program(std::span<char*> words);
 
 // Both throw Failure (bad_argument).
 

@@ -8,15 +8,16 @@ int main(int argc, char** argv) {
   using namespace cltare;
   const std::span words(argv, argc);
   // Looked for here because a script expects JSON even when the rest of the line doesn't parse.
-  const bool is_trace =
-      words.size() > 1 && words[1] == std::string_view("trace");  // Its stdout is the program's.
-  const bool json = !is_trace && std::ranges::find(words, std::string_view("--json")) != words.end();
+  const bool json =
+      !runs_program(words) && std::ranges::find(words, std::string_view("--json")) != words.end();
   return guarded(json, [&] {
     const Arguments arguments = parse_cli_arguments(words);
     switch (arguments.command) {
       case Arguments::Command::devices: return devices_command(arguments);
       case Arguments::Command::run: return run_command(arguments);
       case Arguments::Command::trace: return trace_command(arguments);
+      case Arguments::Command::capture: return capture_command(arguments);
+      case Arguments::Command::inspect: return inspect_command(arguments);
       case Arguments::Command::study: return study_command(arguments);
       case Arguments::Command::tune: return tune_command(arguments);
       case Arguments::Command::compare: return compare_command(arguments);

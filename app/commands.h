@@ -8,6 +8,8 @@ namespace cltare {
 int devices_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
 int trace_command(const Arguments& arguments);
+int capture_command(const Arguments& arguments);
+int inspect_command(const Arguments& arguments);
 int study_command(const Arguments& arguments);
 int tune_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);

@@ -15,8 +15,9 @@ Comparison compare_files(const std::string& before_path, const std::string& afte
   const auto* before = std::get_if<Recording>(&first);
   const auto* after = std::get_if<Recording>(&second_one);
   if (before == nullptr || after == nullptr) {
-    return {in_quotes(before == nullptr ? before_path : after_path) +
-            " holds a study, and only runs and traces are compared."};
+    return {in_quotes(before == nullptr ? before_path : after_path) + " holds " +
+            std::string(describe_content(before == nullptr ? first : second_one)) +
+            ", and only runs and traces are compared."};
   }
   return compare({*before, analyse(*before)}, {*after, analyse(*after)});
 }

@@ -27,6 +27,10 @@ int export_command(const Arguments& arguments) {
   const std::string input = arguments.input.value_or("");
   const std::string output = arguments.output.value_or("");
   FileContent content = load_file(input, [](double /*share*/) { stop_if_interrupted(); });
+  if (std::holds_alternative<Inspection>(content)) {
+    reject("The file " + in_quotes(input) + " holds " + std::string(describe_content(content)) +
+           ", which has no timeline. Use `cltare report --json`, or export a run with --capture.");
+  }
   auto* study = std::get_if<StudyRecords>(&content);
   if (study != nullptr && format != "csv")
     reject("The file " + in_quotes(input) + " holds a study, which has no one timeline. Use --format csv.");

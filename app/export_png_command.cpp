@@ -3,8 +3,10 @@
 #include "app/terminal.h"
 #include "core/io/recording_file.h"
 #include "core/model/text.h"
+#include "core/report/inspection_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
+#include "ui/export/kernel_pictures.h"
 #include "ui/export/pictures.h"
 #include "ui/export/png_file.h"
 #include "ui/export/study_pictures.h"
@@ -34,6 +36,11 @@ void export_charts(const Target& target, StudyRecords records) {
   const StudySnapshot study{make_study(std::move(records))};
   print_result(study_text(study.study, study.result));
   write_pictures(target, all_pictures(study));
+}
+
+void export_charts(const Target& target, const Inspection& inspection) {
+  print_result(inspection_text(inspection));
+  write_pictures(target, {inspection_picture(inspection)});
 }
 
 }  // namespace

@@ -16,13 +16,17 @@ std::vector<DeviceInfo> devices_for_job(const Arguments& arguments) {
   return list.devices;
 }
 
-std::optional<GrowingFile> open_output(const Arguments& arguments) {
-  if (!arguments.output) return std::nullopt;
+void check_output_name(const Arguments& arguments) {
   if (arguments.output == "-") {
     throw Failure(ErrorCode::bad_argument,
                   "A recording can't go to stdout, which is for the results. Name a file, or write ./- for "
                   "one of that name.");
   }
+}
+
+std::optional<GrowingFile> open_output(const Arguments& arguments) {
+  if (!arguments.output) return std::nullopt;
+  check_output_name(arguments);
   return announced({*arguments.output, arguments.command == Arguments::Command::trace});
 }
 

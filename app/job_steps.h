@@ -11,6 +11,9 @@ namespace cltare {
 /// Checks the job's flags, lists the devices and prints their problems. Throws Failure.
 std::vector<DeviceInfo> devices_for_job(const Arguments& arguments);
 
+/// Throws Failure (bad_argument) if -o names stdout.
+void check_output_name(const Arguments& arguments);
+
 /// The file that -o names, or none without -o. Throws Failure (bad_argument).
 std::optional<GrowingFile> open_output(const Arguments& arguments);
 

@@ -2,6 +2,8 @@
 #include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/io/recording_file.h"
+#include "core/report/inspection_report.h"
+#include "core/report/inspection_words.h"
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 
@@ -17,6 +19,11 @@ int report_command(const Arguments& arguments) {
     const ShownRun shown(run, of_cold ? AnalysedRun{*cold, *of_cold} : run, SplitCurve(run));
     print_result(arguments.json ? run_json(shown, recording->error())
                                 : text_report(shown, arguments, arguments.input.value_or("")));
+    return 0;
+  }
+  if (const auto* inspection = std::get_if<Inspection>(&content)) {
+    print_result(arguments.json ? inspection_json(*inspection, error_of(*inspection))
+                                : inspection_text(*inspection));
     return 0;
   }
   const Study study = make_study(std::get<StudyRecords>(std::move(content)));

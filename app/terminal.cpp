@@ -77,6 +77,17 @@ int exit_status(const Error* error) {
   }
 }
 
+int beside_program(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const std::exception& thrown) {
+    const Error error = error_of(thrown);
+    print_message(error.message);
+    if (error.code == ErrorCode::program_not_found) return 127;
+    return error.code == ErrorCode::program_not_runnable ? 126 : own_failure;
+  }
+}
+
 int guarded(bool json, const std::function<int()>& command) {
   reserve_standard_streams();
   try {

@@ -24,6 +24,11 @@ void print_beside_program(std::string_view text);
 /// 0 for no error.
 int exit_status(const Error* error);
 
+/// The status of a command that passes on a program's, where cltare itself has failed.
+constexpr int own_failure = 125;
+/// Runs such a command, and turns whatever it throws into a message and a status like a shell's.
+int beside_program(const std::function<int()>& command);
+
 /// Runs `command`, and turns whatever it throws into a message, JSON if asked for, and an exit status.
 int guarded(bool json, const std::function<int()>& command);
 

@@ -17,8 +17,6 @@
 namespace cltare {
 namespace {
 
-constexpr int own_failure = 125;
-
 struct Traced {
   Recording recording;
   int status = 0;
@@ -190,16 +188,7 @@ int trace_and_report(const Arguments& arguments) {
 }  // namespace
 
 int trace_command(const Arguments& arguments) {
-  try {
-    return trace_and_report(arguments);
-  } catch (const Failure& failure) {
-    print_message(failure.what());
-    if (failure.error().code == ErrorCode::program_not_found) return 127;
-    return failure.error().code == ErrorCode::program_not_runnable ? 126 : own_failure;
-  } catch (const std::exception& error) {
-    print_message(error.what());
-    return own_failure;
-  }
+  return beside_program([&] { return trace_and_report(arguments); });
 }
 
 }  // namespace cltare

@@ -23,7 +23,7 @@ set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(GENERATE OUTPUT ${bin}/heat_mended.cpp CONTENT "${mended}")
 configure_file(clients/heat.cpp ${bin}/heat.cpp COPYONLY)
 set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client
-            fragile_client sampled_client clblast_client heat)
+            fragile_client sampled_client capture_client clblast_client heat)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
 endforeach()

@@ -166,7 +166,8 @@ bool is_same_job(const Plan& a, const Plan& b) {
   };
   return std::ranges::equal(a.shares, b.shares, is_same_device) && a.workload == b.workload &&
          a.batch == b.batch && a.shape == b.shape && a.precision == b.precision && a.kernel == b.kernel &&
-         a.kernel_file == b.kernel_file && a.transfer == b.transfer && a.cores == b.cores;
+         a.kernel_file == b.kernel_file && a.capture == b.capture && a.change == b.change &&
+         a.transfer == b.transfer && a.cores == b.cores;
 }
 
 }  // namespace cltare

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "core/engine/arrays.h"
 #include "core/model/subject.h"
 #include "core/record/track.h"
+#include "core/workload/arrays.h"
 
 namespace cltare {
 
@@ -14,7 +14,9 @@ enum class Profiling : std::uint8_t { on, off };
 struct Assignment {
   const Plan* plan = nullptr;
   const Share* share = nullptr;
-  Operands operands;
+  Part part;
+  const JobData* data = nullptr;
+  std::vector<HostArray> arrays;
   std::uint64_t run = 0;  ///< Counts the engine's runs. An auto split opens a device several times in one.
 
   [[nodiscard]] bool is_host_timed() const { return share->is_host_timed(); }
@@ -37,11 +39,13 @@ class Backend {
   virtual void prepare_unprofiled() {}
   /// Not timed. Later iterations use this kernel instead of the plan's.
   virtual void switch_to(Kernel /*kernel*/) {}
+  /// Not timed. Gives resident data that a kernel changes in place its first values again.
+  virtual void restore_inputs() {}
   /// From inputs on the host to the result on the host. After the first time, resident data stays put.
   virtual void compute(Profiling profiling) = 0;
   /// Not timed. Records the commands that have finished.
   virtual void collect() {}
-  /// Not timed. Leaves the result in the assignment's C, and poisons every other copy of it.
+  /// Not timed. Leaves the result in the assignment's outputs, and poisons every other copy of it.
   virtual void hand_over_result() {}
   virtual void release() {}
 

@@ -1,6 +1,7 @@
 #include "core/engine/cl_context.h"
 
 #include <CL/cl_ext.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <mutex>
@@ -101,24 +102,72 @@ Owned<cl_context> Context::make_context() const {
                         &device_, nullptr, nullptr);
 }
 
-Owned<cl_program> Context::build(const ProgramText& text) const {
-  const char* source = text.source.c_str();
-  const std::size_t length = text.source.size();
-  auto program = caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithSource),
-                                context_.get(), 1U, &source, &length);
-  const cl_int result = caller_.attempt(CLTARE_CL(clBuildProgram), program.get(), 1U, &device_,
-                                        text.options.c_str(), nullptr, nullptr);
-  if (result == CL_BUILD_PROGRAM_FAILURE) {
+Owned<cl_program> Context::create_program(const std::string& code, ProgramText::Form form) const {
+  const char* bytes = code.c_str();
+  const std::size_t length = code.size();
+  if (form == ProgramText::Form::binary) {
+    const auto* binary = reinterpret_cast<const unsigned char*>(bytes);
+    return caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithBinary), context_.get(),
+                          1U, &device_, &length, &binary, nullptr);
+  }
+  if (form != ProgramText::Form::spirv) {
+    return caller_.create(CLTARE_CL(clReleaseProgram), CLTARE_CL(clCreateProgramWithSource), context_.get(),
+                          1U, &bytes, &length);
+  }
+  // It came with OpenCL 2.1, and the engine must also start with a loader that lacks it.
+  const char* name = "clCreateProgramWithIL";
+  auto* create =
+      reinterpret_cast<cl_program (*)(cl_context, const void*, size_t, cl_int*)>(dlsym(RTLD_DEFAULT, name));
+  if (create == nullptr) caller_.check(name, CL_INVALID_OPERATION);
+  return caller_.create(CLTARE_CL(clReleaseProgram), name, create, context_.get(), bytes, length);
+}
+
+void Context::check_build(const char* name, cl_int result, cl_program program) const {
+  if (program != nullptr && (result == CL_BUILD_PROGRAM_FAILURE || result == CL_COMPILE_PROGRAM_FAILURE ||
+                             result == CL_LINK_PROGRAM_FAILURE)) {
     constexpr std::size_t longest_log = std::size_t{64} << 10;
-    const std::string log = caller_.query_text(CLTARE_CL(clGetProgramBuildInfo), program.get(), device_,
+    const std::string log = caller_.query_text(CLTARE_CL(clGetProgramBuildInfo), program, device_,
                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG});
     throw Failure(
         {ErrorCode::build_failed,
-         fmt::format("clBuildProgram failed on {} with {}. The driver's log:\n{}", label(caller_.device()),
+         fmt::format("{} failed on {} with {}. The driver's log:\n{}", name, label(caller_.device()),
                      describe_result(result), log.empty() ? "(empty)" : log.substr(0, longest_log)),
-         caller_.device().id, "clBuildProgram"});
+         caller_.device().id, name});
   }
-  caller_.check("clBuildProgram", result);
+  caller_.check(name, result);
+}
+
+Owned<cl_program> Context::compile_and_link(const ProgramText& text) const {
+  std::vector<ProgramText::Part> parts = text.other_parts;
+  parts.push_back({text.source, text.options});
+  std::vector<Owned<cl_program>> compiled;
+  std::vector<cl_program> handles;
+  for (const auto& [source, options] : parts) {
+    cl_program part = handles.emplace_back(compiled.emplace_back(create_program(source, text.form)).get());
+    check_build("clCompileProgram",
+                caller_.attempt(CLTARE_CL(clCompileProgram), part, 1U, &device_, options.c_str(), 0U, nullptr,
+                                nullptr, nullptr, nullptr),
+                part);
+  }
+  Owned<cl_program> linked(nullptr, compiled.front().get_deleter());
+  const cl_int result = caller_.attempt("clLinkProgram", [&] {
+    cl_int code = CL_SUCCESS;
+    linked.reset(clLinkProgram(context_.get(), 1, &device_, text.link_options.c_str(),
+                               static_cast<cl_uint>(handles.size()), handles.data(), nullptr, nullptr,
+                               &code));
+    return code;
+  });
+  check_build("clLinkProgram", result, linked.get());
+  return linked;
+}
+
+Owned<cl_program> Context::build(const ProgramText& text) const {
+  if (text.form == ProgramText::Form::linked) return compile_and_link(text);
+  auto program = create_program(text.source, text.form);
+  check_build("clBuildProgram",
+              caller_.attempt(CLTARE_CL(clBuildProgram), program.get(), 1U, &device_, text.options.c_str(),
+                              nullptr, nullptr),
+              program.get());
   return program;
 }
 
@@ -156,6 +205,24 @@ LoadedKernel& Context::kernel(const ProgramText& text, const std::string& name) 
 Owned<cl_mem> Context::make_buffer(cl_mem_flags flags, std::size_t bytes, void* memory) const {
   return caller_.create(CLTARE_CL(clReleaseMemObject), CLTARE_CL(clCreateBuffer), context_.get(), flags,
                         bytes, memory);
+}
+
+Owned<cl_mem> Context::make_image(const ImageLayout& layout, std::size_t bytes) const {
+  const auto [width, height, depth] = layout.region;
+  const cl_image_format format{layout.channel_order, layout.channel_type};
+  cl_image_desc description{layout.type, width, height, depth,
+                            layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? height : depth};
+  // The image keeps it alive.
+  const Owned<cl_mem> buffer =
+      layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? make_buffer(CL_MEM_READ_WRITE, bytes) : Owned<cl_mem>();
+  description.buffer = buffer.get();
+  return caller_.create(CLTARE_CL(clReleaseMemObject), CLTARE_CL(clCreateImage), context_.get(),
+                        cl_mem_flags{CL_MEM_READ_WRITE}, &format, &description, nullptr);
+}
+
+Owned<cl_sampler> Context::make_sampler(const KernelArgument& sampler) const {
+  return caller_.create(CLTARE_CL(clReleaseSampler), CLTARE_CL(clCreateSampler), context_.get(),
+                        sampler.is_normalised ? CL_TRUE : CL_FALSE, sampler.addressing, sampler.filter);
 }
 
 Owned<cl_command_queue> Context::make_queue(cl_command_queue_properties properties) const {

@@ -35,6 +35,8 @@ class Context {
   [[nodiscard]] Owned<cl_program> build(const ProgramText& text) const;
   [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes,
                                           void* memory = nullptr) const;
+  [[nodiscard]] Owned<cl_mem> make_image(const ImageLayout& layout, std::size_t bytes) const;
+  [[nodiscard]] Owned<cl_sampler> make_sampler(const KernelArgument& sampler) const;
   [[nodiscard]] Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) const;
 
  private:
@@ -44,6 +46,10 @@ class Context {
   };
 
   Program& program_for(const ProgramText& text);
+  [[nodiscard]] Owned<cl_program> create_program(const std::string& code, ProgramText::Form form) const;
+  [[nodiscard]] Owned<cl_program> compile_and_link(const ProgramText& text) const;
+  /// Throws with the driver's log if it has one. `program` may be null.
+  void check_build(const char* name, cl_int result, cl_program program) const;
 
   const Caller& caller_;
   cl_platform_id platform_ = nullptr;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/engine/arrays.h"
 #include "core/model/result_code.h"
+#include "core/workload/arrays.h"
 
 namespace cltare {
 namespace {
@@ -77,13 +77,34 @@ void CommandQueue::enqueue(NotedCommand command, const char* name, Function func
 }
 
 void CommandQueue::write(const Buffer& buffer, const std::byte* from, cl_bool blocks) {
+  if (buffer.image) {
+    enqueue(command_on(buffer, CommandKind::write, blocks), CLTARE_CL(clEnqueueWriteImage),
+            buffer.handle.get(), blocks, origin.data(), buffer.image->region.data(), 0U, 0U, from);
+    return;
+  }
   enqueue(command_on(buffer, CommandKind::write, blocks), CLTARE_CL(clEnqueueWriteBuffer),
           buffer.handle.get(), blocks, 0U, buffer.bytes, from);
 }
 
 void CommandQueue::read(const Buffer& buffer, std::byte* to, cl_bool blocks) {
+  if (buffer.image) {
+    enqueue(command_on(buffer, CommandKind::read, blocks), CLTARE_CL(clEnqueueReadImage), buffer.handle.get(),
+            blocks, origin.data(), buffer.image->region.data(), 0U, 0U, to);
+    return;
+  }
   enqueue(command_on(buffer, CommandKind::read, blocks), CLTARE_CL(clEnqueueReadBuffer), buffer.handle.get(),
           blocks, 0U, buffer.bytes, to);
+}
+
+void CommandQueue::read_part(const Buffer& buffer, std::size_t offset, std::span<std::byte> to) {
+  if (to.size() == buffer.bytes) {
+    read(buffer, to.data(), CL_TRUE);
+    return;
+  }
+  NotedCommand command = command_on(buffer, CommandKind::read, CL_TRUE);
+  command.record.bytes = to.size();
+  enqueue(command, CLTARE_CL(clEnqueueReadBuffer), buffer.handle.get(), CL_TRUE, offset, to.size(),
+          to.data());
 }
 
 void CommandQueue::write_lines(const Buffer& buffer, const std::byte* from, std::size_t lines,
@@ -110,7 +131,7 @@ void CommandQueue::read_lines(const Buffer& buffer, std::byte* to, std::size_t l
 void CommandQueue::poison(const Buffer& buffer, CommandKind kind) {
   static constexpr std::array pattern{poison_byte, poison_byte, poison_byte, poison_byte};
   enqueue(command_on(buffer, kind), CLTARE_CL(clEnqueueFillBuffer), buffer.handle.get(), pattern.data(),
-          pattern.size(), 0U, buffer.bytes);
+          buffer.bytes % pattern.size() == 0 ? pattern.size() : 1, 0U, buffer.bytes);
 }
 
 std::span<std::byte> CommandQueue::map(const Buffer& buffer, CommandKind kind, cl_map_flags flags,
@@ -131,10 +152,10 @@ void CommandQueue::unmap(const Buffer& buffer, CommandKind kind, cl_map_flags fl
           buffer.handle.get(), memory);
 }
 
-void CommandQueue::launch(const LoadedKernel& kernel, const Grid& grid) {
+void CommandQueue::launch(const LoadedKernel& kernel, const Grid& grid, const Sides& offset) {
   const auto sides = static_cast<cl_uint>(std::ranges::find(grid.global, 0) - grid.global.begin());
   enqueue({{.kind = CommandKind::kernel}, kernel.name.c_str(), grid}, CLTARE_CL(clEnqueueNDRangeKernel),
-          kernel.handle.get(), sides, nullptr, grid.global.data(),
+          kernel.handle.get(), sides, offset == origin ? nullptr : offset.data(), grid.global.data(),
           grid.local[0] == 0 ? nullptr : grid.local.data());
 }
 

@@ -14,6 +14,7 @@ struct Buffer {
   std::size_t bytes = 0;
   Owned<cl_mem> handle;
   bool has_pinned_host_memory = false;  ///< It is written from pinned memory, and read to that.
+  std::optional<ImageLayout> image;
 };
 
 /// A command that a command of another queue can wait for.
@@ -40,6 +41,8 @@ class CommandQueue {
 
   void write(const Buffer& buffer, const std::byte* from, cl_bool blocks);
   void read(const Buffer& buffer, std::byte* to, cl_bool blocks);
+  /// Blocks until `to` holds the buffer's bytes from `offset` on.
+  void read_part(const Buffer& buffer, std::size_t offset, std::span<std::byte> to);
   /// Without blocking. The buffer's `lines` begin `pitch` bytes apart on the host.
   void write_lines(const Buffer& buffer, const std::byte* from, std::size_t lines, std::size_t pitch);
   void read_lines(const Buffer& buffer, std::byte* to, std::size_t lines, std::size_t pitch);
@@ -49,7 +52,7 @@ class CommandQueue {
   std::span<std::byte> map(const Buffer& buffer, CommandKind kind, cl_map_flags flags, cl_bool blocks);
   /// `kind` is `unpin` or `unmap`, and `flags` are the map's.
   void unmap(const Buffer& buffer, CommandKind kind, cl_map_flags flags, std::byte* memory);
-  void launch(const LoadedKernel& kernel, const Grid& grid);
+  void launch(const LoadedKernel& kernel, const Grid& grid, const Grid::Sides& offset = {});
   void flush();
   void finish();
 

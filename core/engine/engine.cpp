@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 
 #include "core/engine/log.h"
 #include "core/io/free_memory.h"
@@ -25,7 +24,9 @@ std::string describe_shares(const Plan& plan) {
   return join(parts, ", ");
 }
 
-SplitTimes compute(Team& team, Phase phase) {
+SplitTimes compute(const Plan& plan, Team& team, Phase phase) {
+  if (plan.capture && plan.transfer == Transfer::resident)
+    team.step(Phase::inputs, [](Backend& backend, DeviceIndex /*device*/) { backend.restore_inputs(); });
   const Profiling profiling = phase == Phase::unprofiled ? Profiling::off : Profiling::on;
   return team.step(phase,
                    [profiling](Backend& backend, DeviceIndex /*device*/) { backend.compute(profiling); });
@@ -36,18 +37,19 @@ void release(Team& team, Phase phase) {
 }
 
 /// The median of as many iterations as are quick to run.
-SplitTimes time_trial(Team& team) {
+SplitTimes time_trial(const Plan& plan, Team& team) {
   std::vector<SplitTimes> all;
   Nanos spent = 0;
   while (all.size() < 15 && spent < (all.size() < 3 ? 400 : 30) * millisecond)
-    spent += all.emplace_back(compute(team, Phase::trial)).wall;
+    spent += all.emplace_back(compute(plan, team, Phase::trial)).wall;
   std::ranges::sort(all, {}, &SplitTimes::wall);
   return all[(all.size() - 1) / 2];
 }
 
 bool has_same_inputs(const Plan& a, const Plan& b) {
-  return a.workload == b.workload && a.shape == b.shape && a.batch == b.batch && a.precision == b.precision &&
-         a.shares.size() == b.shares.size();
+  if (a.workload != b.workload || a.capture != b.capture || a.shares.size() != b.shares.size()) return false;
+  if (a.capture) return a.change.cleared == b.change.cleared;
+  return a.shape == b.shape && a.batch == b.batch && a.precision == b.precision;
 }
 
 /// So that the analysis can say what pinned memory would save.
@@ -127,31 +129,28 @@ Outcome Engine::run_steps(Plan& plan, Team& team, const std::function<bool()>& s
   team.own_step(Phase::inputs, [&] { make_inputs(plan); });
   run_first(plan, team, Phase::first);
   verify(plan, team);
-  log_detail("the first result is right");
+  log_detail("the first result is checked");
 
   const bool is_whole = (!plan.is_split_auto || choose_split(plan, team, should_stop)) &&
                         run_iterations(plan, team, should_stop) && run_tuned(plan, team, should_stop);
   release(team, Phase::release);
-  return is_whole ? Outcome{.verified = true} : Outcome{.error = stopped_run()};
+  const Outcome outcome = data_->conclude(plan);
+  return is_whole ? outcome : Outcome{.error = stopped_run()};
 }
 
 void Engine::make_inputs(const Plan& plan) {
-  if (!arrays_ || !has_same_inputs(inputs_plan_, plan)) {
-    check_ = nullptr;
-    arrays_.reset();  // First, so that both sets never need room together.
+  if (!data_ || !has_same_inputs(inputs_plan_, plan)) {
+    data_.reset();  // First, so that both sets never need room together.
     room_on_host_ = free_memory_bytes();
-    const Workload& workload = workload_of(plan);
-    std::random_device seeds;
-    arrays_ = std::make_unique<Arrays>(workload.layout(plan, parts_of(plan).back()), plan.precision, seeds());
-    check_ = workload.make_check(plan, arrays_->all(), seeds());
+    data_ = workload_of(plan).make_data(plan);
     inputs_plan_ = plan;
   }
-  poison(arrays_->all().c);
+  data_->poison_results();
 }
 
 Assignment Engine::assignment(const Plan& plan, DeviceIndex device) const {
-  return {&plan, &plan.shares[device], arrays_->part(workload_of(plan).layout(plan, parts_of(plan)[device])),
-          runs_};
+  const Part part = parts_of(plan)[device];
+  return {&plan, &plan.shares[device], part, data_.get(), data_->arrays_of(plan, part), runs_};
 }
 
 void Engine::run_first(const Plan& plan, Team& team, Phase phase) {
@@ -178,13 +177,13 @@ bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& s
     release(team, Phase::trial);
     plan = with_split(given, split);
     // Or an earlier split's result could pass for this one's.
-    team.own_step(Phase::trial, [&] { poison(arrays_->all().c); });
+    team.own_step(Phase::trial, [&] { data_->poison_results(); });
     run_first(plan, team, Phase::trial);
   };
   const SplitChoice choice = search_split(given, [&](const Split& split) -> std::optional<SplitTimes> {
     if (should_stop() || refusal_of(with_split(given, split), {host})) return std::nullopt;
     switch_to(split);
-    return time_trial(team);
+    return time_trial(plan, team);
   });
   if (should_stop()) return false;
   switch_to(choice.chosen);
@@ -197,7 +196,7 @@ bool Engine::choose_split(Plan& plan, Team& team, const std::function<bool()>& s
 bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bool()>& should_stop) {
   if (plan.repeat == 0) {
     // By the host's clock, only a later launch can tell a compile in the first one from its kernel.
-    if (std::ranges::any_of(plan.shares, &Share::is_host_timed)) compute(team, Phase::set_up);
+    if (std::ranges::any_of(plan.shares, &Share::is_host_timed)) compute(plan, team, Phase::set_up);
     return true;
   }
   const bool compares = plan.checks_profiling_cost && uses_opencl(plan);
@@ -210,8 +209,9 @@ bool Engine::run_iterations(const Plan& plan, Team& team, const std::function<bo
   const Nanos compares_until = host_time() + 2 * second;
   for (std::uint32_t done = 0; done < plan.repeat; ++done) {
     if (should_stop()) return false;
-    if (compares && done < most_unprofiled && host_time() < compares_until) compute(team, Phase::unprofiled);
-    compute(team, Phase::iteration);
+    if (compares && done < most_unprofiled && host_time() < compares_until)
+      compute(plan, team, Phase::unprofiled);
+    compute(plan, team, Phase::iteration);
   }
   verify(plan, team);
   if (compares) time_pinned_transfers(plan, team);
@@ -226,7 +226,7 @@ bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>
   });
   for (std::uint32_t done = 0; done < std::max(plan.repeat, 1U); ++done) {
     if (should_stop()) return false;
-    compute(team, Phase::tuned);
+    compute(plan, team, Phase::tuned);
   }
   verify(plan, team);
   return true;
@@ -235,14 +235,8 @@ bool Engine::run_tuned(const Plan& plan, Team& team, const std::function<bool()>
 void Engine::verify(const Plan& plan, Team& team) {
   team.step(Phase::verify, [](Backend& backend, DeviceIndex /*device*/) { backend.hand_over_result(); });
   team.own_step(Phase::verify, [&] {
-    for (const Part& part : parts_of(plan)) {
-      const DeviceInfo& device = plan.shares[part.position].device;
-      if (const auto fault = part.rows > 0 ? check_(part) : std::nullopt) {
-        throw Failure({ErrorCode::wrong_result, "The result from " + label(device) + " is wrong: " + *fault,
-                       device.id});
-      }
-    }
-    poison(arrays_->all().c);
+    data_->check(plan);
+    data_->poison_results();
   });
 }
 

@@ -41,8 +41,7 @@ class Engine {
 
   Track own_track_;
   Plan inputs_plan_;  ///< That the arrays were made for.
-  std::unique_ptr<Arrays> arrays_;
-  Check check_;
+  std::unique_ptr<JobData> data_;
   std::uint64_t room_on_host_ = 0;  ///< What was free before the arrays were made.
   std::uint64_t runs_ = 0;
   std::map<std::string, Worker> workers_;  ///< By device id.

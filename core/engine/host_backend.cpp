@@ -16,7 +16,8 @@ class HostBackend final : public Backend, HostDevice {
 
   void open(const Assignment& assignment) override {
     assignment_ = assignment;
-    const Workload& workload = workload_of(*assignment.plan);
+    operands_ = operands_of(assignment.arrays);
+    const BuiltInWorkload& workload = built_in_workload_of(*assignment.plan);
     if (!workload.facts().is_vector && !std::exchange(is_loaded_, true)) {
       track_.call(loading_openblas, [] {
         load_openblas();
@@ -24,7 +25,7 @@ class HostBackend final : public Backend, HostDevice {
       });
     }
     limit_blas(assignment.units());
-    routine_ = workload.prepare(*this, *assignment.plan, assignment.share->rows, assignment_.operands);
+    routine_ = workload.prepare_on_host(*this, *assignment.plan, assignment.share->rows, operands_);
   }
 
   /// The routine is recorded as a call, and as a kernel without timestamps that ran for just that call.
@@ -69,6 +70,7 @@ class HostBackend final : public Backend, HostDevice {
   Track& track_;
   ThreadPool pool_;
   Assignment assignment_;
+  Operands operands_;
   HostRoutine routine_;
   std::optional<NotedCommand> finished_;
   bool is_loaded_ = false;

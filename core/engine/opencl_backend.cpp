@@ -29,15 +29,18 @@ class OpenclBackend final : public Backend, OpenclDevice {
   void open(const Assignment& assignment) override {
     plan_ = *assignment.plan;
     is_host_timed_ = assignment.is_host_timed();
-    const std::int64_t rows = assignment.share->rows;
+    part_ = assignment.part;
+    data_ = assignment.data;
+    const std::int64_t rows = part_.rows;
     const bool is_pipelined = plan_.transfer == Transfer::pipelined;
     choose_units(assignment.units());
-    if (std::exchange(units_->last_run, assignment.run) != assignment.run)
+    if (std::exchange(units_->last_run, assignment.run) != assignment.run && !plan_.capture)
       forget_if_it_includes(units_->context, plan_.kernel_file);
     units_->profiled.begin_plan(caller_, units_->context, is_host_timed_, is_pipelined);
     arrays_ = std::make_unique<DeviceArrays>(caller_, units_->context, main_queue(), plan_.transfer,
-                                             assignment.operands);
-    chunks_ = is_pipelined ? workload_of(plan_).chunks(plan_, rows) : std::vector<Chunk>{{plan_, rows}};
+                                             assignment.arrays);
+    chunks_ =
+        is_pipelined ? built_in_workload_of(plan_).chunks(plan_, rows) : std::vector<Chunk>{{plan_, rows}};
     if (is_pipelined) pipeline_ = std::make_unique<Pipeline>(chunks_, arrays_->staged(), plan_.precision);
   }
 
@@ -62,9 +65,12 @@ class OpenclBackend final : public Backend, OpenclDevice {
     enqueue_kernels_.clear();
     for (Chunk& chunk : chunks_) {
       chunk.job.kernel = kernel;
-      enqueue_kernels_.push_back(workload_of(plan_).prepare(*this, chunk.job, chunk.rows));
+      enqueue_kernels_.push_back(
+          workload_of(plan_).prepare(*this, chunk.job, {part_.first, chunk.rows}, *data_));
     }
   }
+
+  void restore_inputs() override { arrays_->restore_inputs(); }
 
   void compute(Profiling profiling) override {
     QueueSet& queues = profiling == Profiling::on ? units_->profiled : units_->unprofiled;
@@ -144,14 +150,14 @@ class OpenclBackend final : public Backend, OpenclDevice {
                        units_->context.make_buffer(CL_MEM_READ_WRITE, bytes)};
   }
 
-  void launch(const BuiltKernel& kernel, const Grid& grid,
-              std::initializer_list<Argument> arguments) override {
+  void launch(const BuiltKernel& kernel, const Grid& grid, const Grid::Sides& offset,
+              std::span<const Argument> arguments) override {
     const auto& loaded = static_cast<const LoadedKernel&>(kernel);
     cl_uint index = 0;
     for (const Argument& argument : arguments) {
       std::visit([&](auto value) { set_argument(loaded.handle.get(), index++, value); }, argument);
     }
-    current_queue_->launch(loaded, grid);
+    current_queue_->launch(loaded, grid, offset);
   }
 
   void finish() override { current_queue_->finish(); }
@@ -170,12 +176,28 @@ class OpenclBackend final : public Backend, OpenclDevice {
     caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, sizeof(cl_mem), &handle);
   }
 
+  void set_argument(cl_kernel kernel, cl_uint index, const KernelArgument* argument) {
+    const void* handle = arrays_->handle_for(*argument);
+    const auto set = [&](std::size_t bytes, const void* value) {
+      caller_.call(CLTARE_CL(clSetKernelArg), kernel, index, bytes, value);
+    };
+    if (handle != nullptr) {
+      set(sizeof handle, static_cast<const void*>(&handle));
+    } else if (argument->kind == KernelArgument::Kind::local) {
+      set(argument->bytes, nullptr);
+    } else {
+      set(argument->value.size(), argument->value.data());
+    }
+  }
+
   Caller caller_;
   std::map<std::uint32_t, Units> by_units_;
 
   // For one plan.
   Units* units_ = nullptr;
   Plan plan_;
+  Part part_;
+  const JobData* data_ = nullptr;
   bool is_host_timed_ = false;
   std::vector<Chunk> chunks_;                           ///< Just one, unless the transfers are pipelined.
   std::vector<std::function<void()>> enqueue_kernels_;  ///< For each chunk.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/arrays.h"
 #include "core/engine/cl_context.h"
+#include "core/workload/arrays.h"
 
 namespace cltare {
 

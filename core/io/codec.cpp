@@ -8,11 +8,13 @@
 namespace cltare {
 namespace {
 
+void check_time(Nanos time) {
+  wire::require(time >= 0 && time <= latest_time, "a time is out of range");
+}
+
 /// The analysis does arithmetic on host times without looking at them again.
 void check_times(const Batch& batch) {
-  const auto check = [](Nanos time) {
-    if (time < 0 || time > latest_time) wire::reject("a time is out of range");
-  };
+  const auto check = check_time;
   const auto check_call = [&](const Call& call) {
     check(call.begin);
     check(call.end);
@@ -95,6 +97,18 @@ std::string encode_frames(const Tables& tables, const Batch& rest) {
 
 }  // namespace
 
+void check_times(const CapturedLaunch& launch) {
+  for (const Nanos time : {launch.time, launch.all_launches_time, launch.program_time}) check_time(time);
+}
+
+void check_times(const Inspection& inspection) {
+  check_times(inspection.launch);
+  for (const Experiment& experiment : inspection.experiments) {
+    for (const Nanos time : {experiment.time, experiment.with_transfers}) check_time(time);
+    std::ranges::for_each(experiment.finals, check_time);
+  }
+}
+
 std::string encode(const Batch& batch) {
   return encode_frames(batch, batch);
 }
@@ -116,10 +130,7 @@ Batch decode_batch(std::string_view payload) {
 
 template <class Message>
 std::string encode(const Message& message) {
-  std::string payload;
-  protozero::pbf_writer writer(payload);
-  wire::write_record(writer, message);
-  return frame(payload);
+  return frame(wire::encode(message));
 }
 
 template <class Message>
@@ -133,5 +144,6 @@ template std::string encode(const FileNote&);
 template Request decode(std::string_view);
 template DeviceList decode(std::string_view);
 template FileNote decode(std::string_view);
+template Capture decode(std::string_view);
 
 }  // namespace cltare

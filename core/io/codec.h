@@ -15,7 +15,12 @@ std::string encode(const Recording& recording);
 /// Takes one frame's payload, and throws Failure if it makes no sense.
 Batch decode_batch(std::string_view payload);
 
-// For messages of one frame: a Request, a DeviceList or a FileNote. A run's frame decodes as an empty note.
+// Both throw Failure if one is out of range.
+void check_times(const CapturedLaunch& launch);
+void check_times(const Inspection& inspection);
+
+// For messages of one frame: a Request, a DeviceList, a FileNote or a Capture. A run's frame decodes as an
+// empty note.
 template <class Message>
 std::string encode(const Message& message);
 template <class Message>

@@ -18,9 +18,20 @@ constexpr std::string_view recording_magic =
     "\x89"
     "CLTARE\n";
 
+/// A capture's first frame, after the stream's header and its own head. It says only that it is one.
+constexpr std::string_view capture_mark = "\xB0\x03\x01";
+constexpr bool is_capture(std::string_view start) {
+  constexpr std::size_t heads = 24;
+  return start.starts_with(recording_magic) && start.size() > heads &&
+         start.substr(heads).starts_with(capture_mark);
+}
+
+/// A capture is a job's input, so the job's own recording must not replace it.
 constexpr FileKind recording{"a cltare recording", [](std::string_view start) {
-                               return recording_magic.starts_with(start.substr(0, recording_magic.size()));
+                               return recording_magic.starts_with(start.substr(0, recording_magic.size())) &&
+                                      !is_capture(start);
                              }};
+constexpr FileKind capture{"a capture", is_capture};
 constexpr FileKind csv{"a table that cltare exported", [](std::string_view start) {
                          if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
                          return start.starts_with("type,name,category,") ||

@@ -122,7 +122,8 @@ void OutputFile::finish() {
 }
 
 void OutputFile::discard() {
-  if (is_regular_) ::unlink(working_path_.c_str());
+  // The room is given back at once, though the file is still open.
+  if (is_regular_ && ::unlink(working_path_.c_str()) == 0) std::ignore = ::ftruncate(descriptor_.number(), 0);
 }
 
 void OutputFile::fail() const {

@@ -47,6 +47,18 @@ struct CrashNote {
   std::array<char, 256> module;
 };
 
+/// The launch that `cltare capture` wants. The layer sends it to the socket beside the pool's file.
+struct CaptureOrder {
+  /// Each message is one of these, a length in 8 bytes, and that many bytes. First comes the encoded Capture,
+  /// and then all its memories before the launch and again after it. A refusal can come at any time.
+  enum class Message : std::uint8_t { description, data, refusal };
+  static constexpr const char* socket_suffix = ".capture";
+
+  std::int64_t launch;  ///< Counted from 1, or 0 for none.
+  std::atomic<std::int64_t> launches_seen;
+  std::array<char, 1024> kernel;
+};
+
 struct Control {
   bool is_calls_only;
   bool wants_stacks;
@@ -61,6 +73,7 @@ struct Control {
   std::atomic<Nanos> first_loss;
   std::atomic<Nanos> first_without_slot;  ///< The first record that was lost because its thread had none.
   CrashNote crash;
+  CaptureOrder capture;
 
   [[nodiscard]] bool is_recording(Nanos time) const { return Interval{from, until}.contains(time); }
 

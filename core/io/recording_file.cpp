@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/io/capture_file.h"
 #include "core/io/codec.h"
 #include "core/io/format_1.h"
 #include "core/io/frames.h"
@@ -40,7 +41,7 @@ class ContentReader {
   std::size_t take_frame(std::string_view payload, std::uint32_t version) {
     const bool is_first = !std::exchange(has_frames_, true);
     const FileNote note = is_first || head_.info ? decode<FileNote>(payload) : FileNote{};
-    if (is_first && (note.info || note.page)) {
+    if (is_first && (note.info || note.page || note.inspection || note.is_capture)) {
       head_ = note;
       return 0;
     }
@@ -56,7 +57,13 @@ class ContentReader {
     return batch.events();
   }
 
+  [[nodiscard]] bool is_capture() const { return head_.is_capture; }
+
   FileContent finish(std::uint32_t version) && {
+    if (head_.inspection) {
+      check_times(*head_.inspection);
+      return std::move(*head_.inspection);
+    }
     for (Recording& run : runs_) {
       if (version == 1) upgrade_.finish(run);
       if (run.program() != nullptr && !run.program()->knows_memory && run.accesses.empty())
@@ -95,7 +102,10 @@ FileContent read_stream(const std::function<std::string()>& next_bytes, std::siz
   for (std::string bytes = next_bytes(); !bytes.empty(); bytes = next_bytes()) {
     is_empty = false;
     reader.feed(bytes);
-    while (const auto payload = reader.next()) events += content.take_frame(*payload, reader.version());
+    while (const auto payload = reader.next()) {
+      events += content.take_frame(*payload, reader.version());
+      if (content.is_capture()) return Inspection();  // Its description can be found only by seeking.
+    }
     if (events > most) {
       throw Failure(ErrorCode::unreadable_file,
                     "has more than " + std::to_string(most / 1'000'000) +
@@ -109,13 +119,14 @@ FileContent read_stream(const std::function<std::string()>& next_bytes, std::siz
 }
 
 FileContent load_file(const std::filesystem::path& path, const std::function<void(double)>& on_progress) {
+  FileContent content;
   try {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) reject_unreadable();
     std::error_code ignored;
     const auto size = static_cast<double>(std::filesystem::file_size(path, ignored));
     double read = 0;
-    return read_stream([&] {
+    content = read_stream([&] {
       auto bytes = file.read_some();
       if (!bytes) reject_unreadable();
       read += static_cast<double>(bytes->size());
@@ -127,6 +138,29 @@ FileContent load_file(const std::filesystem::path& path, const std::function<voi
     throw Failure(ErrorCode::unreadable_file,
                   "The file " + in_quotes(path.string()) + " " + failure.error().message + ".");
   }
+  const auto* inspection = std::get_if<Inspection>(&content);
+  if (inspection != nullptr && inspection->launch.kernel.empty())
+    return inspection_of(CaptureFile(path).capture());
+  return content;
+}
+
+std::string_view describe_content(const FileContent& content) {
+  if (const auto* inspection = std::get_if<Inspection>(&content))
+    return inspection->experiments.empty() ? "a capture" : "an inspection";
+  return std::holds_alternative<StudyRecords>(content) ? "a study" : "a run";
+}
+
+Inspection inspection_of(const Capture& capture) {
+  const bool fits = capture.launch.has_source() && capture.program.source.size() <= largest_frame_payload / 2;
+  return {capture.launch, fits ? capture.program.source : "", capture.launch.device};
+}
+
+void save_inspection(OutputFile& file, const Inspection& inspection) try {
+  file.write(stream_header() + encode(FileNote{.inspection = inspection}));
+  file.finish();
+} catch (const Failure&) {
+  file.discard();
+  throw;
 }
 
 void save_recording(const std::filesystem::path& path, const Recording& recording) {

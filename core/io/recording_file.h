@@ -6,12 +6,18 @@
 #include <string>
 #include <variant>
 
+#include "core/io/output_file.h"
 #include "core/model/study.h"
 
 namespace cltare {
 
-/// What a file holds.
-using FileContent = std::variant<Recording, StudyRecords>;
+/// What a file holds. A capture gives an inspection with no experiments, and its memories are not read.
+using FileContent = std::variant<Recording, StudyRecords, Inspection>;
+
+/// "a study".
+std::string_view describe_content(const FileContent& content);
+/// With no experiments yet.
+Inspection inspection_of(const Capture& capture);
 
 /// Reads a stream from `next_bytes`, which returns nothing at the end. A cut-off stream gives the records
 /// up to its last whole frame. Throws Failure, with a message that continues "The file ...".
@@ -27,6 +33,8 @@ void save_recording(const std::filesystem::path& path, const Recording& recordin
 /// The run that is shown comes first, so that a file which is cut off loses only earlier ones.
 void save_page(const std::filesystem::path& path, const SavedPage& page,
                const std::vector<const Recording*>& runs);
+/// The file should be private, since this holds the kernel's source.
+void save_inspection(OutputFile& file, const Inspection& inspection);
 void save_study(const std::filesystem::path& path, const StudyInfo& info,
                 const std::vector<const Recording*>& runs, const std::optional<Outcome>& outcome);
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include "core/io/capture_piece.h"
 #include "core/io/format_1.h"
 #include "core/model/request.h"
 #include "core/model/study.h"
@@ -71,12 +72,80 @@ void fields(Is<Share> auto& share, auto&& field) {
   number(field, 1, share.device, share.percent, share.rows, share.timer_fault, share.tiling);
 }
 
+void number_sides(auto& field, std::uint32_t first, auto& sides) {
+  number(field, first, sides[0], sides[1], sides[2]);
+}
+
+void fields(Is<Grid> auto& grid, auto&& field) {
+  number_sides(field, 1, grid.global);
+  number_sides(field, 4, grid.local);
+}
+
+void fields(Is<ImageLayout> auto& image, auto&& field) {
+  number(field, 1, image.type, image.channel_order, image.channel_type);
+  number_sides(field, 4, image.region);
+}
+
+void fields(Is<CapturedMemory> auto& memory, auto&& field) {
+  number(field, 1, memory.bytes, memory.image, memory.name, memory.was_changed, memory.may_hold_floats);
+  number(field, 6, memory.may_hold_doubles, memory.may_hold_integers);
+}
+
+void fields(Is<CapturedLaunch> auto& launch, auto&& field) {
+  number(field, 1, launch.path, launch.id, launch.kernel, launch.grid, launch.memories, launch.form);
+  number_sides(field, 7, launch.offset);
+  number(field, 10, launch.options, launch.line, launch.uses_groups, launch.command, launch.site);
+  number(field, 15, launch.device, launch.number, launch.launches, launch.time, launch.all_launches_time);
+  number(field, 20, launch.program_time);
+}
+
+void fields(Is<ProgramText::Part> auto& part, auto&& field) {
+  number(field, 1, part.source, part.options);
+}
+
+void fields(Is<ProgramText> auto& text, auto&& field) {
+  number(field, 1, text.source, text.options, text.form, text.other_parts, text.link_options);
+}
+
+void fields(Is<IncludedFile> auto& file, auto&& field) {
+  number(field, 1, file.path, file.text);
+}
+
+void fields(Is<KernelArgument> auto& argument, auto&& field) {
+  number(field, 1, argument.kind, argument.value, argument.bytes, argument.memory, argument.offset);
+  number(field, 6, argument.is_normalised, argument.addressing, argument.filter);
+}
+
+void fields(Is<Capture> auto& capture, auto&& field) {
+  number(field, 1, capture.launch, capture.program, capture.includes, capture.folder, capture.arguments);
+}
+
+void fields(Is<LaunchChange> auto& change, auto&& field) {
+  number(field, 1, change.swaps_dimensions, change.local, change.added_options, change.optimises);
+  number(field, 5, change.cleared);
+}
+
+void fields(Is<Agreement> auto& agreement, auto&& field) {
+  number(field, 1, agreement.match, agreement.largest_error, agreement.difference, agreement.varies);
+}
+
+void fields(Is<Experiment> auto& one, auto&& field) {
+  number(field, 1, one.time, one.finals, one.rejection, one.change, one.other_device, one.edited_file);
+  number(field, 7, one.agreement, one.with_transfers);
+}
+
+void fields(Is<Inspection> auto& inspection, auto&& field) {
+  number(field, 1, inspection.launch, inspection.source, inspection.device, inspection.experiments);
+  number(field, 5, inspection.untried, inspection.was_stopped);
+}
+
 void fields(Is<Plan> auto& plan, auto&& field) {
   number(field, 1, plan.shares, plan.shape.m, plan.shape.n, plan.shape.k, plan.precision, plan.kernel);
   number(field, 7, plan.transfer, plan.repeat, plan.cold, plan.timeout, plan.kernel_file.path);
   number(field, 12, plan.kernel_file.source, plan.kernel_file.local_width, plan.kernel_file.local_height);
   number(field, 15, plan.beside_tuned, plan.checks_profiling_cost, plan.cores, plan.workload, plan.batch);
   number(field, 24, plan.is_split_auto, plan.standing_splits);  // Format 1 used 20 to 23.
+  number(field, 26, plan.capture, plan.change, plan.is_experiment);
 }
 
 void fields(Is<Split> auto& split, auto&& field) {
@@ -251,6 +320,7 @@ void fields(Is<Error> auto& error, auto&& field) {
 
 void fields(Is<Outcome> auto& outcome, auto&& field) {
   number(field, 1, outcome.verified, outcome.error, outcome.exit_status, outcome.has_filled_cache);
+  number(field, 5, outcome.agreement);
 }
 
 void fields(Is<Batch> auto& batch, auto&& field) {
@@ -282,7 +352,16 @@ void fields(Is<SavedPage> auto& page, auto&& field) {
 
 /// Its frames lie among a run's, so the two share one range of numbers.
 void fields(Is<FileNote> auto& note, auto&& field) {
-  number(field, 50, note.info, note.outcome, note.page);
+  number(field, 50, note.info, note.outcome, note.page, note.inspection, note.is_capture);
+}
+
+/// The same holds for these.
+void fields(Is<CapturePiece> auto& piece, auto&& field) {
+  number(field, 60, piece.memory, piece.is_after, piece.bytes, piece.digest, piece.stored_bytes);
+}
+
+void fields(Is<PackedBytes> auto& packed, auto&& field) {
+  number(field, 65, packed.bytes);
 }
 
 // These two pass only between a session and its engine.

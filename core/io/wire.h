@@ -201,6 +201,15 @@ void read_record(protozero::pbf_reader reader, Record& record) {
   }
 }
 
+/// One frame's payload.
+template <class Record>
+std::string encode(const Record& record) {
+  std::string payload;
+  protozero::pbf_writer writer(payload);
+  write_record(writer, record);
+  return payload;
+}
+
 /// Takes one frame's payload, and throws Failure if it makes no sense.
 template <class Record>
 Record decode(std::string_view payload) {

@@ -17,19 +17,21 @@ struct Footprint {
 };
 
 Footprint footprint(const Plan& plan, const Part& part) {
-  const Layout layout = workload_of(plan).layout(plan, part);
   Footprint need;
-  for (const Range& range : {layout.a, layout.b, layout.c}) {
-    const double bytes =
-        static_cast<double>(range.count) * static_cast<double>(element_bytes(plan.precision));
+  for (const double bytes : workload_of(plan).array_bytes(plan, part))
     need = {std::max(need.largest_buffer, bytes), need.arrays + bytes};
-  }
   return need;
 }
 
 void require_room(const Plan& plan, double needed, std::uint64_t limit, const std::string& what,
                   const std::string& device_id) {
   if (needed <= static_cast<double>(limit)) return;
+  if (plan.capture) {
+    throw Failure({ErrorCode::bad_argument,
+                   "The capture is too large: it needs " + format_bytes(needed) + " " + what +
+                       ", and the limit is " + format_bytes(static_cast<double>(limit)) + ".",
+                   device_id});
+  }
   throw Failure({ErrorCode::bad_argument,
                  "The size " + format_size(plan) +
                      (plan.batch > 1 ? " with a batch of " + std::to_string(plan.batch) : "") +
@@ -78,15 +80,25 @@ void check_local_size(const KernelFile& file, const DeviceInfo& device) {
                  device.id});
 }
 
+void check_capture(const Plan& plan, const CapturedLaunch& launch) {
+  for (const Share& share : plan.shares) {
+    if (share.has_rows() && !share.runs_kernels())
+      reject_option("device", label(share.device),
+                    "a capture runs only on OpenCL devices, so give this one no share");
+  }
+  if (!launch.has_source() && is_split(plan)) {
+    throw Failure(ErrorCode::bad_argument,
+                  "The kernel " + in_quotes(launch.kernel) +
+                      " can't be split, since the capture has no source. Capture it again with --cold.");
+  }
+}
+
 }  // namespace
 
 void check_plan(const Plan& plan, const std::vector<DeviceInfo>& devices) {
   check_cores(plan);
-  double host_bytes = footprint(plan, {0, plan.rows()}).arrays;
-  // The multiply's verifier keeps a few vectors of doubles along each side.
-  constexpr double verifier_bytes_per_side = 3 * sizeof(double);
-  if (!facts_of(plan).is_vector)
-    host_bytes += verifier_bytes_per_side * static_cast<double>(plan.rows() + plan.shape.n + plan.shape.k);
+  if (plan.capture) check_capture(plan, *plan.capture);
+  double host_bytes = workload_of(plan).host_bytes(plan);
   for (const Part& part : parts_of(plan)) {
     const Share& share = plan.shares[part.position];
     const DeviceInfo& device = share.device;

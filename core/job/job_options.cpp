@@ -8,11 +8,16 @@
 #include <filesystem>
 #include <numeric>
 
+#include "core/io/capture_file.h"
 #include "core/job/device_choice.h"
 #include "core/job/kernel_file.h"
 #include "core/job/option_words.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/workload/built_in.h"
+#include "core/workload/capture/capture_workload.h"
+#include "core/workload/capture/launch_shape.h"
+#include "core/workload/capture/source_text.h"
 #include "core/workload/description.h"
 
 namespace cltare {
@@ -91,7 +96,10 @@ KernelFile kernel_file_of(const JobOptions& options) {
 }
 
 WorkloadFacts parse_workload(std::string_view text) {
-  if (const Workload* workload = find_workload(lower_case(trimmed(text)))) return workload->facts();
+  const Workload* workload = find_workload(lower_case(trimmed(text)));
+  if (workload == &capture_workload())
+    reject_option("workload", text, "name its file instead, with --capture FILE");
+  if (workload != nullptr) return workload->facts();
   reject_option("workload", text, "use " + list_of_choices(workload_names()));
 }
 
@@ -120,6 +128,75 @@ std::int64_t batch_of(const JobOptions& options, const WorkloadFacts& facts) {
     reject_option("batch", options.batch, "no memory holds so many matrices of that size");
   }
   return *batch;
+}
+
+void reject_what_a_capture_fixes(const JobOptions& options) {
+  const JobOptions usual;
+  const auto reject = [](bool is_given, std::string_view option, const std::string& value) {
+    if (is_given) reject_option(option, value, "a capture has its own, so leave it out");
+  };
+  reject(options.workload != usual.workload && options.workload != capture_workload().facts().name,
+         "workload", options.workload);
+  reject(options.size.has_value(), "size", options.size.value_or(""));
+  reject(options.batch != usual.batch, "batch", options.batch);
+  reject(options.precision != usual.precision, "precision", options.precision);
+  reject(parse_kernel(options.kernel) < Kernel::tuned, "kernel", options.kernel);
+  if (parse_word<Transfer>("transfer", options.transfer) == Transfer::pipelined)
+    reject_option("transfer", options.transfer,
+                  "nothing says which of a capture's bytes a work-group uses, so choose another");
+}
+
+/// An edited source finds its included files on the disk, or else in the capture.
+KernelFile edited_source(const std::string& path, const Capture& capture) {
+  if (!capture.launch.has_source())
+    reject_option("kernel", path,
+                  "the capture has no source to take the place of, so capture it again with --cold");
+  const auto lookup = [&](const std::string& name) {
+    std::error_code ignored;
+    return name.starts_with('/') && std::filesystem::is_regular_file(name, ignored)
+               ? read_kernel_source(name)
+               : stored_files(capture)(name);
+  };
+  const std::string whole = std::filesystem::absolute(path);
+  return {path, first_line_of(whole) + with_includes({read_kernel_source(path), capture.program.options},
+                                                     whole, capture.folder, lookup)};
+}
+
+/// `job` has the settings that any workload takes.
+Plan with_capture(Plan job, const JobOptions& options) {
+  reject_what_a_capture_fixes(options);
+  const CaptureFile file(options.capture);
+  const CapturedLaunch& launch = job.capture.emplace(file.capture().launch);
+  job.workload = capture_workload().facts().name;
+  job.kernel = parse_kernel(options.kernel);
+  if (job.kernel == Kernel::file) job.kernel_file = edited_source(options.kernel, file.capture());
+  LaunchChange change;
+  if (options.local) {
+    const auto sides = parse_sides(*options.local);
+    const auto wanted = std::ranges::find(launch.grid.global, 0) - launch.grid.global.begin();
+    if (std::ssize(sides) != wanted) {
+      reject_option("local size", *options.local,
+                    "the launch has " + format_count(wanted, "dimension") +
+                        ", so give a whole number for each, with x between");
+    }
+    std::ranges::copy(sides, change.local.emplace().local.begin());
+  }
+  return with_change(job, change);
+}
+
+/// With no split asked for, a capture runs as in its program.
+std::vector<DeviceInfo> default_devices_for_capture(const JobOptions& options,
+                                                    std::vector<DeviceInfo> devices) {
+  std::erase_if(devices, [](const DeviceInfo& one) { return one.type == DeviceType::host; });
+  const std::string own = CaptureFile(options.capture).capture().launch.device.id;
+  const auto rank = [&](const DeviceInfo& one) {
+    return std::pair(!options.split && own != one.id && !own.starts_with(one.id + "/sub-"),
+                     std::ranges::count(default_devices(devices), one) == 0);
+  };
+  std::vector<DeviceInfo> chosen = devices;
+  std::ranges::stable_sort(chosen, {}, rank);
+  chosen.resize(std::min<std::size_t>(chosen.size(), options.split ? 2 : 1));
+  return chosen;
 }
 
 Kernel kernel_of(const JobOptions& options, const WorkloadFacts& facts) {
@@ -164,6 +241,11 @@ std::uint32_t parse_run_count(std::string_view text) {
   reject_option("repeat count", text, "use a whole number from 1 to " + std::to_string(most_runs));
 }
 
+std::int64_t parse_launch_number(std::string_view text) {
+  if (const auto number = number_between<std::int64_t>(text, 1, INT64_MAX)) return *number;
+  reject_option("launch", text, "use a whole number from 1 up");
+}
+
 Nanos parse_delay(std::string_view option, std::string_view text) {
   if (const auto seconds = number_between(text, 0.0, 1e6)) return std::llround(*seconds * second);
   reject_option(option, text, "use a number of seconds from 0 to 1000000");
@@ -204,8 +286,10 @@ std::vector<double> parse_split(std::string_view text, std::size_t device_count)
 }
 
 std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
-  std::vector<DeviceInfo> chosen =
-      options.devices.empty() ? default_devices(devices) : std::vector<DeviceInfo>{};
+  std::vector<DeviceInfo> chosen;
+  if (options.devices.empty())
+    chosen =
+        options.capture.empty() ? default_devices(devices) : default_devices_for_capture(options, devices);
   for (const auto& selector : options.devices) {
     const DeviceInfo& device = select_device(devices, selector);
     if (std::ranges::find(chosen, device) != chosen.end()) {
@@ -223,21 +307,22 @@ std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vec
 }
 
 Plan job_of(const JobOptions& options) {
+  Plan job{.transfer = parse_word<Transfer>("transfer", options.transfer),
+           .repeat = parse_repeat(options.repeat),
+           .cores = parse_cores(options.cores),
+           .cold = options.cold,
+           .timeout = parse_timeout(options.timeout),
+           .checks_profiling_cost = true};
+  if (!options.capture.empty()) return with_capture(job, options);
   const WorkloadFacts facts = parse_workload(options.workload);
-  const Kernel kernel = kernel_of(options, facts);
-  return {.workload = std::string(facts.name),
-          .shape = shape_of(options, facts),
-          .batch = batch_of(options, facts),
-          .precision = parse_word<Precision>("precision", options.precision),
-          .kernel = kernel,
-          .kernel_file = kernel_file_of(options),
-          .beside_tuned = options.beside_tuned && kernel != Kernel::tuned,
-          .transfer = parse_word<Transfer>("transfer", options.transfer),
-          .repeat = parse_repeat(options.repeat),
-          .cores = parse_cores(options.cores),
-          .cold = options.cold,
-          .timeout = parse_timeout(options.timeout),
-          .checks_profiling_cost = true};
+  job.workload = facts.name;
+  job.kernel = kernel_of(options, facts);
+  job.shape = shape_of(options, facts);
+  job.batch = batch_of(options, facts);
+  job.precision = parse_word<Precision>("precision", options.precision);
+  job.kernel_file = kernel_file_of(options);
+  job.beside_tuned = options.beside_tuned && job.kernel != Kernel::tuned;
+  return job;
 }
 
 JobOptions options_of(const Plan& plan, const JobOptions& others) {
@@ -257,6 +342,11 @@ JobOptions options_of(const Plan& plan, const JobOptions& others) {
                      .timeout = others.timeout,
                      .cold = others.cold};
   if (file.local_width > 0) options.local = fmt::format("{}x{}", file.local_width, file.local_height);
+  if (plan.capture) {
+    options.capture = plan.capture->path;
+    options.size.reset();
+    if (plan.change.local) options.local = format_sides(plan.change.local->local);
+  }
   std::vector<std::string> percents;
   for (const Share& share : plan.shares) {
     options.devices.push_back(share.device.id);

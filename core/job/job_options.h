@@ -32,6 +32,7 @@ struct JobOptions {
   std::string cores = "all";
   std::string timeout = "120";
   bool cold = false;
+  std::string capture;  ///< A file, which then is the workload.
 
   bool operator==(const JobOptions&) const = default;
 };
@@ -48,6 +49,7 @@ double parse_percent(std::string_view option, std::string_view text);
 Nanos parse_seconds(std::string_view option, std::string_view text);
 /// How often a program is traced.
 std::uint32_t parse_run_count(std::string_view text);
+std::int64_t parse_launch_number(std::string_view text);
 Nanos parse_delay(std::string_view option, std::string_view text);
 
 bool is_auto(const std::optional<std::string>& split);

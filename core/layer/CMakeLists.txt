@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltare_layer_code OBJECT ${sources})
 compile_by_folder(cltare_layer_code)
 # Only headers of these are used.
-target_include_directories(cltare_layer_code SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${LIBDW_INCLUDE_DIRS})
+target_include_directories(cltare_layer_code SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${LIBDW_INCLUDE_DIRS})
 target_compile_definitions(cltare_layer_code PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(cltare_layer_code PUBLIC -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
                                                 -Wno-deprecated-declarations -Wno-ignored-attributes)

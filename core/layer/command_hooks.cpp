@@ -1,6 +1,7 @@
 // The functions that enqueue. Each command gets an event, and a record of what it does.
 #include <numeric>
 
+#include "core/layer/capture.h"
 #include "core/layer/collector.h"
 #include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
@@ -104,6 +105,7 @@ template <ApiFunction Function, class Describe, class Real, class First, class..
   const bool is_programs_event = event != nullptr;
   cl_command_queue queue = nullptr;
   if constexpr (std::is_same_v<First, cl_command_queue>) queue = first;
+  if (is_capturing.load(std::memory_order_relaxed)) wait_for_capture();
   TimedCall call(Function, queue);
   const bool is_timed = times_commands(call.journal());
   if constexpr (Function == ApiFunction::clEnqueueWriteBuffer) {

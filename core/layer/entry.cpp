@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "core/layer/capture.h"
 #include "core/layer/crash_note.h"
 #include "core/layer/hook.h"
 #include "core/layer/python_stacks.h"
@@ -64,6 +65,7 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_e
   hook_queues();
   hook_commands();
   hook_fetching();
+  hook_capture();
   note_crashes();
   *own = &layered;
   return CL_SUCCESS;

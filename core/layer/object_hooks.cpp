@@ -1,6 +1,7 @@
 // Buffers, kernels' arguments and command buffers.
 #include <sys/resource.h>
 
+#include "core/layer/capture.h"
 #include "core/layer/fetched_functions.h"
 #include "core/layer/queries.h"
 
@@ -25,6 +26,7 @@ using Memory = pool::Allocation::Kind;
   allocation.copies_data = (flags & CL_MEM_COPY_HOST_PTR) != 0 ? 1 : 0;
   allocation.is_read_only = (flags & CL_MEM_READ_ONLY) != 0 ? 1 : 0;
   call.write(Type::allocation, allocation);
+  if (wants_capture) note_allocation_for_capture(allocation);
 }
 
 [[gnu::noinline]] void ask_and_write_allocation(const TimedCall& call, cl_mem made) {
@@ -112,6 +114,7 @@ void hook_arguments() {
       });
   const auto pointer = [](auto& call, cl_int, cl_kernel kernel, cl_uint index, const void* value) {
     write_handles(call, Type::pointer_argument, handle_of(kernel), index, handle_of(value));
+    if (wants_capture) note_pointer_for_capture(kernel, index, value);
   };
   hook<CLTARE_SLOT(clSetKernelArgSVMPointer)>(pointer);
   hook<CLTARE_FETCHED(clSetKernelArgMemPointerINTEL, cl_int(cl_kernel, cl_uint, const void*))>(pointer);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/capture.h"
 #include "core/model/device.h"
 #include "core/model/tiling.h"
 #include "core/model/time.h"
@@ -94,6 +95,10 @@ struct Plan {
   std::vector<double> standing_splits;
   Nanos timeout = 0;
   bool checks_profiling_cost = false;  ///< Alternates the iterations with unprofiled ones.
+  /// For the workload "capture", whose rows are work-groups. A kernel file then holds its edited source.
+  std::optional<CapturedLaunch> capture;
+  LaunchChange change;
+  bool is_experiment = false;  ///< A result that differs is then an answer, and no error.
 
   /// Of all devices together.
   [[nodiscard]] std::int64_t rows() const { return shape.m * batch; }
@@ -155,7 +160,7 @@ bool uses_opencl(const Plan& plan);
 /// Whether the devices that compute on the machine's own cores may together use more than it has.
 bool overbooks_cores(const Plan& plan);
 
-/// "tuned", or the name of the user's file.
+/// "tuned", or the name of the user's file or of the captured kernel.
 std::string kernel_label(const Plan& plan);
 
 }  // namespace cltare

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/model/access.h"
+#include "core/model/capture.h"
 #include "core/model/command_kind.h"
 #include "core/model/device.h"
 #include "core/model/error.h"
@@ -459,6 +460,7 @@ struct Outcome {
   /// Whether files appeared in the drivers' caches while a traced program ran. None if that was not looked
   /// at.
   std::optional<bool> has_filled_cache;
+  std::optional<Agreement> agreement;  ///< Of a job on a capture.
 
   [[nodiscard]] bool is_empty() const { return error && error->code == ErrorCode::nothing_recorded; }
   bool operator==(const Outcome&) const = default;

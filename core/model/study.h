@@ -2,6 +2,7 @@
 // belongs to, so the points and the answer are all derived.
 #pragma once
 
+#include "core/model/inspection.h"
 #include "core/model/recording.h"
 
 namespace cltare {
@@ -29,11 +30,13 @@ struct StudyInfo {
 };
 
 /// A frame that belongs to no run. A study's file begins with `info` and ends with `outcome`, and a saved
-/// page's begins with `page`.
+/// page's begins with `page`. An inspection's is that one frame, and a capture's begins with `is_capture`.
 struct FileNote {
   std::optional<StudyInfo> info;
   std::optional<Outcome> outcome;
   std::optional<SavedPage> page;
+  std::optional<Inspection> inspection;
+  bool is_capture = false;
 };
 
 struct StudyRecords {

@@ -65,7 +65,8 @@ std::vector<Advice> advice_from(const AnalysedRun& run, const std::vector<Findin
                                              remedy.change,
                                              saving_each(run, finding),
                                              example_for(run, finding, remedy),
-                                             remedy.condition});
+                                             remedy.condition,
+                                             remedy.command});
     // The two findings about a device's transfers give the same figures.
     std::set<DeviceIndex> with_transfers;
     if (const DeviceLoad* load = transfers_in(finding)) with_transfers.insert(load->device);

@@ -20,6 +20,7 @@ struct Advice {
   std::optional<Nanos> saving_each;  ///< In each of a job's iterations.
   std::optional<Example> example;
   std::string condition;         ///< Also part of the remedy.
+  std::string command;           ///< To type next, or empty.
   bool is_on_first_run = false;  ///< It was found in the shown run's `first`.
 };
 

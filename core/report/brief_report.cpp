@@ -56,6 +56,7 @@ std::string brief_advice(const ShownRun& run, const std::vector<Advice>& all, co
     if (index < portions.explained_advice) {
       text += first_lines("    " + wrapped(advice.evidence.front(), 4), most_lines_of_evidence) + "    " +
               wrapped("Remedy: " + advice.remedy, 4);
+      if (!advice.command.empty()) text += "      " + advice.command + "\n";
     } else if (!advice.condition.empty()) {
       text += "    It is not always safe, and --full says when.\n";
     }

@@ -24,6 +24,7 @@ struct RemedyWords {
   std::string_view example;  ///< Its name in resources/examples, or empty.
   std::string condition;     ///< What cltare can't see, and the remedy needs. Empty unless it is assumed.
   std::optional<JobChange> change;
+  std::string command;  ///< To type next, or empty. It is never wrapped, so that it can be copied.
 
   [[nodiscard]] std::string advice_with_condition() const {
     return condition.empty() ? advice : advice + " " + condition;

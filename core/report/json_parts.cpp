@@ -1,5 +1,7 @@
 #include "core/report/json_parts.h"
 
+#include <cmath>
+
 namespace cltare {
 
 std::string dump(const Json& document) {
@@ -44,6 +46,23 @@ Json to_json(const Tiling& tiling) {
   return json;
 }
 
+Json to_json(const Grid::Sides& sides) {
+  Json list;
+  for (const std::size_t side : sides) {
+    if (side > 0) list.push_back(side);
+  }
+  return list;
+}
+
+Json to_json(const Agreement& agreement) {
+  const bool has_error = std::isfinite(agreement.largest_error) &&
+                         (agreement.largest_error > 0 || agreement.match != Agreement::Match::differs);
+  return {{"result", word(agreement.match)},
+          {"largest_error", has_error ? Json(agreement.largest_error) : Json()},
+          {"difference", or_null(agreement.difference)},
+          {"varies", agreement.varies}};
+}
+
 Json to_json(const Plan& plan) {
   Json devices = Json::array();
   Json split = Json::array();
@@ -51,16 +70,19 @@ Json to_json(const Plan& plan) {
     devices.push_back(share.device.id);
     split.push_back(share.percent);
   }
+  const std::string built_in = plan.capture ? plan.capture->kernel : std::string(word(plan.kernel));
+  const KernelFile& file = plan.kernel_file;
+  Json local = file.local_width > 0 ? Json{file.local_width, file.local_height} : Json();
+  if (plan.change.local) local = to_json(plan.change.local->local);
   return {{"workload", plan.workload},
           {"m", plan.shape.m},
           {"n", plan.shape.n},
           {"k", plan.shape.k},
           {"batch", plan.batch},
-          {"precision", word(plan.precision)},
-          {"kernel", plan.kernel == Kernel::file ? plan.kernel_file.path : word(plan.kernel)},
-          {"local", plan.kernel_file.local_width > 0
-                        ? Json{plan.kernel_file.local_width, plan.kernel_file.local_height}
-                        : Json()},
+          {"precision", plan.capture ? Json() : Json(word(plan.precision))},
+          {"capture", plan.capture ? Json(plan.capture->path) : Json()},
+          {"kernel", plan.kernel == Kernel::file ? plan.kernel_file.path : built_in},
+          {"local", local},
           {"transfer", word(plan.transfer)},
           {"devices", devices},
           {"split", split},

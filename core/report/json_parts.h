@@ -27,6 +27,9 @@ Json to_json(const Error& error);
 Json to_json(const Budget& budget);
 Json to_json(const Spread& spread);
 Json to_json(const Tiling& tiling);
+/// Null if all are 0.
+Json to_json(const Grid::Sides& sides);
+Json to_json(const Agreement& agreement);
 Json to_json(const Plan& plan);
 
 }  // namespace cltare

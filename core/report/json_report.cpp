@@ -66,6 +66,7 @@ Json findings_json(const Recording& recording, const Analysis& analysis) {
                     {"remedy", lacks_records ? Json() : Json(word(finding.remedy()))},
                     {"basis", lacks_records ? Json() : Json(word(finding.basis))},
                     {"condition", or_null(words.remedy.condition)},
+                    {"command", or_null(words.remedy.command)},
                     {"example", example_json(example_for({recording, analysis}, finding, words.remedy))},
                     {"evidence", evidence},
                     {"site", site_json(analysis.sites, finding.site())},
@@ -192,26 +193,29 @@ std::string devices_json(const DeviceList& list) {
 std::string run_json(const ShownRun& run, const Error* error) {
   const Recording& recording = run.recording;
   const Analysis& analysis = run.analysis;
-  Json report{{"schema", json_schema},
-              {"headline", headline(run)},
-              {"job", job_json(recording)},
-              {"start", recording.run ? Json(word(recording.run->start)) : Json()},
-              {"complete", recording.complete()},
-              {"verified", recording.outcome ? or_null(recording.outcome->verified) : Json()},
-              {"total", to_json(analysis.total.overall)},
-              {"first", analysis.first ? budgets_json(recording, *analysis.first) : Json()},
-              {"steady", steady_json(recording, analysis.steady)},
-              {"typical", analysis.steady ? budgets_json(recording, analysis.steady->typical) : Json()},
-              {"unprofiled", unprofiled_json(analysis.unprofiled)},
-              {"tuned", steady_json(recording, analysis.tuned)},
-              {"devices", run_devices_json(recording, analysis)},
-              {"calls", totals_json(recording, analysis.calls, true)},
-              {"kernels", totals_json(recording, analysis.kernels, false)},
-              {"findings", findings_json(recording, analysis)},
-              {"counts",
-               {{"calls", recording.count_calls()},
-                {"commands", recording.commands.size()},
-                {"lost", recording.outcome ? Json(recording.lost_records()) : Json()}}}};
+  Json report{
+      {"schema", json_schema},
+      {"headline", headline(run)},
+      {"job", job_json(recording)},
+      {"start", recording.run ? Json(word(recording.run->start)) : Json()},
+      {"complete", recording.complete()},
+      {"verified", recording.outcome ? or_null(recording.outcome->verified) : Json()},
+      {"agreement",
+       recording.outcome && recording.outcome->agreement ? to_json(*recording.outcome->agreement) : Json()},
+      {"total", to_json(analysis.total.overall)},
+      {"first", analysis.first ? budgets_json(recording, *analysis.first) : Json()},
+      {"steady", steady_json(recording, analysis.steady)},
+      {"typical", analysis.steady ? budgets_json(recording, analysis.steady->typical) : Json()},
+      {"unprofiled", unprofiled_json(analysis.unprofiled)},
+      {"tuned", steady_json(recording, analysis.tuned)},
+      {"devices", run_devices_json(recording, analysis)},
+      {"calls", totals_json(recording, analysis.calls, true)},
+      {"kernels", totals_json(recording, analysis.kernels, false)},
+      {"findings", findings_json(recording, analysis)},
+      {"counts",
+       {{"calls", recording.count_calls()},
+        {"commands", recording.commands.size()},
+        {"lost", recording.outcome ? Json(recording.lost_records()) : Json()}}}};
   if (recording.split_choice) report["split_trials"] = trials_json(*recording.split_choice);
   if (!run.curve.points().empty()) report["split_verdict"] = verdict_json(run.curve);
   if (recording.program() != nullptr) {

@@ -3,6 +3,7 @@
 #include "core/report/site_words.h"
 #include "core/report/table.h"
 #include "core/report/wording.h"
+#include "core/workload/description.h"
 
 namespace cltare {
 
@@ -32,6 +33,15 @@ FindingWords Wording::operator()(const evidence::KernelBound& seen) const {
                       "usual causes are neighbouring "
                       "work-items that use distant addresses, costly functions such as pow, double "
                       "precision, and atomics on one address."}});
+  if (seen.launch) {
+    std::vector<std::string> command{
+        "cltare", "capture", "--kernel", seen.longest.kernel, "--launch", std::to_string(*seen.launch), "--"};
+    std::ranges::copy(recording_.program()->arguments, std::back_inserter(command));
+    words.remedy.command = format_command_line({command});
+    words.remedy.advice =
+        "A trace can't see inside a kernel, so this doesn't say that it could be faster. To find out, "
+        "capture that launch, and try changes on it with `cltare inspect`.";
+  }
   if (seen.launch && seen.longest.count > 1)
     words.message += fmt::format(" A typical costly launch is number {}, which took {}.", *seen.launch,
                                  format_duration(seen.launch_time));

@@ -12,7 +12,7 @@ std::string rows_of(const Recording& job, DeviceIndex device) {
 }
 
 std::string row_nouns(const Recording& job) {
-  return std::string(facts_of(*job.job()).row_noun()) + "s";
+  return std::string(facts_of(*job.job()).row_noun) + "s";
 }
 
 RemedyWords give_all(const Recording& job, DeviceIndex device, std::string advice) {

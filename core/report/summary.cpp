@@ -1,6 +1,7 @@
 #include "core/report/summary.h"
 
 #include <fmt/format.h>
+#include "core/report/inspection_words.h"
 
 #include "core/analysis/budgets/job_figures.h"
 #include "core/model/text.h"
@@ -129,6 +130,9 @@ std::string describe_outcome(const Recording& recording) {
       plan.kernel == Kernel::file && !uses_opencl(plan)) {
     return kernel_label(plan) + " did not run, since the plain CPU had all the rows.";
   }
+  if (const auto& agreement = recording.outcome->agreement;
+      agreement && recording.job() != nullptr && recording.job()->capture)
+    return describe_agreement(*agreement, recording.job()->capture->has_changed_memory());
   return recording.outcome->verified == true ? "The result was verified." : "The result was not verified.";
 }
 

@@ -140,6 +140,7 @@ std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool show
   std::string text = advice_heading(run, advice) + other_lines(run.analysis.sites, advice.finding);
   for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
   text += "    " + wrapped("Remedy: " + advice.remedy, 4);
+  if (!advice.command.empty()) text += "      " + advice.command + "\n";
   return text + (shows_code && advice.example ? example_table(*advice.example) : "");
 }
 

@@ -96,6 +96,8 @@ std::string describe_gap(const Gap& gap, const UnseenWork& seen) {
 const char* advice_for_job(const Error& error, const Plan* job) {
   const bool is_users_kernel = job != nullptr && job->kernel == Kernel::file;
   const Category stage = function_info(error.call).category;
+  if (job != nullptr && job->capture && !is_users_kernel && stage != Category::startup)
+    return "Run the capture alone on the device that its program used, which `cltare inspect` does.";
   switch (error.code) {
     case ErrorCode::build_failed:
       return is_users_kernel ? "Mend the kernel where the message says, and run again."

@@ -48,7 +48,7 @@ std::optional<Error> cache_failure(const EngineTask& task, const Error& error) {
 
 /// A sentence to add where the user's own kernel is the likely cause.
 std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
-  if (plan.kernel != Kernel::file) return "";
+  if (plan.kernel != Kernel::file || (plan.capture && error.code == ErrorCode::wrong_result)) return "";
   const std::string kernel = " The kernel in " + kernel_label(plan);
   if (error.code == ErrorCode::wrong_result) {
     return kernel + " must write all of c = a·b, row-major, in " +
@@ -65,7 +65,8 @@ std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
   if (error.code == ErrorCode::driver_error && was_launching) {
     return kernel + " was not launched: check that the local size (--local) suits it.";
   }
-  return kernel + " probably crashed: look for an index outside a, b or c.";
+  return kernel + " probably crashed: look for an index outside " +
+         (plan.capture ? "a buffer." : "a, b or c.");
 }
 
 /// Asks the engine to stop, which it does between steps, and says when asking has taken too long.

@@ -17,7 +17,14 @@ namespace {
 std::vector<DeviceInfo> devices_of(StudyKind kind, const JobOptions& options,
                                    const std::vector<DeviceInfo>& listing) {
   const bool takes_all = options.devices.empty() && kind != StudyKind::split && !listing.empty();
-  std::vector<DeviceInfo> devices = takes_all ? listing : choose_devices(options, listing);
+  const bool is_on_capture = runs_jobs(kind) && !options.capture.empty();
+  if (is_on_capture && kind == StudyKind::size)
+    reject(kind, "changes the size, and a capture has only its own");
+  JobOptions as_split = options;
+  as_split.split = "50";
+  std::vector<DeviceInfo> devices = takes_all ? listing : choose_devices(as_split, listing);
+  if (is_on_capture && takes_all)
+    std::erase_if(devices, [](const DeviceInfo& device) { return device.type == DeviceType::host; });
   const std::string wanted = kind == StudyKind::cores ? "a CPU device" : "an OpenCL device";
   for (const DeviceInfo& device : devices) {
     // The size study adds the host device anyway.
@@ -78,6 +85,7 @@ std::vector<std::string> ignored_flags(StudyKind kind, const JobOptions& options
   if (runs_jobs(kind)) return flags;
   add_if(kind == StudyKind::calls && options.size, "--size");
   add_if(options.workload != plain.workload, "--workload");
+  add_if(!options.capture.empty(), "--capture");
   add_if(options.batch != plain.batch, "--batch");
   add_if(options.precision != plain.precision, "--precision");
   add_if(options.kernel != plain.kernel, "--kernel");

@@ -17,6 +17,7 @@ class Drain {
   Drain(const std::filesystem::path& folder, const Program& program);
 
   [[nodiscard]] const std::filesystem::path& pool_path() const { return pool_.path(); }
+  pool::CaptureOrder& capture_order() { return pool_.control().capture; }
 
   /// Keeps only the calls in `part`. Set it before the program starts. A recording that grows too large
   /// ends sooner, and later calls then count as lost.

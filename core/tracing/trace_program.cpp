@@ -8,6 +8,7 @@
 #include "core/system/measuring.h"
 #include "core/system/own_files.h"
 #include "core/system/scratch_folder.h"
+#include "core/tracing/capture_receiver.h"
 #include "core/tracing/follower.h"
 #include "core/tracing/loaders.h"
 #include "core/tracing/price_check.h"
@@ -55,6 +56,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
       launch.wants_stacks && launch.wants_samples ? rings.emplace().state() : Program::Sampling::off;
   Drain drain(scratch.path(), program);
   changes[pool::file_variable] = drain.pool_path();
+  if (hooks.capture != nullptr) hooks.capture->listen(drain.pool_path(), drain.capture_order());
   Follower follower(program, drain, hooks);
   // The relay ends before the process is reaped.
   std::optional<UserProcess> process;

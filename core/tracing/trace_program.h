@@ -7,6 +7,8 @@
 
 namespace cltare {
 
+class CaptureReceiver;
+
 struct Launch {
   Program program;  ///< An empty folder means the current one.
   EnvironmentChanges environment;
@@ -27,6 +29,7 @@ struct TracingHooks {
   std::function<void(const std::string&)> on_output;
   /// Called if the recording ends while the program runs on.
   std::function<void()> on_recording_end;
+  CaptureReceiver* capture = nullptr;  ///< Gets one launch, if it is set.
 };
 
 /// Runs the program with the layer, until it ends. Throws Failure if it can't be started. If it made no

@@ -14,24 +14,11 @@
 namespace cltare {
 namespace {
 
-constexpr std::size_t least_rounds = 3;
-constexpr std::size_t most_rounds = 9;
-
 /// A launcher takes a smaller group where the built kernel's own limit demands it.
 bool ran_as_asked(const Recording& recording, const Tiling& tiling) {
   const auto items = static_cast<std::uint64_t>(group_items(tiling, recording.devices[0]));
   return std::ranges::any_of(recording.work_sizes,
                              [&](const WorkSize& size) { return size.local.at(0) == items; });
-}
-
-/// By more than chance would: by 2% in the median, and in nearly every round.
-bool beats(const Candidate& challenger, const Candidate& holder) {
-  const std::size_t rounds = std::min(challenger.finals.size(), holder.finals.size());
-  std::size_t losses = 0;
-  for (std::size_t round = 0; round < rounds; ++round)
-    losses += challenger.finals[round] >= holder.finals[round] ? 1 : 0;
-  return rounds >= least_rounds && 7 * losses <= rounds &&
-         fraction(challenger.best_estimate(), holder.best_estimate()) < 0.98;
 }
 
 class Tuner {
@@ -47,10 +34,12 @@ class Tuner {
       error.message = "No tiling worked. The first failed so: " + error.message;
       throw Failure(error);
     }
-    run_finals(leaders);
+    run_finals(
+        {leaders.begin(), leaders.end()}, [&] { return host_time() < own_time_.end; },
+        [&](std::size_t position) { return measure(*leaders[position], own_time_.end); });
     const Candidate* winner = nullptr;
     for (const Candidate* one : leaders) {
-      if (!one->rejection && (winner == nullptr || beats(*one, *winner))) winner = one;
+      if (!one->rejection && (winner == nullptr || one->beats(*winner))) winner = one;
     }
     if (winner == nullptr) throw Failure(leaders[0]->rejection.value_or(Error{}));
     result_.winner = winner - result_.tried.data();
@@ -70,7 +59,7 @@ class Tuner {
       const Nanos begin = host_time();
       const bool is_first = result_.tried.empty();
       if (!is_first && begin >= end) break;
-      Candidate candidate{tiling};
+      Candidate candidate{{}, tiling};
       const auto time =
           measure(candidate, is_first ? latest_time : std::min(own_time_.end, begin + patience_));
       if (is_first) patience_ = 10 * (host_time() - begin) + 10 * second;
@@ -94,18 +83,6 @@ class Tuner {
     std::ranges::sort(leaders.begin() + 1, leaders.end(), {}, &Candidate::time);
     leaders.resize(std::min<std::size_t>(leaders.size(), 4));
     return leaders;
-  }
-
-  /// The fastest of many is partly the luckiest, so only these later runs decide.
-  void run_finals(std::vector<Candidate*> leaders) {
-    for (std::size_t round = 0; round < most_rounds && leaders.size() > 1; ++round) {
-      for (Candidate* one : leaders) {
-        if (host_time() >= own_time_.end) return;
-        if (const auto time = one->rejection ? std::nullopt : measure(*one, own_time_.end))
-          one->finals.push_back(*time);
-      }
-      std::ranges::reverse(leaders);
-    }
   }
 
   /// None if it was rejected, or had not ended by the `deadline`.
@@ -148,10 +125,6 @@ class Tuner {
 };
 
 }  // namespace
-
-Nanos Candidate::best_estimate() const {
-  return finals.empty() ? time : spread_of(finals).median;
-}
 
 std::vector<Plan> plan_tuning(const JobOptions& options, const std::vector<DeviceInfo>& listing) {
   Plan job = job_of(options);

@@ -6,20 +6,14 @@
 #include <functional>
 
 #include "core/job/job_options.h"
-#include "core/model/error.h"
+#include "core/model/contender.h"
 
 namespace cltare {
 
 constexpr Nanos default_tuning_time = 30 * second;
 
-struct Candidate {
+struct Candidate : Contender {
   Tiling tiling;
-  Nanos time = 0;             ///< Of its kernels, when it was first tried.
-  std::vector<Nanos> finals;  ///< The same, in each round among the leaders.
-  std::optional<Error> rejection;
-
-  /// The median of the finals, if it was in them.
-  [[nodiscard]] Nanos best_estimate() const;
 };
 
 struct DeviceTuning {

@@ -26,6 +26,9 @@ std::string describe_job(const Plan& plan);
 /// All of that but the work itself.
 std::string describe_settings(const Plan& plan);
 
+/// "dimensions swapped, groups of 32×8".
+std::string describe_change(const LaunchChange& change);
+
 /// Quoted so that a shell would give the same words, but for secrets, which are masked.
 std::string format_command_line(const Program& program);
 

@@ -12,7 +12,7 @@
 
 namespace cltare {
 
-/// The host's copy of the arrays, or of one part of them.
+/// The host's copy of a built-in workload's arrays, or of one part of them.
 struct Operands {
   std::span<const std::byte> a;
   std::span<const std::byte> b;
@@ -28,12 +28,22 @@ std::span<Real> elements_of(std::span<std::byte> bytes) {
   return {reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real)};
 }
 
-struct ProgramText {
-  std::string source;
-  std::string options;
+/// One of a job's arrays, or a device's part of one. A kernel that changes it in place has both spans.
+struct HostArray {
+  const char* name = "";
+  std::span<const std::byte> input;
+  std::span<std::byte> output;
+  std::optional<ImageLayout> image;
+  /// For an input that a kernel could write: gets the first byte that differs, with each result.
+  std::optional<std::uint64_t>* stray_write = nullptr;
 
-  auto operator<=>(const ProgramText&) const = default;
+  [[nodiscard]] std::size_t bytes() const { return std::max(input.size(), output.size()); }
 };
+
+/// Of a built-in workload's three arrays.
+inline Operands operands_of(std::span<const HostArray> arrays) {
+  return {arrays[0].input, arrays[1].input, arrays[2].output};
+}
 
 /// It lives as long as its device.
 struct BuiltKernel {
@@ -45,7 +55,7 @@ struct BuiltKernel {
 
 /// The device's own copy of its part, and its scratch arrays.
 enum class Array : std::uint8_t { a, b, c, packed_b, partial_sums };
-using Argument = std::variant<std::int32_t, std::int64_t, Array>;
+using Argument = std::variant<std::int32_t, std::int64_t, Array, const KernelArgument*>;
 
 /// All throw Failure.
 class OpenclDevice {
@@ -58,8 +68,11 @@ class OpenclDevice {
   /// Leaves it as it is if it has that room already.
   virtual void make_scratch(Array array, std::size_t bytes) = 0;
 
-  virtual void launch(const BuiltKernel& kernel, const Grid& grid,
-                      std::initializer_list<Argument> arguments) = 0;
+  virtual void launch(const BuiltKernel& kernel, const Grid& grid, const Grid::Sides& offset,
+                      std::span<const Argument> arguments) = 0;
+  void launch(const BuiltKernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) {
+    launch(kernel, grid, {}, arguments);
+  }
   virtual void finish() = 0;
 };
 

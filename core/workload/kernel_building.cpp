@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+
 #include "kernels/sources.h"
 
 namespace cltare {
@@ -28,6 +30,23 @@ LineKernel build_line_kernel(OpenclDevice& device, std::string_view source, cons
     if (group <= line.kernel->largest_group) break;
   }
   return line;
+}
+
+void launch_in_blocks(OpenclDevice& device, LaunchPacer& pacer, const Block& whole, double flops_per_group,
+                      std::int64_t least_groups, const std::function<void(const Block&)>& launch) {
+  using Clock = std::chrono::steady_clock;
+  Block block =
+      device.info().may_drive_display ? pacer.next(whole, {}, flops_per_group, least_groups) : whole;
+  if (block != whole) device.finish();  // Or the uploads would count as the first launch's time.
+  while (block.row + block.rows < whole.rows || block.column + block.columns < whole.columns) {
+    const Clock::time_point begin = Clock::now();
+    launch(block);
+    device.finish();
+    pacer.observe(flops_per_group * static_cast<double>(block.groups()),
+                  std::chrono::nanoseconds(Clock::now() - begin).count());
+    block = pacer.next(whole, block, flops_per_group, least_groups);
+  }
+  launch(block);
 }
 
 }  // namespace cltare

@@ -1,4 +1,4 @@
-// What the built-in kernels share.
+// What the workloads' kernels share.
 #pragma once
 
 #include "core/workload/devices.h"
@@ -27,5 +27,9 @@ struct LineKernel {
 /// A CPU gets groups of one item, and any other device the largest that it and its compiler allow.
 LineKernel build_line_kernel(OpenclDevice& device, std::string_view source, const std::string& name,
                              Precision precision, const std::string& defines = "");
+
+/// A GPU that may drive a display gets short launches, with a wait after each but the last.
+void launch_in_blocks(OpenclDevice& device, LaunchPacer& pacer, const Block& whole, double flops_per_group,
+                      std::int64_t least_groups, const std::function<void(const Block&)>& launch);
 
 }  // namespace cltare

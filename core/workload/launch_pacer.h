@@ -1,4 +1,4 @@
-// Cuts a multiply into launches of about a tenth of a second. A GPU that drives a display freezes it
+// Cuts work into launches of about a tenth of a second. A GPU that drives a display freezes it
 // during a launch, and is reset after a few seconds of that.
 #pragma once
 
@@ -23,6 +23,8 @@ struct Block {
 class LaunchPacer {
  public:
   static constexpr Nanos target = 100 * millisecond;
+  /// The default job, which takes even the naive kernel on a weak GPU under a second.
+  static constexpr double first_flops = 2.2e9;
 
   /// The block of `whole` after `previous`, which is empty at first. Empty when none is left. Fewer than
   /// `least_groups` would leave compute units idle without ending any sooner.
@@ -32,8 +34,7 @@ class LaunchPacer {
   void observe(double flops, Nanos time);
 
  private:
-  /// Starts at the default job, which takes even the naive kernel on a weak GPU under a second.
-  double flops_per_launch_ = 2.2e9;
+  double flops_per_launch_ = first_flops;
 };
 
 }  // namespace cltare

@@ -2,7 +2,8 @@
 
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/workload/kernel_building.h"
+#include "core/workload/built_in.h"
+#include "core/workload/capture/capture_workload.h"
 
 namespace cltare {
 
@@ -16,38 +17,17 @@ std::vector<Part> parts_of(const Plan& plan) {
   return parts;
 }
 
-std::vector<Chunk> Workload::row_chunks(const Plan& plan, std::int64_t rows, std::int64_t count) const {
-  constexpr std::int64_t tallest_tile = 128;
-  const std::int64_t whole_tiles = rows / count >= 2 * tallest_tile ? tallest_tile : 1;
-  const std::int64_t unit = plan.batch > 1 ? plan.shape.m : whole_tiles;
-  const std::int64_t height = pieces(rows, unit * count) * unit;
-  Plan job = plan;
-  if (plan.batch == 1) job.shape.m = pieces(plan.shape.m, count);
-  std::vector<Chunk> chunks;
-  for (std::int64_t first = 0; first < rows; first += height) {
-    const Part part{first, std::min(height, rows - first)};
-    const auto [a, b, c] = layout(plan, part);
-    chunks.push_back({job, part.rows, {a.first, a.count}, {b.first, b.count}, {c.first, c.count}});
-  }
-  return chunks;
-}
-
 Plan launched_job(const Plan& plan) {
-  return plan.transfer == Transfer::pipelined ? workload_of(plan).chunks(plan, plan.rows()).front().job
-                                              : plan;
-}
-
-std::vector<std::string> workload_names() {
-  std::vector<std::string> names;
-  for (const Workload* workload : all_workloads()) names.emplace_back(workload->facts().name);
-  return names;
+  return plan.transfer == Transfer::pipelined
+             ? built_in_workload_of(plan).chunks(plan, plan.rows()).front().job
+             : plan;
 }
 
 const Workload* find_workload(std::string_view name) {
-  for (const Workload* workload : all_workloads()) {
+  for (const Workload* workload : built_in_workloads()) {
     if (workload->facts().name == name) return workload;
   }
-  return nullptr;
+  return name == capture_workload().facts().name ? &capture_workload() : nullptr;
 }
 
 const Workload& workload_of(const Plan& plan) {

@@ -1,10 +1,12 @@
-// What a job computes. Each file in workloads/ defines one function, named after the file, that returns its
-// Workload, and the build lists them. None calls a driver: the engine does that for it.
+// What a job computes: one of the built-in workloads, or a captured launch. None calls a driver, since the
+// engine does that for it.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
+#include "core/model/records.h"
 #include "core/workload/devices.h"
 
 namespace cltare {
@@ -18,21 +20,6 @@ struct Part {
 
 /// One for each of the plan's shares.
 std::vector<Part> parts_of(const Plan& plan);
-
-/// In elements.
-struct Range {
-  std::int64_t first = 0;
-  std::int64_t count = 0;
-
-  [[nodiscard]] std::int64_t end() const { return first + count; }
-};
-
-/// Where a part lies in the inputs A and B and in the output C. The last part ends where the arrays do.
-struct Layout {
-  Range a;
-  Range b;
-  Range c;
-};
 
 /// Elements of a part's array: `lines` runs of `length`, which begin `pitch` apart.
 struct ArrayRectangle {
@@ -59,8 +46,7 @@ struct WorkloadFacts {
   std::int64_t default_size = 0;
   /// Its size is a length, it has one kernel and no batches, and memory sets its speed.
   bool is_vector = false;
-
-  [[nodiscard]] std::string_view row_noun() const { return is_vector ? "element" : "row"; }
+  std::string_view row_noun = is_vector ? "element" : "row";
 };
 
 struct RowCost {
@@ -68,8 +54,20 @@ struct RowCost {
   double elements = 0;  ///< Read and written, where that is what sets the speed.
 };
 
-/// What is wrong with a part of C, as a sentence. None if it is right.
-using Check = std::function<std::optional<std::string>(const Part& part)>;
+/// The host's copy of a job's arrays, and what judges its result. It serves any split of that job.
+class JobData {
+ public:
+  virtual ~JobData() = default;
+
+  /// Any thread may ask.
+  [[nodiscard]] virtual std::vector<HostArray> arrays_of(const Plan& plan, const Part& part) = 0;
+  /// So that an earlier result can't pass for the next.
+  virtual void poison_results() = 0;
+  /// Throws Failure (wrong_result) where there is no point in going on.
+  virtual void check(const Plan& plan) = 0;
+  /// Of all checks since the last conclusion.
+  virtual Outcome conclude(const Plan& /*plan*/) { return {.verified = true}; }
+};
 
 class Workload {
  public:
@@ -77,36 +75,22 @@ class Workload {
 
   [[nodiscard]] virtual WorkloadFacts facts() const = 0;
   [[nodiscard]] virtual RowCost row_cost(const Plan& plan) const = 0;
-  [[nodiscard]] virtual Layout layout(const Plan& plan, const Part& part) const = 0;
+  /// Of each array that a device with that part holds. As doubles, since they can pass 64 bits.
+  [[nodiscard]] virtual std::vector<double> array_bytes(const Plan& plan, const Part& part) const = 0;
+  /// Of its JobData.
+  [[nodiscard]] virtual double host_bytes(const Plan& plan) const = 0;
   /// What `prepare` will ask of the device, where that is enough to matter.
   [[nodiscard]] virtual double scratch_bytes(const Plan& /*plan*/, const Share& /*share*/) const { return 0; }
 
-  /// A part of `rows` for pipelined transfers, in the order of computing. By default, a few runs of rows.
-  [[nodiscard]] virtual std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const {
-    return row_chunks(plan, rows, 4);
-  }
-
-  /// `all` holds the inputs, and outlives the check. The check serves any split of the plan's job.
-  [[nodiscard]] virtual Check make_check(const Plan& plan, const Operands& all, std::uint64_t seed) const = 0;
-
-  // Both keep references to their arguments.
-
-  /// Builds the kernels, and returns what enqueues them.
+  [[nodiscard]] virtual std::unique_ptr<JobData> make_data(const Plan& plan) const = 0;
+  /// Builds the kernels, and returns what enqueues them. That keeps references to the arguments, but for the
+  /// part.
   [[nodiscard]] virtual std::function<void()> prepare(OpenclDevice& device, const Plan& plan,
-                                                      std::int64_t rows) const = 0;
-  [[nodiscard]] virtual HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t rows,
-                                            const Operands& operands) const = 0;
-
- protected:
-  /// At most `count`, which hold whole multiplies of a batch.
-  [[nodiscard]] std::vector<Chunk> row_chunks(const Plan& plan, std::int64_t rows, std::int64_t count) const;
+                                                      const Part& part, const JobData& data) const = 0;
 };
 
 /// What one launch computes when a device has all the rows: the plan, or its first chunk.
 Plan launched_job(const Plan& plan);
-
-const std::vector<const Workload*>& all_workloads();
-std::vector<std::string> workload_names();
 
 /// Null if there is none of that name, as for a later version's file.
 const Workload* find_workload(std::string_view name);

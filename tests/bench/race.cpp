@@ -6,9 +6,9 @@
 #include <random>
 #include <thread>
 
-#include "core/engine/arrays.h"
 #include "core/engine/openblas.h"
 #include "core/io/clock.h"
+#include "core/workload/arrays.h"
 #include "tests/bench/peer.h"
 
 namespace cltare::bench {
@@ -31,7 +31,7 @@ std::unique_ptr<Peer> make_openblas(const Plan& job, const Operands& operands) {
   return std::make_unique<Openblas>(job, operands);
 }
 
-struct Contender {
+struct Racer {
   std::string name;
   std::function<Nanos()> take_turn;  ///< Gives the median time of one multiply.
   std::vector<double> rates;
@@ -53,9 +53,9 @@ Nanos take_turn(Peer& peer, Nanos a_turn) {
   return spread_of(times).median;
 }
 
-void add_peers(std::vector<Contender>& contenders, const Settings& settings, const Plan& job,
+void add_peers(std::vector<Racer>& racers, const Settings& settings, const Plan& job,
                const Operands& operands) {
-  const Workload& workload = workload_of(job);
+  const BuiltInWorkload& workload = built_in_workload_of(job);
   const Check check = workload.make_check(job, operands, std::random_device()());
   using Make = std::unique_ptr<Peer> (*)(const Plan&, const Operands&);
   for (const auto& [name, make] : {std::pair<std::string, Make>{"cuBLAS", make_cublas},
@@ -69,7 +69,7 @@ void add_peers(std::vector<Contender>& contenders, const Settings& settings, con
     peer->download();
     if (const auto fault = check({0, job.rows()}))
       throw Failure(ErrorCode::wrong_result, name + ": " + *fault);
-    contenders.push_back({name, [peer, &settings] { return take_turn(*peer, settings.a_turn()); }});
+    racers.push_back({name, [peer, &settings] { return take_turn(*peer, settings.a_turn()); }});
   }
 }
 
@@ -79,33 +79,34 @@ std::vector<PeerResult> race(Session& session, const Settings& settings, Plan jo
   job.transfer = Transfer::resident;
   job.repeat = 2;
   check_plan(job, settings.listing);
-  const Arrays arrays(workload_of(job).layout(job, {0, job.rows()}), job.precision, std::random_device()());
+  const Arrays arrays(built_in_workload_of(job).layout(job, {0, job.rows()}), job.precision,
+                      std::random_device()());
   const auto own_turn = [&] {
     const Steady steady = steady_of(session, job);
     job.repeat =
         static_cast<std::uint32_t>(std::clamp<Nanos>(settings.a_turn() / steady.spread.median, 2, 2000));
     return steady.budgets.overall[Category::compute];
   };
-  std::vector<Contender> contenders{{"cltare", own_turn}};
-  add_peers(contenders, settings, job, arrays.all());
-  if (contenders.size() < 2 && least_time > 0)
+  std::vector<Racer> racers{{"cltare", own_turn}};
+  add_peers(racers, settings, job, arrays.all());
+  if (racers.size() < 2 && least_time > 0)
     throw Failure(ErrorCode::bad_argument, "The device has no peer here.");
-  if (least_time > 0 && contenders[1].take_turn() < least_time) return {};
+  if (least_time > 0 && racers[1].take_turn() < least_time) return {};
   own_turn();
 
   for (int round = 0; round < settings.rounds; ++round) {
-    for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
-      Contender& contender = contenders[(turn + round) % contenders.size()];
-      contender.rates.push_back(job.shape.flops() / static_cast<double>(contender.take_turn()));
+    for (std::size_t turn = 0; turn < racers.size(); ++turn) {
+      Racer& racer = racers[(turn + round) % racers.size()];
+      racer.rates.push_back(job.shape.flops() / static_cast<double>(racer.take_turn()));
       // Until its idle threads have stopped spinning.
-      if (contender.name == "OpenBLAS") std::this_thread::sleep_for(std::chrono::milliseconds(150));
+      if (racer.name == "OpenBLAS") std::this_thread::sleep_for(std::chrono::milliseconds(150));
     }
   }
-  const std::vector<double>& own = contenders[0].rates;
+  const std::vector<double>& own = racers[0].rates;
   fmt::print("{}, {} {}, GFLOP/s: cltare {:.5g}", label(job.shares[0].device), word(job.precision),
              format_shape(job.shape), median_of(own));
   std::vector<PeerResult> results;
-  for (const Contender& peer : std::span(contenders).subspan(1)) {
+  for (const Racer& peer : std::span(racers).subspan(1)) {
     std::vector<double> ratios(own.size());
     std::ranges::transform(own, peer.rates, ratios.begin(), std::divides{});
     fmt::print("; {} {:.5g} ({:.2f}×, from {:.2f} to {:.2f})", peer.name, median_of(peer.rates),

@@ -9,6 +9,7 @@
 #include "core/report/comparison_report.h"
 #include "core/report/event_export.h"
 #include "core/report/flame_graph.h"
+#include "core/report/inspection_report.h"
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
@@ -44,6 +45,11 @@ void report(const Recording& recording) {
   check_printable(run_text(run));
   check_printable(brief_text(run, ""));
   for (const Recording& earlier : recording.earlier_runs) report(earlier);
+}
+
+void report(const Inspection& inspection) {
+  inspection_json(inspection, nullptr);
+  check_printable(inspection_text(inspection));
 }
 
 /// As each kind of study, since a mutation would seldom make one kind's runs out of another's.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/arrays.h"
 #include "core/job/job_options.h"
+#include "core/workload/arrays.h"
 #include "core/workload/gemm/verifier.h"
 #include "core/workload/launch_pacer.h"
 
@@ -96,7 +96,7 @@ template <class Fill>
 void check_workload(const Plan& job, Fill fill) {
   SCOPED_TRACE(job.workload);
   const Plan plan = share_out(job, {{}, {}}, {40, 60});
-  const Workload& workload = workload_of(plan);
+  const BuiltInWorkload& workload = built_in_workload_of(plan);
   const std::vector<Part> parts = parts_of(plan);
   const Arrays arrays(workload.layout(plan, parts.back()), plan.precision, 3);
   const Check check = workload.make_check(plan, arrays.all(), 5);

@@ -3,10 +3,10 @@
 #include <set>
 
 #include "core/tuning/candidates.h"
+#include "core/workload/built_in.h"
 #include "core/workload/gemm/defaults.h"
 #include "core/workload/gemm/designs.h"
 #include "core/workload/gemm/size_class.h"
-#include "core/workload/workload.h"
 #include "tests/support/job_maker.h"
 #include "tests/unit/any.h"
 
@@ -94,7 +94,7 @@ RC_GTEST_PROP(Chunks, CoverEachElementOfCOnce, ()) {
   const std::int64_t rows = up_to(plan.shape.m);
   const std::int64_t n = plan.shape.n;
   std::vector<std::pair<std::int64_t, std::int64_t>> runs;
-  for (const Chunk& chunk : workload_of(plan).chunks(plan, rows)) {
+  for (const Chunk& chunk : built_in_workload_of(plan).chunks(plan, rows)) {
     RC_ASSERT(chunk.a.first == chunk.c.first / n * plan.shape.k);
     RC_ASSERT(chunk.b.first == chunk.c.first % n);
     RC_ASSERT(chunk.c.length * chunk.c.lines == chunk.rows * chunk.job.shape.n);

@@ -96,6 +96,15 @@ bool FileActions::save(const Result& result) {
   return !path.isEmpty();
 }
 
+void FileActions::save_inspection(const InspectionPointer& inspection) {
+  const QString name = to_qt(inspection->launch.kernel).replace('/', '_') + ".inspection.cltare";
+  const QString path = ask_where_to_save("Save what was tried", name, recording_filter);
+  write_in_background(path, [path, inspection] {
+    OutputFile file(native(path), {file_kinds::recording, true});
+    cltare::save_inspection(file, *inspection);
+  });
+}
+
 void FileActions::export_csv(const StudyPointer& study) {
   const QString path = ask_where_to_save("Export the points", file_stem(study->study) + ".csv", csv_filter);
   write_in_background(path, [path, study] {

@@ -15,6 +15,7 @@ class FileActions : public QObject {
 
   /// A job is saved with all that its page shows. False if the user cancels.
   bool save(const Result& result);
+  void save_inspection(const InspectionPointer& inspection);
   void export_csv(const SnapshotPointer& run);
   void export_csv(const StudyPointer& study);
   void export_perfetto(const SnapshotPointer& run);

@@ -57,6 +57,7 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
     forget_moves();
     model_.stop();
   });
+  connect(job_, &JobPanel::failed, this, &JobPage::complain);
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
   connect(job_, &JobPanel::changed, this, [this] {
     complain({});
@@ -131,6 +132,12 @@ void JobPage::show_controls_or_recording() {
   job_->setVisible(shows_controls);
   recording_->setVisible(!shows_controls);
   notes_->say(shows_controls ? to_qt(join(device_notes_, "\n")) : QString());
+}
+
+void JobPage::take_capture(const std::string& path) {
+  if (!job_->isVisibleTo(this)) model_.close_page();
+  job_->take_capture(path);
+  job_->focus_run();
 }
 
 JobOptions JobPage::options() const {

@@ -24,6 +24,8 @@ class JobPage : public QWidget {
   /// With no `given` job it shows the one that was last used.
   JobPage(WindowModel& model, FileActions& files, const std::optional<JobOptions>& given);
 
+  /// Makes that file the workload. It runs nothing.
+  void take_capture(const std::string& path);
   [[nodiscard]] JobOptions options() const;
   [[nodiscard]] ResultsView& results() const { return *results_; }
 

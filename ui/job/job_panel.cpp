@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
@@ -11,6 +12,7 @@
 #include "ui/common/controls.h"
 #include "ui/common/export_buttons.h"
 #include "ui/common/plain_text.h"
+#include "ui/files/file_names.h"
 #include "ui/job/job_status.h"
 #include "ui/job/kernel_picker.h"
 #include "ui/job/split_control.h"
@@ -39,7 +41,7 @@ QString describe_unusual(const JobOptions& options) {
     if (options.*field != usual.*field)
       parts << QString(pattern).arg(QFileInfo(to_qt(options.*field)).fileName());
   };
-  add(&JobOptions::workload, "%1");
+  add(options.capture.empty() ? &JobOptions::workload : &JobOptions::capture, "%1");
   add(&JobOptions::batch, "batch of %1");
   add(&JobOptions::precision, "%1");
   add(&JobOptions::kernel, "%1 kernel");
@@ -74,8 +76,9 @@ JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
   set_fields(options);
 
   connect(this, &JobPanel::changed, this, &JobPanel::show_settings);
-  for (QComboBox* dropdown : {workload_, precision_, transfer_})
+  for (QComboBox* dropdown : {precision_, transfer_})
     connect(dropdown, &QComboBox::activated, this, &JobPanel::changed);
+  connect(workload_, &QComboBox::activated, this, &JobPanel::choose_workload);
   for (QLineEdit* field : {size_, batch_, repeat_, cores_}) {
     connect(field, &QLineEdit::textEdited, this, &JobPanel::changed);
     connect(field, &QLineEdit::returnPressed, this, &JobPanel::run_asked);
@@ -131,7 +134,7 @@ QWidget* JobPanel::make_more_options() {
   rows->setContentsMargins(0, 2, 0, 0);
   auto* what = new QHBoxLayout;
   auto* how = new QHBoxLayout;
-  add_field(*what, "&Workload", workload_, "What to compute");
+  add_field(*what, "&Workload", workload_, "What to compute. A capture is a launch of your own kernel.");
   add_field(*what, "&Batch", batch_, "Independent multiplies in one launch");
   add_field(*what, "&Precision", precision_, "f32 is float, and f64 is double");
   add_field(*what, "&Kernel", kernel_,
@@ -164,7 +167,8 @@ void JobPanel::set_options(const JobOptions& options) {
 
 void JobPanel::set_fields(const JobOptions& options) {
   const JobOptions usual;
-  choose_word(*workload_, options.workload, usual.workload);
+  capture_ = options.capture;
+  show_workload(options.workload);
   choose_word(*precision_, options.precision, usual.precision);
   choose_word(*transfer_, options.transfer, usual.transfer);
   is_vector_ = workload().is_vector;
@@ -175,6 +179,44 @@ void JobPanel::set_fields(const JobOptions& options) {
   cold_->setChecked(options.cold);
   kernel_->set_options(options);
   show_settings();
+}
+
+/// The built-in ones come first, then the capture if there is one, and last the entry that asks for one.
+void JobPanel::show_workload(const std::string& name) {
+  const auto built_in = static_cast<int>(built_in_workloads().size());
+  while (workload_->count() > built_in) workload_->removeItem(built_in);
+  choose_word(*workload_, name, JobOptions().workload);
+  if (!capture_.empty()) {
+    workload_->addItem(QFileInfo(to_qt(capture_)).fileName().section('.', 0, 0));
+    workload_->setCurrentIndex(built_in);
+  }
+  workload_->addItem("A capture…");
+}
+
+void JobPanel::choose_workload(int position) {
+  if (position == workload_->count() - 1) {
+    show_workload(last_workload_);
+    const QString path = QFileDialog::getOpenFileName(this, "Choose a capture", {}, recording_filter);
+    if (!path.isEmpty()) take_capture(native(path));
+    return;
+  }
+  if (position < std::ssize(built_in_workloads()) && !std::exchange(capture_, {}).empty()) {
+    kernel_->set_options({});
+    show_workload(workload_->currentText().toStdString());
+  }
+  Q_EMIT changed();
+}
+
+void JobPanel::take_capture(const std::string& path) {
+  JobOptions job{.split = "50", .repeat = options().repeat, .capture = path};
+  try {
+    const bool can_split = job_of(job).capture.value_or(CapturedLaunch{}).has_source();
+    if (!can_split) job.split.reset();
+    set_options(job);
+    Q_EMIT changed();
+  } catch (const Failure& failure) {
+    Q_EMIT failed(to_qt(failure.what()));
+  }
 }
 
 JobOptions JobPanel::options() const {
@@ -190,6 +232,13 @@ JobOptions JobPanel::options() const {
     options.kernel = word(Kernel::tuned);
     options.local.reset();
   }
+  options.capture = capture_;
+  if (!capture_.empty()) {
+    const JobOptions usual;
+    options.size.reset();
+    std::tie(options.workload, options.batch, options.precision) =
+        std::tie(usual.workload, usual.batch, usual.precision);
+  }
   options.transfer = transfer_->currentText().toStdString();
   options.repeat = text_of(repeat_);
   options.cores = text_of(cores_);
@@ -202,14 +251,16 @@ void JobPanel::show_state(const Shown& shown, bool is_stale) {
   run_->setEnabled(has_devices);
   run_->show_progress(shown.is_running ? std::optional(progress_of(*shown.current)) : std::nullopt);
   search_->setEnabled(split_->chosen().size() == 2);
-  tune_->setEnabled(has_devices && !shown.is_running);
+  tune_->setEnabled(has_devices && !shown.is_running && capture_.empty());
   slider().show_curve(is_stale ? SplitCurve() : shown.curve);
   export_curve_->setEnabled(!slider().curve().points().empty() && !shown.is_running);
   job_status(shown, is_stale, split_->chosen()).show_in(*status_);
 }
 
 WorkloadFacts JobPanel::workload() const {
-  return all_workloads().at(workload_->currentIndex())->facts();
+  return built_in_workloads()
+      .at(workload_->currentIndex() < std::ssize(built_in_workloads()) ? workload_->currentIndex() : 0)
+      ->facts();
 }
 
 void JobPanel::show_settings() {
@@ -218,12 +269,16 @@ void JobPanel::show_settings() {
     const QString size = std::exchange(other_size_, size_->text());
     size_->setText(size.isEmpty() ? QString::number(workload().default_size) : size);
   }
-  batch_->setEnabled(!is_vector_);
-  kernel_->setEnabled(!is_vector_);
+  last_workload_ = workload().name;
+  for (QWidget* field : std::initializer_list<QWidget*>{batch_, kernel_})
+    field->setEnabled(!is_vector_ && capture_.empty());
+  for (QWidget* field : std::initializer_list<QWidget*>{size_, precision_})
+    field->setEnabled(capture_.empty());
   const JobOptions all = options();
   unusual_->setText(describe_unusual(all));
   try {
-    split_->set_job(job_of({.size = all.size, .batch = all.batch, .workload = all.workload}));
+    split_->set_job(
+        job_of({.size = all.size, .batch = all.batch, .workload = all.workload, .capture = capture_}));
   } catch (const Failure&) {
     split_->set_job(std::nullopt);  // Still being typed. Run says what is wrong.
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/job/job_options.h"
-#include "core/workload/workload.h"
+#include "core/workload/built_in.h"
 #include "ui/look/card.h"
 
 class QCheckBox;
@@ -31,6 +31,8 @@ class JobPanel : public Card {
   void focus_run();
   /// Without a signal. Throws Failure if the devices or the split can't be shown, and then keeps its own.
   void set_options(const JobOptions& options);
+  /// Makes that file the workload, on devices that can run it.
+  void take_capture(const std::string& path);
   [[nodiscard]] JobOptions options() const;
   [[nodiscard]] SplitSlider& slider() const;
   [[nodiscard]] ExportButtons* export_curve() const { return export_curve_; }
@@ -43,6 +45,7 @@ class JobPanel : public Card {
   void stop_asked();
   void search_asked();
   void tune_asked();
+  void failed(const QString& message);
   /// By the user, in any control but the slider.
   void changed();
 
@@ -50,11 +53,15 @@ class JobPanel : public Card {
   void lay_out();
   QWidget* make_more_options();
   void set_fields(const JobOptions& options);
+  void choose_workload(int position);
+  void show_workload(const std::string& name);
   void show_settings();
   [[nodiscard]] WorkloadFacts workload() const;
 
   WindowModel& model_;
-  JobOptions given_;  ///< For the options that have no field.
+  JobOptions given_;           ///< For the options that have no field.
+  std::string capture_;        ///< The workload, unless it is empty.
+  std::string last_workload_;  ///< To go back to, if the user chooses no capture after all.
   bool is_vector_ = false;
   QString other_size_;  ///< The last size of the other kind of workload, since a length is no matrix's side.
   SplitControl* split_;

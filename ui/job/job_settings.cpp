@@ -9,6 +9,7 @@ namespace {
 
 constexpr auto text_settings = std::to_array<std::pair<const char*, std::string JobOptions::*>>({
     {"job/workload", &JobOptions::workload},
+    {"job/capture", &JobOptions::capture},
     {"job/batch", &JobOptions::batch},
     {"job/precision", &JobOptions::precision},
     {"job/kernel", &JobOptions::kernel},

@@ -6,9 +6,13 @@
 #include <QTimer>
 #include <csignal>
 
+#include "core/io/capture_file.h"
 #include "core/io/growing_file.h"
+#include "core/io/recording_file.h"
 #include "core/model/text.h"
+#include "core/model/user_folders.h"
 #include "core/report/tuning_report.h"
+#include "core/system/scratch_folder.h"
 #include "core/tracing/user_process.h"
 #include "core/workload/description.h"
 #include "ui/common/plain_text.h"
@@ -62,16 +66,9 @@ void follow_job(Session& session, const Plan& plan, const Task& task, const Snap
   });
 }
 
-/// Returns the whole recording, which also grows in `file`. A stop asks the program to end, and only
-/// `must_kill` kills it.
-Recording follow_program(const Launch& launch, const Task& task, const std::atomic<bool>& must_kill,
-                         GrowingFile& file, const SnapshotSink& publish,
-                         const std::function<void(const std::string&)>& on_output) {
-  bool has_asked = false;
-  const auto next_signal = [&] {
-    if (must_kill || task.is_superseded()) return SIGKILL;
-    return task.should_stop() && !std::exchange(has_asked, true) ? SIGTERM : 0;
-  };
+/// Returns the whole recording, which also grows in `file`.
+Recording follow_program(const Launch& launch, TracingHooks hooks, GrowingFile& file,
+                         const SnapshotSink& publish) {
   Recording recording;
   UpdatePace pace;
   std::exception_ptr failure;
@@ -90,12 +87,12 @@ Recording follow_program(const Launch& launch, const Task& task, const std::atom
     }
   };
   TaskRunner analyser;  // Analysing a large trace must hold up neither the program's output nor a stop.
-  const auto queue_batch = [&](const Batch& batch) {
+  hooks.on_batch = [&](const Batch& batch) {
     file.add(batch);
     auto work = [&, copy = batch](const Task& step) { take_batch(copy, !step.is_superseded()); };
     analyser.start(std::move(work), TaskRunner::IfSuperseded::keep);
   };
-  trace_program(launch, {queue_batch, next_signal, on_output});
+  trace_program(launch, hooks);
   analyser.wait();
   if (failure) std::rethrow_exception(failure);
   return recording;
@@ -135,26 +132,35 @@ void WindowModel::start_job(Plan plan) {
                 false);
 }
 
+/// A stop asks the program to end, and only a second one kills it.
+TracingHooks WindowModel::hooks_for_program(const Task& task) {
+  const auto next_signal = [this, task, has_asked = std::make_shared<bool>()] {
+    if (must_kill_program_ || task.is_superseded()) return SIGKILL;
+    return task.should_stop() && !std::exchange(*has_asked, true) ? SIGTERM : 0;
+  };
+  // A character can be cut in two.
+  const auto pass_on = [this, task, decoder = std::make_shared<QStringDecoder>(QStringDecoder::Utf8)](
+                           const std::string& bytes) {
+    const std::string text = QString((*decoder)(QByteArrayView(bytes))).toStdString();
+    const std::string plain = printable_lines(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
+    task.post([this, output = QString::fromStdString(plain)] { Q_EMIT program_wrote(output); });
+  };
+  return {.next_signal = next_signal, .on_output = pass_on};
+}
+
 void WindowModel::start_program(const Launch& launch) {
   begin(Measurement::program, format_command_line(launch.program));
-  is_program_asked_to_end_ = must_kill_program_ = false;
   program_file_.clear();
   show_run(Measurement::program, {.is_running = true});
   measurer_.start([this, launch](const Task& task) {
     const auto publish = [&](const SnapshotPointer& run) {
       task.post([this, run] { show_run(Measurement::program, {run, run, !run->recording.outcome}); });
     };
-    QStringDecoder decoder(QStringDecoder::Utf8);  // A character can be cut in two.
-    const auto pass_on = [&](const std::string& bytes) {
-      const std::string text = QString(decoder(QByteArrayView(bytes))).toStdString();
-      const std::string plain = printable_lines(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
-      task.post([this, output = QString::fromStdString(plain)] { Q_EMIT program_wrote(output); });
-    };
     std::optional<GrowingFile> file;
     SnapshotPointer run;
     try {
       file = open_trace_file(launch);
-      run = make_snapshot(follow_program(launch, task, must_kill_program_, *file, publish, pass_on));
+      run = make_snapshot(follow_program(launch, hooks_for_program(task), *file, publish));
     } catch (const std::exception& error) {
       run = failed_run(error);
     }
@@ -164,6 +170,54 @@ void WindowModel::start_program(const Launch& launch) {
     publish(run);
     if (file && file->error())
       task.post([this, message = to_qt(file->error()->message)] { Q_EMIT failed(message); });
+  });
+}
+
+void WindowModel::start_capture(const CaptureRequest& request) {
+  begin(Measurement::capture, "a capture of " + printable(request.kernel));
+  kernel_ = {};
+  Q_EMIT kernel_changed();
+  measurer_.start([this, request](const Task& task) {
+    try {
+      const std::filesystem::path folder = cache_folder().empty() ? std::filesystem::temp_directory_path()
+                                                                  : make_folder(cache_folder() / "captures");
+      OutputFile file(folder / capture_file_name(request.kernel), {file_kinds::capture, true});
+      capture_launch(request, file, hooks_for_program(task));
+      const auto captured =
+          std::make_shared<const Inspection>(inspection_of(CaptureFile(file.path()).capture()));
+      task.post([this, captured, task] {
+        kernel_ = {captured};
+        end_kernel_work(Measurement::capture, "");
+        if (!task.should_stop()) start_inspection({captured->launch.path});
+      });
+    } catch (const std::exception& error) {
+      task.post(
+          [this, failure = error_of(error).message] { end_kernel_work(Measurement::capture, failure); });
+    }
+  });
+}
+
+void WindowModel::start_inspection(const InspectionRequest& request) {
+  begin(Measurement::inspection, "an inspection");
+  kernel_.progress = 0;
+  kernel_.edit.reset();
+  Q_EMIT kernel_changed();
+  measurer_.start([this, request, devices = listing_.devices](const Task& task) {
+    const auto publish = [&](double share, const Inspection& so_far) {
+      task.post([this, share, is_edit = !request.edited_file.empty(),
+                 shown = std::make_shared<const Inspection>(so_far)] {
+        (is_edit ? kernel_.edit : kernel_.inspection) = shown;
+        kernel_.progress = share;
+        Q_EMIT kernel_changed();
+      });
+    };
+    std::string failure;
+    try {
+      publish(1, inspect(request, devices, session_, {publish, [&] { return task.should_stop(); }}));
+    } catch (const std::exception& error) {
+      failure = error_of(error).message;
+    }
+    task.post([this, failure] { end_kernel_work(Measurement::inspection, failure); });
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/io/clock.h"
+#include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/listing.h"
 
@@ -48,6 +49,8 @@ QString WindowModel::obstacle_to(Measurement wanted) const {
     case Measurement::program: return "A program is running.";
     case Measurement::study: return "A study is running.";
     case Measurement::tuning: return "The kernel is being tuned.";
+    case Measurement::capture: return "A program is running, for a capture.";
+    case Measurement::inspection: return "A kernel is being inspected.";
   }
   return {};
 }
@@ -57,6 +60,7 @@ void WindowModel::begin(Measurement measurement, const std::string& subject) {
     throw Failure(ErrorCode::bad_argument, obstacle.toStdString() + " Stop it, or let it end.");
   began_ = host_time();
   subject_ = subject;
+  is_program_asked_to_end_ = must_kill_program_ = false;
   if (std::exchange(measuring_, measurement) == measurement) return;
   Q_EMIT measuring_changed();
 }
@@ -69,7 +73,7 @@ void WindowModel::end(Measurement measurement) {
 
 void WindowModel::stop() {
   measurer_.stop();
-  if (measuring_ != Measurement::program) return;
+  if (!runs_program()) return;
   must_kill_program_ = std::exchange(is_program_asked_to_end_, true);
   Q_EMIT measuring_changed();
 }
@@ -113,6 +117,21 @@ void WindowModel::open_study(const StudyPointer& opened) {
   }
   studies_.at(index_of(kind)) = {opened};
   Q_EMIT study_changed(kind);
+}
+
+void WindowModel::open_kernel(const InspectionPointer& opened) {
+  if (measuring_ == Measurement::capture || measuring_ == Measurement::inspection) {
+    throw Failure(ErrorCode::bad_argument, obstacle_to(measuring_).toStdString() +
+                                               " Stop it, or let it end, and open the file again.");
+  }
+  kernel_ = {opened};
+  Q_EMIT kernel_changed();
+}
+
+void WindowModel::end_kernel_work(Measurement measurement, const std::string& failure) {
+  end(measurement);
+  Q_EMIT kernel_changed();
+  if (!failure.empty()) Q_EMIT kernel_failed(QString::fromStdString(printable_lines(failure)));
 }
 
 void WindowModel::show_run(Measurement measurement, const Shown& shown) {

@@ -2,21 +2,29 @@
 
 #include <array>
 
-#include "core/session/session.h"
+#include "core/inspection/capture_launch.h"
+#include "core/inspection/inspector.h"
 #include "core/study/run_study.h"
-#include "core/tracing/trace_program.h"
 #include "ui/model/selection.h"
 #include "ui/model/task_runner.h"
 
 namespace cltare {
 
-enum class Measurement : std::uint8_t { none, job, program, study, tuning };
+enum class Measurement : std::uint8_t { none, job, program, study, tuning, capture, inspection };
 
 struct ShownStudy {
   StudyPointer snapshot;                  ///< Null until one is run or opened.
   std::optional<StudyProgress> progress;  ///< Only while it runs.
 
   [[nodiscard]] StudyPointer finished() const { return progress ? nullptr : snapshot; }
+};
+
+using InspectionPointer = std::shared_ptr<const Inspection>;
+
+struct ShownKernel {
+  InspectionPointer inspection;  ///< Null until a launch is captured or opened.
+  InspectionPointer edit;        ///< The latest edited source beside the original, or null.
+  double progress = 0;           ///< Of an inspection that runs.
 };
 
 /// What is being measured, which results are shown, and what is selected in them. Widgets draw it and send it
@@ -51,12 +59,16 @@ class WindowModel : public QObject {
   void start_program(const Launch& launch);
   void start_study(const StudyInfo& info);
   void start_tuning(const std::vector<Plan>& jobs, Nanos time);
+  /// Inspects the launch once it is captured.
+  void start_capture(const CaptureRequest& request);
+  void start_inspection(const InspectionRequest& request);
   /// Ends the measurement early. What it has recorded stays. A program is only asked to end, so that it can
   /// save its work, and a second stop kills it.
   void stop();
-  [[nodiscard]] bool is_program_asked_to_end() const {
-    return measuring_ == Measurement::program && is_program_asked_to_end_;
+  [[nodiscard]] bool runs_program() const {
+    return measuring_ == Measurement::program || measuring_ == Measurement::capture;
   }
+  [[nodiscard]] bool is_program_asked_to_end() const { return runs_program() && is_program_asked_to_end_; }
   /// Where the latest program's trace was written, once that has ended. Otherwise empty.
   [[nodiscard]] const std::filesystem::path& program_file() const { return program_file_; }
 
@@ -67,6 +79,7 @@ class WindowModel : public QObject {
   [[nodiscard]] const Shown& job() const { return job_; }
   [[nodiscard]] const Shown& program() const { return program_; }
   [[nodiscard]] const ShownStudy& study(StudyKind kind) const { return studies_.at(index_of(kind)); }
+  [[nodiscard]] const ShownKernel& kernel() const { return kernel_; }
   [[nodiscard]] SelectionModel& job_selection() { return job_selection_; }
   [[nodiscard]] SelectionModel& program_selection() { return program_selection_; }
 
@@ -79,6 +92,8 @@ class WindowModel : public QObject {
   void close_page();
   /// Throws Failure while a study of that kind runs.
   void open_study(const StudyPointer& opened);
+  /// It runs nothing. Throws Failure while a launch is captured or inspected.
+  void open_kernel(const InspectionPointer& opened);
 
  Q_SIGNALS:
   void listed();
@@ -89,6 +104,8 @@ class WindowModel : public QObject {
   void curve_changed();
   void program_changed();
   void study_changed(cltare::StudyKind kind);
+  void kernel_changed();
+  void kernel_failed(const QString& message);
   void program_wrote(const QString& output);
   void tuning_progressed(double share, const QString& text);
   /// A job or a program that was measured here has results.
@@ -105,6 +122,9 @@ class WindowModel : public QObject {
   /// `measurement` is a job or a program. It ends with the first `shown` that is not running.
   void show_run(Measurement measurement, const Shown& shown);
   void show_live_job(const SnapshotPointer& run, bool is_superseded);
+  /// For a task that runs the user's program.
+  [[nodiscard]] TracingHooks hooks_for_program(const Task& task);
+  void end_kernel_work(Measurement measurement, const std::string& failure);
   void show_live_study(const ShownStudy& shown);
   /// The page whose curve a run of that plan adds to, or null.
   [[nodiscard]] const Shown* page_to_continue(const Plan& plan) const;
@@ -119,6 +139,7 @@ class WindowModel : public QObject {
   std::string subject_;
   Shown job_;
   Shown program_;
+  ShownKernel kernel_;
   std::vector<Shown> own_pages_;  ///< The latest for each job that was measured here, the newest first.
   Shown opened_page_;
   std::array<ShownStudy, words_of(StudyKind{}).size()> studies_;

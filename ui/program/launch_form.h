@@ -21,6 +21,8 @@ class LaunchForm : public Card {
 
   /// Whether the fields have changed since they started the program that is shown.
   [[nodiscard]] bool has_changed() const;
+  /// Throws Failure (bad_argument).
+  [[nodiscard]] Launch launch() const;
 
  Q_SIGNALS:
   void edited();
@@ -33,8 +35,6 @@ class LaunchForm : public Card {
   void show_state();
   void show_opened();
   [[nodiscard]] bool names_one_file() const;
-  /// Throws Failure (bad_argument).
-  [[nodiscard]] Launch launch() const;
   [[nodiscard]] QVariantList fields() const;
   void remember() const;
 

@@ -48,6 +48,14 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files, RunHistory& his
   connect(&history_, &RunHistory::changed, this, &ProgramPage::compare_with_run_before);
   connect(&results_->advice(), &AdvicePanel::follow_up_asked, this,
           [this] { Q_EMIT comparison_asked(own_run_); });
+  connect(&results_->advice(), &AdvicePanel::capture_asked, this,
+          [this](const std::string& kernel, std::int64_t launch) {
+            try {
+              model_.start_capture({form_->launch(), kernel, launch});
+            } catch (const Failure& failure) {
+              complain(to_qt(failure.what()));
+            }
+          });
   connect(&model_, &WindowModel::program_changed, this, &ProgramPage::show_program);
   connect(&model_, &WindowModel::program_wrote, this, [this](const QString& text) {
     QScrollBar* bar = output_->verticalScrollBar();

@@ -12,33 +12,11 @@
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/look/theme.h"
+#include "ui/results/advice_parts.h"
 #include "ui/timeline/viewport.h"
 
 namespace cltare {
 namespace {
-
-QLabel* wrapping(QLabel* label) {
-  as_paragraph(label);
-  // Or one long name would widen the entry past the panel.
-  QSizePolicy policy = label->sizePolicy();
-  policy.setHorizontalPolicy(QSizePolicy::Ignored);
-  label->setSizePolicy(policy);
-  return label;
-}
-
-/// A column with a hairline above it.
-QVBoxLayout* ruled_column(QWidget* owner) {
-  auto* rule = new QWidget;
-  rule->setFixedHeight(1);
-  rule->setAutoFillBackground(true);
-  rule->setBackgroundRole(role::border);
-  auto* column = new QVBoxLayout(owner);
-  column->setContentsMargins(0, 2, 0, 2);
-  column->setSpacing(4);
-  column->addWidget(rule);
-  column->addSpacing(2);
-  return column;
-}
 
 QFont code_font(const QWidget& widget) {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
@@ -157,11 +135,7 @@ QWidget* AdvicePanel::make_entry(const Advice& advice, const SnapshotPointer& ru
   entry->setObjectName(to_qt(advice.finding.id()));
   QLabel* action = wrapping(bold_label(to_qt(advice.action)));
   if (advice.finding.kind < Finding::Kind::first_run) action->setForegroundRole(role::bad);
-  QLabel* saving = named(bold_label(to_qt(advice.saving)), "Saving");
-  saving->setForegroundRole(advice.saving_each || advice.finding.saving ? role::good : role::quiet);
-  auto* top = new QHBoxLayout;
-  top->addWidget(action, 1);
-  top->addWidget(saving, 0, Qt::AlignTop);
+  QHBoxLayout* top = advice_heading(action, advice.saving, advice.saving_each || advice.finding.saving);
 
   QLabel* evidence =
       wrapping(quiet(plain_label(to_paragraph(join(advice.evidence, " ") + "\n\n" + advice.remedy))));
@@ -210,6 +184,17 @@ QWidget* AdvicePanel::make_entry(const Advice& advice, const SnapshotPointer& ru
     if (!advice.condition.empty())
       parts->addWidget(wrapping(
           quiet(plain_label(to_paragraph(first_sentence.empty() ? advice.condition : first_sentence)))));
+  }
+  if (const auto* bound = std::get_if<evidence::KernelBound>(&advice.finding.evidence);
+      bound != nullptr && bound->launch) {
+    QPushButton* capture = make_button("Run the program again, and look inside");
+    capture->setToolTip(
+        "Runs the command above, saves a typical launch with its data, and tries changes on it");
+    connect(capture, &QPushButton::clicked, this,
+            [this, kernel = bound->longest.kernel, launch = *bound->launch] {
+              Q_EMIT capture_asked(kernel, launch);
+            });
+    parts->addWidget(capture);
   }
   parts->addLayout(buttons);
   parts->addWidget(details);

@@ -37,6 +37,7 @@ class AdvicePanel : public Card {
  Q_SIGNALS:
   void finding_chosen(const cltare::Excerpt& place, const std::vector<cltare::SiteId>& sites);
   void try_asked(const cltare::Advice& advice);
+  void capture_asked(const std::string& kernel, std::int64_t launch);
   void follow_up_asked();
 
  private:

@@ -51,12 +51,21 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
         [this, share] { progress_->setValue(static_cast<int>(percent_for_reading * std::min(share, 1.0))); });
   });
   task.post([this] { progress_->setLabelText("Working out where the time went…"); });
+  if (purpose == Purpose::baseline && !std::holds_alternative<Recording>(content)) {
+    throw Failure(ErrorCode::not_comparable, "That file holds " + std::string(describe_content(content)) +
+                                                 ", and a baseline is a run or a trace.");
+  }
+  if (auto* inspection = std::get_if<Inspection>(&content)) {
+    task.post([this, path, opened = std::make_shared<const Inspection>(std::move(*inspection))] {
+      close_progress();
+      remember_recent_file(path);
+      Q_EMIT kernel_opened(opened);
+    });
+    return;
+  }
   StudyPointer study;
   Shown page;
   if (auto* records = std::get_if<StudyRecords>(&content)) {
-    if (purpose == Purpose::baseline)
-      throw Failure(ErrorCode::not_comparable,
-                    "That file holds a study, and a baseline is a run or a trace.");
     study = make_study_snapshot(make_study(std::move(*records)));
     const bool is_known_kind =
         static_cast<std::size_t>(study->study.info.kind) < words_of(StudyKind{}).size();

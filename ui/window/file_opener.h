@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/model/snapshot.h"
-#include "ui/model/task_runner.h"
+#include "ui/model/window_model.h"
 
 class QProgressDialog;
 
@@ -25,6 +24,7 @@ class FileOpener : public QObject {
  Q_SIGNALS:
   void opened(const cltare::Shown& page, const QString& path, cltare::FileOpener::Purpose purpose);
   void study_opened(const cltare::StudyPointer& study, const QString& path);
+  void kernel_opened(const cltare::InspectionPointer& inspection);
   void failed(const QString& message);
 
  private:

@@ -7,11 +7,13 @@
 
 #include "core/model/version.h"
 #include "core/report/comparison_report.h"
+#include "core/report/inspection_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
 #include "ui/compare/compare_page.h"
+#include "ui/export/kernel_pictures.h"
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
 #include "ui/files/recent_files.h"
@@ -58,16 +60,21 @@ void MainWindow::add_file_menu() {
   list_recent_files_in(*menu->addMenu("Open &recent"), [this](const QString& path) { open(path); });
   menu->addAction("Open the s&ample recording", this, [this] { open_sample(false); });
   menu->addAction("Open the sample &trace", this, [this] { open_sample(true); });
-  actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this,
-                                         on_recording([this](const auto& one) { files_.save(one); }));
+  actions_on_results_ << menu->addAction("&Save…", QKeySequence::Save, this, [this, on_recording] {
+    if (const InspectionPointer inspection = inspection_in_front()) {
+      files_.save_inspection(inspection);
+    } else {
+      on_recording([this](const auto& one) { files_.save(one); })();
+    }
+  });
   menu->addSeparator();
   connect(export_picture_, &QAction::triggered, this,
           [this] { files_.export_picture(Destination::file, picture_in_front()); });
   menu->addAction(export_picture_);
   actions_on_results_ << menu->addAction("&Export all charts…", QKeySequence("Ctrl+E"), this,
                                          [this] { files_.export_all(pictures_in_front()); });
-  actions_on_results_ << menu->addAction("Export &CSV…", this,
-                                         on_recording([this](const auto& one) { files_.export_csv(one); }));
+  export_table_ = menu->addAction("Export &CSV…", this,
+                                  on_recording([this](const auto& one) { files_.export_csv(one); }));
   actions_on_runs_ << menu->addAction("Export for &Perfetto…", this,
                                       [this] { files_.export_perfetto(run_in_front()); });
   menu->addSeparator();
@@ -153,6 +160,7 @@ Shown MainWindow::shown_in_front() const {
 }
 
 Picture MainWindow::picture_in_front() const {
+  if (const InspectionPointer inspection = inspection_in_front()) return inspection_picture(*inspection);
   if (const StudyPointer study = study_in_front())
     return study_picture(*study, studies_->current_page().view_index());
   if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return *picture;
@@ -160,12 +168,14 @@ Picture MainWindow::picture_in_front() const {
 }
 
 std::vector<Picture> MainWindow::pictures_in_front() const {
+  if (inspection_in_front()) return {picture_in_front()};
   if (const StudyPointer study = study_in_front()) return all_pictures(*study);
   if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return {*picture};
   return all_pictures(shown_in_front());
 }
 
 std::string MainWindow::report_in_front() const {
+  if (const InspectionPointer inspection = inspection_in_front()) return inspection_text(*inspection);
   if (const StudyPointer study = study_in_front()) return study_text(study->study, study->result);
   if (const auto& comparison = compare_->comparison(); comparison && front() == Tab::compare)
     return comparison_text(*comparison);

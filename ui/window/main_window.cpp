@@ -15,6 +15,7 @@
 #include "ui/compare/compare_page.h"
 #include "ui/devices/devices_page.h"
 #include "ui/job/job_page.h"
+#include "ui/kernel/kernel_page.h"
 #include "ui/look/card.h"
 #include "ui/program/program_page.h"
 #include "ui/results/results_view.h"
@@ -33,6 +34,7 @@ MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_tim
       export_picture_(new QAction("Export P&NG…", this)),
       job_(new JobPage(model_, files_, given)),
       program_(new ProgramPage(model_, files_, history_)),
+      kernel_(new KernelPage(model_, files_)),
       studies_(new StudiesPage(model_, files_, unsaved_)),
       compare_(new ComparePage(files_, history_)),
       devices_(new DevicesPage(model_)) {
@@ -58,6 +60,7 @@ void MainWindow::lay_out() {
   for (const auto& [page, title] :
        std::initializer_list<std::pair<QWidget*, const char*>>{{job_, "Split a multipl&y"},
                                                                {program_, "Profile a pro&gram"},
+                                                               {kernel_, "Inside a ke&rnel"},
                                                                {studies_, "&Studies"},
                                                                {compare_, "Co&mpare"},
                                                                {devices_, "&Devices"}})
@@ -96,7 +99,9 @@ void MainWindow::connect_model() {
   connect(&model_, &WindowModel::job_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::program_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::study_changed, this, &MainWindow::follow_front);
+  connect(&model_, &WindowModel::kernel_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::measuring_changed, this, [this] {
+    if (model_.measuring() == Measurement::capture) turn_to(Tab::kernel);
     if (is_closing_ && model_.measuring() == Measurement::none) QTimer::singleShot(0, this, &QWidget::close);
   });
 }
@@ -110,6 +115,12 @@ void MainWindow::connect_pages() {
   connect(job_, &JobPage::recording_left, this, [this] {
     opener_.cancel();
     devices_->show_recorded({});
+  });
+  connect(kernel_, &KernelPage::open_asked, this,
+          [this] { opener_.ask_and_open(FileOpener::Purpose::show); });
+  connect(kernel_, &KernelPage::split_asked, this, [this](const std::string& capture) {
+    turn_to(Tab::job);
+    job_->take_capture(capture);
   });
   connect(studies_, &StudiesPage::page_turned, this, &MainWindow::follow_front);
   connect(studies_, &StudiesPage::trial_chosen, this, [this](const Recording& recording) {
@@ -134,6 +145,14 @@ void MainWindow::connect_files() {
   connect(&opener_, &FileOpener::study_opened, this, [this](const StudyPointer& study, const QString& path) {
     remember_file(study, path);
     show_study(study);
+  });
+  connect(&opener_, &FileOpener::kernel_opened, this, [this](const InspectionPointer& inspection) {
+    try {
+      turn_to(Tab::kernel);
+      model_.open_kernel(inspection);
+    } catch (const Failure& failure) {
+      complain(to_qt(failure.what()));
+    }
   });
   connect(&files_, &FileActions::recording_saved, this, &MainWindow::remember_file);
   connect(&files_, &FileActions::done, this, [this](const QString& message) {
@@ -208,20 +227,26 @@ StudyPointer MainWindow::study_in_front() const {
   return front() == Tab::studies ? studies_->current_page().shown().finished() : nullptr;
 }
 
+InspectionPointer MainWindow::inspection_in_front() const {
+  return front() == Tab::kernel ? kernel_->finished() : nullptr;
+}
+
 SnapshotPointer MainWindow::run_in_front() const {
   if (front() == Tab::compare) return compare_->chosen();
   const Shown& shown = front() == Tab::program ? model_.program() : model_.job();
-  return front() != Tab::studies && shown.has_results() ? shown.current : nullptr;
+  return front() != Tab::studies && front() != Tab::kernel && shown.has_results() ? shown.current : nullptr;
 }
 
 void MainWindow::follow_front() {
   const StudyPointer study = study_in_front();
   const SnapshotPointer run = run_in_front();
-  for (QAction* action : actions_on_results_) action->setEnabled(study || run);
+  for (QAction* action : actions_on_results_) action->setEnabled(study || run || inspection_in_front());
+  export_table_->setEnabled(study || run);
   for (QAction* action : actions_on_runs_) action->setEnabled(run != nullptr);
   // It stays on through a slider's runs, or it would blink.
   export_picture_->setEnabled(study ? !study->result.views.empty()
-                                    : run || (front() == Tab::job && job_->results().shown().has_results()));
+                                    : run || inspection_in_front() ||
+                                          (front() == Tab::job && job_->results().shown().has_results()));
   const auto file = study ? file_names_.find(study) : file_names_.find(run);
   setWindowTitle(file != file_names_.end() ? file->second + " – cltare" : "cltare");
 }
@@ -235,6 +260,8 @@ void MainWindow::complain(const QString& message) {
     studies_->current_page().complain(message);
   } else if (front() == Tab::program) {
     program_->complain(message);
+  } else if (front() == Tab::kernel) {
+    kernel_->complain(message);
   } else if (front() == Tab::compare) {
     compare_->complain(message);
   } else {
@@ -258,10 +285,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   }
   job_->remember_job();
   // The window stays until a program has ended, since that may be saving its work. A second close kills it.
-  is_closing_ = model_.measuring() == Measurement::program && !model_.is_program_asked_to_end();
+  is_closing_ = model_.runs_program() && !model_.is_program_asked_to_end();
   model_.stop();
   if (!is_closing_) return;
-  turn_to(Tab::program);
+  turn_to(model_.measuring() == Measurement::capture ? Tab::kernel : Tab::program);
   event->ignore();
 }
 

@@ -18,6 +18,7 @@ namespace cltare {
 class ComparePage;
 class DevicesPage;
 class JobPage;
+class KernelPage;
 class ProgramPage;
 class StudiesPage;
 class Toast;
@@ -26,7 +27,7 @@ class Toast;
 class MainWindow : public QMainWindow {
  public:
   /// In the order of their tabs.
-  enum class Tab : std::uint8_t { job, program, studies, compare, devices };
+  enum class Tab : std::uint8_t { job, program, kernel, studies, compare, devices };
 
   /// With no `given` job it shows the one that was last used.
   MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout);
@@ -67,6 +68,8 @@ class MainWindow : public QMainWindow {
   void remember_file(const Result& result, const QString& path);
   /// Null unless the Studies page is in front, with a study that is over.
   [[nodiscard]] StudyPointer study_in_front() const;
+  /// Likewise for the page "Inside a kernel".
+  [[nodiscard]] InspectionPointer inspection_in_front() const;
   /// Null if the page in front has none that is over.
   [[nodiscard]] SnapshotPointer run_in_front() const;
   /// Sets the title and the actions.
@@ -88,8 +91,10 @@ class MainWindow : public QMainWindow {
   bool is_closing_ = false;  ///< As soon as the program has ended.
   QPushButton* sample_;
   QAction* export_picture_;
+  QAction* export_table_ = nullptr;
   JobPage* job_;
   ProgramPage* program_;
+  KernelPage* kernel_;
   StudiesPage* studies_;
   ComparePage* compare_;
   DevicesPage* devices_;

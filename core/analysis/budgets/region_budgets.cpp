@@ -101,9 +101,12 @@ std::optional<Unprofiled> find_unprofiled(const std::vector<Region>& regions) {
   std::vector<Nanos> walls;
   std::vector<Nanos> extras;
   for (std::size_t index = 0; index + 1 < regions.size(); ++index) {
-    if (regions[index].phase != Phase::unprofiled || !regions[index + 1].finished) continue;
+    // Restoring a capture's inputs can lie between the two.
+    const std::size_t next = index + (regions[index + 1].phase == Phase::inputs ? 2 : 1);
+    if (regions[index].phase != Phase::unprofiled || next >= regions.size() || !regions[next].finished)
+      continue;
     walls.push_back(regions[index].span.length());
-    extras.push_back(regions[index + 1].span.length() - walls.back());
+    extras.push_back(regions[next].span.length() - walls.back());
   }
   if (walls.empty()) return std::nullopt;
   // A sign test: by chance, half of the pairs would lean each way, with a standard deviation of √n / 2.

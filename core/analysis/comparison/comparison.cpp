@@ -201,9 +201,11 @@ std::vector<Circumstance> circumstances_of(const Recording& recording, std::span
                 : "all"}};
   } else {
     const Plan plan = recording.job() != nullptr ? *recording.job() : Plan{};
-    all = {{"work", describe_work(plan) + " in " + std::string(word(plan.precision))},
+    all = {{"work", describe_work(plan) + (plan.capture ? "" : " in " + std::string(word(plan.precision)))},
            {"kernel", kernel_label(plan)},
-           {"local size", fmt::format("{}x{}", plan.kernel_file.local_width, plan.kernel_file.local_height)},
+           {"local size", plan.change.local ? format_sides(plan.change.local->local)
+                                            : fmt::format("{}x{}", plan.kernel_file.local_width,
+                                                          plan.kernel_file.local_height)},
            {"transfer", std::string(word(plan.transfer))},
            {"rows", each(plan.shares, [](const Share& share) { return std::to_string(share.rows); })},
            {"tiling",

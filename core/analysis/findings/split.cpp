@@ -29,6 +29,9 @@ double estimate_alone(const JobIterations& run, DeviceIndex device) {
       facts_of(plan).is_vector || plan.batch > 1
           ? growth
           : (static_cast<double>(plan.shape.m) + n) / (static_cast<double>(rows) + n);
+  // Of a capture it gets and gives all, whatever its share.
+  if (plan.capture)
+    return static_cast<double>(run.busy_time(device)) + static_cast<double>(budget[compute]) * (growth - 1);
   return static_cast<double>(fixed) + static_cast<double>(budget[upload]) * upload_growth +
          static_cast<double>(run.busy_time(device) - fixed - budget[upload]) * growth;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "core/model/error.h"
 #include "core/workload/gemm/defaults.h"
 #include "core/workload/kernel_building.h"
@@ -76,24 +74,6 @@ BuiltDesign build_best(OpenclDevice& device, const Plan& plan, const GemmBatch& 
     if (kernel->spilled_bytes == 0 || design.is_from_tuning || plan.kernel != Kernel::tuned) break;
   }
   return best;
-}
-
-/// A GPU that may drive a display gets short launches, with a wait after each but the last.
-void launch_in_blocks(OpenclDevice& device, LaunchPacer& pacer, const Block& whole, double flops_per_group,
-                      std::int64_t least_groups, const std::function<void(const Block&)>& launch) {
-  using Clock = std::chrono::steady_clock;
-  Block block =
-      device.info().may_drive_display ? pacer.next(whole, {}, flops_per_group, least_groups) : whole;
-  if (block != whole) device.finish();  // Or the uploads would count as the first launch's time.
-  while (block.row + block.rows < whole.rows || block.column + block.columns < whole.columns) {
-    const Clock::time_point begin = Clock::now();
-    launch(block);
-    device.finish();
-    pacer.observe(flops_per_group * static_cast<double>(block.groups()),
-                  std::chrono::nanoseconds(Clock::now() - begin).count());
-    block = pacer.next(whole, block, flops_per_group, least_groups);
-  }
-  launch(block);
 }
 
 /// For the naive and the tiled kernel, whose grid has the shape of C.

@@ -6,11 +6,11 @@
 #include <memory>
 
 #include "core/model/text.h"
+#include "core/workload/built_in.h"
 #include "core/workload/gemm/defaults.h"
 #include "core/workload/gemm/launcher.h"
 #include "core/workload/gemm/verifier.h"
 #include "core/workload/kernel_building.h"
-#include "core/workload/workload.h"
 
 namespace cltare::workloads {
 namespace {
@@ -70,7 +70,7 @@ std::vector<Chunk> in_blocks(const std::vector<Chunk>& runs, std::int64_t count)
   return blocks;
 }
 
-class Gemm final : public Workload {
+class Gemm final : public BuiltInWorkload {
  public:
   [[nodiscard]] WorkloadFacts facts() const override { return {"gemm", "multiply", 1024}; }
   [[nodiscard]] RowCost row_cost(const Plan& plan) const override {
@@ -95,7 +95,7 @@ class Gemm final : public Workload {
   }
 
   [[nodiscard]] std::vector<Chunk> chunks(const Plan& plan, std::int64_t rows) const override {
-    if (plan.batch > 1) return Workload::chunks(plan, rows);
+    if (plan.batch > 1) return BuiltInWorkload::chunks(plan, rows);
     // A smaller block would not fill a large GPU.
     return in_blocks(row_chunks(plan, rows, std::clamp<std::int64_t>(plan.shape.m / 512, 2, 4)),
                      std::clamp<std::int64_t>(plan.shape.n / 2048, 1, 4));
@@ -112,13 +112,13 @@ class Gemm final : public Workload {
         };
   }
 
-  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan,
-                                              std::int64_t rows) const override {
-    return prepare_multiply(device, plan, gemm_batch_of(plan, rows));
+  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan, const Part& part,
+                                              const JobData& /*data*/) const override {
+    return prepare_multiply(device, plan, gemm_batch_of(plan, part.rows));
   }
 
-  [[nodiscard]] HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t rows,
-                                    const Operands& operands) const override {
+  [[nodiscard]] HostRoutine prepare_on_host(HostDevice& host, const Plan& plan, std::int64_t rows,
+                                            const Operands& operands) const override {
     const char* name = plan.precision == Precision::f64 ? "cblas_dgemm" : "cblas_sgemm";
     const GemmBatch batch = gemm_batch_of(plan, rows);
     if (batch.count == 1) return {name, [&, batch] { host.multiply(batch.shape, plan.precision, operands); }};
@@ -128,7 +128,7 @@ class Gemm final : public Workload {
 
 }  // namespace
 
-const Workload& gemm() {
+const BuiltInWorkload& gemm() {
   static const Gemm workload;
   return workload;
 }

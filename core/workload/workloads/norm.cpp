@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/workload/built_in.h"
 #include "core/workload/kernel_building.h"
-#include "core/workload/workload.h"
 #include "kernels/sources.h"
 
 namespace cltare::workloads {
@@ -59,7 +59,7 @@ std::optional<std::string> fault_of_norm(const Operands& all, const Part& part) 
   return fmt::format("its sum is {} and should be {}.", found, static_cast<Real>(exact));
 }
 
-class Norm final : public Workload {
+class Norm final : public BuiltInWorkload {
  public:
   [[nodiscard]] WorkloadFacts facts() const override { return {"norm", "norm", 1 << 20, true}; }
   [[nodiscard]] RowCost row_cost(const Plan& /*plan*/) const override { return {1, 1}; }
@@ -79,8 +79,9 @@ class Norm final : public Workload {
                            all);
   }
 
-  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan,
-                                              std::int64_t rows) const override {
+  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan, const Part& part,
+                                              const JobData& /*data*/) const override {
+    const std::int64_t rows = part.rows;
     const LineKernel line = build_line_kernel(device, kernels::norm, "norm", plan.precision);
     // Enough groups to keep each unit busy, and spans short enough that long sums lose little.
     constexpr std::int64_t least_span = 4096;
@@ -98,8 +99,8 @@ class Norm final : public Workload {
     };
   }
 
-  [[nodiscard]] HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t /*rows*/,
-                                    const Operands& operands) const override {
+  [[nodiscard]] HostRoutine prepare_on_host(HostDevice& host, const Plan& plan, std::int64_t /*rows*/,
+                                            const Operands& operands) const override {
     const auto reduce = plan.precision == Precision::f64 ? reduce_on_host<double> : reduce_on_host<float>;
     return {"host_norm", [reduce, &host, &operands] { reduce(host, operands); }};
   }
@@ -107,7 +108,7 @@ class Norm final : public Workload {
 
 }  // namespace
 
-const Workload& norm() {
+const BuiltInWorkload& norm() {
   static const Norm workload;
   return workload;
 }

@@ -1,8 +1,8 @@
 // c = a + b.
 #include <fmt/format.h>
 
+#include "core/workload/built_in.h"
 #include "core/workload/kernel_building.h"
-#include "core/workload/workload.h"
 #include "kernels/sources.h"
 
 namespace cltare::workloads {
@@ -33,7 +33,7 @@ std::optional<std::string> fault_of_sums(const Operands& all, const Part& part) 
   return std::nullopt;
 }
 
-class VectorAdd final : public Workload {
+class VectorAdd final : public BuiltInWorkload {
  public:
   [[nodiscard]] WorkloadFacts facts() const override { return {"vector-add", "vector add", 1 << 20, true}; }
   [[nodiscard]] RowCost row_cost(const Plan& /*plan*/) const override { return {1, 3}; }
@@ -49,8 +49,9 @@ class VectorAdd final : public Workload {
                            all);
   }
 
-  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan,
-                                              std::int64_t rows) const override {
+  [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan, const Part& part,
+                                              const JobData& /*data*/) const override {
+    const std::int64_t rows = part.rows;
     const LineKernel line = build_line_kernel(device, kernels::vector_add, "vector_add", plan.precision);
     const std::int64_t span = line.group == 1 ? 1024 : line.group;  // As in the kernel.
     return [&device, line, rows, grid = line.grid(pieces(rows, span * line.lanes))] {
@@ -58,8 +59,8 @@ class VectorAdd final : public Workload {
     };
   }
 
-  [[nodiscard]] HostRoutine prepare(HostDevice& host, const Plan& plan, std::int64_t /*rows*/,
-                                    const Operands& operands) const override {
+  [[nodiscard]] HostRoutine prepare_on_host(HostDevice& host, const Plan& plan, std::int64_t /*rows*/,
+                                            const Operands& operands) const override {
     const auto add = plan.precision == Precision::f64 ? add_on_host<double> : add_on_host<float>;
     return {"host_vector_add", [add, &host, &operands] { add(host, operands); }};
   }
@@ -67,7 +68,7 @@ class VectorAdd final : public Workload {
 
 }  // namespace
 
-const Workload& vector_add() {
+const BuiltInWorkload& vector_add() {
   static const VectorAdd workload;
   return workload;
 }

@@ -1,4 +1,4 @@
-#include "core/engine/arrays.h"
+#include "core/workload/arrays.h"
 
 #include <algorithm>
 #include <limits>

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/workload/workload.h"
+#include "core/workload/built_in.h"
 
 namespace cltare {
 

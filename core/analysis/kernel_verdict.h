@@ -1,0 +1,46 @@
+// Which of an inspection's experiments are worth making in the program.
+#pragma once
+
+#include "core/model/inspection.h"
+
+namespace cltare {
+
+struct KernelFinding {
+  enum class Kind : std::uint8_t {
+    swap,
+    local_size,
+    optimiser,
+    single_constants,
+    relaxed_maths,
+    other_device
+  };
+
+  Kind kind = Kind::swap;
+  const Experiment* experiment = nullptr;
+  /// Over the whole program, if all the kernel's launches gain as much. None if that can't be known.
+  std::optional<Nanos> saving;
+  bool needs_resident_data = false;  ///< Its transfers would eat up the gain.
+};
+
+constexpr std::string_view relaxed_maths_option = "-cl-fast-relaxed-math";
+constexpr std::string_view single_constants_option = "-cl-single-precision-constant";
+
+/// Borrows the inspection.
+struct KernelVerdict {
+  std::vector<KernelFinding> findings;  ///< The largest gain first.
+  const Experiment* best = nullptr;  ///< On the same device, and perhaps with several changes. Null if none.
+  const Experiment* edited = nullptr;
+};
+
+/// None for several changes together, and for an edited source.
+std::optional<KernelFinding::Kind> kind_of(const Experiment& experiment);
+
+/// Whether an equal result says that the same work was done.
+bool is_checked(const Inspection& inspection);
+
+/// By a tenth in the finals. A slow kernel may leave no time for those, and then by half.
+bool is_clearly_faster(const Experiment& experiment, const Experiment& original);
+
+KernelVerdict verdict_of(const Inspection& inspection);
+
+}  // namespace cltare

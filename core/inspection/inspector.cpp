@@ -1,0 +1,230 @@
+#include "core/inspection/inspector.h"
+
+#include <map>
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/kernel_verdict.h"
+#include "core/inspection/changes.h"
+#include "core/io/capture_file.h"
+#include "core/io/clock.h"
+#include "core/io/recording_file.h"
+#include "core/workload/capture/launch_shape.h"
+#include "core/workload/capture/result_check.h"
+
+namespace cltare {
+namespace {
+
+class Inspector {
+ public:
+  Inspector(const InspectionRequest& request, const std::vector<DeviceInfo>& listing, Session& session,
+            const InspectionHooks& hooks)
+      : request_(request), listing_(listing), session_(session), hooks_(hooks) {
+    JobOptions options{.transfer = "resident", .capture = request.file};
+    if (request.device) options.devices = {*request.device};
+    job_ = make_plan(options, listing);
+    if (!request.edited_file.empty()) {
+      // As a path, so that a file named "tuned" is one.
+      options.kernel = std::filesystem::absolute(request.edited_file);
+      edited_job_ = make_plan(options, listing);
+    }
+    result_ = inspection_of(CaptureFile(request.file).capture());
+    result_.device = job_.shares[0].device;
+  }
+
+  Inspection run() && {
+    run_original();
+    if (result_.original() != nullptr && !request_.edited_file.empty()) {
+      try_one(Experiment{{}, {}, {}, request_.edited_file}, latest_time);
+      // The answer to an edit should come at once.
+      time_.end = std::min(time_.end, host_time() + second);
+    } else if (is_checked(result_)) {
+      try_changes();
+    }
+    if (result_.original() != nullptr) race_leaders();
+    result_.was_stopped = hooks_.should_stop();
+    return std::move(result_);
+  }
+
+ private:
+  void run_original() {
+    if (request_.original) {
+      result_.experiments.emplace_back(*request_.original).finals.clear();
+      return;
+    }
+    const Nanos begin = host_time();
+    try_one({}, latest_time);
+    patience_ = 5 * (host_time() - begin) + 3 * second;
+    if (result_.original() == nullptr || result_.launch.has_changed_memory()) return;
+    // Its outputs held the result already, as in a benchmark's later launches. One that still ends with that
+    // result after it is cleared has shown the kernel's work.
+    const CaptureFile file(request_.file);
+    for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && has_time(); ++memory) {
+      const std::vector<std::byte> start = file.read_after(memory, 0);
+      if (std::ranges::count(start, std::byte{0}) == std::ssize(start)) continue;
+      Experiment probe{{}, result_.original()->change};
+      probe.change.cleared.push_back(memory);
+      if (measure(probe, next_deadline()) && probe.agreement.match == Agreement::Match::same)
+        result_.experiments[0].change = probe.change;
+    }
+  }
+
+  void try_changes() {
+    const auto try_devices = [&](bool are_gpus) {
+      for (const DeviceInfo& device : listing_) {
+        if (device.type != DeviceType::host && device != result_.device &&
+            result_.launch.form != ProgramText::Form::binary && (device.type == DeviceType::gpu) == are_gpus)
+          try_in_time({{}, {}, device});
+      }
+    };
+    for (const LaunchChange& change : single_changes(result_.launch, result_.device))
+      try_in_time({{}, change});
+    try_devices(true);
+    const auto swapped = std::ranges::find(result_.experiments, KernelFinding::Kind::swap, kind_of);
+    const LaunchChange base{.swaps_dimensions =
+                                swapped != result_.experiments.end() && is_promising(*swapped)};
+    for (const LaunchChange& change : local_size_changes(result_.launch, result_.device, base))
+      try_in_time({{}, change});
+    try_together();
+    try_devices(false);
+  }
+
+  [[nodiscard]] bool is_promising(const Experiment& one) const {
+    return one.has_right_result() && fraction(one.time, result_.experiments[0].time) < 0.93;
+  }
+
+  /// The fastest of each kind that may beat the original.
+  std::vector<Experiment*> leaders() {
+    std::map<std::optional<KernelFinding::Kind>, Experiment*> best;
+    for (Experiment& one : std::span(result_.experiments).subspan(1)) {
+      if (!is_promising(one) && (one.edited_file.empty() || one.rejection)) continue;
+      const bool is_geometry = kind_of(one) == KernelFinding::Kind::swap && one.change.local;
+      Experiment*& holder = best[is_geometry ? KernelFinding::Kind::local_size : kind_of(one)];
+      if (holder == nullptr || one.time < holder->time) holder = &one;
+    }
+    std::vector<Experiment*> all;
+    all.reserve(best.size());
+    for (const auto& [kind, one] : best) all.push_back(one);
+    return all;
+  }
+
+  void try_together() {
+    LaunchChange all;
+    for (const Experiment* one : leaders()) {
+      all.swaps_dimensions = all.swaps_dimensions || one->change.swaps_dimensions;
+      all.optimises = all.optimises || one->change.optimises;
+      if (one->change.local) all.local = one->change.local;
+      if (!one->change.added_options.empty())
+        all.added_options += (all.added_options.empty() ? "" : " ") + one->change.added_options;
+    }
+    all.cleared = result_.experiments[0].change.cleared;
+    if (std::ranges::count(result_.experiments, all, &Experiment::change) == 0) try_in_time({{}, all});
+  }
+
+  void race_leaders() {
+    std::vector<Experiment*> racers = leaders();
+    racers.insert(racers.begin(), result_.experiments.data());
+    run_finals(
+        {racers.begin(), racers.end()}, [&] { return has_time(); },
+        [&](std::size_t position) {
+          const auto time = measure(*racers[position], time_.end);
+          report_progress();
+          return time;
+        });
+  }
+
+  [[nodiscard]] bool has_time() const { return host_time() < time_.end && !hooks_.should_stop(); }
+  [[nodiscard]] Nanos next_deadline() const { return std::min(time_.end, host_time() + patience_); }
+
+  void report_progress() const {
+    hooks_.on_progress(std::min(fraction(host_time() - time_.begin, time_.length()), 1.0), result_);
+  }
+
+  /// The last third of the time is for the finals, if there is a leader.
+  void try_in_time(const Experiment& experiment) {
+    const bool is_late = host_time() > time_.end - time_.length() / 3 && !leaders().empty();
+    if (!has_time() || is_late || !try_one(experiment, next_deadline())) ++result_.untried;
+  }
+
+  /// False if the time ran out.
+  bool try_one(Experiment experiment, Nanos deadline) {
+    if (!result_.experiments.empty()) experiment.change.cleared = result_.experiments[0].change.cleared;
+    const auto time = measure(experiment, deadline);
+    if (!time && !experiment.rejection) {
+      if (!has_time()) return false;
+      experiment.rejection = {ErrorCode::hang,
+                              "It was stopped, since it took over five times as long as the original."};
+    }
+    experiment.time = time.value_or(0);
+    result_.experiments.push_back(std::move(experiment));
+    report_progress();
+    return true;
+  }
+
+  [[nodiscard]] Plan plan_for(const Experiment& experiment) const {
+    const Plan& job = experiment.edited_file.empty() ? job_ : edited_job_;
+    Plan plan = with_change(alone(job, experiment.other_device.value_or(result_.device)), experiment.change);
+    plan.is_experiment = true;
+    plan.checks_profiling_cost = false;
+    const bool is_original = result_.experiments.empty();
+    const Nanos known = is_original ? result_.launch.time : result_.experiments[0].time;
+    const Nanos time = std::max<Nanos>(experiment.time > 0 ? experiment.time : known, 1);
+    // A long launch is timed well enough in its first run. Restoring much memory takes a while too.
+    const auto restoring = static_cast<Nanos>(result_.launch.bytes() / 8);
+    const bool is_short = time < 100 * millisecond;
+    const bool times_transfers = experiment.other_device && experiment.time == 0;
+    plan.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(
+        60 * millisecond / (time + restoring), is_short || is_original || times_transfers ? 1 : 0, 25));
+    if (is_original && is_short) plan.repeat = std::max(plan.repeat, 5U);
+    if (times_transfers) plan.transfer = Transfer::pageable;
+    return plan;
+  }
+
+  /// None if it was rejected, or had not ended by the `deadline`.
+  std::optional<Nanos> measure(Experiment& experiment, Nanos deadline) {
+    const Plan plan = plan_for(experiment);
+    experiment.rejection = refusal_of(plan, listing_);
+    if (experiment.rejection) return std::nullopt;
+    Session& session =
+        experiment.other_device
+            ? others_.try_emplace(experiment.other_device->id, Session::Logging::quiet).first->second
+            : session_;
+    Recording recording;
+    session.run(
+        plan, [&](const Batch& batch) { recording.append(batch); },
+        [&] {
+          return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
+        });
+    if (const Error* error = recording.error()) {
+      if (error->code != ErrorCode::interrupted) experiment.rejection = *error;
+      return std::nullopt;
+    }
+    // A race can show in any run, so the worst result stands.
+    const Agreement found = recording.outcome.value_or(Outcome{}).agreement.value_or(Agreement{});
+    add_agreement(experiment.agreement, found);
+    const Analysis analysis = analyse(recording);
+    const Budget budget =
+        analysis.steady ? analysis.steady->budgets.overall : analysis.first.value_or(Budgets{}).overall;
+    if (plan.transfer == Transfer::pageable) experiment.with_transfers = budget.wall();
+    return std::max<Nanos>(budget[Category::compute], 1);
+  }
+
+  const InspectionRequest& request_;
+  const std::vector<DeviceInfo>& listing_;
+  Session& session_;
+  const InspectionHooks& hooks_;
+  std::map<std::string, Session> others_;  ///< By device id.
+  Plan job_;
+  Plan edited_job_;
+  Inspection result_;
+  Interval time_{host_time(), host_time() + request_.time};
+  Nanos patience_ = 0;  ///< For one experiment.
+};
+
+}  // namespace
+
+Inspection inspect(const InspectionRequest& request, const std::vector<DeviceInfo>& listing, Session& session,
+                   const InspectionHooks& hooks) {
+  return Inspector(request, listing, session, hooks).run();
+}
+
+}  // namespace cltare

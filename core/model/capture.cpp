@@ -1,0 +1,33 @@
+#include "core/model/capture.h"
+
+#include <algorithm>
+
+#include "core/model/text.h"
+
+namespace cltare {
+
+bool CapturedLaunch::has_changed_memory() const {
+  return std::ranges::any_of(memories, &CapturedMemory::was_changed);
+}
+
+double CapturedLaunch::bytes() const {
+  double all = 0;
+  for (const CapturedMemory& memory : memories) all += static_cast<double>(memory.bytes);
+  return all;
+}
+
+bool CapturedLaunch::ran_on(const DeviceInfo& other) const {
+  // A sub-device's id goes on from its parent's.
+  return (device.id == other.id || device.id.starts_with(other.id + "/sub-")) &&
+         device.driver_version == other.driver_version;
+}
+
+std::string format_sides(const Grid::Sides& sides) {
+  std::vector<std::string> parts;
+  for (const std::size_t side : sides) {
+    if (side > 0) parts.push_back(std::to_string(side));
+  }
+  return join(parts, "×");
+}
+
+}  // namespace cltare

@@ -1,0 +1,40 @@
+// A capture and its inspection, put into words. All text is printable.
+#pragma once
+
+#include "core/analysis/kernel_verdict.h"
+#include "core/model/key_figure.h"
+
+namespace cltare {
+
+struct KernelAdvice {
+  std::string_view id;
+  std::string_view remedy;
+  std::string action;
+  std::string evidence;
+  std::string advice;
+  std::string condition;  ///< Empty unless the remedy is assumed.
+  std::string saving;     ///< "about 1.4 s", or "2.10× as fast" where the program's gain is not known.
+};
+
+KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& finding);
+/// What to say where there is none.
+std::string describe_lack_of_advice(const Inspection& inspection);
+
+/// "launch 512 of 1023, from solver.cpp:359 · 4096×4096 work-items · 128 MiB of buffers".
+std::string describe_launch(const CapturedLaunch& launch);
+/// "Dimensions swapped".
+std::string name_of(const Experiment& experiment);
+/// "same result", "result within 2e-07", or what differs or failed.
+std::string describe_result(const Experiment& experiment);
+/// A sentence. Without `has_changed_memory`, the same result says little.
+std::string describe_agreement(const Agreement& agreement, bool has_changed_memory);
+
+std::vector<KeyFigure> key_figures(const Inspection& inspection);
+/// The edited source's time beside the original's.
+KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original);
+std::vector<std::string> notes_on(const Inspection& inspection);
+
+/// Why the launch or its edited source didn't run, or null.
+const Error* error_of(const Inspection& inspection);
+
+}  // namespace cltare

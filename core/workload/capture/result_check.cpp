@@ -1,0 +1,103 @@
+#include "core/workload/capture/result_check.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "core/workload/devices.h"
+
+namespace cltare {
+namespace {
+
+using Match = Agreement::Match;
+
+template <class Real>
+double typical_size(std::span<const Real> values) {
+  double exponents = 0;
+  double count = 0;
+  for (const Real value : values) {
+    if (!std::isnormal(value)) continue;
+    exponents += std::ilogb(value);
+    ++count;
+  }
+  return count > 0 ? std::exp2(exponents / count) : 0;
+}
+
+template <class Real>
+double error_of_element(Real found, Real expected, double typical, bool may_be_integer) {
+  // A small integer reads as a subnormal number, and a negative one as NaN.
+  const auto is_odd = [](Real value) { return std::isnan(value) || std::fpclassify(value) == FP_SUBNORMAL; };
+  if (may_be_integer && (is_odd(found) || is_odd(expected))) return INFINITY;
+  if (found == expected || (std::isnan(found) && std::isnan(expected))) return 0;
+  if (!std::isfinite(found) || !std::isfinite(expected)) return INFINITY;
+  return std::abs(static_cast<double>(found) - expected) /
+         std::max<double>({std::abs(expected), typical, std::numeric_limits<Real>::min()});
+}
+
+template <class Real>
+Agreement compare_reals(const CapturedMemory& memory, std::uint64_t offset,
+                        std::span<const std::byte> found_bytes, std::span<const std::byte> expected_bytes,
+                        double tolerance) {
+  const auto found = elements_of<Real>(found_bytes);
+  const auto expected = elements_of<Real>(expected_bytes);
+  const double typical = typical_size(expected);
+  Agreement all{Match::close};
+  std::optional<std::size_t> shown;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (std::memcmp(&found_bytes[index * sizeof(Real)], &expected_bytes[index * sizeof(Real)],
+                    sizeof(Real)) == 0)
+      continue;
+    const double error = error_of_element(found[index], expected[index], typical, memory.may_hold_integers);
+    if (!shown || (all.match == Match::close && error > all.largest_error)) shown = index;
+    if (error > tolerance) all.match = Match::differs;
+    all.largest_error = std::max(all.largest_error, error);
+  }
+  if (shown) {
+    all.difference = fmt::format("{}[{}] is {} and was {} in your program", memory.name,
+                                 offset / sizeof(Real) + *shown, found[*shown], expected[*shown]);
+  }
+  return all;
+}
+
+}  // namespace
+
+Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std::span<const std::byte> found,
+                        std::span<const std::byte> expected) {
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
+  if (at == found.size()) return {};
+  std::optional<Agreement> best;
+  if (memory.may_hold_floats && found.size() % sizeof(float) == 0)
+    best = compare_reals<float>(memory, offset, found, expected, float_tolerance);
+  if (memory.may_hold_doubles && found.size() % sizeof(double) == 0 &&
+      (!best || best->match == Match::differs)) {
+    const Agreement as_doubles = compare_reals<double>(memory, offset, found, expected, double_tolerance);
+    if (!best || as_doubles.match == Match::close) best = as_doubles;
+  }
+  if (best) return *best;
+  return {Match::differs, 0,
+          fmt::format("byte {} of {} is {} and was {} in your program", offset + at, memory.name,
+                      std::to_integer<int>(found[at]), std::to_integer<int>(expected[at]))};
+}
+
+void add_agreement(Agreement& all, const Agreement& more) {
+  if (more.match > all.match || (all.match == Match::close && more.largest_error > all.largest_error))
+    all.difference = more.difference;
+  all.varies = all.varies || more.varies;
+  all.match = std::max(all.match, more.match);
+  all.largest_error = std::max(all.largest_error, more.largest_error);
+}
+
+std::optional<std::size_t> merge_changes(std::span<std::byte> merged, std::span<const std::byte> before,
+                                         std::span<const std::byte> result) {
+  std::optional<std::size_t> clash;
+  if (std::memcmp(before.data(), result.data(), before.size()) == 0) return clash;
+  for (std::size_t index = 0; index < merged.size(); ++index) {
+    if (result[index] == before[index]) continue;
+    if (merged[index] != before[index] && !clash) clash = index;
+    merged[index] = result[index];
+  }
+  return clash;
+}
+
+}  // namespace cltare

@@ -1,0 +1,26 @@
+// Compares a replay's memory with what the program's launch left there.
+//
+// Integers must be equal. A floating-point element's error is its difference, over the larger of its own size
+// and the typical size in its piece. Otherwise a sum that cancels to nearly nothing would count as all wrong.
+// The typical size is a geometric mean, which a few huge values don't move.
+#pragma once
+
+#include <span>
+
+#include "core/model/capture.h"
+
+namespace cltare {
+
+/// The piece begins at byte `offset` of that memory.
+Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std::span<const std::byte> found,
+                        std::span<const std::byte> expected);
+
+/// Keeps the worse of the two, and the first difference that is too large.
+void add_agreement(Agreement& all, const Agreement& more);
+
+/// Adds to `merged` the bytes in which `result` differs from `before`. Gives the first that was changed
+/// already.
+std::optional<std::size_t> merge_changes(std::span<std::byte> merged, std::span<const std::byte> before,
+                                         std::span<const std::byte> result);
+
+}  // namespace cltare

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/common/status.h"
+#include "ui/model/window_model.h"
+
+class QComboBox;
+class QLineEdit;
+class QPushButton;
+class QScrollArea;
+
+namespace cltare {
+
+class ExperimentsChart;
+class FigureRow;
+class FileActions;
+class KernelSource;
+class Notice;
+class RunButton;
+
+/// "Inside a kernel": a captured launch, the changes that were tried on it, and its edited source.
+class KernelPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  KernelPage(WindowModel& model, FileActions& files);
+
+  /// With the edited source among its experiments. Null unless there is one that is over.
+  [[nodiscard]] InspectionPointer finished() const;
+  void complain(const QString& message);
+
+ Q_SIGNALS:
+  void open_asked();
+  void split_asked(const std::string& capture);
+
+ private:
+  void lay_out(FileActions& files);
+  void measure(bool is_edit);
+  void show_devices();
+  void show_kernel();
+  void show_advice(const Inspection* inspection);
+  void show_controls();
+  [[nodiscard]] bool is_running() const;
+  [[nodiscard]] InspectionPointer with_edit() const;
+  [[nodiscard]] Status status() const;
+
+  WindowModel& model_;
+  QLabel* name_;
+  QLabel* launch_;
+  QLabel* status_;
+  QComboBox* devices_;
+  QLineEdit* seconds_;
+  QPushButton* split_;
+  RunButton* run_;
+  Notice* error_;
+  FigureRow* figures_;
+  KernelSource* source_;
+  ExperimentsChart* chart_;
+  QScrollArea* advice_;
+  std::string shown_device_;
+  bool owes_edit_ = false;  ///< The file was saved while something else was measured.
+};
+
+}  // namespace cltare
