@@ -51,18 +51,30 @@ void add_trace(CapturedLaunch& launch, const Recording& recording, const Analysi
       launch.device = recording.devices[kernel.device];
   }
   std::int64_t number = 0;
+  std::vector<Nanos> neighbours;
   for (const Call& call : analysis.timing.calls.all()) {
     const Command* command = call.result == 0 ? analysis.timing.calls.command_of(call) : nullptr;
     if (command == nullptr || command->kind != CommandKind::kernel ||
-        recording.name(command->name) != launch.kernel || ++number != launch.number)
+        recording.name(command->name) != launch.kernel || std::abs(++number - launch.number) > 3)
       continue;
+    const Nanos time =
+        analysis.timing.placed_command_of(recording, call).value_or(PlacedCommand{}).running().length();
+    if (number != launch.number) {
+      neighbours.push_back(time);
+      continue;
+    }
+    launch.time = time;
     if (const DeviceIndex device = recording.device_of(call.queue); device != no_device)
       launch.device = recording.devices[device];
-    if (const auto placed = analysis.timing.placed_command_of(recording, call))
-      launch.time = placed->running().length();
     if (const Frame& frame = *analysis.sites[analysis.sites.of(call)].frame; frame.line > 0)
       launch.site = fmt::format("{}:{}", split(frame.file, '/').back(), frame.line);
   }
+  // Reading its memories has emptied the caches and let the device rest. Where the launches around it are all
+  // alike, they tell better what it takes undisturbed.
+  const Spread around = spread_of(neighbours);
+  if (around.count >= 3 && 4 * around.upper_quartile <= 5 * around.lower_quartile &&
+      around.median < launch.time)
+    launch.time = around.median;
 }
 
 /// The bytes stay as the driver read them.

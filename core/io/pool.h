@@ -50,7 +50,8 @@ struct CrashNote {
 /// The launch that `cltare capture` wants. The layer sends it to the socket beside the pool's file.
 struct CaptureOrder {
   /// Each message is one of these, a length in 8 bytes, and that many bytes. First comes the encoded Capture,
-  /// and then all its memories before the launch and again after it. A refusal can come at any time.
+  /// and then all its memories before the launch and again after it. Between those, cltare answers with a
+  /// byte. A refusal can come at any time.
   enum class Message : std::uint8_t { description, data, refusal };
   static constexpr const char* socket_suffix = ".capture";
 

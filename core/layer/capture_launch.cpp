@@ -23,7 +23,8 @@ class Channel {
  public:
   Channel() : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     const timeval patience{30, 0};
-    setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
+      setsockopt(socket_, SOL_SOCKET, option, &patience, sizeof patience);
     is_open_ =
         connect(socket_, reinterpret_cast<const sockaddr*>(&cltares_socket), sizeof cltares_socket) == 0;
   }
@@ -38,6 +39,12 @@ class Channel {
     send_bytes({reinterpret_cast<const char*>(&length), sizeof length});
     send_bytes(bytes);
     if (!is_open_ && kind != Message::refusal) throw Refusal{};
+  }
+
+  /// Until cltare has written all so far, which would otherwise take a core from the launch.
+  void await_answer() const {
+    char answer = 0;
+    while (recv(socket_, &answer, 1, 0) < 0 && errno == EINTR) continue;
   }
 
  private:
@@ -71,7 +78,7 @@ bool has_open_user_event() {
 
 /// Waits for all that is in the launch's queue, and for its events. It asks and doesn't block, since only the
 /// program could set a user event that holds them up.
-void await_commands(const LaunchCall& call, bool has_launched) {
+void await_commands(const LaunchCall& call) {
   constexpr Nanos patience = 3 * second;
   std::array<cl_event, 2> markers{};
   below.clEnqueueMarkerWithWaitList(call.queue, 0, nullptr, markers.data());
@@ -81,7 +88,7 @@ void await_commands(const LaunchCall& call, bool has_launched) {
       below.clFlush(queue);
   }
   below.clFlush(call.queue);
-  const Nanos give_up = has_launched ? latest_time : host_time() + patience;
+  const Nanos give_up = host_time() + patience;
   cl_int status = markers[0] != nullptr ? CL_COMPLETE : CL_INVALID_OPERATION;
   for (cl_event marker : markers) {
     if (marker == nullptr) continue;
@@ -93,7 +100,7 @@ void await_commands(const LaunchCall& call, bool has_launched) {
     below.clReleaseEvent(marker);
   }
   if (status > 0) throw Refusal{"it waits for a user event, which the program sets only later"};
-  if (status < 0) throw Refusal{has_launched ? "it failed on the device" : "a command before it failed"};
+  if (status < 0) throw Refusal{"a command before it failed"};
 }
 
 std::string binary_of(cl_program program, cl_device_id device) {
@@ -173,10 +180,7 @@ constinit thread_local bool is_capturer = false;
   const int programs_errno = errno;
   Channel channel;
   std::optional<CapturedMemories> memories;
-  const auto send_memories = [&](bool has_launched) {
-    await_commands(call, has_launched);
-    memories->read([&](std::string_view piece) { channel.send(Message::data, piece); });
-  };
+  const auto send = [&](std::string_view piece) { channel.send(Message::data, piece); };
   is_capturing = is_capturer = true;
   const bool is_ready = attempt(channel, [&] {
     if (is_in_callback) throw Refusal{"it is enqueued from an event's callback, where nothing may wait"};
@@ -186,13 +190,16 @@ constinit thread_local bool is_capturer = false;
     channel.send(Message::description, wire::encode(capture));
     // Another thread may be in the middle of a call that enqueues.
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    send_memories(false);
+    await_commands(call);
+    memories->read(send);
+    channel.await_answer();
   });
   const cl_int result = launch();
   if (is_ready) {
     attempt(channel, [&] {
       if (result != CL_SUCCESS) throw Refusal{"the driver refused it, with " + std::to_string(result)};
-      send_memories(true);
+      if (below.clFinish(call.queue) != CL_SUCCESS) throw Refusal{"it failed on the device"};
+      memories->read(send);
     });
   }
   is_capturing = is_capturer = false;

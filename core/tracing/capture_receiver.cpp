@@ -112,6 +112,7 @@ void CaptureReceiver::receive(const std::stop_token& stop) {
       }
       ++index;
     }
+    if (!is_after) send(connection_.number(), "", 1, MSG_NOSIGNAL);
   }
   capture.launch.kernel = kernel_;
   capture.launch.number = launch_;
