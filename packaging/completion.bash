@@ -12,7 +12,7 @@ _cltare_choices() {
     --format) words_for_value='csv perfetto folded' ;;
     --sort) words_for_value='name device count total first median p99 failures waiting' ;;
     --cores) words_for_value='all' ;;
-    --size | --batch | --local | --repeat | --timeout | --seconds | --after | --for | --fail-above | --separator | --png-width) ;;
+    --size | --batch | --local | --repeat | --timeout | --seconds | --after | --for | --launch | --fail-above | --separator | --png-width) ;;
     *) return 1 ;;
   esac
 }
@@ -27,7 +27,7 @@ _cltare_program_offset() {
   for ((index = 2; index <= COMP_CWORD; index++)); do
     case ${COMP_WORDS[index]} in
       --) ((index < COMP_CWORD)) && echo $((index + 1)) && return ;;
-      -o | --output | --loader | --sort | --after | --for | --repeat) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
+      -o | --output | --loader | --sort | --after | --for | --repeat | --kernel | --launch) if [[ ${COMP_WORDS[index + 1]-} == = ]]; then ((index += 2)); else ((index++)); fi ;;
       -*) ;;
       *) echo "$index" && return ;;
     esac
@@ -40,8 +40,12 @@ _cltare() {
   _init_completion -s || return
   [[ ${words[0]} == *-gui ]] || ((cword == 1)) || command=("${words[1]}")
 
-  if [[ ${command[0]-} == trace ]] && offset=$(_cltare_program_offset) && [[ $offset ]]; then
+  if [[ ${command[0]-} =~ ^(trace|capture)$ ]] && offset=$(_cltare_program_offset) && [[ $offset ]]; then
     _command_offset "$offset"
+  elif [[ $prev == --kernel && ${command[0]-} =~ ^(capture|inspect)$ ]]; then
+    [[ ${command[0]} == capture ]] || _filedir cl
+  elif [[ $prev == --capture ]]; then
+    _filedir cltare
   elif _cltare_choices "$prev"; then
     [[ $prev != --kernel ]] || _filedir cl
     _cltare_offer "$words_for_value"
@@ -50,7 +54,7 @@ _cltare() {
   elif [[ $split == true || $prev == -o || $prev == --output || $prev == --loader ]]; then
     _filedir
   elif [[ ${words[0]} != *-gui && $cword == 1 && $cur != -* ]]; then
-    _cltare_offer 'devices run trace study tune report compare export'
+    _cltare_offer 'devices run trace capture inspect study tune report compare export'
   elif [[ ${command[0]-} == study && $cur != -* && ! "${words[*]:2:cword-2} " =~ (^| )(${studies// /|})\  ]]; then
     _cltare_offer "$studies"
   elif [[ $cur == -* || ${command[0]-} =~ ^(devices|run|study|tune)$ ]]; then

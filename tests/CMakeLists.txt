@@ -73,7 +73,7 @@ function(add_suite folder)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
-add_suite(unit cltare_engine cltare_report cltare_tracing rapidcheck)
+add_suite(unit cltare_engine cltare_report cltare_inspection rapidcheck)
 add_suite(spills cltare_report)
 add_suite(cli cltare_report cltare_examples)
 add_dependencies(cli_tests cltare)

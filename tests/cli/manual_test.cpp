@@ -7,7 +7,7 @@
 #include "core/model/study.h"
 #include "core/model/text.h"
 #include "core/report/totals_table.h"
-#include "core/workload/workload.h"
+#include "core/workload/built_in.h"
 #include "tests/support/program.h"
 
 namespace cltare {
@@ -85,7 +85,8 @@ TEST_P(ManualPage, ItsCommandsRun) {
   for (std::string command : commands_in(GetParam())) {
     // The tests have no GPU, and little time.
     command = replaced(command, "--device gpu", "--device cpu");
-    if (command.starts_with("cltare study") || command.starts_with("cltare tune"))
+    if (command.starts_with("cltare study") || command.starts_with("cltare tune") ||
+        command.starts_with("cltare inspect"))
       command = std::regex_replace(command, std::regex(" --seconds [0-9]+"), "") + " --seconds 0.1";
     std::set statuses{0};
     if (command.find("--fail-above") != std::string::npos) statuses.insert(3);

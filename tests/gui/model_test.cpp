@@ -40,6 +40,8 @@ class Model : public WindowTest {
         model.start_study(plan_study(StudyKind::calls, {}, 600 * second, devices));
         break;
       case Measurement::tuning: model.start_tuning(plan_tuning({.size = "32"}, devices), 600 * second); break;
+      case Measurement::capture: model.start_capture({{.program = {{"sleep", "600"}}}, "kernel"}); break;
+      case Measurement::inspection: model.start_inspection({"missing.cltare"}); break;
     }
   }
 
@@ -52,7 +54,8 @@ class Model : public WindowTest {
 };
 
 TEST_F(Model, RefusesASecondMeasurementUntilTheFirstIsStopped) {
-  const std::array all{Measurement::job, Measurement::program, Measurement::study, Measurement::tuning};
+  const std::array all{Measurement::job,    Measurement::program, Measurement::study,
+                       Measurement::tuning, Measurement::capture, Measurement::inspection};
   for (const Measurement first : all) {
     start(first);
     for (const Measurement other : all) {

@@ -213,7 +213,7 @@ Status KernelPage::status() const {
   if (const QString obstacle = model_.obstacle_to(Measurement::inspection); !obstacle.isEmpty())
     return {obstacle};
   const InspectionPointer shown = finished();
-  if (!shown) return {model_.kernel().inspection ? "Press Measure to run it." : ""};
+  if (!shown) return {model_.kernel().inspection ? "Press Run to try changes." : ""};
   if (!is_checked(*shown)) return {"Not verified", role::bad};
   const bool is_same = shown->original()->agreement.match == Agreement::Match::same;
   return {is_same ? "✓ Same result as in your program" : "✓ Your program's result, but for rounding",

@@ -1,0 +1,99 @@
+#include <gmock/gmock.h>
+
+#include <QComboBox>
+#include <QFile>
+#include <QPushButton>
+
+#include "tests/gui/window_fixture.h"
+#include "tests/support/program.h"
+#include "ui/kernel/kernel_source.h"
+
+namespace cltare {
+namespace {
+
+using testing::HasSubstr;
+
+class InsideAKernel : public WindowTest {
+ protected:
+  void open_capture(const std::string& scene) {
+    ASSERT_EQ(
+        shell("cltare capture --kernel " + scene + " -o " + file + " -- capture_client " + scene).status, 0);
+    open_window();
+    window->open(QString::fromStdString(file));
+    wait_until([&] { return window->model().kernel().inspection != nullptr; });
+  }
+
+  void wait_for_rest() const {
+    wait_until([&] { return window->model().measuring() == Measurement::none; });
+  }
+
+  const TestFolder folder;
+  const std::string file = folder / "launch.cltare";
+};
+
+TEST_F(InsideAKernel, OneButtonLeadsFromATraceToWhatWasTried) {
+  open_window();
+  window->turn_to(MainWindow::Tab::program);
+  type("Program", "./capture_client");
+  type("Arguments", "by-columns 12");
+  type("Folder", BUILD_FOLDER "/bin");
+  click("Run program");
+  wait_for_rest();
+  click("Run the program again, and look inside");
+  EXPECT_EQ(window->front(), MainWindow::Tab::kernel);
+  wait_until(
+      [&] { return part("What was tried")->accessibleDescription().contains("Dimensions swapped: "); });
+  click("Measure");
+  wait_for_rest();
+  EXPECT_EQ(text_of("Kernel name"), "by_columns");
+  EXPECT_THAT(text_of("Kernel status"), HasSubstr("Same result"));
+  EXPECT_THAT(text_of("Kernel source"), HasSubstr("kernel void by_columns"));
+}
+
+TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
+  open_capture("square");
+  EXPECT_EQ(window->front(), MainWindow::Tab::kernel);
+  EXPECT_EQ(window->model().measuring(), Measurement::none);
+  const std::string edited = folder / "mine.cl";
+  page(MainWindow::Tab::kernel)->findChild<KernelSource*>()->follow(QString::fromStdString(edited));
+  EXPECT_THAT(read_file(edited), HasSubstr("kernel void square"));
+  const auto save = [&](const std::string& value) {
+    // As editors do, by putting a new file in the old one's place.
+    write_file(folder / "new",
+               "kernel void square(global float* to, global float* from) {\n"
+               "const int i = get_global_id(0); to[i] = " +
+                   value + "; }");
+    std::filesystem::rename(folder / "new", edited);
+  };
+  save("i == 7 ? 1 : from[i] * from[i] / 3");
+  wait_until([&] { return texts_in(part("Kernel figures")).find("to[7] is 1") != std::string::npos; });
+  save("missing");
+  wait_until([&] { return text_of("Kernel error").find("mine.cl:2:") != std::string::npos; });
+  save("from[i] * from[i] / 3");
+  wait_until(
+      [&] { return text_of("Kernel error").empty() && window->model().measuring() == Measurement::none; });
+  EXPECT_THAT(texts_in(part("Kernel figures")),
+              testing::AllOf(HasSubstr("With mine.cl"), testing::Not(HasSubstr("differs"))));
+}
+
+TEST_F(InsideAKernel, TheCaptureGoesUnderTheSlider) {
+  set_variable("POCL_DEVICES", "pthread basic");
+  open_capture("ids");
+  click("Split it between two devices…");
+  EXPECT_EQ(window->front(), MainWindow::Tab::job);
+  run();
+  EXPECT_EQ(job().workload, "capture");
+  EXPECT_EQ(job().shares.at(1).rows, 32);
+  EXPECT_EQ(recording().outcome.value().verified, true);
+
+  auto* workloads = part<QComboBox>("Workload");
+  EXPECT_EQ(workloads->currentText(), "launch");
+  workloads->setCurrentIndex(0);
+  Q_EMIT workloads->activated(0);
+  type("Size", "32");
+  run();
+  EXPECT_EQ(job().workload, "gemm");
+}
+
+}  // namespace
+}  // namespace cltare

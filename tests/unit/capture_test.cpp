@@ -1,0 +1,139 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/analysis/kernel_verdict.h"
+#include "core/inspection/changes.h"
+#include "core/workload/capture/launch_shape.h"
+#include "core/workload/capture/result_check.h"
+#include "core/workload/capture/source_text.h"
+
+namespace cltare {
+namespace {
+
+using testing::Contains;
+using testing::Not;
+
+TEST(SourceWords, FollowHelpersMacrosAndTypesButNotOtherKernels) {
+  const SourceWords words(R"(
+    #define LANE \
+      get_local_id(0)
+    typedef struct { REAL x; int n; } Point;
+    int lane(void) { return LANE; }
+    __attribute__((reqd_work_group_size(8, 1, 1))) kernel void other(global int* x) { barrier(0); }
+    kernel void mine(global Point* points, /* , */ global const uint* counts);
+    kernel void mine(global Point* points, /* , */ global const uint* counts) {
+      // get_group_id
+      points[lane()].n = counts[0];
+    })",
+                          "-w -D REAL=double", "mine");
+  EXPECT_THAT(words.used(), testing::AllOf(Contains("get_local_id"), Not(Contains("barrier")),
+                                           Not(Contains("get_group_id"))));
+  EXPECT_EQ(words.kernels_line(), 8);
+  const std::vector<SourceWords::Parameter> parameters = words.parameters();
+  ASSERT_EQ(parameters.size(), 2);
+  EXPECT_EQ(parameters[0].name, "points");
+  EXPECT_THAT(parameters[0].type, testing::IsSupersetOf({"double", "int"}));
+  EXPECT_THAT(parameters[1].type, Not(Contains("double")));
+}
+
+TEST(SourceWords, AllCountWhereTheKernelCannotBeToldApart) {
+  const char* helper = "void helper() { barrier(0); }\n";
+  for (const std::string kernel :
+       {"KERNEL(mi, ne) {}", "kernel void mine() {\n#if A\nif (1) {\n#else\nif (2) {\n#endif\n} }"})
+    EXPECT_THAT(SourceWords(helper + kernel, "", "mine").used(), Contains("barrier")) << kernel;
+}
+
+TEST(LaunchShape, ItsPartsCoverTheLaunchInWholeGroups) {
+  std::mt19937 random(30);
+  for (int round = 0; round < 2000; ++round) {
+    CapturedLaunch launch;
+    const bool has_local = random() % 2 == 0;
+    std::size_t items = 1;
+    for (std::size_t side = 0, sides = 1 + random() % 3; side < sides; ++side) {
+      launch.grid.local[side] = has_local ? 1 + random() % 8 : 0;
+      items *= launch.grid.global[side] =
+          (1 + random() % 90) * std::max<std::size_t>(launch.grid.local[side], 1);
+    }
+    const LaunchShape shape(launch, {.swaps_dimensions = random() % 2 == 0});
+    const auto cut = static_cast<std::int64_t>(random() % shape.rows());
+    std::size_t covered = 0;
+    for (const auto& [first, rows] :
+         {std::pair<std::int64_t, std::int64_t>(0, cut), {cut, shape.rows() - cut}}) {
+      const Grid part = shape.grid_of(first, rows, true);
+      std::size_t own = 1;
+      for (std::size_t side = 0; side < 3 && launch.grid.global[side] > 0; ++side) {
+        ASSERT_EQ(part.global[side] % part.local[side], 0);
+        own *= part.global[side];
+      }
+      covered += own;
+    }
+    ASSERT_EQ(covered, items);
+  }
+}
+
+TEST(LocalSizes, DivideTheGridAndFitTheDevice) {
+  const DeviceInfo device{.largest_group_sides = {128, 128, 64}, .largest_group = 128};
+  const CapturedLaunch launch{.grid = {{1000, 77}, {10, 7}}, .uses_groups = false};
+  const std::vector<LaunchChange> changes = local_size_changes(launch, device, {});
+  EXPECT_GT(changes.size(), 3);
+  for (const LaunchChange& change : changes) {
+    const Grid::Sides local = change.local.value().local;
+    EXPECT_TRUE(local[0] == 0 || (1000 % local[0] == 0 && 77 % local[1] == 0 && local[0] * local[1] <= 128));
+  }
+}
+
+template <class Value>
+Agreement::Match match_of(const CapturedMemory& memory, const std::vector<Value>& found,
+                          const std::vector<Value>& expected) {
+  return compare_piece(memory, 0, std::as_bytes(std::span(found)), std::as_bytes(std::span(expected))).match;
+}
+
+TEST(ResultCheck, OnlyFloatingPointHasATolerance) {
+  using enum Agreement::Match;
+  const CapturedMemory floats{.may_hold_floats = true};
+  EXPECT_EQ(match_of<float>(floats, {1, 2.00001F}, {1, 2}), close);
+  EXPECT_EQ(match_of<float>(floats, {1, 2.001F}, {1, 2}), differs);
+  EXPECT_EQ(match_of<float>(floats, {1, NAN}, {1, 2}), differs);
+  EXPECT_EQ(match_of<float>(floats, {1, 1, 1, 1e-6F}, {1, 1, 1, 0}), close) << "a sum that cancels";
+  std::vector<float> with_sentinel(1000, 1);
+  with_sentinel[0] = 3e38F;
+  std::vector<float> wrong = with_sentinel;
+  wrong[1] = 1.01F;
+  EXPECT_EQ(match_of(floats, wrong, with_sentinel), differs);
+  EXPECT_EQ(match_of<double>({.may_hold_doubles = true}, {1 + 1e-8}, {1}), differs);
+  EXPECT_EQ(match_of<int>({.may_hold_integers = true}, {1'000'000'001}, {1'000'000'000}), differs);
+  const int one = std::bit_cast<int>(1.0F);
+  EXPECT_EQ(match_of<int>({.may_hold_floats = true, .may_hold_integers = true}, {one, 6}, {one, 5}), differs);
+}
+
+Experiment tried(const LaunchChange& change, std::vector<Nanos> finals,
+                 Agreement::Match match = Agreement::Match::same) {
+  return {{finals.front(), std::move(finals)}, change, {}, "", {match}};
+}
+
+TEST(KernelVerdict, AdvisesOnlyWhatIsCheckedAndClearlyFaster) {
+  const LaunchChange swap{.swaps_dimensions = true};
+  Inspection inspection{{.memories = {{.was_changed = true}}, .all_launches_time = 5000}};
+  const auto findings_with = [&](const Experiment& experiment) {
+    inspection.experiments = {tried({}, {100, 100, 100}), experiment};
+    return verdict_of(inspection).findings;
+  };
+  EXPECT_EQ(findings_with(tried(swap, {80, 80, 80})).at(0).saving, 1000);
+  EXPECT_EQ(findings_with(tried(swap, {40})).at(0).saving, 3000);
+  EXPECT_TRUE(findings_with(tried(swap, {92, 92, 92})).empty());
+  EXPECT_TRUE(findings_with(tried(swap, {70, 120, 70})).empty());
+  EXPECT_TRUE(findings_with(tried(swap, {70})).empty());
+  EXPECT_TRUE(findings_with(tried(swap, {10, 10, 10}, Agreement::Match::differs)).empty());
+  Experiment elsewhere = tried({}, {10, 10, 10});
+  elsewhere.other_device.emplace();
+  elsewhere.with_transfers = 60;
+  EXPECT_EQ(findings_with(elsewhere).at(0).saving, 2000);
+  elsewhere.with_transfers = 300;
+  EXPECT_TRUE(findings_with(elsewhere).at(0).needs_resident_data);
+  inspection.launch.memories[0].was_changed = false;
+  EXPECT_TRUE(findings_with(tried(swap, {10, 10, 10})).empty());
+}
+
+}  // namespace
+}  // namespace cltare
