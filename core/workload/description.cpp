@@ -27,7 +27,7 @@ std::string format_rows(const Plan& plan, std::int64_t rows) {
 
 std::string describe_work(const Plan& plan) {
   const WorkloadFacts facts = facts_of(plan);
-  if (plan.capture) return format_size(plan) + " launch of " + printable(plan.capture->kernel);
+  if (plan.capture) return printable(plan.capture->kernel) + " on " + format_size(plan) + " work-items";
   if (plan.batch > 1) return "batch of " + std::to_string(plan.batch) + " multiplies of " + format_size(plan);
   if (facts.is_vector) return std::string(facts.noun) + " of " + format_count(plan.shape.m, "element");
   return format_size(plan) + " " + std::string(facts.noun);

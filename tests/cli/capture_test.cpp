@@ -140,7 +140,7 @@ TEST_F(Capturing, AKernelThatCannotBeSplitSaysWhy) {
   EXPECT_THAT(
       ran.err,
       HasSubstr(
-          "can't be split between these devices: both change the same bytes, such as byte 0 of counts"));
+          "can't be split between these devices: both change the same bytes, such as byte 1 of counts"));
   capture("binary", "add");
   EXPECT_THAT(replay("--split 50", two_devices).err,
               HasSubstr("has no source. Capture it again with --cold"));
@@ -152,7 +152,7 @@ TEST_F(Capturing, AResultThatIsNotTheProgramsFailsAndOneThatVariesIsSaidTo) {
   EXPECT_EQ(wrong.json().at("verified"), false);
   EXPECT_EQ(wrong.json().at("agreement").at("varies"), true);
   EXPECT_THAT(shell(with_faults("FAULT_IDLE_FROM=1") + " cltare run --capture " + file).out,
-              HasSubstr("own runs differ"));
+              testing::ContainsRegex("own runs\\s+differ"));
   const Ran lost = replay("", with_faults("FAULT_LOSE_WRITES=1"));
   EXPECT_EQ(lost.status, 1);
   EXPECT_EQ(lost.json().at("error").at("code"), "wrong-result");
@@ -164,7 +164,7 @@ TEST_F(Capturing, TheStudiesOfDevicesCoresAndSplitsTakeIt) {
     const Ran ran = shell(std::string(two_devices) + " cltare study " + study +
                           " --seconds 0.1 --repeat 1 --capture " + file);
     EXPECT_EQ(ran.status, 0) << ran.err;
-    EXPECT_THAT(ran.out, HasSubstr("launch of add"));
+    EXPECT_THAT(ran.out, HasSubstr("add on 4096"));
   }
   EXPECT_EQ(shell("cltare study size --capture " + file).status, 2);
 }

@@ -79,7 +79,7 @@ TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
 TEST_F(InsideAKernel, TheCaptureGoesUnderTheSlider) {
   set_variable("POCL_DEVICES", "pthread basic");
   open_capture("ids");
-  click("Split it between two devices…");
+  click("Split it between two devices");
   EXPECT_EQ(window->front(), MainWindow::Tab::job);
   run();
   EXPECT_EQ(job().workload, "capture");

@@ -95,12 +95,17 @@ TEST(ResultCheck, OnlyFloatingPointHasATolerance) {
   EXPECT_EQ(match_of<float>(floats, {1, 2.00001F}, {1, 2}), close);
   EXPECT_EQ(match_of<float>(floats, {1, 2.001F}, {1, 2}), differs);
   EXPECT_EQ(match_of<float>(floats, {1, NAN}, {1, 2}), differs);
-  EXPECT_EQ(match_of<float>(floats, {1, 1, 1, 1e-6F}, {1, 1, 1, 0}), close) << "a sum that cancels";
-  std::vector<float> with_sentinel(1000, 1);
-  with_sentinel[0] = 3e38F;
-  std::vector<float> wrong = with_sentinel;
-  wrong[1] = 1.01F;
-  EXPECT_EQ(match_of(floats, wrong, with_sentinel), differs);
+  const float rounded = std::nextafter(1.0F, 2.0F);
+  EXPECT_EQ(match_of<float>(floats, {rounded, rounded, rounded, 1e-6F}, {1, 1, 1, 0}), close)
+      << "a sum that cancels";
+  EXPECT_EQ(match_of<float>(floats, {3e38F, 3e38F, 3e38F, 6}, {3e38F, 3e38F, 3e38F, 5}), differs);
+  std::vector<float> squares;
+  std::vector<float> wrong;
+  for (int index = 0; index < 4096; ++index)
+    wrong.push_back(std::nextafter(squares.emplace_back(index * index + 1), 0.0F));
+  EXPECT_EQ(match_of(floats, wrong, squares), close);
+  wrong[7] += 1;
+  EXPECT_EQ(match_of(floats, wrong, squares), differs) << "a small element among large ones";
   EXPECT_EQ(match_of<double>({.may_hold_doubles = true}, {1 + 1e-8}, {1}), differs);
   EXPECT_EQ(match_of<int>({.may_hold_integers = true}, {1'000'000'001}, {1'000'000'000}), differs);
   const int one = std::bit_cast<int>(1.0F);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -12,16 +15,26 @@ namespace {
 
 using Match = Agreement::Match;
 
+constexpr std::size_t neighbourhood = 64;
+
 template <class Real>
-double typical_size(std::span<const Real> values) {
-  double exponents = 0;
-  double count = 0;
-  for (const Real value : values) {
-    if (!std::isnormal(value)) continue;
-    exponents += std::ilogb(value);
-    ++count;
+bool have_same_bits(Real one, Real other) {
+  using Bits = std::array<std::byte, sizeof(Real)>;
+  return std::bit_cast<Bits>(one) == std::bit_cast<Bits>(other);
+}
+
+/// The lower quartile of the sizes of the elements that differ.
+template <class Real>
+double typical_size(std::span<const Real> found, std::span<const Real> expected) {
+  std::array<Real, neighbourhood> sizes{};
+  auto end = sizes.begin();
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (!have_same_bits(found[index], expected[index]) && std::isfinite(expected[index]))
+      *end++ = std::abs(expected[index]);
   }
-  return count > 0 ? std::exp2(exponents / count) : 0;
+  const auto quartile = sizes.begin() + (end - sizes.begin()) / 4;
+  std::nth_element(sizes.begin(), quartile, end);
+  return *quartile;
 }
 
 template <class Real>
@@ -41,13 +54,15 @@ Agreement compare_reals(const CapturedMemory& memory, std::uint64_t offset,
                         double tolerance) {
   const auto found = elements_of<Real>(found_bytes);
   const auto expected = elements_of<Real>(expected_bytes);
-  const double typical = typical_size(expected);
+  double typical = 0;
   Agreement all{Match::close};
   std::optional<std::size_t> shown;
   for (std::size_t index = 0; index < found.size(); ++index) {
-    if (std::memcmp(&found_bytes[index * sizeof(Real)], &expected_bytes[index * sizeof(Real)],
-                    sizeof(Real)) == 0)
-      continue;
+    if (index % neighbourhood == 0) {
+      const std::size_t count = std::min(neighbourhood, found.size() - index);
+      typical = typical_size(found.subspan(index, count), expected.subspan(index, count));
+    }
+    if (have_same_bits(found[index], expected[index])) continue;
     const double error = error_of_element(found[index], expected[index], typical, memory.may_hold_integers);
     if (!shown || (all.match == Match::close && error > all.largest_error)) shown = index;
     if (error > tolerance) all.match = Match::differs;

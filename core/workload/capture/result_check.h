@@ -1,8 +1,8 @@
 // Compares a replay's memory with what the program's launch left there.
 //
 // Integers must be equal. A floating-point element's error is its difference, over the larger of its own size
-// and the typical size in its piece. Otherwise a sum that cancels to nearly nothing would count as all wrong.
-// The typical size is a geometric mean, which a few huge values don't move.
+// and the typical size of its neighbours. Otherwise a sum that cancels to nearly nothing would count as all
+// wrong. Only neighbours that differ too are counted, so that large values nearby don't excuse a wrong one.
 #pragma once
 
 #include <span>
