@@ -15,7 +15,6 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/workload/built_in.h"
-#include "core/workload/capture/capture_workload.h"
 #include "core/workload/capture/launch_shape.h"
 #include "core/workload/capture/source_text.h"
 #include "core/workload/description.h"

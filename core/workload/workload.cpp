@@ -3,7 +3,6 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/workload/built_in.h"
-#include "core/workload/capture/capture_workload.h"
 
 namespace cltare {
 

@@ -92,6 +92,8 @@ class Workload {
 /// What one launch computes when a device has all the rows: the plan, or its first chunk.
 Plan launched_job(const Plan& plan);
 
+const Workload& capture_workload();
+
 /// Null if there is none of that name, as for a later version's file.
 const Workload* find_workload(std::string_view name);
 

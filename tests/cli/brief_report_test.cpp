@@ -1,6 +1,7 @@
 // What a terminal gets by default.
 #include <gmock/gmock.h>
 
+#include "core/model/text.h"
 #include "tests/support/program.h"
 
 namespace cltare {
@@ -49,8 +50,11 @@ TEST(BriefReport, ASecondTraceSaysWhatHasChanged) {
                 .status,
             1);
   const std::string again = trace("heat_mended");
-  EXPECT_THAT(again, AllOf(testing::ContainsRegex("Since the run before: .* → .*; predicted "),
-                           HasSubstr("No longer needed: “Upload it once”"), HasSubstr("cltare compare")));
+  // The remedies stand in the order of their savings, which a slow compile changes, and wrap where they fall.
+  EXPECT_THAT(
+      replaced(again, "\n  ", " "),
+      AllOf(testing::ContainsRegex("Since the run before: .* → .*; predicted "),
+            testing::ContainsRegex("No longer needed: [^.]*“Upload it once”"), HasSubstr("cltare compare")));
   expect_one_screen(again);
 }
 

@@ -1,5 +1,5 @@
-#include "core/workload/capture/capture_workload.h"
-
+// A captured launch as a workload. Nothing says which bytes a work-group uses, so each device gets all of
+// every memory, and gives back those that the launch changes.
 #include <fmt/format.h>
 
 #include "core/io/capture_file.h"
@@ -9,6 +9,7 @@
 #include "core/workload/capture/result_check.h"
 #include "core/workload/capture/source_text.h"
 #include "core/workload/kernel_building.h"
+#include "core/workload/workload.h"
 
 namespace cltare {
 namespace {
