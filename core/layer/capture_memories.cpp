@@ -62,10 +62,11 @@ CapturedMemories::~CapturedMemories() {
 CapturedMemories::Stretch CapturedMemories::stretch_of(const NotedArgument& noted, std::size_t index) const {
   const std::string argument = "argument " + std::to_string(index);
   if (noted.pointer) {
-    auto allocation = virtual_memory_.upper_bound(*noted.pointer);
-    if (allocation == virtual_memory_.begin() || *noted.pointer - (--allocation)->first >= allocation->second)
+    const auto next = virtual_memory_.upper_bound(*noted.pointer);
+    const auto end = next == virtual_memory_.begin() ? 0 : std::prev(next)->first + std::prev(next)->second;
+    if (*noted.pointer >= end)
       throw Refusal{argument + " points to unified shared memory or to the host's own, and not into SVM"};
-    return {.begin = *noted.pointer, .end = allocation->first + allocation->second};
+    return {.begin = *noted.pointer, .end = end};
   }
   const auto type = query<cl_mem_object_type>(below.clGetMemObjectInfo, noted.memory, CL_MEM_TYPE);
   if (type == CL_MEM_OBJECT_PIPE) throw Refusal{argument + " is a pipe, which the host can't read"};

@@ -23,10 +23,11 @@ void CaptureReceiver::listen(const std::filesystem::path& pool_file, pool::Captu
   const std::string path = pool_file.string() + pool::CaptureOrder::socket_suffix;
   sockaddr_un address{AF_UNIX, {}};
   errno = ENAMETOOLONG;
-  listener_ = Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (path.copy(address.sun_path, sizeof address.sun_path - 1) < path.size() ||
-      bind(listener_.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener_.number(), 1) != 0) {
+  const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  listener_ = Descriptor(listener);
+  if (listener < 0 || path.copy(address.sun_path, sizeof address.sun_path - 1) < path.size() ||
+      bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(listener, 1) != 0) {
     const std::string reason = system_error_text();
     throw Failure(ErrorCode::write_failed, "Can't make the socket " + in_quotes(path) + ": " + reason + ".");
   }

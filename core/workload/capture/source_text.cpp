@@ -47,8 +47,9 @@ std::vector<std::string> tokens_in(std::string_view text) {
 /// What follows `#name` on that line.
 std::optional<std::string_view> directive(std::string_view line, std::string_view name) {
   line = trimmed(line);
-  if (!line.starts_with('#') || !(line = trimmed(line.substr(1))).starts_with(name)) return std::nullopt;
-  return trimmed(line.substr(name.size()));
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trimmed(line.substr(1));
+  return line.starts_with(name) ? std::optional(trimmed(line.substr(name.size()))) : std::nullopt;
 }
 
 /// Of each `-I dir` and `-Idir`, or likewise for another flag.
