@@ -21,9 +21,10 @@ KernelFinding finding_for(const Inspection& inspection, KernelFinding::Kind kind
   const Nanos after = experiment.other_device && !finding.needs_resident_data ? experiment.with_transfers
                                                                               : experiment.best_estimate();
   const CapturedLaunch& launch = inspection.launch;
+  // What the launch took beyond its replay, as for first touching its pages, no change was seen to shorten.
+  const double share = fraction(before - after, std::max(before, launch.time));
   if (launch.all_launches_time > 0 && launch.ran_on(inspection.device))
-    finding.saving =
-        std::llround(static_cast<double>(launch.all_launches_time) * (1 - fraction(after, before)));
+    finding.saving = std::llround(static_cast<double>(launch.all_launches_time) * share);
   return finding;
 }
 

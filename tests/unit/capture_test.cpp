@@ -136,6 +136,8 @@ TEST(KernelVerdict, AdvisesOnlyWhatIsCheckedAndClearlyFaster) {
   EXPECT_EQ(findings_with(elsewhere).at(0).saving, 2000);
   elsewhere.with_transfers = 300;
   EXPECT_TRUE(findings_with(elsewhere).at(0).needs_resident_data);
+  inspection.launch.time = 1000;
+  EXPECT_EQ(findings_with(tried(swap, {40})).at(0).saving, 300) << "only the time that was replayed gains";
   inspection.launch.memories[0].was_changed = false;
   EXPECT_TRUE(findings_with(tried(swap, {10, 10, 10})).empty());
 }
