@@ -167,7 +167,8 @@ class Inspector {
     plan.checks_profiling_cost = false;
     const bool is_original = result_.experiments.empty();
     const Nanos known = is_original ? result_.launch.time : result_.experiments[0].time;
-    const Nanos time = std::max<Nanos>(experiment.time > 0 ? experiment.time : known, 1);
+    // More runs give a lower time, so a quick change gets no more of them than the original.
+    const Nanos time = std::max<Nanos>({experiment.time, known, 1});
     // A long launch is timed well enough in its first run. Restoring much memory takes a while too.
     const auto restoring = static_cast<Nanos>(result_.launch.bytes() / 8);
     const bool is_short = time < 100 * millisecond;
@@ -202,10 +203,11 @@ class Inspector {
     const Agreement found = recording.outcome.value_or(Outcome{}).agreement.value_or(Agreement{});
     add_agreement(experiment.agreement, found);
     const Analysis analysis = analyse(recording);
-    const Budget budget =
-        analysis.steady ? analysis.steady->budgets.overall : analysis.first.value_or(Budgets{}).overall;
-    if (plan.transfer == Transfer::pageable) experiment.with_transfers = budget.wall();
-    return std::max<Nanos>(budget[Category::compute], 1);
+    const Budget first = analysis.first.value_or(Budgets{}).overall;
+    const Budget later = analysis.steady ? analysis.steady->budgets.overall : first;
+    if (plan.transfer == Transfer::pageable) experiment.with_transfers = later.wall();
+    // Other work only ever adds time, and there may be just one later run.
+    return std::max<Nanos>(std::min(first[Category::compute], later[Category::compute]), 1);
   }
 
   const InspectionRequest& request_;
