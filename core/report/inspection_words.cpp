@@ -79,6 +79,13 @@ KeyFigure figure_of_launch(const Inspection& inspection) {
   return {"In your program", launch.time > 0 ? format_duration(launch.time) : "not timed", share};
 }
 
+KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
+  if (edited.rejection) return {"With " + name_of(edited), "Failed", describe_result(edited)};
+  return {"With " + name_of(edited),
+          format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate()),
+          compare_speed(original.best_estimate(), edited.best_estimate()) + ", " + describe_result(edited)};
+}
+
 }  // namespace
 
 KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& finding) {
@@ -149,21 +156,15 @@ std::string describe_agreement(const Agreement& agreement, bool has_changed_memo
       format_error(agreement.largest_error), float_tolerance, double_tolerance, varies);
 }
 
-KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
-  if (edited.rejection) return {"With " + name_of(edited), "Failed", describe_result(edited)};
-  return {"With " + name_of(edited),
-          format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate()),
-          compare_speed(original.best_estimate(), edited.best_estimate()) + ", " + describe_result(edited)};
-}
-
-std::vector<KeyFigure> key_figures(const Inspection& inspection) {
+std::vector<KeyFigure> key_figures(const Inspection& inspection, const Inspection* edit) {
   std::vector<KeyFigure> figures{figure_of_launch(inspection)};
   const Experiment* original = inspection.original();
   if (original == nullptr) return figures;
   figures.push_back({"Replayed", format_duration(original->best_estimate()),
                      "on " + short_name(inspection.device, {}) + ", " + describe_result(*original)});
   const KernelVerdict verdict = verdict_of(inspection);
-  if (verdict.edited != nullptr) figures.push_back(figure_of_edit(*verdict.edited, *original));
+  const Experiment* rival = edit != nullptr && edit->original() != nullptr ? edit->original() : original;
+  if (verdict.edited != nullptr) figures.push_back(figure_of_edit(*verdict.edited, *rival));
   if (verdict.best != nullptr) {
     figures.push_back(figure_of_edit(*verdict.best, *original));
     figures.back().caption = "With the changes";

@@ -29,9 +29,8 @@ std::string describe_result(const Experiment& experiment);
 /// A sentence. Without `has_changed_memory`, the same result says little.
 std::string describe_agreement(const Agreement& agreement, bool has_changed_memory);
 
-std::vector<KeyFigure> key_figures(const Inspection& inspection);
-/// The edited source's time beside the original's.
-KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original);
+/// An `edit` that was measured later is held against the original of that time, since machines drift.
+std::vector<KeyFigure> key_figures(const Inspection& inspection, const Inspection* edit = nullptr);
 std::vector<std::string> notes_on(const Inspection& inspection);
 
 /// Why the launch or its edited source didn't run, or null.

@@ -2,10 +2,12 @@
 
 #include <QComboBox>
 #include <QFile>
+#include <QGraphicsView>
 #include <QPushButton>
 
 #include "tests/gui/window_fixture.h"
 #include "tests/support/program.h"
+#include "ui/export/kernel_pictures.h"
 #include "ui/kernel/kernel_source.h"
 
 namespace cltare {
@@ -48,6 +50,9 @@ TEST_F(InsideAKernel, OneButtonLeadsFromATraceToWhatWasTried) {
   EXPECT_EQ(text_of("Kernel name"), "by_columns");
   EXPECT_THAT(text_of("Kernel status"), HasSubstr("Same result"));
   EXPECT_THAT(text_of("Kernel source"), HasSubstr("kernel void by_columns"));
+  const Picture picture = inspection_picture(*window->model().kernel().inspection);
+  EXPECT_LT(picture.sheet->findChild<QGraphicsView*>()->geometry().bottom(),
+            picture.sheet->findChild<QWidget*>("Footer")->y());
 }
 
 TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {

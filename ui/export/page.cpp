@@ -34,6 +34,11 @@ void Page::add_text(QLabel* label) {
 }
 
 void Page::add_widget(QWidget* widget) {
+  // In the window a chart takes what room is left, but a page is only as tall as its parts ask.
+  if (QSizePolicy policy = widget->sizePolicy(); policy.verticalPolicy() == QSizePolicy::Ignored) {
+    policy.setVerticalPolicy(QSizePolicy::Preferred);
+    widget->setSizePolicy(policy);
+  }
   column_->addWidget(widget);
 }
 

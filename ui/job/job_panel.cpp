@@ -274,6 +274,8 @@ void JobPanel::show_settings() {
     field->setEnabled(!is_vector_ && capture_.empty());
   for (QWidget* field : std::initializer_list<QWidget*>{size_, precision_})
     field->setEnabled(capture_.empty());
+  // The multiply's size is kept for later, but would pass for the capture's.
+  size_->setEchoMode(capture_.empty() ? QLineEdit::Normal : QLineEdit::NoEcho);
   const JobOptions all = options();
   unusual_->setText(describe_unusual(all));
   try {

@@ -165,7 +165,7 @@ void KernelPage::show_kernel() {
   launch_->setText(shown ? to_qt(describe_launch(shown->launch)) : QString());
   launch_->setToolTip(shown ? as_markup(launch_->text() + "\n" + to_qt(shown->launch.path)) : QString());
   if (shown && std::exchange(shown_device_, shown->device.id) != shown->device.id) show_devices();
-  figures_->show_figures(shown ? key_figures(*shown)
+  figures_->show_figures(shown ? key_figures(*shown, model_.kernel().edit.get())
                                : std::vector<KeyFigure>{{"One launch", "", "None is captured yet."}});
   source_->show_source(shown.get());
   chart_->show_experiments(shown ? *shown : Inspection{});
