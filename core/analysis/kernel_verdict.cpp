@@ -50,8 +50,10 @@ bool is_checked(const Inspection& inspection) {
 
 bool is_clearly_faster(const Experiment& experiment, const Experiment& original) {
   const double ratio = fraction(experiment.best_estimate(), original.best_estimate());
-  return experiment.best_estimate() > 0 && original.best_estimate() > 0 &&
-         (ratio < 0.5 || (ratio < clear_ratio && experiment.beats(original)));
+  // A long launch leaves no time for finals, but is also too long for a passing disturbance to double it.
+  if (experiment.finals.size() < Contender::least_rounds && original.best_estimate() >= long_launch)
+    return experiment.best_estimate() > 0 && ratio < 0.5;
+  return ratio < clear_ratio && experiment.beats(original);
 }
 
 KernelVerdict verdict_of(const Inspection& inspection) {

@@ -5,6 +5,9 @@
 
 namespace cltare {
 
+/// One that is timed well enough by a single run.
+constexpr Nanos long_launch = 100 * millisecond;
+
 struct KernelFinding {
   enum class Kind : std::uint8_t {
     swap,

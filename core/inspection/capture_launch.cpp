@@ -148,6 +148,7 @@ void add_source(Capture& capture) {
   const SourceWords words(all, program.options, launch.kernel);
   const Words used = words.used();
   launch.uses_groups = !launch.has_source() || depends_on_groups(used);
+  launch.handles_nan = words.handles_nan();
   describe_memories(capture, words.parameters(), used);
 }
 

@@ -34,9 +34,7 @@ class Inspector {
   Inspection run() && {
     run_original();
     if (result_.original() != nullptr && !request_.edited_file.empty()) {
-      try_one(Experiment{{}, {}, {}, request_.edited_file}, latest_time);
-      // The answer to an edit should come at once.
-      time_.end = std::min(time_.end, host_time() + second);
+      try_edit();
     } else if (is_checked(result_)) {
       try_changes();
     }
@@ -54,11 +52,16 @@ class Inspector {
     const Nanos begin = host_time();
     try_one({}, latest_time);
     patience_ = 5 * (host_time() - begin) + 3 * second;
-    if (result_.original() == nullptr || result_.launch.has_changed_memory()) return;
-    // Its outputs held the result already, as in a benchmark's later launches. One that still ends with that
-    // result after it is cleared has shown the kernel's work.
+    if (result_.original() != nullptr) clear_outputs();
+  }
+
+  /// An output may hold the result already, or nearly, as in a benchmark or a solver. A kernel that does
+  /// nothing would then pass. So each memory that the original fills again is cleared for all experiments.
+  void clear_outputs() {
     const CaptureFile file(request_.file);
+    const Nanos end = host_time() + time_.length() / 3;
     for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && has_time(); ++memory) {
+      if (host_time() > end && is_checked(result_)) return;
       const std::vector<std::byte> start = file.read_after(memory, 0);
       if (std::ranges::count(start, std::byte{0}) == std::ssize(start)) continue;
       Experiment probe{{}, result_.original()->change};
@@ -66,6 +69,14 @@ class Inspector {
       if (measure(probe, next_deadline()) && probe.agreement.match == Agreement::Match::same)
         result_.experiments[0].change = probe.change;
     }
+  }
+
+  void try_edit() {
+    const Nanos allowed = std::max({request_.time, patience_, 5 * result_.original()->time + 3 * second});
+    time_.end = latest_time;
+    try_one(Experiment{{}, {}, {}, request_.edited_file}, host_time() + allowed);
+    // The answer to an edit should come at once.
+    time_.end = host_time() + std::min(request_.time, second);
   }
 
   void try_changes() {
@@ -151,8 +162,9 @@ class Inspector {
     const auto time = measure(experiment, deadline);
     if (!time && !experiment.rejection) {
       if (!has_time()) return false;
-      experiment.rejection = {ErrorCode::hang,
-                              "It was stopped, since it took over five times as long as the original."};
+      experiment.rejection = {
+          ErrorCode::hang,
+          "It was stopped, since it took over five times as long as the original. It may loop for ever."};
     }
     experiment.time = time.value_or(0);
     result_.experiments.push_back(std::move(experiment));
@@ -169,9 +181,9 @@ class Inspector {
     const Nanos known = is_original ? result_.launch.time : result_.experiments[0].time;
     // More runs give a lower time, so a quick change gets no more of them than the original.
     const Nanos time = std::max<Nanos>({experiment.time, known, 1});
-    // A long launch is timed well enough in its first run. Restoring much memory takes a while too.
+    // Restoring much memory takes a while too.
     const auto restoring = static_cast<Nanos>(result_.launch.bytes() / 8);
-    const bool is_short = time < 100 * millisecond;
+    const bool is_short = time < long_launch;
     const bool times_transfers = experiment.other_device && experiment.time == 0;
     plan.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(
         60 * millisecond / (time + restoring), is_short || is_original || times_transfers ? 1 : 0, 25));

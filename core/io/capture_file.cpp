@@ -173,10 +173,17 @@ std::uint64_t CaptureFile::digest_after(std::size_t memory, std::size_t piece) c
   return after_.at(memory).at(piece).digest;
 }
 
+std::vector<std::byte> CaptureFile::read_before(std::size_t memory, std::size_t piece) const {
+  return unpacked(before_.at(memory).at(piece));
+}
+
 std::vector<std::byte> CaptureFile::read_after(std::size_t memory, std::size_t piece) const {
-  const Stored& stored = after_.at(memory).at(piece);
-  std::vector<std::byte> bytes(stored.bytes);
-  naming_file(path_, [&] { unpack(stored, bytes); });
+  return unpacked(after_.at(memory).at(piece));
+}
+
+std::vector<std::byte> CaptureFile::unpacked(const Stored& piece) const {
+  std::vector<std::byte> bytes(piece.bytes);
+  naming_file(path_, [&] { unpack(piece, bytes); });
   return bytes;
 }
 

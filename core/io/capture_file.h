@@ -38,6 +38,8 @@ class CaptureFile {
   /// As it was before the launch. `to` has the memory's size.
   void read(std::size_t memory, std::span<std::byte> to) const;
 
+  [[nodiscard]] std::vector<std::byte> read_before(std::size_t memory, std::size_t piece) const;
+
   // One piece as the launch left it.
   [[nodiscard]] std::uint64_t digest_after(std::size_t memory, std::size_t piece) const;
   [[nodiscard]] std::vector<std::byte> read_after(std::size_t memory, std::size_t piece) const;
@@ -52,6 +54,7 @@ class CaptureFile {
   Pieces find_pieces();
   void check() const;
   [[nodiscard]] std::string bytes_at(std::uint64_t position, std::size_t count) const;
+  [[nodiscard]] std::vector<std::byte> unpacked(const Stored& piece) const;
   void unpack(const Stored& piece, std::span<std::byte> to) const;
   void unpack(const Pieces& pieces, std::span<std::byte> to) const;
 

@@ -88,8 +88,9 @@ struct CapturedLaunch {
   std::vector<CapturedMemory> memories;
   ProgramText::Form form = ProgramText::Form::source;
   std::string options;
-  std::uint32_t line = 0;   ///< Where the kernel begins in its source, or 0.
-  bool uses_groups = true;  ///< It may depend on its local size.
+  std::uint32_t line = 0;    ///< Where the kernel begins in its source, or 0.
+  bool uses_groups = true;   ///< It may depend on its local size.
+  bool handles_nan = false;  ///< Its program's source names NaN or infinity, or tests for them.
 
   // As the program ran it. A time that is not known is 0.
   std::string command;

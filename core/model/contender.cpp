@@ -9,7 +9,6 @@ Nanos Contender::best_estimate() const {
 }
 
 bool Contender::beats(const Contender& holder) const {
-  constexpr std::size_t least_rounds = 3;
   const std::size_t rounds = std::min(finals.size(), holder.finals.size());
   std::size_t losses = 0;
   for (std::size_t round = 0; round < rounds; ++round)

@@ -12,6 +12,8 @@
 namespace cltare {
 
 struct Contender {
+  static constexpr std::size_t least_rounds = 3;
+
   Nanos time = 0;             ///< Of its kernels, when it was first tried.
   std::vector<Nanos> finals;  ///< The same, in each round among the leaders.
   std::optional<Error> rejection;

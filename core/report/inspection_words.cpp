@@ -80,10 +80,18 @@ KeyFigure figure_of_launch(const Inspection& inspection) {
 }
 
 KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
-  if (edited.rejection) return {"With " + name_of(edited), "Failed", describe_result(edited)};
-  return {"With " + name_of(edited),
-          format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate()),
-          compare_speed(original.best_estimate(), edited.best_estimate()) + ", " + describe_result(edited)};
+  const std::string caption = "With " + name_of(edited);
+  if (edited.rejection) return {caption, "Failed", "It gave no result."};
+  const std::string times =
+      format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate());
+  if (!edited.has_right_result()) return {caption, times, describe_result(edited)};
+  const bool is_clear = is_clearly_faster(edited, original) || is_clearly_faster(original, edited);
+  const std::string speed = compare_speed(original.best_estimate(), edited.best_estimate());
+  // Nothing says that an edit's small difference is one of rounding.
+  const bool shows_element = !edited.edited_file.empty() && edited.agreement.match == Agreement::Match::close;
+  return {caption, times,
+          speed + (is_clear ? ", " : " (may be noise), ") + describe_result(edited) +
+              (shows_element ? ", but not the same: " + printable(edited.agreement.difference) : "")};
 }
 
 }  // namespace
@@ -98,7 +106,7 @@ KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& findi
       (agreement.match == Agreement::Match::same
            ? ", with the same result."
            : ". Its rounding changed, by up to " + format_error(agreement.largest_error) + " of a value.");
-  words.advice = std::string(trimmed(words.advice)) + " That held for this launch's data.";
+  words.advice = std::string(trimmed(words.advice)) + " The result was checked only for this launch's data.";
   words.saving = !finding.saving ? speed
                                  : (words.condition.empty() ? "about " : "up to ") +
                                        format_prediction(*finding.saving, *finding.saving);
@@ -194,10 +202,18 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
         "The replay's time is not the program's. Caches, the device's clock and other work can differ, and "
         "the program's time is of one launch only.");
   }
-  if (verdict_of(inspection).edited != nullptr) return notes;
+  if (const Experiment* edited = verdict_of(inspection).edited) {
+    if (!edited->rejection && !edited->has_right_result() && launch.grid.global[1] > 1 &&
+        launch.grid.global[0] != launch.grid.global[1])
+      notes.emplace_back(
+          "An edit runs with the captured sizes, so one that swaps the dimensions can differ here.");
+    return notes;
+  }
+  if (launch.handles_nan)
+    notes.emplace_back("Relaxed maths was not tried, since the source deals with NaN or infinity.");
   if (launch.has_source() && launch.uses_groups)
     notes.emplace_back(
-        "No other local size was tried, since the kernel uses its work-groups or local memory.");
+        "No other local size was tried, since the kernel may depend on its work-groups or local memory.");
   if (inspection.untried > 0) {
     notes.push_back(
         format_count(inspection.untried, "more change") + " went untried" +

@@ -56,6 +56,11 @@ std::string suspicion_of_kernel(const Plan& plan, const Error& error) {
   }
   const FunctionInfo& function = function_info(error.call);
   const bool was_launching = function.id == ApiFunction::clEnqueueNDRangeKernel;
+  if (plan.capture && error.code == ErrorCode::driver_error &&
+      (was_launching || function.id == ApiFunction::clCreateKernel ||
+       function.id == ApiFunction::clSetKernelArg))
+    return kernel + " must keep the name and the arguments of " + in_quotes(plan.capture->kernel) +
+           ", and suit its local size.";
   const bool was_running = was_launching || function.role == FunctionRole::finish ||
                            function.id == ApiFunction::clEnqueueReadBuffer;
   if (!was_running) return "";

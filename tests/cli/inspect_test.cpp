@@ -110,5 +110,16 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
   EXPECT_EQ(result_of_edit("to[i] = from[i] * from[i] / 3;").at("result"), "same");
 }
 
+TEST_F(Editing, AnEndlessLoopIsStoppedAndANewArgumentIsNamed) {
+  capture("square", "square");
+  write_file(folder / "edited.cl",
+             "kernel void square(volatile global float* to, global float* from) { for (;;) to[0] = 1; }");
+  EXPECT_THAT(shell("cltare inspect --seconds 1 " + file + " --kernel " + folder / "edited.cl").err,
+              HasSubstr("may loop for ever"));
+  write_file(folder / "edited.cl", "kernel void square(global float* to, global float* from, int more) {}");
+  EXPECT_THAT(inspect("--kernel " + folder / "edited.cl").err,
+              HasSubstr("must keep the name and the arguments"));
+}
+
 }  // namespace
 }  // namespace cltare

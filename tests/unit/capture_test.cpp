@@ -112,6 +112,26 @@ TEST(ResultCheck, OnlyFloatingPointHasATolerance) {
   EXPECT_EQ(match_of<int>({.may_hold_floats = true, .may_hold_integers = true}, {one, 6}, {one, 5}), differs);
 }
 
+TEST(ResultCheck, AStepWithinTheToleranceMustStillBeTaken) {
+  const auto match_after = [](float before, float found) {
+    const auto bytes = [](const float& value) { return std::as_bytes(std::span(&value, 1)); };
+    return compare_piece({.may_hold_floats = true}, 0, bytes(found), bytes(300.01F), bytes(before)).match;
+  };
+  EXPECT_EQ(match_after(299.99F, 300), Agreement::Match::differs);
+  EXPECT_EQ(match_after(299.99F, std::nextafter(300.01F, 0.0F)), Agreement::Match::close);
+  EXPECT_EQ(match_after(0, 300), Agreement::Match::close);
+}
+
+TEST(SourceWords, SeesWhereNanIsHandled) {
+  const auto handles_nan = [](const std::string& test) {
+    return SourceWords("kernel void k() {}\nint f() { return " + test + "; }", "", "k").handles_nan();
+  };
+  for (const char* test : {"isnan(v)", "v != v", "(a[i + 1]==a[i+1])", "v < INFINITY"})
+    EXPECT_TRUE(handles_nan(test)) << test;
+  for (const char* test : {"v != w", "p.x == x", "i + n == n", "v /* != v */"})
+    EXPECT_FALSE(handles_nan(test)) << test;
+}
+
 Experiment tried(const LaunchChange& change, std::vector<Nanos> finals,
                  Agreement::Match match = Agreement::Match::same) {
   return {{finals.front(), std::move(finals)}, change, {}, "", {match}};
@@ -125,7 +145,8 @@ TEST(KernelVerdict, AdvisesOnlyWhatIsCheckedAndClearlyFaster) {
     return verdict_of(inspection).findings;
   };
   EXPECT_EQ(findings_with(tried(swap, {80, 80, 80})).at(0).saving, 1000);
-  EXPECT_EQ(findings_with(tried(swap, {40})).at(0).saving, 3000);
+  EXPECT_TRUE(findings_with(tried(swap, {40})).empty());
+  EXPECT_TRUE(findings_with(tried(swap, {30, 110, 30})).empty());
   EXPECT_TRUE(findings_with(tried(swap, {92, 92, 92})).empty());
   EXPECT_TRUE(findings_with(tried(swap, {70, 120, 70})).empty());
   EXPECT_TRUE(findings_with(tried(swap, {70})).empty());
@@ -137,7 +158,10 @@ TEST(KernelVerdict, AdvisesOnlyWhatIsCheckedAndClearlyFaster) {
   elsewhere.with_transfers = 300;
   EXPECT_TRUE(findings_with(elsewhere).at(0).needs_resident_data);
   inspection.launch.time = 1000;
-  EXPECT_EQ(findings_with(tried(swap, {40})).at(0).saving, 300) << "only the time that was replayed gains";
+  EXPECT_EQ(findings_with(tried(swap, {40, 40, 40})).at(0).saving, 300)
+      << "only the time that was replayed gains";
+  inspection.experiments = {tried({}, {second}), tried(swap, {second / 3})};
+  EXPECT_EQ(verdict_of(inspection).findings.size(), 1) << "a long launch needs no finals";
   inspection.launch.memories[0].was_changed = false;
   EXPECT_TRUE(findings_with(tried(swap, {10, 10, 10})).empty());
 }

@@ -77,7 +77,7 @@ class CapturedData final : public JobData {
       if (!is_output(plan, memory)) find_stray_writes(memory, now);
       for (std::size_t offset = 0; is_output(plan, memory) && offset < memories()[memory].bytes;
            offset += piece_bytes)
-        compare(memory, offset, now);
+        compare(plan, memory, offset, now);
     }
     agreement_.varies = agreement_.varies || (now.rows == last_.rows && now.digests != last_.digests);
     add_agreement(agreement_, now.agreement);
@@ -134,7 +134,7 @@ class CapturedData final : public JobData {
     }
   }
 
-  void compare(std::size_t memory, std::size_t offset, Comparison& now) const {
+  void compare(const Plan& plan, std::size_t memory, std::size_t offset, Comparison& now) const {
     const std::size_t bytes = std::min<std::size_t>(piece_bytes, memories()[memory].bytes - offset);
     std::span<const std::byte> found;
     std::vector<std::byte> merged;
@@ -153,9 +153,12 @@ class CapturedData final : public JobData {
                                 memories()[memory].name);
     }
     const std::size_t piece = offset / piece_bytes;
-    if (now.digests.emplace_back(digest_of(found)) != file_.digest_after(memory, piece))
-      add_agreement(now.agreement,
-                    compare_piece(memories()[memory], offset, found, file_.read_after(memory, piece)));
+    if (now.digests.emplace_back(digest_of(found)) == file_.digest_after(memory, piece)) return;
+    // Another device may round as it likes, but other code has to show that it does the work.
+    const bool is_other_code = plan.kernel == Kernel::file || !plan.change.added_options.empty();
+    add_agreement(now.agreement,
+                  compare_piece(memories()[memory], offset, found, file_.read_after(memory, piece),
+                                is_other_code ? file_.read_before(memory, piece) : std::vector<std::byte>{}));
   }
 
   CaptureFile file_;
@@ -222,7 +225,7 @@ class CaptureWorkload final : public Workload {
     kernel.pacer = {};
     const double flops_per_row = 256 * LaunchPacer::first_flops / static_cast<double>(shape.rows());
     const std::int64_t least_rows = pieces(device.info().compute_units, shape.groups_per_row());
-    const bool fixes_groups = is_shared || capture.launch.uses_groups;
+    const bool fixes_groups = capture.launch.uses_groups;
     return [=, &device, &kernel] {
       launch_in_blocks(device, kernel.pacer, {0, 0, part.rows, 1}, flops_per_row, least_rows,
                        [&](const Block& block) {

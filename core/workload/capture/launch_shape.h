@@ -15,6 +15,7 @@ class LaunchShape {
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Grid::Sides& offset() const { return offset_; }
+  [[nodiscard]] const Grid::Sides& group() const { return group_; }
   /// Work-groups along the dimension that is split.
   [[nodiscard]] std::int64_t rows() const { return groups(side_); }
   [[nodiscard]] std::int64_t groups_per_row() const;

@@ -48,10 +48,26 @@ double error_of_element(Real found, Real expected, double typical, bool may_be_i
          std::max<double>({std::abs(expected), typical, std::numeric_limits<Real>::min()});
 }
 
+/// A solver's step can lie within the tolerance, and then so would any wrong step.
+template <class Real>
+bool hides_the_step(std::span<const Real> found, std::span<const Real> expected,
+                    std::span<const Real> before) {
+  double step = 0;
+  double error = 0;
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    const double right = expected[index];
+    if (!std::isfinite(right)) continue;
+    step += std::abs(right - before[index]);
+    const double last_bits = 4 * std::numeric_limits<Real>::epsilon() * std::abs(right);
+    error += std::max(std::abs(right - found[index]) - last_bits, 0.0);
+  }
+  return step > 0 && error > step / 20;
+}
+
 template <class Real>
 Agreement compare_reals(const CapturedMemory& memory, std::uint64_t offset,
                         std::span<const std::byte> found_bytes, std::span<const std::byte> expected_bytes,
-                        double tolerance) {
+                        std::span<const std::byte> before_bytes, double tolerance) {
   const auto found = elements_of<Real>(found_bytes);
   const auto expected = elements_of<Real>(expected_bytes);
   double typical = 0;
@@ -68,6 +84,8 @@ Agreement compare_reals(const CapturedMemory& memory, std::uint64_t offset,
     if (error > tolerance) all.match = Match::differs;
     all.largest_error = std::max(all.largest_error, error);
   }
+  if (all.match == Match::close && hides_the_step(found, expected, elements_of<Real>(before_bytes)))
+    all.match = Match::differs;
   if (shown) {
     all.difference = fmt::format("{}[{}] is {} and was {} in your program", memory.name,
                                  offset / sizeof(Real) + *shown, found[*shown], expected[*shown]);
@@ -78,15 +96,16 @@ Agreement compare_reals(const CapturedMemory& memory, std::uint64_t offset,
 }  // namespace
 
 Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std::span<const std::byte> found,
-                        std::span<const std::byte> expected) {
+                        std::span<const std::byte> expected, std::span<const std::byte> before) {
   const auto at = static_cast<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
   if (at == found.size()) return {};
   std::optional<Agreement> best;
   if (memory.may_hold_floats && found.size() % sizeof(float) == 0)
-    best = compare_reals<float>(memory, offset, found, expected, float_tolerance);
+    best = compare_reals<float>(memory, offset, found, expected, before, float_tolerance);
   if (memory.may_hold_doubles && found.size() % sizeof(double) == 0 &&
       (!best || best->match == Match::differs)) {
-    const Agreement as_doubles = compare_reals<double>(memory, offset, found, expected, double_tolerance);
+    const Agreement as_doubles =
+        compare_reals<double>(memory, offset, found, expected, before, double_tolerance);
     if (!best || as_doubles.match == Match::close) best = as_doubles;
   }
   if (best) return *best;

@@ -11,9 +11,10 @@
 
 namespace cltare {
 
-/// The piece begins at byte `offset` of that memory.
+/// The piece begins at byte `offset` of that memory. With its bytes from `before` the launch, the errors must
+/// also be small beside what the launch has changed.
 Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std::span<const std::byte> found,
-                        std::span<const std::byte> expected);
+                        std::span<const std::byte> expected, std::span<const std::byte> before = {});
 
 /// Keeps the worse of the two, and the first difference that is too large.
 void add_agreement(Agreement& all, const Agreement& more);

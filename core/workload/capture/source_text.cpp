@@ -44,6 +44,22 @@ std::vector<std::string> tokens_in(std::string_view text) {
   return tokens;
 }
 
+/// As in `v != v` or `a[i] == a[i]`, which tests for NaN.
+bool compares_with_itself(const std::vector<std::string>& tokens) {
+  const auto is_in_operand = [](const std::string& one) {
+    return is_word_character(one[0]) || std::string_view("[].+-*/%").find(one) != std::string_view::npos;
+  };
+  for (auto sign = tokens.begin(); tokens.end() - sign > 2; ++sign) {
+    if ((*sign != "!" && *sign != "=") || sign[1] != "=") continue;
+    const auto length = std::find_if_not(sign + 2, tokens.end(), is_in_operand) - (sign + 2);
+    if (length == 0 || length >= sign - tokens.begin() || !std::equal(sign - length, sign, sign + 2))
+      continue;
+    if (const std::string& before = *(sign - length - 1); before == "return" || !is_in_operand(before))
+      return true;
+  }
+  return false;
+}
+
 /// What follows `#name` on that line.
 std::optional<std::string_view> directive(std::string_view line, std::string_view name) {
   line = trimmed(line);
@@ -170,6 +186,7 @@ SourceWords::SourceWords(std::string_view source, std::string_view options, std:
     line.append(trimmed(part)).append(" ");
     if (line.ends_with("\\ ")) continue;
     if (const auto macro = directive(line, "define")) add_macro(*macro);
+    compares_with_itself_ = compares_with_itself_ || compares_with_itself(tokens_in(line));
     for (std::string& text : line.starts_with('#') ? std::vector<std::string>{} : tokens_in(line))
       tokens.push_back({*all_.insert(std::move(text)).first, number});
     line.clear();
@@ -238,6 +255,13 @@ SourceWords::Words SourceWords::with_definitions(Words words) const {
 
 SourceWords::Words SourceWords::used() const {
   return is_balanced_ && line_ > 0 ? with_definitions({kernel_}) : all_;
+}
+
+bool SourceWords::handles_nan() const {
+  constexpr std::array words{"isnan", "isinf", "isfinite", "isnormal", "isordered", "isunordered",
+                             "nan",   "NAN",   "INFINITY", "HUGE_VAL", "HUGE_VALF"};
+  return compares_with_itself_ ||
+         std::ranges::any_of(words, [&](const char* word) { return all_.contains(word); });
 }
 
 std::vector<SourceWords::Parameter> SourceWords::parameters() const {
