@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "core/io/codec.h"
+#include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/session/engine_process.h"
 #include "core/session/watchdog.h"
