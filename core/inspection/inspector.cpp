@@ -14,11 +14,16 @@
 namespace cltare {
 namespace {
 
+/// How long an experiment may take, where the original took `time`. The seconds are for its compile.
+Nanos patience_for(Nanos time) {
+  return 5 * time + 3 * second;
+}
+
 class Inspector {
  public:
   Inspector(const InspectionRequest& request, const std::vector<DeviceInfo>& listing, Session& session,
             const InspectionHooks& hooks)
-      : request_(request), listing_(listing), session_(session), hooks_(hooks) {
+      : request_(request), listing_(listing), session_(session), hooks_(hooks), file_(request.file) {
     JobOptions options{.transfer = "resident", .capture = request.file};
     if (request.device) options.devices = {*request.device};
     job_ = make_plan(options, listing);
@@ -27,7 +32,7 @@ class Inspector {
       options.kernel = std::filesystem::absolute(request.edited_file);
       edited_job_ = make_plan(options, listing);
     }
-    result_ = inspection_of(CaptureFile(request.file).capture());
+    result_ = inspection_of(file_.capture());
     result_.device = job_.shares[0].device;
   }
 
@@ -51,18 +56,17 @@ class Inspector {
     }
     const Nanos begin = host_time();
     try_one({}, latest_time);
-    patience_ = 5 * (host_time() - begin) + 3 * second;
+    patience_ = patience_for(host_time() - begin);
     if (result_.original() != nullptr) clear_outputs();
   }
 
   /// An output may hold the result already, or nearly, as in a benchmark or a solver. A kernel that does
   /// nothing would then pass. So each memory that the original fills again is cleared for all experiments.
   void clear_outputs() {
-    const CaptureFile file(request_.file);
     const Nanos end = host_time() + time_.length() / 3;
     for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && has_time(); ++memory) {
       if (host_time() > end && is_checked(result_)) return;
-      const std::vector<std::byte> start = file.read_after(memory, 0);
+      const std::vector<std::byte> start = file_.read_after(memory, 0);
       if (std::ranges::count(start, std::byte{0}) == std::ssize(start)) continue;
       Experiment probe{{}, result_.original()->change};
       probe.change.cleared.push_back(memory);
@@ -72,7 +76,7 @@ class Inspector {
   }
 
   void try_edit() {
-    const Nanos allowed = std::max({request_.time, patience_, 5 * result_.original()->time + 3 * second});
+    const Nanos allowed = std::max({request_.time, patience_, patience_for(result_.original()->time)});
     time_.end = latest_time;
     try_one(Experiment{{}, {}, {}, request_.edited_file}, host_time() + allowed);
     // The answer to an edit should come at once.
@@ -226,6 +230,7 @@ class Inspector {
   const std::vector<DeviceInfo>& listing_;
   Session& session_;
   const InspectionHooks& hooks_;
+  const CaptureFile file_;
   std::map<std::string, Session> others_;  ///< By device id.
   Plan job_;
   Plan edited_job_;

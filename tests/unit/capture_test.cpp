@@ -99,6 +99,11 @@ TEST(ResultCheck, OnlyFloatingPointHasATolerance) {
   EXPECT_EQ(match_of<float>(floats, {rounded, rounded, rounded, 1e-6F}, {1, 1, 1, 0}), close)
       << "a sum that cancels";
   EXPECT_EQ(match_of<float>(floats, {3e38F, 3e38F, 3e38F, 6}, {3e38F, 3e38F, 3e38F, 5}), differs);
+  std::vector<float> with_sentinel(1000, 1);
+  with_sentinel[0] = 3e38F;
+  std::vector<float> one_off = with_sentinel;
+  one_off[1] = 1.01F;
+  EXPECT_EQ(match_of(floats, one_off, with_sentinel), differs);
   std::vector<float> squares;
   std::vector<float> wrong;
   for (int index = 0; index < 4096; ++index)

@@ -186,9 +186,11 @@ SourceWords::SourceWords(std::string_view source, std::string_view options, std:
     line.append(trimmed(part)).append(" ");
     if (line.ends_with("\\ ")) continue;
     if (const auto macro = directive(line, "define")) add_macro(*macro);
-    compares_with_itself_ = compares_with_itself_ || compares_with_itself(tokens_in(line));
-    for (std::string& text : line.starts_with('#') ? std::vector<std::string>{} : tokens_in(line))
-      tokens.push_back({*all_.insert(std::move(text)).first, number});
+    std::vector<std::string> in_line = tokens_in(line);
+    compares_with_itself_ = compares_with_itself_ || compares_with_itself(in_line);
+    if (!line.starts_with('#')) {
+      for (std::string& text : in_line) tokens.push_back({*all_.insert(std::move(text)).first, number});
+    }
     line.clear();
   }
   add_definitions(tokens);
