@@ -363,9 +363,7 @@ void check_options(const JobOptions& options) {
 Plan make_plan(const JobOptions& options, const std::vector<DeviceInfo>& devices) {
   Plan job = job_of(options);
   const auto chosen = choose_devices(options, devices);
-  // A split needs whole work-groups. Their size can change the time, so the job names it.
-  if (job.capture && chosen.size() > 1 && !job.change.local && job.capture->grid.local[0] == 0)
-    job = with_change(job, {.local = Grid{.local = LaunchShape(*job.capture, {}).group()}});
+  if (chosen.size() > 1) job = ready_to_split(job);
   if (job.kernel == Kernel::file && chosen.size() == 1 && chosen[0].type == DeviceType::host) {
     reject_option("kernel", options.kernel,
                   "the plain CPU runs OpenBLAS, not kernels, so choose an OpenCL device");

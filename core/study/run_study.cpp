@@ -6,6 +6,7 @@
 #include "core/model/text.h"
 #include "core/model/version.h"
 #include "core/study/kinds.h"
+#include "core/workload/capture/launch_shape.h"
 
 namespace cltare {
 namespace {
@@ -100,7 +101,10 @@ StudyInfo plan_study(StudyKind kind, const JobOptions& options, Nanos time_per_d
   info.job.beside_tuned = false;
   if (!runs_jobs(kind)) info.job = {.cores = info.job.cores, .timeout = info.job.timeout};
   // An even split finds a core count or a precision that either device refuses.
-  if (kind == StudyKind::split) check_plan(share_out(info.job, info.devices, {50, 50}), listing);
+  if (kind == StudyKind::split) {
+    info.job = ready_to_split(info.job);
+    check_plan(share_out(info.job, info.devices, {50, 50}), listing);
+  }
   const DeviceInfo& widest = *std::ranges::max_element(info.devices, {}, &DeviceInfo::compute_units);
   if (kind == StudyKind::cores && info.job.cores > widest.compute_units)
     check_plan(alone(info.job, widest), listing);

@@ -165,6 +165,7 @@ TEST_F(Capturing, TheStudiesOfDevicesCoresAndSplitsTakeIt) {
                           " --seconds 0.1 --repeat 1 --capture " + file);
     EXPECT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ran.out, HasSubstr("add on 4096"));
+    EXPECT_EQ(ran.out.find("groups of 64") != std::string::npos, study == "split") << ran.out;
   }
   EXPECT_EQ(shell("cltare study size --capture " + file).status, 2);
 }

@@ -78,4 +78,9 @@ Plan with_change(Plan plan, LaunchChange change) {
   return share_out(plan, devices_of(plan), percents);
 }
 
+Plan ready_to_split(const Plan& plan) {
+  if (!plan.capture || plan.change.local || plan.capture->grid.local[0] != 0) return plan;
+  return with_change(plan, {.local = Grid{.local = LaunchShape(*plan.capture, {}).group()}});
+}
+
 }  // namespace cltare

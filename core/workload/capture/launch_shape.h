@@ -40,4 +40,8 @@ class LaunchShape {
 /// Its rows depend on the change, so they are shared out again.
 Plan with_change(Plan plan, LaunchChange change);
 
+/// A split needs whole work-groups, so this fixes a local size that a capture leaves to the driver. It can
+/// change the time, so the job names it.
+Plan ready_to_split(const Plan& plan);
+
 }  // namespace cltare
