@@ -17,8 +17,8 @@ std::string describe_share(const DeviceLoad& load, Nanos time) {
 
 RemedyWords Wording::for_host_step() {
   return {"Move the host's step to the device",
-          "Each iteration downloads data and uploads it again. Leave it on the device, and do any work on it "
-          "in between in a kernel.",
+          "Each iteration downloads data, and then uploads from the same memory. Leave the data on the "
+          "device, and do any work on it in between in a kernel.",
           "on_device",
           "That needs a step which a kernel can do, and whose result your code doesn't need at once."};
 }

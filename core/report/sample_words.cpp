@@ -46,7 +46,9 @@ void add_note_on_turns(const AnalysedRun& run, std::vector<std::string>& notes) 
 
 std::string function_label(const SiteTable& sites, SiteId site) {
   const std::string& name = sites.function_name(site);
-  return name == "<module>" ? "top level of " + file_name_in(sites[site].frame->file) : printable(name);
+  if (name != "<module>") return printable(name);
+  // A package is known by its folder.
+  return "top level of " + file_name_in(replaced(sites[site].frame->file, "/__init__.py", ""));
 }
 
 std::string_view describe_state(Sample::State state) {

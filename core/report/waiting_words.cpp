@@ -42,7 +42,8 @@ std::string describe_headroom(const HostBound& seen) {
 
 /// " Of the whole run, 62% is compare_results (check.c:31), after the last kernel."
 std::string describe_functions(const SiteTable& sites, const HostBound& seen, Nanos wall) {
-  constexpr auto times = word_list("", ", before the first kernel", ", after the last kernel");
+  constexpr auto times =
+      word_list("", ", before the first kernel", ", after the last kernel", ", importing modules");
   std::vector<std::string> parts;
   for (const auto& [site, time, when, is_helpers] : seen.functions) {
     const bool is_like_next =
@@ -55,7 +56,8 @@ std::string describe_functions(const SiteTable& sites, const HostBound& seen, Na
         is_helpers ? " in another thread or process" : "",
         is_like_next ? "" : times.at(static_cast<std::size_t>(when))));
   }
-  return parts.empty() ? "" : "Of the whole run, " + join(parts, ", and ") + ". ";
+  if (parts.size() > 1) parts.back().insert(0, "and ");
+  return parts.empty() ? "" : "Of the whole run, " + join(parts, ", ") + ". ";
 }
 
 bool is_short_name(const std::string& name) {
@@ -75,6 +77,8 @@ RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
     remedy.advice += " If it only checks the result, leave it out of the runs that you time.";
   if (first.when == HostBound::Function::When::before_kernels)
     remedy.advice += " If it makes the same data in each run, store that once and load it.";
+  if (first.when == HostBound::Function::When::importing)
+    remedy = {"Import less", "Import a large module only where it is needed, or do more work in one run."};
   return remedy;
 }
 

@@ -43,6 +43,16 @@ void store_prices(const std::filesystem::path& file, const Recording& probe) try
   return;  // They are measured again the next time.
 }
 
+/// As by another program on the same GPU. A processor's times always vary.
+bool was_disturbed(const DeviceInfo& device, const std::vector<Timings>& prices) {
+  const auto varies = [](Timings one) {
+    std::ranges::sort(one.by_clock);
+    const std::size_t count = one.by_clock.size();
+    return count > 3 && one.by_clock[count - 2] > 2 * one.by_clock[1];
+  };
+  return !device.is_processor() && 8 * std::ranges::count_if(prices, varies) > std::ssize(prices);
+}
+
 void add_prices(std::vector<Timings>& prices, const std::vector<Timings>& more, DeviceIndex device) {
   for (const Timings& timings : more) prices.emplace_back(timings).device = device;
 }
@@ -120,7 +130,8 @@ void PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop,
             [&] { return must_stop() ? Interruption::stop : Interruption::none; });
         if (!probe.complete()) continue;
         add_prices(found.timings, probe.timings, device);
-        store_prices(file_of_prices(uses_[device].device, kind), probe);
+        if (!was_disturbed(*same, probe.timings))
+          store_prices(file_of_prices(uses_[device].device, kind), probe);
       }
     }
   } catch (const Failure&) {

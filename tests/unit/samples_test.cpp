@@ -219,7 +219,12 @@ TEST(Samples, LoadingAndCleaningUpAreStartupAndNotOwnCode) {
   program.work("read", 1, 50 * ms);
   program.work("", 2, 30 * ms, Sample::State::loading);
   program.run_kernel(ms);
-  program.work("", 2, 100 * ms, Sample::State::ending);
+  program.call("clReleaseKernel");
+  program.pause(ms);
+  // The sampler has missed this call.
+  program.call("clReleaseContext");
+  program.work("", 2, 99 * ms, Sample::State::ending);
+  program.records().samples.back().length += ms;
   const Recording recording = program.finished();
   const Analysis analysis = analyse(recording);
   EXPECT_EQ(analysis.total.overall[Category::host], 50 * ms);
@@ -230,6 +235,20 @@ TEST(Samples, LoadingAndCleaningUpAreStartupAndNotOwnCode) {
   EXPECT_EQ(rows["loading the drivers"], 30 * ms);
   EXPECT_EQ(rows["cleaning up at exit"], 100 * ms);
   EXPECT_EQ(rows["your own code, from the start to here"], 50 * ms);
+}
+
+TEST(Samples, ImportingIsPartOfStartingUnlessItIsLong) {
+  const auto importing = [](Nanos length) {
+    SampledProgram program;
+    program.call_from({{"<module>", "solver.py", 3, false, "import numpy", 3},
+                       {"<module>", "/usr/lib/python3/dist-packages/numpy/__init__.py", 9, true}});
+    program.spend(length);
+    program.run_kernel(400 * ms);
+    return program.finished();
+  };
+  EXPECT_TRUE(finding_of(importing(600 * ms), "host-bound").is_null());
+  EXPECT_THAT(finding_of(importing(2 * second), "host-bound").at("message").get<std::string>(),
+              HasSubstr("83% is top level of solver.py (solver.py:3), importing modules."));
 }
 
 TEST(Samples, AProcessThatWaitsItsTurnIsNamed) {

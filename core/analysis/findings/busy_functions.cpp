@@ -53,8 +53,10 @@ std::vector<BusyFunction> busiest_functions(const Profile& analysis, const std::
   for (const Charge& one : charge_functions(analysis.sites, samples)) {
     if (functions.size() == most || fraction(one.times.all(), idle) < least_function_share_of_idle) break;
     // Only the stretches have the short waits that were missed.
-    Nanos& time = functions.emplace_back(in_whole_run(analysis, one.site(), work)).time;
-    time = std::max(time, one.times.all());
+    BusyFunction& function = functions.emplace_back(in_whole_run(analysis, one.site(), work));
+    function.time = std::max(function.time, one.times.all());
+    if (analysis.sites[one.callee].frame->function == "<module>")
+      function.when = BusyFunction::When::importing;
   }
   if (fraction(unplaced_system_time(samples), idle) >= least_function_share_of_idle)
     functions.push_back(in_whole_run(analysis, {}, work));

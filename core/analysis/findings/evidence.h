@@ -296,7 +296,7 @@ struct HostBound {
 
   /// One that has much of the idle time.
   struct Function {
-    enum class When : std::uint8_t { any, before_kernels, after_kernels };
+    enum class When : std::uint8_t { any, before_kernels, after_kernels, importing };
 
     SiteId site{};   ///< Its hottest line. None for time in the system whose place was not seen.
     Nanos time = 0;  ///< In the whole run.

@@ -220,7 +220,8 @@ std::optional<Finding> busy_within(const ProfiledRun& run, Interval place) {
                static_cast<Nanos>(least_named_share * static_cast<double>(run.analysis.total.span.length())));
   std::optional<Finding> found = idle_within(run, place, least_time, least_named_share);
   const auto* seen = found ? std::get_if<HostBound>(&found->evidence) : nullptr;
-  return seen != nullptr && seen->cause == HostBound::Cause::own_work && !seen->functions.empty()
+  return seen != nullptr && seen->cause == HostBound::Cause::own_work && !seen->functions.empty() &&
+                 seen->functions[0].when != HostBound::Function::When::importing
              ? found
              : std::nullopt;
 }

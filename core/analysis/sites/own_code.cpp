@@ -119,11 +119,14 @@ class GapCounter {
     Nanos counted = pause.length();
     for (; !gap.interludes.empty() && gap.interludes[0].activity.span.begin < until;
          gap.interludes = gap.interludes.subspan(1)) {
-      const Nanos length = std::min(overlap(gap.interludes[0].activity.span, pause).length(), counted);
-      if (gap.interludes[0].is_tracing())
+      const Interlude& one = gap.interludes[0];
+      const Nanos length = std::min(overlap(one.activity.span, pause).length(), counted);
+      if (one.is_tracing())
         gap.so_far.tracing = bounded_sum(gap.so_far.tracing, length);
       else
         counted -= length;
+      // The sampler can miss a program's very last calls, so its ending goes on after them.
+      if (!one.is_tracing() && one.activity.span.end > until) break;
     }
     return counted;
   }
