@@ -13,6 +13,14 @@ bool should_replace(const Experiment& experiment, const Experiment* holder) {
   return holder == nullptr || fraction(experiment.best_estimate(), holder->best_estimate()) < clear_ratio;
 }
 
+std::optional<Nanos> saving_in_program(const Inspection& inspection, Nanos before, Nanos after) {
+  const CapturedLaunch& launch = inspection.launch;
+  if (launch.all_launches_time == 0 || !launch.ran_on(inspection.device)) return std::nullopt;
+  // What the launch took beyond its replay, as for first touching its pages, no change was seen to shorten.
+  const double share = fraction(before - after, std::max(before, launch.time));
+  return std::llround(static_cast<double>(launch.all_launches_time) * std::min(share, 1.0));
+}
+
 KernelFinding finding_for(const Inspection& inspection, KernelFinding::Kind kind,
                           const Experiment& experiment) {
   const Nanos before = inspection.original()->best_estimate();
@@ -20,12 +28,78 @@ KernelFinding finding_for(const Inspection& inspection, KernelFinding::Kind kind
   finding.needs_resident_data = fraction(experiment.with_transfers, before) >= clear_ratio;
   const Nanos after = experiment.other_device && !finding.needs_resident_data ? experiment.with_transfers
                                                                               : experiment.best_estimate();
-  const CapturedLaunch& launch = inspection.launch;
-  // What the launch took beyond its replay, as for first touching its pages, no change was seen to shorten.
-  const double share = fraction(before - after, std::max(before, launch.time));
-  if (launch.all_launches_time > 0 && launch.ran_on(inspection.device))
-    finding.saving = std::llround(static_cast<double>(launch.all_launches_time) * share);
+  finding.saving = saving_in_program(inspection, before, after);
   return finding;
+}
+
+/// The change that would show whether it costs time. None if there is no such change.
+std::optional<KernelFinding::Kind> test_of(const KernelCause& cause) {
+  using enum KernelFinding::Kind;
+  if (cause.is_strided()) return swap;
+  if (cause.kind == KernelCause::Kind::double_precision) return single_constants;
+  return cause.kind == KernelCause::Kind::costly_math ? std::optional(relaxed_maths) : std::nullopt;
+}
+
+/// Whether that change removes the cause altogether, so that no gain from it refutes it.
+bool is_fair_test(const Inspection& inspection, const KernelCounts& counts, const KernelCause& cause) {
+  using enum CostlyOperation::Kind;
+  if (cause.kind == KernelCause::Kind::double_precision) return !counts.declares_doubles;
+  // Only a GPU's compiler then turns to the hardware's own functions.
+  if (cause.kind == KernelCause::Kind::costly_math) {
+    return cause.operation->kind == division ||
+           (cause.operation->kind != integer_division && !cause.operation->is_double &&
+            !inspection.device.is_processor());
+  }
+  // A swap spreads out what lay in a row, as in a transpose.
+  return cause.kind == KernelCause::Kind::swapped_indexes &&
+         std::ranges::none_of(counts.lines, [&](const CountedLine& line) {
+           return std::ranges::any_of(line.accesses, [&](const CountedAccess& one) {
+             return one.stride == one.bytes && 4 * one.distinct_bytes > cause.access->distinct_bytes;
+           });
+         });
+}
+
+KernelVerdict::Limit limit_of(const KernelCause& cause) {
+  using enum KernelVerdict::Limit;
+  if (cause.kind <= KernelCause::Kind::bank_conflicts) return memory;
+  return cause.kind <= KernelCause::Kind::double_precision ? arithmetic : too_little_work;
+}
+
+void add_causes(KernelVerdict& verdict, const Inspection& inspection, const KernelCounts& counts) {
+  using enum KernelVerdict::Limit;
+  constexpr double least_share = 0.25;
+  const Roofline& roofline = verdict.roofline.emplace(counts, inspection.limits, verdict.time);
+  const bool is_short = verdict.time < shortest_telling_launch;
+  double leading_share = 0;
+  for (const KernelCause& cause : find_causes(counts, inspection.limits, inspection.device,
+                                              inspection.launch.grid.global[1] > 1, verdict.time)) {
+    // The experiments were not made on an edited source.
+    const auto test = verdict.edited == nullptr ? test_of(cause) : std::nullopt;
+    const auto proof = std::ranges::find(verdict.findings, test, &KernelFinding::kind);
+    const bool is_refuted = test && std::ranges::any_of(inspection.experiments, [&](const Experiment& one) {
+                              return kind_of(one) == test && !one.change.local && !one.rejection &&
+                                     fraction(one.best_estimate(), verdict.time) > clear_ratio &&
+                                     is_fair_test(inspection, counts, cause);
+                            });
+    double share = cause.share;
+    if (proof != verdict.findings.end() &&
+        (test != KernelFinding::Kind::relaxed_maths || share >= least_share / 2)) {
+      proof->cause = cause;
+      share = 1 - fraction(proof->experiment->best_estimate(), verdict.time);
+    } else if (!is_refuted && share >= least_share && !is_short &&
+               (!roofline.is_near_limit() || cause.kind == KernelCause::Kind::double_precision)) {
+      const double left = cause.kind == KernelCause::Kind::double_precision ? 1 - share : roofline.share();
+      const auto least_time = static_cast<Nanos>(static_cast<double>(verdict.time) * (left > 0 ? left : 0));
+      verdict.findings.push_back({KernelFinding::Kind::counted, nullptr, cause,
+                                  saving_in_program(inspection, verdict.time, least_time)});
+    } else {
+      continue;
+    }
+    if (share > leading_share) std::tie(leading_share, verdict.limit) = std::pair(share, limit_of(cause));
+  }
+  if (is_short) verdict.limit = too_little_work;
+  if (roofline.is_near_limit())
+    verdict.limit = roofline.memory_share > roofline.arithmetic_share ? memory : arithmetic;
 }
 
 }  // namespace
@@ -76,9 +150,18 @@ KernelVerdict verdict_of(const Inspection& inspection) {
       *rival = finding_for(inspection, *kind, one);
     }
   }
-  std::ranges::stable_sort(verdict.findings, {}, [](const KernelFinding& one) {
-    return std::pair(one.needs_resident_data,
-                     std::max(one.experiment->best_estimate(), one.experiment->with_transfers));
+  const Experiment* counted = verdict.edited != nullptr ? verdict.edited : inspection.original();
+  if (counted != nullptr) verdict.time = counted->best_estimate();
+  if (counted != nullptr && inspection.counts && inspection.limits.gbps > 0 && inspection.limits.gflops > 0)
+    add_causes(verdict, inspection, *inspection.counts);
+  std::ranges::stable_sort(verdict.findings, {}, [&](const KernelFinding& one) {
+    // A gain that was only estimated counts for less.
+    const double left =
+        one.experiment != nullptr
+            ? fraction(std::max(one.experiment->best_estimate(), one.experiment->with_transfers),
+                       verdict.time)
+            : 1 - 0.75 * one.cause.value_or(KernelCause{}).share;
+    return std::pair(one.needs_resident_data, left);
   });
   return verdict;
 }

@@ -1,6 +1,7 @@
-// Which of an inspection's experiments are worth making in the program.
+// What limits an inspected kernel, and which changes are worth making in the program.
 #pragma once
 
+#include "core/analysis/kernel_causes.h"
 #include "core/model/inspection.h"
 
 namespace cltare {
@@ -15,12 +16,15 @@ struct KernelFinding {
     optimiser,
     single_constants,
     relaxed_maths,
-    other_device
+    other_device,
+    counted  ///< No experiment has tested it.
   };
 
   Kind kind = Kind::swap;
-  const Experiment* experiment = nullptr;
-  /// Over the whole program, if all the kernel's launches gain as much. None if that can't be known.
+  const Experiment* experiment = nullptr;  ///< Null if it is only counted.
+  std::optional<KernelCause> cause;
+  /// Over the whole program, if all the kernel's launches gain as much. None if that can't be known. Without
+  /// an experiment, it is the roofline's bound.
   std::optional<Nanos> saving;
   bool needs_resident_data = false;  ///< Its transfers would eat up the gain.
 };
@@ -30,10 +34,19 @@ constexpr std::string_view single_constants_option = "-cl-single-precision-const
 
 /// Borrows the inspection.
 struct KernelVerdict {
+  enum class Limit : std::uint8_t { memory, arithmetic, too_little_work, none };
+
+  Nanos time = 0;                    ///< Of the source that was counted.
+  std::optional<Roofline> roofline;  ///< None without counts, or without the device's limits.
+  Limit limit = Limit::none;
   std::vector<KernelFinding> findings;  ///< The largest gain first.
   const Experiment* best = nullptr;  ///< On the same device, and perhaps with several changes. Null if none.
   const Experiment* edited = nullptr;
 };
+
+constexpr auto words_of(KernelVerdict::Limit /*tag*/) {
+  return word_list("memory", "arithmetic", "too-little-work", "none");
+}
 
 /// None for several changes together, and for an edited source.
 std::optional<KernelFinding::Kind> kind_of(const Experiment& experiment);

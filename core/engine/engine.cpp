@@ -48,7 +48,7 @@ SplitTimes time_trial(const Plan& plan, Team& team) {
 
 bool has_same_inputs(const Plan& a, const Plan& b) {
   if (a.workload != b.workload || a.capture != b.capture || a.shares.size() != b.shares.size()) return false;
-  if (a.capture) return a.change.cleared == b.change.cleared;
+  if (a.capture) return a.change.cleared == b.change.cleared && a.log_bytes == b.log_bytes;
   return a.shape == b.shape && a.batch == b.batch && a.precision == b.precision;
 }
 

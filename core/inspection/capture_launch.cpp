@@ -40,7 +40,10 @@ using Words = SourceWords::Words;
   throw Failure(ErrorCode::nothing_recorded, message);
 }
 
-void add_trace(CapturedLaunch& launch, const Recording& recording, const Analysis& analysis) {
+/// Gives the file of the line that launched it, or nothing.
+std::filesystem::path add_trace(CapturedLaunch& launch, const Recording& recording,
+                                const Analysis& analysis) {
+  std::filesystem::path file;
   launch.command = format_command_line(*recording.program());
   launch.program_time = analysis.prediction.untraced;
   for (const Total& kernel : analysis.kernels) {
@@ -66,8 +69,10 @@ void add_trace(CapturedLaunch& launch, const Recording& recording, const Analysi
     launch.time = time;
     if (const DeviceIndex device = recording.device_of(call.queue); device != no_device)
       launch.device = recording.devices[device];
-    if (const Frame& frame = *analysis.sites[analysis.sites.of(call)].frame; frame.line > 0)
-      launch.site = fmt::format("{}:{}", split(frame.file, '/').back(), frame.line);
+    if (const Frame& frame = *analysis.sites[analysis.sites.of(call)].frame; frame.line > 0) {
+      file = frame.file;
+      launch.site = fmt::format("{}:{}", file.filename().string(), frame.line);
+    }
   }
   // Reading its memories has emptied the caches and let the device rest. Where the launches around it are all
   // alike, they tell better what it takes undisturbed.
@@ -75,6 +80,7 @@ void add_trace(CapturedLaunch& launch, const Recording& recording, const Analysi
   if (around.count >= 3 && 4 * around.upper_quartile <= 5 * around.lower_quartile &&
       around.median < launch.time)
     launch.time = around.median;
+  return file;
 }
 
 /// The bytes stay as the driver read them.
@@ -120,6 +126,29 @@ void describe_memories(Capture& capture, const std::vector<SourceWords::Paramete
     memory.may_hold_integers |= !memory.image && has_type(type, {"char", "uchar", "short", "ushort", "int",
                                                                  "uint", "long", "ulong", "unsigned"});
   }
+}
+
+/// Among the .cl files near where the program ran, or near the line that launched it.
+std::string file_with(std::string_view source, const std::vector<std::filesystem::path>& folders) {
+  namespace fs = std::filesystem;
+  constexpr int most_entries = 5000;
+  for (const fs::path& folder : folders) {
+    std::error_code error;
+    int entries = 0;
+    for (fs::recursive_directory_iterator one(folder, fs::directory_options::skip_permission_denied, error);
+         !error && one != end(one) && ++entries < most_entries; one.increment(error)) {
+      if (one.depth() >= 2 || one->path().filename().native().starts_with('.'))
+        one.disable_recursion_pending();
+      std::error_code ignored;
+      // A program may drop a file's carriage returns.
+      if (one->path().extension() != ".cl" || one->file_size(ignored) / 2 > source.size()) continue;
+      std::ostringstream bytes;
+      bytes << std::ifstream(one->path(), std::ios::binary).rdbuf();
+      if (trimmed(replaced(bytes.str(), "\r", "")) == trimmed(replaced(std::string(source), "\r", "")))
+        return one->path();
+    }
+  }
+  return "";
 }
 
 void add_source(Capture& capture) {
@@ -175,8 +204,11 @@ CaptureResult trace_and_save(const CaptureRequest& request, CaptureWriter& write
   const Analysis analysis = analyse(recording);
   if (!capture) reject_missing_launch(request, analysis);
   capture->launch.id = std::random_device()();
-  add_trace(capture->launch, recording, analysis);
+  const std::filesystem::path launcher = add_trace(capture->launch, recording, analysis);
   add_source(*capture);
+  if (capture->launch.has_source())
+    capture->launch.source_file =
+        file_with(capture->program.source, {capture->folder, launcher.parent_path()});
   writer.finish(*capture);
   return {capture->launch, outcome.exit_status};
 }

@@ -4,7 +4,9 @@
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/kernel_verdict.h"
+#include "core/counting/count_launch.h"
 #include "core/inspection/changes.h"
+#include "core/inspection/device_limits.h"
 #include "core/io/capture_file.h"
 #include "core/io/clock.h"
 #include "core/io/recording_file.h"
@@ -40,10 +42,13 @@ class Inspector {
     run_original();
     if (result_.original() != nullptr && !request_.edited_file.empty()) {
       try_edit();
-    } else if (is_checked(result_)) {
-      try_changes();
+      race_leaders();
+      count(result_.experiments.back());
+    } else if (result_.original() != nullptr) {
+      count(*result_.original());
+      if (is_checked(result_)) try_changes();
+      race_leaders();
     }
-    if (result_.original() != nullptr) race_leaders();
     result_.was_stopped = hooks_.should_stop();
     return std::move(result_);
   }
@@ -73,6 +78,29 @@ class Inspector {
       if (measure(probe, next_deadline()) && probe.agreement.match == Agreement::Match::same)
         result_.experiments[0].change = probe.change;
     }
+  }
+
+  /// Its time comes on top of that for the changes.
+  void count(const Experiment& subject) {
+    if (!result_.launch.has_source() || !subject.has_right_result()) return;
+    const Nanos begin = host_time();
+    const auto run = [&](const Plan& plan) {
+      Experiment counting;
+      if (!measure(counting, plan, host_time() + 10 * second + 10 * subject.time) && !counting.rejection)
+        counting.rejection = {ErrorCode::hang, "it took too long"};
+      return counting;
+    };
+    try {
+      result_.counts =
+          count_launch(file_.capture(), plan_for(subject), subject.time, run, hooks_.should_stop);
+      result_.limits = find_limits(result_.device, result_.counts->total(&CountedLine::double_flops) > 0,
+                                   session_, hooks_.should_stop);
+    } catch (const Failure& failure) {
+      result_.why_uncounted = hooks_.should_stop() ? "it was stopped" : failure.what();
+    }
+    const Nanos spent = host_time() - begin;
+    time_ = {time_.begin + spent, time_.end + spent};
+    report_progress();
   }
 
   void try_edit() {
@@ -198,7 +226,10 @@ class Inspector {
 
   /// None if it was rejected, or had not ended by the `deadline`.
   std::optional<Nanos> measure(Experiment& experiment, Nanos deadline) {
-    const Plan plan = plan_for(experiment);
+    return measure(experiment, plan_for(experiment), deadline);
+  }
+
+  std::optional<Nanos> measure(Experiment& experiment, const Plan& plan, Nanos deadline) {
     experiment.rejection = refusal_of(plan, listing_);
     if (experiment.rejection) return std::nullopt;
     Session& session =

@@ -24,8 +24,8 @@ struct InspectionHooks {
   std::function<bool()> should_stop;
 };
 
-/// Only the launch as it was, and an edited source, may overstep the time. The session stays warm for another
-/// edit. Throws Failure if the request can't be met, but not for what happens to a kernel.
+/// Only the launch as it was, an edited source and the counting may overstep the time. The session stays warm
+/// for another edit. Throws Failure if the request can't be met, but not for what happens to a kernel.
 Inspection inspect(const InspectionRequest& request, const std::vector<DeviceInfo>& listing, Session& session,
                    const InspectionHooks& hooks);
 

@@ -107,6 +107,14 @@ void check_times(const Inspection& inspection) {
     for (const Nanos time : {experiment.time, experiment.with_transfers}) check_time(time);
     std::ranges::for_each(experiment.finals, check_time);
   }
+  if (!inspection.counts) return;
+  for (const CountedLine& line : inspection.counts->lines) {
+    for (const CountedAccess& one : line.accesses)
+      wire::require(one.space <= CountedAccess::Space::image && one.kind <= CountedAccess::Kind::atomic,
+                    "an access is of no known kind");
+    for (const CostlyOperation& one : line.costly)
+      wire::require(one.kind <= CostlyOperation::Kind::power, "an operation is of no known kind");
+  }
 }
 
 std::string encode(const Batch& batch) {

@@ -96,7 +96,7 @@ void fields(Is<CapturedLaunch> auto& launch, auto&& field) {
   number_sides(field, 7, launch.offset);
   number(field, 10, launch.options, launch.line, launch.uses_groups, launch.command, launch.site);
   number(field, 15, launch.device, launch.number, launch.launches, launch.time, launch.all_launches_time);
-  number(field, 20, launch.program_time, launch.handles_nan);
+  number(field, 20, launch.program_time, launch.handles_nan, launch.source_file);
 }
 
 void fields(Is<ProgramText::Part> auto& part, auto&& field) {
@@ -134,9 +134,32 @@ void fields(Is<Experiment> auto& one, auto&& field) {
   number(field, 7, one.agreement, one.with_transfers);
 }
 
+void fields(Is<CountedAccess> auto& one, auto&& field) {
+  number(field, 1, one.text, one.space, one.kind, one.count, one.bytes, one.distinct_bytes, one.extent);
+  number(field, 8, one.stride, one.loop_stride, one.turns, one.waits_in_loop, one.neighbours, one.requests);
+  number(field, 14, one.sectors, one.least_sectors, one.cache_lines, one.addresses, one.bank_turns);
+  number(field, 19, one.used_by_item, one.used_by_group);
+}
+
+void fields(Is<CostlyOperation> auto& one, auto&& field) {
+  number(field, 1, one.text, one.kind, one.count, one.is_double);
+}
+
+void fields(Is<CountedLine> auto& line, auto&& field) {
+  number(field, 1, line.file, line.line, line.source, line.executions, line.flops, line.double_flops);
+  number(field, 7, line.costly, line.accesses, line.is_guard);
+}
+
+void fields(Is<KernelCounts> auto& counts, auto&& field) {
+  number(field, 1, counts.lines, counts.groups, counts.counted_groups, counts.group_items);
+  number(field, 5, counts.distinct_bytes, counts.idle_items, counts.idle_work, counts.declares_doubles);
+  number(field, 9, counts.uncounted_calls);
+}
+
 void fields(Is<Inspection> auto& inspection, auto&& field) {
   number(field, 1, inspection.launch, inspection.source, inspection.device, inspection.experiments);
-  number(field, 5, inspection.untried, inspection.was_stopped);
+  number(field, 5, inspection.untried, inspection.was_stopped, inspection.counts, inspection.why_uncounted);
+  number(field, 9, inspection.limits.gbps, inspection.limits.gflops, inspection.limits.double_gflops);
 }
 
 void fields(Is<Plan> auto& plan, auto&& field) {
@@ -145,7 +168,7 @@ void fields(Is<Plan> auto& plan, auto&& field) {
   number(field, 12, plan.kernel_file.source, plan.kernel_file.local_width, plan.kernel_file.local_height);
   number(field, 15, plan.beside_tuned, plan.checks_profiling_cost, plan.cores, plan.workload, plan.batch);
   number(field, 24, plan.is_split_auto, plan.standing_splits);  // Format 1 used 20 to 23.
-  number(field, 26, plan.capture, plan.change, plan.is_experiment);
+  number(field, 26, plan.capture, plan.change, plan.is_experiment, plan.log_bytes, plan.log_file);
 }
 
 void fields(Is<Split> auto& split, auto&& field) {

@@ -3,6 +3,7 @@
 
 #include "core/model/capture.h"
 #include "core/model/contender.h"
+#include "core/model/kernel_counts.h"
 
 namespace cltare {
 
@@ -26,6 +27,9 @@ struct Inspection {
   std::vector<Experiment> experiments;  ///< The first changes nothing.
   std::uint32_t untried = 0;
   bool was_stopped = false;
+  std::optional<KernelCounts> counts;  ///< Of the edited source, if one was tried.
+  std::string why_uncounted;           ///< A clause, or empty.
+  DeviceLimits limits;
 
   /// Null until it has run.
   [[nodiscard]] const Experiment* original() const {

@@ -99,6 +99,9 @@ struct Plan {
   std::optional<CapturedLaunch> capture;
   LaunchChange change;
   bool is_experiment = false;  ///< A result that differs is then an answer, and no error.
+  /// A source that counts gets that many zeros as one more argument, in front. They end up in this file.
+  std::uint64_t log_bytes = 0;
+  std::string log_file;
 
   /// Of all devices together.
   [[nodiscard]] std::int64_t rows() const { return shape.m * batch; }

@@ -9,23 +9,75 @@
 namespace cltare {
 namespace {
 
-std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict& verdict) {
+constexpr std::size_t most_report_lines = 40;
+
+std::size_t height_of(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
+const CountedLine* line_of(const KernelFinding& finding) {
+  return finding.cause ? finding.cause->line : nullptr;
+}
+
+/// Past `room` lines, a finding has only its heading.
+std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict& verdict, std::size_t room) {
   std::string text = "\nWhat to change\n";
   if (verdict.findings.empty()) text += "  " + wrapped(describe_lack_of_advice(inspection), 2);
   for (const KernelFinding& finding : verdict.findings) {
     const KernelAdvice words = advice_for(inspection, finding);
+    const std::string place = line_of(finding) != nullptr ? " at " + place_of(*line_of(finding)) : "";
     text += "  " + words.action + ": " + (finding.saving ? "saves " : "") + words.saving + " [" +
-            std::string(words.id) + "]\n    " + wrapped(words.evidence, 4) + "    " +
-            wrapped(trimmed("Remedy: " + words.advice + " " + words.condition), 4);
+            std::string(words.id) + "]" + place + "\n";
+    const std::string details = "    " + wrapped(words.evidence, 4) + "    " +
+                                wrapped(trimmed("Remedy: " + words.advice + " " + words.condition), 4);
+    if (&finding == verdict.findings.data() || height_of(text + details) <= room) text += details;
   }
   return text;
 }
 
-std::string experiments_text(const Inspection& inspection) {
-  constexpr std::size_t most = 12;
+/// The blamed lines and then the busiest, as far as they fit, in the source's order.
+std::string counted_lines_text(const Inspection& inspection, const KernelCounts& counts,
+                               const KernelVerdict& verdict, std::size_t room) {
+  constexpr std::size_t most_accesses = 4;
+  std::vector<const CountedLine*> lines;
+  for (const CountedLine& line : counts.lines) {
+    if (line.executions > 0) lines.push_back(&line);
+  }
+  std::ranges::stable_sort(lines, {}, [&](const CountedLine* line) {
+    const auto blamed = std::ranges::find(verdict.findings, line, line_of) - verdict.findings.begin();
+    return std::tuple(blamed, -line->executions.value_or(0) * (line->accesses.empty() ? 1 : 10));
+  });
+  std::size_t used = 0;
+  std::erase_if(lines, [&](const CountedLine* line) {
+    const bool is_first = used == 0;
+    used += 1 + std::min(line->accesses.size(), most_accesses);
+    return used > room && !is_first;
+  });
+  std::ranges::sort(lines);
+  std::vector<TableRow> rows{{"line", "", "runs", "", "neighbours", "bytes used"}};
+  for (const CountedLine* line : lines) {
+    rows.push_back({line->file == counts.lines[0].file ? std::to_string(line->line) : place_of(*line),
+                    shortened(printable(replaced(std::string(trimmed(line->source)), "\t", " ")), 52),
+                    format_tally(line->executions.value_or(0))});
+    std::vector<CountedAccess> accesses = line->accesses;
+    if (accesses.size() > most_accesses)
+      std::ranges::stable_sort(accesses, {},
+                               [&](const CountedAccess& one) { return used_share(one, inspection.device); });
+    for (const CountedAccess& one : std::span(accesses).first(std::min(accesses.size(), most_accesses))) {
+      rows.push_back({"", "  " + shortened(printable(one.text), 50), "", describe_kind(one),
+                      describe_pattern(one, inspection.device), describe_use(one, inspection.device)});
+    }
+  }
+  for (TableRow& row : rows) row.resize(6);
+  return "\nIts busiest lines. " + describe_sample(counts) + "\n" + format_table(rows, "rlrllr");
+}
+
+std::string experiments_text(const Inspection& inspection, std::size_t most) {
   std::vector<TableRow> rows;
+  bool has_original = false;
   for (const Experiment* one : ranked_experiments(inspection)) {
-    if (rows.size() >= most && one != inspection.original()) continue;
+    has_original = has_original || one == inspection.original();
+    if (rows.size() + (has_original ? 0 : 1) >= most && one != inspection.original()) continue;
     rows.push_back({shortened(name_of(*one), 44), one->rejection ? "" : format_duration(one->best_estimate()),
                     shortened(describe_result(*one), 50)});
   }
@@ -54,27 +106,85 @@ Json experiment_json(const Experiment& one) {
   return json;
 }
 
+Json access_json(const CountedAccess& one, const DeviceInfo& device) {
+  return {
+      {"text", one.text},
+      {"space", word(one.space)},
+      {"kind", word(one.kind)},
+      {"stride_bytes", or_null(one.stride)},
+      {"used_share", one.space <= CountedAccess::Space::constant ? Json(used_share(one, device)) : Json()},
+      {"count", one.count},
+      {"bytes_each", one.bytes},
+      {"distinct_bytes", one.distinct_bytes},
+      {"loop_stride_bytes", or_null(one.loop_stride)},
+      {"requests", one.requests},
+      {"sectors_per_request", one.space <= CountedAccess::Space::constant ? Json(one.sectors) : Json()},
+      {"bank_turns", one.space == CountedAccess::Space::local ? Json(one.bank_turns) : Json()}};
+}
+
+Json counts_json(const Inspection& inspection) {
+  const KernelVerdict verdict = verdict_of(inspection);
+  const KernelCounts counts = inspection.counts.value_or(KernelCounts{});
+  Json lines = Json::array();
+  double requested = 0;
+  for (const CountedLine& line : counts.lines) {
+    Json accesses = Json::array();
+    for (const CountedAccess& one : line.accesses) {
+      accesses.push_back(access_json(one, inspection.device));
+      requested += one.space != CountedAccess::Space::local ? one.requested_bytes() : 0;
+    }
+    lines.push_back({{"file", or_null(line.file)},
+                     {"line", line.line},
+                     {"source", line.source},
+                     {"executions", or_null(line.executions)},
+                     {"flops", line.flops},
+                     {"accesses", accesses}});
+  }
+  const auto if_counted = [&](const Json& value) { return inspection.counts ? value : Json(); };
+  return {{"bytes", if_counted(counts.distinct_bytes)},
+          {"requested_bytes", if_counted(requested)},
+          {"flops", if_counted(counts.total(&CountedLine::flops))},
+          {"peak_gbps", verdict.roofline ? Json(inspection.limits.gbps) : Json()},
+          {"peak_gflops", verdict.roofline ? Json(verdict.roofline->peak_gflops) : Json()},
+          {"limit", verdict.roofline ? Json(word(verdict.limit)) : Json()},
+          {"limit_share", verdict.roofline ? Json(verdict.roofline->share()) : Json()},
+          {"groups", if_counted(counts.groups)},
+          {"counted_groups", if_counted(counts.counted_groups)},
+          {"lines", if_counted(lines)}};
+}
+
+Json kernel_site_json(const CapturedLaunch& launch, const CountedLine* line) {
+  if (line != nullptr)
+    return {{"file", or_null(line->file)},
+            {"line", line->line},
+            {"function", launch.kernel},
+            {"source", trimmed(line->source)}};
+  return launch.line > 0 ? Json{{"file", or_null(launch.source_file)},
+                                {"line", launch.line},
+                                {"function", launch.kernel},
+                                {"source", nullptr}}
+                         : Json();
+}
+
 Json kernel_findings_json(const Inspection& inspection) {
-  const CapturedLaunch& launch = inspection.launch;
   Json list = Json::array();
   for (const KernelFinding& finding : verdict_of(inspection).findings) {
     const KernelAdvice words = advice_for(inspection, finding);
-    list.push_back({{"id", words.id},
-                    {"title", words.action},
-                    {"cost_ns", or_null(finding.saving)},
-                    {"saving_ns", or_null(finding.saving)},
-                    {"rank", list.size() + 1},
-                    {"message", words.evidence},
-                    {"advice", std::string(trimmed(words.advice + " " + words.condition))},
-                    {"remedy", words.remedy},
-                    {"basis", words.condition.empty() ? "measured" : "assumed"},
-                    {"condition", or_null(words.condition)},
-                    {"example", nullptr},
-                    {"evidence", experiment_json(*finding.experiment)},
-                    {"site", launch.line > 0
-                                 ? Json{{"file", nullptr}, {"line", launch.line}, {"function", launch.kernel}}
-                                 : Json()},
-                    {"within", nullptr}});
+    list.push_back(
+        {{"id", words.id},
+         {"title", words.action},
+         {"cost_ns", or_null(finding.saving)},
+         {"saving_ns", or_null(finding.saving)},
+         {"rank", list.size() + 1},
+         {"message", words.evidence},
+         {"advice", std::string(trimmed(words.advice + " " + words.condition))},
+         {"remedy", words.remedy},
+         {"basis", words.condition.empty() ? "measured" : "assumed"},
+         {"condition", or_null(words.condition)},
+         {"example", nullptr},
+         {"evidence", finding.experiment != nullptr ? experiment_json(*finding.experiment) : Json::object()},
+         {"site", kernel_site_json(inspection.launch, line_of(finding))},
+         {"within", nullptr}});
   }
   return list;
 }
@@ -100,11 +210,21 @@ std::string inspection_text(const Inspection& inspection) {
     rows.push_back({figure.caption, figure.value, figure.detail});
   text += format_table(rows, "lll");
   const KernelVerdict verdict = verdict_of(inspection);
-  if (inspection.original() != nullptr && verdict.edited == nullptr)
-    text += kernel_advice_text(inspection, verdict) + experiments_text(inspection);
-  const std::vector<std::string> notes = notes_on(inspection);
-  if (!notes.empty()) text += "\n";
-  for (const std::string& note : notes) text += wrapped("Note: " + note, 6);
+  std::string notes;
+  for (const std::string& note : notes_on(inspection))
+    notes += (notes.empty() ? "\n" : "") + wrapped("Note: " + note, 6);
+  // Each part leaves that many lines for its headings and for the parts after it.
+  const auto room = [&](std::size_t kept) {
+    return most_report_lines - std::min(height_of(text + notes) + kept, most_report_lines);
+  };
+  const bool has_tried = inspection.original() != nullptr && verdict.edited == nullptr;
+  if (has_tried || !verdict.findings.empty())
+    text += kernel_advice_text(inspection, verdict, room(inspection.counts ? 16 : 7));
+  if (inspection.counts)
+    text += counted_lines_text(inspection, *inspection.counts, verdict,
+                               std::min<std::size_t>(room(has_tried ? 9 : 3), 14));
+  if (has_tried) text += experiments_text(inspection, std::max<std::size_t>(room(3), 1));
+  text += notes;
   if (inspection.experiments.empty() && !inspection.was_stopped)
     text += "\nTo try changes on it: " + format_command_line({{"cltare", "inspect", launch.path}}) + "\n";
   return text;
@@ -142,6 +262,7 @@ std::string inspection_json(const Inspection& inspection, const Error* error) {
               {"untried", inspection.untried},
               {"findings", kernel_findings_json(inspection)},
               {"notes", notes_on(inspection)}};
+  report.update(counts_json(inspection));
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);
 }

@@ -55,7 +55,7 @@ KernelAdvice words_for_change(const Inspection& inspection, const KernelFinding&
               option +
                   "It lets the compiler assume that there is no NaN or infinity, in the program's other "
                   "kernels too."};
-    case other_device: break;
+    default: break;
   }
   const std::string name =
       short_name(experiment.other_device.value_or(DeviceInfo{}), {&inspection.device, 1});
@@ -97,7 +97,19 @@ KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
 }  // namespace
 
 KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& finding) {
+  KernelAdvice cause = finding.cause && inspection.counts
+                           ? advice_for_cause(inspection, *inspection.counts, *finding.cause)
+                           : KernelAdvice{};
+  if (finding.experiment == nullptr) {
+    cause.saving =
+        finding.saving ? "up to " + format_prediction(*finding.saving, *finding.saving) : "not measured";
+    return cause;
+  }
   KernelAdvice words = words_for_change(inspection, finding);
+  if (finding.cause) {
+    words.id = cause.id;
+    words.evidence = cause.evidence + " " + words.evidence;
+  }
   const Experiment& experiment = *finding.experiment;
   const std::string speed = compare_speed(inspection.original()->best_estimate(), experiment.best_estimate());
   const Agreement& agreement = experiment.agreement;
@@ -117,6 +129,20 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
   if (inspection.experiments.empty()) return "Nothing has been tried yet.";
   if (!is_checked(inspection))
     return "No change is advised, since none could be checked against your program's result.";
+  const KernelVerdict verdict = verdict_of(inspection);
+  if (verdict.roofline && verdict.roofline->is_near_limit()) {
+    return "Nothing to change: it is near this device's limit. Only " +
+           std::string(verdict.limit == KernelVerdict::Limit::memory ? "moving fewer bytes"
+                                                                     : "doing fewer operations") +
+           " would make it much faster.";
+  }
+  if (verdict.roofline && verdict.time < shortest_telling_launch)
+    return "This launch is too short to gain much. Give each launch more work, and make fewer.";
+  if (verdict.roofline) {
+    return "No change is clearly faster, and the counts show no single cause. Its time may go to integer "
+           "work, to "
+           "branches and barriers, or to steps that each wait for the one before.";
+  }
   if (inspection.experiments.size() == 1) return "No change was tried.";
   return "None of these changes is clearly faster. That doesn't say that the kernel's own code couldn't be.";
 }
@@ -173,6 +199,7 @@ std::vector<KeyFigure> key_figures(const Inspection& inspection, const Inspectio
   const KernelVerdict verdict = verdict_of(inspection);
   const Experiment* rival = edit != nullptr && edit->original() != nullptr ? edit->original() : original;
   if (verdict.edited != nullptr) figures.push_back(figure_of_edit(*verdict.edited, *rival));
+  if (verdict.roofline) figures.push_back(figure_of_limit(*verdict.roofline, verdict, inspection.limits));
   if (verdict.best != nullptr) {
     figures.push_back(figure_of_edit(*verdict.best, *original));
     figures.back().caption = "With the changes";
@@ -202,6 +229,13 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
         "The replay's time is not the program's. Caches, the device's clock and other work can differ, and "
         "the program's time is of one launch only.");
   }
+  if (!inspection.why_uncounted.empty())
+    notes.push_back("Its lines were not counted, since " + printable(inspection.why_uncounted) + ".");
+  if (inspection.counts && (inspection.limits.gbps == 0 || inspection.limits.gflops == 0))
+    notes.emplace_back("The device's limits could not be measured, so the counts were not judged.");
+  if (inspection.counts && !inspection.counts->uncounted_calls.empty())
+    notes.push_back("The counts leave out the work of " +
+                    printable(join(inspection.counts->uncounted_calls, ", ")) + ".");
   if (const Experiment* edited = verdict_of(inspection).edited) {
     if (!edited->rejection && !edited->has_right_result() && launch.grid.global[1] > 1 &&
         launch.grid.global[0] != launch.grid.global[1])

@@ -1,20 +1,9 @@
 // A capture and its inspection, put into words. All text is printable.
 #pragma once
 
-#include "core/analysis/kernel_verdict.h"
-#include "core/model/key_figure.h"
+#include "core/report/count_words.h"
 
 namespace cltare {
-
-struct KernelAdvice {
-  std::string_view id;
-  std::string_view remedy;
-  std::string action;
-  std::string evidence;
-  std::string advice;
-  std::string condition;  ///< Empty unless the remedy is assumed.
-  std::string saving;     ///< "about 1.4 s", or "2.10× as fast" where the program's gain is not known.
-};
 
 KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& finding);
 /// What to say where there is none.

@@ -1,13 +1,9 @@
 #include "core/tracing/price_check.h"
 
-#include <fmt/format.h>
-
-#include "core/io/recording_file.h"
 #include "core/model/operations.h"
-#include "core/model/user_folders.h"
-#include "core/model/version.h"
 #include "core/session/listing.h"
 #include "core/session/session.h"
+#include "core/session/stored_runs.h"
 #include "core/system/measuring.h"
 
 namespace cltare {
@@ -15,32 +11,8 @@ namespace {
 
 constexpr Nanos longest_silence = 10 * second;
 
-/// Empty without a home.
-std::filesystem::path file_of_prices(const DeviceInfo& device, Probe::Kind kind) {
-  const std::string key = fmt::format("{} {} {} {} {}", device.id, device.driver_version,
-                                      device.compute_units, static_cast<int>(kind), version());
-  if (cache_folder().empty()) return {};
-  return cache_folder() / "prices" / fmt::format("{:016x}.cltare", std::hash<std::string>{}(key));
-}
-
-/// Empty if there are none.
-std::vector<Timings> load_prices(const std::filesystem::path& file) try {
-  // The machine changes in other ways too, and one measurement can be unlucky.
-  constexpr std::chrono::days longest_kept{30};
-  if (std::filesystem::file_time_type::clock::now() - last_write_time(file) > longest_kept) return {};
-  const FileContent content = load_file(file);
-  const auto* probe = std::get_if<Recording>(&content);
-  return probe != nullptr && probe->complete() ? probe->timings : std::vector<Timings>{};
-} catch (const std::runtime_error&) {
-  return {};
-}
-
-void store_prices(const std::filesystem::path& file, const Recording& probe) try {
-  create_directories(file.parent_path());
-  std::filesystem::remove(file);
-  save_recording(file, probe);
-} catch (const std::runtime_error&) {
-  return;  // They are measured again the next time.
+std::string name_of_prices(Probe::Kind kind) {
+  return std::to_string(static_cast<int>(kind));
 }
 
 /// As by another program on the same GPU. A processor's times always vary.
@@ -96,9 +68,10 @@ std::vector<Timings> PriceCheck::take_stored() {
   std::vector<Timings> prices;
   for (DeviceIndex device = 0; device < uses_.size(); ++device) {
     for (const Probe::Kind kind : probes_for(uses_[device])) {
-      const std::vector<Timings> stored = load_prices(file_of_prices(uses_[device].device, kind));
-      if (!stored.empty()) uses_[device].priced.insert(kind);
-      add_prices(prices, stored, device);
+      const std::optional<Recording> stored = load_stored_run(uses_[device].device, name_of_prices(kind));
+      if (!stored || stored->timings.empty()) continue;
+      uses_[device].priced.insert(kind);
+      add_prices(prices, stored->timings, device);
     }
   }
   return prices;
@@ -131,7 +104,7 @@ void PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop,
         if (!probe.complete()) continue;
         add_prices(found.timings, probe.timings, device);
         if (!was_disturbed(*same, probe.timings))
-          store_prices(file_of_prices(uses_[device].device, kind), probe);
+          store_run(uses_[device].device, name_of_prices(kind), probe);
       }
     }
   } catch (const Failure&) {

@@ -2,6 +2,8 @@
 // every memory, and gives back those that the launch changes.
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "core/io/capture_file.h"
 #include "core/model/text.h"
 #include "core/workload/arrays.h"
@@ -34,7 +36,8 @@ bool must_give_same_bits(const Plan& plan) {
 
 class CapturedData final : public JobData {
  public:
-  explicit CapturedData(const Plan& plan) : file_(launch_of(plan).path), results_(plan.shares.size()) {
+  explicit CapturedData(const Plan& plan)
+      : file_(launch_of(plan).path), results_(plan.shares.size()), log_(2 * plan.log_bytes) {
     if (capture().launch != plan.capture) {
       throw Failure(ErrorCode::unreadable_file, "The file " + in_quotes(capture().launch.path) +
                                                     " holds another capture now. Open it again.");
@@ -49,11 +52,13 @@ class CapturedData final : public JobData {
       for (std::vector<Result>& own : results_)
         own.push_back({HostMemory(is_output(plan, index) ? input.size() : 0)});
     }
+    std::ranges::fill(log_.bytes(), std::byte{0});
   }
 
   [[nodiscard]] const Capture& capture() const { return file_.capture(); }
+  [[nodiscard]] const KernelArgument* log_argument() const { return &log_argument_; }
 
-  std::vector<HostArray> arrays_of(const Plan& /*plan*/, const Part& part) override {
+  std::vector<HostArray> arrays_of(const Plan& plan, const Part& part) override {
     std::vector<HostArray> arrays;
     for (Result& result : results_[part.position]) {
       const CapturedMemory& memory = memories()[arrays.size()];
@@ -61,6 +66,8 @@ class CapturedData final : public JobData {
       arrays.push_back({memory.name.c_str(), inputs_[arrays.size()].bytes(), output, memory.image,
                         output.empty() ? &result.stray_write : nullptr});
     }
+    if (plan.log_bytes > 0)
+      arrays.push_back({"the log", log_.bytes().first(plan.log_bytes), log_.bytes().last(plan.log_bytes)});
     return arrays;
   }
 
@@ -95,6 +102,11 @@ class CapturedData final : public JobData {
   Outcome conclude(const Plan& plan) override {
     using enum Agreement::Match;
     last_ = {};
+    if (plan.log_bytes > 0) {
+      std::ofstream(plan.log_file, std::ios::binary)
+          .write(reinterpret_cast<const char*>(log_.bytes().last(plan.log_bytes).data()),
+                 static_cast<std::streamsize>(plan.log_bytes));
+    }
     const Agreement found = std::exchange(agreement_, {});
     const bool is_right =
         found.match == same || (found.match == close && (found.varies || !must_give_same_bits(plan)));
@@ -164,6 +176,9 @@ class CapturedData final : public JobData {
   CaptureFile file_;
   std::vector<HostMemory> inputs_;
   std::vector<std::vector<Result>> results_;  ///< For each share, and in that for each memory.
+  HostMemory log_;                            ///< Its zeros, and then what was counted.
+  KernelArgument log_argument_{.kind = KernelArgument::Kind::memory,
+                               .memory = static_cast<std::uint32_t>(memories().size())};
   Comparison last_;
   Agreement agreement_;
 };
@@ -209,14 +224,15 @@ class CaptureWorkload final : public Workload {
 
   [[nodiscard]] std::function<void()> prepare(OpenclDevice& device, const Plan& plan, const Part& part,
                                               const JobData& data) const override {
-    const Capture& capture = dynamic_cast<const CapturedData&>(data).capture();
+    const auto& captured = dynamic_cast<const CapturedData&>(data);
+    const Capture& capture = captured.capture();
     const LaunchShape shape(capture.launch, plan.change);
     const bool is_shared = plan.shares.size() > 1;
     const bool is_in_parts = capture.launch.has_source() && (is_shared || device.info().may_drive_display);
     BuiltKernel& kernel =
         device.build(changed_program(capture, plan, shape.macros(is_in_parts)), capture.launch.kernel);
     std::vector<Argument> arguments;
-    arguments.reserve(capture.arguments.size());
+    if (plan.log_bytes > 0) arguments.emplace_back(captured.log_argument());
     for (const KernelArgument& argument : capture.arguments) arguments.emplace_back(&argument);
     if (!is_in_parts)
       return [=, &device, &kernel] { device.launch(kernel, shape.grid(), shape.offset(), arguments); };

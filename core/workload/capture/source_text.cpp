@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <filesystem>
 
 #include "core/model/error.h"
@@ -66,20 +67,6 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
   if (!line.starts_with('#')) return std::nullopt;
   line = trimmed(line.substr(1));
   return line.starts_with(name) ? std::optional(trimmed(line.substr(name.size()))) : std::nullopt;
-}
-
-/// Of each `-I dir` and `-Idir`, or likewise for another flag.
-std::vector<std::string> values_of_flag(std::string_view options, std::string_view flag) {
-  const std::vector<std::string> words = split_words(options).value_or(std::vector<std::string>{});
-  std::vector<std::string> values;
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    if (words[index] == flag && index + 1 < words.size()) {
-      values.push_back(words[++index]);
-    } else if (words[index].starts_with(flag)) {
-      values.push_back(words[index].substr(flag.size()));
-    }
-  }
-  return values;
 }
 
 std::string line_mark(std::size_t line, const std::string& path) {
@@ -161,6 +148,54 @@ int nesting(std::string_view token, std::string_view opens, std::string_view clo
 std::string with_includes(const ProgramText::Part& part, const std::string& path, const std::string& folder,
                           const FileLookup& lookup) {
   return Includer(part.options, folder, lookup).expand(part.source, path);
+}
+
+std::vector<std::string> values_of_flag(std::string_view options, std::string_view flag) {
+  const std::vector<std::string> words = split_words(options).value_or(std::vector<std::string>{});
+  std::vector<std::string> values;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == flag && index + 1 < words.size()) {
+      values.push_back(words[++index]);
+    } else if (words[index].starts_with(flag)) {
+      values.push_back(words[index].substr(flag.size()));
+    }
+  }
+  return values;
+}
+
+std::set<std::string> macros_from_outside(std::string_view source, std::string_view options) {
+  std::set<std::string> tested;
+  std::set<std::string> defined{"defined"};
+  for (const std::string& macro : values_of_flag(options, "-D"))
+    defined.insert(macro.substr(0, macro.find_first_of("=(")));
+  const std::string plain = replaced(replaced(without_comments(source), "\r", ""), "\\\n", " ");
+  for (const std::string_view line : split(plain, '\n')) {
+    const std::vector<std::string> tokens =
+        trimmed(line).starts_with('#') ? tokens_in(line) : std::vector<std::string>{};
+    if (tokens.size() < 3) continue;
+    if (tokens[1] == "define") defined.insert(tokens[2]);
+    if (!tokens[1].starts_with("if") && !tokens[1].starts_with("elif")) continue;
+    std::ranges::copy_if(std::span(tokens).subspan(2), std::inserter(tested, tested.end()),
+                         [](const std::string& one) { return is_word_character(one[0]) && one[0] > '9'; });
+  }
+  std::erase_if(tested, [&](const std::string& one) { return defined.contains(one); });
+  return tested;
+}
+
+std::map<std::string, std::map<std::uint32_t, std::string_view>> numbered_lines(std::string_view source) {
+  std::map<std::string, std::map<std::uint32_t, std::string_view>> files;
+  auto* file = &files[""];
+  std::uint32_t number = 1;
+  for (const std::string_view line : split(source, '\n')) {
+    const auto words = split_words(directive(line, "line").value_or("")).value_or(std::vector<std::string>{});
+    if (words.empty()) {
+      file->emplace(number++, line.substr(0, line.find('\r')));
+      continue;
+    }
+    std::from_chars(words[0].data(), words[0].data() + words[0].size(), number);
+    if (words.size() > 1) file = &files[words[1] == "<source>" ? "" : words[1]];
+  }
+  return files;
 }
 
 FileLookup stored_files(const Capture& capture) {

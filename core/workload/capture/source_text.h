@@ -24,6 +24,15 @@ FileLookup stored_files(const Capture& capture);
 /// Sets `#line 1` for that file.
 std::string first_line_of(const std::string& path);
 
+/// Of each `-I dir` and `-Idir`, or likewise for another flag.
+std::vector<std::string> values_of_flag(std::string_view options, std::string_view flag);
+
+/// Those that its conditions test, and that neither it nor the options define.
+std::set<std::string> macros_from_outside(std::string_view source, std::string_view options);
+
+/// Its lines by file and number, as its `#line` marks give them. Its own have no file.
+std::map<std::string, std::map<std::uint32_t, std::string_view>> numbered_lines(std::string_view source);
+
 class SourceWords {
  public:
   using Words = std::set<std::string, std::less<>>;

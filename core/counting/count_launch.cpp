@@ -1,0 +1,84 @@
+#include "core/counting/count_launch.h"
+
+#include <fstream>
+
+#include "core/counting/count_log.h"
+#include "core/model/text.h"
+#include "core/system/scratch_folder.h"
+#include "core/workload/capture/source_text.h"
+
+namespace cltare {
+namespace {
+
+/// A counted work-item takes many times as long, so of a slow launch only this much is counted.
+constexpr Nanos counted_time = 50 * millisecond;
+
+/// The compiler's log can have warnings first.
+std::string first_error(const std::string& message) {
+  const std::vector<std::string_view> lines = split(message, '\n');
+  const auto found = std::ranges::find_if(
+      lines, [](std::string_view line) { return line.find("error:") != std::string::npos; });
+  return printable(found != lines.end() ? *found : lines.front());
+}
+
+void add_text(KernelCounts& counts, const std::string& source, const std::string& own_file) {
+  constexpr std::size_t longest_line = 240;
+  std::map<std::string, std::map<std::uint32_t, std::string_view>> texts = numbered_lines(source);
+  for (CountedLine& line : counts.lines) {
+    line.source = texts[line.file][line.line].substr(0, longest_line);
+    if (line.file.empty()) line.file = own_file;
+  }
+}
+
+}  // namespace
+
+KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, const PlanRunner& run,
+                          const std::function<bool()>& should_stop) {
+  const DeviceInfo& device = job.shares[0].device;
+  const std::string& options = capture.program.options;
+  const ProgramText::Part part{
+      job.kernel == Kernel::file
+          ? job.kernel_file.source
+          : with_includes({capture.program.source, options}, "", capture.folder, stored_files(capture)),
+      options};
+  const ScratchFolder scratch;
+  Plan plan = job;
+  plan.kernel = Kernel::file;
+  plan.change.optimises = true;
+  plan.change.added_options = "-w";
+  plan.repeat = 0;
+  plan.log_file = scratch.path() / "log";
+  CompilerMacros macros = guess_macros(part.source, options, device);
+  // A compiler may stop at its first errors, so it can take a few builds to learn all its macros.
+  for (int builds_left = 3;; --builds_left) {
+    const RewrittenKernel kernel = rewrite_to_count(
+        parse_with_clang(part, capture.folder, device, macros, should_stop), capture.launch.kernel);
+    const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
+    plan.kernel_file.source = macro_checks(macros);
+    // The options' macros are expanded already.
+    for (const std::string& macro : values_of_flag(options, "-D"))
+      plan.kernel_file.source += "#undef " + macro.substr(0, macro.find_first_of("=(")) + "\n";
+    plan.kernel_file.source += layout.prelude + kernel.source;
+    if (plan.kernel_file.source.size() > std::size_t{3} << 20)
+      throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than 3 MiB");
+    std::vector<std::uint64_t> log(layout.slots());
+    plan.log_bytes = std::span(log).size_bytes();
+    const Experiment outcome = run(plan);
+    if (outcome.rejection && builds_left > 0 && correct_macros(macros, outcome.rejection->message)) continue;
+    if (outcome.rejection)
+      throw Failure(ErrorCode::build_failed,
+                    "the rewritten kernel failed: " + first_error(outcome.rejection->message));
+    if (!outcome.has_right_result()) {
+      throw Failure(ErrorCode::wrong_result, "the rewritten kernel's result is not your program's: " +
+                                                 printable(outcome.agreement.difference));
+    }
+    if (!std::ifstream(plan.log_file, std::ios::binary)
+             .read(reinterpret_cast<char*>(log.data()), static_cast<std::streamsize>(plan.log_bytes)))
+      throw Failure(ErrorCode::write_failed, "the log could not be written to " + in_quotes(plan.log_file));
+    KernelCounts counts = read_log(log, layout, kernel, capture.launch);
+    add_text(counts, part.source, capture.launch.source_file);
+    return counts;
+  }
+}
+
+}  // namespace cltare

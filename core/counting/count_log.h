@@ -1,0 +1,33 @@
+// Which work-groups a rewritten kernel counts, and what their log says.
+#pragma once
+
+#include <span>
+
+#include "core/counting/rewriter.h"
+
+namespace cltare {
+
+/// Where the driver chooses the local size, the groups are only cltare's way to tell neighbours.
+struct LogLayout {
+  /// It counts at most that `share` of the groups. Throws Failure, with a clause, if one is too large.
+  LogLayout(const CapturedLaunch& launch, const RewrittenKernel& kernel, double share);
+
+  [[nodiscard]] std::size_t counted_groups() const { return (all_groups - 1) / span + 1; }
+  [[nodiscard]] std::size_t slots() const { return counted_groups() * group_items * row_slots; }
+  /// How many groups that counted one stands for.
+  [[nodiscard]] double weight(std::size_t counted) const {
+    return static_cast<double>(std::min(span, all_groups - counted * span));
+  }
+
+  std::string prelude;  ///< To go in front of the rewritten source.
+  std::size_t row_slots = 0;
+  std::size_t group_items = 1;
+  std::size_t all_groups = 1;
+  std::size_t span = 1;
+};
+
+/// The lines get no text.
+KernelCounts read_log(std::span<const std::uint64_t> log, const LogLayout& layout,
+                      const RewrittenKernel& kernel, const CapturedLaunch& launch);
+
+}  // namespace cltare

@@ -1,0 +1,396 @@
+#include "core/counting/rewriter.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/counting/built_ins.h"
+#include "core/counting/syntax.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+namespace cltare {
+namespace {
+
+using syntax::children;
+using syntax::field;
+using syntax::kind;
+using syntax::Node;
+using Space = CountedAccess::Space;
+using AccessKind = CountedAccess::Kind;
+
+/// Of an object of that type. None for private memory. A generic pointer may point to global memory.
+std::optional<Space> space_of(std::string_view type) {
+  // What follows the last star is about the pointer itself.
+  type.remove_prefix(type.rfind('*') + 1);
+  const auto has = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
+  if (has("__global") || has("__generic")) return Space::global;
+  if (has("__constant")) return Space::constant;
+  return has("__local") ? std::optional(Space::local) : std::nullopt;
+}
+
+std::string_view pointee_of(const Node& pointer) {
+  const std::string_view type = syntax::plain_type(pointer);
+  return type.substr(0, type.rfind('*'));
+}
+
+/// As it was before the compiler fitted it to a parameter.
+const Node& as_passed(const Node& pointer) {
+  const std::string_view cast = kind(pointer) == "ImplicitCastExpr" ? field(pointer, "castKind") : "";
+  const bool is_fitted = cast == "NoOp" || cast == "BitCast" || cast == "AddressSpaceConversion";
+  return is_fitted ? as_passed(children(pointer)[0]) : pointer;
+}
+
+const Node* body_of(const Node& function) {
+  const auto found = std::ranges::find(children(function), "CompoundStmt", kind);
+  return found != children(function).end() ? &*found : nullptr;
+}
+
+class Rewriter {
+ public:
+  explicit Rewriter(const ParsedSource& parsed) : parsed_(parsed) {
+    for (const Node& one : children(parsed.tree)) {
+      if (kind(one) == "FunctionDecl" && !syntax::is_in_clangs_header(one))
+        declarations_[std::string(field(one, "name"))].push_back(&one);
+    }
+  }
+
+  RewrittenKernel rewrite(const std::string& kernel) && {
+    if (!is_defined(kernel))
+      throw Failure(ErrorCode::build_failed, "clang finds no kernel " + in_quotes(kernel) + " in the source");
+    reached_ = {kernel};
+    for (std::size_t index = 0; index < reached_.size(); ++index) {
+      for (const Node* declaration : declarations_[reached_[index]]) add_function(*declaration, index == 0);
+    }
+    for (const auto& [name, declarations] : declarations_) {
+      if (std::ranges::count(reached_, name) > 0) continue;
+      for (const Node* declaration : declarations) pass_no_row(*declaration);
+    }
+    // At one offset, an outer opening was inserted before an inner one, and an inner closing before an outer.
+    std::ranges::stable_sort(edits_, {}, &Edit::offset);
+    std::size_t done = 0;
+    for (const Edit& edit : edits_) {
+      result_.source += parsed_.text.substr(done, edit.offset - done) + edit.text;
+      done = edit.offset + edit.erased;
+    }
+    result_.source += parsed_.text.substr(done);
+    return std::move(result_);
+  }
+
+ private:
+  struct Edit {
+    std::size_t offset = 0;
+    std::string text;
+    std::size_t erased = 0;
+  };
+
+  [[nodiscard]] bool is_defined(const std::string& name) const {
+    const auto found = declarations_.find(name);
+    return found != declarations_.end() &&
+           std::ranges::any_of(found->second, [](const Node* one) { return body_of(*one) != nullptr; });
+  }
+
+  [[nodiscard]] std::size_t end_of(const Node& node) const { return syntax::end_of(node, parsed_.text); }
+  [[nodiscard]] const SourcePlace& place_of(const Node& node) const {
+    return parsed_.place_at(syntax::begin_of(node));
+  }
+
+  [[nodiscard]] std::string text_of(const Node& node) const {
+    constexpr std::size_t longest = 160;
+    std::string text;
+    for (std::size_t at = syntax::begin_of(node); at < end_of(node) && text.size() < longest; ++at) {
+      const bool is_space = parsed_.text[at] <= ' ' && parsed_.text[at] >= 0;
+      if (!is_space || !text.ends_with(' ')) text += is_space ? ' ' : parsed_.text[at];
+    }
+    return text;
+  }
+
+  void open(const Node& node, std::string text) {
+    edits_.push_back({syntax::begin_of(node), std::move(text)});
+  }
+  void close(const Node& node, std::string text) { edits_.push_back({end_of(node), std::move(text)}); }
+  std::size_t take_slots(std::size_t count) {
+    return std::exchange(result_.row_slots, result_.row_slots + count);
+  }
+  static std::string counting(std::size_t slot) { return fmt::format("cltare_count(cltare_row, {})", slot); }
+
+  /// In the list that opens after that offset.
+  void put_first(std::size_t offset, const std::string& text, bool is_alone) {
+    const std::size_t first = parsed_.text.find('(', offset) + 1;
+    // A lone `void` goes.
+    edits_.push_back(
+        {first, is_alone ? text : text + ", ", is_alone ? parsed_.text.find(')', first) - first : 0});
+  }
+
+  void add_function(const Node& function, bool is_kernel) {
+    put_first(syntax::name_offset_of(function), "global ulong* cltare_row",
+              std::ranges::count(children(function), "ParmVarDecl", kind) == 0);
+    const Node* body = body_of(function);
+    if (body == nullptr) return;
+    result_.functions.push_back({place_of(function), parsed_.place_at(end_of(*body) - 1)});
+    if (is_kernel) {
+      edits_.push_back({syntax::begin_of(*body) + 1,
+                        "cltare_row = cltare_own_row(cltare_row); " + counting(take_slots(1)) + ";"});
+    }
+    is_in_kernel_ = is_kernel;
+    add_block(*body);
+  }
+
+  /// The source's other kernels still have to build.
+  void pass_no_row(const Node& node) {
+    if (kind(node) == "CallExpr" && std::ranges::count(reached_, syntax::callee_of(node)) > 0)
+      put_first(end_of(children(node)[0]), "0", children(node).size() == 1);
+    for (const Node& child : children(node)) pass_no_row(child);
+  }
+
+  static bool is_labelled(const Node& node) {
+    return kind(node) == "CaseStmt" || kind(node) == "DefaultStmt" || kind(node) == "LabelStmt";
+  }
+
+  void add_block(const Node& block) {
+    std::optional<std::size_t> slot;
+    for (const Node& one : children(block)) {
+      if (is_labelled(one) || kind(one) == "CompoundStmt") {
+        add_branch(one);
+      } else {
+        if (!slot) open(one, counting(slot.emplace(take_slots(1))) + ";");
+        add_statement(one, *slot);
+      }
+      if (kind(one).ends_with("Stmt") && kind(one) != "DeclStmt") slot.reset();
+    }
+  }
+
+  /// A statement that has no braces round it, so that nothing can simply go before it.
+  void add_branch(const Node& node) {
+    if (kind(node) == "CompoundStmt") {
+      add_block(node);
+    } else if (is_labelled(node)) {
+      add_branch(children(node).back());
+    } else {
+      const std::size_t slot = take_slots(1);
+      open(node, " if (" + counting(slot) + ", 0) {} else ");
+      add_statement(node, slot);
+    }
+  }
+
+  void add_statement(const Node& node, std::size_t slot) {
+    const std::span parts = children(node);
+    const std::string_view what = kind(node);
+    if (what == "IfStmt" && is_in_kernel_) open_guards_.push_back(result_.statements.size());
+    if (what != "NullStmt") result_.statements.push_back({place_of(node), slot});
+    if (what == "IfStmt" || what == "SwitchStmt") {
+      add_expression(parts[0], slot);
+      for (const Node& branch : parts.subspan(1)) add_branch(branch);
+    } else if (what == "ForStmt" || what == "WhileStmt" || what == "DoStmt") {
+      const Node& body = what == "DoStmt" ? parts.front() : parts.back();
+      const auto [first_access, barriers] = std::pair(result_.accesses.size(), barriers_);
+      for (const Node& part : parts) {
+        if (&part == &body) {
+          add_branch(part);
+        } else if (what == "ForStmt" && &part == parts.data()) {
+          add_expression(part, slot);
+        } else {
+          add_conditional(part);
+        }
+      }
+      for (auto& one : std::span(result_.accesses).subspan(first_access))
+        one.counted.waits_in_loop = one.counted.waits_in_loop || barriers_ > barriers;
+    } else if (what == "AttributedStmt") {
+      add_statement(parts.back(), slot);
+    } else {
+      add_expression(node, slot);
+    }
+  }
+
+  /// One that runs more or less often than its statement. It needs a counter only if it has operations.
+  void add_conditional(const Node& node) {
+    if (node.empty()) return;
+    const std::size_t opening = edits_.size();
+    open(node, "");
+    constexpr std::size_t undecided = SIZE_MAX;
+    const std::size_t first = result_.operations.size();
+    add_expression(node, undecided);
+    for (RewrittenKernel::Operation& one : std::span(result_.operations).subspan(first)) {
+      if (one.slot != undecided) continue;
+      if (edits_[opening].text.empty()) {
+        edits_[opening].text = "(" + counting(take_slots(1)) + ", ";
+        close(node, ")");
+      }
+      one.slot = result_.row_slots - 1;
+    }
+  }
+
+  void add_expression(const Node& node, std::size_t slot) {
+    const std::string_view what = kind(node);
+    const std::string_view sign = field(node, "opcode");
+    const std::span parts = children(node);
+    if (what == "CompoundStmt") return add_block(node);
+    if (what == "CallExpr") return add_call(node, slot);
+    if (what == "UnaryExprOrTypeTraitExpr" || what == "ConstantExpr") return pass_no_row(node);
+    if (what == "VarDecl" && space_of(syntax::plain_type(node)) == Space::constant) return;
+    if (what == "VarDecl" || what == "MemberExpr" || what == "ArraySubscriptExpr" || what == "DeclRefExpr")
+      result_.declares_doubles |= syntax::arithmetic_of(syntax::plain_type(node)).is_double;
+    add_operator(node, slot);
+    std::optional<AccessKind> access;
+    if (field(node, "castKind") == "LValueToRValue") access = AccessKind::read;
+    if (sign == "=") access = AccessKind::write;
+    if (what == "CompoundAssignOperator" || sign == "++" || sign == "--") access = AccessKind::read_write;
+    // With vectors, these work out both sides.
+    const bool is_choice = (what == "ConditionalOperator" || sign == "&&" || sign == "||") &&
+                           syntax::arithmetic_of(syntax::plain_type(parts[0])).lanes == 1;
+    for (const Node& part : parts) {
+      if (&part == parts.data() && access) {
+        add_lvalue(part, *access, slot);
+      } else if (&part != parts.data() && is_choice) {
+        add_conditional(part);
+      } else {
+        add_expression(part, slot);
+      }
+    }
+  }
+
+  void add_operator(const Node& node, std::size_t slot) {
+    std::string_view sign = field(node, "opcode");
+    const bool is_compound = kind(node) == "CompoundAssignOperator";
+    if (is_compound) sign.remove_suffix(1);
+    if (children(node).size() != 2 || sign.size() != 1 || sign.find_first_of("+-*/%") != 0) return;
+    const auto type =
+        syntax::arithmetic_of(syntax::plain_type(node, is_compound ? "computeResultType" : "type"));
+    const bool divides = (sign == "/" || sign == "%") && !syntax::is_literal(children(node)[1]);
+    if ((!type.is_floating && !divides) || syntax::is_literal(node)) return;
+    using enum CostlyOperation::Kind;
+    add_operation(node, slot, type, type.is_floating ? 1 : 0,
+                  divides ? std::optional(type.is_floating ? division : integer_division) : std::nullopt);
+  }
+
+  void add_operation(const Node& node, std::size_t slot, const syntax::Arithmetic& type, int flops,
+                     std::optional<CostlyOperation::Kind> cost) {
+    RewrittenKernel::Operation one{place_of(node), slot, flops * type.lanes, type.is_double};
+    if (cost) one.costly = {text_of(node), *cost, static_cast<double>(type.lanes), type.is_double};
+    result_.operations.push_back(one);
+  }
+
+  /// Gives the start of a call that logs it.
+  std::string start_log(const Node& shown, std::string_view function, std::string_view type, AccessKind how,
+                        const std::string& image = {}) {
+    const std::size_t slot = take_slots(slots_per_access);
+    const Space space = image.empty() ? space_of(type).value_or(Space::global) : Space::image;
+    result_.accesses.push_back({place_of(shown), slot, {text_of(shown), space, how}, image});
+    if (how != AccessKind::read && space != Space::local) confirm_guards();
+    return fmt::format("cltare_{}{}(cltare_row, {}, ",
+                       type.find("__generic") != std::string_view::npos ? "generic_" : "", function, slot);
+  }
+
+  void confirm_guards() {
+    for (const std::size_t index : std::exchange(open_guards_, {})) result_.statements[index].is_guard = true;
+  }
+
+  void add_lvalue(const Node& whole, AccessKind how, std::size_t slot) {
+    // A vector's components have no address, so the vector's is taken.
+    const Node* object = &whole;
+    const auto is_component = [](const Node& one) {
+      return kind(one) == "ExtVectorElementExpr" ||
+             (kind(one) == "ArraySubscriptExpr" &&
+              syntax::arithmetic_of(syntax::plain_type(children(one)[0])).lanes > 1);
+    };
+    std::vector<const Node*> indexes;
+    for (; kind(*object) == "ParenExpr" || is_component(*object); object = children(*object).data()) {
+      if (children(*object).size() > 1) indexes.push_back(&children(*object)[1]);
+    }
+    const bool is_through_arrow = field(*object, "valueCategory") != "lvalue";
+    const std::string_view type = is_through_arrow ? pointee_of(*object) : syntax::plain_type(*object);
+    // A constant that has a name is compiled in.
+    if (!space_of(type) || (kind(*object) == "DeclRefExpr" && space_of(type) == Space::constant))
+      return add_expression(whole, slot);
+    const std::string pointer = syntax::written_type(*object) + (is_through_arrow ? "" : "*");
+    const std::string text = text_of(whole);
+    const std::size_t lane = kind(whole) == "ExtVectorElementExpr" && children(whole).data() == object
+                                 ? lane_of(text.substr(text.find_last_of(".>") + 1))
+                                 : std::string_view::npos;
+    const std::string size =
+        lane != std::string_view::npos
+            ? fmt::format("{} * sizeof((*({})0).s0), sizeof((*({})0).s0)", lane, pointer, pointer)
+            : fmt::format("0, sizeof(*({})0)", pointer);
+    open(*object, fmt::format("({}({}){}{}, (size_t){}(", is_through_arrow ? "" : "*", pointer,
+                              start_log(whole, "access", type, how), size, is_through_arrow ? "" : "&"));
+    add_expression(*object, slot);
+    close(*object, ")))");
+    for (const Node* index : indexes) add_expression(*index, slot);
+  }
+
+  /// Of a single component, such as "y" or "s7".
+  static std::size_t lane_of(const std::string& name) {
+    if (name.size() == 1)
+      return std::min(std::string_view("xyzw").find(name), std::string_view("rgba").find(name));
+    return name.size() == 2 && lower_case(name)[0] == 's'
+               ? std::string_view("0123456789abcdef").find(lower_case(name)[1])
+               : std::string_view::npos;
+  }
+
+  void add_call(const Node& call, std::size_t slot) {
+    const std::string name = syntax::callee_of(call);
+    const std::span arguments = children(call).subspan(1);
+    // What goes before and after some of the arguments.
+    std::map<const Node*, std::pair<std::string, std::string>> wraps;
+    const auto vector = vector_access_of(name);
+    barriers_ += name.ends_with("barrier") ? 1 : 0;
+    if (is_defined(name)) {
+      if (std::ranges::count(reached_, name) == 0) reached_.push_back(name);
+      put_first(end_of(children(call)[0]), "cltare_row", arguments.empty());
+      confirm_guards();
+    } else if (declarations_.contains(name) || name.starts_with("async_work_group")) {
+      if (std::ranges::count(result_.uncounted_calls, name) == 0) result_.uncounted_calls.push_back(name);
+    } else if (vector && space_of(pointee_of(as_passed(arguments.back())))) {
+      const Node& pointer = as_passed(arguments.back());
+      const std::string type = syntax::written_type(pointer);
+      const std::string element = vector->is_half ? "2" : "sizeof(*(" + type + ")0)";
+      const std::string log = start_log(call, "indexed", pointee_of(pointer),
+                                        vector->is_store ? AccessKind::write : AccessKind::read);
+      wraps[&arguments[arguments.size() - 2]] = {fmt::format("0, ({}){}{} * {}, {} * {}, ", type, log,
+                                                             vector->pitch, element, vector->lanes, element),
+                                                 ""};
+      wraps[&arguments.back()] = {"(size_t)(", "))"};
+    } else if (is_atomic(name) && space_of(pointee_of(as_passed(arguments[0])))) {
+      const Node& pointer = as_passed(arguments[0]);
+      const std::string type = syntax::written_type(pointer);
+      const std::string log = start_log(call, "access", pointee_of(pointer), AccessKind::atomic);
+      wraps[arguments.data()] = {fmt::format("({0}){1}0, sizeof(*({0})0), (size_t)(", type, log), "))"};
+    } else if (name.starts_with("read_image") || name.starts_with("write_image")) {
+      const Node& place =
+          arguments[syntax::plain_type(arguments[1]).find("sampler") != std::string_view::npos ? 2 : 1];
+      const auto type = syntax::arithmetic_of(syntax::plain_type(place));
+      const std::string function = fmt::format("pixel_{}{}", type.is_floating ? "float" : "int",
+                                               type.lanes > 1 ? std::to_string(type.lanes) : "");
+      const AccessKind how = name.starts_with("read") ? AccessKind::read : AccessKind::write;
+      wraps[&place] = {start_log(call, function, "", how, text_of(arguments[0])), ")"};
+    } else if (flops_of(name) > 0 && !arguments.empty()) {
+      const auto type = syntax::arithmetic_of(syntax::plain_type(arguments[0]));
+      if (type.is_floating && !std::ranges::all_of(arguments, syntax::is_literal))
+        add_operation(call, slot, type, flops_of(name), cost_of(name));
+    }
+    for (const Node& argument : arguments) {
+      if (wraps.contains(&argument)) open(argument, wraps[&argument].first);
+      add_expression(argument, slot);
+      if (wraps.contains(&argument)) close(argument, wraps[&argument].second);
+    }
+  }
+
+  const ParsedSource& parsed_;
+  std::map<std::string, std::vector<const Node*>> declarations_;
+  std::vector<std::string> reached_;
+  std::vector<Edit> edits_;
+  std::vector<std::size_t> open_guards_;  ///< The `if` statements after which no write has come yet.
+  bool is_in_kernel_ = false;
+  int barriers_ = 0;
+  RewrittenKernel result_;
+};
+
+}  // namespace
+
+RewrittenKernel rewrite_to_count(const ParsedSource& parsed, const std::string& kernel) try {
+  return Rewriter(parsed).rewrite(kernel);
+} catch (const nlohmann::json::exception&) {
+  throw Failure(ErrorCode::build_failed, "clang's syntax tree is not as versions from 14 on write it");
+}
+
+}  // namespace cltare

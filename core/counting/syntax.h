@@ -1,0 +1,45 @@
+// Reads the nodes of clang's syntax tree, as it writes them in JSON.
+#pragma once
+
+#include <span>
+
+#include "core/counting/clang.h"
+
+namespace cltare::syntax {
+
+using Node = nlohmann::json;
+
+/// Empty if it has no such field.
+std::string_view field(const Node& node, const char* name);
+inline std::string_view kind(const Node& node) {
+  return field(node, "kind");
+}
+std::span<const Node> children(const Node& node);
+/// Past parentheses and the casts that the compiler has added.
+const Node& bare(const Node& node);
+/// The name of the function that a call names.
+std::string callee_of(const Node& call);
+bool is_in_clangs_header(const Node& declaration);
+
+// Offsets into the parsed text.
+std::size_t begin_of(const Node& node);
+std::size_t end_of(const Node& node, std::string_view text);
+std::size_t name_offset_of(const Node& declaration);
+
+/// As it can be written in the source.
+std::string written_type(const Node& node);
+/// With its typedefs resolved.
+std::string_view plain_type(const Node& node, const char* which = "type");
+
+struct Arithmetic {
+  bool is_floating = false;
+  bool is_double = false;
+  bool is_pointer = false;
+  int lanes = 1;
+};
+Arithmetic arithmetic_of(std::string_view type);
+
+/// Whether it is made of literals, so that the compiler works it out.
+bool is_literal(const Node& node);
+
+}  // namespace cltare::syntax

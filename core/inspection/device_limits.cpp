@@ -1,0 +1,44 @@
+#include "core/inspection/device_limits.h"
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/budgets/job_figures.h"
+#include "core/io/clock.h"
+#include "core/job/job_options.h"
+#include "core/session/stored_runs.h"
+
+namespace cltare {
+
+DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& session,
+                         const std::function<bool()>& should_stop) {
+  const auto measure = [&](const char* workload, std::uint64_t size, Precision precision, auto figure) {
+    const std::string what = workload + std::string(word(precision));
+    std::optional<Recording> run = load_stored_run(device, what);
+    const Nanos deadline = host_time() + 15 * second;
+    if (!run && !should_stop()) {
+      Plan plan = alone(job_of({.size = std::to_string(size),
+                                .workload = workload,
+                                .precision = std::string(word(precision)),
+                                .transfer = "resident",
+                                .repeat = "7"}),
+                        device);
+      plan.checks_profiling_cost = false;
+      if (refusal_of(plan, {device})) return 0.0;
+      session.run(
+          plan, [&, &into = run.emplace()](const Batch& batch) { into.append(batch); },
+          [&] { return should_stop() || host_time() > deadline ? Interruption::stop : Interruption::none; });
+      if (run->complete()) store_run(device, what, *run);
+    }
+    if (!run || !run->complete() || run->job() == nullptr) return 0.0;
+    const Analysis analysis = analyse(*run);
+    return analysis.steady ? figure(*run->job(), *analysis.steady, 0).value_or(0) : 0.0;
+  };
+  // The vectors must be far larger than any cache.
+  const std::uint64_t length =
+      std::min<std::uint64_t>(device.is_processor() ? 1 << 25 : 1 << 26, device.memory_bytes / 64);
+  const std::uint64_t side = device.is_processor() ? (device.compute_units > 4 ? 2048 : 1024) : 4096;
+  return {measure("vector-add", length, Precision::f32, compute_gbps),
+          measure("gemm", side, Precision::f32, compute_gflops),
+          with_doubles ? measure("gemm", side / 2, Precision::f64, compute_gflops) : 0};
+}
+
+}  // namespace cltare
