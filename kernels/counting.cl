@@ -19,11 +19,12 @@ global ulong* cltare_own_row(global ulong* rows) {
   return rows + (stretch * sides[0] * sides[1] * sides[2] + item) * CLTARE_ROW;
 }
 
-void cltare_count(global ulong* row, uint counter) {
+// Inlined, the branches of these two can make PoCL take minutes to compile a kernel that has barriers.
+__attribute__((noinline)) void cltare_count(global ulong* row, uint counter) {
   if (row != 0) ++row[counter];
 }
 
-void cltare_note(global ulong* row, uint at, ulong address, uint bytes) {
+__attribute__((noinline)) void cltare_note(global ulong* row, uint at, ulong address, uint bytes) {
   if (row == 0) return;
   global ulong* access = row + at;
   const ulong turn = access[0]++;

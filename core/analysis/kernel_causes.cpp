@@ -178,6 +178,8 @@ std::optional<std::int64_t> telling_stride(const CountedAccess& access, const De
 
 double used_share(const CountedAccess& access, const DeviceInfo& device) {
   const std::optional<std::int64_t> stride = telling_stride(access, device);
+  if (device.is_processor() && !stride && access.sectors >= 4 * access.least_sectors)
+    return std::min(access.bytes / cpu_line_bytes, 1.0);
   if (!device.is_processor() || !stride)
     return access.sectors > 0 ? std::min(access.least_sectors / access.sectors, 1.0) : 1;
   return std::min(access.bytes / std::clamp(std::abs(static_cast<double>(*stride)), 1.0, cpu_line_bytes),

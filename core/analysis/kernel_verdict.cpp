@@ -85,17 +85,23 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
     if (proof != verdict.findings.end() &&
         (test != KernelFinding::Kind::relaxed_maths || share >= least_share / 2)) {
       proof->cause = cause;
+      proof->line = cause.line;
       share = 1 - fraction(proof->experiment->best_estimate(), verdict.time);
     } else if (!is_refuted && share >= least_share && !is_short &&
                (!roofline.is_near_limit() || cause.kind == KernelCause::Kind::double_precision)) {
       const double left = cause.kind == KernelCause::Kind::double_precision ? 1 - share : roofline.share();
       const auto least_time = static_cast<Nanos>(static_cast<double>(verdict.time) * (left > 0 ? left : 0));
-      verdict.findings.push_back({KernelFinding::Kind::counted, nullptr, cause,
+      verdict.findings.push_back({KernelFinding::Kind::counted, nullptr, cause, cause.line,
                                   saving_in_program(inspection, verdict.time, least_time)});
     } else {
       continue;
     }
     if (share > leading_share) std::tie(leading_share, verdict.limit) = std::pair(share, limit_of(cause));
+  }
+  for (KernelFinding& one : verdict.findings) {
+    if (one.kind == KernelFinding::Kind::relaxed_maths && one.line == nullptr && verdict.edited == nullptr &&
+        roofline.flops > 0)
+      one.line = &*std::ranges::max_element(counts.lines, {}, &CountedLine::flops);
   }
   if (is_short) verdict.limit = too_little_work;
   if (roofline.is_near_limit())

@@ -23,6 +23,7 @@ struct KernelFinding {
   Kind kind = Kind::swap;
   const Experiment* experiment = nullptr;  ///< Null if it is only counted.
   std::optional<KernelCause> cause;
+  const CountedLine* line = nullptr;  ///< Null for a change that concerns the whole kernel.
   /// Over the whole program, if all the kernel's launches gain as much. None if that can't be known. Without
   /// an experiment, it is the roofline's bound.
   std::optional<Nanos> saving;

@@ -15,17 +15,13 @@ std::size_t height_of(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count(text, '\n'));
 }
 
-const CountedLine* line_of(const KernelFinding& finding) {
-  return finding.cause ? finding.cause->line : nullptr;
-}
-
 /// Past `room` lines, a finding has only its heading.
 std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict& verdict, std::size_t room) {
   std::string text = "\nWhat to change\n";
   if (verdict.findings.empty()) text += "  " + wrapped(describe_lack_of_advice(inspection), 2);
   for (const KernelFinding& finding : verdict.findings) {
     const KernelAdvice words = advice_for(inspection, finding);
-    const std::string place = line_of(finding) != nullptr ? " at " + place_of(*line_of(finding)) : "";
+    const std::string place = finding.line != nullptr ? " at " + place_of(*finding.line) : "";
     text += "  " + words.action + ": " + (finding.saving ? "saves " : "") + words.saving + " [" +
             std::string(words.id) + "]" + place + "\n";
     const std::string details = "    " + wrapped(words.evidence, 4) + "    " +
@@ -44,7 +40,8 @@ std::string counted_lines_text(const Inspection& inspection, const KernelCounts&
     if (line.executions > 0) lines.push_back(&line);
   }
   std::ranges::stable_sort(lines, {}, [&](const CountedLine* line) {
-    const auto blamed = std::ranges::find(verdict.findings, line, line_of) - verdict.findings.begin();
+    const auto blamed =
+        std::ranges::find(verdict.findings, line, &KernelFinding::line) - verdict.findings.begin();
     return std::tuple(blamed, -line->executions.value_or(0) * (line->accesses.empty() ? 1 : 10));
   });
   std::size_t used = 0;
@@ -183,7 +180,7 @@ Json kernel_findings_json(const Inspection& inspection) {
          {"condition", or_null(words.condition)},
          {"example", nullptr},
          {"evidence", finding.experiment != nullptr ? experiment_json(*finding.experiment) : Json::object()},
-         {"site", kernel_site_json(inspection.launch, line_of(finding))},
+         {"site", kernel_site_json(inspection.launch, finding.line)},
          {"within", nullptr}});
   }
   return list;

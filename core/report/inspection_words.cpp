@@ -248,6 +248,15 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
   if (launch.has_source() && launch.uses_groups)
     notes.emplace_back(
         "No other local size was tried, since the kernel may depend on its work-groups or local memory.");
+  for (const Experiment& one : inspection.experiments) {
+    if (one.has_right_result() && one.finals.size() < Contender::least_rounds &&
+        !is_clearly_faster(one, *original) && fraction(one.time, original->time) < 0.75 &&
+        verdict_of(inspection).best == nullptr) {
+      notes.push_back(in_quotes(name_of(one)) +
+                      " may be faster, but the time ran out before that was confirmed.");
+      break;
+    }
+  }
   if (inspection.untried > 0) {
     notes.push_back(
         format_count(inspection.untried, "more change") + " went untried" +
