@@ -40,7 +40,7 @@ void export_charts(const Target& target, StudyRecords records) {
 
 void export_charts(const Target& target, const Inspection& inspection) {
   print_result(inspection_text(inspection));
-  write_pictures(target, {inspection_picture(inspection)});
+  write_pictures(target, all_pictures(inspection));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only what is loaded or started at run time is named here. dpkg-shlibdeps computes the rest.
 set(CPACK_DEBIAN_CLTARE_PACKAGE_NAME cltare)
 set(CPACK_DEBIAN_CLTARE_PACKAGE_DEPENDS libopenblas0)
-set(CPACK_DEBIAN_CLTARE_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_CLTARE_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, clang")
 set(CPACK_DEBIAN_CLTARE_PACKAGE_SUGGESTS cltare-gui)
 set(CPACK_DEBIAN_CLTARE_DESCRIPTION [[
 cltare traces an unmodified OpenCL program, or runs a job of its own. It gives

@@ -75,7 +75,7 @@ endfunction()
 
 add_suite(unit cltare_engine cltare_report cltare_inspection rapidcheck)
 add_suite(spills cltare_report)
-add_suite(cli cltare_report cltare_examples)
+add_suite(cli cltare_report cltare_examples rapidcheck)
 add_dependencies(cli_tests cltare)
 if(CLTARE_GUI)
   add_dependencies(cli_tests cltare-gui)

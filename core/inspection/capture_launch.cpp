@@ -9,6 +9,7 @@
 #include "core/analysis/analysis.h"
 #include "core/io/clock.h"
 #include "core/model/text.h"
+#include "core/system/own_files.h"
 #include "core/tracing/capture_receiver.h"
 #include "core/workload/capture/source_text.h"
 #include "core/workload/description.h"
@@ -214,6 +215,34 @@ CaptureResult trace_and_save(const CaptureRequest& request, CaptureWriter& write
 }
 
 }  // namespace
+
+CaptureRequest capture_of_multiply(const Plan& job) {
+  if (!uses_opencl(job))
+    throw Failure(ErrorCode::bad_argument, "The host device runs no kernel. Choose an OpenCL device.");
+  const Share& share = *std::ranges::max_element(
+      job.shares, {}, [](const Share& one) { return one.runs_kernels() ? one.rows : 0; });
+  const KernelFile& file = job.kernel_file;
+  const bool is_file = job.kernel == Kernel::file;
+  CaptureRequest request{.kernel = "gemm_" + std::string(word(job.kernel))};
+  if (is_file)
+    request.kernel =
+        SourceWords(file.source, "", "gemm").kernels_line() > 0 ? "gemm" : first_kernel_in(file.source);
+  std::vector<std::string>& words = request.launch.program.arguments;
+  words = {
+      engine_program(),
+      "run",
+      "--device=" + share.device.id,
+      "--repeat=2",
+      "--transfer=resident",
+      "--kernel=" + (is_file ? std::filesystem::absolute(file.path).string() : std::string(word(job.kernel))),
+      fmt::format("--size={}x{}x{}", job.shape.m, job.shape.n, job.shape.k),
+      fmt::format("--batch={}", job.batch),
+      fmt::format("--precision={}", word(job.precision))};
+  if (is_file && file.local_width > 0)
+    words.push_back(fmt::format("--local={}x{}", file.local_width, file.local_height));
+  if (is_file) request.launch.program.folder = std::filesystem::absolute(file.path).parent_path();
+  return request;
+}
 
 std::string capture_file_name(const std::string& kernel) {
   return replaced(kernel, "/", "_") + ".capture.cltare";

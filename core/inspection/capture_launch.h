@@ -16,6 +16,10 @@ struct CaptureResult {
   std::optional<int> exit_status;
 };
 
+/// Runs that multiply once in a cltare of its own, on its OpenCL device with the most rows. Its kernel must
+/// not be the tuned one. Throws Failure.
+CaptureRequest capture_of_multiply(const Plan& job);
+
 /// "blur.capture.cltare".
 std::string capture_file_name(const std::string& kernel);
 

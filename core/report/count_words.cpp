@@ -156,6 +156,26 @@ KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict
   return figure;
 }
 
+std::vector<const CountedLine*> telling_lines(const KernelCounts& counts, const KernelVerdict& verdict,
+                                              std::size_t most_rows, std::size_t accesses_each) {
+  std::vector<const CountedLine*> lines;
+  lines.reserve(counts.lines.size());
+  for (const CountedLine& line : counts.lines) lines.push_back(&line);
+  std::ranges::stable_sort(lines, {}, [&](const CountedLine* line) {
+    const auto blamed =
+        std::ranges::find(verdict.findings, line, &KernelFinding::line) - verdict.findings.begin();
+    return std::tuple(blamed, -line->executions.value_or(0) * (line->accesses.empty() ? 1 : 10));
+  });
+  std::size_t rows = 0;
+  std::size_t kept = 0;
+  while (kept < lines.size() &&
+         (rows += 1 + std::min(lines[kept]->accesses.size(), accesses_each)) <= most_rows)
+    ++kept;
+  lines.resize(std::min(std::max<std::size_t>(kept, 1), lines.size()));
+  std::ranges::sort(lines);
+  return lines;
+}
+
 std::string place_of(const CountedLine& line) {
   return (line.file.empty() ? "line " : printable(split(line.file, '/').back()) + ":") +
          std::to_string(line.line);

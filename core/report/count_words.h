@@ -20,8 +20,13 @@ struct KernelAdvice {
 KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& counts,
                               const KernelCause& cause);
 
-/// "What limits it". The verdict must have a roofline.
+/// "What limits it".
 KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict, const DeviceLimits& limits);
+
+/// As many as fit, in the source's order: the blamed ones, and then the busiest. Each takes a row, and so do
+/// up to `accesses_each` of its accesses.
+std::vector<const CountedLine*> telling_lines(const KernelCounts& counts, const KernelVerdict& verdict,
+                                              std::size_t most_rows, std::size_t accesses_each);
 
 /// "kernels.cl:23", or "line 23".
 std::string place_of(const CountedLine& line);

@@ -31,36 +31,21 @@ std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict
   return text;
 }
 
-/// The blamed lines and then the busiest, as far as they fit, in the source's order.
 std::string counted_lines_text(const Inspection& inspection, const KernelCounts& counts,
                                const KernelVerdict& verdict, std::size_t room) {
-  constexpr std::size_t most_accesses = 4;
-  std::vector<const CountedLine*> lines;
-  for (const CountedLine& line : counts.lines) {
-    if (line.executions > 0) lines.push_back(&line);
-  }
-  std::ranges::stable_sort(lines, {}, [&](const CountedLine* line) {
-    const auto blamed =
-        std::ranges::find(verdict.findings, line, &KernelFinding::line) - verdict.findings.begin();
-    return std::tuple(blamed, -line->executions.value_or(0) * (line->accesses.empty() ? 1 : 10));
-  });
-  std::size_t used = 0;
-  std::erase_if(lines, [&](const CountedLine* line) {
-    const bool is_first = used == 0;
-    used += 1 + std::min(line->accesses.size(), most_accesses);
-    return used > room && !is_first;
-  });
-  std::ranges::sort(lines);
+  constexpr std::size_t accesses_each = 4;
+  std::vector<const CountedLine*> lines = telling_lines(counts, verdict, room, accesses_each);
+  std::erase_if(lines, [](const CountedLine* line) { return line->executions.value_or(0) == 0; });
   std::vector<TableRow> rows{{"line", "", "runs", "", "neighbours", "bytes used"}};
   for (const CountedLine* line : lines) {
     rows.push_back({line->file == counts.lines[0].file ? std::to_string(line->line) : place_of(*line),
                     shortened(printable(replaced(std::string(trimmed(line->source)), "\t", " ")), 52),
                     format_tally(line->executions.value_or(0))});
     std::vector<CountedAccess> accesses = line->accesses;
-    if (accesses.size() > most_accesses)
+    if (accesses.size() > accesses_each)
       std::ranges::stable_sort(accesses, {},
                                [&](const CountedAccess& one) { return used_share(one, inspection.device); });
-    for (const CountedAccess& one : std::span(accesses).first(std::min(accesses.size(), most_accesses))) {
+    for (const CountedAccess& one : std::span(accesses).first(std::min(accesses.size(), accesses_each))) {
       rows.push_back({"", "  " + shortened(printable(one.text), 50), "", describe_kind(one),
                       describe_pattern(one, inspection.device), describe_use(one, inspection.device)});
     }

@@ -49,7 +49,8 @@ TEST_F(InsideAKernel, OneButtonLeadsFromATraceToWhatWasTried) {
   wait_for_rest();
   EXPECT_EQ(text_of("Kernel name"), "by_columns");
   EXPECT_THAT(text_of("Kernel status"), HasSubstr("Same result"));
-  EXPECT_THAT(text_of("Kernel source"), HasSubstr("kernel void by_columns"));
+  EXPECT_THAT(part("Kernel source")->accessibleDescription().toStdString(),
+              HasSubstr("kernel void by_columns"));
   const Picture picture = inspection_picture(*window->model().kernel().inspection);
   EXPECT_LT(picture.sheet->findChild<QGraphicsView*>()->geometry().bottom(),
             picture.sheet->findChild<QWidget*>("Footer")->y());
@@ -79,6 +80,23 @@ TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
       [&] { return text_of("Kernel error").empty() && window->model().measuring() == Measurement::none; });
   EXPECT_THAT(texts_in(part("Kernel figures")),
               testing::AllOf(HasSubstr("With mine.cl"), testing::Not(HasSubstr("differs"))));
+}
+
+TEST_F(InsideAKernel, TheTiledMultiplyOpensWithItsCountsAndItsRoofline) {
+  set_variable("CLTARE_CLANG", "");
+  open_window();
+  click("More options");
+  type("Size", "64");
+  auto* kernels = part<QComboBox>("Kernel");
+  kernels->setCurrentText("tiled");
+  Q_EMIT kernels->activated(kernels->currentIndex());
+  click("Look inside");
+  EXPECT_EQ(window->front(), MainWindow::Tab::kernel);
+  wait_until([&] { return part("Roofline")->accessibleDescription().contains("of the limit"); });
+  EXPECT_THAT(part("Kernel source")->accessibleDescription().toStdString(),
+              testing::AllOf(HasSubstr("a_tile[y][i] local read one address"),
+                             HasSubstr("c[row * n + column] write in a row 100%")));
+  EXPECT_EQ(all_pictures(*window->model().kernel().inspection).at(0).file_name, "kernel-lines.png");
 }
 
 TEST_F(InsideAKernel, TheCaptureGoesUnderTheSlider) {

@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
   for (const char* name : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"}) {
     setenv(name, home.path().c_str(), 1);
   }
+  // Counting also measures the device, so only the tests of counting clear this.
+  setenv("CLTARE_CLANG", "no-clang", 1);
   setenv("QT_QPA_PLATFORM", "offscreen", 1);
   setenv("RC_PARAMS", "seed=20261225 max_success=200", 0);
   return RUN_ALL_TESTS();

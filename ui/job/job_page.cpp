@@ -59,6 +59,13 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
   });
   connect(job_, &JobPanel::failed, this, &JobPage::complain);
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
+  connect(job_, &JobPanel::look_inside_asked, this, [this] {
+    try {
+      model_.start_capture(capture_of_multiply(make_plan(job_->options(), model_.listing().devices)));
+    } catch (const Failure& failure) {
+      complain(to_qt(failure.what()));
+    }
+  });
   connect(job_, &JobPanel::changed, this, [this] {
     complain({});
     show_state();

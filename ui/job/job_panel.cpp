@@ -71,7 +71,8 @@ JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
       export_curve_(new ExportButtons("the split's curve")),
       run_(new RunButton("Run")),
       search_(make_button("Find the best sp&lit")),
-      tune_(make_button("Tu&ne…")) {
+      tune_(make_button("Tu&ne…")),
+      look_inside_(make_button("Look inside")) {
   lay_out();
   set_fields(options);
 
@@ -90,6 +91,7 @@ JobPanel::JobPanel(WindowModel& model, const JobOptions& options)
   connect(run_, &RunButton::stop_asked, this, &JobPanel::stop_asked);
   connect(search_, &QPushButton::clicked, this, &JobPanel::search_asked);
   connect(tune_, &QPushButton::clicked, this, &JobPanel::tune_asked);
+  connect(look_inside_, &QPushButton::clicked, this, &JobPanel::look_inside_asked);
   connect(&model_, &WindowModel::listed, this, [this] { split_->set_devices(model_.listing().devices); });
   connect(&model_, &WindowModel::measuring_changed, this, [this] {
     setToolTip(model_.obstacle_to(Measurement::job));
@@ -140,6 +142,8 @@ QWidget* JobPanel::make_more_options() {
   add_field(*what, "&Kernel", kernel_,
             "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
   what->addWidget(tune_);
+  what->addWidget(look_inside_);
+  look_inside_->setToolTip("Count what each line of this kernel does, and see what limits it.");
   add_field(*how, "Repe&ats", repeat_, "Iterations after the first");
   add_field(*how, "Cores", cores_, "How many cores each CPU device may use, or all");
   how->addWidget(cold_);
@@ -252,6 +256,7 @@ void JobPanel::show_state(const Shown& shown, bool is_stale) {
   run_->show_progress(shown.is_running ? std::optional(progress_of(*shown.current)) : std::nullopt);
   search_->setEnabled(split_->chosen().size() == 2);
   tune_->setEnabled(has_devices && !shown.is_running && capture_.empty());
+  look_inside_->setEnabled(has_devices && !shown.is_running);
   slider().show_curve(is_stale ? SplitCurve() : shown.curve);
   export_curve_->setEnabled(!slider().curve().points().empty() && !shown.is_running);
   job_status(shown, is_stale, split_->chosen()).show_in(*status_);
@@ -277,6 +282,10 @@ void JobPanel::show_settings() {
   // The multiply's size is kept for later, but would pass for the capture's.
   size_->setEchoMode(capture_.empty() ? QLineEdit::Normal : QLineEdit::NoEcho);
   const JobOptions all = options();
+  const bool can_look_inside =
+      kernel_->isEnabledTo(kernel_->parentWidget()) && all.kernel != word(Kernel::tuned);
+  look_inside_->setVisible(can_look_inside);
+  tune_->setVisible(!can_look_inside);
   unusual_->setText(describe_unusual(all));
   try {
     split_->set_job(

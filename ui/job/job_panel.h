@@ -45,6 +45,7 @@ class JobPanel : public Card {
   void stop_asked();
   void search_asked();
   void tune_asked();
+  void look_inside_asked();
   void failed(const QString& message);
   /// By the user, in any control but the slider.
   void changed();
@@ -80,6 +81,7 @@ class JobPanel : public Card {
   RunButton* run_;
   QPushButton* search_;
   QPushButton* tune_;
+  QPushButton* look_inside_;
 };
 
 }  // namespace cltare

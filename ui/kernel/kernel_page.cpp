@@ -8,6 +8,7 @@
 #include "core/model/text.h"
 #include "core/report/inspection_words.h"
 #include "ui/charts/experiments_chart.h"
+#include "ui/charts/roofline_chart.h"
 #include "ui/common/controls.h"
 #include "ui/common/figure_row.h"
 #include "ui/common/notice.h"
@@ -33,6 +34,8 @@ KernelPage::KernelPage(WindowModel& model, FileActions& files)
       figures_(named(new FigureRow, "Kernel figures")),
       source_(new KernelSource),
       chart_(named(new ExperimentsChart, "What was tried")),
+      roofline_(named(new RooflineChart, "Roofline")),
+      roofline_title_(line_label()),
       advice_(named(new QScrollArea, "Kernel advice")) {
   lay_out(files);
   show_kernel();
@@ -49,6 +52,7 @@ KernelPage::KernelPage(WindowModel& model, FileActions& files)
   connect(split_, &QPushButton::clicked, this,
           [this] { Q_EMIT split_asked(model_.kernel().inspection->launch.path); });
   connect(source_, &KernelSource::failed, this, &KernelPage::complain);
+  connect(source_, &KernelSource::followed, this, &KernelPage::show_kernel);
   connect(source_, &KernelSource::saved, this, [this] {
     // The newest edit matters more than the rest of an inspection, or than an edit that never ends.
     if (model_.measuring() == Measurement::inspection) model_.stop();
@@ -86,10 +90,20 @@ void KernelPage::lay_out(FileActions& files) {
   auto* tried = new Card;
   tried->column().addLayout(heading);
   tried->column().addWidget(chart_, 1);
+  connect(source_->export_buttons(), &ExportButtons::asked, this, [this, &files](Destination destination) {
+    if (finished() && finished()->counts) files.export_picture(destination, counts_picture(*finished()));
+  });
+  roofline_title_->setFont(bold(font()));
+  auto* limits = new Card;
+  limits->column().addWidget(roofline_title_);
+  limits->column().addWidget(roofline_, 1);
   auto* evidence = new QWidget;
   QVBoxLayout* left = card_column(evidence, 0);
   left->addWidget(figures_);
-  left->addWidget(new CardSplitter(Qt::Vertical, {{source_, 1}, {tried, 1}}), 1);
+  left->addWidget(
+      new CardSplitter(Qt::Vertical,
+                       {{source_, 5}, {new CardSplitter(Qt::Horizontal, {{tried, 3}, {limits, 2}}), 4}}),
+      1);
 
   advice_->setFrameShape(QFrame::NoFrame);
   advice_->setWidgetResizable(true);
@@ -117,6 +131,8 @@ InspectionPointer KernelPage::with_edit() const {
   auto both = std::make_shared<Inspection>(*inspection);
   std::erase_if(both->experiments, [](const Experiment& one) { return !one.edited_file.empty(); });
   both->experiments.push_back(*edited);
+  std::tie(both->counts, both->why_uncounted, both->limits) =
+      std::tie(edit->counts, edit->why_uncounted, edit->limits);
   return both;
 }
 
@@ -169,6 +185,9 @@ void KernelPage::show_kernel() {
                                : std::vector<KeyFigure>{{"One launch", "", "None is captured yet."}});
   source_->show_source(shown.get());
   chart_->show_experiments(shown ? *shown : Inspection{});
+  roofline_->show_roofline(shown ? *shown : Inspection{});
+  roofline_->parentWidget()->setVisible(!roofline_->accessibleDescription().isEmpty());
+  if (shown) roofline_title_->setText(to_qt("Against what " + short_name(shown->device, {}) + " can do"));
   show_advice(shown.get());
   show_controls();
   complain({});
@@ -187,9 +206,17 @@ void KernelPage::show_advice(const Inspection* inspection) {
     const KernelAdvice words = advice_for(*inspection, finding);
     auto* entry = named(new QWidget, to_qt(words.id));
     QVBoxLayout* parts = ruled_column(entry);
-    parts->addLayout(advice_heading(wrapping(bold_label(to_qt(words.action))), words.saving, true));
+    parts->addLayout(advice_heading(wrapping(bold_label(to_qt(words.action))), words.saving,
+                                    finding.experiment != nullptr));
     parts->addWidget(wrapping(plain_label(to_paragraph(words.evidence))));
     add_quietly(*parts, words.advice + " " + words.condition);
+    if (finding.line != nullptr) {
+      QPushButton* place = make_link(to_qt(place_of(*finding.line)));
+      connect(
+          place, &QPushButton::clicked, this,
+          [this, file = finding.line->file, line = finding.line->line] { source_->show_line(file, line); });
+      parts->addWidget(place, 0, Qt::AlignLeft);
+    }
     list->addWidget(entry);
   }
   if (findings.empty() && is_running()) {
@@ -209,7 +236,7 @@ void KernelPage::show_advice(const Inspection* inspection) {
 
 Status KernelPage::status() const {
   if (model_.measuring() == Measurement::capture) return {"Running your program…"};
-  if (is_running()) return {"Trying changes…"};
+  if (is_running()) return {"Counting, and trying changes…"};
   if (const QString obstacle = model_.obstacle_to(Measurement::inspection); !obstacle.isEmpty())
     return {obstacle};
   const InspectionPointer shown = finished();

@@ -17,9 +17,10 @@ class FigureRow;
 class FileActions;
 class KernelSource;
 class Notice;
+class RooflineChart;
 class RunButton;
 
-/// "Inside a kernel": a captured launch, the changes that were tried on it, and its edited source.
+/// "Inside a kernel": a captured launch, its counted lines, and the changes that were tried on it.
 class KernelPage : public QWidget {
   Q_OBJECT
 
@@ -57,6 +58,8 @@ class KernelPage : public QWidget {
   FigureRow* figures_;
   KernelSource* source_;
   ExperimentsChart* chart_;
+  RooflineChart* roofline_;
+  QLabel* roofline_title_;
   QScrollArea* advice_;
   std::string shown_device_;
   bool owes_edit_ = false;  ///< The file was saved while something else was measured.

@@ -2,95 +2,125 @@
 
 #include <QBoxLayout>
 #include <QFileDialog>
-#include <QFontDatabase>
 #include <QLabel>
-#include <QPlainTextEdit>
+#include <QScrollArea>
 #include <QScrollBar>
 
 #include "core/io/output_file.h"
 #include "core/job/kernel_file.h"
 #include "core/model/text.h"
+#include "core/report/count_words.h"
 #include "core/workload/capture/source_text.h"
+#include "ui/charts/counted_source.h"
 #include "ui/code/editor.h"
 #include "ui/common/controls.h"
+#include "ui/common/export_buttons.h"
 #include "ui/common/plain_text.h"
 #include "ui/files/file_names.h"
 
 namespace cltare {
 
 KernelSource::KernelSource()
-    : title_(line_label()),
+    : title_(line_label("Source")),
       edit_(make_button("Edit it…")),
-      text_(named(new QPlainTextEdit, "Kernel source")),
+      export_(new ExportButtons("the counted lines")),
+      lines_(named(new CountedSource, "Kernel source")),
+      scroller_(new QScrollArea),
       hint_(quiet(line_label())) {
   title_->setFont(bold(font()));
   edit_->setToolTip(
-      "Name a new file for this source, or choose your own.\nEach time that you save it, it runs on the "
-      "captured data.");
-  text_->setReadOnly(true);
-  text_->setFrameShape(QFrame::NoFrame);
-  text_->setLineWrapMode(QPlainTextEdit::NoWrap);
-  text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-  text_->setMinimumHeight(3 * fontMetrics().height());
+      "Each time that you save the file, it runs on the captured data.\nA double click on a line opens it "
+      "there.");
+  edit_->setEnabled(false);
+  export_->setEnabled(false);
+  scroller_->setFrameShape(QFrame::NoFrame);
+  scroller_->setWidgetResizable(true);
+  scroller_->setWidget(lines_);
+  scroller_->setMinimumHeight(3 * fontMetrics().height());
   auto* heading = new QHBoxLayout;
   heading->addWidget(title_, 1);
   heading->addWidget(edit_);
+  heading->addWidget(export_);
   column().addLayout(heading);
-  column().addWidget(text_, 1);
+  column().addWidget(scroller_, 1);
   column().addWidget(hint_);
   calm_.setSingleShot(true);
   calm_.setInterval(60);
-  connect(edit_, &QPushButton::clicked, this, &KernelSource::edit);
+  connect(edit_, &QPushButton::clicked, this, [this] { edit(place_.first, place_.second); });
+  connect(lines_, &CountedSource::line_chosen, this, &KernelSource::edit);
   // Many editors put a new file in the old one's place, which only its folder shows.
   for (const auto changed : {&QFileSystemWatcher::fileChanged, &QFileSystemWatcher::directoryChanged})
     connect(&watcher_, changed, this, [this] { calm_.start(); });
   connect(&calm_, &QTimer::timeout, this, &KernelSource::read_again);
-  edit_->setEnabled(false);
-  title_->setText("Source");
 }
 
 void KernelSource::show_source(const Inspection* inspection) {
-  if (launch_ == (inspection != nullptr ? std::optional(inspection->launch) : std::nullopt)) return;
-  launch_ = inspection != nullptr ? std::optional(inspection->launch) : std::nullopt;
-  captured_ = inspection != nullptr ? inspection->source : "";
-  file_.clear();
-  title_->setText("Source");
-  edit_->setText("Edit it…");
+  if (launch_ != (inspection != nullptr ? std::optional(inspection->launch) : std::nullopt)) {
+    launch_ = inspection != nullptr ? std::optional(inspection->launch) : std::nullopt;
+    last_read_ = captured_ = inspection != nullptr ? inspection->source : "";
+    file_.clear();
+    place_ = {};
+  }
+  const bool has_counts = inspection != nullptr && inspection->counts && !inspection->counts->lines.empty();
+  const QString file = file_.isEmpty() ? own_file() : file_;
+  title_->setText(file.isEmpty() ? "Source" : QFileInfo(file).fileName());
+  edit_->setText(file.isEmpty() ? "Edit it…" : "Open in editor");
   edit_->setEnabled(!captured_.empty());
-  hint_->setText(launch_ && captured_.empty() ? "The capture has no source to show." : "");
-  show_text(captured_);
+  export_->setEnabled(has_counts);
+  hint_->setText(((has_counts ? to_qt(describe_sample(*inspection->counts)) : "") +
+                  (launch_ && captured_.empty() ? "The capture has no source to show." : "") +
+                  (file_.isEmpty() ? "" : " Saving the file measures it again."))
+                     .trimmed());
+  Place place{"", launch_ ? SourceWords(last_read_, "", launch_->kernel).kernels_line() : 0};
+  if (has_counts) {
+    lines_->show_counts(*inspection);
+    const std::vector<KernelFinding> findings = verdict_of(*inspection).findings;
+    const auto blame = std::ranges::find_if(findings, &KernelFinding::line);
+    const CountedLine& line = blame != findings.end() ? *blame->line : inspection->counts->lines[0];
+    place = {line.file, line.line};
+  } else {
+    lines_->show_text(last_read_);
+  }
+  // The user's own scrolling stands while there is nothing new to show.
+  if (std::exchange(has_counts_, has_counts) != has_counts || place != place_)
+    show_line(place.first, place.second);
+  place_ = place;
 }
 
-void KernelSource::show_text(const std::string& source) {
-  const std::string plain = printable_lines(replaced(source, "\r\n", "\n"));
-  QStringList lines;
-  for (const std::string_view line : split(plain, '\n'))
-    lines << QString::number(lines.size() + 1).rightJustified(4) + "  " +
-                 QString::fromUtf8(line).replace('\t', "    ");
-  text_->setPlainText(source.empty() ? QString() : lines.join('\n'));
-  if (launch_)
-    text_->verticalScrollBar()->setValue(
-        static_cast<int>(SourceWords(source, "", launch_->kernel).kernels_line()) - 1);
+void KernelSource::show_line(const std::string& file, std::uint32_t line) {
+  lines_->resize(lines_->width(), lines_->minimumHeight());
+  const int position = lines_->position_of(file, line);
+  const int room = has_counts_ ? scroller_->viewport()->height() / 2 : 0;
+  scroller_->verticalScrollBar()->setValue(position - room);
 }
 
-void KernelSource::edit() {
-  if (file_.isEmpty() && launch_) {
+QString KernelSource::own_file() const {
+  const QString file = launch_ ? QFile::decodeName(launch_->source_file.c_str()) : QString();
+  return QFileInfo::exists(file) ? file : QString();
+}
+
+void KernelSource::edit(const std::string& file, std::uint32_t line) {
+  if (!launch_ || captured_.empty()) return;
+  const QString named_file = QFile::decodeName(file.c_str());
+  if (file_.isEmpty() && !own_file().isEmpty()) follow(own_file());
+  // An included file needs no copy.
+  const bool is_other =
+      QFileInfo(named_file).isAbsolute() && QFileInfo::exists(named_file) && named_file != own_file();
+  if (file_.isEmpty() && !is_other) {
     follow(QFileDialog::getSaveFileName(this, "Name a new file for the source, or choose your own",
                                         to_qt(launch_->kernel) + ".cl", "OpenCL C (*.cl);;All files (*)",
                                         nullptr, QFileDialog::DontConfirmOverwrite));
   }
-  if (file_.isEmpty() || !launch_) return;
-  const std::uint32_t line = SourceWords(last_read_, "", launch_->kernel).kernels_line();
-  if (const QString problem = open_in_editor(file_, std::max(line, 1U), this); !problem.isEmpty())
+  if (file_.isEmpty() && !is_other) return;
+  if (const QString problem = open_in_editor(is_other ? named_file : file_, std::max(line, 1U), this);
+      !problem.isEmpty())
     Q_EMIT failed(problem);
 }
 
 void KernelSource::follow(const QString& path) {
   if (path.isEmpty()) return;
-  const bool is_new = !QFileInfo::exists(path);
   try {
-    if (is_new) save_file(native(path), {file_kinds::own, true}, captured_);
-    last_read_ = is_new ? read_kernel_source(native(path)) : "";
+    if (!QFileInfo::exists(path)) save_file(native(path), {file_kinds::own, true}, captured_);
   } catch (const Failure& failure) {
     Q_EMIT failed(to_qt(failure.what()));
     return;
@@ -99,9 +129,7 @@ void KernelSource::follow(const QString& path) {
   if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.empty())
     watcher_.removePaths(watched);
   watcher_.addPath(QFileInfo(path).absolutePath());
-  title_->setText(QFileInfo(path).fileName());
-  edit_->setText("Open in editor");
-  hint_->setText("Saving the file measures it again.");
+  Q_EMIT followed();
   read_again();
 }
 
@@ -110,9 +138,8 @@ void KernelSource::read_again() {
   if (!watcher_.files().contains(file_)) watcher_.addPath(file_);
   try {
     const std::string source = read_kernel_source(native(file_));
-    if (std::exchange(last_read_, source) == source) return;
-    show_text(source);
-    Q_EMIT saved();
+    const std::string before = replaced(std::exchange(last_read_, source), "\r", "");
+    if (trimmed(before) != trimmed(source)) Q_EMIT saved();
   } catch (const Failure& failure) {
     Q_EMIT failed(to_qt(failure.what()));
   }

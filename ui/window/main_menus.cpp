@@ -160,7 +160,7 @@ Shown MainWindow::shown_in_front() const {
 }
 
 Picture MainWindow::picture_in_front() const {
-  if (const InspectionPointer inspection = inspection_in_front()) return inspection_picture(*inspection);
+  if (const InspectionPointer inspection = inspection_in_front()) return all_pictures(*inspection).front();
   if (const StudyPointer study = study_in_front())
     return study_picture(*study, studies_->current_page().view_index());
   if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return *picture;
@@ -168,7 +168,7 @@ Picture MainWindow::picture_in_front() const {
 }
 
 std::vector<Picture> MainWindow::pictures_in_front() const {
-  if (inspection_in_front()) return {picture_in_front()};
+  if (const InspectionPointer inspection = inspection_in_front()) return all_pictures(*inspection);
   if (const StudyPointer study = study_in_front()) return all_pictures(*study);
   if (const auto picture = front() == Tab::compare ? compare_->picture() : std::nullopt) return {*picture};
   return all_pictures(shown_in_front());

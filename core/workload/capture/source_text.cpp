@@ -163,6 +163,14 @@ std::vector<std::string> values_of_flag(std::string_view options, std::string_vi
   return values;
 }
 
+std::string first_kernel_in(std::string_view source) {
+  const std::vector<std::string> tokens = tokens_in(without_comments(source));
+  const auto kernel = std::ranges::find_if(
+      tokens, [](const std::string& one) { return one == "kernel" || one == "__kernel"; });
+  const auto type = std::find(kernel, tokens.end(), "void");
+  return tokens.end() - type > 1 ? type[1] : "";
+}
+
 std::set<std::string> macros_from_outside(std::string_view source, std::string_view options) {
   std::set<std::string> tested;
   std::set<std::string> defined{"defined"};

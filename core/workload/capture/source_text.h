@@ -24,6 +24,9 @@ FileLookup stored_files(const Capture& capture);
 /// Sets `#line 1` for that file.
 std::string first_line_of(const std::string& path);
 
+/// The name of its first kernel, or nothing.
+std::string first_kernel_in(std::string_view source);
+
 /// Of each `-I dir` and `-Idir`, or likewise for another flag.
 std::vector<std::string> values_of_flag(std::string_view options, std::string_view flag);
 
