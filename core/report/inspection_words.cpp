@@ -162,6 +162,7 @@ std::string name_of(const Experiment& experiment) {
       replaced(replaced(describe_change(experiment.change), relaxed_maths_option, "relaxed maths"),
                single_constants_option, "float constants");
   name = replaced(name, "constants relaxed", "constants, relaxed");
+  name = replaced(name, "dimensions swapped, ", "swapped, ");
   if (name[0] >= 'a' && name[0] <= 'z') name[0] = static_cast<char>(name[0] - 'a' + 'A');
   return name;
 }

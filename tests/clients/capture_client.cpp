@@ -2,7 +2,9 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <fstream>
 #include <numeric>
+#include <sstream>
 #include <thread>
 
 #include "tests/clients/device.h"
@@ -202,6 +204,17 @@ void included(int /*unused*/) {
       .run("add");
 }
 
+/// Launches the kernel `work` of work.cl on two buffers, in groups of 64.
+void from_file(int items) {
+  std::ostringstream source;
+  source << std::ifstream("work.cl").rdbuf();
+  const Stage stage(0, source.str().c_str(), "-I headers -DTHREE=3");
+  const std::size_t length = items > 0 ? items : count;
+  cl_mem to = stage.numbers(length);
+  stage.launch(stage.kernel("work", to, stage.numbers(16 * length)), {length}, {64});
+  stage.print(to);
+}
+
 void binary(int /*unused*/) {
   Stage stage;
   std::size_t size = 0;
@@ -308,6 +321,7 @@ int main(int argc, char** argv) {
                {"images", images},
                {"linked", linked},
                {"included", included},
+               {"from-file", from_file},
                {"binary", binary},
                {"out-of-order", out_of_order},
                {"threads", threads},

@@ -83,6 +83,7 @@ TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
 }
 
 TEST_F(InsideAKernel, TheTiledMultiplyOpensWithItsCountsAndItsRoofline) {
+  SKIP_WITHOUT(clang);
   set_variable("CLTARE_CLANG", "");
   open_window();
   click("More options");

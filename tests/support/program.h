@@ -65,6 +65,7 @@ struct Tool {
   const char* check;
 };
 constexpr Tool oclgrind{"Oclgrind", "test -e '" OCLGRIND_DRIVER "'"};
+constexpr Tool clang{"clang", "command -v clang"};
 constexpr Tool clpeak{"clpeak", "command -v clpeak"};
 constexpr Tool pyopencl{"PyOpenCL", "/usr/bin/python3 -c 'import pyopencl'"};
 /// No package, but a setting: see docs/your-code.md.

@@ -145,6 +145,11 @@ void CountedSource::paintEvent(QPaintEvent* event) {
        y += row_height()) {
     if (const Row* row = row_at(y)) paint_row(painter, *row, {0, y, width(), row_height()});
   }
+  // The columns' headings stay in view while it scrolls.
+  const QRect top(0, std::max(-y(), 0), width(), row_height());
+  if (!has_counts_ || top.y() == 0) return;
+  painter.fillRect(top, palette().base());
+  paint_row(painter, rows_[0], top);
 }
 
 void CountedSource::paint_row(QPainter& painter, const Row& row, const QRect& area) const {

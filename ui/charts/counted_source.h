@@ -25,6 +25,7 @@ class CountedSource : public QWidget {
  protected:
   void paintEvent(QPaintEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void moveEvent(QMoveEvent* /*event*/) override { update(); }
   bool event(QEvent* event) override;
 
  private:
