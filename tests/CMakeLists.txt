@@ -22,8 +22,16 @@ string(REGEX REPLACE "(  for [^\n]*\n)  ([^\n]*enqueueWriteBuffer[^\n]*\n)" "\\2
 set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(GENERATE OUTPUT ${bin}/heat_mended.cpp CONTENT "${mended}")
 configure_file(clients/heat.cpp ${bin}/heat.cpp COPYONLY)
+# Its other example is mended by swapping the two dimensions.
+foreach(file ripple.cpp ripple.cl)
+  configure_file(clients/${file} ${bin}/${file} COPYONLY)
+endforeach()
+file(READ clients/ripple.cl ripple)
+string(REGEX REPLACE "id\\(0\\)(.*)id\\(1\\)" "id(1)\\1id(0)" mended "${ripple}")
+file(GENERATE OUTPUT ${bin}/ripple_mended.cl CONTENT "${mended}")
+file(CREATE_LINK ripple ${bin}/ripple_mended SYMBOLIC)
 set(clients findings_client digest_client behaviour_client extension_client rough_client sites_client cost_client
-            fragile_client sampled_client capture_client clblast_client heat)
+            fragile_client sampled_client capture_client clblast_client heat ripple)
 foreach(client ${clients})
   add_executable(${client} clients/${client}.cpp)
 endforeach()
@@ -42,12 +50,12 @@ foreach(plugin first_plugin second_plugin)
   add_dependencies(sites_client ${plugin})
 endforeach()
 target_compile_definitions(first_plugin PRIVATE IS_FIRST)
-foreach(target heat heat_mended)
+foreach(target heat heat_mended ripple)
   # The recordings name no checkout, and find the source beside the program.
   target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.
     -fdebug-prefix-map=${bin}=. -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/clients=.)
 endforeach()
-foreach(target sites_client fragile_client sampled_client heat heat_mended first_plugin second_plugin)
+foreach(target sites_client fragile_client sampled_client heat heat_mended ripple first_plugin second_plugin)
   target_compile_options(${target} PRIVATE -O2 -g -fomit-frame-pointer)
   # A cached object's debug information could name another checkout's sources.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")

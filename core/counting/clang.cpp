@@ -108,39 +108,7 @@ int opencl_version(const DeviceInfo& device) {
   return dot > 0 && dot < text.size() - 1 ? 100 * (text[dot - 1] - '0') + 10 * (text[dot + 1] - '0') : 120;
 }
 
-std::string complaint_about(const std::string& macro) {
-  return "cltare_misjudged_" + macro + "_";
-}
-
 }  // namespace
-
-CompilerMacros guess_macros(std::string_view source, std::string_view options, const DeviceInfo& device) {
-  CompilerMacros macros;
-  for (const std::string& name : macros_from_outside(source, options)) {
-    // These have values, which clang gives them.
-    if (name.find("VERSION") != std::string::npos &&
-        (name.starts_with("CL_") || name.starts_with("__OPENCL")))
-      continue;
-    if (name.starts_with("__has_") || name == "__LINE__" || name == "__FILE__") continue;
-    macros[name] = name == "cl_khr_fp64" ? device.has_f64 : name.find("_atomics") != std::string::npos;
-  }
-  return macros;
-}
-
-std::string macro_checks(const CompilerMacros& macros) {
-  std::string text;
-  for (const auto& [name, is_defined] : macros)
-    text +=
-        fmt::format("#if{}def {}\n#error {}\n#endif\n", is_defined ? "n" : "", name, complaint_about(name));
-  return text;
-}
-
-bool correct_macros(CompilerMacros& macros, std::string_view log) {
-  const CompilerMacros before = macros;
-  for (auto& [name, is_defined] : macros)
-    is_defined = is_defined != (log.find(complaint_about(name)) != std::string_view::npos);
-  return macros != before;
-}
 
 ParsedSource parse_with_clang(const ProgramText::Part& part, const std::string& folder,
                               const DeviceInfo& device, const CompilerMacros& macros,

@@ -29,13 +29,6 @@ struct ParsedSource {
 /// Whether the device's compiler defines each.
 using CompilerMacros = std::map<std::string, bool>;
 
-/// The compiler's own macros that the source tests, each with a guess.
-CompilerMacros guess_macros(std::string_view source, std::string_view options, const DeviceInfo& device);
-/// Source that fails to build where a guess is wrong.
-std::string macro_checks(const CompilerMacros& macros);
-/// From the log of such a build. False if it names none.
-bool correct_macros(CompilerMacros& macros, std::string_view log);
-
 /// Relative paths begin at `folder`. Throws Failure, with a clause that says what is missing or wrong.
 ParsedSource parse_with_clang(const ProgramText::Part& part, const std::string& folder,
                               const DeviceInfo& device, const CompilerMacros& macros,

@@ -1,5 +1,7 @@
 #include "core/counting/count_launch.h"
 
+#include <fmt/format.h>
+
 #include <fstream>
 
 #include "core/counting/count_log.h"
@@ -19,6 +21,34 @@ std::string first_error(const std::string& message) {
   const auto found = std::ranges::find_if(
       lines, [](std::string_view line) { return line.find("error:") != std::string::npos; });
   return printable(found != lines.end() ? *found : lines.front());
+}
+
+/// Of those that the source tests. The device's compiler names the ones that it defines in the errors of a
+/// build.
+CompilerMacros ask_for_macros(const ProgramText::Part& part, Plan plan, const PlanRunner& run) {
+  CompilerMacros macros;
+  for (const std::string& name : macros_from_outside(part.source, part.options)) {
+    // These have values, which clang gives them.
+    const bool is_version =
+        name.starts_with("CL_VERSION_") || (name.starts_with("__OPENCL_") && name.ends_with("VERSION__"));
+    if (!is_version && !name.starts_with("__has_") && name != "__LINE__" && name != "__FILE__")
+      macros[name] = false;
+  }
+  // A compiler may stop after a few errors, and is then asked for the rest.
+  for (bool has_more = !macros.empty(); has_more;) {
+    plan.kernel_file.source.clear();
+    for (const auto& [name, is_defined] : macros) {
+      if (!is_defined)
+        plan.kernel_file.source += fmt::format("#ifdef {0}\n#error cltare_has_{0}_too\n#endif\n", name);
+    }
+    plan.kernel_file.source += "#error cltare_has_no_more\n";
+    const std::string log = run(plan).rejection.value_or(Error{}).message;
+    const CompilerMacros before = macros;
+    for (auto& [name, is_defined] : macros)
+      is_defined = is_defined || log.find("cltare_has_" + name + "_too") != std::string::npos;
+    has_more = macros != before && log.find("cltare_has_no_more") == std::string::npos;
+  }
+  return macros;
 }
 
 void add_text(KernelCounts& counts, const std::string& source, const std::string& own_file) {
@@ -48,37 +78,33 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   plan.change.added_options = "-w";
   plan.repeat = 0;
   plan.log_file = scratch.path() / "log";
-  CompilerMacros macros = guess_macros(part.source, options, device);
-  // A compiler may stop at its first errors, so it can take a few builds to learn all its macros.
-  for (int builds_left = 3;; --builds_left) {
-    const RewrittenKernel kernel = rewrite_to_count(
-        parse_with_clang(part, capture.folder, device, macros, should_stop), capture.launch.kernel);
-    const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
-    plan.kernel_file.source = macro_checks(macros);
-    // The options' macros are expanded already.
-    for (const std::string& macro : values_of_flag(options, "-D"))
-      plan.kernel_file.source += "#undef " + macro.substr(0, macro.find_first_of("=(")) + "\n";
-    plan.kernel_file.source += layout.prelude + kernel.source;
-    if (plan.kernel_file.source.size() > std::size_t{3} << 20)
-      throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than 3 MiB");
-    std::vector<std::uint64_t> log(layout.slots());
-    plan.log_bytes = std::span(log).size_bytes();
-    const Experiment outcome = run(plan);
-    if (outcome.rejection && builds_left > 0 && correct_macros(macros, outcome.rejection->message)) continue;
-    if (outcome.rejection)
-      throw Failure(ErrorCode::build_failed,
-                    "the rewritten kernel failed: " + first_error(outcome.rejection->message));
-    if (!outcome.has_right_result()) {
-      throw Failure(ErrorCode::wrong_result, "the rewritten kernel's result is not your program's: " +
-                                                 printable(outcome.agreement.difference));
-    }
-    if (!std::ifstream(plan.log_file, std::ios::binary)
-             .read(reinterpret_cast<char*>(log.data()), static_cast<std::streamsize>(plan.log_bytes)))
-      throw Failure(ErrorCode::write_failed, "the log could not be written to " + in_quotes(plan.log_file));
-    KernelCounts counts = read_log(log, layout, kernel, capture.launch);
-    add_text(counts, part.source, capture.launch.source_file);
-    return counts;
+  const CompilerMacros macros = ask_for_macros(part, plan, run);
+  const RewrittenKernel kernel = rewrite_to_count(
+      parse_with_clang(part, capture.folder, device, macros, should_stop), capture.launch.kernel);
+  const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
+  plan.kernel_file.source.clear();
+  // The options' macros are expanded already.
+  for (const std::string& macro : values_of_flag(options, "-D"))
+    plan.kernel_file.source += "#undef " + macro.substr(0, macro.find_first_of("=(")) + "\n";
+  plan.kernel_file.source += layout.prelude + kernel.source;
+  if (plan.kernel_file.source.size() > std::size_t{3} << 20)
+    throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than 3 MiB");
+  std::vector<std::uint64_t> log(layout.slots());
+  plan.log_bytes = std::span(log).size_bytes();
+  const Experiment outcome = run(plan);
+  if (outcome.rejection)
+    throw Failure(ErrorCode::build_failed,
+                  "the rewritten kernel failed: " + first_error(outcome.rejection->message));
+  if (!outcome.has_right_result()) {
+    throw Failure(ErrorCode::wrong_result, "the rewritten kernel's result is not your program's: " +
+                                               printable(outcome.agreement.difference));
   }
+  if (!std::ifstream(plan.log_file, std::ios::binary)
+           .read(reinterpret_cast<char*>(log.data()), static_cast<std::streamsize>(plan.log_bytes)))
+    throw Failure(ErrorCode::write_failed, "the log could not be written to " + in_quotes(plan.log_file));
+  KernelCounts counts = read_log(log, layout, kernel, capture.launch);
+  add_text(counts, part.source, capture.launch.source_file);
+  return counts;
 }
 
 }  // namespace cltare

@@ -63,9 +63,10 @@ class Rewriter {
       for (const Node* declaration : declarations_[reached_[index]]) add_function(*declaration, index == 0);
     }
     for (const auto& [name, declarations] : declarations_) {
-      if (std::ranges::count(reached_, name) > 0) continue;
-      for (const Node* declaration : declarations) pass_no_row(*declaration);
+      if (std::ranges::count(reached_, name) == 0)
+        never_run_.insert(never_run_.end(), declarations.begin(), declarations.end());
     }
+    for (const Node* node : never_run_) pass_no_row(*node);
     // At one offset, an outer opening was inserted before an inner one, and an inner closing before an outer.
     std::ranges::stable_sort(edits_, {}, &Edit::offset);
     std::size_t done = 0;
@@ -136,7 +137,6 @@ class Rewriter {
     add_block(*body);
   }
 
-  /// The source's other kernels still have to build.
   void pass_no_row(const Node& node) {
     if (kind(node) == "CallExpr" && std::ranges::count(reached_, syntax::callee_of(node)) > 0)
       put_first(end_of(children(node)[0]), "0", children(node).size() == 1);
@@ -226,7 +226,7 @@ class Rewriter {
     const std::span parts = children(node);
     if (what == "CompoundStmt") return add_block(node);
     if (what == "CallExpr") return add_call(node, slot);
-    if (what == "UnaryExprOrTypeTraitExpr" || what == "ConstantExpr") return pass_no_row(node);
+    if (what == "UnaryExprOrTypeTraitExpr" || what == "ConstantExpr") return never_run_.push_back(&node);
     if (what == "VarDecl" && space_of(syntax::plain_type(node)) == Space::constant) return;
     if (what == "VarDecl" || what == "MemberExpr" || what == "ArraySubscriptExpr" || what == "DeclRefExpr")
       result_.declares_doubles |= syntax::arithmetic_of(syntax::plain_type(node)).is_double;
@@ -378,6 +378,8 @@ class Rewriter {
   const ParsedSource& parsed_;
   std::map<std::string, std::vector<const Node*>> declarations_;
   std::vector<std::string> reached_;
+  std::vector<const Node*>
+      never_run_;  ///< Other kernels, and what sizeof looks at. They still have to build.
   std::vector<Edit> edits_;
   std::vector<std::size_t> open_guards_;  ///< The `if` statements after which no write has come yet.
   bool is_in_kernel_ = false;

@@ -19,7 +19,7 @@ DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& s
                                 .workload = workload,
                                 .precision = std::string(word(precision)),
                                 .transfer = "resident",
-                                .repeat = "7"}),
+                                .repeat = "15"}),
                         device);
       plan.checks_profiling_cost = false;
       if (refusal_of(plan, {device})) return 0.0;
@@ -30,7 +30,10 @@ DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& s
     }
     if (!run || !run->complete() || run->job() == nullptr) return 0.0;
     const Analysis analysis = analyse(*run);
-    return analysis.steady ? figure(*run->job(), *analysis.steady, 0).value_or(0) : 0.0;
+    if (!analysis.steady) return 0.0;
+    // Other work only ever slows it, so the limit is that of the quickest iteration.
+    const Spread& walls = analysis.steady->spread;
+    return figure(*run->job(), *analysis.steady, 0).value_or(0) * fraction(walls.median, walls.low);
   };
   // The vectors must be far larger than any cache.
   const std::uint64_t length =

@@ -41,7 +41,7 @@ ScratchFolder::~ScratchFolder() {
 
 std::filesystem::path make_folder(const std::filesystem::path& path) {
   std::error_code error;
-  std::filesystem::create_directory(path, error);
+  std::filesystem::create_directories(path, error);
   if (error)
     throw Failure(ErrorCode::write_failed, "Can't make " + path.string() + ": " + error.message() + ".");
   return path;

@@ -80,7 +80,8 @@ TEST_P(ManualPage, ItsCommandsRun) {
   const TestFolder folder;
   write_file(folder / "mine.cl", join(lines_in(GetParam(), "c"), "\n"));
   fs::create_symlink(BUILD_FOLDER "/bin/clblast_client", folder / "program");
-  for (const std::string name : {"heat", "heat_mended"})
+  for (const std::string name :
+       {"heat", "heat_mended", "ripple", "ripple.cl", "ripple_mended", "ripple_mended.cl"})
     fs::create_symlink(BUILD_FOLDER "/bin/" + name, folder / name);
   for (std::string command : commands_in(GetParam())) {
     // The tests have no GPU, and little time.

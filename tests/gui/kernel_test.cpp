@@ -88,12 +88,17 @@ TEST_F(InsideAKernel, TheTiledMultiplyOpensWithItsCountsAndItsRoofline) {
   open_window();
   click("More options");
   type("Size", "64");
-  auto* kernels = part<QComboBox>("Kernel");
+  auto* kernels = part<QComboBox>("Kernel choice");
   kernels->setCurrentText("tiled");
   Q_EMIT kernels->activated(kernels->currentIndex());
   click("Look inside");
   EXPECT_EQ(window->front(), MainWindow::Tab::kernel);
-  wait_until([&] { return part("Roofline")->accessibleDescription().contains("of the limit"); });
+  wait_until([&] {
+    return part("Roofline")->accessibleDescription().contains("of the limit") ||
+           window->model().measuring() == Measurement::none;
+  });
+  EXPECT_THAT(part("Roofline")->accessibleDescription().toStdString(), HasSubstr("of the limit"))
+      << text_of("Kernel error") << texts_in(part("Kernel advice"));
   EXPECT_THAT(part("Kernel source")->accessibleDescription().toStdString(),
               testing::AllOf(HasSubstr("a_tile[y][i] local read one address"),
                              HasSubstr("c[row * n + column] write in a row 100%")));

@@ -109,8 +109,8 @@ void RooflineChart::drawForeground(QPainter* painter, const QRectF& /*area*/) {
   for (auto one = dots_.rbegin(); one != dots_.rend(); ++one) {
     const QPointF place = place_of(*one);
     const bool fits = place.x() + 9 + metrics.horizontalAdvance(one->text) < plot.right();
-    const double baseline = std::max(place.y() + metrics.ascent() * (fits ? 0.8 : 1.6), least_baseline);
-    write(*one, place.x() + 9, baseline);
+    const double baseline = std::max(place.y() + metrics.ascent() * 0.8, least_baseline);
+    write(*one, fits ? place.x() + 9 : place.x() - 9 - metrics.horizontalAdvance(one->text), baseline);
     least_baseline = baseline + metrics.height();
   }
 }
