@@ -48,9 +48,12 @@ size_t cltare_indexed(global ulong* row, uint at, uint pitch, uint bytes, size_t
 }
 
 // A generic pointer counts only where it points to global memory.
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#ifdef __has_builtin
+#if __has_builtin(to_global)
 #define CLTARE_IS_GLOBAL(address) (to_global((char*)(address)) != 0)
-#else
+#endif
+#endif
+#ifndef CLTARE_IS_GLOBAL
 #define CLTARE_IS_GLOBAL(address) 0
 #endif
 

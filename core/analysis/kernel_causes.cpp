@@ -27,7 +27,10 @@ class WastePrices {
 
   [[nodiscard]] double of_stride(const CountedAccess& access) const {
     if (access.space != Space::global || access.kind == CountedAccess::Kind::atomic) return 0;
-    return device_.is_processor() ? of_cpu_stride(access) : of_gpu_stride(access);
+    if (used_share(access, device_) > 0.53 || is_absorbed(access, counts_, device_)) return 0;
+    if (!device_.is_processor()) return of_gpu_stride(access);
+    return access.count * passes_of(access) * access.bytes * (1 / used_share(access, device_) - 1) /
+           limits_.gbps;
   }
 
   [[nodiscard]] double of_atomics(const CountedAccess& access) const {
@@ -48,12 +51,20 @@ class WastePrices {
   }
 
   [[nodiscard]] double of_math(const CostlyOperation& operation) const {
-    constexpr std::array<double, 4> gpu_instructions{8, 20, 25, 70};
-    constexpr std::array<double, 4> cpu_cycles{3, 5, 30, 150};
+    constexpr std::array<double, 5> gpu_instructions{8, 20, 0, 40, 100};
+    constexpr std::array<double, 5> cpu_cycles{3, 2, 30, 30, 150};
     const auto kind = static_cast<std::size_t>(operation.kind);
     const double count = operation.count * (operation.is_double ? 2 : 1);
     return device_.is_processor() ? count * cpu_cycles.at(kind) * cycle_ / units_
                                   : 2 * count * gpu_instructions.at(kind) / limits_.gflops;
+  }
+
+  /// A GPU's warp takes as long for one work-item as for all. A unit does about one simple statement a cycle.
+  [[nodiscard]] double of_idle_lanes(const CountedLine& line) const {
+    const double needed = line.executions.value_or(0) / warp_items;
+    const bool is_sparse =
+        counts_.group_items >= std::int64_t{warp_items} && 4 * needed <= line.warp_executions;
+    return is_sparse && !device_.is_processor() ? (line.warp_executions - needed) * cycle_ / units_ : 0;
   }
 
   /// Most CPUs and some GPUs do doubles at half the speed of floats, which is seldom worth the digits.
@@ -70,32 +81,11 @@ class WastePrices {
 
   /// A unit looks up one cache line a cycle. It keeps what it has read for the group, but not what it writes.
   [[nodiscard]] double of_gpu_stride(const CountedAccess& access) const {
-    const bool is_absorbed =
-        access.extent <= gpu_cache_bytes || (access.used_by_group > 0.7 && access.cache_lines < 6);
-    if (is_absorbed || access.sectors < 1.9 * access.least_sectors) return 0;
     const double lookups = access.cache_lines - std::ceil(access.least_sectors / 4);
     const double unused = access.kind == CountedAccess::Kind::read ? 1 - access.used_by_group : 1;
     const double sectors = std::min(access.sectors - access.least_sectors, access.sectors * unused);
     return access.requests * passes_of(access) *
            std::max(lookups * cycle_ / units_, sectors * sector_bytes / limits_.gbps);
-  }
-
-  [[nodiscard]] double of_cpu_stride(const CountedAccess& access) const {
-    const bool loops = follows_loop(access, device_);
-    const std::optional<std::int64_t> stride = telling_stride(access, device_);
-    if (access.extent <= (stride ? 1 : 8) * cpu_cache_bytes) return 0;
-    if (!stride && access.sectors < 4 * access.least_sectors) return 0;
-    if (stride) {
-      // A cache has few places for lines that lie a power of two apart.
-      const auto step = static_cast<std::uint64_t>(*stride);
-      const double crowding = std::clamp(static_cast<double>(step & -step) / cpu_line_bytes, 1.0, 64.0);
-      const double kept_lines = loops ? access.turns : static_cast<double>(counts_.group_items);
-      if ((!loops && access.used_by_item > 0.7) ||
-          (access.used_by_group > 0.7 && kept_lines * cpu_line_bytes * crowding <= cpu_cache_bytes))
-        return 0;
-    }
-    return access.count * passes_of(access) * access.bytes * (1 / used_share(access, device_) - 1) /
-           limits_.gbps;
   }
 
   const KernelCounts& counts_;
@@ -176,6 +166,21 @@ std::optional<std::int64_t> telling_stride(const CountedAccess& access, const De
   return follows_loop(access, device) ? access.loop_stride : access.stride;
 }
 
+bool is_absorbed(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
+  constexpr double most = 0.7;
+  if (!device.is_processor())
+    return access.extent <= gpu_cache_bytes || (access.used_by_group > most && access.cache_lines < 6);
+  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  if (!stride) return access.extent <= 8 * cpu_cache_bytes || access.sectors < 4 * access.least_sectors;
+  // A cache has few places for lines that lie a power of two apart.
+  const auto step = static_cast<std::uint64_t>(*stride);
+  const double crowding = std::clamp(static_cast<double>(step & -step) / cpu_line_bytes, 1.0, 64.0);
+  const bool loops = follows_loop(access, device);
+  const double kept_lines = loops ? access.turns : static_cast<double>(counts.group_items);
+  return access.extent <= cpu_cache_bytes || (!loops && access.used_by_item > most) ||
+         (access.used_by_group > most && kept_lines * cpu_line_bytes * crowding <= cpu_cache_bytes);
+}
+
 double used_share(const CountedAccess& access, const DeviceInfo& device) {
   const std::optional<std::int64_t> stride = telling_stride(access, device);
   if (device.is_processor() && !stride && access.sectors >= 4 * access.least_sectors)
@@ -190,8 +195,8 @@ std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLim
                                      const DeviceInfo& device, bool has_rows, Nanos time) {
   using enum KernelCause::Kind;
   const WastePrices prices(counts, limits, device);
-  std::array<WorstPlace, 5> kinds;
-  auto& [strides, atomics, banks, maths, doubles] = kinds;
+  std::array<WorstPlace, 6> kinds;
+  auto& [strides, atomics, banks, maths, doubles, lanes] = kinds;
   std::vector<KernelCause> causes;
   for (const CountedLine& line : counts.lines) {
     for (const CountedAccess& access : line.accesses) {
@@ -201,6 +206,7 @@ std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLim
     }
     for (const CostlyOperation& one : line.costly)
       maths.add({costly_math, &line, nullptr, &one}, prices.of_math(one));
+    lanes.add({idle_lanes, &line}, prices.of_idle_lanes(line));
     doubles.add({double_precision, &line}, prices.of_doubles(line));
     if (line.is_guard && counts.idle_items >= 0.5)
       causes.push_back({.kind = idle_items, .line = &line, .share = counts.idle_work});

@@ -36,6 +36,7 @@ struct KernelCause {
     costly_math,
     double_precision,
     idle_items,
+    idle_lanes,
     few_items
   };
 
@@ -59,6 +60,8 @@ std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLim
 /// scattered.
 std::optional<std::int64_t> telling_stride(const CountedAccess& access, const DeviceInfo& device);
 bool follows_loop(const CountedAccess& access, const DeviceInfo& device);
+/// Whether a cache hides its stride: its data is small, or the rest of each line is soon used.
+bool is_absorbed(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device);
 /// Of the bytes that this device moves for it, the share that it asks for. One address for all counts as 1.
 double used_share(const CountedAccess& access, const DeviceInfo& device);
 

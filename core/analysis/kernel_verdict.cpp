@@ -47,11 +47,11 @@ bool is_fair_test(const Inspection& inspection, const KernelCounts& counts, cons
   // Only a GPU's compiler then turns to the hardware's own functions.
   if (cause.kind == KernelCause::Kind::costly_math) {
     return cause.operation->kind == division ||
-           (cause.operation->kind != integer_division && !cause.operation->is_double &&
-            !inspection.device.is_processor());
+           (cause.operation->kind != integer_division && cause.operation->kind != native &&
+            !cause.operation->is_double && !inspection.device.is_processor());
   }
   // A swap spreads out what lay in a row, as in a transpose.
-  return cause.kind == KernelCause::Kind::swapped_indexes &&
+  return cause.kind == KernelCause::Kind::swapped_indexes && inspection.launch.swap_keeps_local_size() &&
          std::ranges::none_of(counts.lines, [&](const CountedLine& line) {
            return std::ranges::any_of(line.accesses, [&](const CountedAccess& one) {
              return one.stride == one.bytes && 4 * one.distinct_bytes > cause.access->distinct_bytes;
@@ -75,7 +75,16 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
                                               inspection.launch.grid.global[1] > 1, verdict.time)) {
     // The experiments were not made on an edited source.
     const auto test = verdict.edited == nullptr ? test_of(cause) : std::nullopt;
-    const auto proof = std::ranges::find(verdict.findings, test, &KernelFinding::kind);
+    auto proof = std::ranges::find(verdict.findings, test, &KernelFinding::kind);
+    // Groups that are longer in dimension 1 do what a swap does.
+    if (test && proof == verdict.findings.end() && cause.kind == KernelCause::Kind::swapped_indexes &&
+        cause.share >= least_share) {
+      proof = std::ranges::find_if(verdict.findings, [&](const KernelFinding& one) {
+        return one.kind == KernelFinding::Kind::local_size &&
+               one.experiment->change.local.value_or(Grid{}).local[1] >
+                   std::max<std::size_t>(inspection.launch.grid.local[1], 4);
+      });
+    }
     const bool is_refuted = test && std::ranges::any_of(inspection.experiments, [&](const Experiment& one) {
                               return kind_of(one) == test && !one.change.local && !one.rejection &&
                                      fraction(one.best_estimate(), verdict.time) > clear_ratio &&

@@ -48,6 +48,16 @@ std::optional<std::int64_t> usual_step(std::vector<std::int64_t> steps) {
                                                                          : std::nullopt;
 }
 
+/// Fewer than its turns where an outer loop walks the same steps again.
+std::uint64_t new_turns_of(const Entry& item) {
+  if (item.turns <= logged_turns || item.addresses[1] <= item.addresses[0]) return item.turns;
+  const std::uint64_t step = item.addresses[1] - item.addresses[0];
+  const std::uint64_t span = item.highest - item.lowest;
+  const bool is_even =
+      item.addresses.back() - item.addresses[0] == (logged_turns - 1) * step && span % step == 0;
+  return is_even ? std::min(item.turns, span / step + 1) : item.turns;
+}
+
 class PatternFinder {
  public:
   PatternFinder(const CountLog& log, const RewrittenKernel::Access& access) : found(access.counted) {
@@ -70,7 +80,7 @@ class PatternFinder {
     const auto logged = static_cast<double>(all_.size());
     keep_distinct(all_);
     found.distinct_bytes =
-        std::min(found.extent, found.count * found.bytes * static_cast<double>(all_.size()) / logged);
+        std::min(found.extent, new_turns_ * found.bytes * static_cast<double>(all_.size()) / logged);
   }
 
   CountedAccess found;
@@ -83,6 +93,7 @@ class PatternFinder {
       if (item.turns == 0) continue;
       items_ += weight;
       found.count += weight * static_cast<double>(item.turns);
+      new_turns_ += weight * static_cast<double>(new_turns_of(item));
       found.bytes = static_cast<std::uint32_t>(item.bytes);
       begin = std::min(begin, item.lowest);
       end = std::max(end, item.highest + item.bytes);
@@ -131,6 +142,7 @@ class PatternFinder {
   }
 
   double items_ = 0;
+  double new_turns_ = 0;
   Addresses all_;
   std::vector<std::int64_t> steps_;
   std::vector<std::int64_t> loop_steps_;

@@ -30,8 +30,9 @@ bool is_atomic(std::string_view function) {
 int flops_of(std::string_view function) {
   if (is_among(function, "mad fma dot length fast_length")) return 2;
   if (is_among(function, "mix cross distance fast_distance normalize fast_normalize")) return 3;
-  const bool is_one = cost_of(function) || function.starts_with("native_") || function.starts_with("half_") ||
-                      is_among(function, "rsqrt fmin fmax min max clamp floor ceil round rint trunc fdim");
+  const bool is_one =
+      cost_of(function) || function.starts_with("native_") || function.starts_with("half_") ||
+      is_among(function, "rsqrt fmin fmax min max clamp floor ceil round rint trunc fdim fract modf");
   return is_one ? 1 : 0;
 }
 
@@ -39,6 +40,7 @@ std::optional<CostlyOperation::Kind> cost_of(std::string_view name) {
   using enum CostlyOperation::Kind;
   if (name == "sqrt") return division;
   if (is_among(name, "pow powr pown rootn tgamma lgamma")) return power;
+  if (name.starts_with("native_") && cost_of(name.substr(7)) > integer_division) return native;
   constexpr std::string_view others =
       "exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan sincos sinpi cospi tanpi asin acos atan atan2 "
       "sinh cosh tanh asinh acosh atanh erf erfc cbrt hypot fmod remainder";

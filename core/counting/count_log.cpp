@@ -22,11 +22,12 @@ constexpr double statements_per_access = 10;
 struct SlotTotals {
   std::vector<double> all;
   std::vector<double> of_idle_items;
+  std::vector<double> of_warps;
 };
 
 SlotTotals total_slots(const CountLog& log, const RewrittenKernel& kernel) {
   const std::size_t slots = log.layout.row_slots;
-  SlotTotals totals{std::vector<double>(slots), std::vector<double>(slots)};
+  SlotTotals totals{std::vector<double>(slots), std::vector<double>(slots), std::vector<double>(slots)};
   const auto touches = [&](std::span<const std::uint64_t> row, bool local_memory) {
     return std::ranges::any_of(kernel.accesses, [&](const RewrittenKernel::Access& one) {
       return (one.counted.space == CountedAccess::Space::local) == local_memory && row[one.slot] > 0;
@@ -39,13 +40,17 @@ SlotTotals total_slots(const CountLog& log, const RewrittenKernel& kernel) {
       is_busy = is_busy || touches(log.row(group, item), false);
       shares = shares || touches(log.row(group, item), true);
     }
+    std::vector<double> most_in_warp;
     for (std::size_t item = 0; item < log.layout.group_items; ++item) {
+      if (item % warp_items == 0) most_in_warp.assign(slots, 0);
       const std::span row = log.row(group, item);
       const bool is_idle = shares ? !is_busy : !touches(row, false);
       for (std::size_t slot = 0; slot < slots; ++slot) {
         const double count = static_cast<double>(row[slot]) * log.layout.weight(group);
         totals.all[slot] += count;
         totals.of_idle_items[slot] += is_idle ? count : 0;
+        totals.of_warps[slot] += std::max(count - most_in_warp[slot], 0.0);
+        most_in_warp[slot] = std::max(most_in_warp[slot], count);
       }
     }
   }
@@ -136,7 +141,10 @@ KernelCounts read_log(std::span<const std::uint64_t> slots, const LogLayout& lay
                       .declares_doubles = kernel.declares_doubles,
                       .uncounted_calls = kernel.uncounted_calls};
   LineList lines(counts.lines, kernel);
-  for (const auto& one : kernel.statements) lines.ran(one.place, totals.all[one.slot]);
+  for (const auto& one : kernel.statements) {
+    double& in_warps = lines.ran(one.place, totals.all[one.slot]).warp_executions;
+    in_warps = std::max(in_warps, totals.of_warps[one.slot]);
+  }
   // These can lie on a statement's later lines.
   const auto line_of = [&](const auto& one) -> CountedLine& {
     return lines.at(one.place).executions ? lines.at(one.place) : lines.ran(one.place, totals.all[one.slot]);

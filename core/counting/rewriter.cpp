@@ -253,10 +253,15 @@ class Rewriter {
     std::string_view sign = field(node, "opcode");
     const bool is_compound = kind(node) == "CompoundAssignOperator";
     if (is_compound) sign.remove_suffix(1);
+    if ((sign == "++" || sign == "--") && syntax::arithmetic_of(syntax::plain_type(node)).is_floating)
+      add_operation(node, slot, syntax::arithmetic_of(syntax::plain_type(node)), 1, std::nullopt);
     if (children(node).size() != 2 || sign.size() != 1 || sign.find_first_of("+-*/%") != 0) return;
     const auto type =
         syntax::arithmetic_of(syntax::plain_type(node, is_compound ? "computeResultType" : "type"));
-    const bool divides = (sign == "/" || sign == "%") && !syntax::is_literal(children(node)[1]);
+    // An integer divisor could be a constant only if it comes from outside.
+    const Node& divisor = children(node)[1];
+    const bool divides = (sign == "/" || sign == "%") &&
+                         (type.is_floating ? !syntax::is_literal(divisor) : syntax::is_parameter(divisor));
     if ((!type.is_floating && !divides) || syntax::is_literal(node)) return;
     using enum CostlyOperation::Kind;
     add_operation(node, slot, type, type.is_floating ? 1 : 0,
@@ -303,14 +308,14 @@ class Rewriter {
     if (!space_of(type) || (kind(*object) == "DeclRefExpr" && space_of(type) == Space::constant))
       return add_expression(whole, slot);
     const std::string pointer = syntax::written_type(*object) + (is_through_arrow ? "" : "*");
-    const std::string text = text_of(whole);
-    const std::size_t lane = kind(whole) == "ExtVectorElementExpr" && children(whole).data() == object
-                                 ? lane_of(text.substr(text.find_last_of(".>") + 1))
-                                 : std::string_view::npos;
-    const std::string size =
-        lane != std::string_view::npos
-            ? fmt::format("{} * sizeof((*({})0).s0), sizeof((*({})0).s0)", lane, pointer, pointer)
-            : fmt::format("0, sizeof(*({})0)", pointer);
+    std::string size = fmt::format("0, sizeof(*({})0)", pointer);
+    if (const Node& part = syntax::bare(whole); is_component(part)) {
+      const std::string text = text_of(part);
+      const std::size_t lane = lane_of(text.substr(text.find_last_of(".>") + 1));
+      size = fmt::format("{1} * sizeof((*({0})0).s0), {2} * sizeof((*({0})0).s0)", pointer,
+                         lane == std::string_view::npos ? 0 : lane,
+                         syntax::arithmetic_of(syntax::plain_type(part)).lanes);
+    }
     open(*object, fmt::format("({}({}){}{}, (size_t){}(", is_through_arrow ? "" : "*", pointer,
                               start_log(whole, "access", type, how), size, is_through_arrow ? "" : "&"));
     add_expression(*object, slot);
@@ -327,6 +332,11 @@ class Rewriter {
                : std::string_view::npos;
   }
 
+  void leave_out(const std::string& function) {
+    if (std::ranges::count(result_.uncounted_calls, function) == 0)
+      result_.uncounted_calls.push_back(function);
+  }
+
   void add_call(const Node& call, std::size_t slot) {
     const std::string name = syntax::callee_of(call);
     const std::span arguments = children(call).subspan(1);
@@ -338,8 +348,8 @@ class Rewriter {
       if (std::ranges::count(reached_, name) == 0) reached_.push_back(name);
       put_first(end_of(children(call)[0]), "cltare_row", arguments.empty());
       confirm_guards();
-    } else if (declarations_.contains(name) || name.starts_with("async_work_group")) {
-      if (std::ranges::count(result_.uncounted_calls, name) == 0) result_.uncounted_calls.push_back(name);
+    } else if (declarations_.contains(name)) {
+      leave_out(name);
     } else if (vector && space_of(pointee_of(as_passed(arguments.back())))) {
       const Node& pointer = as_passed(arguments.back());
       const std::string type = syntax::written_type(pointer);
@@ -369,6 +379,10 @@ class Rewriter {
         add_operation(call, slot, type, flops_of(name), cost_of(name));
     }
     for (const Node& argument : arguments) {
+      const bool is_unlogged = wraps.empty() && !is_defined(name) &&
+                               syntax::arithmetic_of(syntax::plain_type(argument)).is_pointer;
+      if (is_unlogged && space_of(pointee_of(as_passed(argument))) == Space::global && name != "prefetch")
+        leave_out(name);
       if (wraps.contains(&argument)) open(argument, wraps[&argument].first);
       add_expression(argument, slot);
       if (wraps.contains(&argument)) close(argument, wraps[&argument].second);

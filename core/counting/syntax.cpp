@@ -88,6 +88,10 @@ Arithmetic arithmetic_of(std::string_view type) {
   return found;
 }
 
+bool is_parameter(const Node& node) {
+  return bare(node).contains("referencedDecl") && kind(bare(node).at("referencedDecl")) == "ParmVarDecl";
+}
+
 bool is_literal(const Node& node) {
   if (kind(node).ends_with("Literal") || kind(node) == "UnaryExprOrTypeTraitExpr") return true;
   return kind(node) != "CallExpr" && !children(node).empty() &&

@@ -39,6 +39,7 @@ struct Arithmetic {
 };
 Arithmetic arithmetic_of(std::string_view type);
 
+bool is_parameter(const Node& node);
 /// Whether it is made of literals, so that the compiler works it out.
 bool is_literal(const Node& node);
 

@@ -147,7 +147,7 @@ void fields(Is<CostlyOperation> auto& one, auto&& field) {
 
 void fields(Is<CountedLine> auto& line, auto&& field) {
   number(field, 1, line.file, line.line, line.source, line.executions, line.flops, line.double_flops);
-  number(field, 7, line.costly, line.accesses, line.is_guard);
+  number(field, 7, line.costly, line.accesses, line.is_guard, line.warp_executions);
 }
 
 void fields(Is<KernelCounts> auto& counts, auto&& field) {

@@ -22,6 +22,12 @@ bool CapturedLaunch::ran_on(const DeviceInfo& other) const {
          device.driver_version == other.driver_version;
 }
 
+bool CapturedLaunch::swap_keeps_local_size() const {
+  const auto& [global, local] = grid;
+  return local[0] == local[1] || (!uses_groups && local[0] > 0 && local[1] > 0 && global[1] % local[0] == 0 &&
+                                  global[0] % local[1] == 0);
+}
+
 std::string format_sides(const Grid::Sides& sides) {
   std::vector<std::string> parts;
   for (const std::size_t side : sides) {

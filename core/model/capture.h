@@ -106,6 +106,8 @@ struct CapturedLaunch {
   [[nodiscard]] bool has_source() const { return form <= ProgramText::Form::linked; }
   [[nodiscard]] bool has_changed_memory() const;
   [[nodiscard]] double bytes() const;
+  /// Whether its local size can stay as it is when dimensions 0 and 1 are swapped.
+  [[nodiscard]] bool swap_keeps_local_size() const;
   /// Whether that is the device and the driver that ran it, which should give the same bits.
   [[nodiscard]] bool ran_on(const DeviceInfo& other) const;
   bool operator==(const CapturedLaunch&) const = default;

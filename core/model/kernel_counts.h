@@ -59,7 +59,7 @@ constexpr auto words_of(CountedAccess::Kind /*tag*/) {
 
 /// An operation that takes many instructions.
 struct CostlyOperation {
-  enum class Kind : std::uint8_t { division, integer_division, function, power };
+  enum class Kind : std::uint8_t { division, integer_division, native, function, power };
 
   std::string text;
   Kind kind = Kind::function;
@@ -78,6 +78,7 @@ struct CountedLine {
   std::vector<CountedAccess> accesses;
   /// Its condition is what keeps the idle work-items from writing.
   bool is_guard = false;
+  double warp_executions = 0;  ///< A warp runs it as often as its busiest work-item does.
 };
 
 struct KernelCounts {

@@ -18,6 +18,10 @@ void return_freed_memory() {
   malloc_trim(0);
 }
 
+void map_large_blocks_afresh() {
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+}
+
 bool is_address_space_limited() {
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;

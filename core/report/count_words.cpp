@@ -60,11 +60,11 @@ KernelAdvice for_stride(const DeviceInfo& device, KernelCause::Kind kind, const 
   return words;
 }
 
-KernelAdvice for_math(const CostlyOperation& operation) {
+KernelAdvice for_math(const CostlyOperation& operation, const DeviceInfo& device) {
   using enum CostlyOperation::Kind;
-  const std::string evidence =
-      fmt::format("{} is worked out {} times, and takes many instructions each time.",
-                  code_in_prose(operation.text), format_tally(operation.count));
+  const std::string evidence = fmt::format(
+      "{} is worked out {} times, and takes many instructions each time{}.", code_in_prose(operation.text),
+      format_tally(operation.count), operation.is_double ? ", in double precision" : "");
   if (operation.kind == integer_division) {
     return {"costly-math",
             "constant-divisor",
@@ -73,11 +73,14 @@ KernelAdvice for_math(const CostlyOperation& operation) {
             "Give the divisor to the build with -D, so that the compiler can multiply instead.",
             "That needs a divisor that is known at the build."};
   }
-  const char* advice =
-      operation.kind == power
-          ? "For a small whole power, multiply. Otherwise try native_powr, or work it out once if it repeats."
-      : operation.kind == division ? "Multiply by a reciprocal that is worked out once, or use rsqrt."
-                                   : "Work it out once if it repeats, or try the function's native_ form.";
+  // A CPU's native_ functions are often the ordinary ones.
+  std::string advice = device.is_processor()
+                           ? "Work it out once if it repeats, or use a short polynomial or a table."
+                           : "Work it out once if it repeats, or try the function's native_ form.";
+  if (operation.kind == division)
+    advice = "Where a divisor repeats, multiply by its reciprocal. For 1 / sqrt, use rsqrt.";
+  if (operation.kind == power) advice = "For a small whole power, multiply. " + advice;
+  if (operation.is_double) advice += " Write 0.5f for 0.5, if a float will do.";
   return {"costly-math", "cheaper-math", "Use cheaper maths",
           evidence,      advice,         "That changes the rounding, so check the result with --kernel."};
 }
@@ -112,7 +115,7 @@ KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& 
           "Make the array's rows one element longer, or index it so that neighbours use neighbouring "
           "elements.",
           "That needs room in local memory, and all indexes into the array to follow."};
-    case costly_math: return for_math(*cause.operation);
+    case costly_math: return for_math(*cause.operation, inspection.device);
     case double_precision:
       return {"double-precision",
               "use-floats",
@@ -128,6 +131,16 @@ KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& 
           format_percent(counts.idle_items) + " of the work-items touch no global memory.",
           "Launch only as many as pass this line's test, rounded up to whole work-groups. Keep the test.",
           "That needs the busy work-items to lie together, and the kernel not to depend on the global size."};
+    case idle_lanes:
+      return {"idle-work-items",
+              "share-work",
+              "Share this work among the group",
+              fmt::format(
+                  "Only {:.0f} of 32 neighbouring work-items run this line, and the others wait for them.",
+                  cause.line->executions.value_or(0) / cause.line->warp_executions),
+              "Give each work-item of the group a part of it, or give the work to neighbours rather than to "
+              "every nth.",
+              "That needs work whose parts don't wait for each other."};
     case few_items:
       return {
           "work-size",
@@ -151,6 +164,8 @@ KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict
                    "it reaches " + format_percent(roofline.share()) + " of the " + limit};
   if (verdict.limit == KernelVerdict::Limit::memory && !roofline.is_near_limit())
     figure.value = "Memory access";
+  if (verdict.limit == (is_memory ? KernelVerdict::Limit::arithmetic : KernelVerdict::Limit::memory))
+    figure.detail = "it reaches " + format_percent(roofline.share()) + " of what this device can do";
   if (is_memory && roofline.memory_share > 1.1)
     figure.detail = "its data stays in a cache, and so beats the " + limit;
   return figure;
@@ -158,13 +173,19 @@ KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict
 
 std::vector<const CountedLine*> telling_lines(const KernelCounts& counts, const KernelVerdict& verdict,
                                               std::size_t most_rows, std::size_t accesses_each) {
+  const auto weight_of = [](const CountedLine& line) {
+    if (line.accesses.empty()) return 1;
+    return std::ranges::min(line.accesses, {}, &CountedAccess::space).space == CountedAccess::Space::local
+               ? 5
+               : 25;
+  };
   std::vector<const CountedLine*> lines;
   lines.reserve(counts.lines.size());
   for (const CountedLine& line : counts.lines) lines.push_back(&line);
   std::ranges::stable_sort(lines, {}, [&](const CountedLine* line) {
     const auto blamed =
         std::ranges::find(verdict.findings, line, &KernelFinding::line) - verdict.findings.begin();
-    return std::tuple(blamed, -line->executions.value_or(0) * (line->accesses.empty() ? 1 : 10));
+    return std::tuple(blamed, -line->executions.value_or(0) * weight_of(*line));
   });
   std::size_t rows = 0;
   std::size_t kept = 0;
@@ -205,12 +226,13 @@ std::string describe_pattern(const CountedAccess& access, const DeviceInfo& devi
          (format_step(*stride) == format_step(access.bytes) ? "in a row" : format_step(*stride) + " apart");
 }
 
-std::string describe_use(const CountedAccess& access, const DeviceInfo& device) {
+std::string describe_use(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
   if (access.space == CountedAccess::Space::local)
     return access.bank_turns >= 1.5 && !device.is_processor()
                ? fmt::format("{:.0f} to a bank", access.bank_turns)
                : "";
   if (access.space == CountedAccess::Space::image) return "";
+  if (used_share(access, device) <= 0.5 && is_absorbed(access, counts, device)) return "cached";
   return telling_stride(access, device) == 0 ? "shared" : format_percent(used_share(access, device));
 }
 

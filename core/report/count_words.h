@@ -36,8 +36,8 @@ std::string format_tally(double count);
 std::string describe_kind(const CountedAccess& access);
 /// "16.0 KiB apart", "in a row", "one address" or "scattered".
 std::string describe_pattern(const CountedAccess& access, const DeviceInfo& device);
-/// "13%", "shared", or for local memory "32 to a bank". Empty where it says nothing.
-std::string describe_use(const CountedAccess& access, const DeviceInfo& device);
+/// "13%", "shared", "cached", or for local memory "32 to a bank". Empty where it says nothing.
+std::string describe_use(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device);
 /// "Counted in 64 of 65536 work-groups."
 std::string describe_sample(const KernelCounts& counts);
 

@@ -47,7 +47,8 @@ std::string counted_lines_text(const Inspection& inspection, const KernelCounts&
                                [&](const CountedAccess& one) { return used_share(one, inspection.device); });
     for (const CountedAccess& one : std::span(accesses).first(std::min(accesses.size(), accesses_each))) {
       rows.push_back({"", "  " + shortened(printable(one.text), 50), "", describe_kind(one),
-                      describe_pattern(one, inspection.device), describe_use(one, inspection.device)});
+                      describe_pattern(one, inspection.device),
+                      describe_use(one, counts, inspection.device)});
     }
   }
   for (TableRow& row : rows) row.resize(6);

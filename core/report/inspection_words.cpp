@@ -15,8 +15,8 @@ std::string format_error(double error) {
 }
 
 std::string compare_speed(Nanos before, Nanos after) {
-  return after <= before ? format_factor(fraction(before, after)) + " as fast"
-                         : format_factor(fraction(after, before)) + " as slow";
+  return fraction(after, before) < 1.005 ? format_factor(fraction(before, after)) + " as fast"
+                                         : format_factor(fraction(after, before)) + " as slow";
 }
 
 std::string advice_on_local_size(const Grid& grid) {
@@ -35,9 +35,11 @@ KernelAdvice words_for_change(const Inspection& inspection, const KernelFinding&
     case swap:
       return {"strided-access", "swap-dimensions", "Swap the two dimensions",
               "With dimensions 0 and 1 swapped",
-              "Swap 0 and 1 in the kernel's get_global_id and its like, and swap the first two sides of the "
-              "launch's sizes and offset. " +
-                  (local ? advice_on_local_size(*local) : "")};
+              "Swap 0 and 1 in the kernel's get_global_id and its like, and in the launch's global size and "
+              "offset. " +
+                  (local                                       ? advice_on_local_size(*local)
+                   : inspection.launch.swap_keeps_local_size() ? "Keep the local size."
+                                                               : "Swap them in the local size too.")};
     case local_size:
       return {"work-size", "set-local-size", "Change the local size",
               "With " + describe_change(experiment.change), advice_on_local_size(local.value_or(Grid{}))};
@@ -139,7 +141,9 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
   if (verdict.roofline && verdict.time < shortest_telling_launch)
     return "This launch is too short to gain much. Give each launch more work, and make fewer.";
   if (verdict.roofline) {
-    return "No change is clearly faster, and the counts show no single cause. Its time may go to integer "
+    return std::string(inspection.experiments.size() == 1 ? "No change was tried"
+                                                          : "No change is clearly faster") +
+           ", and the counts show no single cause. Its time may go to integer "
            "work, to "
            "branches and barriers, or to steps that each wait for the one before.";
   }
@@ -251,7 +255,8 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
         "No other local size was tried, since the kernel may depend on its work-groups or local memory.");
   for (const Experiment& one : inspection.experiments) {
     if (one.has_right_result() && one.finals.size() < Contender::least_rounds &&
-        !is_clearly_faster(one, *original) && fraction(one.time, original->time) < 0.75 &&
+        !is_clearly_faster(one, *original) &&
+        fraction(one.best_estimate(), original->best_estimate()) < 0.75 &&
         verdict_of(inspection).best == nullptr) {
       notes.push_back(in_quotes(name_of(one)) +
                       " may be faster, but the time ran out before that was confirmed.");

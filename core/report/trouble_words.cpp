@@ -145,7 +145,9 @@ CauseWords outside_words(int signal) {
 }
 
 CauseWords layer_words(LayerWork work, const std::string& where) {
-  CauseWords words{"cltare crashed the program", where, "Please report this fault of cltare's."};
+  CauseWords words{"The program crashed in cltare's layer", where,
+                   "A bad pointer from the program can do this too. If it runs well without cltare, please "
+                   "report this fault of cltare's."};
   if (work == LayerWork::stacks) {
     words.message += ", while that took a call stack.";
     words.advice = "Trace with no stacks (--no-stacks), which leaves that out. " + words.advice;

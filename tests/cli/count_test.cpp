@@ -102,6 +102,13 @@ TEST_F(Counting, ConditionsAreAsTheDevicesCompilerSeesThem) {
   EXPECT_TRUE(line_of(report, "1 + from[i]").at("executions").is_null());
 }
 
+TEST_F(Counting, AWalkThatIsRepeatedCountsOnceAsDistinctBytes) {
+  const json report = count(
+      "float sum = 0;\nfor (int again = 0; again < 5; ++again)\n"
+      "  for (int j = 0; j < 12; ++j) sum += from[j * 5000 + i];\nto[i] = sum;");
+  EXPECT_EQ(report.at("bytes"), 4 * 13 * 4096);
+}
+
 TEST_F(Counting, ImagesHaveTheirPixelsCounted) {
   capture("images", "shift");
   const json report = shell(with_clang + "cltare inspect --json --seconds 0.1 " + file).json();
@@ -156,7 +163,8 @@ std::string grown(const std::string& pattern, int depth) {
          "vector.xy = $E;", "{ float few[3] = {$E}; v += few[0] + few[2]; }", "add(to + i, $E);"},
         {"if ($E > 20) $S", "if ($E > 20) $S else $S", "{$S$S}", "for (int j = 0; j < 2; ++j) $S",
          "for (float f = $E; f < 3 && ++n < 50; f += 1.5f) { if (n & 1) continue; $S }",
-         "{ int k = 0; do $S while (++k < 2); }", "switch ($I & 3) { case 0: $S case 1 + 1: $S break; default: $S }",
+         "{ int k = 0; do $S while (++k < 2); }",
+         "switch ($I & 3) { case 0: $S case 1 + 1: $S break; default: $S }",
          "\n#pragma unroll\nfor (int j = 0; j < 2; ++j)\n$S"}}}};
   std::string text;
   for (std::size_t at = 0; at < pattern.size(); ++at) {

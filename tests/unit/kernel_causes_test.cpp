@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/report/inspection_report.h"
+#include "core/workload/capture/launch_shape.h"
 #include "tests/support/short_units.h"
 
 namespace cltare {
@@ -98,6 +99,19 @@ TEST(KernelCauses, AStrideIsBoundedByTheRooflineUntilAnExperimentTestsIt) {
   EXPECT_THAT(kernel.findings(), IsEmpty());
 }
 
+TEST(KernelCauses, ASwapKeepsTheLocalSizeIfItCanAndOtherwiseRefutesNothing) {
+  CountedKernel kernel(DeviceType::gpu, 600 * us);
+  CapturedLaunch& launch = kernel.spread(16384).inspection.launch;
+  launch.grid.local = {64, 1};
+  kernel.add_experiment({.swaps_dimensions = true}, 590 * us);
+  EXPECT_EQ(LaunchShape(launch, {.swaps_dimensions = true}).grid().local, (Grid::Sides{1, 64}));
+  EXPECT_THAT(kernel.findings(), ElementsAre("swap-indexes 7"));
+  launch.uses_groups = false;
+  EXPECT_EQ(LaunchShape(launch, {.swaps_dimensions = true}).grid().local, launch.grid.local);
+  kernel.add_experiment({.local = Grid{.local = {1, 256}}}, 100 * us);
+  EXPECT_THAT(kernel.findings(), ElementsAre("set-local-size 7"));
+}
+
 TEST(KernelCauses, AStrideThatTheCacheAbsorbsIsNoFinding) {
   for (const auto& [type, time] : {std::pair(DeviceType::gpu, 400 * us), {DeviceType::cpu, 20 * ms}}) {
     CountedKernel kernel(type, time);
@@ -149,6 +163,12 @@ TEST(KernelCauses, EachOtherCauseHasItsLine) {
   EXPECT_THAT(doubles.findings(), IsEmpty());
   doubles.inspection.limits.double_gflops = 200;
   EXPECT_THAT(doubles.findings(), ElementsAre("use-floats 7"));
+
+  CountedKernel lanes(DeviceType::gpu, 400 * us);
+  lanes.line().warp_executions = CountedKernel::items / 32;
+  EXPECT_THAT(lanes.findings(), IsEmpty());
+  lanes.line().warp_executions = CountedKernel::items;
+  EXPECT_THAT(lanes.findings(), ElementsAre("share-work 7"));
 
   CountedKernel idle(DeviceType::gpu, 400 * us);
   idle.counts().lines[0].is_guard = true;

@@ -92,7 +92,8 @@ void CountedSource::show_counts(const Inspection& inspection, std::size_t most_r
       rows.push_back({line->file, line->line, as_code(one.text), to_qt(describe_kind(one)), true, is_blamed,
                       is_blamed && blame->cause && blame->cause->access == &one, false,
                       to_qt(describe_pattern(one, inspection.device)),
-                      to_qt(describe_use(one, inspection.device)), marks_of(one, inspection.device)});
+                      to_qt(describe_use(one, *inspection.counts, inspection.device)),
+                      marks_of(one, inspection.device)});
     }
   }
   set_rows(std::move(rows), true);

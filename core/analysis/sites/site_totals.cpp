@@ -85,6 +85,14 @@ class SiteCounter {
   }
 
   SiteTotals finish() && {
+    // A call that waits for room in a full queue would count beside the commands that it waits for.
+    for (SiteTotal& total : totals_) {
+      Budget overlapping;
+      overlapping.add(Category::launch,
+                      std::min(Interval{total.extent.length(), total.budget.wall()}.length(),
+                               total.budget[Category::launch]));
+      total.budget = total.budget.without(overlapping);
+    }
     std::ranges::stable_sort(totals_, std::greater{}, [](const SiteTotal& one) { return one.budget.wall(); });
     return {std::move(totals_), std::move(transfers_).longest_first(&TransferTotal::time),
             std::move(builds_).longest_first(&BuildTotal::time),
@@ -119,6 +127,7 @@ class SiteCounter {
     }
     if (call.name == total.function) total.function_calls += recording_.count_of(call);
     total.calls += recording_.count_of(call);
+    total.extent = hull(total.extent, call.span());
     total.in_calls = bounded_sum(total.in_calls, call.span().length());
   }
 
@@ -129,6 +138,7 @@ class SiteCounter {
       total.has_untimed_commands |= category_of(command.kind) <= Category::copy;
       return 0;
     }
+    total.extent = hull(total.extent, {call.begin, placed.at.end});
     total.on_device = bounded_sum(total.on_device, placed.running().length());
     // The call's own parts cover what goes on before it returns, but for a kernel.
     const Interval after_call{call.end, INT64_MAX};

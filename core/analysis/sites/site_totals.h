@@ -17,6 +17,7 @@ struct SiteTotal {
   bool has_untimed_commands = false;
   /// Of its calls and its commands. Time in which a call only waits belongs to the site that it waits for.
   Budget budget;
+  Interval extent;  ///< From its first call to the end of its last call or command.
 };
 
 /// The commands of one kind that move data, from one site.

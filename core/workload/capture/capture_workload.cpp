@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/io/capture_file.h"
+#include "core/model/large_vector.h"
 #include "core/model/text.h"
 #include "core/workload/arrays.h"
 #include "core/workload/capture/launch_shape.h"
@@ -219,6 +220,7 @@ class CaptureWorkload final : public Workload {
   }
 
   [[nodiscard]] std::unique_ptr<JobData> make_data(const Plan& plan) const override {
+    map_large_blocks_afresh();
     return std::make_unique<CapturedData>(plan);
   }
 

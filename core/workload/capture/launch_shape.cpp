@@ -11,6 +11,8 @@ LaunchShape::LaunchShape(const CapturedLaunch& launch, const LaunchChange& chang
   if (is_swapped_) {
     for (Grid::Sides* sides : {&grid_.global, &grid_.local, &offset_}) std::swap((*sides)[0], (*sides)[1]);
   }
+  // Swapped too, the local size would keep the same work-items together, and a GPU would gain nothing.
+  if (is_swapped_ && launch.swap_keeps_local_size()) grid_.local = launch.grid.local;
   if (change.local) grid_.local = change.local->local;
   std::size_t room = 256;
   for (std::size_t side = 0; side < group_.size() && grid_.global[side] > 0; ++side) {

@@ -24,10 +24,11 @@ AS_CUDA = f"""#include <algorithm>
 #include <numeric>
 #include <random>
 #include <vector>
-#define kernel __global__
-#define global
-#define local __shared__
 #define barrier(fence) __syncthreads()
+#define atomic_add atomicAdd
+#define atomic_inc(at) atomicAdd(at, 1)
+#define clamp(v, low, high) fminf(fmaxf(v, low), high)
+#define get_global_size(d) (d ? gridDim.y * blockDim.y : gridDim.x * blockDim.x)
 #define get_local_id(d) (d ? threadIdx.y : threadIdx.x)
 #define get_group_id(d) (d ? blockIdx.y : blockIdx.x)
 #define get_global_id(d) (get_group_id(d) * (d ? blockDim.y : blockDim.x) + get_local_id(d))
@@ -105,7 +106,8 @@ def build_as_cuda(case: Case, folder: pathlib.Path) -> bool:
     """False for one that uses more of OpenCL C than those macros give."""
     sides = case.first.local
     groups = [whole // side for whole, side in zip(case.first.size, sides)]
-    source = AS_CUDA.replace("KERNEL", case.first.source()).replace("GROUPS", ", ".join(map(str, groups)))
+    kernel = case.first.source().replace("global ", "").replace("kernel ", "__global__ ").replace("local ", "__shared__ ")
+    source = AS_CUDA.replace("KERNEL", kernel).replace("GROUPS", ", ".join(map(str, groups)))
     (folder / f"{case.name}.cu").write_text(source.replace("SIDES", ", ".join(map(str, sides))))
     return subprocess.run(["nvcc", "-arch=native", f"{case.name}.cu", "-o", case.name], cwd=folder,
                           capture_output=True).returncode == 0
@@ -132,7 +134,7 @@ def compare_with_nsight(case: Case, folder: pathlib.Path) -> float:
 def main(scratch: str) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=CASES, help="the kernels to run, instead of all")
-    parser.add_argument("--seconds", type=float, default=10, help="for each inspection")
+    parser.add_argument("--seconds", type=float, default=20, help="for each inspection")
     parser.add_argument("--keep", type=pathlib.Path, default=scratch, help="keep results there, and reuse those that it has")
     parser.add_argument("--nsight", action="store_true")
     parser.add_argument("--launch", action="store_true", help="only launch the kernel, for its capture")
