@@ -7,6 +7,7 @@
 #include "core/engine/transfer_probe.h"
 #include "core/engine/users_kernel.h"
 #include "core/model/operations.h"
+#include "kernels/sources.h"
 
 namespace cltare {
 namespace {
@@ -70,7 +71,16 @@ class OpenclBackend final : public Backend, OpenclDevice {
     }
   }
 
-  void restore_inputs() override { arrays_->restore_inputs(); }
+  void restore_inputs() override {
+    arrays_->restore_inputs();
+    if (!plan_.is_experiment || info().is_processor()) return;
+    // A GPU dozes off meanwhile, and waking up would add up to 20 µs to the launch's own time.
+    const LoadedKernel& empty =
+        units_->context.kernel({std::string(kernels::empty), "-D NAME=empty"}, "empty");
+    caller_.call(CLTARE_CL(clSetKernelArg), empty.handle.get(), 0U, sizeof(cl_mem), nullptr);
+    main_queue().launch(empty, {{1}});
+    main_queue().finish();
+  }
 
   void compute(Profiling profiling) override {
     QueueSet& queues = profiling == Profiling::on ? units_->profiled : units_->unprofiled;

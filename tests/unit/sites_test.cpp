@@ -91,6 +91,15 @@ TEST_F(Sites, AKernelsTimeGoesToItsLaunchAndNotToTheWait) {
                           "total_ns": 10000000, "blocking": true})"_json);
 }
 
+TEST_F(Sites, ACallThatWaitsForRoomInTheQueueIsNotCountedBesideItsKernels) {
+  maker.call_from_lines({10});
+  for (int turn = 0; turn < 20; ++turn) maker.enqueue({.length = 30 * ms, .call = turn < 4 ? 0 : 30 * ms});
+  maker.call_from_lines({11});
+  maker.finish();
+  EXPECT_EQ(site_at(10).at("budget_ns").at("compute"), 600 * ms);
+  EXPECT_EQ(site_at(10).at("budget_ns").at("launch"), 0);
+}
+
 TEST_F(Sites, AGapLiesBetweenTwoLinesAndTellsSleepFromWork) {
   maker.call_from_lines({10});
   maker.enqueue({.length = 20 * ms});
