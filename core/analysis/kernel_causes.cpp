@@ -51,8 +51,8 @@ class WastePrices {
   }
 
   [[nodiscard]] double of_math(const CostlyOperation& operation) const {
-    constexpr std::array<double, 5> gpu_instructions{8, 20, 0, 40, 100};
-    constexpr std::array<double, 5> cpu_cycles{3, 2, 30, 30, 150};
+    constexpr std::array<double, 6> gpu_instructions{32, 8, 20, 0, 40, 100};
+    constexpr std::array<double, 6> cpu_cycles{0, 3, 2, 30, 30, 150};
     const auto kind = static_cast<std::size_t>(operation.kind);
     const double count = operation.count * (operation.is_double ? 2 : 1);
     return device_.is_processor() ? count * cpu_cycles.at(kind) * cycle_ / units_
@@ -192,11 +192,14 @@ double used_share(const CountedAccess& access, const DeviceInfo& device) {
 }
 
 std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLimits& limits,
-                                     const DeviceInfo& device, bool has_rows, Nanos time) {
+                                     const DeviceInfo& device, const CapturedLaunch& launch, Nanos time) {
+  constexpr std::uint64_t least_spill = 128;
+  const bool spills = launch.private_bytes >= least_spill && launch.ran_on(device);
+  const bool has_rows = launch.grid.global[1] > 1;
   using enum KernelCause::Kind;
   const WastePrices prices(counts, limits, device);
-  std::array<WorstPlace, 6> kinds;
-  auto& [strides, atomics, banks, maths, doubles, lanes] = kinds;
+  std::array<WorstPlace, 7> kinds;
+  auto& [strides, atomics, banks, maths, doubles, lanes, arrays] = kinds;
   std::vector<KernelCause> causes;
   for (const CountedLine& line : counts.lines) {
     for (const CountedAccess& access : line.accesses) {
@@ -204,8 +207,13 @@ std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLim
       atomics.add({contended_atomics, &line, &access}, prices.of_atomics(access));
       banks.add({bank_conflicts, &line, &access}, prices.of_banks(access));
     }
-    for (const CostlyOperation& one : line.costly)
-      maths.add({costly_math, &line, nullptr, &one}, prices.of_math(one));
+    for (const CostlyOperation& one : line.costly) {
+      if (one.kind != CostlyOperation::Kind::private_index) {
+        maths.add({costly_math, &line, nullptr, &one}, prices.of_math(one));
+      } else if (spills) {
+        arrays.add({register_spill, &line, nullptr, &one}, prices.of_math(one));
+      }
+    }
     lanes.add({idle_lanes, &line}, prices.of_idle_lanes(line));
     doubles.add({double_precision, &line}, prices.of_doubles(line));
     if (line.is_guard && counts.idle_items >= 0.5)

@@ -4,9 +4,8 @@
 // part of the measured time, and which line has the most of it. Those prices are never shown.
 #pragma once
 
-#include "core/model/device.h"
+#include "core/model/capture.h"
 #include "core/model/kernel_counts.h"
-#include "core/model/time.h"
 
 namespace cltare {
 
@@ -33,6 +32,7 @@ struct KernelCause {
     gather,
     contended_atomics,
     bank_conflicts,
+    register_spill,
     costly_math,
     double_precision,
     idle_items,
@@ -43,7 +43,7 @@ struct KernelCause {
   Kind kind = Kind::swapped_indexes;
   const CountedLine* line = nullptr;
   const CountedAccess* access = nullptr;       ///< Up to bank_conflicts.
-  const CostlyOperation* operation = nullptr;  ///< For costly_math.
+  const CostlyOperation* operation = nullptr;  ///< For register_spill and costly_math.
   double share = 0;                            ///< Of the time, that all waste of its kind might explain.
 
   [[nodiscard]] bool is_strided() const { return kind <= Kind::gather; }
@@ -54,7 +54,7 @@ constexpr Nanos shortest_telling_launch = 8 * microsecond;
 
 /// One for each kind of waste that there is, however little.
 std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLimits& limits,
-                                     const DeviceInfo& device, bool has_rows, Nanos time);
+                                     const DeviceInfo& device, const CapturedLaunch& launch, Nanos time);
 
 /// The step that decides on this device: a CPU runs a work-item's loop before its neighbour's. None if
 /// scattered.

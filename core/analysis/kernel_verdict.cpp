@@ -41,14 +41,17 @@ std::optional<KernelFinding::Kind> test_of(const KernelCause& cause) {
 }
 
 /// Whether that change removes the cause altogether, so that no gain from it refutes it.
-bool is_fair_test(const Inspection& inspection, const KernelCounts& counts, const KernelCause& cause) {
+bool is_fair_test(const Inspection& inspection, const KernelCounts& counts, const KernelCause& cause,
+                  const Experiment& test) {
   using enum CostlyOperation::Kind;
   if (cause.kind == KernelCause::Kind::double_precision) return !counts.declares_doubles;
-  // Only a GPU's compiler then turns to the hardware's own functions.
+  // With the same bits, the compiler has kept the function. A CPU's changes other arithmetic, but keeps
+  // functions.
   if (cause.kind == KernelCause::Kind::costly_math) {
-    return cause.operation->kind == division ||
-           (cause.operation->kind != integer_division && cause.operation->kind != native &&
-            !cause.operation->is_double && !inspection.device.is_processor());
+    const bool may_be_replaced =
+        cause.operation->kind > native && !cause.operation->is_double && !inspection.device.is_processor();
+    return test.agreement.match != Agreement::Match::same &&
+           (cause.operation->kind == division || may_be_replaced);
   }
   // A swap spreads out what lay in a row, as in a transpose.
   return cause.kind == KernelCause::Kind::swapped_indexes && inspection.launch.swap_keeps_local_size() &&
@@ -61,7 +64,7 @@ bool is_fair_test(const Inspection& inspection, const KernelCounts& counts, cons
 
 KernelVerdict::Limit limit_of(const KernelCause& cause) {
   using enum KernelVerdict::Limit;
-  if (cause.kind <= KernelCause::Kind::bank_conflicts) return memory;
+  if (cause.kind <= KernelCause::Kind::register_spill) return memory;
   return cause.kind <= KernelCause::Kind::double_precision ? arithmetic : too_little_work;
 }
 
@@ -71,8 +74,8 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
   const Roofline& roofline = verdict.roofline.emplace(counts, inspection.limits, verdict.time);
   const bool is_short = verdict.time < shortest_telling_launch;
   double leading_share = 0;
-  for (const KernelCause& cause : find_causes(counts, inspection.limits, inspection.device,
-                                              inspection.launch.grid.global[1] > 1, verdict.time)) {
+  for (const KernelCause& cause :
+       find_causes(counts, inspection.limits, inspection.device, inspection.launch, verdict.time)) {
     // The experiments were not made on an edited source.
     const auto test = verdict.edited == nullptr ? test_of(cause) : std::nullopt;
     auto proof = std::ranges::find(verdict.findings, test, &KernelFinding::kind);
@@ -88,7 +91,7 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
     const bool is_refuted = test && std::ranges::any_of(inspection.experiments, [&](const Experiment& one) {
                               return kind_of(one) == test && !one.change.local && !one.rejection &&
                                      fraction(one.best_estimate(), verdict.time) > clear_ratio &&
-                                     is_fair_test(inspection, counts, cause);
+                                     is_fair_test(inspection, counts, cause, one);
                             });
     double share = cause.share;
     if (proof != verdict.findings.end() &&

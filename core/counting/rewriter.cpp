@@ -231,6 +231,9 @@ class Rewriter {
     if (what == "VarDecl" || what == "MemberExpr" || what == "ArraySubscriptExpr" || what == "DeclRefExpr")
       result_.declares_doubles |= syntax::arithmetic_of(syntax::plain_type(node)).is_double;
     add_operator(node, slot);
+    if (what == "ArraySubscriptExpr" && !syntax::is_literal(parts[1]) &&
+        field(parts[0], "castKind") == "ArrayToPointerDecay" && !space_of(syntax::plain_type(node)))
+      add_operation(node, slot, {}, 0, CostlyOperation::Kind::private_index);
     std::optional<AccessKind> access;
     if (field(node, "castKind") == "LValueToRValue") access = AccessKind::read;
     if (sign == "=") access = AccessKind::write;

@@ -50,6 +50,7 @@ std::filesystem::path add_trace(CapturedLaunch& launch, const Recording& recordi
   for (const Total& kernel : analysis.kernels) {
     if (kernel.name != launch.kernel) continue;
     launch.launches += kernel.count;
+    if (!kernel.variants.empty()) launch.private_bytes = kernel.variants[0].private_bytes.value_or(0);
     launch.all_launches_time += kernel.time ? kernel.time->total : 0;
     if (kernel.device != no_device && launch.device.id.empty())
       launch.device = recording.devices[kernel.device];

@@ -219,7 +219,7 @@ class Inspector {
     const bool times_transfers = experiment.other_device && experiment.time == 0;
     plan.repeat = static_cast<std::uint32_t>(std::clamp<Nanos>(
         60 * millisecond / (time + restoring), is_short || is_original || times_transfers ? 1 : 0, 25));
-    if (is_original && is_short) plan.repeat = std::max(plan.repeat, 5U);
+    if ((is_original && is_short) || time < millisecond) plan.repeat = std::max(plan.repeat, 5U);
     if (times_transfers) plan.transfer = Transfer::pageable;
     return plan;
   }
@@ -254,7 +254,13 @@ class Inspector {
     const Budget later = analysis.steady ? analysis.steady->budgets.overall : first;
     if (plan.transfer == Transfer::pageable) experiment.with_transfers = later.wall();
     // Other work only ever adds time, and there may be just one later run.
-    return std::max<Nanos>(std::min(first[Category::compute], later[Category::compute]), 1);
+    Nanos time = std::min(first[Category::compute], later[Category::compute]);
+    // A GPU's runs are all alike, but for those before which it dozed off.
+    for (const Region& region : analysis.regions) {
+      if (region.phase == Phase::iteration && !plan.shares[0].device.is_processor())
+        time = std::min(time, budgets_of(analysis.activities, region).overall[Category::compute]);
+    }
+    return std::max<Nanos>(time, 1);
   }
 
   const InspectionRequest& request_;

@@ -102,6 +102,7 @@ struct CapturedLaunch {
   Nanos time = 0;
   Nanos all_launches_time = 0;
   Nanos program_time = 0;
+  std::uint64_t private_bytes = 0;  ///< Of each work-item, outside its registers.
 
   [[nodiscard]] bool has_source() const { return form <= ProgramText::Form::linked; }
   [[nodiscard]] bool has_changed_memory() const;

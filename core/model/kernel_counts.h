@@ -59,7 +59,8 @@ constexpr auto words_of(CountedAccess::Kind /*tag*/) {
 
 /// An operation that takes many instructions.
 struct CostlyOperation {
-  enum class Kind : std::uint8_t { division, integer_division, native, function, power };
+  /// `private_index` picks an element of a private array, which may then not fit in registers.
+  enum class Kind : std::uint8_t { private_index, division, integer_division, native, function, power };
 
   std::string text;
   Kind kind = Kind::function;

@@ -115,6 +115,15 @@ KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& 
           "Make the array's rows one element longer, or index it so that neighbours use neighbouring "
           "elements.",
           "That needs room in local memory, and all indexes into the array to follow."};
+    case register_spill:
+      return {"register-spill",
+              "less-private-memory",
+              "Keep less in private arrays",
+              fmt::format("Each work-item keeps {} in slow memory, and {} probably goes there, {} times.",
+                          format_bytes(static_cast<double>(inspection.launch.private_bytes)),
+                          code_in_prose(cause.operation->text), format_tally(cause.operation->count)),
+              "Make the array's indexes constants, as by unrolling its loops, or move it to local memory.",
+              "That needs an array that fits the registers or local memory."};
     case costly_math: return for_math(*cause.operation, inspection.device);
     case double_precision:
       return {"double-precision",

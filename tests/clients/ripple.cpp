@@ -23,7 +23,7 @@ int main(int /*count*/, char** words) try {
   pond[side * side / 2 + side / 2] = 1;
   cl::Buffer now(context, pond.begin(), pond.end(), false);
   cl::Buffer before(context, pond.begin(), pond.end(), false);
-  const cl::EnqueueArgs inside(queue, {side - 64, side - 64}, {64, 1});
+  const cl::EnqueueArgs inside(queue, {side - 64, side - 64}, {32, 8});
 
   for (int step = 0; step < (is_gpu ? 4000 : 100); ++step) {
     ripple(inside, now, before, static_cast<int>(side));

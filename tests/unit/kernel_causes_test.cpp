@@ -155,6 +155,8 @@ TEST(KernelCauses, EachOtherCauseHasItsLine) {
   maths.line().costly = {{"pow(x, 2)", CostlyOperation::Kind::power, CountedKernel::items}};
   EXPECT_THAT(maths.findings(), ElementsAre("cheaper-math 7"));
   maths.add_experiment({.added_options = "-cl-fast-relaxed-math"}, 199 * us);
+  EXPECT_THAT(maths.findings(), ElementsAre("cheaper-math 7")) << "the option has changed nothing";
+  maths.inspection.experiments.back().agreement.match = Agreement::Match::close;
   EXPECT_THAT(maths.findings(), IsEmpty());
 
   CountedKernel doubles(DeviceType::gpu, 100 * us);
@@ -163,6 +165,12 @@ TEST(KernelCauses, EachOtherCauseHasItsLine) {
   EXPECT_THAT(doubles.findings(), IsEmpty());
   doubles.inspection.limits.double_gflops = 200;
   EXPECT_THAT(doubles.findings(), ElementsAre("use-floats 7"));
+
+  CountedKernel array(DeviceType::gpu, 200 * us);
+  array.line().costly = {{"bins[i]", CostlyOperation::Kind::private_index, CountedKernel::items}};
+  EXPECT_THAT(array.findings(), IsEmpty());
+  array.inspection.launch.private_bytes = 1024;
+  EXPECT_THAT(array.findings(), ElementsAre("less-private-memory 7"));
 
   CountedKernel lanes(DeviceType::gpu, 400 * us);
   lanes.line().warp_executions = CountedKernel::items / 32;
