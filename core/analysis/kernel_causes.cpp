@@ -51,8 +51,10 @@ class WastePrices {
   }
 
   [[nodiscard]] double of_math(const CostlyOperation& operation) const {
-    constexpr std::array<double, 6> gpu_instructions{32, 8, 20, 0, 40, 100};
+    constexpr std::array<double, 6> gpu_instructions{0, 8, 20, 0, 40, 100};
     constexpr std::array<double, 6> cpu_cycles{0, 3, 2, 30, 30, 150};
+    // Each work-item's own index takes it to another cache line.
+    if (operation.kind == CostlyOperation::Kind::private_index) return operation.count * 128 / limits_.gbps;
     const auto kind = static_cast<std::size_t>(operation.kind);
     const double count = operation.count * (operation.is_double ? 2 : 1);
     return device_.is_processor() ? count * cpu_cycles.at(kind) * cycle_ / units_

@@ -108,7 +108,10 @@ TEST(Manual, ItQuotesWhatItsRecordingsReport) {
     reports += shell("cltare report " + shell_word(entry.path()) + "; cltare report --full " +
                      shell_word(entry.path()))
                    .out;
-  reports += shell("cd '" SOURCE_FOLDER "/docs/recordings' && cltare compare heat.cltare mended.cltare").out;
+  reports += shell("cd '" SOURCE_FOLDER
+                   "/docs/recordings' && cltare compare heat.cltare mended.cltare; cltare compare "
+                   "ripple.cltare swapped.cltare")
+                 .out;
   for (const char* page : {"README.md", "docs/walkthrough.md"}) {
     const Words quoted = lines_in(page, "text");
     EXPECT_FALSE(quoted.empty()) << page;

@@ -63,7 +63,8 @@ void KernelSource::show_source(const Inspection* inspection) {
   }
   const bool has_counts = inspection != nullptr && inspection->counts && !inspection->counts->lines.empty();
   const QString file = file_.isEmpty() ? own_file() : file_;
-  title_->setText(file.isEmpty() ? "Source" : QFileInfo(file).fileName());
+  const QString name = QFileInfo(file.isEmpty() && launch_ ? to_qt(launch_->source_file) : file).fileName();
+  title_->setText(name.isEmpty() ? "Source" : name);
   edit_->setText(file.isEmpty() ? "Edit it…" : "Open in editor");
   edit_->setEnabled(!captured_.empty());
   export_->setEnabled(has_counts);

@@ -125,7 +125,8 @@ def compare_with_nsight(case: Case, folder: pathlib.Path) -> float:
     for kind, word in (("ld", "read"), ("st", "write")):
         own = [one for one in accesses if word in one["kind"]]
         if own:
-            pairs.append((sum(one["requests"] * one["sectors_per_request"] for one in own) / sum(one["requests"] for one in own),
+            sectors = sum(one["requests"] * one["sectors_per_request"] for one in own)
+            pairs.append((sectors / sum(one["requests"] for one in own),
                           counters[metric.format("sectors", kind)] / counters[metric.format("requests", kind)]))
     print(f"{case.name:18}", *(f"{ours:6.2f} against {theirs:5.2f}" for ours, theirs in pairs), flush=True)
     return max(abs(ours / theirs - 1) for ours, theirs in pairs)
