@@ -245,7 +245,9 @@ Arguments parse_cli_arguments(std::span<char*> words) {
                   arguments);
   add_capture_flags(add_command("capture", Action::capture, "Save one launch of your program's kernel"),
                     arguments);
-  add_inspect_flags(add_command("inspect", Action::inspect, "Try changes on a captured launch"), arguments);
+  add_inspect_flags(
+      add_command("inspect", Action::inspect, "Count a captured launch's lines, and try changes on it"),
+      arguments);
   CLI::App& study = add_command("study", Action::study, "Answer a common question by measuring");
   study.add_option("NAME", arguments.study, list_studies())->type_name("")->required();
   add_optional(study, "-o,--output", arguments.output, "FILE", "Save the study as a .cltare file");

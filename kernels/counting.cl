@@ -4,7 +4,7 @@
 //   row:     | counter | counter | ... | access | access | ...
 //   access:  | turns | bytes | lowest | highest | the first CLTARE_TURNS addresses |
 
-// The groups are cut into stretches of CLTARE_SPAN, and one of each is counted. The launch's first and last are
+// The groups are cut into stretches of CLTARE_SPAN, and one of each is counted. The first and the last are
 // among them, since they have the ends of its arrays.
 global ulong* cltare_own_row(global ulong* rows) {
   const ulong sides[] = {CLTARE_SIDES}, groups[] = {CLTARE_GROUPS}, offsets[] = {CLTARE_OFFSETS};
@@ -67,10 +67,11 @@ size_t cltare_generic_indexed(global ulong* row, uint at, uint pitch, uint bytes
 }
 
 // A pixel has no address, so its coordinates stand for one, with 20 bits each.
-#define CLTARE_PIXEL(type, x, y, z)                                                                    \
-  type cltare_pixel_##type(global ulong* row, uint at, type p) {                                       \
-    cltare_note(row, at, ((ulong)max((int)(z), 0) << 40) + ((ulong)max((int)(y), 0) << 20) + max((int)(x), 0), 1); \
-    return p;                                                                                          \
+#define CLTARE_PIXEL(type, x, y, z)                                                                       \
+  type cltare_pixel_##type(global ulong* row, uint at, type p) {                                          \
+    cltare_note(row, at,                                                                                  \
+                ((ulong)max((int)(z), 0) << 40) + ((ulong)max((int)(y), 0) << 20) + max((int)(x), 0), 1); \
+    return p;                                                                                             \
   }
 CLTARE_PIXEL(int, p, 0, 0)
 CLTARE_PIXEL(float, p, 0, 0)

@@ -4,6 +4,7 @@
 #include <regex>
 #include <set>
 
+#include "core/analysis/findings/finding.h"
 #include "core/model/study.h"
 #include "core/model/text.h"
 #include "core/report/totals_table.h"
@@ -178,6 +179,21 @@ template <class Enum>
 Words words_for() {
   const auto words = words_of(Enum{});
   return {words.begin(), words.end()};
+}
+
+template <class... Kinds>
+Words ids_of_findings(const std::variant<Kinds...>& /*evidence*/) {
+  return {std::string(Kinds::id)...};
+}
+
+TEST(Manual, ItsTablesHaveEveryFindingAndRemedy) {
+  const std::string fields = source("docs/json.md");
+  for (const std::string& id : ids_of_findings(Finding{}.evidence)) {
+    EXPECT_THAT(source("docs/findings.md"), testing::HasSubstr("`" + id + "`"));
+    EXPECT_THAT(fields, testing::HasSubstr("`" + id + "`"));
+  }
+  for (const std::string_view remedy : words_of(Remedy{}))
+    EXPECT_THAT(fields, testing::HasSubstr("`" + std::string(remedy) + "`"));
 }
 
 TEST(Completion, OffersEveryCommandFlagAndWord) {

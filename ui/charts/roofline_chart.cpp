@@ -46,7 +46,7 @@ void RooflineChart::show_roofline(const Inspection& inspection) {
     const auto on_roof = [&](double x) { return QPointF(x, top + std::min(x - ridge, 0.0)); };
     roof_ = {on_roof(std::min(ridge - 2, across - 0.3)), on_roof(ridge),
              on_roof(std::max(ridge + 1.5, across + 0.3))};
-    limits_ = {{on_roof(ridge - 0.6), to_qt("memory: " + format_number(inspection.limits.gbps) + " GB/s")},
+    limits_ = {{on_roof(ridge - 0.25), to_qt("memory: " + format_number(inspection.limits.gbps) + " GB/s")},
                {roof_.back(), to_qt(format_number(roofline.peak_gflops) + " GFLOP/s")}};
     const auto add_dot = [&](const char* name, double share, QPalette::ColorRole colour) {
       const double below = share > 1e-4 ? std::log10(std::min(share, 1.0)) : -4;
