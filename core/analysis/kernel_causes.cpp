@@ -111,7 +111,7 @@ CauseKind kind_of_stride(const CountedAccess& access, const DeviceInfo& device, 
 class WorstPlace {
  public:
   void add(KernelCause place, double price) {
-    if (!(price > 0)) return;
+    if (price <= 0 || std::isnan(price)) return;
     sum_ += price;
     if (place.line != line_) on_line_ = dearest_ = 0;
     line_ = place.line;

@@ -7,6 +7,7 @@ namespace cltare {
 namespace {
 
 constexpr double clear_ratio = 0.9;
+constexpr double least_cause_share = 0.25;
 
 /// Of two that are nearly as fast, the one that was tried first is the simpler.
 bool should_replace(const Experiment& experiment, const Experiment* holder) {
@@ -68,46 +69,60 @@ KernelVerdict::Limit limit_of(const KernelCause& cause) {
   return cause.kind <= KernelCause::Kind::double_precision ? arithmetic : too_little_work;
 }
 
+/// The measured finding whose gain comes from that cause, or null.
+KernelFinding* proof_of(const KernelCause& cause, KernelVerdict& verdict, const CapturedLaunch& launch) {
+  using enum KernelFinding::Kind;
+  const auto proof = std::ranges::find_if(verdict.findings, [&](const KernelFinding& one) {
+    // Relaxed maths gains in other ways too.
+    if (one.kind == test_of(cause)) return one.kind != relaxed_maths || cause.share >= least_cause_share / 2;
+    // Groups that are longer in dimension 1 do what a swap does.
+    return one.kind == local_size && cause.kind == KernelCause::Kind::swapped_indexes &&
+           cause.share >= least_cause_share &&
+           one.experiment->change.local.value_or(Grid{}).local[1] >
+               std::max<std::size_t>(launch.grid.local[1], 4);
+  });
+  return proof != verdict.findings.end() ? &*proof : nullptr;
+}
+
+bool is_refuted(const KernelCause& cause, const Inspection& inspection, const KernelCounts& counts,
+                Nanos time) {
+  return test_of(cause) && std::ranges::any_of(inspection.experiments, [&](const Experiment& one) {
+           return kind_of(one) == test_of(cause) && !one.change.local && !one.rejection &&
+                  fraction(one.best_estimate(), time) > clear_ratio &&
+                  is_fair_test(inspection, counts, cause, one);
+         });
+}
+
+/// Gives the share of the time that it has, or 0 if it is no finding.
+double add_cause(const KernelCause& cause, KernelVerdict& verdict, const Inspection& inspection,
+                 const KernelCounts& counts, const Roofline& roofline) {
+  // The experiments were not made on an edited source.
+  const bool has_tests = verdict.edited == nullptr;
+  if (KernelFinding* proof = has_tests ? proof_of(cause, verdict, inspection.launch) : nullptr) {
+    proof->cause = cause;
+    proof->line = cause.line;
+    return 1 - fraction(proof->experiment->best_estimate(), verdict.time);
+  }
+  // Floats would raise the limit itself.
+  const bool is_of_doubles = cause.kind == KernelCause::Kind::double_precision;
+  if (cause.share < least_cause_share || verdict.time < shortest_telling_launch ||
+      (roofline.is_near_limit() && !is_of_doubles) ||
+      (has_tests && is_refuted(cause, inspection, counts, verdict.time)))
+    return 0;
+  const double left = is_of_doubles ? 1 - cause.share : roofline.share();
+  const auto least_time = static_cast<Nanos>(static_cast<double>(verdict.time) * (left > 0 ? left : 0));
+  verdict.findings.push_back({KernelFinding::Kind::counted, nullptr, cause, cause.line,
+                              saving_in_program(inspection, verdict.time, least_time)});
+  return cause.share;
+}
+
 void add_causes(KernelVerdict& verdict, const Inspection& inspection, const KernelCounts& counts) {
   using enum KernelVerdict::Limit;
-  constexpr double least_share = 0.25;
   const Roofline& roofline = verdict.roofline.emplace(counts, inspection.limits, verdict.time);
-  const bool is_short = verdict.time < shortest_telling_launch;
   double leading_share = 0;
   for (const KernelCause& cause :
        find_causes(counts, inspection.limits, inspection.device, inspection.launch, verdict.time)) {
-    // The experiments were not made on an edited source.
-    const auto test = verdict.edited == nullptr ? test_of(cause) : std::nullopt;
-    auto proof = std::ranges::find(verdict.findings, test, &KernelFinding::kind);
-    // Groups that are longer in dimension 1 do what a swap does.
-    if (test && proof == verdict.findings.end() && cause.kind == KernelCause::Kind::swapped_indexes &&
-        cause.share >= least_share) {
-      proof = std::ranges::find_if(verdict.findings, [&](const KernelFinding& one) {
-        return one.kind == KernelFinding::Kind::local_size &&
-               one.experiment->change.local.value_or(Grid{}).local[1] >
-                   std::max<std::size_t>(inspection.launch.grid.local[1], 4);
-      });
-    }
-    const bool is_refuted = test && std::ranges::any_of(inspection.experiments, [&](const Experiment& one) {
-                              return kind_of(one) == test && !one.change.local && !one.rejection &&
-                                     fraction(one.best_estimate(), verdict.time) > clear_ratio &&
-                                     is_fair_test(inspection, counts, cause, one);
-                            });
-    double share = cause.share;
-    if (proof != verdict.findings.end() &&
-        (test != KernelFinding::Kind::relaxed_maths || share >= least_share / 2)) {
-      proof->cause = cause;
-      proof->line = cause.line;
-      share = 1 - fraction(proof->experiment->best_estimate(), verdict.time);
-    } else if (!is_refuted && share >= least_share && !is_short &&
-               (!roofline.is_near_limit() || cause.kind == KernelCause::Kind::double_precision)) {
-      const double left = cause.kind == KernelCause::Kind::double_precision ? 1 - share : roofline.share();
-      const auto least_time = static_cast<Nanos>(static_cast<double>(verdict.time) * (left > 0 ? left : 0));
-      verdict.findings.push_back({KernelFinding::Kind::counted, nullptr, cause, cause.line,
-                                  saving_in_program(inspection, verdict.time, least_time)});
-    } else {
-      continue;
-    }
+    const double share = add_cause(cause, verdict, inspection, counts, roofline);
     if (share > leading_share) std::tie(leading_share, verdict.limit) = std::pair(share, limit_of(cause));
   }
   for (KernelFinding& one : verdict.findings) {
@@ -115,7 +130,7 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
         roofline.flops > 0)
       one.line = &*std::ranges::max_element(counts.lines, {}, &CountedLine::flops);
   }
-  if (is_short) verdict.limit = too_little_work;
+  if (verdict.time < shortest_telling_launch) verdict.limit = too_little_work;
   if (roofline.is_near_limit())
     verdict.limit = roofline.memory_share > roofline.arithmetic_share ? memory : arithmetic;
 }

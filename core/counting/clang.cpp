@@ -70,6 +70,19 @@ std::string run_clang(const fs::path& folder, const std::string& source,
   return std::move(output).str();
 }
 
+/// clang writes the bytes of other alphabets in octal.
+std::string unescaped(std::string_view name) {
+  std::string bytes;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const std::string_view escape = name[at] == '\\' ? name.substr(at + 1, 3) : "";
+    unsigned char code = 0;
+    const bool is_octal = std::from_chars(escape.begin(), escape.end(), code, 8).ptr - escape.begin() == 3;
+    at += is_octal ? 3 : std::min<std::size_t>(escape.size(), 1);
+    bytes += is_octal ? static_cast<char>(code) : name[at];
+  }
+  return bytes;
+}
+
 /// Takes out the marks of lines, and the requests to unroll, which would only slow the build.
 ParsedSource without_marks(std::string_view text) {
   ParsedSource parsed;
@@ -80,16 +93,7 @@ ParsedSource without_marks(std::string_view text) {
     if (line.starts_with("# ") && line.find('"') != std::string_view::npos) {
       std::from_chars(&line[2], line.data() + line.size(), place.line);
       const std::string_view name = line.substr(line.find('"') + 1, line.rfind('"') - line.find('"') - 1);
-      // clang escapes the bytes of other alphabets in octal.
-      place.file.clear();
-      for (std::size_t at = 0; at < name.size() && !name.starts_with('<'); ++at) {
-        unsigned char code = 0;
-        const bool is_escaped = name[at] == '\\' && ++at < name.size();
-        const char* end = name.data() + std::min(at + 3, name.size());
-        const bool is_octal = is_escaped && std::from_chars(&name[at], end, code, 8).ptr == end;
-        place.file += is_octal ? static_cast<char>(code) : name[std::min(at, name.size() - 1)];
-        at += is_octal ? 2 : 0;
-      }
+      place.file = name.starts_with('<') ? "" : unescaped(name);
       continue;
     }
     if (!plain.empty() && (!plain.starts_with("#pragma") || plain.find("OPENCL") != std::string_view::npos)) {

@@ -81,6 +81,9 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   const CompilerMacros macros = ask_for_macros(part, plan, run);
   const RewrittenKernel kernel = rewrite_to_count(
       parse_with_clang(part, capture.folder, device, macros, should_stop), capture.launch.kernel);
+  // The counts must fit one frame of a file.
+  if (kernel.statements.size() + kernel.accesses.size() > 3000)
+    throw Failure(ErrorCode::bad_argument, "it has over 3000 statements and accesses");
   const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
   plan.kernel_file.source.clear();
   // The options' macros are expanded already.

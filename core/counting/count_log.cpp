@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t usual_log_slots = std::size_t{4} << 20;
 constexpr std::size_t most_log_slots = 8 * usual_log_slots;
 constexpr std::size_t least_counted_groups = 16;
-constexpr std::size_t most_lines = 3000;
+constexpr std::size_t most_lines = 2000;
 /// In the share of the work that idle work-items do, an access counts as that many statements.
 constexpr double statements_per_access = 10;
 

@@ -27,7 +27,7 @@ struct LogLayout {
 };
 
 /// The lines get no text.
-KernelCounts read_log(std::span<const std::uint64_t> log, const LogLayout& layout,
+KernelCounts read_log(std::span<const std::uint64_t> slots, const LogLayout& layout,
                       const RewrittenKernel& kernel, const CapturedLaunch& launch);
 
 }  // namespace cltare

@@ -41,6 +41,11 @@ const Node& as_passed(const Node& pointer) {
   return is_fitted ? as_passed(children(pointer)[0]) : pointer;
 }
 
+bool points_to_global_memory(const Node& value) {
+  return syntax::arithmetic_of(syntax::plain_type(value)).is_pointer &&
+         space_of(pointee_of(as_passed(value))) == Space::global;
+}
+
 const Node* body_of(const Node& function) {
   const auto found = std::ranges::find(children(function), "CompoundStmt", kind);
   return found != children(function).end() ? &*found : nullptr;
@@ -340,20 +345,15 @@ class Rewriter {
       result_.uncounted_calls.push_back(function);
   }
 
-  void add_call(const Node& call, std::size_t slot) {
-    const std::string name = syntax::callee_of(call);
+  /// What goes before and after some of a call's arguments.
+  using Wraps = std::map<const Node*, std::pair<std::string, std::string>>;
+
+  Wraps add_built_in(const Node& call, const std::string& name, std::size_t slot) {
     const std::span arguments = children(call).subspan(1);
-    // What goes before and after some of the arguments.
-    std::map<const Node*, std::pair<std::string, std::string>> wraps;
     const auto vector = vector_access_of(name);
-    barriers_ += name.ends_with("barrier") ? 1 : 0;
-    if (is_defined(name)) {
-      if (std::ranges::count(reached_, name) == 0) reached_.push_back(name);
-      put_first(end_of(children(call)[0]), "cltare_row", arguments.empty());
-      confirm_guards();
-    } else if (declarations_.contains(name)) {
-      leave_out(name);
-    } else if (vector && space_of(pointee_of(as_passed(arguments.back())))) {
+    Wraps wraps;
+    if (arguments.empty()) return wraps;
+    if (vector && space_of(pointee_of(as_passed(arguments.back())))) {
       const Node& pointer = as_passed(arguments.back());
       const std::string type = syntax::written_type(pointer);
       const std::string element = vector->is_half ? "2" : "sizeof(*(" + type + ")0)";
@@ -376,16 +376,31 @@ class Rewriter {
                                                type.lanes > 1 ? std::to_string(type.lanes) : "");
       const AccessKind how = name.starts_with("read") ? AccessKind::read : AccessKind::write;
       wraps[&place] = {start_log(call, function, "", how, text_of(arguments[0])), ")"};
-    } else if (flops_of(name) > 0 && !arguments.empty()) {
+    } else if (flops_of(name) > 0) {
       const auto type = syntax::arithmetic_of(syntax::plain_type(arguments[0]));
       if (type.is_floating && !std::ranges::all_of(arguments, syntax::is_literal))
         add_operation(call, slot, type, flops_of(name), cost_of(name));
     }
+    if (wraps.empty() && name != "prefetch" && std::ranges::any_of(arguments, points_to_global_memory))
+      leave_out(name);
+    return wraps;
+  }
+
+  void add_call(const Node& call, std::size_t slot) {
+    const std::string name = syntax::callee_of(call);
+    const std::span arguments = children(call).subspan(1);
+    Wraps wraps;
+    barriers_ += name.ends_with("barrier") ? 1 : 0;
+    if (is_defined(name)) {
+      if (std::ranges::count(reached_, name) == 0) reached_.push_back(name);
+      put_first(end_of(children(call)[0]), "cltare_row", arguments.empty());
+      confirm_guards();
+    } else if (declarations_.contains(name)) {
+      leave_out(name);
+    } else {
+      wraps = add_built_in(call, name, slot);
+    }
     for (const Node& argument : arguments) {
-      const bool is_unlogged = wraps.empty() && !is_defined(name) &&
-                               syntax::arithmetic_of(syntax::plain_type(argument)).is_pointer;
-      if (is_unlogged && space_of(pointee_of(as_passed(argument))) == Space::global && name != "prefetch")
-        leave_out(name);
       if (wraps.contains(&argument)) open(argument, wraps[&argument].first);
       add_expression(argument, slot);
       if (wraps.contains(&argument)) close(argument, wraps[&argument].second);
@@ -395,8 +410,8 @@ class Rewriter {
   const ParsedSource& parsed_;
   std::map<std::string, std::vector<const Node*>> declarations_;
   std::vector<std::string> reached_;
-  std::vector<const Node*>
-      never_run_;  ///< Other kernels, and what sizeof looks at. They still have to build.
+  /// Other kernels, and what sizeof looks at. They still have to build.
+  std::vector<const Node*> never_run_;
   std::vector<Edit> edits_;
   std::vector<std::size_t> open_guards_;  ///< The `if` statements after which no write has come yet.
   bool is_in_kernel_ = false;

@@ -8,11 +8,11 @@ namespace cltare::syntax {
 namespace {
 
 /// Only the macros of clang's header are left. Their arguments lie in the text, and all else at their name.
-const Node& token_in_text(const Node& location) {
-  if (!location.contains("expansionLoc")) return location;
+const Node* token_in_text(const Node& location) {
+  if (!location.contains("expansionLoc")) return &location;
   const Node& spelling = location.at("spellingLoc");
   const bool is_argument = location.at("expansionLoc").contains("isMacroArgExpansion");
-  return is_argument && !spelling.contains("includedFrom") ? spelling : location.at("expansionLoc");
+  return is_argument && !spelling.contains("includedFrom") ? &spelling : &location.at("expansionLoc");
 }
 
 }  // namespace
@@ -38,17 +38,17 @@ std::string callee_of(const Node& call) {
 }
 
 bool is_in_clangs_header(const Node& declaration) {
-  const Node& token = token_in_text(declaration.at("loc"));
+  const Node& token = *token_in_text(declaration.at("loc"));
   return token.contains("includedFrom") || !token.contains("offset") || declaration.contains("isImplicit");
 }
 
 std::size_t begin_of(const Node& node) {
-  return token_in_text(node.at("range").at("begin")).at("offset");
+  return token_in_text(node.at("range").at("begin"))->at("offset");
 }
 
 std::size_t end_of(const Node& node, std::string_view text) {
   const Node& location = node.at("range").at("end");
-  const Node& token = token_in_text(location);
+  const Node& token = *token_in_text(location);
   std::size_t end = token.at("offset").get<std::size_t>() + token.at("tokLen").get<std::size_t>();
   const bool is_macro = location.contains("expansionLoc") && &token == &location.at("expansionLoc");
   if (!is_macro || !trimmed(text.substr(end)).starts_with('(')) return end;
@@ -61,7 +61,7 @@ std::size_t end_of(const Node& node, std::string_view text) {
 }
 
 std::size_t name_offset_of(const Node& declaration) {
-  return token_in_text(declaration.at("loc")).at("offset");
+  return token_in_text(declaration.at("loc"))->at("offset");
 }
 
 std::string written_type(const Node& node) {

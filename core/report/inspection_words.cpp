@@ -96,6 +96,40 @@ KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
               (shows_element ? ", but not the same: " + printable(edited.agreement.difference) : "")};
 }
 
+void add_notes_on_counts(std::vector<std::string>& notes, const Inspection& inspection) {
+  if (!inspection.why_uncounted.empty())
+    notes.push_back("Its lines were not counted, since " + printable(inspection.why_uncounted) + ".");
+  if (inspection.counts && (inspection.limits.gbps == 0 || inspection.limits.gflops == 0))
+    notes.emplace_back("The device's limits could not be measured, so the counts were not judged.");
+  if (inspection.counts && !inspection.counts->uncounted_calls.empty())
+    notes.push_back("The counts leave out the work of " +
+                    printable(join(inspection.counts->uncounted_calls, ", ")) + ".");
+}
+
+void add_notes_on_untried(std::vector<std::string>& notes, const Inspection& inspection,
+                          const Experiment& original) {
+  const CapturedLaunch& launch = inspection.launch;
+  if (launch.handles_nan)
+    notes.emplace_back("Relaxed maths was not tried, since the source deals with NaN or infinity.");
+  if (launch.has_source() && launch.uses_groups)
+    notes.emplace_back(
+        "No other local size was tried, since the kernel may depend on its work-groups or local memory.");
+  for (const Experiment& one : inspection.experiments) {
+    if (one.has_right_result() && one.finals.size() < Contender::least_rounds &&
+        !is_clearly_faster(one, original) && fraction(one.best_estimate(), original.best_estimate()) < 0.75 &&
+        verdict_of(inspection).best == nullptr) {
+      notes.push_back(in_quotes(name_of(one)) +
+                      " may be faster, but the time ran out before that was confirmed.");
+      break;
+    }
+  }
+  if (inspection.untried > 0) {
+    notes.push_back(
+        format_count(inspection.untried, "more change") + " went untried" +
+        (inspection.was_stopped ? ", since it was stopped." : ", for lack of time. Give it more seconds."));
+  }
+}
+
 }  // namespace
 
 KernelAdvice advice_for(const Inspection& inspection, const KernelFinding& finding) {
@@ -234,13 +268,7 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
         "The replay's time is not the program's. Caches, the device's clock and other work can differ, and "
         "the program's time is of one launch only.");
   }
-  if (!inspection.why_uncounted.empty())
-    notes.push_back("Its lines were not counted, since " + printable(inspection.why_uncounted) + ".");
-  if (inspection.counts && (inspection.limits.gbps == 0 || inspection.limits.gflops == 0))
-    notes.emplace_back("The device's limits could not be measured, so the counts were not judged.");
-  if (inspection.counts && !inspection.counts->uncounted_calls.empty())
-    notes.push_back("The counts leave out the work of " +
-                    printable(join(inspection.counts->uncounted_calls, ", ")) + ".");
+  add_notes_on_counts(notes, inspection);
   if (const Experiment* edited = verdict_of(inspection).edited) {
     if (!edited->rejection && !edited->has_right_result() && launch.grid.global[1] > 1 &&
         launch.grid.global[0] != launch.grid.global[1])
@@ -248,26 +276,7 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
           "An edit runs with the captured sizes, so one that swaps the dimensions can differ here.");
     return notes;
   }
-  if (launch.handles_nan)
-    notes.emplace_back("Relaxed maths was not tried, since the source deals with NaN or infinity.");
-  if (launch.has_source() && launch.uses_groups)
-    notes.emplace_back(
-        "No other local size was tried, since the kernel may depend on its work-groups or local memory.");
-  for (const Experiment& one : inspection.experiments) {
-    if (one.has_right_result() && one.finals.size() < Contender::least_rounds &&
-        !is_clearly_faster(one, *original) &&
-        fraction(one.best_estimate(), original->best_estimate()) < 0.75 &&
-        verdict_of(inspection).best == nullptr) {
-      notes.push_back(in_quotes(name_of(one)) +
-                      " may be faster, but the time ran out before that was confirmed.");
-      break;
-    }
-  }
-  if (inspection.untried > 0) {
-    notes.push_back(
-        format_count(inspection.untried, "more change") + " went untried" +
-        (inspection.was_stopped ? ", since it was stopped." : ", for lack of time. Give it more seconds."));
-  }
+  add_notes_on_untried(notes, inspection, *original);
   return notes;
 }
 

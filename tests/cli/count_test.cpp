@@ -173,7 +173,9 @@ std::string grown(const std::string& pattern, int depth) {
       continue;
     }
     const auto& [leaves, branches] = leaves_and_branches.at(pattern[++at]);
-    const auto draw = [](auto generator) { return *rc::gen::noShrink(rc::gen::resize(100, generator)); };
+    const auto draw = [](const auto& generator) {
+      return *rc::gen::noShrink(rc::gen::resize(100, generator));
+    };
     text +=
         grown(draw(rc::gen::elementOf(draw(rc::gen::inRange(0, 4)) < depth ? branches : leaves)), depth - 1);
   }

@@ -3,8 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/io/recording_file.h"
 #include "core/report/inspection_report.h"
 #include "core/workload/capture/launch_shape.h"
+#include "tests/support/program.h"
 #include "tests/support/short_units.h"
 
 namespace cltare {
@@ -75,6 +77,14 @@ class CountedKernel {
 
   Inspection inspection;
 };
+
+TEST(KernelCauses, AStoredInspectionHasItsCounts) {
+  const auto stored = std::get<Inspection>(load_file(fixture("format-2-inspection")));
+  const auto report = nlohmann::json::parse(inspection_json(stored, nullptr));
+  EXPECT_EQ(report.at("flops"), 5 * 4032 * 4032);
+  EXPECT_EQ(report.at("lines").at(4).at("accesses").at(0).at("stride_bytes"), 16384);
+  EXPECT_EQ(report.at("findings").at(0).at("site").at("line"), 6);
+}
 
 TEST(KernelCauses, NothingToChangeIsSaidOnlyNearTheLimit) {
   const CountedKernel near(DeviceType::gpu, 80 * us);

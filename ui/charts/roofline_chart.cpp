@@ -3,6 +3,7 @@
 #include <QCategoryAxis>
 #include <QLineSeries>
 #include <QScatterSeries>
+#include <ranges>
 
 #include "core/analysis/kernel_verdict.h"
 #include "core/model/text.h"
@@ -106,11 +107,11 @@ void RooflineChart::drawForeground(QPainter* painter, const QRectF& /*area*/) {
     write(one, place_of(one).x() - metrics.horizontalAdvance(one.text) - 6, place_of(one).y() - 4);
   // The labels lie below the roof and below each other, the fastest first.
   double least_baseline = 0;
-  for (auto one = dots_.rbegin(); one != dots_.rend(); ++one) {
-    const QPointF place = place_of(*one);
-    const bool fits = place.x() + 9 + metrics.horizontalAdvance(one->text) < plot.right();
+  for (const Label& one : dots_ | std::views::reverse) {
+    const QPointF place = place_of(one);
+    const bool fits = place.x() + 9 + metrics.horizontalAdvance(one.text) < plot.right();
     const double baseline = std::max(place.y() + metrics.ascent() * 0.8, least_baseline);
-    write(*one, fits ? place.x() + 9 : place.x() - 9 - metrics.horizontalAdvance(one->text), baseline);
+    write(one, fits ? place.x() + 9 : place.x() - 9 - metrics.horizontalAdvance(one.text), baseline);
     least_baseline = baseline + metrics.height();
   }
 }

@@ -20,6 +20,13 @@
 #include "ui/results/advice_parts.h"
 
 namespace cltare {
+namespace {
+
+void add_quietly(QVBoxLayout& to, const std::string& text) {
+  to.addWidget(wrapping(quiet(plain_label(to_paragraph(text)))));
+}
+
+}  // namespace
 
 KernelPage::KernelPage(WindowModel& model, FileActions& files)
     : model_(model),
@@ -193,35 +200,34 @@ void KernelPage::show_kernel() {
   complain({});
 }
 
+QWidget* KernelPage::make_entry(const Inspection& inspection, const KernelFinding& finding) {
+  const KernelAdvice words = advice_for(inspection, finding);
+  auto* entry = named(new QWidget, to_qt(words.id));
+  QVBoxLayout* parts = ruled_column(entry);
+  parts->addLayout(
+      advice_heading(wrapping(bold_label(to_qt(words.action))), words.saving, finding.experiment != nullptr));
+  parts->addWidget(wrapping(plain_label(to_paragraph(words.evidence))));
+  add_quietly(*parts, words.advice + " " + words.condition);
+  if (finding.line != nullptr) {
+    QPushButton* place = make_link(to_qt(place_of(*finding.line)));
+    connect(place, &QPushButton::clicked, this,
+            [this, file = finding.line->file, line = finding.line->line] { source_->show_line(file, line); });
+    parts->addWidget(place, 0, Qt::AlignLeft);
+  }
+  return entry;
+}
+
 void KernelPage::show_advice(const Inspection* inspection) {
   auto* entries = new QWidget;
   auto* list = new QVBoxLayout(entries);
   list->setContentsMargins(0, 0, 0, 0);
-  const auto add_quietly = [](QVBoxLayout& to, const std::string& text) {
-    to.addWidget(wrapping(quiet(plain_label(to_paragraph(text)))));
-  };
-  const std::vector<KernelFinding> findings =
-      inspection != nullptr ? verdict_of(*inspection).findings : std::vector<KernelFinding>{};
-  for (const KernelFinding& finding : findings) {
-    const KernelAdvice words = advice_for(*inspection, finding);
-    auto* entry = named(new QWidget, to_qt(words.id));
-    QVBoxLayout* parts = ruled_column(entry);
-    parts->addLayout(advice_heading(wrapping(bold_label(to_qt(words.action))), words.saving,
-                                    finding.experiment != nullptr));
-    parts->addWidget(wrapping(plain_label(to_paragraph(words.evidence))));
-    add_quietly(*parts, words.advice + " " + words.condition);
-    if (finding.line != nullptr) {
-      QPushButton* place = make_link(to_qt(place_of(*finding.line)));
-      connect(
-          place, &QPushButton::clicked, this,
-          [this, file = finding.line->file, line = finding.line->line] { source_->show_line(file, line); });
-      parts->addWidget(place, 0, Qt::AlignLeft);
-    }
-    list->addWidget(entry);
+  if (inspection != nullptr) {
+    for (const KernelFinding& finding : verdict_of(*inspection).findings)
+      list->addWidget(make_entry(*inspection, finding));
   }
-  if (findings.empty() && is_running()) {
+  if (list->count() == 0 && is_running()) {
     add_quietly(*list, "This fills in as the changes are tried.");
-  } else if (findings.empty()) {
+  } else if (list->count() == 0) {
     add_quietly(*list,
                 inspection != nullptr
                     ? describe_lack_of_advice(*inspection)

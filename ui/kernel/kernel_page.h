@@ -15,6 +15,7 @@ namespace cltare {
 class ExperimentsChart;
 class FigureRow;
 class FileActions;
+struct KernelFinding;
 class KernelSource;
 class Notice;
 class RooflineChart;
@@ -40,6 +41,7 @@ class KernelPage : public QWidget {
   void measure(bool is_edit);
   void show_devices();
   void show_kernel();
+  QWidget* make_entry(const Inspection& inspection, const KernelFinding& finding);
   void show_advice(const Inspection* inspection);
   void show_controls();
   [[nodiscard]] bool is_running() const;
