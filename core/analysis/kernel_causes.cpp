@@ -15,6 +15,13 @@ constexpr double gpu_cache_bytes = 64 << 10;
 /// A larger step is from one row to the next.
 constexpr std::int64_t largest_struct = 256;
 
+/// A CPU's first cache holds 8 to 12 lines for each place in a page, so neighbours no longer find theirs
+/// there.
+bool is_crowded(const CountedAccess& access, const DeviceInfo& device) {
+  return device.is_processor() && !follows_loop(access, device) && access.stride == access.bytes &&
+         access.crowding > 12;
+}
+
 /// Gives each kind of waste a rough time in nanoseconds.
 class WastePrices {
  public:
@@ -27,6 +34,7 @@ class WastePrices {
 
   [[nodiscard]] double of_stride(const CountedAccess& access) const {
     if (access.space != Space::global || access.kind == CountedAccess::Kind::atomic) return 0;
+    if (is_crowded(access, device_)) return access.count * passes_of(access) * 4 * cycle_ / units_;
     if (used_share(access, device_) > 0.53 || is_absorbed(access, counts_, device_)) return 0;
     if (!device_.is_processor()) return of_gpu_stride(access);
     return access.count * passes_of(access) * access.bytes * (1 / used_share(access, device_) - 1) /
@@ -99,6 +107,7 @@ class WastePrices {
 
 CauseKind kind_of_stride(const CountedAccess& access, const DeviceInfo& device, bool has_rows) {
   const std::optional<std::int64_t> stride = telling_stride(access, device);
+  if (is_crowded(access, device)) return CauseKind::crowded_pitch;
   if (follows_loop(access, device) && stride) return CauseKind::column_walk;
   if (!device.is_processor() && access.turns > 4 && access.loop_stride == access.bytes)
     return CauseKind::row_each;

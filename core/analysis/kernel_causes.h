@@ -24,11 +24,12 @@ struct Roofline {
 
 struct KernelCause {
   enum class Kind : std::uint8_t {
-    // These five are strided accesses.
+    // These six are strided accesses.
     swapped_indexes,
     struct_fields,
     row_each,
     column_walk,
+    crowded_pitch,
     gather,
     contended_atomics,
     bank_conflicts,

@@ -169,20 +169,31 @@ class SectorUse {
       const std::uint64_t mask = (std::uint64_t{1} << std::min<std::uint64_t>(bytes, sector_bytes)) - 1;
       used[address / sector_bytes] |= static_cast<std::uint32_t>(mask << address % sector_bytes);
     });
+    std::array<int, 4096 / sector_bytes> crowds{};
+    for (const auto& [sector, mask] : used) ++crowds.at(sector % crowds.size());
     for_each_address([&](std::size_t access, std::uint64_t address, std::uint64_t /*bytes*/) {
-      sums_[access].first += std::popcount(used[address / sector_bytes]);
-      sums_[access].second += sector_bytes;
+      sums_[access].used += std::popcount(used[address / sector_bytes]) / static_cast<double>(sector_bytes);
+      sums_[access].crowding += crowds.at(address / sector_bytes % crowds.size());
+      ++sums_[access].count;
     });
   }
 
   [[nodiscard]] double share(std::size_t access) const {
-    return sums_[access].second > 0 ? sums_[access].first / sums_[access].second : 1;
+    return sums_[access].count > 0 ? sums_[access].used / sums_[access].count : 1;
+  }
+  [[nodiscard]] double crowding(std::size_t access) const {
+    return sums_[access].crowding / std::max(sums_[access].count, 1.0);
   }
 
  private:
   const CountLog& log_;
   const RewrittenKernel& kernel_;
-  std::vector<std::pair<double, double>> sums_;
+  struct Sums {
+    double count = 0;
+    double used = 0;
+    double crowding = 0;
+  };
+  std::vector<Sums> sums_;
 };
 
 struct Stretch {
@@ -253,6 +264,7 @@ AccessPatterns find_access_patterns(const CountLog& log, const RewrittenKernel& 
     if (!access.image.empty()) measure_image(pattern, access.image, launch);
     found.used_by_item = by_item.share(patterns.accesses.size());
     found.used_by_group = by_group.share(patterns.accesses.size());
+    found.crowding = by_item.crowding(patterns.accesses.size());
     patterns.accesses.push_back(found);
     if (found.count == 0 || found.space == CountedAccess::Space::local) continue;
     const Stretch stretch{pattern.begin, pattern.end, found.distinct_bytes};

@@ -138,7 +138,7 @@ void fields(Is<CountedAccess> auto& one, auto&& field) {
   number(field, 1, one.text, one.space, one.kind, one.count, one.bytes, one.distinct_bytes, one.extent);
   number(field, 8, one.stride, one.loop_stride, one.turns, one.waits_in_loop, one.neighbours, one.requests);
   number(field, 14, one.sectors, one.least_sectors, one.cache_lines, one.addresses, one.bank_turns);
-  number(field, 19, one.used_by_item, one.used_by_group);
+  number(field, 19, one.used_by_item, one.used_by_group, one.crowding);
 }
 
 void fields(Is<CostlyOperation> auto& one, auto&& field) {

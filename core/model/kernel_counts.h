@@ -47,6 +47,9 @@ struct CountedAccess {
   // Of the bytes in the sectors that it touches, the share that any access uses.
   double used_by_item = 0;
   double used_by_group = 0;
+  /// How many of its work-item's cache lines lie at the same place in a page, and so compete in a CPU's
+  /// cache.
+  double crowding = 0;
 
   [[nodiscard]] double requested_bytes() const { return count * bytes * (kind >= Kind::read_write ? 2 : 1); }
 };

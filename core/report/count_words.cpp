@@ -92,6 +92,15 @@ KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& 
   using enum KernelCause::Kind;
   const CountedAccess* access = cause.access;
   switch (cause.kind) {
+    case crowded_pitch:
+      return {"strided-access",
+              "pad-rows",
+              "Pad the rows and the planes",
+              fmt::format("{} is one of about {:.0f} places that a work-item uses at multiples of 4 KiB from "
+                          "each other. A CPU's cache can't hold that many.",
+                          code_in_prose(access->text), access->crowding),
+              "Make each row or plane 64 bytes longer, so that its size is no power of two.",
+              "That needs all other users of this data to follow its new order."};
     case contended_atomics:
       return {
           "contended-atomics",

@@ -176,6 +176,12 @@ TEST(KernelCauses, EachOtherCauseHasItsLine) {
   doubles.inspection.limits.double_gflops = 200;
   EXPECT_THAT(doubles.findings(), ElementsAre("use-floats 7"));
 
+  CountedKernel planes(DeviceType::cpu, 20 * ms);
+  planes.access().crowding = 6;
+  EXPECT_THAT(planes.findings(), IsEmpty());
+  planes.access().crowding = 24;
+  EXPECT_THAT(planes.findings(), ElementsAre("pad-rows 7"));
+
   CountedKernel array(DeviceType::gpu, 200 * us);
   array.line().costly = {{"bins[i]", CostlyOperation::Kind::private_index, CountedKernel::items}};
   EXPECT_THAT(array.findings(), IsEmpty());
