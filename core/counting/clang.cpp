@@ -47,7 +47,8 @@ std::string run_clang(const fs::path& folder, const std::string& source,
   std::ofstream(folder / "source.cl", std::ios::binary) << source;
   // The limit is in blocks of 512 bytes.
   std::vector<std::string> command{"sh", "-c", R"(ulimit -f 1048576; exec "$@" <source.cl >output)", "sh"};
-  command.insert(command.end(), {find_clang(), "-x", "cl", "-target", "spir64", "-Wno-everything"});
+  command.insert(command.end(), {find_clang(), "-x", "cl", "-target", "spir64", "-Wno-everything",
+                                 "-fno-crash-diagnostics"});
   command.insert(command.end(), flags.begin(), flags.end());
   command.emplace_back("-");
   UserProcess clang("/bin/sh", command, folder, {}, UserProcess::Streams::captured);

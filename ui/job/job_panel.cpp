@@ -142,11 +142,11 @@ QWidget* JobPanel::make_more_options() {
   add_field(*what, "&Kernel", kernel_,
             "naive: straight from the definition\ntiled: shares local memory\ntuned: the fastest");
   what->addWidget(tune_);
-  what->addWidget(look_inside_);
   look_inside_->setToolTip("Count what each line of this kernel does, and see what limits it.");
   add_field(*how, "Repe&ats", repeat_, "Iterations after the first");
   add_field(*how, "Cores", cores_, "How many cores each CPU device may use, or all");
   how->addWidget(cold_);
+  how->addWidget(look_inside_);
   cold_->setToolTip("Each Run starts a new process with empty driver caches.\nThe first Run always does.");
   tune_->setToolTip("Search for the fastest parameters of the tuned kernel at this size, and remember them.");
   for (QHBoxLayout* row : {what, how}) {
@@ -282,10 +282,7 @@ void JobPanel::show_settings() {
   // The multiply's size is kept for later, but would pass for the capture's.
   size_->setEchoMode(capture_.empty() ? QLineEdit::Normal : QLineEdit::NoEcho);
   const JobOptions all = options();
-  const bool can_look_inside =
-      kernel_->isEnabledTo(kernel_->parentWidget()) && all.kernel != word(Kernel::tuned);
-  look_inside_->setVisible(can_look_inside);
-  tune_->setVisible(!can_look_inside);
+  look_inside_->setVisible(!is_vector_ && capture_.empty() && all.kernel != word(Kernel::tuned));
   unusual_->setText(describe_unusual(all));
   try {
     split_->set_job(

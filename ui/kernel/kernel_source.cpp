@@ -25,7 +25,7 @@ KernelSource::KernelSource()
       edit_(make_button("Edit it…")),
       export_(new ExportButtons("the counted lines")),
       lines_(named(new CountedSource, "Kernel source")),
-      scroller_(new QScrollArea),
+      scroller_(named(new QScrollArea, "Kernel lines")),
       hint_(quiet(line_label())) {
   title_->setFont(bold(font()));
   edit_->setToolTip(
