@@ -8,6 +8,7 @@
 
 #include "tests/gui/window_fixture.h"
 #include "ui/common/plain_text.h"
+#include "ui/export/kernel_pictures.h"
 #include "ui/export/pictures.h"
 #include "ui/export/study_pictures.h"
 
@@ -42,6 +43,7 @@ class Fit : public WindowTest {
   [[nodiscard]] std::vector<Picture> pictures_of(const std::string& name) const {
     const WindowModel& model = window->model();
     if (const auto kind = from_word<StudyKind>(name)) return all_pictures(*model.study(*kind).snapshot);
+    if (window->front() == MainWindow::Tab::kernel) return all_pictures(*model.kernel().inspection);
     return all_pictures(window->front() == MainWindow::Tab::program ? model.program() : model.job());
   }
 };

@@ -49,8 +49,7 @@ int main(int argc, char** argv) {
     run->click();
   }
   if (!wait_for([&] {
-        return window.windowTitle() != "cltare" || window.model().kernel().inspection ||
-               window.model().job().current->recording.complete();
+        return window.windowTitle() != "cltare" || window.model().job().current->recording.complete();
       }))
     return 1;
   const QDeadlineTimer laid_out(500);

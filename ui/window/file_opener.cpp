@@ -59,7 +59,7 @@ void FileOpener::read(const Task& task, const QString& path, Purpose purpose) {
     task.post([this, path, opened = std::make_shared<const Inspection>(std::move(*inspection))] {
       close_progress();
       remember_recent_file(path);
-      Q_EMIT kernel_opened(opened);
+      Q_EMIT kernel_opened(opened, path);
     });
     return;
   }

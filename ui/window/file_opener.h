@@ -24,7 +24,7 @@ class FileOpener : public QObject {
  Q_SIGNALS:
   void opened(const cltare::Shown& page, const QString& path, cltare::FileOpener::Purpose purpose);
   void study_opened(const cltare::StudyPointer& study, const QString& path);
-  void kernel_opened(const cltare::InspectionPointer& inspection);
+  void kernel_opened(const cltare::InspectionPointer& inspection, const QString& path);
   void failed(const QString& message);
 
  private:

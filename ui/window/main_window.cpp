@@ -146,14 +146,16 @@ void MainWindow::connect_files() {
     remember_file(study, path);
     show_study(study);
   });
-  connect(&opener_, &FileOpener::kernel_opened, this, [this](const InspectionPointer& inspection) {
-    try {
-      turn_to(Tab::kernel);
-      model_.open_kernel(inspection);
-    } catch (const Failure& failure) {
-      complain(to_qt(failure.what()));
-    }
-  });
+  connect(&opener_, &FileOpener::kernel_opened, this,
+          [this](const InspectionPointer& inspection, const QString& path) {
+            file_names_[inspection] = QFileInfo(path).fileName();
+            try {
+              turn_to(Tab::kernel);
+              model_.open_kernel(inspection);
+            } catch (const Failure& failure) {
+              complain(to_qt(failure.what()));
+            }
+          });
   connect(&files_, &FileActions::recording_saved, this, &MainWindow::remember_file);
   connect(&files_, &FileActions::done, this, [this](const QString& message) {
     complain({});
@@ -247,7 +249,8 @@ void MainWindow::follow_front() {
   export_picture_->setEnabled(study ? !study->result.views.empty()
                                     : run || inspection_in_front() ||
                                           (front() == Tab::job && job_->results().shown().has_results()));
-  const auto file = study ? file_names_.find(study) : file_names_.find(run);
+  auto file = study ? file_names_.find(study) : file_names_.find(run);
+  if (front() == Tab::kernel) file = file_names_.find(model_.kernel().inspection);
   setWindowTitle(file != file_names_.end() ? file->second + " – cltare" : "cltare");
 }
 
