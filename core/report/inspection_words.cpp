@@ -175,8 +175,9 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
   if (verdict.roofline && verdict.time < shortest_telling_launch)
     return "This launch is too short to gain much. Give each launch more work, and make fewer.";
   if (verdict.roofline) {
-    return std::string(inspection.experiments.size() == 1 ? "No change was tried"
-                                                          : "No change is clearly faster") +
+    return std::string(verdict.edited != nullptr            ? "Your edit was measured"
+                       : inspection.experiments.size() == 1 ? "No change was tried"
+                                                            : "No change is clearly faster") +
            ", and the counts show no single cause. Its time may go to integer "
            "work, to "
            "branches and barriers, or to steps that each wait for the one before.";

@@ -92,6 +92,10 @@ INSTANTIATE_TEST_SUITE_P(
         Ending{"call", "rough_client call-crash", R"({"cause": "call", "call": "clSetKernelArg"})"},
         Ending{"kernel", "rough_client kernel-crash",
                R"({"cause": "kernel", "kernel": "stray", "call": null})"},
+        // On one core, the crash mostly comes before the launch has returned.
+        Ending{"kernel_at_once",
+               R"(sh -c 'exec taskset -c $(taskset -cp $$ | grep -oE "[0-9]+$") rough_client kernel-crash')",
+               R"({"cause": "kernel", "kernel": "stray"})"},
         Ending{"deadlock", "rough_client deadlock 0",
                R"({"cause": "deadlock", "kernel": "nothing", "call": "clFinish", "inferred": false})"},
         Ending{"direct_deadlock", "rough_client deadlock 1",

@@ -103,6 +103,11 @@ const Call* locate_crash(const ProfiledRun& run, const Crash& crash, ProgramFail
   const auto call = std::ranges::find(open, thread, &Call::thread);
   seen.module = crash.module == "?" ? "" : crash.module;
   seen.kernels = unfinished_cpu_kernels(run, crash.process);
+  // A driver's thread can crash in a kernel before its launch has returned, and so before that has a record.
+  for (const NewKernel& made : run.recording.new_kernels) {
+    const std::string name(run.recording.name(made.name));
+    if (thread == ThreadId{} && name + ".so" == crash.module) seen.kernels = {name};
+  }
   // PoCL puts each kernel into a library of its name. Other drivers run theirs from memory without a file.
   if (const auto named =
           std::ranges::find(seen.kernels, crash.module, [](const std::string& name) { return name + ".so"; });
