@@ -1,6 +1,7 @@
 #include "core/analysis/kernel_causes.h"
 
 #include <cmath>
+#include <tuple>
 
 namespace cltare {
 namespace {
@@ -111,7 +112,8 @@ CauseKind kind_of_stride(const CountedAccess& access, const DeviceInfo& device, 
   if (follows_loop(access, device) && stride) return CauseKind::column_walk;
   if (!device.is_processor() && access.turns > 4 && access.loop_stride == access.bytes)
     return CauseKind::row_each;
-  if (!stride && !(has_rows && access.used_by_group > 0.7)) return CauseKind::gather;
+  const bool is_tile = has_rows && access.used_by_group > 0.7;
+  if (!stride && !is_tile) return CauseKind::gather;
   const bool is_near = stride && *stride >= -largest_struct && *stride <= largest_struct;
   return is_near ? CauseKind::struct_fields : has_rows ? CauseKind::swapped_indexes : CauseKind::row_each;
 }
