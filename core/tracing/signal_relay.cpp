@@ -17,6 +17,7 @@ constexpr std::array never_relayed{SIGKILL, SIGSTOP, SIGCHLD, SIGTTIN, SIGTTOU};
 constexpr std::array stopping{SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP};
 
 std::atomic<pid_t> relay_target = 0;
+std::atomic<GroupWitness*> group_witness = nullptr;
 std::array<std::atomic<bool>, NSIG> is_held{};
 std::array<std::atomic<bool>, NSIG> was_passed_on{};
 std::atomic<bool> was_asked_to_stop = false;
@@ -27,6 +28,13 @@ std::array<struct sigaction, NSIG> earlier_actions{};
 bool is_for_program(int signal, const siginfo_t& info) {
   if (info.si_code > 0) return signal == SIGALRM || (signal == SIGHUP && getsid(0) == getpid());
   return info.si_pid != getpid() && (relay_target == 0 || info.si_pid != relay_target);
+}
+
+/// Many programs save their work at a first signal, and give up at a second.
+bool has_reached_program(int signal) {
+  GroupWitness* witness = group_witness;
+  return witness != nullptr && witness->take(signal) && relay_target != 0 &&
+         getpgid(relay_target) == getpgrp();
 }
 
 void act_as_without_relay(int signal) {
@@ -51,8 +59,8 @@ void relay(int signal, siginfo_t* info, void* /*context*/) {
   const bool is_under_nohup = signal == SIGHUP && earlier_actions[signal].sa_handler == SIG_IGN;
   if (signal != SIGTSTP && !is_under_nohup && std::ranges::count(stopping, signal) > 0)
     was_asked_to_stop = true;
-  if (is_passed_on) {
-    was_passed_on[signal] = true;
+  if (is_passed_on) was_passed_on[signal] = true;
+  if (!has_reached_program(signal) && is_passed_on) {
     if (const pid_t program = relay_target; program == 0) {
       is_held[signal] = true;
       send_held(signal);
@@ -85,7 +93,8 @@ void install_relay(bool takes_ignored) {
 }  // namespace
 
 /// A child inherits "ignored" but no handler. So ignored signals are taken only once the program has started.
-SignalRelay::SignalRelay() {
+SignalRelay::SignalRelay(GroupWitness& witness) {
+  group_witness = &witness;
   // An earlier relay has left most signals caught.
   for (int signal = 1; signal < NSIG; ++signal) {
     if (earlier_actions[signal].sa_handler == SIG_IGN) sigaction(signal, &earlier_actions[signal], nullptr);
@@ -102,6 +111,7 @@ void SignalRelay::aim_at(pid_t program) {
 /// The others stay caught, since whoever sends them doesn't know that the program has ended.
 SignalRelay::~SignalRelay() {
   relay_target = 0;
+  group_witness = nullptr;
   for (const int signal : stopping) sigaction(signal, &earlier_actions[signal], nullptr);
 }
 

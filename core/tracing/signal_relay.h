@@ -2,14 +2,16 @@
 
 #include <sys/types.h>
 
+#include "core/tracing/group_witness.h"
+
 namespace cltare {
 
 /// Passes each signal that is sent to cltare on to the program, as if that stood in cltare's place. cltare
 /// itself lives on, to finish its file. There is one at a time.
 class SignalRelay {
  public:
-  /// Signals are held from now until `aim_at`.
-  SignalRelay();
+  /// Signals are held from now until `aim_at`. It borrows the witness.
+  explicit SignalRelay(GroupWitness& witness);
   /// From then on, Ctrl-C and its like end cltare.
   ~SignalRelay();
   SignalRelay(const SignalRelay&) = delete;

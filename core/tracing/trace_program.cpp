@@ -51,6 +51,9 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   if (launch.is_cold) point_caches_at(caches.emplace().path(), changes);
 
   const Measuring measuring;
+  // It starts before the rings, so that it is not sampled.
+  std::optional<GroupWitness> witness;
+  if (!hooks.next_signal) witness.emplace();
   std::optional<PerfRings> rings;
   program.sampling =
       launch.wants_stacks && launch.wants_samples ? rings.emplace().state() : Program::Sampling::off;
@@ -61,7 +64,7 @@ std::optional<bool> follow_to_end(const Launch& launch, const TracingHooks& hook
   // The relay ends before the process is reaped.
   std::optional<UserProcess> process;
   std::optional<SignalRelay> relay;
-  if (!hooks.next_signal) relay.emplace();
+  if (witness) relay.emplace(*witness);
   const Nanos from = host_time() + program.records_after;
   drain.record({from, program.records_for > 0 ? from + program.records_for : latest_time});
   if (rings && rings->state() == Program::Sampling::on) follower.sample(std::move(*rings));

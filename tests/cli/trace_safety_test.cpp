@@ -57,6 +57,16 @@ TEST_F(Tracing, EverySignalIsPassedOn) {
   EXPECT_EQ(ran.out, "0\nwaiting 1 2 3 10 13 14 15 28 40\n");
 }
 
+TEST_F(Tracing, ASignalToTheWholeGroupReachesTheProgramOnce) {
+  // cltare is stopped until the program has taken its own, since two that wait would count as one.
+  const std::string out = folder / "out";
+  const Ran ran = shell("setsid cltare trace -o " + file + " rough_client print-signals 3 >" + out + " & " +
+                        until_it_says("waiting", out) + "kill -STOP $!; kill -15 -$!; " +
+                        until_it_says("15", out) + "kill -CONT $!; " + until_it_says("18", out) +
+                        "kill -40 $!; wait $!; sort -n " + out + " | xargs");
+  EXPECT_EQ(ran.out, "waiting 15 18 40\n");
+}
+
 TEST_F(Tracing, OnceTheProgramHasEndedASignalStopsCltare) {
   // The report is too long for the pipe, which nobody reads, so cltare is sure to be still there.
   const std::string pipe = folder / "pipe";
