@@ -1,5 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "app/commands.h"
@@ -21,6 +23,34 @@ struct Traced {
   Recording recording;
   int status = 0;
   bool is_cut_short = false;  ///< By a crash or a stop.
+};
+
+/// Gives each run the same input, where that can be done.
+class RepeatedInput {
+ public:
+  /// False for a pipe that a run has read from.
+  [[nodiscard]] bool rewind() const {
+    if (start_ >= 0) return lseek(STDIN_FILENO, start_, SEEK_SET) >= 0;
+    const PipeState now = pipe_state();
+    const auto is_drained = [](const PipeState& pipe) { return pipe.is_closed && pipe.bytes == 0; };
+    return isatty(STDIN_FILENO) != 0 || (now.bytes >= pipe_.bytes && is_drained(now) == is_drained(pipe_));
+  }
+
+ private:
+  struct PipeState {
+    int bytes = 0;
+    bool is_closed = false;
+  };
+
+  static PipeState pipe_state() {
+    pollfd input{STDIN_FILENO};
+    PipeState state{.is_closed = poll(&input, 1, 0) > 0};
+    ioctl(STDIN_FILENO, FIONREAD, &state.bytes);
+    return state;
+  }
+
+  off_t start_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  PipeState pipe_ = pipe_state();
 };
 
 /// `file` may be null. Throws Failure if nothing was recorded.
@@ -45,7 +75,13 @@ Traced trace_once(const Launch& launch, GrowingFile* file) {
 
 /// Goes on from the `first` run, which `file` holds, and leaves the typical one there. A run that crashes
 /// takes its place, since that is then the one to look at.
-Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, off_t input_start) {
+Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, const RepeatedInput& input) {
+  if (arguments.trace_runs > 1 && !input.rewind()) {
+    print_message(
+        "only one run was made, since it has used up its input, which is a pipe. Give that as a file, with < "
+        "FILE");
+    return first;
+  }
   std::vector<std::string> runs;  // Encoded, they take a tenth of the memory.
   std::vector<Repeat> totals;
   Traced last = std::move(first);
@@ -54,7 +90,7 @@ Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, 
     runs.push_back(encode(last.recording));
     if (runs.size() == arguments.trace_runs) break;
     print_message(fmt::format("run {} of {}", runs.size() + 1, *arguments.trace_runs));
-    if (input_start >= 0) lseek(STDIN_FILENO, input_start, SEEK_SET);
+    std::ignore = input.rewind();
     try {
       last = trace_once(arguments.launch, nullptr);
     } catch (const Failure& failure) {
@@ -169,8 +205,7 @@ int trace_and_report(const Arguments& arguments) {
   GrowingFile file =
       arguments.output ? *open_output(arguments) : announced(GrowingFile::named_after(program, {}));
   const EarlierTraces earlier(file.file());
-  // Where the input is a file, each run reads it from the same place.
-  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  const RepeatedInput input;
   Traced traced;
   try {
     traced = trace_once(arguments.launch, &file);
@@ -178,7 +213,7 @@ int trace_and_report(const Arguments& arguments) {
     if (!file.has_calls()) file.discard();
     throw;
   }
-  if (arguments.trace_runs) traced = trace_again(arguments, std::move(traced), file, input_start);
+  if (arguments.trace_runs) traced = trace_again(arguments, std::move(traced), file, input);
   print_report(traced.recording, arguments, file, earlier);
   if (file.error()) throw Failure(*file.error());
   announce_file(file.file(), traced.recording);

@@ -101,6 +101,14 @@ TEST_F(TraceFiles, RepeatsKeepTheTypicalRunAndTheTotalsOfAll) {
   EXPECT_THAT(here("cltare trace --repeat 0 true").err, HasSubstr("from 1 to"));
 }
 
+TEST_F(TraceFiles, APipeThatWasReadIsNotRepeatedEmpty) {
+  const std::string traced = " | cltare trace --repeat 3 -o " + file + " sh -c ";
+  const Ran ran = here("echo input" + traced + "'cat; rough_client steady 1'");
+  EXPECT_EQ(ran.out, "input\ndone\n");
+  EXPECT_THAT(ran.err, HasSubstr("which is a pipe"));
+  EXPECT_EQ(here("echo unread" + traced + "'rough_client steady 1'").out, "done\ndone\ndone\n");
+}
+
 TEST_F(TraceFiles, RepeatsEndWithARunThatGoesAnotherWay) {
   const auto second_run = [&](const std::string& ending) {
     return trace("sh -c 'rough_client steady 1; mkdir " + folder / "once" + " || " + ending + "'",
