@@ -152,7 +152,7 @@ std::optional<KernelFinding::Kind> kind_of(const Experiment& experiment) {
 bool is_checked(const Inspection& inspection) {
   const Experiment* original = inspection.original();
   return original != nullptr && original->has_right_result() &&
-         (inspection.launch.has_changed_memory() || !original->change.cleared.empty());
+         (inspection.launch.has_changed_memory() || !original->change.cleared.memories.empty());
 }
 
 bool is_clearly_faster(const Experiment& experiment, const Experiment& original) {

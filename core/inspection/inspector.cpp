@@ -66,18 +66,26 @@ class Inspector {
   }
 
   /// An output may hold the result already, or nearly, as in a benchmark or a solver. A kernel that does
-  /// nothing would then pass. So each memory that the original fills again is cleared for all experiments.
+  /// nothing would then pass. So all that the original fills again is cleared for all experiments.
   void clear_outputs() {
     const Nanos end = host_time() + time_.length() / 3;
     for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && has_time(); ++memory) {
       if (host_time() > end && is_checked(result_)) return;
       const std::vector<std::byte> start = file_.read_after(memory, 0);
       if (std::ranges::count(start, std::byte{0}) == std::ssize(start)) continue;
-      Experiment probe{{}, result_.original()->change};
-      probe.change.cleared.push_back(memory);
-      if (measure(probe, next_deadline()) && probe.agreement.match == Agreement::Match::same)
-        result_.experiments[0].change = probe.change;
+      Clearing clearing = result_.original()->change.cleared;
+      clearing.memories.push_back(memory);
+      if (adopt_if_harmless(clearing) || unfilled_.empty()) continue;
+      clearing.spared.insert(clearing.spared.end(), unfilled_.begin(), unfilled_.end());
+      adopt_if_harmless(clearing);
     }
+  }
+
+  bool adopt_if_harmless(const Clearing& clearing) {
+    Experiment probe{{}, {.cleared = clearing}};
+    if (!measure(probe, next_deadline()) || probe.agreement.match != Agreement::Match::same) return false;
+    result_.experiments[0].change = probe.change;
+    return true;
   }
 
   /// Its time comes on top of that for the changes.
@@ -242,13 +250,14 @@ class Inspector {
         [&] {
           return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
         });
+    const Outcome outcome = recording.outcome.value_or(Outcome{});
+    unfilled_ = outcome.unfilled;
     if (const Error* error = recording.error()) {
       if (error->code != ErrorCode::interrupted) experiment.rejection = *error;
       return std::nullopt;
     }
     // A race can show in any run, so the worst result stands.
-    const Agreement found = recording.outcome.value_or(Outcome{}).agreement.value_or(Agreement{});
-    add_agreement(experiment.agreement, found);
+    add_agreement(experiment.agreement, outcome.agreement.value_or(Agreement{}));
     const Analysis analysis = analyse(recording);
     const Budget first = analysis.first.value_or(Budgets{}).overall;
     const Budget later = analysis.steady ? analysis.steady->budgets.overall : first;
@@ -273,7 +282,8 @@ class Inspector {
   Plan edited_job_;
   Inspection result_;
   Interval time_{host_time(), host_time() + request_.time};
-  Nanos patience_ = 0;  ///< For one experiment.
+  Nanos patience_ = 0;                ///< For one experiment.
+  std::vector<MemorySpan> unfilled_;  ///< By the latest run.
 };
 
 }  // namespace

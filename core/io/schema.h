@@ -120,9 +120,13 @@ void fields(Is<Capture> auto& capture, auto&& field) {
   number(field, 1, capture.launch, capture.program, capture.includes, capture.folder, capture.arguments);
 }
 
+void fields(Is<MemorySpan> auto& span, auto&& field) {
+  number(field, 1, span.memory, span.begin, span.end);
+}
+
 void fields(Is<LaunchChange> auto& change, auto&& field) {
   number(field, 1, change.swaps_dimensions, change.local, change.added_options, change.optimises);
-  number(field, 5, change.cleared);
+  number(field, 5, change.cleared.memories, change.cleared.spared);
 }
 
 void fields(Is<Agreement> auto& agreement, auto&& field) {
@@ -343,7 +347,7 @@ void fields(Is<Error> auto& error, auto&& field) {
 
 void fields(Is<Outcome> auto& outcome, auto&& field) {
   number(field, 1, outcome.verified, outcome.error, outcome.exit_status, outcome.has_filled_cache);
-  number(field, 5, outcome.agreement);
+  number(field, 5, outcome.agreement, outcome.unfilled);
 }
 
 void fields(Is<Batch> auto& batch, auto&& field) {

@@ -123,14 +123,29 @@ struct Capture {
   std::vector<KernelArgument> arguments;
 };
 
+struct MemorySpan {
+  std::uint32_t memory = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  bool operator==(const MemorySpan&) const = default;
+};
+
+/// What begins as zeros in a replay. Where an output holds the result already, that shows the kernel's work.
+struct Clearing {
+  std::vector<std::uint32_t> memories;
+  std::vector<MemorySpan> spared;  ///< Their parts that the kernel doesn't fill, such as a border.
+
+  bool operator==(const Clearing&) const = default;
+};
+
 /// How a replay differs from the program's launch.
 struct LaunchChange {
   bool swaps_dimensions = false;
   std::optional<Grid> local;  ///< Only its local size counts, after any swap. Zeros leave it to the driver.
   std::string added_options;
   bool optimises = false;  ///< Drops -cl-opt-disable.
-  /// The memories that begin as zeros. Where a launch has changed nothing, that shows its work.
-  std::vector<std::uint32_t> cleared;
+  Clearing cleared;
 
   bool operator==(const LaunchChange&) const = default;
 };

@@ -461,6 +461,8 @@ struct Outcome {
   /// at.
   std::optional<bool> has_filled_cache;
   std::optional<Agreement> agreement;  ///< Of a job on a capture.
+  /// What an experiment left wrong of the last memory that it had cleared, if it filled some of that again.
+  std::vector<MemorySpan> unfilled;
 
   [[nodiscard]] bool is_empty() const { return error && error->code == ErrorCode::nothing_recorded; }
   bool operator==(const Outcome&) const = default;

@@ -257,7 +257,7 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
   }
   const Experiment* original = inspection.original();
   if (original == nullptr) return notes;
-  const bool shows_work = launch.has_changed_memory() || !original->change.cleared.empty();
+  const bool shows_work = launch.has_changed_memory() || !original->change.cleared.memories.empty();
   if (original->agreement.match != Agreement::Match::same || !shows_work)
     notes.push_back(describe_agreement(original->agreement, shows_work));
   if (!launch.ran_on(inspection.device)) {

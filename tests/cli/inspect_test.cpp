@@ -66,12 +66,14 @@ TEST_F(Capturing, AChangeThatCrashesOrDoesNoWorkCostsOnlyItself) {
 
 class Editing : public Capturing {
  protected:
-  /// Of the kernel `square`, with that body.
+  std::string kernel = "square";
+
+  /// Of that kernel, with this body.
   Ran try_edit(const std::string& body) {
-    write_file(folder / "edited.cl",
-               "kernel void square(global float* to, global float* from) {\n"
-               "  const int i = get_global_id(0);\n  " +
-                   body + "\n}\n");
+    write_file(folder / "edited.cl", "kernel void " + kernel +
+                                         "(global float* to, global float* from) {\n"
+                                         "  const int i = get_global_id(0);\n  " +
+                                         body + "\n}\n");
     return inspect("--kernel " + folder / "edited.cl");
   }
   nlohmann::json result_of_edit(const std::string& body) {
@@ -108,6 +110,14 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
   capture("square 2", "square", "--launch 2");
   EXPECT_EQ(result_of_edit("if (i < 100) to[i] = from[i] * from[i] / 3;").at("result"), "differs");
   EXPECT_EQ(result_of_edit("to[i] = from[i] * from[i] / 3;").at("result"), "same");
+}
+
+TEST_F(Editing, SoDoesOneThatFillsItsOutputOnlyInPart) {
+  kernel = "square_inside";
+  capture("square-inside 2", kernel, "--launch 2");
+  EXPECT_EQ(result_of_edit("if (i % 64 != 0) to[i] = from[i] * from[i];").at("result"), "same");
+  EXPECT_EQ(result_of_edit("if (i % 64 > 1) to[i] = from[i] * from[i];").at("result"), "differs");
+  EXPECT_EQ(result_of_edit("to[i] = i % 64 != 0 ? from[i] * from[i] : 0;").at("result"), "differs");
 }
 
 TEST_F(Editing, AnEndlessLoopIsStoppedAndANewArgumentIsNamed) {

@@ -41,6 +41,10 @@ kernel void overlap(global float* part, global float* whole, global float* apart
 kernel void square(global float* to, global const float* from) {
   to[get_global_id(0)] = from[get_global_id(0)] * from[get_global_id(0)] / 3;
 }
+kernel void square_inside(global float* to, global const float* from) {
+  const int i = get_global_id(0);
+  if (i % 64 != 0) to[i] = from[i] * from[i];
+}
 kernel void by_columns(global float* to, global const float* from) {
   const int at = get_global_id(0) * get_global_size(1) + get_global_id(1);
   to[at] += from[at];
@@ -85,7 +89,7 @@ struct Stage {
   template <class... Values>
   cl_kernel kernel(const char* name, const Values&... values) const {
     cl_kernel made = clCreateKernel(program, name, nullptr);
-    cl_uint index = 0;
+    [[maybe_unused]] cl_uint index = 0;
     (check(clSetKernelArg(made, index++, sizeof(Values), &values)),
      ...);  // NOLINT(bugprone-sizeof-expression)
     return made;
@@ -331,6 +335,7 @@ int main(int argc, char** argv) {
                {"by-columns", by_columns},
                {"add", [](int mib) { Stage().run("add", 1, mib > 0 ? std::size_t{1} * mib << 18 : count); }},
                {"square", [](int launches) { Stage().run("square", launches); }},
+               {"square-inside", [](int launches) { Stage().run("square_inside", launches); }},
                {"histogram", [](int /*unused*/) { Stage().run("histogram"); }},
                {"address", [](int /*unused*/) {
                   const Stage stage;

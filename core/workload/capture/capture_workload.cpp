@@ -23,7 +23,22 @@ const CapturedLaunch& launch_of(const Plan& plan) {
 }
 
 bool is_cleared(const Plan& plan, std::size_t memory) {
-  return std::ranges::count(plan.change.cleared, memory) > 0;
+  return std::ranges::count(plan.change.cleared.memories, memory) > 0;
+}
+
+/// Zeros all but the spared spans, which are in order.
+void clear(std::span<std::byte> bytes, std::size_t memory, const Clearing& clearing) {
+  std::size_t done = 0;
+  const auto clear_up_to = [&](std::size_t end) {
+    if (end = std::min(end, bytes.size()); end > done)
+      std::ranges::fill(bytes.subspan(done, end - done), std::byte{0});
+  };
+  for (const MemorySpan& span : clearing.spared) {
+    if (span.memory != memory) continue;
+    clear_up_to(span.begin);
+    done = span.end;
+  }
+  clear_up_to(bytes.size());
 }
 
 bool is_output(const Plan& plan, std::size_t memory) {
@@ -45,11 +60,8 @@ class CapturedData final : public JobData {
     }
     for (std::size_t index = 0; index < memories().size(); ++index) {
       const std::span input = inputs_.emplace_back(memories()[index].bytes).bytes();
-      if (is_cleared(plan, index)) {
-        std::ranges::fill(input, std::byte{0});
-      } else {
-        file_.read(index, input);
-      }
+      file_.read(index, input);
+      if (is_cleared(plan, index)) clear(input, index, plan.change.cleared);
       for (std::vector<Result>& own : results_)
         own.push_back({HostMemory(is_output(plan, index) ? input.size() : 0)});
     }
@@ -112,6 +124,8 @@ class CapturedData final : public JobData {
     const bool is_right =
         found.match == same || (found.match == close && (found.varies || !must_give_same_bits(plan)));
     Outcome outcome{.verified = is_right, .agreement = found};
+    if (plan.is_experiment && found.match != same && !plan.change.cleared.memories.empty())
+      outcome.unfilled = unfilled_parts_of(plan.change.cleared.memories.back());
     if (!is_right && !found.varies && !plan.is_experiment) {
       const DeviceInfo& device = std::ranges::max_element(plan.shares, {}, &Share::rows)->device;
       outcome.error = {
@@ -135,6 +149,16 @@ class CapturedData final : public JobData {
   };
 
   [[nodiscard]] const std::vector<CapturedMemory>& memories() const { return capture().launch.memories; }
+
+  [[nodiscard]] std::vector<MemorySpan> unfilled_parts_of(std::uint32_t memory) const {
+    const std::span result = results_[0].at(memory).memory.bytes();
+    UnfilledParts parts(memory);
+    for (std::size_t offset = 0; offset < result.size(); offset += piece_bytes) {
+      const std::vector<std::byte> expected = file_.read_after(memory, offset / piece_bytes);
+      parts.add(result.subspan(offset, expected.size()), expected);
+    }
+    return parts.spans();
+  }
 
   void find_stray_writes(std::size_t memory, Comparison& now) const {
     for (std::size_t share = 0; share < results_.size(); ++share) {

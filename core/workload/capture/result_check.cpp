@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "core/workload/devices.h"
 
@@ -112,6 +113,21 @@ Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std:
   return {Match::differs, 0,
           fmt::format("byte {} of {} is {} and was {} in your program", offset + at, memory.name,
                       std::to_integer<int>(found[at]), std::to_integer<int>(expected[at]))};
+}
+
+void UnfilledParts::add(std::span<const std::byte> found, std::span<const std::byte> expected) {
+  constexpr std::size_t most_spans = 1024;
+  for (std::size_t at = 0; at < found.size(); at += sizeof(float)) {
+    const std::span word = found.subspan(at, std::min(sizeof(float), found.size() - at));
+    if (!std::ranges::equal(word, expected.subspan(at, word.size()))) {
+      if (std::exchange(has_filled_since_span_, false) && spans_.size() < most_spans)
+        spans_.push_back({memory_, offset_ + at});
+      spans_.back().end = offset_ + at + word.size();
+    } else if (std::ranges::count(word, std::byte{0}) < std::ssize(word)) {
+      has_filled_ = has_filled_since_span_ = true;
+    }
+  }
+  offset_ += found.size();
 }
 
 void add_agreement(Agreement& all, const Agreement& more) {

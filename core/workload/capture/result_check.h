@@ -16,6 +16,24 @@ namespace cltare {
 Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std::span<const std::byte> found,
                         std::span<const std::byte> expected, std::span<const std::byte> before = {});
 
+/// Goes through a memory that began as zeros, and finds the parts that a replay did not fill again.
+class UnfilledParts {
+ public:
+  explicit UnfilledParts(std::uint32_t memory) : memory_(memory) {}
+
+  /// Takes the pieces in order.
+  void add(std::span<const std::byte> found, std::span<const std::byte> expected);
+  /// Empty if nothing was filled. Of too many parts, the last ones are joined.
+  [[nodiscard]] std::vector<MemorySpan> spans() const { return has_filled_ ? spans_ : decltype(spans_){}; }
+
+ private:
+  std::uint32_t memory_;
+  std::uint64_t offset_ = 0;
+  std::vector<MemorySpan> spans_;
+  bool has_filled_ = false;
+  bool has_filled_since_span_ = true;
+};
+
 /// Keeps the worse of the two, and the first difference that is too large.
 void add_agreement(Agreement& all, const Agreement& more);
 
