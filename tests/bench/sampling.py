@@ -24,7 +24,8 @@ def tracing(file: pathlib.Path, command: list[str], *flags: str) -> list[str]:
 
 
 def print_cost(file: pathlib.Path, rounds: int, name: str, busy: list[str]) -> None:
-    pairs = [[int(output_of(*tracing(file, busy, *flags))) for flags in ([], ["--no-samples"])] for _ in range(rounds)]
+    pairs = [[int(output_of(*tracing(file, busy, *flags)).split()[0]) for flags in ([], ["--no-samples"])]
+             for _ in range(rounds)]
     ratios = [sampled / plain for sampled, plain in pairs]
     lower, median, upper = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
     print(f"{name} is slowed by {median:.1f}% (middle half {lower:.1f}% to {upper:.1f}%)")

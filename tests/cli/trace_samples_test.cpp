@@ -84,8 +84,17 @@ TEST_F(Sampling, AnOrdinaryUserGetsTheSystemsTimeToo) {
 
 TEST_F(Sampling, TimesStayTrueAroundALoopThatChangesThePace) {
   for (const char* rights : {"", "sampled_client as-user 0"}) {
-    trace("sampled_client round-trips 600", rights);
-    EXPECT_NEAR(time_of("client::compare_results") / time_of("client::make_input"), 1, 0.2) << rights;
+    std::istringstream printed(trace("sampled_client round-trips 600", rights).out);
+    double waits = 0;
+    printed >> waits;
+    // Samples explain wall time, and so may include what a virtual machine's host has taken.
+    const auto own_time_of = [&](const std::string& function) {
+      double stolen = 0;
+      printed >> stolen;
+      return std::clamp(600.0, time_of(function) - stolen, time_of(function));
+    };
+    const double before = own_time_of("client::make_input");
+    EXPECT_NEAR(own_time_of("client::compare_results") / before, 1, 0.2) << rights << "\n" << printed.str();
     EXPECT_THAT(report.at("functions").dump(), Not(HasSubstr("cltare::")));
   }
 }

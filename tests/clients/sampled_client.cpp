@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <thread>
 
 #include "tests/clients/device.h"
@@ -122,21 +123,35 @@ void busy(int milliseconds) {
   device.finish();
 }
 
+/// How long a virtual machine's host took the core away during `work`. The thread's own clock leaves that
+/// out.
+long long stolen_milliseconds(const std::function<void()>& work) {
+  const auto accounted = [] {
+    long long running = 0;
+    long long ready = 0;
+    std::ifstream("/proc/thread-self/schedstat") >> running >> ready;
+    return cpu_milliseconds() + ready / 1'000'000;
+  };
+  const long long before = accounted();
+  const long long wall = nanoseconds_of(work) / 1'000'000;
+  return std::max(wall - (accounted() - before), 0LL);
+}
+
 /// It waits all the time, between two functions of that many milliseconds. It prints the nanoseconds of the
-/// waits.
+/// waits, and then the milliseconds that were stolen from each function.
 void round_trips(int milliseconds) {
   const Device device;
   cl_kernel kernel = device.kernel("nothing");
   device.launch(kernel);
   device.finish();
-  make_input(milliseconds);
+  const long long first = stolen_milliseconds([&] { make_input(milliseconds); });
   std::printf("%lld\n", nanoseconds_of([&] {
                 for (int turn = 0; turn < 10'000; ++turn) {
                   device.launch(kernel);
                   device.finish();
                 }
               }));
-  compare_results(milliseconds);
+  std::printf("%lld %lld\n", first, stolen_milliseconds([&] { compare_results(milliseconds); }));
 }
 
 void can_sample(int /*unused*/) {
