@@ -40,9 +40,10 @@ class OpenclBackend final : public Backend, OpenclDevice {
     units_->profiled.begin_plan(caller_, units_->context, is_host_timed_, is_pipelined);
     arrays_ = std::make_unique<DeviceArrays>(caller_, units_->context, main_queue(), plan_.transfer,
                                              assignment.arrays);
-    chunks_ =
-        is_pipelined ? built_in_workload_of(plan_).chunks(plan_, rows) : std::vector<Chunk>{{plan_, rows}};
-    if (is_pipelined) pipeline_ = std::make_unique<Pipeline>(chunks_, arrays_->staged(), plan_.precision);
+    chunks_ = {{plan_, rows}};
+    if (!is_pipelined) return;
+    chunks_ = built_in_workload_of(plan_).chunks(plan_, rows);
+    pipeline_ = std::make_unique<Pipeline>(chunks_, arrays_->staged(), plan_.precision);
   }
 
   void stage_inputs() override { arrays_->stage_inputs(); }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include <algorithm>
 
 #include "core/model/text.h"
@@ -40,9 +42,8 @@ std::string candidates_text(const DeviceTuning& tuning) {
   }
   std::ranges::sort(
       ranked, {}, [](const Candidate* one) { return std::pair(one->finals.empty(), one->best_estimate()); });
-  ranked.resize(std::min<std::size_t>(ranked.size(), 8));
   std::vector<TableRow> rows{{"the fastest", "GFLOP/s", "runs"}};
-  for (const Candidate* one : ranked) {
+  for (const Candidate* one : ranked | std::views::take(8)) {
     rows.push_back(
         {describe(one->tiling) + (one == tuning.tried.data() ? " (" + name_of_holder(tuning) + ")" : ""),
          rate_of(tuning, one->best_estimate()),
