@@ -222,8 +222,7 @@ FindingWords Wording::operator()(const evidence::BusyWait& seen) const {
 }
 
 FindingWords Wording::operator()(const evidence::PartialTiming& seen) const {
-  const Category largest =
-      std::ranges::max(all_categories, {}, [&](Category category) { return seen.rest[category]; });
+  const Category largest = seen.rest.largest();
   return {"Your events say " + format_duration(seen.covered) + " of " +
               format_duration(seen.covered + seen.rest.wall()),
           fmt::format(

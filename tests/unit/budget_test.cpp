@@ -28,7 +28,7 @@ RC_GTEST_PROP(Budget, AgreesWithCountingEachNanosecond, ()) {
     expected.add(winner.first, 1, winner.second);
   }
   Budget swept;
-  swept.add(resolve(activities), window, Category::host);
+  swept.add(resolve(activities), window);
   RC_ASSERT(swept == expected);
   RC_ASSERT(swept.wall() == window.length());
 }

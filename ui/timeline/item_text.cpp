@@ -61,7 +61,7 @@ void add_own_code_details(Details& details, const Snapshot& run, const Lane& lan
   }
   if (!knows_idle_time(run.analysis.timing)) return;
   Budget meanwhile;
-  meanwhile.add(run.analysis.activities.together(), pause, Category::host);
+  meanwhile.add(run.analysis.activities.together(), pause);
   Nanos idle = 0;
   for (const Segment& segment : meanwhile.segments())
     idle += segment.category > Category::copy ? segment.time : 0;

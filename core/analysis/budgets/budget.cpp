@@ -25,7 +25,7 @@ std::string_view segment_meaning(Category category, bool inferred) {
                                        : "in the launch that first uses a buffer";
 }
 
-void Budget::add(const Slices& slices, Interval span, Category otherwise) {
+void Budget::add(const Slices& slices, Interval span) {
   Nanos uncovered = span.length();
   slices.walk_from(span.begin, [&](const Item& slice) {
     const Activity& activity = slice.activity;
@@ -34,7 +34,7 @@ void Budget::add(const Slices& slices, Interval span, Category otherwise) {
     uncovered -= time;
     return activity.span.end < span.end;
   });
-  add(otherwise, uncovered);
+  add(Category::host, uncovered);
 }
 
 void Budget::add(Category category, Nanos time, bool inferred) {
@@ -76,10 +76,14 @@ Nanos Budget::overhead() const {
   return sum;
 }
 
+Category Budget::largest() const {
+  return std::ranges::max(all_categories, {}, [&](Category category) { return (*this)[category]; });
+}
+
 std::optional<Category> Budget::largest_overhead() const {
   const auto cost = [&](Category category) { return is_overhead(category) ? (*this)[category] : 0; };
-  const Category largest = std::ranges::max(all_categories, {}, cost);
-  return cost(largest) > 0 ? std::optional(largest) : std::nullopt;
+  const Category worst = std::ranges::max(all_categories, {}, cost);
+  return cost(worst) > 0 ? std::optional(worst) : std::nullopt;
 }
 
 std::vector<Segment> Budget::segments() const {

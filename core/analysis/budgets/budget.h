@@ -23,8 +23,8 @@ std::string_view segment_meaning(Category category, bool inferred);
 
 class Budget {
  public:
-  /// Adds all of `span`, with `otherwise` for the time that no slice covers. O(log n), plus the slices in it.
-  void add(const Slices& slices, Interval span, Category otherwise);
+  /// Adds all of `span`, with the time that no slice covers as the host's. O(log n), plus the slices in it.
+  void add(const Slices& slices, Interval span);
   void add(Category category, Nanos time, bool inferred = false);
   Budget& operator+=(const Budget& other);
   /// What is left of each category, with that much taken out.
@@ -44,6 +44,7 @@ class Budget {
 
   [[nodiscard]] Nanos wall() const;
   [[nodiscard]] Nanos overhead() const;
+  [[nodiscard]] Category largest() const;
   [[nodiscard]] std::optional<Category> largest_overhead() const;
   /// Those that have any time, in the categories' order.
   [[nodiscard]] std::vector<Segment> segments() const;
@@ -54,6 +55,12 @@ class Budget {
   std::array<Nanos, category_count> times_{};
   std::array<Nanos, category_count> inferred_{};
 };
+
+inline Budget budget_of(const Slices& slices, Interval span) {
+  Budget budget;
+  budget.add(slices, span);
+  return budget;
+}
 
 /// One bar of a chart.
 struct Bar {

@@ -45,14 +45,14 @@ Budgets mean_of_middle_half(const Activities& activities, std::vector<const Regi
 Budgets budgets_of(const Activities& activities, const Region& region) {
   Budgets budgets{{}, std::vector<Budget>(activities.devices.size()), region.last_device, region.span};
   if (region.device_spans.empty()) {
-    budgets.overall.add(activities.together(), region.span, Category::host);
+    budgets.overall.add(activities.together(), region.span);
     for (std::size_t device = 0; device < budgets.devices.size(); ++device)
-      budgets.devices[device].add(activities.devices[device], region.span, Category::host);
+      budgets.devices[device].add(activities.devices[device], region.span);
     return budgets;
   }
   for (const auto& [device, span, cpu_time] : region.device_spans) {
     budgets.devices[device].add(Category::host, span.begin - region.span.begin);
-    budgets.devices[device].add(activities.devices[device], span, Category::host);
+    budgets.devices[device].add(activities.devices[device], span);
   }
   if (region.last_device != no_device) budgets.overall = budgets.devices[region.last_device];
   budgets.overall.add(Category::host, region.span.length() - budgets.overall.wall());

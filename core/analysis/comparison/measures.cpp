@@ -83,7 +83,7 @@ std::vector<Nanos> add_progress(Measures& measures, const AnalysedRun& run, cons
   std::vector<Nanos> work;
   Budget so_far;
   for (std::size_t step = 1; step < ends.size(); ++step) {
-    so_far.add(run.analysis.activities.together(), {ends[step - 1], ends[step]}, Category::host);
+    so_far.add(run.analysis.activities.together(), {ends[step - 1], ends[step]});
     const Budget own = so_far.without_tracing();
     for (const Category one : all_categories)
       measures[{category, std::string(word(one))}].progress.push_back(own[one]);

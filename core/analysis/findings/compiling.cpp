@@ -42,9 +42,7 @@ std::vector<PlacedCommand> find_compiles(const ProfiledRun& run, evidence::Launc
 
 /// The part of the launch's stall in which the device did nothing else.
 Nanos own_compile(const ProfiledRun& run, DeviceIndex device, const PlacedCommand& launch) {
-  Budget budget;
-  budget.add(run.analysis.activities.devices[device], launch.stall(), Category::host);
-  return budget.inferred(Category::compile);
+  return budget_of(run.analysis.activities.devices[device], launch.stall()).inferred(Category::compile);
 }
 
 /// Which launches still compile, after a remedy.
@@ -65,9 +63,7 @@ Edit without_stalls(Compiles left) {
 Edit not_held_up_by(Slices compiling) {
   return [compiling = std::move(compiling)](Step& step) {
     if (step.command == nullptr || step.command->held_up().length() < shortest_compile) return;
-    Budget meanwhile;
-    meanwhile.add(compiling, step.command->held_up(), Category::host);
-    if (meanwhile[Category::compile] > 0) step.limit_overhead(0);
+    if (budget_of(compiling, step.command->held_up())[Category::compile] > 0) step.limit_overhead(0);
   };
 }
 
@@ -191,9 +187,8 @@ void changing_source(const UsersCalls& run, Findings& findings) {
   if (needless.empty()) return;
   std::ranges::sort(needless);
   Finding finding = for_needless_builds(run, seen, Remedy::value_as_argument, needless);
-  Budget meanwhile;
-  meanwhile.add(run.analysis.activities.together(), {needless.front()->begin, needless.back()->end},
-                Category::host);
+  const Budget meanwhile =
+      budget_of(run.analysis.activities.together(), {needless.front()->begin, needless.back()->end});
   finding.cost = bounded_sum(finding.cost, meanwhile.inferred(Category::compile));
   Rewrite& change = finding.proposals[0].change;
   change = change + Rewrite{without_stalls(Compiles::first_of_each_kernel)};
@@ -237,10 +232,8 @@ void slow_build(const UsersCalls& run, Findings& findings) {
     blame.add(&call, call.span().length());
   });
   // Threads can build side by side.
-  Budget all;
   Slices compiling = resolve(std::move(building));
-  all.add(compiling, run.analysis.total.span, Category::host);
-  const Nanos cost = all[Category::compile];
+  const Nanos cost = budget_of(compiling, run.analysis.total.span)[Category::compile];
   if (cost < least_slow_build || fraction(cost, total.wall()) < least_building_share) return;
   seen.longest = longest.length();
   Proposal proposal{seen.is_cached == true || seen.is_from_binaries ? Remedy::keep_cache

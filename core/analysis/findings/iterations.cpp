@@ -169,11 +169,10 @@ bool grows_between_kernels(const ProfiledRun& run, const Repeated& region, const
   if (std::ranges::any_of(run.analysis.loops, competes)) return false;
   const std::size_t count = loop.iterations.size();
   const std::array quarters{loop.span_of(1, count / 4), loop.span_of(count - count / 4, count - 1)};
-  std::array<Budget, 2> budgets;
-  for (std::size_t index = 0; index < 2; ++index)
-    budgets[index].add(run.analysis.activities.together(), quarters[index], Category::host);
-  const Nanos growth =
-      (budgets[1][Category::compute] - budgets[0][Category::compute]) / static_cast<Nanos>(count / 4);
+  const auto compute_in = [&](Interval span) {
+    return budget_of(run.analysis.activities.together(), span)[Category::compute];
+  };
+  const Nanos growth = (compute_in(quarters[1]) - compute_in(quarters[0])) / static_cast<Nanos>(count / 4);
   return 2 * growth <= found.trend.late - found.trend.early &&
          !Demand(run, quarters[1], {}).exceeds(Demand(run, quarters[0], {}));
 }

@@ -46,12 +46,6 @@ Interval span_of_commands(const Timing& timing, bool only_kernels) {
   return span;
 }
 
-Budget budget_of(const Profile& analysis, Interval span) {
-  Budget budget;
-  budget.add(analysis.activities.together(), span, host);
-  return budget;
-}
-
 /// One that repeats says more than a thread's one long wait for the others.
 const OwnCode& most_idle(const std::vector<OwnCode>& rows) {
   return *std::ranges::max_element(
@@ -160,7 +154,7 @@ Finding with_functions(const Profile& analysis, const std::vector<OwnCode>& rows
 std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos least_time,
                                    double least_share) {
   const auto& [recording, analysis] = run;
-  const Budget budget = budget_of(analysis, place);
+  const Budget budget = budget_of(analysis.activities.together(), place);
   const Nanos in_layer = budget.tracing() + time_in_short_work(recording);
   const Nanos idle = budget[host] - in_layer;
   const auto is_large = [&](Nanos time, double share) {
@@ -263,16 +257,15 @@ void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {
     const Interval place = is_whole_run
                                ? analysis.total.span
                                : hull(span_of_commands(analysis.timing, false), analysis.own_timing->span);
-    const Budget rest = budget_of(analysis, place).without_tracing().without(covered);
+    const Budget rest = budget_of(analysis.activities.together(), place).without_tracing().without(covered);
     const Nanos uncovered = rest.wall() - time_in_short_work(run.recording);
     if (uncovered < (is_whole_run ? least_time_outside_work : least_uncovered_time) ||
         fraction(covered.wall(), covered.wall() + uncovered) > most_covered_share)
       continue;
     const evidence::PartialTiming seen{analysis.own_timing->commands, covered.wall(), rest, is_whole_run};
-    const Category largest =
-        std::ranges::max(all_categories, {}, [&](Category category) { return seen.rest[category]; });
     // Timing more saves nothing, so it has no cost.
-    findings.push_back({seen, 0, place, {{Remedy::use_clock}}, Blame(analysis).add({largest}).sites()});
+    findings.push_back(
+        {seen, 0, place, {{Remedy::use_clock}}, Blame(analysis).add({rest.largest()}).sites()});
     return;
   }
 }

@@ -32,9 +32,7 @@ Nanos hidden_copy_time(const Profile& analysis, DeviceIndex device, Interval spa
     const Category category = category_of(command.record->kind);
     const Interval running = overlap(command.running(), span);
     if (running.empty() || (category != Category::upload && category != Category::download)) continue;
-    Budget meanwhile;
-    meanwhile.add(analysis.activities.devices[device], running, Category::host);
-    hidden = bounded_sum(hidden, meanwhile[Category::compute]);
+    hidden = bounded_sum(hidden, budget_of(analysis.activities.devices[device], running)[Category::compute]);
   }
   return hidden;
 }

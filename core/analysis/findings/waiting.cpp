@@ -150,8 +150,7 @@ void late_flush(const Whole<ProfiledRun>& run, Findings& findings) {
     // Several commands can lie unflushed at once, and that time counts only once.
     std::vector<Activity> delays;
     for (const Interval& delay : unflushed) delays.push_back({delay, Category::launch});
-    Budget delayed;
-    delayed.add(resolve(std::move(delays)), run.analysis.total.span, Category::host);
+    const Budget delayed = budget_of(resolve(std::move(delays)), run.analysis.total.span);
     if (delayed[Category::launch] < least_unflushed_time) continue;
     const Interval longest = std::ranges::max(unflushed, {}, &Interval::length);
     const Call* enqueuer = nullptr;
@@ -184,7 +183,7 @@ void serialised_devices(const Whole<UsersCalls>& run, Findings& findings) {
   Interval place;
   slices[seen.other].for_each([&](const Item& slice) {
     if (slice.activity.category != Category::compute) return;
-    meanwhile.add(slices[seen.busiest], slice.activity.span, Category::host);
+    meanwhile.add(slices[seen.busiest], slice.activity.span);
     place = hull(place, slice.activity.span);
   });
   seen.together = meanwhile[Category::compute];

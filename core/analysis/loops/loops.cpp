@@ -145,10 +145,9 @@ void leave_out_tracing(Loop& loop, std::vector<Nanos>& walls, const Activities& 
     budgets->overall = budgets->overall.without_tracing();
   if (100 * whole.tracing() < whole.wall()) return;
   loop.iterations.for_each([&](const Item& iteration) {
-    Budget budget;
-    budget.add(activities.together(), iteration.activity.span, Category::host);
-    loop.span -= budget.tracing();
-    if (iteration.source > 0) walls[iteration.source - 1] -= budget.tracing();
+    const Nanos tracing = budget_of(activities.together(), iteration.activity.span).tracing();
+    loop.span -= tracing;
+    if (iteration.source > 0) walls[iteration.source - 1] -= tracing;
   });
 }
 
@@ -167,8 +166,7 @@ void add_budgets(Loop& loop, std::vector<Nanos> walls, const Activities& activit
     sample.push_back(region_of(loop.span_of(position, position)));
   }
   loop.later = find_steady(activities, sample, Phase::iteration).value_or(Steady{});
-  Budget whole;
-  whole.add(activities.together(), loop.extent, Category::host);
+  const Budget whole = budget_of(activities.together(), loop.extent);
   if (whole.tracing() > 0) leave_out_tracing(loop, walls, activities, whole);
   loop.later.spread = spread_of(walls);
   loop.later.walls = std::move(walls);
@@ -284,9 +282,7 @@ bool loops_dominate_run(const std::vector<Loop>& loops, const Budget& total, con
   Nanos span = 0;
   for (const Loop& loop : loops) {
     if (loop.is_inner) continue;
-    Budget budget;
-    budget.add(activities.together(), loop.extent, Category::host);
-    work += work_in(budget);
+    work += work_in(budget_of(activities.together(), loop.extent));
     span += loop.span;
     if (fraction(work, work_in(total)) >= least_share || fraction(span, total.wall()) >= least_share)
       return true;

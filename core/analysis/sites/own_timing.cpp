@@ -35,7 +35,7 @@ std::optional<OwnTiming> find_own_timing(const Recording& recording, const Timin
   stretches.push_back({lone});
   resolve(std::move(stretches)).for_each([&](const Item& stretch) {
     found.span = hull(found.span, stretch.activity.span);
-    found.covered.add(activities.together(), stretch.activity.span, Category::host);
+    found.covered.add(activities.together(), stretch.activity.span);
   });
   return found.span.empty() ? std::nullopt : std::optional(found);
 }

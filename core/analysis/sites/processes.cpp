@@ -97,7 +97,7 @@ std::vector<ProcessTotal> total_processes(const Recording& recording, const Grap
   for (std::size_t index = 0; index < ids.size(); ++index) {
     processes.push_back({ids[index], infos[ids[index]]});
     processes.back().budget.add(ids.size() == 1 ? activities.together() : activities.processes[index],
-                                overlap(lives[index], life), Category::host);
+                                overlap(lives[index], life));
   }
   if (ids.size() == 1) return processes;
   for (const DeviceTiming& device : graph.timing.devices) {
