@@ -14,9 +14,9 @@ namespace {
 
 std::int64_t commands_without_end(const Recording& recording, const CallIndex& calls) {
   return std::ranges::count_if(calls.all(), [&](const Call& call) {
-    const Command* command = calls.command_of(call);
+    const Command* command = calls.enqueued_by(call);
     // The layer leaves the old kind of marker alone.
-    return command != nullptr && call.result == 0 && command->ended_by == 0 &&
+    return command != nullptr && command->ended_by == 0 &&
            recording.function(call).id != ApiFunction::clEnqueueMarker;
   });
 }

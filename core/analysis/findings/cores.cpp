@@ -74,8 +74,7 @@ Spinning spinning_in_polls(const ProfiledRun& run) {
     if (polling == nullptr || run.recording.function(call).id != ApiFunction::clGetEventInfo) continue;
     const Interval waited{call.begin, polling->end};
     if (waited.length() >= polling->calls * shortest_sleep) continue;
-    const Nanos asleep = call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
-    found.add(run.recording, call, waited, Interval{asleep, waited.length()}.length());
+    found.add(run.recording, call, waited, Interval{known_sleep(call), waited.length()}.length());
     found.seen.polls += polling->calls;
   }
   return found;

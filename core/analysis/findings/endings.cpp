@@ -20,7 +20,7 @@ bool is_fault(int signal) {
 }
 
 bool is_unfinished(const ProfiledRun& run, const Call& call) {
-  const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
+  const Command* command = run.analysis.timing.calls.enqueued_by(call);
   return command != nullptr && command->ended_by == 0;
 }
 

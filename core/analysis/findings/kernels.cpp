@@ -203,7 +203,7 @@ void find_typical_launch(const ProfiledRun& run, const Total& kernel, Finding& f
   std::int64_t number = 0;
   Nanos rest = 0;
   for (const Call& call : run.analysis.timing.calls.all()) {
-    const Command* command = call.result == 0 ? run.analysis.timing.calls.command_of(call) : nullptr;
+    const Command* command = run.analysis.timing.calls.enqueued_by(call);
     if (command == nullptr || command->kind != CommandKind::kernel ||
         run.recording.name(command->name) != kernel.name)
       continue;

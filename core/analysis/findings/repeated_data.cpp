@@ -33,7 +33,7 @@ std::map<StreamKey, Stream> find_streams(const ProfiledRun& run) {
   const CallIndex& calls = analysis.timing.calls;
   std::map<StreamKey, Stream> streams;
   const auto upload_of = [&](const Call& call) -> std::optional<std::pair<StreamKey, Upload>> {
-    const Command* command = call.result == 0 ? calls.command_of(call) : nullptr;
+    const Command* command = calls.enqueued_by(call);
     const auto key = [&](std::uint64_t bytes) {
       return StreamKey(analysis.sites.of(call), call.thread, bytes);
     };

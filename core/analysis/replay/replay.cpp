@@ -138,9 +138,7 @@ class Replay {
   Moment describe_pause(const ThreadState& thread, bool is_folded, Step& step) {
     const Call& call = *step.record;
     Moment before = thread.end.recorded > 0 ? thread.end : Moment{life_.begin, life_.begin};
-    const bool knows_sleep =
-        call.asleep_us != unknown_sleep && recording_.stacks_asked() == Program::Stacks::on;
-    const Nanos asleep = knows_sleep ? call.asleep_us * microsecond : 0;
+    const Nanos asleep = recording_.stacks_asked() == Program::Stacks::on ? known_sleep(call) : 0;
     Moment others;
     for (; !wakes_.empty() && wakes_.front().call <= step.position; wakes_ = wakes_.subspan(1)) {
       const Moment& other = threads_[recording_.thread_slot(wakes_.front().by)].end;

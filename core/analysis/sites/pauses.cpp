@@ -79,8 +79,7 @@ std::vector<Pauses> find_pauses(const Recording& recording, const Graph& graph, 
     const Interval pause{std::exchange(thread.last_end, call.end), call.begin};
     const bool polls = recording.function(call).id == ApiFunction::clGetEventInfo;
     const bool had_polled = std::exchange(thread.has_polled, polls);
-    const Nanos asleep = call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
-    if (thread.from != SiteId{} && asleep >= shortest_sleep) {
+    if (thread.from != SiteId{} && known_sleep(call) >= shortest_sleep) {
       PauseSamples& samples = by_site[thread.from];
       samples.wakes.push_back(&call);
       samples.lengths.push_back(pause.length());

@@ -56,7 +56,7 @@ class SiteCounter {
     add_call(total, call);
     if (const Build* build = call.detail != DetailId{} ? recording_.build(call) : nullptr)
       add_build(site, call, *build);
-    const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
+    const Command* command = timing_.calls.enqueued_by(call);
     if (command == nullptr) return;
     const DeviceIndex device = recording_.device_of(call.queue);
     const std::uint32_t index = timing_.placed_index(*command);
@@ -71,7 +71,7 @@ class SiteCounter {
   void add_part(const Call& call, const Item& part) {
     if (part.is_blocked) return;
     const SiteId site = sites_.of(call);
-    const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
+    const Command* command = timing_.calls.enqueued_by(call);
     Activity own = part.activity;
     // The line has its kernel's time already.
     if (const auto kernel = command != nullptr && command->kind == CommandKind::kernel

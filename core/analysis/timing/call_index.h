@@ -9,6 +9,11 @@ namespace cltare {
 
 constexpr std::uint32_t no_index = UINT32_MAX;
 
+/// How long the call's thread is known to have been off the processor since its call before.
+inline Nanos known_sleep(const Call& call) {
+  return call.asleep_us != unknown_sleep ? call.asleep_us * microsecond : 0;
+}
+
 /// All of a recording's calls, and a quick way from each to its command. It borrows the recording's tables.
 class CallIndex {
  public:
@@ -22,6 +27,10 @@ class CallIndex {
   [[nodiscard]] const Command* command_of(const Call& call) const {
     const Command* found = call.command != CommandId{} ? command(call.command) : nullptr;
     return found != nullptr && found->queue == call.queue ? found : nullptr;
+  }
+  /// The same, but null too if the driver refused the call.
+  [[nodiscard]] const Command* enqueued_by(const Call& call) const {
+    return call.result == 0 ? command_of(call) : nullptr;
   }
   [[nodiscard]] std::size_t position_of(const Call& call) const { return &call - calls_.data(); }
   /// Among the recording's commands.

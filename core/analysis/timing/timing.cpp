@@ -53,7 +53,7 @@ class Placer {
 
   Timing place() && {
     for (const Call& call : timing_.calls.all()) {
-      const Command* command = call.result == 0 ? timing_.calls.command_of(call) : nullptr;
+      const Command* command = timing_.calls.enqueued_by(call);
       const DeviceIndex device = command != nullptr ? recording_.device_of(call.queue) : no_device;
       if (device == no_device) continue;
       timing_.devices[device].has_commands = true;

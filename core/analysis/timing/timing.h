@@ -37,7 +37,7 @@ struct Timing {
   /// None unless the call enqueued a command whose times are known.
   [[nodiscard]] std::optional<PlacedCommand> placed_command_of(const Recording& recording,
                                                                const Call& call) const {
-    const Command* command = call.result == 0 ? calls.command_of(call) : nullptr;
+    const Command* command = calls.enqueued_by(call);
     const std::uint32_t index = command != nullptr ? placed_index(*command) : no_index;
     if (index == no_index) return std::nullopt;
     return devices[recording.device_of(call.queue)].commands[index];
