@@ -216,7 +216,7 @@ void slow_build(const UsersCalls& run, Findings& findings) {
       .is_from_binaries = recording.has_called(ApiFunction::clCreateProgramWithBinary) &&
                           !recording.has_called(ApiFunction::clCreateProgramWithSource),
       .is_cached = recording.outcome ? recording.outcome->has_filled_cache : std::nullopt};
-  std::vector<const Call*> calls;
+  Calls calls;
   std::vector<Activity> building;
   Interval longest;
   Blame blame(run.analysis);

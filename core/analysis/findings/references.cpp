@@ -77,8 +77,7 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
   if (seen.of_that_size < least_repeats_of_one_size && seen.repeats < least_repeats) return;
   const BufferReuse reuse = reuse_of(run, repeats);
   seen.first_touch = reuse.first_touch;
-  CallSet made(run.analysis.timing.calls);
-  for (const Call* call : repeats) made.add(*call);
+  const CallSet made(run.analysis.timing.calls, repeats);
   // Where the price of writing the data is not known, that takes as long as making the buffer with it.
   const auto keep_data = [&recording = run.recording, &prices = run.analysis.prices](Step& step) {
     const Allocation& buffer = *recording.allocation(*step.record);

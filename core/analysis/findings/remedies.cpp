@@ -12,8 +12,7 @@ constexpr Nanos longest_plain_launch = 20 * microsecond;
 
 /// The share of the first commands' time on a CPU device that is page faults, going by the process's system
 /// time. `in_calls` is what making and releasing took, and `busy` the commands' time on all their cores.
-double share_of_page_faults(const Recording& recording, const std::vector<const Call*>& made, Nanos in_calls,
-                            Nanos busy) {
+double share_of_page_faults(const Recording& recording, const Calls& made, Nanos in_calls, Nanos busy) {
   const auto is_measured = [&](const Call* call) {
     return recording.allocation(*call)->user_time > 0 &&
            recording.process_of(*call) == recording.process_of(*made.front());
@@ -79,8 +78,7 @@ Rewrite running_ahead(const ProfiledRun& run, Interval place) {
 }
 
 Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate) {
-  CallSet copied(run.analysis.timing.calls);
-  for (const Call* call : uploads) copied.add(*call);
+  const CallSet copied(run.analysis.timing.calls, uploads);
   // A device's own memory is at least ten times as fast as its bus. The host's is what an upload there uses
   // too.
   const Nanos times_faster =
@@ -149,7 +147,7 @@ Calls replacing_allocations(const ProfiledRun& run) {
   return repeats;
 }
 
-BufferReuse reuse_of(const ProfiledRun& run, const std::vector<const Call*>& made) {
+BufferReuse reuse_of(const ProfiledRun& run, const Calls& made) {
   const Recording& recording = run.recording;
   const Timing& timing = run.analysis.timing;
   BufferReuse reuse;

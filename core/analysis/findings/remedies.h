@@ -62,6 +62,6 @@ struct BufferReuse {
   Edit edit;  ///< Takes out both.
 };
 /// `made` are those calls, in order.
-BufferReuse reuse_of(const ProfiledRun& run, const std::vector<const Call*>& made);
+BufferReuse reuse_of(const ProfiledRun& run, const Calls& made);
 
 }  // namespace cltare

@@ -99,8 +99,7 @@ class Replayer {
   Replayer(const ProfiledRun& run, Nanos untraced) : run_(run), untraced_(untraced) {
     const Pauses* pace = run.analysis.pace();
     if (pace == nullptr) return;
-    CallSet paced(run.analysis.timing.calls);
-    for (const Call* wake : pace->wakes) paced.add(*wake);
+    const CallSet paced(run.analysis.timing.calls, pace->wakes);
     usual_ = {for_calls(paced, [](Step& step) { step.keeps_pace = true; })};
     untraced_ = untraced_time(run, usual_);
   }

@@ -21,9 +21,9 @@ constexpr std::int64_t most_launches_each = 8;
 
 /// One line's small transfers in one direction.
 struct SmallSeries {
-  std::vector<const Call*> calls;
-  std::vector<const Call*> in_a_row;  ///< Those with no launch since the one before.
-  std::vector<const Call*> waits;     ///< For each call, the wait for its queue just before it, or null.
+  Calls calls;
+  Calls in_a_row;  ///< Those with no launch since the one before.
+  Calls waits;     ///< For each call, the wait for its queue just before it, or null.
   std::int64_t blocking = 0;
   double bytes = 0;
   Nanos in_calls = 0;  ///< Without waiting for earlier work.
@@ -95,9 +95,8 @@ SeriesByLine find_small_series(const ProfiledRun& run) {
 /// Each row of transfers becomes one, which still moves all their bytes.
 Rewrite merging(const ProfiledRun& run, const SmallSeries& series, CommandKind kind) {
   const DevicePrices& prices = run.analysis.prices[run.recording.device_of(series.calls.front()->queue)];
-  CallSet merged(run.analysis.timing.calls);
-  std::vector<const Call*> dropped = series.in_a_row;
-  for (const Call* call : series.in_a_row) merged.add(*call);
+  const CallSet merged(run.analysis.timing.calls, series.in_a_row);
+  Calls dropped = series.in_a_row;
   for (std::size_t index = 0; index < series.calls.size(); ++index) {
     if (series.waits[index] != nullptr && std::ranges::binary_search(series.in_a_row, series.calls[index]))
       dropped.push_back(series.waits[index]);
@@ -118,8 +117,7 @@ Rewrite reading_once(const ProfiledRun& run, const SmallSeries& series) {
 }
 
 Rewrite unblocking(const ProfiledRun& run, const SmallSeries& series) {
-  CallSet calls(run.analysis.timing.calls);
-  for (const Call* call : series.calls) calls.add(*call);
+  const CallSet calls(run.analysis.timing.calls, series.calls);
   return with_fate(run, series.calls, Fate::unblocked, for_calls(calls, &Step::stop_waiting));
 }
 

@@ -34,7 +34,7 @@ struct RoundTrips {
   Nanos cost = 0;
   Nanos kernel_time = 0;  ///< Of the launches that were waited for.
   Interval place;
-  std::vector<const Call*> waits;
+  Calls waits;
 
   void add(const Launch& before, const Launch& next, const PlacedCommands& commands) {
     ++seen.waits;

@@ -50,7 +50,9 @@ using Edit = std::function<void(Step&)>;
 class CallSet {
  public:
   /// Borrows the calls.
-  explicit CallSet(const CallIndex& calls) : calls_(calls.all()) {}
+  explicit CallSet(const CallIndex& calls, std::span<const Call* const> members = {}) : calls_(calls.all()) {
+    for (const Call* call : members) add(*call);
+  }
 
   void add(const Call& call) {
     if (has_.empty()) has_.resize(calls_.size());
