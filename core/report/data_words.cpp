@@ -1,5 +1,4 @@
 // The words for findings about transfers, buffers and the cost of commands.
-#include "core/analysis/findings/remedies.h"
 #include "core/report/wording.h"
 
 namespace cltare {

@@ -1,6 +1,5 @@
 #include "core/report/finding_words.h"
 
-#include "core/analysis/findings/remedies.h"
 #include "core/report/wording.h"
 
 namespace cltare {

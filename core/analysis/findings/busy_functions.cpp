@@ -16,7 +16,7 @@ BusyFunction in_whole_run(const Profile& analysis, SiteId site, Interval work) {
   for (const HostThread& thread : analysis.host.by_slot) {
     std::array<Nanos, 2> times{};  // Its own, and its helpers'.
     for (const auto& [span, sample, is_helpers] : thread.times) {
-      if (sites[sites[sites.innermost(*sample)].charged].function != sites[site].function ||
+      if (sites.charged_function(*sample) != sites[site].function ||
           (site == SiteId{} && sample->state != Sample::State::system))
         continue;
       Nanos& time = times.at(is_helpers ? 1 : 0);

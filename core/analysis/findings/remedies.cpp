@@ -33,10 +33,6 @@ double share_of_page_faults(const Recording& recording, const Calls& made, Nanos
 
 }  // namespace
 
-bool is_python(const SiteTable& sites, SiteId site) {
-  return site != SiteId{} && sites[site].location->module.empty() && sites[site].frame->line > 0;
-}
-
 Rewrite with_fate(const ProfiledRun& run, const Calls& calls, Fate fate, Edit timing) {
   Rewrite change{std::move(timing)};
   for (const Call* call : calls) change.set(run.analysis.timing.calls, *call, fate);

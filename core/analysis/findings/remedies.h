@@ -7,8 +7,6 @@
 
 namespace cltare {
 
-bool is_python(const SiteTable& sites, SiteId site);
-
 using Calls = std::vector<const Call*>;
 
 Rewrite with_fate(const ProfiledRun& run, const Calls& calls, Fate fate, Edit timing = nullptr);

@@ -229,10 +229,4 @@ std::vector<OwnCode> total_own_code(const Recording& recording, const Graph& gra
   return std::move(counter).finish();
 }
 
-bool knows_idle_time(const Timing& timing) {
-  return std::ranges::none_of(timing.devices, [](const DeviceTiming& device) {
-    return device.has_commands && device.timer == Timer::none;
-  });
-}
-
 }  // namespace cltare

@@ -28,7 +28,4 @@ struct OwnCode {
 std::vector<OwnCode> total_own_code(const Recording& recording, const Graph& graph,
                                     const Activities& activities, const SiteTable& sites, Interval range);
 
-/// Whether every device that is used has timestamps, without which its idle time is not known.
-bool knows_idle_time(const Timing& timing);
-
 }  // namespace cltare

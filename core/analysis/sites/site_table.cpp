@@ -177,4 +177,8 @@ std::string source_statement(const Frame& frame) {
   return statement;
 }
 
+bool is_python(const SiteTable& sites, SiteId site) {
+  return site != SiteId{} && sites[site].location->module.empty() && sites[site].frame->line > 0;
+}
+
 }  // namespace cltare

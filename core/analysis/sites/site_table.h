@@ -57,6 +57,11 @@ class SiteTable {
 
   [[nodiscard]] SiteId innermost(const Sample& sample) const { return stack_of(sample.stack); }
 
+  /// The function that a sample's time is charged to.
+  [[nodiscard]] FunctionId charged_function(const Sample& sample) const {
+    return (*this)[(*this)[innermost(sample)].charged].function;
+  }
+
   /// Without parameters, or "code in libm.so.6". It is not made printable.
   [[nodiscard]] const std::string& function_name(SiteId site) const {
     return functions_[static_cast<std::size_t>((*this)[site].function)];
@@ -84,6 +89,9 @@ class SiteTable {
   std::vector<SiteId> stacks_;          ///< The innermost site of each, by id.
   std::vector<std::string> functions_;  ///< Their names, by id.
 };
+
+/// Whether it is a line of Python, whose frames have no module.
+bool is_python(const SiteTable& sites, SiteId site);
 
 /// A frame's own line of source, with its indentation. Empty if the recording lacks it.
 std::string_view source_line(const Frame& frame);

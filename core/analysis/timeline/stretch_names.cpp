@@ -22,7 +22,7 @@ std::vector<std::size_t> starts_of_runs(const SiteTable& sites, std::span<const 
   std::map<FunctionId, std::size_t> latest;
   std::size_t best = 0;
   for (const SampledTime& time : times) {
-    std::size_t& own = latest[sites[sites[sites.innermost(*time.sample)].charged].function];
+    std::size_t& own = latest[sites.charged_function(*time.sample)];
     Cutting next = cuttings[own];
     if (cuttings[best].score - price_of_cut > next.score)
       next = {cuttings[best].score - price_of_cut, cuttings.size() - 1, best};

@@ -189,4 +189,10 @@ Timing time_commands(const Recording& recording) {
   return Placer(recording).place();
 }
 
+bool knows_idle_time(const Timing& timing) {
+  return std::ranges::none_of(timing.devices, [](const DeviceTiming& device) {
+    return device.has_commands && device.timer == Timer::none;
+  });
+}
+
 }  // namespace cltare

@@ -47,4 +47,7 @@ struct Timing {
 /// O(n). The result borrows the recording's tables.
 Timing time_commands(const Recording& recording);
 
+/// Whether every device that is used has timestamps, without which its idle time is not known.
+bool knows_idle_time(const Timing& timing);
+
 }  // namespace cltare
