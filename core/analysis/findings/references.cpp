@@ -2,6 +2,7 @@
 // would mislead them.
 #include <map>
 
+#include "core/analysis/findings/buffer_reuse.h"
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 

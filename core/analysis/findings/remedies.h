@@ -2,10 +2,14 @@
 #pragma once
 
 #include <numeric>
+
 #include "core/analysis/findings/finding.h"
 #include "core/analysis/findings/profile.h"
 
 namespace cltare {
+
+/// Drivers take less than this to hand a command over, unless they must place its buffers first.
+constexpr Nanos longest_plain_launch = 20 * microsecond;
 
 using Calls = std::vector<const Call*>;
 
@@ -31,9 +35,6 @@ Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate = Fate::
 std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines,
                                             bool must_change = false);
 
-/// The calls that make a buffer while no more are alive than before, so that it takes a released one's place.
-Calls replacing_allocations(const ProfiledRun& run);
-
 /// Keeps the few findings that cost most, in that order, since each is checked against the whole run.
 /// `propose` gives the proposals of the one at a position.
 void add_costliest_lines(std::vector<Finding> lines, std::vector<Finding>& findings, const auto& propose) {
@@ -52,14 +53,5 @@ void add_costliest_lines(std::vector<Finding> lines, std::vector<Finding>& findi
 inline std::vector<SiteId> listed(SiteId site) {
   return site != SiteId{} ? std::vector{site} : std::vector<SiteId>{};
 }
-
-/// What buffers that are made again and again cost beyond the calls that make them.
-struct BufferReuse {
-  Nanos first_touch = 0;  ///< Inferred: what the commands that use them first take longer.
-  Nanos releasing = 0;
-  Edit edit;  ///< Takes out both.
-};
-/// `made` are those calls, in order.
-BufferReuse reuse_of(const ProfiledRun& run, const Calls& made);
 
 }  // namespace cltare

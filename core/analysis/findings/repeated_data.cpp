@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/analysis/findings/buffer_reuse.h"
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 
