@@ -32,10 +32,6 @@ constexpr std::array<Portions, 9> ever_smaller_portions{{{3, 5, 5, 3, 9, true},
                                                          {0, 2, 2, 1, 1, false},
                                                          {0, 1, 0, 0, 0, false}}};
 
-std::size_t lines_in(const std::string& text) {
-  return std::ranges::count(text, '\n');
-}
-
 /// An error can hold a whole build log.
 std::string first_lines(const std::string& text, std::size_t most) {
   if (lines_in(text) <= most) return text;
@@ -54,9 +50,8 @@ std::string brief_advice(const ShownRun& run, const std::vector<Advice>& all, co
     const Advice& advice = all[index];
     text += advice_heading(run, advice);
     if (index < portions.explained_advice) {
-      text += first_lines("    " + wrapped(advice.evidence.front(), 4), most_lines_of_evidence) + "    " +
-              wrapped("Remedy: " + advice.remedy, 4);
-      if (!advice.command.empty()) text += "      " + advice.command + "\n";
+      text += first_lines("    " + wrapped(advice.evidence.front(), 4), most_lines_of_evidence) +
+              remedy_text(advice);
     } else if (!advice.condition.empty()) {
       text += "    It is not always safe, and --full says when.\n";
     }

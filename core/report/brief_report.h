@@ -2,11 +2,9 @@
 #pragma once
 
 #include "core/report/shown_run.h"
+#include "core/report/table.h"
 
 namespace cltare {
-
-/// With cltare's own messages around it, the terminal gets no more than that.
-constexpr std::size_t lines_of_a_screen = 40;
 
 /// The figures, the few changes that matter, the top lines and kernels, and what limits those. `more` is the
 /// command that prints the full report. It has at most `most_lines`, unless its first figures alone need

@@ -9,12 +9,6 @@
 namespace cltare {
 namespace {
 
-constexpr std::size_t most_report_lines = 40;
-
-std::size_t height_of(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
-}
-
 /// Past `room` lines, a finding has only its heading.
 std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict& verdict, std::size_t room) {
   std::string text = "\nWhat to change\n";
@@ -26,7 +20,7 @@ std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict
             std::string(words.id) + "]" + place + "\n";
     const std::string details = "    " + wrapped(words.evidence, 4) + "    " +
                                 wrapped(trimmed("Remedy: " + words.advice + " " + words.condition), 4);
-    if (&finding == verdict.findings.data() || height_of(text + details) <= room) text += details;
+    if (&finding == verdict.findings.data() || lines_in(text + details) <= room) text += details;
   }
   return text;
 }
@@ -64,9 +58,8 @@ std::string experiments_text(const Inspection& inspection, std::size_t most) {
     rows.push_back({shortened(name_of(*one), 44), one->rejection ? "" : format_duration(one->best_estimate()),
                     shortened(describe_result(*one), 50)});
   }
-  const std::size_t more = inspection.experiments.size() - rows.size();
   return "\nWhat was tried\n" + format_table(rows, "lrl") +
-         (more > 0 ? "  and " + std::to_string(more) + " more, which --json lists\n" : "");
+         more_rows_line(inspection.experiments.size(), rows.size());
 }
 
 Json time_or_null(Nanos time) {
@@ -198,7 +191,7 @@ std::string inspection_text(const Inspection& inspection) {
     notes += (notes.empty() ? "\n" : "") + wrapped("Note: " + note, 6);
   // Each part leaves that many lines for its headings and for the parts after it.
   const auto room = [&](std::size_t kept) {
-    return most_report_lines - std::min(height_of(text + notes) + kept, most_report_lines);
+    return lines_of_a_screen - std::min(lines_in(text + notes) + kept, lines_of_a_screen);
   };
   const bool has_tried = inspection.original() != nullptr && verdict.edited == nullptr;
   if (has_tried || !verdict.findings.empty())

@@ -14,10 +14,6 @@ constexpr std::size_t widest_cell = 48;
 constexpr std::size_t widest_place = 32;
 constexpr std::size_t most_lines_of_log = 10;
 
-std::string say_more(std::size_t all, std::size_t shown) {
-  return all > shown ? "  and " + std::to_string(all - shown) + " more, which --json lists\n" : "";
-}
-
 std::string section_of(const std::string& title, const SiteRows& table) {
   if (table.rows.empty()) return "";
   const auto shown = std::span(table.rows).first(std::min(table.rows.size(), most_rows));
@@ -36,7 +32,7 @@ std::string section_of(const std::string& title, const SiteRows& table) {
       text += "    | " + std::string(line) + "\n";
     if (more.size() > most_lines_of_log) text += "    | …\n";
   }
-  return text + say_more(table.rows.size(), shown.size());
+  return text + more_rows_line(table.rows.size(), shown.size());
 }
 
 TableRow code_header() {
@@ -86,7 +82,7 @@ std::string code_section(const AnalysedRun& run) {
     rows.push_back(cells_of(run, all[shown], ""));
     add_parts(rows, run, all[shown], least_time, "  ");
   }
-  return "\nYour code\n" + format_table(rows, "llrrl") + say_more(all.size(), shown) +
+  return "\nYour code\n" + format_table(rows, "llrrl") + more_rows_line(all.size(), shown) +
          section_of("Loops", loop_rows(run)) + section_of("Processes", process_rows(run));
 }
 

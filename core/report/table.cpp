@@ -78,4 +78,12 @@ std::string wrapped(std::string_view paragraph, std::size_t indent) {
   return text + "\n";
 }
 
+std::size_t lines_in(std::string_view text) {
+  return std::ranges::count(text, '\n');
+}
+
+std::string more_rows_line(std::size_t all, std::size_t shown) {
+  return all > shown ? "  and " + std::to_string(all - shown) + " more, which --json lists\n" : "";
+}
+
 }  // namespace cltare

@@ -6,6 +6,9 @@
 
 namespace cltare {
 
+/// A default report, with cltare's own messages around it, takes no more than this.
+constexpr std::size_t lines_of_a_screen = 40;
+
 using TableRow = std::vector<std::string>;
 
 /// Lines of aligned columns, indented by two spaces. `alignment` has an 'l' or an 'r' for each column.
@@ -17,5 +20,10 @@ std::string shortened(std::string text, std::size_t characters);
 
 /// Breaks a paragraph at spaces to fit a terminal, and indents each line but the first.
 std::string wrapped(std::string_view paragraph, std::size_t indent = 0);
+
+std::size_t lines_in(std::string_view text);
+
+/// The line below a table that shows only some of its rows. Empty if it shows all.
+std::string more_rows_line(std::size_t all, std::size_t shown);
 
 }  // namespace cltare

@@ -139,9 +139,7 @@ std::string other_lines(const SiteTable& sites, const Finding& finding) {
 std::string advice_entry(const AnalysedRun& run, const Advice& advice, bool shows_code) {
   std::string text = advice_heading(run, advice) + other_lines(run.analysis.sites, advice.finding);
   for (const std::string& evidence : advice.evidence) text += "    " + wrapped(evidence, 4);
-  text += "    " + wrapped("Remedy: " + advice.remedy, 4);
-  if (!advice.command.empty()) text += "      " + advice.command + "\n";
-  return text + (shows_code && advice.example ? example_table(*advice.example) : "");
+  return text + remedy_text(advice) + (shows_code && advice.example ? example_table(*advice.example) : "");
 }
 
 std::string advice_section(const ShownRun& run) {
@@ -242,6 +240,11 @@ std::string advice_heading(const AnalysedRun& run, const Advice& advice) {
   const std::string source = site_source(run.analysis.sites, site);
   return text + "    At " + site_with_caller(run.analysis.sites, site) +
          (source.empty() ? "" : ": " + shortened(source, 70)) + "\n";
+}
+
+std::string remedy_text(const Advice& advice) {
+  return "    " + wrapped("Remedy: " + advice.remedy, 4) +
+         (advice.command.empty() ? "" : "      " + advice.command + "\n");
 }
 
 std::string overall_budget_table(const ShownRun& run) {

@@ -19,6 +19,8 @@ std::string run_text(const ShownRun& run, std::optional<TotalsColumn> order = {}
 std::string opening_text(const ShownRun& run);
 /// "  Upload it once: saves 1.20 s [repeated-transfer]", and on a second line the place and its source.
 std::string advice_heading(const AnalysedRun& run, const Advice& advice);
+/// With the command to type next, if there is one.
+std::string remedy_text(const Advice& advice);
 std::string overall_budget_table(const ShownRun& run);
 
 /// For a bug report: a text report in a fence that nothing in it can close, below a heading.
