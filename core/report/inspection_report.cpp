@@ -98,9 +98,9 @@ Json access_json(const CountedAccess& one, const DeviceInfo& device) {
       {"bank_turns", one.space == CountedAccess::Space::local ? Json(one.bank_turns) : Json()}};
 }
 
-Json counts_json(const Inspection& inspection) {
-  const KernelVerdict verdict = verdict_of(inspection);
-  const KernelCounts counts = inspection.counts.value_or(KernelCounts{});
+Json counts_json(const Inspection& inspection, const KernelVerdict& verdict) {
+  const KernelCounts none;
+  const KernelCounts& counts = inspection.counts ? *inspection.counts : none;
   Json lines = Json::array();
   double requested = 0;
   for (const CountedLine& line : counts.lines) {
@@ -142,9 +142,9 @@ Json kernel_site_json(const CapturedLaunch& launch, const CountedLine* line) {
                          : Json();
 }
 
-Json kernel_findings_json(const Inspection& inspection) {
+Json kernel_findings_json(const Inspection& inspection, const KernelVerdict& verdict) {
   Json list = Json::array();
-  for (const KernelFinding& finding : verdict_of(inspection).findings) {
+  for (const KernelFinding& finding : verdict.findings) {
     const KernelAdvice words = advice_for(inspection, finding);
     list.push_back(
         {{"id", words.id},
@@ -209,6 +209,7 @@ std::string inspection_text(const Inspection& inspection) {
 std::string inspection_json(const Inspection& inspection, const Error* error) {
   const CapturedLaunch& launch = inspection.launch;
   const Experiment* original = inspection.original();
+  const KernelVerdict verdict = verdict_of(inspection);
   Json experiments = Json::array();
   for (const Experiment& one : inspection.experiments) {
     if (&one != inspection.experiments.data()) experiments.push_back(experiment_json(one));
@@ -236,9 +237,9 @@ std::string inspection_json(const Inspection& inspection, const Error* error) {
               {"agreement", original != nullptr ? to_json(original->agreement) : Json()},
               {"experiments", experiments},
               {"untried", inspection.untried},
-              {"findings", kernel_findings_json(inspection)},
+              {"findings", kernel_findings_json(inspection, verdict)},
               {"notes", notes_on(inspection)}};
-  report.update(counts_json(inspection));
+  report.update(counts_json(inspection, verdict));
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);
 }
