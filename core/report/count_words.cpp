@@ -240,8 +240,8 @@ std::string describe_pattern(const CountedAccess& access, const DeviceInfo& devi
     return access.space == CountedAccess::Space::image ? "" : "alone";
   if (!stride) return whose + (access.sectors < 2 * access.least_sectors ? "close together" : "scattered");
   if (*stride == 0) return "one address";
-  return whose +
-         (format_step(*stride) == format_step(access.bytes) ? "in a row" : format_step(*stride) + " apart");
+  return whose + (std::abs(static_cast<double>(*stride)) == access.bytes ? "in a row"
+                                                                         : format_step(*stride) + " apart");
 }
 
 std::string describe_use(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
