@@ -7,10 +7,6 @@
 namespace cltare {
 namespace {
 
-std::string file_name_in(std::string_view path) {
-  return printable(path.substr(path.rfind('/') + 1));
-}
-
 bool does_own_code_matter(const Analysis& analysis) {
   constexpr Nanos least_time = 200 * millisecond;
   constexpr double least_share = 0.25;
@@ -48,7 +44,7 @@ std::string function_label(const SiteTable& sites, SiteId site) {
   const std::string& name = sites.function_name(site);
   if (name != "<module>") return printable(name);
   // A package is known by its folder.
-  return "top level of " + file_name_in(replaced(sites[site].frame->file, "/__init__.py", ""));
+  return "top level of " + printable(base_name(replaced(sites[site].frame->file, "/__init__.py", "")));
 }
 
 std::string_view describe_state(Sample::State state) {
@@ -65,7 +61,8 @@ std::string process_name(const AnalysedRun& run, std::uint32_t process) {
   if (info == nullptr || info->arguments.empty()) return fmt::format("process {}", system_id_of(process));
   const auto script =
       std::ranges::find_if(info->arguments, [](const std::string& word) { return word.ends_with(".py"); });
-  return fmt::format("{} ({})", file_name_in(script != info->arguments.end() ? *script : info->arguments[0]),
+  return fmt::format("{} ({})",
+                     printable(base_name(script != info->arguments.end() ? *script : info->arguments[0])),
                      system_id_of(process));
 }
 

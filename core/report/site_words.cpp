@@ -7,12 +7,8 @@
 namespace cltare {
 namespace {
 
-std::string_view last_part(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
 std::string address_of(const Location& location) {
-  return fmt::format("{}+{:#x}", location.module.empty() ? "generated code" : last_part(location.module),
+  return fmt::format("{}+{:#x}", location.module.empty() ? "generated code" : base_name(location.module),
                      location.offset);
 }
 
@@ -21,7 +17,7 @@ std::string address_of(const Location& location) {
 std::string site_name(const SiteTable& sites, SiteId site) {
   if (site == SiteId{}) return "";
   const Frame& frame = *sites[site].frame;
-  if (frame.line > 0) return printable(fmt::format("{}:{}", last_part(frame.file), frame.line));
+  if (frame.line > 0) return printable(fmt::format("{}:{}", base_name(frame.file), frame.line));
   if (sites[site].location->offset == 0 && frame.function.empty()) return file_of_site(sites, site);
   const std::string address = address_of(*sites[site].location);
   return printable(frame.function.empty() ? address : sites.function_name(site) + " (" + address + ")");
@@ -29,7 +25,7 @@ std::string site_name(const SiteTable& sites, SiteId site) {
 
 std::string file_of_site(const SiteTable& sites, SiteId site) {
   const std::string& module = sites[site].location->module;
-  return module.empty() ? "-" : printable(last_part(module));
+  return module.empty() ? "-" : printable(base_name(module));
 }
 
 std::string site_with_function(const SiteTable& sites, SiteId site) {
@@ -98,11 +94,11 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
     notes.push_back(
         fmt::format("Some calls show only a function or an address, since {} has no debug information. To "
                     "get lines, compile {} with -g and don't strip it. It can stay optimised.",
-                    is_own ? printable(last_part(site->location->module)) : "the code that made them",
+                    is_own ? printable(base_name(site->location->module)) : "the code that made them",
                     is_own ? "it" : "the program"));
   }
   if (const Site* site = first_where([](const Frame& frame) { return frame.is_source_newer; })) {
-    notes.push_back(printable(last_part(site->frame->file)) +
+    notes.push_back(printable(base_name(site->frame->file)) +
                     " was changed after the program was built, so the text that is shown for its lines may "
                     "be another line's.");
   }

@@ -26,16 +26,12 @@ int claim_to_samples(const Site& site) {
   return site.is_runtime ? 0 : 1;
 }
 
-std::string_view file_name_of(const Location& location) {
-  return std::string_view(location.module).substr(location.module.rfind('/') + 1);
-}
-
 bool is_runtime(const Location& location, const Frame& frame) {
   constexpr auto starts =
       word_list("libc.so", "libm.so", "libmvec.so", "libpthread.so", "libstdc++.so", "libc++.so",
                 "libgcc_s.so", "libgomp", "libomp", "libgfortran", "ld-linux", "[");
   return frame.function == "_start" || std::ranges::any_of(starts, [&](std::string_view start) {
-           return file_name_of(location).starts_with(start);
+           return base_name(location.module).starts_with(start);
          });
 }
 
@@ -67,7 +63,7 @@ bool is_anonymous(std::string_view name) {
 std::string name_of_function(const Location& location, const Frame& frame) {
   if (!frame.function.empty())
     return location.module.empty() ? frame.function : bare_function(frame.function);
-  return location.module.empty() ? "generated code" : "code in " + std::string(file_name_of(location));
+  return location.module.empty() ? "generated code" : "code in " + std::string(base_name(location.module));
 }
 
 }  // namespace
