@@ -206,8 +206,7 @@ double used_share(const CountedAccess& access, const DeviceInfo& device) {
 
 std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLimits& limits,
                                      const DeviceInfo& device, const CapturedLaunch& launch, Nanos time) {
-  constexpr std::uint64_t least_spill = 128;
-  const bool spills = launch.private_bytes >= least_spill && launch.ran_on(device);
+  const bool spills = launch.private_bytes >= least_spilled_bytes && launch.ran_on(device);
   const bool has_rows = launch.grid.global[1] > 1;
   using enum KernelCause::Kind;
   const WastePrices prices(counts, limits, device);

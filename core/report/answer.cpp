@@ -67,10 +67,6 @@ KeyFigure speed_figure(const AnalysedRun& job) {
   return {"Speed", format_number(*rate) + " GFLOP/s", "with all overhead counted"};
 }
 
-bool is_whole_run(const Recording& program) {
-  return program.gaps().empty() && !program.program()->is_recorded_in_part();
-}
-
 /// "8.97 ms ±3%".
 std::string typical_time(const Steady& steady, const char* after_time) {
   const Spread& spread = steady.spread;
@@ -129,7 +125,7 @@ std::vector<KeyFigure> program_figures(const AnalysedRun& run) {
   KeyFigure kernels{is_untimed ? "Waiting for devices" : "Kernels computed for", format_duration(work),
                     share_of(all, work) + " of the time" + (is_untimed ? ", with no timestamps" : "")};
   if (const std::string why = why_no_kernel_ran(run); !why.empty() && run.recording.outcome)
-    kernels = {"Kernels", is_whole_run(run.recording) ? "None ran" : "None seen", why};
+    kernels = {"Kernels", is_fully_recorded(run.recording) ? "None ran" : "None seen", why};
   const bool is_part = run.recording.program()->is_recorded_in_part() ||
                        std::ranges::any_of(run.recording.gaps(), &Gap::ends_recording);
   const std::string doubt =
@@ -158,7 +154,7 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
   const auto& [untraced, fixed] = analysis.prediction;
   const Nanos wall = analysis.total.overall.wall();
   const bool has_cost = fraction(analysis.tracing_cost(), wall) >= least_share_to_mention;
-  if (fixed && *fixed < untraced && run.recording.outcome && is_whole_run(run.recording)) {
+  if (fixed && *fixed < untraced && run.recording.outcome && is_fully_recorded(run.recording)) {
     figures.back() = {"With the changes",
                       format_duration(untraced) + " → " + format_prediction(*fixed, untraced - *fixed),
                       format_duration(untraced) != format_duration(wall)
@@ -166,7 +162,7 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
                           : "predicted"};
   } else if (has_cost) {
     const auto whole = std::ranges::find(figures, format_duration(wall), &KeyFigure::value);
-    if (whole != figures.end() && is_whole_run(run.recording))
+    if (whole != figures.end() && is_fully_recorded(run.recording))
       whole->detail =
           share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " + whole->detail;
   }
@@ -252,7 +248,7 @@ std::string headline(const ShownRun& run) {
   if (const std::string why = run.recording.program() != nullptr ? why_no_kernel_ran(run) : "";
       !why.empty()) {
     const std::string time = format_duration(run.analysis.total.overall.wall());
-    sentences.push_back(is_whole_run(run.recording)
+    sentences.push_back(is_fully_recorded(run.recording)
                             ? fmt::format("No kernel ran in the {} that the program took. {}.", time, why)
                             : fmt::format("No kernel was seen in the {} that were recorded. {}.", time, why));
     return join(sentences, " ");

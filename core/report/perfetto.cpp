@@ -55,6 +55,11 @@ class Writer {
  private:
   void add(const std::string& fields) { sink_(",\n{" + fields + "}"); }
 
+  void name_group(std::uint32_t group, std::string_view name) {
+    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
+                    json_string(name)));
+  }
+
   [[nodiscard]] std::string place(const Track& track, Nanos time) const {
     return fmt::format(R"("pid":{},"tid":{},"ts":{})", track.group, track.id,
                        microseconds(std::max<Nanos>(time - origin_, 0)));
@@ -76,9 +81,9 @@ class Writer {
     return track;
   }
 
-  void add_slice(const Track& track, const std::string& json_string_name, std::string_view category,
-                 Interval span, const std::string& details) {
-    add(fmt::format(R"("ph":"X","name":{},"cat":"{}",{},"dur":{},"args":{{{}}})", json_string_name, category,
+  void add_slice(const Track& track, const std::string& quoted_name, std::string_view category, Interval span,
+                 const std::string& details) {
+    add(fmt::format(R"("ph":"X","name":{},"cat":"{}",{},"dur":{},"args":{{{}}})", quoted_name, category,
                     place(track, span.begin), microseconds(span.length()), details));
   }
 
@@ -99,9 +104,7 @@ class Writer {
     const auto next =
         static_cast<std::uint32_t>(host_group + 1 + run_.recording.devices.size() + groups_.size());
     const auto [entry, is_new] = groups_.try_emplace(process, next);
-    if (is_new)
-      add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", next,
-                      json_string(process_name(run_, process))));
+    if (is_new) name_group(next, process_name(run_, process));
     return entry->second;
   }
 
@@ -177,10 +180,8 @@ class Writer {
   }
 
   void add_commands(DeviceIndex device) {
-    const DeviceInfo& info = run_.recording.devices[device];
     const std::uint32_t group = host_group + 1 + device;
-    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", group,
-                    json_string(label(info))));
+    name_group(group, label(run_.recording.devices[device]));
     const PlacedCommands& commands = run_.analysis.timing.devices[device].commands;
     commands.in_order_of_starts([&](std::uint32_t index) { add_command(group, commands[index]); });
   }

@@ -59,7 +59,7 @@ const Command* command_behind_unset_event(const ProfiledRun& run) {
 /// Gives the call that it was blocked in, or null if there was no deadlock.
 const Call* find_deadlock(const ProfiledRun& run, ProgramFailure& seen) {
   const Recording& recording = run.recording;
-  if (!recording.gaps().empty() || recording.program()->is_recorded_in_part()) return nullptr;
+  if (!is_fully_recorded(recording)) return nullptr;
   const auto makes_event = [&](const Call& call) {
     return call.result == 0 && recording.function(call).id == ApiFunction::clCreateUserEvent;
   };

@@ -6,6 +6,7 @@
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 #include "core/analysis/findings/savings.h"
+#include "core/analysis/kernel_causes.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {
@@ -13,8 +14,6 @@ namespace {
 
 using evidence::PoorWorkSize;
 
-/// Slow paths of functions such as sin take some tens of bytes without harm.
-constexpr std::uint64_t least_spilled_bytes = 128;
 /// A shorter launch is mostly its fixed cost, which no work size changes.
 constexpr Nanos least_launch_time = 50 * microsecond;
 constexpr Nanos least_launch_time_for_groups = 250 * microsecond;

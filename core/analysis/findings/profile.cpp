@@ -16,6 +16,10 @@ std::launch policy_for(const Recording& recording) {
                                                                          : std::launch::deferred;
 }
 
+bool is_fully_recorded(const Recording& program) {
+  return program.gaps().empty() && !program.program()->is_recorded_in_part();
+}
+
 Nanos origin_of(const Profile& analysis) {
   return analysis.regions.empty() ? 0 : analysis.regions.front().span.begin;
 }

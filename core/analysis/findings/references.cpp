@@ -100,7 +100,7 @@ void repeated_allocation(const Whole<UsersCalls>& run, Findings& findings) {
 
 void leak(const UsersCalls& run, Findings& findings) {
   // The releases may lie outside the recording.
-  if (run.recording.program()->is_recorded_in_part() || !run.recording.gaps().empty()) return;
+  if (!is_fully_recorded(run.recording)) return;
   std::map<std::pair<ObjectKind, std::uint32_t>, History> histories;
   for_each_reference_change(run, [&](const Call& call, ObjectKind kind, int change) {
     History& history = histories[{kind, run.recording.process_of(call)}];

@@ -14,6 +14,10 @@ bool begins_with_any(std::string_view line, std::initializer_list<std::string_vi
   return std::ranges::count(words, line.substr(0, line.find_first_of(" \t(:{"))) > 0;
 }
 
+bool opens_loop(std::string_view line) {
+  return begins_with_any(line, {"for", "while", "do"});
+}
+
 bool is_condition(std::string_view line) {
   // A test of the call's own result is no condition for making it.
   return begins_with_any(line, {"if", "else", "elif"}) && line.find("CL_SUCCESS") == std::string_view::npos;
@@ -30,8 +34,7 @@ std::string_view opening_line(const Frame& frame) {
 }
 
 bool lies_in_loop(const Frame& frame) {
-  const auto is_loop = [](std::string_view line) { return begins_with_any(line, {"for", "while", "do"}); };
-  return !source_line(frame).empty() && (is_loop(source_line(frame)) || is_loop(opening_line(frame)));
+  return !source_line(frame).empty() && (opens_loop(source_line(frame)) || opens_loop(opening_line(frame)));
 }
 
 }  // namespace
@@ -67,8 +70,7 @@ Nesting nesting_in_source(const SiteTable& sites, SiteId rare, SiteId frequent, 
   // The two lines run equally often. So either the loop is inside the one, or a condition is inside the
   // other.
   if (sites[scope].depth < sites[frequent_line].depth) return Nesting::conditional;
-  return rare_line == rare || begins_with_any(loop_text, {"for", "while", "do"}) ? Nesting::outside_loop
-                                                                                 : Nesting::unknown;
+  return rare_line == rare || opens_loop(loop_text) ? Nesting::outside_loop : Nesting::unknown;
 }
 
 }  // namespace cltare
