@@ -5,7 +5,6 @@
 #include "core/analysis/findings/savings.h"
 #include "core/model/text.h"
 #include "core/report/answer.h"
-#include "core/report/finding_words.h"
 
 namespace cltare {
 namespace {

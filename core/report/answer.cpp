@@ -59,6 +59,13 @@ std::string describe_first(const Recording& recording, const Budgets& budgets) {
                      describe_work_share(*budget), place);
 }
 
+/// "48% overhead, mostly upload". It names the device unless that one's bar is the whole job's.
+std::string describe_overhead(const Recording& recording, const Budgets& budgets) {
+  const auto [budget, place] = budget_with_overhead(recording, budgets);
+  if (budget->overhead() == 0) return describe_work_share(*budget);
+  return share_of(*budget, budget->overhead()) + " overhead" + place + lead_of(*budget);
+}
+
 KeyFigure speed_figure(const AnalysedRun& job) {
   const Plan* plan = job.recording.job();
   const auto& steady = job.analysis.steady;
@@ -176,12 +183,6 @@ KeyFigure own_events_figure(const Analysis& analysis) {
 }
 
 }  // namespace
-
-std::string describe_overhead(const Recording& recording, const Budgets& budgets) {
-  const auto [budget, place] = budget_with_overhead(recording, budgets);
-  if (budget->overhead() == 0) return describe_work_share(*budget);
-  return share_of(*budget, budget->overhead()) + " overhead" + place + lead_of(*budget);
-}
 
 KeyFigure first_result_figure(const AnalysedRun& job) {
   const auto& [recording, analysis] = job;

@@ -24,9 +24,6 @@ std::vector<KeyFigure> blank_program_figures();
 /// The same figures as sentences.
 std::string headline(const ShownRun& run);
 
-/// "48% overhead, mostly upload". It names the device unless that one's bar is the whole job's.
-std::string describe_overhead(const Recording& recording, const Budgets& budgets);
-
 /// "35% faster", "12% slower", "3.40× as long" or "the same".
 std::string describe_change(Nanos before, Nanos after);
 

@@ -1,7 +1,6 @@
 #include "core/report/brief_report.h"
 
 #include "core/model/text.h"
-#include "core/report/answer.h"
 #include "core/report/program_summary.h"
 #include "core/report/program_text.h"
 #include "core/report/summary.h"

@@ -1,5 +1,4 @@
 // The words for findings about compiling and starting.
-#include "core/report/answer.h"
 #include "core/report/wording.h"
 
 namespace cltare {

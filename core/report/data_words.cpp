@@ -223,7 +223,7 @@ FindingWords Wording::operator()(const evidence::RepeatedTransfer& seen) const {
       words.remedy.condition = "Keep the read if your code looks at the data.";
   }
   words.message += " Those transfers took " + cost() + ".";
-  if (seen.lacks_first)
+  if (seen.compared < seen.count)
     words.remedy.advice += " Keep the very first upload as it is, since that was not compared.";
   return words;
 }

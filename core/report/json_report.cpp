@@ -5,7 +5,6 @@
 #include "core/model/text.h"
 #include "core/report/answer.h"
 #include "core/report/device_facts.h"
-#include "core/report/examples.h"
 #include "core/report/finding_words.h"
 #include "core/report/json_parts.h"
 #include "core/report/program_json.h"

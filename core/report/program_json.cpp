@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/model/text.h"
 #include "core/report/program_summary.h"
 
 namespace cltare {

@@ -325,9 +325,8 @@ struct RepeatedTransfer {
   bool makes_buffers = false;  ///< Each upload is a buffer that is made with a copy.
   std::int64_t count = 0;
   std::int64_t compared = 0;
-  std::uint64_t bytes = 0;   ///< Of each.
-  std::int64_t places = 0;   ///< That they go to.
-  bool lacks_first = false;  ///< The very first was not compared.
+  std::uint64_t bytes = 0;  ///< Of each.
+  std::int64_t places = 0;  ///< That they go to.
 };
 
 struct SlowBuild {
