@@ -86,7 +86,7 @@ Traced trace_again(const Arguments& arguments, Traced first, GrowingFile& file, 
   std::vector<Repeat> totals;
   Traced last = std::move(first);
   for (const int first_status = last.status; !last.is_cut_short && last.status == first_status;) {
-    totals.push_back(totals_of({last.recording, analyse(last.recording)}));
+    totals.push_back(as_repeat({last.recording, analyse(last.recording)}));
     runs.push_back(encode(last.recording));
     if (runs.size() == arguments.trace_runs) break;
     print_message(fmt::format("run {} of {}", runs.size() + 1, *arguments.trace_runs));

@@ -10,7 +10,8 @@ Totals totals_of_graph(const Recording& recording, const Graph& graph, const Cal
   return {total_calls(recording, graph.timing, counts), total_kernels(recording, graph.timing, counts)};
 }
 
-Totals with_sweeps_totals(const ProfiledRun& run, Interval range, const CallFilter& counts, Totals totals) {
+Totals with_totals_from_sweep(const ProfiledRun& run, Interval range, const CallFilter& counts,
+                              Totals totals) {
   const auto& [recording, analysis] = run;
   add_waiting(recording, analysis.timing, analysis.activities, counts, totals.calls);
   totals.by_site = total_sites(recording, analysis, analysis.activities, analysis.sites, range);
@@ -38,7 +39,7 @@ Analysis analyse(const Recording& recording) {
   };
   const bool has_trials = std::ranges::count(regions, Phase::trial, &Region::phase) > 0;
   const CallFilter counts = has_trials ? is_no_trial : CallFilter{};
-  auto beside_sweep = std::async(policy_for(recording), [&] {
+  auto beside_sweep = std::async(launch_policy(recording), [&] {
     Totals totals = totals_of_graph(recording, analysis, counts);
     return std::pair(std::move(totals), untraced_time({recording, analysis}, {}));
   });
@@ -56,8 +57,8 @@ Analysis analyse(const Recording& recording) {
 
   analysis.sites = SiteTable(recording);
   std::pair<Totals, Nanos> early = beside_sweep.get();
-  auto totals = std::async(policy_for(recording), [&] {
-    return with_sweeps_totals({recording, analysis}, all_time, counts, std::move(early.first));
+  auto totals = std::async(launch_policy(recording), [&] {
+    return with_totals_from_sweep({recording, analysis}, all_time, counts, std::move(early.first));
   });
   analysis.loops = find_loops(recording, analysis.timing, activities, analysis.sites, analysis.total.span);
   analysis.outline = outline_of(regions, analysis.loops);
@@ -70,14 +71,15 @@ Analysis analyse(const Recording& recording) {
     analysis.pauses = find_pauses(recording, analysis, analysis.sites);
   analysis.processes = total_processes(recording, analysis, activities, analysis.total.span);
   analysis.blocked_read = find_blocked_read(recording, analysis.timing, activities, analysis.sites);
-  std::tie(analysis.findings, analysis.prediction) = find_and_price({recording, analysis}, early.second);
+  std::tie(analysis.findings, analysis.prediction) =
+      findings_with_savings({recording, analysis}, early.second);
   return analysis;
 }
 
 Totals totals_within(const ProfiledRun& run, Interval range) {
   const CallFilter counts = [&](Nanos begin) { return range.contains(begin); };
   Totals totals =
-      with_sweeps_totals(run, range, counts, totals_of_graph(run.recording, run.analysis, counts));
+      with_totals_from_sweep(run, range, counts, totals_of_graph(run.recording, run.analysis, counts));
   totals.own_code = own_code_within(run, range);
   return totals;
 }

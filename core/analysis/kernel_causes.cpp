@@ -36,7 +36,7 @@ class WastePrices {
   [[nodiscard]] double of_stride(const CountedAccess& access) const {
     if (access.space != Space::global || access.kind == CountedAccess::Kind::atomic) return 0;
     if (is_crowded(access, device_)) return access.count * passes_of(access) * 4 * cycle_ / units_;
-    if (used_share(access, device_) > 0.53 || is_absorbed(access, counts_, device_)) return 0;
+    if (used_share(access, device_) > 0.53 || is_hidden_by_cache(access, counts_, device_)) return 0;
     if (!device_.is_processor()) return of_gpu_stride(access);
     return access.count * passes_of(access) * access.bytes * (1 / used_share(access, device_) - 1) /
            limits_.gbps;
@@ -107,7 +107,7 @@ class WastePrices {
 };
 
 CauseKind kind_of_stride(const CountedAccess& access, const DeviceInfo& device, bool has_rows) {
-  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  const std::optional<std::int64_t> stride = effective_stride(access, device);
   if (is_crowded(access, device)) return CauseKind::crowded_pitch;
   if (follows_loop(access, device) && stride) return CauseKind::column_walk;
   if (!device.is_processor() && access.turns > 4 && access.loop_stride == access.bytes)
@@ -175,15 +175,15 @@ bool follows_loop(const CountedAccess& access, const DeviceInfo& device) {
          (access.loop_stride || !access.stride);
 }
 
-std::optional<std::int64_t> telling_stride(const CountedAccess& access, const DeviceInfo& device) {
+std::optional<std::int64_t> effective_stride(const CountedAccess& access, const DeviceInfo& device) {
   return follows_loop(access, device) ? access.loop_stride : access.stride;
 }
 
-bool is_absorbed(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
+bool is_hidden_by_cache(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
   constexpr double most = 0.7;
   if (!device.is_processor())
     return access.extent <= gpu_cache_bytes || (access.used_by_group > most && access.cache_lines < 6);
-  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  const std::optional<std::int64_t> stride = effective_stride(access, device);
   if (!stride) return access.extent <= 8 * cpu_cache_bytes || access.sectors < 4 * access.least_sectors;
   // A cache has few places for lines that lie a power of two apart.
   const auto step = static_cast<std::uint64_t>(*stride);
@@ -195,7 +195,7 @@ bool is_absorbed(const CountedAccess& access, const KernelCounts& counts, const 
 }
 
 double used_share(const CountedAccess& access, const DeviceInfo& device) {
-  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  const std::optional<std::int64_t> stride = effective_stride(access, device);
   if (device.is_processor() && !stride && access.sectors >= 4 * access.least_sectors)
     return std::min(access.bytes / cpu_line_bytes, 1.0);
   if (!device.is_processor() || !stride)

@@ -53,7 +53,7 @@ struct KernelCause {
 /// Slow paths of functions such as sin take some tens of bytes of private memory without harm.
 constexpr std::uint64_t least_spilled_bytes = 128;
 /// A GPU's launch can hardly be shorter, whatever it does.
-constexpr Nanos shortest_telling_launch = 8 * microsecond;
+constexpr Nanos launch_time_floor = 8 * microsecond;
 
 /// One for each kind of waste that there is, however little.
 std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLimits& limits,
@@ -61,10 +61,10 @@ std::vector<KernelCause> find_causes(const KernelCounts& counts, const DeviceLim
 
 /// The step that decides on this device: a CPU runs a work-item's loop before its neighbour's. None if
 /// scattered.
-std::optional<std::int64_t> telling_stride(const CountedAccess& access, const DeviceInfo& device);
+std::optional<std::int64_t> effective_stride(const CountedAccess& access, const DeviceInfo& device);
 bool follows_loop(const CountedAccess& access, const DeviceInfo& device);
 /// Whether a cache hides its stride: its data is small, or the rest of each line is soon used.
-bool is_absorbed(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device);
+bool is_hidden_by_cache(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device);
 /// Of the bytes that this device moves for it, the share that it asks for. One address for all counts as 1.
 double used_share(const CountedAccess& access, const DeviceInfo& device);
 

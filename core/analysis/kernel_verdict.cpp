@@ -105,7 +105,7 @@ double add_cause(const KernelCause& cause, KernelVerdict& verdict, const Inspect
   }
   // Floats would raise the limit itself.
   const bool is_of_doubles = cause.kind == KernelCause::Kind::double_precision;
-  if (cause.share < least_cause_share || verdict.time < shortest_telling_launch ||
+  if (cause.share < least_cause_share || verdict.time < launch_time_floor ||
       (roofline.is_near_limit() && !is_of_doubles) ||
       (has_tests && is_refuted(cause, inspection, counts, verdict.time)))
     return 0;
@@ -130,7 +130,7 @@ void add_causes(KernelVerdict& verdict, const Inspection& inspection, const Kern
         roofline.flops > 0)
       one.line = &*std::ranges::max_element(counts.lines, {}, &CountedLine::flops);
   }
-  if (verdict.time < shortest_telling_launch) verdict.limit = too_little_work;
+  if (verdict.time < launch_time_floor) verdict.limit = too_little_work;
   if (roofline.is_near_limit())
     verdict.limit = roofline.memory_share > roofline.arithmetic_share ? memory : arithmetic;
 }

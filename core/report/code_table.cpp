@@ -55,7 +55,7 @@ class SiteTexts {
 };
 
 /// That many of the user's own callers further out, or the outermost.
-SiteId telling_caller(const SiteTable& sites, SiteId site, std::size_t steps) {
+SiteId nth_own_caller(const SiteTable& sites, SiteId site, std::size_t steps) {
   for (; steps > 0 && own_caller(sites, site) != SiteId{}; --steps) site = own_caller(sites, site);
   return site;
 }
@@ -67,7 +67,7 @@ std::vector<CodeRow> rows_of_callers(const SiteTable& sites, const std::vector<c
   for (std::size_t steps = 1; totals.size() > 1 && steps <= most_steps; ++steps) {
     std::map<LineId, CodeRow> by_line;
     for (const SiteTotal* total : totals) {
-      const SiteId caller = telling_caller(sites, total->site, steps);
+      const SiteId caller = nth_own_caller(sites, total->site, steps);
       CodeRow& row = by_line[sites[caller].line];
       if (row.sites.empty()) row = {caller, "from " + site_name(sites, caller)};
       add_calls(row, *total);

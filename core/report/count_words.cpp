@@ -18,7 +18,7 @@ std::string format_step(std::int64_t stride) {
 
 KernelAdvice for_stride(const DeviceInfo& device, KernelCause::Kind kind, const CountedAccess& access) {
   using enum KernelCause::Kind;
-  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  const std::optional<std::int64_t> stride = effective_stride(access, device);
   constexpr auto verbs = word_list("read", "write", "read and write");
   KernelAdvice words{"strided-access"};
   words.evidence = fmt::format(
@@ -189,7 +189,7 @@ KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict
   return figure;
 }
 
-std::vector<const CountedLine*> telling_lines(const KernelCounts& counts, const KernelVerdict& verdict,
+std::vector<const CountedLine*> busiest_lines(const KernelCounts& counts, const KernelVerdict& verdict,
                                               std::size_t most_rows, std::size_t accesses_each) {
   const auto weight_of = [](const CountedLine& line) {
     if (line.accesses.empty()) return 1;
@@ -234,7 +234,7 @@ std::string describe_kind(const CountedAccess& access) {
 }
 
 std::string describe_pattern(const CountedAccess& access, const DeviceInfo& device) {
-  const std::optional<std::int64_t> stride = telling_stride(access, device);
+  const std::optional<std::int64_t> stride = effective_stride(access, device);
   const std::string whose = follows_loop(access, device) ? "turns " : "";
   if (!stride && access.neighbours.size() < 2)
     return access.space == CountedAccess::Space::image ? "" : "alone";
@@ -250,8 +250,8 @@ std::string describe_use(const CountedAccess& access, const KernelCounts& counts
                ? fmt::format("{:.0f} to a bank", access.bank_turns)
                : "";
   if (access.space == CountedAccess::Space::image) return "";
-  if (used_share(access, device) <= 0.5 && is_absorbed(access, counts, device)) return "cached";
-  return telling_stride(access, device) == 0 ? "shared" : format_percent(used_share(access, device));
+  if (used_share(access, device) <= 0.5 && is_hidden_by_cache(access, counts, device)) return "cached";
+  return effective_stride(access, device) == 0 ? "shared" : format_percent(used_share(access, device));
 }
 
 std::string describe_sample(const KernelCounts& counts) {

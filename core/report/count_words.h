@@ -25,7 +25,7 @@ KeyFigure figure_of_limit(const Roofline& roofline, const KernelVerdict& verdict
 
 /// As many as fit, in the source's order: the blamed ones, and then the busiest. Each takes a row, and so do
 /// up to `accesses_each` of its accesses.
-std::vector<const CountedLine*> telling_lines(const KernelCounts& counts, const KernelVerdict& verdict,
+std::vector<const CountedLine*> busiest_lines(const KernelCounts& counts, const KernelVerdict& verdict,
                                               std::size_t most_rows, std::size_t accesses_each);
 
 /// "kernels.cl:23", or "line 23".

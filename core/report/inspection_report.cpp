@@ -28,7 +28,7 @@ std::string kernel_advice_text(const Inspection& inspection, const KernelVerdict
 std::string counted_lines_text(const Inspection& inspection, const KernelCounts& counts,
                                const KernelVerdict& verdict, std::size_t room) {
   constexpr std::size_t accesses_each = 4;
-  std::vector<const CountedLine*> lines = telling_lines(counts, verdict, room, accesses_each);
+  std::vector<const CountedLine*> lines = busiest_lines(counts, verdict, room, accesses_each);
   std::erase_if(lines, [](const CountedLine* line) { return line->executions.value_or(0) == 0; });
   std::vector<TableRow> rows{{"line", "", "runs", "", "neighbours", "bytes used"}};
   for (const CountedLine* line : lines) {

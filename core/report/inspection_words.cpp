@@ -172,7 +172,7 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
                                                                      : "doing fewer operations") +
            " would make it much faster.";
   }
-  if (verdict.roofline && verdict.time < shortest_telling_launch)
+  if (verdict.roofline && verdict.time < launch_time_floor)
     return "This launch is too short to gain much. Give each launch more work, and make fewer.";
   if (verdict.roofline) {
     return std::string(verdict.edited != nullptr            ? "Your edit was measured"

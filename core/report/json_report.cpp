@@ -222,7 +222,7 @@ std::string run_json(const ShownRun& run, const Error* error) {
     report["tracing_cost_ns"] = analysis.tracing_cost();
     report["prediction"] = prediction_json(recording, analysis.prediction);
     report["own_events_ns"] = analysis.own_timing ? Json(analysis.own_timing->covered.wall()) : Json();
-    report.update(lines_json({recording, analysis}));
+    report.update(program_json({recording, analysis}));
   }
   if (error != nullptr) report["error"] = to_json(*error);
   return dump(report);

@@ -208,7 +208,7 @@ Json variants_json(const Recording& recording, const Total& kernel) {
   return list;
 }
 
-Json lines_json(const AnalysedRun& run) {
+Json program_json(const AnalysedRun& run) {
   const bool has_stacks = run.recording.stacks_asked() == Program::Stacks::on;
   const bool has_tables = run.recording.stacks_asked() != Program::Stacks::not_offered;
   Json notes = program_notes(run, Notes::all);

@@ -9,6 +9,6 @@ namespace cltare {
 Json site_json(const SiteTable& sites, SiteId site);
 Json variants_json(const Recording& recording, const Total& kernel);
 /// `sites`, `own_code`, `loops`, `transfers`, `builds`, `repeats` and `notes`.
-Json lines_json(const AnalysedRun& run);
+Json program_json(const AnalysedRun& run);
 
 }  // namespace cltare

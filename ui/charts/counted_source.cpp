@@ -79,7 +79,7 @@ void CountedSource::show_counts(const Inspection& inspection, std::size_t most_r
   std::vector<Row> rows{
       {.code = "", .runs = "runs", .pattern = "what 8 neighbours touch", .use = "bytes used"}};
   const CountedLine* previous = nullptr;
-  for (const CountedLine* line : telling_lines(*inspection.counts, verdict, most_rows, SIZE_MAX)) {
+  for (const CountedLine* line : busiest_lines(*inspection.counts, verdict, most_rows, SIZE_MAX)) {
     if (previous != nullptr && (line->file != previous->file || line->line != previous->line + 1))
       rows.push_back(
           {.code = line->file != previous->file ? to_qt(split(place_of(*line), ':').front()) : "⋮"});

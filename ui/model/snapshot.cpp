@@ -9,8 +9,8 @@ namespace cltare {
 
 SnapshotPointer make_snapshot(Recording recording) {
   Analysis analysis = analyse(recording);
-  if (policy_for(recording) == std::launch::async) return_freed_memory();
-  auto future_notes = std::async(policy_for(recording), [&] {
+  if (launch_policy(recording) == std::launch::async) return_freed_memory();
+  auto future_notes = std::async(launch_policy(recording), [&] {
     return recording.program() != nullptr ? program_notes({recording, analysis}, Notes::that_matter)
                                           : std::vector<std::string>{};
   });

@@ -110,7 +110,7 @@ double share_to_set_aside(Category start_up, const AnalysedRun& run, const Analy
 Measure measure_runs(const AnalysedRun& run, const auto& time_of) {
   Measure measure;
   for (const Repeat& repeat : run.recording.repeats) measure.runs.push_back(time_of(repeat));
-  if (measure.runs.empty()) measure.runs = {time_of(totals_of(run))};
+  if (measure.runs.empty()) measure.runs = {time_of(as_repeat(run))};
   measure.time = usual_time(measure.runs);
   return measure;
 }
@@ -145,7 +145,7 @@ Nanos noise_of_loading(const AnalysedRun& run) {
 
 }  // namespace
 
-Repeat totals_of(const AnalysedRun& run) {
+Repeat as_repeat(const AnalysedRun& run) {
   const Budget& total = run.analysis.total.overall;
   return {total.wall(), total[Category::startup], total[Category::compile],
           std::ssize(run.recording.commands), total.tracing()};
@@ -239,7 +239,7 @@ void add_pace(Measures& measures, const AnalysedRun& run, const std::string& uni
       uses.push_back(one.begin);
   }
   const Measure& work = measures[{wall, std::string(without_start_up)}];
-  const Repeat totals = totals_of(run);
+  const Repeat totals = as_repeat(run);
   Measure measure{.count = std::max<std::int64_t>(std::ssize(uses), 1)};
   // The window cuts through a unit at either end. What is left beyond those, as in a stall, counts too.
   const Nanos between = uses.empty() ? 0 : uses.back() - uses.front();

@@ -25,6 +25,6 @@ std::string unit_of_pace(const AnalysedRun& a, const AnalysedRun& b);
 void add_pace(Measures& measures, const AnalysedRun& run, const std::string& unit);
 
 /// What a comparison needs of a trace whose recording is not kept.
-Repeat totals_of(const AnalysedRun& run);
+Repeat as_repeat(const AnalysedRun& run);
 
 }  // namespace cltare

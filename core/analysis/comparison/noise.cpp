@@ -18,7 +18,7 @@ constexpr double least_noise = 0.02;
 constexpr double largest_factor_of_noise = 1.5;
 
 /// Gives how many it has changed.
-std::size_t tame_slowest(std::vector<Nanos>& runs) {
+std::size_t winsorise_slowest(std::vector<Nanos>& runs) {
   if (runs.size() < 4) return 0;
   std::ranges::sort(runs);
   runs.back() = runs[runs.size() - 2];
@@ -37,7 +37,7 @@ std::optional<double> noise_of_runs(const Measure& before, const Measure& after)
   double weights = 0;
   for (std::vector<Nanos> runs : {before.runs, after.runs}) {
     const Nanos usual = usual_time(runs);
-    const std::size_t kept = std::max<std::size_t>(runs.size() - tame_slowest(runs), 1);
+    const std::size_t kept = std::max<std::size_t>(runs.size() - winsorise_slowest(runs), 1);
     for (const Nanos time : runs) squares += std::pow(fraction(time - usual, usual), 2);
     freedom += static_cast<double>(kept - 1);
     weights += 1 / static_cast<double>(kept);
@@ -94,7 +94,7 @@ std::optional<double> noise_of_parts(const Measure& before, const Measure& after
 }  // namespace
 
 Nanos usual_time(std::vector<Nanos> runs) {
-  tame_slowest(runs);
+  winsorise_slowest(runs);
   return std::reduce(runs.begin(), runs.end(), Nanos{0}, bounded_sum) / std::max<Nanos>(std::ssize(runs), 1);
 }
 

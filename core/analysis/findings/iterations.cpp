@@ -127,7 +127,7 @@ std::optional<Finding> slowing_launches(const ProfiledRun& run, const LaunchTota
                  std::min(bounded_product(found->cost, launches.stride), launches.variant.time.value_or(0)),
                  onset,
                  {{Remedy::flush_denormals}},
-                 listed(launches.site)};
+                 site_list(launches.site)};
 }
 
 /// A job's later iterations, or those of a program's loop.
@@ -191,7 +191,7 @@ std::optional<Finding> slowing_iterations(const ProfiledRun& run, const Repeated
                  found->cost,
                  onset,
                  {{Remedy::find_growth}},
-                 listed(loop != nullptr ? loop->site : SiteId{})};
+                 site_list(loop != nullptr ? loop->site : SiteId{})};
 }
 
 std::optional<Finding> costly_first(const ProfiledRun& run, const Repeated& region) {
@@ -224,7 +224,7 @@ std::optional<Finding> costly_first(const ProfiledRun& run, const Repeated& regi
           .add(total_sites(run.recording, analysis, analysis.activities, analysis.sites, finding.place),
                {cause})
           .sites();
-  if (finding.sites.empty()) finding.sites = listed(region.loop->site);
+  if (finding.sites.empty()) finding.sites = site_list(region.loop->site);
   return finding;
 }
 

@@ -178,7 +178,7 @@ void work_size(const UsersCalls& run, Findings& findings) {
 }
 
 /// Whether kernels have most of the time that is left once the drivers have loaded and compiled.
-bool have_kernels_the_time(const Profile& analysis) {
+bool do_kernels_dominate(const Profile& analysis) {
   constexpr Nanos least_compute = 20 * millisecond;
   constexpr double least_share_of_run = 0.1;
   const Budget all = analysis.total.overall.without_tracing();
@@ -222,7 +222,7 @@ void find_typical_launch(const ProfiledRun& run, const Total& kernel, Finding& f
   seen.launch_time = typical->time;
   if (run.recording.program()->records_after == 0 && !run.recording.may_lack_commands())
     seen.launch = typical->number;
-  finding.sites = listed(run.analysis.sites.of(*typical->call));
+  finding.sites = site_list(run.analysis.sites.of(*typical->call));
   finding.place = run.analysis.timing.placed_command_of(run.recording, *typical->call)
                       .value_or(PlacedCommand{})
                       .running();
@@ -230,7 +230,7 @@ void find_typical_launch(const ProfiledRun& run, const Total& kernel, Finding& f
 
 void kernel_bound(const UsersCalls& run, Findings& findings) {
   const Profile& analysis = run.analysis;
-  if (!have_kernels_the_time(analysis) || analysis.kernels.empty()) return;
+  if (!do_kernels_dominate(analysis) || analysis.kernels.empty()) return;
   const Total& kernel = analysis.kernels.front();
   if (!kernel.time || kernel.device == no_device) return;
   // No time is known to be lost, so it has no cost.
@@ -256,7 +256,7 @@ double rough_peak(const DeviceInfo& device) {
 void unused_device(const UsersCalls& run, Findings& findings) {
   constexpr double least_ratio = 3;
   const auto& [recording, analysis] = static_cast<const ProfiledRun&>(run);
-  if (recording.offered_devices.empty() || recording.devices.empty() || !have_kernels_the_time(analysis))
+  if (recording.offered_devices.empty() || recording.devices.empty() || !do_kernels_dominate(analysis))
     return;
   const std::vector<DeviceInfo>& offered = recording.offered_devices;
   const auto used = static_cast<DeviceIndex>(

@@ -155,7 +155,7 @@ std::optional<Finding> idle_within(const ProfiledRun& run, Interval place, Nanos
                                    double least_share) {
   const auto& [recording, analysis] = run;
   const Budget budget = budget_of(analysis.activities.together(), place);
-  const Nanos in_layer = budget.tracing() + time_in_short_work(recording);
+  const Nanos in_layer = budget.tracing() + unrecorded_tracing_time(recording);
   const Nanos idle = budget[host] - in_layer;
   const auto is_large = [&](Nanos time, double share) {
     return fraction(time, place.length() - in_layer) >= share;
@@ -258,7 +258,7 @@ void partial_timing(const Whole<UsersCalls>& run, Findings& findings) {
                                ? analysis.total.span
                                : hull(span_of_commands(analysis.timing, false), analysis.own_timing->span);
     const Budget rest = budget_of(analysis.activities.together(), place).without_tracing().without(covered);
-    const Nanos uncovered = rest.wall() - time_in_short_work(run.recording);
+    const Nanos uncovered = rest.wall() - unrecorded_tracing_time(run.recording);
     if (uncovered < (is_whole_run ? least_time_outside_work : least_uncovered_time) ||
         fraction(covered.wall(), covered.wall() + uncovered) > most_covered_share)
       continue;

@@ -9,7 +9,7 @@ const Pauses* Profile::pace() const {
   return found != pauses.end() ? &*found : nullptr;
 }
 
-std::launch policy_for(const Recording& recording) {
+std::launch launch_policy(const Recording& recording) {
   constexpr std::size_t events_worth_a_thread = 100'000;
   // While a program runs, the cores are its own.
   return recording.outcome && recording.events() > events_worth_a_thread ? std::launch::async

@@ -62,7 +62,7 @@ struct ProfiledRun {
 };
 
 /// Whether parts of the work on `recording` are worth a thread of their own.
-std::launch policy_for(const Recording& recording);
+std::launch launch_policy(const Recording& recording);
 
 /// Whether a traced program was recorded from its start to its end, with no gaps.
 bool is_fully_recorded(const Recording& program);

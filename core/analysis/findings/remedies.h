@@ -50,7 +50,7 @@ void add_costliest_lines(std::vector<Finding> lines, std::vector<Finding>& findi
 }
 
 /// A list with that site, unless there is none.
-inline std::vector<SiteId> listed(SiteId site) {
+inline std::vector<SiteId> site_list(SiteId site) {
   return site != SiteId{} ? std::vector{site} : std::vector<SiteId>{};
 }
 

@@ -166,7 +166,7 @@ Finding finding_for(const ProfiledRun& run, const StreamKey& key, const Stream& 
     seen.compared += upload.payload.content != 0 ? 1 : 0;
   }
   seen.places = std::ssize(places);
-  Finding finding{.evidence = seen, .sites = listed(std::get<SiteId>(key))};
+  Finding finding{.evidence = seen, .sites = site_list(std::get<SiteId>(key))};
   for (const Upload* upload : stream.needless) {
     finding.cost = bounded_sum(finding.cost, time_of_transfer(run, *upload->call));
     finding.place = hull(finding.place, upload->call->span());

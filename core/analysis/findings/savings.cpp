@@ -148,7 +148,7 @@ Findings apply_all_rules(const ProfiledRun& run) {
       for (Finding& finding : found.at(file)) choose_remedy(run, finding);
     }
   };
-  auto helper = std::async(policy_for(run.recording), work);
+  auto helper = std::async(launch_policy(run.recording), work);
   work();
   helper.get();
   Findings all;
@@ -160,7 +160,7 @@ void add_savings(const ProfiledRun& run, const Replayer& replayer, Findings& fin
   std::vector<std::future<void>> replays;
   for (Finding& finding : findings) {
     if (finding.proposals.empty() || !finding.proposals[0].change.timing) continue;
-    replays.push_back(std::async(policy_for(run.recording), [&] {
+    replays.push_back(std::async(launch_policy(run.recording), [&] {
       finding.saving = replayer.saving_of(finding.proposals[0].change.timing, finding.kind);
     }));
   }
@@ -232,7 +232,7 @@ Nanos untraced_time(const ProfiledRun& run, std::vector<Edit> edits) {
                 std::move(edits));
 }
 
-std::pair<Findings, Prediction> find_and_price(const ProfiledRun& run, Nanos untraced) {
+std::pair<Findings, Prediction> findings_with_savings(const ProfiledRun& run, Nanos untraced) {
   const Replayer replayer(run, untraced);
   Findings findings = apply_all_rules(run);
   join_lines(run, findings);

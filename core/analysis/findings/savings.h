@@ -13,7 +13,7 @@ bool matters(const ProfiledRun& run, const Finding& finding);
 Nanos untraced_time(const ProfiledRun& run, std::vector<Edit> edits);
 
 /// Applies all rules. The findings are those that matter, in the order of the JSON report.
-std::pair<Findings, Prediction> find_and_price(const ProfiledRun& run, Nanos untraced);
+std::pair<Findings, Prediction> findings_with_savings(const ProfiledRun& run, Nanos untraced);
 
 /// The positions of those that are within no other, in the order in which to show them.
 std::vector<std::size_t> by_saving(const Findings& findings);

@@ -173,7 +173,7 @@ void small_transfers(const Whole<UsersCalls>& run, Findings& findings) {
          cost,
          series.span(),
          {},
-         listed(site)});
+         site_list(site)});
     guilty.push_back(&series);
   }
   add_costliest_lines(lines, findings,

@@ -133,7 +133,7 @@ void sync_every_launch(const Whole<UsersCalls>& run, Findings& findings) {
         fraction(waits_by_device[key.second], line.seen.launches) < least_share_of_launches ||
         static_cast<double>(line.cost) < least_share_of_kernel_time * static_cast<double>(line.kernel_time))
       continue;
-    lines.push_back({line.seen, line.cost, line.place, {}, listed(key.first)});
+    lines.push_back({line.seen, line.cost, line.place, {}, site_list(key.first)});
     Calls& dropped = waits.emplace_back(std::move(line.waits));
     // The user takes out a line, and so all of its waits. One after the loop takes the last one's place.
     if (const Calls& all = all_waits[key.first]; key.first != SiteId{})

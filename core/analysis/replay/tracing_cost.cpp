@@ -89,7 +89,7 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
   return TracingRemover(recording, timing, prices);
 }
 
-Nanos time_in_short_work(const Recording& recording) {
+Nanos unrecorded_tracing_time(const Recording& recording) {
   return bounded_sum(bounded_product(recording.program()->cost_per_call, std::ssize(recording.calls) + 1),
                      recording.heartbeat ? recording.heartbeat->own_time : 0);
 }

@@ -13,6 +13,6 @@ Edit without_tracing(const Recording& recording, const Timing& timing, const Pri
 Interval without_last_detours(const Recording& recording, Interval life);
 
 /// The layer's time that has no records, and so lies in budgets as the program's own.
-Nanos time_in_short_work(const Recording& recording);
+Nanos unrecorded_tracing_time(const Recording& recording);
 
 }  // namespace cltare

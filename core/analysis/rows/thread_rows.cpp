@@ -14,7 +14,7 @@ ThreadRows::ThreadRows(const Recording& recording, std::span<const Call> calls) 
   constexpr std::size_t most_apart = 6;
   std::set<std::uint32_t> processes;
   for (const Thread& thread : recording.threads) processes.insert(thread.process);
-  parts_processes_ = processes.size() <= most_apart;
+  separates_processes_ = processes.size() <= most_apart;
   auto last = last_ends_.end();
   for (const Call& call : calls) {
     if (last == last_ends_.end() || last->first != call.thread)
@@ -26,7 +26,7 @@ ThreadRows::ThreadRows(const Recording& recording, std::span<const Call> calls) 
 void ThreadRows::turn_to(const Call& call) {
   const auto [entry, is_new] = rows_by_thread_.try_emplace(call.thread);
   if (is_new) {
-    auto& [chooser, rows] = choosers_[parts_processes_ ? recording_.process_of(call) : 0];
+    auto& [chooser, rows] = choosers_[separates_processes_ ? recording_.process_of(call) : 0];
     const std::size_t row = chooser.row_for({call.begin, last_ends_[call.thread]});
     if (row == rows.size()) {
       rows.push_back(rows_.size());

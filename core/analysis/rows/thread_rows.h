@@ -42,7 +42,7 @@ class ThreadRows {
   std::map<ThreadId, Nanos> last_ends_;
   std::map<ThreadId, std::size_t> rows_by_thread_;
   std::vector<GrowingRow> rows_;  ///< The devices' own come first.
-  bool parts_processes_ = false;
+  bool separates_processes_ = false;
   std::map<std::uint32_t, std::pair<RowChooser, std::vector<std::size_t>>>
       choosers_;       ///< By process, with their rows.
   ThreadId thread_{};  ///< Of the last call, with its row.

@@ -18,7 +18,7 @@ struct PauseSamples {
   bool polls = false;
 };
 
-Nanos range_of(const Spread& spread) {
+Nanos interquartile_range(const Spread& spread) {
   return spread.upper_quartile - spread.lower_quartile;
 }
 
@@ -32,11 +32,11 @@ bool is_frame_time(Nanos time) {
 /// than the nap, and seldom a round number.
 bool keeps_a_period(const Spread& length, const Spread& period) {
   constexpr Nanos error_of_timer = 15 * microsecond;
-  if (period.count < least_beats || 20 * range_of(period) > period.median) return false;
-  const bool makes_up_for_work =
-      range_of(length) > oversleep / 4 && 3 * range_of(period) < 2 * range_of(length);
+  if (period.count < least_beats || 20 * interquartile_range(period) > period.median) return false;
+  const bool makes_up_for_work = interquartile_range(length) > oversleep / 4 &&
+                                 3 * interquartile_range(period) < 2 * interquartile_range(length);
   const bool is_round = (period.median + error_of_timer) % millisecond <= 2 * error_of_timer &&
-                        range_of(period) < 2 * range_of(length);
+                        interquartile_range(period) < 2 * interquartile_range(length);
   return makes_up_for_work || is_round || is_frame_time(period.median) || is_frame_time(length.median);
 }
 
@@ -53,7 +53,7 @@ Pauses classified(SiteId from, PauseSamples samples) {
                 period.count >= least_beats ? period.median : 0,
                 std::move(samples.wakes)};
   const bool is_sleep =
-      pauses.seen ? pauses.seen == Sample::State::sleep : 10 * range_of(length) <= length.median;
+      pauses.seen ? pauses.seen == Sample::State::sleep : 10 * interquartile_range(length) <= length.median;
   if (pauses.polls) return pauses;
   if (keeps_a_period(length, period) && (is_sleep || !pauses.seen)) {
     pauses.kind = paced;

@@ -56,17 +56,17 @@ void SampleCounter::add(const SampleTotal& more) {
   SampleTotal& total = entry->second;
   total.count = bounded_sum(total.count, more.count);
   total.time = bounded_sum(total.time, more.time);
-  total.glimpses += more.glimpses;
+  total.short_waits += more.short_waits;
 }
 
 void SampleCounter::add(const SiteTable& sites, const Sample& sample, Interval span, bool is_helpers) {
-  constexpr Nanos between_glimpses = 60 * millisecond;
+  constexpr Nanos longest_short_wait = 60 * millisecond;
   if (span.empty()) return;
-  const bool is_glimpse =
-      sample.state >= Sample::State::blocked && sample.stack != StackId{} && sample.length < between_glimpses;
+  const bool is_short_wait = sample.state >= Sample::State::blocked && sample.stack != StackId{} &&
+                             sample.length < longest_short_wait;
   const std::int64_t count =
       sample.is_on_core() ? 1 : std::min<Nanos>(span.length() / sampling_period, INT32_MAX);
-  add({sites.innermost(sample), sample.state, is_helpers, count, span.length(), is_glimpse ? 1 : 0});
+  add({sites.innermost(sample), sample.state, is_helpers, count, span.length(), is_short_wait ? 1 : 0});
 }
 
 std::vector<SampleTotal> SampleCounter::totals() const {
@@ -97,18 +97,18 @@ Nanos unplaced_system_time(std::span<const SampleTotal> samples) {
 }
 
 void place_short_waits(std::vector<SampleTotal>& samples) {
-  constexpr std::int64_t least_glimpses = 3;
+  constexpr std::int64_t least_short_waits = 3;
   const auto missed = std::ranges::find_if(samples, [](const SampleTotal& one) {
     return one.site == SiteId{} && one.state == Sample::State::blocked;
   });
-  std::int64_t glimpses = 0;
-  for (const SampleTotal& one : samples) glimpses += one.glimpses;
-  if (missed == samples.end() || glimpses < least_glimpses) return;
-  const Nanos each = missed->time / glimpses;
+  std::int64_t short_waits = 0;
+  for (const SampleTotal& one : samples) short_waits += one.short_waits;
+  if (missed == samples.end() || short_waits < least_short_waits) return;
+  const Nanos each = missed->time / short_waits;
   samples.erase(missed);
   for (SampleTotal& one : samples) {
-    one.time = bounded_sum(one.time, each * one.glimpses);
-    one.count = bounded_sum(one.count, each * one.glimpses / sampling_period);
+    one.time = bounded_sum(one.time, each * one.short_waits);
+    one.count = bounded_sum(one.count, each * one.short_waits / sampling_period);
   }
 }
 

@@ -16,7 +16,7 @@ struct SampleTotal {
   bool is_helpers = false;
   std::int64_t count = 0;  ///< A wait is timed exactly, so it counts as one for each period.
   Nanos time = 0;
-  std::int64_t glimpses = 0;  ///< The waits among them that were short enough to be missed.
+  std::int64_t short_waits = 0;  ///< The waits among them that were short enough to be missed.
 };
 
 class SampleCounter {

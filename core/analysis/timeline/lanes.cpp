@@ -137,7 +137,7 @@ void add_queue_lanes(std::vector<Lane>& lanes, DeviceIndex device, const PlacedC
 
 std::vector<Lane> make_lanes(const Recording& recording, const Analysis& analysis) {
   std::vector<Lane> lanes{regions_lane(analysis.outline)};
-  auto own_code = std::async(policy_for(recording), [&] {
+  auto own_code = std::async(launch_policy(recording), [&] {
     return analysis.own_code.empty() ? Lane{} : own_code_lane(recording, analysis);
   });
   const auto add_threads_of = [&](DeviceIndex device) {
