@@ -5,7 +5,7 @@
 namespace cltare {
 namespace {
 
-/// Those that need only the graph. With no `counts`, all calls count.
+/// The totals that need only the graph. With no `counts`, all calls count.
 Totals totals_of_graph(const Recording& recording, const Graph& graph, const CallFilter& counts) {
   return {total_calls(recording, graph.timing, counts), total_kernels(recording, graph.timing, counts)};
 }

@@ -81,7 +81,7 @@ class WastePrices {
   /// Most CPUs and some GPUs do doubles at half the speed of floats, which is seldom worth the digits.
   [[nodiscard]] double of_doubles(const CountedLine& line) const {
     const bool are_slow = limits_.double_gflops > 0 && limits_.double_gflops < limits_.gflops / 4;
-    // The least price still lets an experiment's gain find its line.
+    // Fast doubles get a token price, so that a gain which an experiment measures still has a line.
     return line.double_flops / (are_slow ? limits_.double_gflops : 100 * limits_.gflops);
   }
 

@@ -41,7 +41,7 @@ double first_share(const Plan& plan) {
 
 bool is_clearly_faster(const SplitPoint& a, const SplitPoint& b) {
   const double margin = std::max(a.margin, b.margin);
-  // On a noisy machine the ranges always meet, and the slowest split could otherwise keep the ring.
+  // On a noisy machine the ranges always meet, and the slowest split could otherwise stay the best.
   const bool is_far_faster = 1.5 * static_cast<double>(a.time) * margin < static_cast<double>(b.time);
   return is_far_faster || (a.time < b.time && static_cast<double>(a.spread.upper_quartile) * margin <
                                                   static_cast<double>(b.spread.lower_quartile));

@@ -53,7 +53,7 @@ FindingWords words_for(const AnalysedRun& run, const Finding& finding) {
   FindingWords words = std::visit(Wording(run, finding), finding.evidence);
   RemedyWords& remedy = words.remedy;
   if (finding.basis != Basis::assumed) remedy.condition.clear();
-  // A remedy's own condition says these two better.
+  // A remedy's own condition says `unknown_parts` and `host_looks` better.
   const bool is_said = finding.doubt >= Hazard::unknown_parts && !remedy.condition.empty();
   if (finding.doubt && !is_said)
     remedy.condition += (remedy.condition.empty() ? "" : " ") + std::string(describe_hazard(*finding.doubt));

@@ -8,7 +8,7 @@ namespace cltare {
 
 Json site_json(const SiteTable& sites, SiteId site);
 Json variants_json(const Recording& recording, const Total& kernel);
-/// `sites`, `own_code`, `loops`, `transfers`, `builds`, `repeats` and `notes`.
+/// The fields that only a traced program has, from `sites` to `notes`.
 Json program_json(const AnalysedRun& run);
 
 }  // namespace cltare

@@ -161,7 +161,7 @@ std::vector<std::string> program_notes(const AnalysedRun& run, Notes wanted) {
   } else {
     add_notes_on_timing(run, wanted, notes);
   }
-  // Those files take only a part of that time.
+  // Loading the drivers takes only a part of the time before the first call.
   if (const Nanos before = Interval{analysis.total.span.begin, calls.front().begin}.length();
       program.stood_in_for.empty() && program.records_after == 0 && !recording.is_sampled() &&
       is_worth_a_note(analysis, before / 4, wanted)) {

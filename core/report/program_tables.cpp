@@ -111,7 +111,7 @@ SiteRows build_rows(const AnalysedRun& run, const Totals& totals) {
          one.site,
          printable_lines(trimmed(run.recording.name(one.log)))});
   }
-  // A failure matters more than any time.
+  // A build with a log comes first, since a failure matters more than any time.
   std::ranges::stable_partition(table.rows, [](const SiteRows::Row& row) { return !row.more.empty(); });
   return table;
 }

@@ -7,7 +7,7 @@
 namespace cltare {
 namespace {
 
-// JSON and the window have all, and whole.
+// JSON and the window have all rows, with nothing cut short.
 constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_parts = 4;
 constexpr std::size_t widest_cell = 48;

@@ -40,7 +40,7 @@ Change change_between(Change::Kind kind, const std::string& name, const Measure&
   return change;
 }
 
-/// Samples are taken more thinly in some runs.
+/// The time that one sample stands for, which is longer in runs that were sampled more thinly.
 double mean_period(const std::vector<SampleTotal>& samples) {
   Nanos time = 0;
   std::int64_t count = 0;

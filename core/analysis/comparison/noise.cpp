@@ -17,7 +17,7 @@ constexpr double least_share_in_parts = 1.0 / 3;
 constexpr double least_noise = 0.02;
 constexpr double largest_factor_of_noise = 1.5;
 
-/// Gives how many it has changed.
+/// Counts the slowest of four or more as the next slowest, and gives how many it has changed.
 std::size_t winsorise_slowest(std::vector<Nanos>& runs) {
   if (runs.size() < 4) return 0;
   std::ranges::sort(runs);

@@ -2,7 +2,7 @@
 //
 // - A program that was traced several times shows it directly, and gets Student's interval.
 // - A job's iterations are all alike. A whole run can be as lucky as its middle half, so that gives the
-// interval.
+//   interval.
 // - A single trace has neither, since its iterations can differ by design. So both traces are cut at the same
 //   places of their work, and each part is divided by its twin. What the design or a regression does to that
 //   ratio changes seldom or slowly, while noise changes it from one part to the next. A whole run is taken to

@@ -117,9 +117,9 @@ void launch_time_compile(const Whole<ProfiledRun>& run, Findings& findings) {
     for (const auto& [name, time] : by_kernel) seen.others.emplace_back(run.recording.name(name), time);
     std::ranges::stable_sort(seen.others, std::greater{}, [](const auto& other) { return other.second; });
     seen.others.resize(std::min(seen.others.size(), most_others));
-    // Launches in several queues can stall at once.
     // A job's sizes are cltare's own choice.
     const bool changes_size = seen.recompiles > 0 && run.recording.program() != nullptr;
+    // Launches in several queues can stall at once, so their sum may exceed the device's time.
     findings.push_back({seen,
                         std::min(cost, all_hidden),
                         enqueue_to_result(longest),

@@ -104,7 +104,7 @@ Spinning spinning_in_waits(const ProfiledRun& run) {
 }
 
 void slow_baseline(const JobIterations& run, Findings& findings) {
-  if (facts_of(run.plan).is_vector) return;  // Those are plain loops.
+  if (facts_of(run.plan).is_vector) return;  // Those don't use OpenBLAS.
   for (DeviceIndex device = 0; device < run.recording.devices.size(); ++device) {
     const DeviceInfo& info = run.recording.devices[device];
     const Nanos cost = run.over_all_iterations(run.steady.budgets.devices[device][Category::compute]);

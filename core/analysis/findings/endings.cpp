@@ -24,7 +24,7 @@ bool is_unfinished(const ProfiledRun& run, const Call& call) {
   return command != nullptr && command->ended_by == 0;
 }
 
-/// The names of those that a processor may have been running, oldest first. With 0, of any process.
+/// The kernels that a CPU device may have been running, oldest first. A `process` of 0 stands for any.
 std::vector<std::string> unfinished_cpu_kernels(const ProfiledRun& run, std::uint32_t process) {
   const Recording& recording = run.recording;
   std::vector<std::string> names;

@@ -88,7 +88,7 @@ std::uint64_t largest_dividing_group(std::vector<std::uint64_t> sides, std::uint
   return sizes.back();
 }
 
-/// From OpenCL C 2.0 on, a driver may end a grid with a smaller group. These two never do.
+/// From OpenCL C 2.0 on, a driver may end a grid with a smaller group. NVIDIA's and PoCL never do.
 bool may_have_uneven_groups(std::string_view options, const DeviceInfo& device) {
   const bool is_recent = options.find("-cl-std=CL2") != std::string_view::npos ||
                          options.find("-cl-std=CL3") != std::string_view::npos;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t least_needless = 4;
 
-/// Or a buffer that is made with a copy.
+/// A write, or the making of a buffer with a copy.
 struct Upload {
   const Call* call = nullptr;
   Payload payload;

@@ -167,7 +167,7 @@ void add_savings(const ProfiledRun& run, const Replayer& replayer, Findings& fin
   for (std::future<void>& one : replays) one.get();
 }
 
-/// Without those that are too small to matter or have no safe remedy, by cost, and with `within` set.
+/// Drops those that are too small to matter or have no safe remedy, sorts the rest, and sets `within`.
 void arrange(const ProfiledRun& run, Findings& findings) {
   for (const Finding& withheld : findings) {
     for (Finding& symptom : findings) {

@@ -11,7 +11,7 @@ using event_prices::Way;
 
 std::vector<Nanos> samples_of(const Recording& recording, DeviceIndex device, const std::string& operation,
                               std::vector<Nanos> Timings::* clock = &Timings::by_clock) {
-  // Only a damaged file has more, and sums of prices must not overflow.
+  // Only a damaged file has a sample of a second, and sums of prices must not overflow.
   const auto is_it = [&](const Timings& one) {
     return one.device == device && one.operation == operation &&
            std::ranges::all_of(one.*clock, [](Nanos time) { return time < second; });

@@ -11,7 +11,7 @@ struct Pauses {
   enum class Kind : std::uint8_t {
     nap,
     paced,  ///< It sleeps until the next beat of a steady period.
-    input,  ///< Or another thread, or a free core.
+    input,  ///< It waits for input, another thread or a free core.
   };
 
   SiteId from{};

@@ -34,7 +34,7 @@ class SampleCounter {
 /// calls, and only as far as no helper ran meanwhile.
 std::vector<SampleTotal> total_samples(const HostThreads& threads, const SiteTable& sites, Interval range);
 
-/// An ordinary user's samples can't always say which line that is for.
+/// The time in the system whose line is not known, since an ordinary user's samples can't always tell it.
 Nanos unplaced_system_time(std::span<const SampleTotal> samples);
 
 /// Lets the short waits that were seen stand for those that were missed.
