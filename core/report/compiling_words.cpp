@@ -26,8 +26,7 @@ FindingWords Wording::operator()(const evidence::LaunchTimeCompile& seen) const 
       advises(Remedy::one_group_size)
           ? RemedyWords{"Keep one work-group size",
                         "Fix the local size and pad the grid to it, so that a new size compiles nothing. "
-                        "Guard the "
-                        "kernel's loads and stores past the true size.",
+                        "Guard the kernel's loads and stores past the true size.",
                         "larger_groups", "That is safe only if the kernel doesn't count on its group's size."}
           : RemedyWords{
                 is_job_ ? "Launch once before timing" : "Keep the compiled kernels",
@@ -48,8 +47,7 @@ FindingWords Wording::operator()(const evidence::RepeatedBuild& seen) const {
 FindingWords Wording::operator()(const evidence::ChangingSource& seen) const {
   return {"A changing number is built into the source",
           fmt::format("{} builds differ only in their numbers, so no cache can spare them. One has “{}”, and "
-                      "the next “{}”. "
-                      "Compiling again took {}.",
+                      "the next “{}”. Compiling again took {}.",
                       seen.builds, printable(seen.before), printable(seen.after), cost()),
           facts("builds", seen.builds, "before", seen.before, "after", seen.after),
           {"Pass the value as an argument",
@@ -96,8 +94,7 @@ FindingWords Wording::operator()(const evidence::RepeatedKernel& seen) const {
       facts("kernel", seen.kernel, "repeats", seen.repeats),
       {"Make each kernel once",
        std::string("Make each kernel once, before the loop, and only set its arguments inside. In PyOpenCL, "
-                   "each use of "
-                   "program.name makes a new one.") +
+                   "each use of program.name makes a new one.") +
            (recording_.threads.size() > 1
                 ? " Keep one for each thread, since threads can't share a kernel's arguments."
                 : ""),

@@ -166,8 +166,7 @@ FindingWords Wording::operator()(const evidence::SmallTransfers& seen) const {
         "Read it only now and then, or keep each iteration's value in a buffer and read them together.",
         "read_seldom",
         "That is safe only if the next iteration doesn't need the value, and if a few more iterations after "
-        "the "
-        "last do no harm. If it does need it, let the next kernel take it from the buffer."};
+        "the last do no harm. If it does need it, let the next kernel take it from the buffer."};
   } else if (advises(Remedy::merge_transfers)) {
     words.remedy = seen.is_upload
                        ? RemedyWords{"Write it all at once",

@@ -11,20 +11,17 @@ const char* describe_hazard(Hazard hazard) {
   switch (hazard) {
     case unrecorded:
       return "Check that the result stays the same, since the older cltare that made this recording didn't "
-             "note "
-             "which memory each command uses.";
+             "note which memory each command uses.";
     case lost_wait:
       return "If your code or another queue then uses the memory of earlier commands, wait for those first, "
-             "since "
-             "this change takes out a wait for them.";
+             "since this change takes out a wait for them.";
     case still_in_use:
       return "If another queue may still be using a buffer, wait for that work before you reuse it.";
     case unknown_parts: return "That is safe only if no launch reads what an earlier one wrote.";
     case host_looks: return "That is safe only if your code doesn't look at the data in between.";
     case overwritten:
       return "The buffer may change in between, as far as cltare can tell, so its data has to be put back "
-             "each time. "
-             "If no kernel writes it, make it CL_MEM_READ_ONLY and trace again.";
+             "each time. If no kernel writes it, make it CL_MEM_READ_ONLY and trace again.";
     case other_place: return "The data goes to different places, and each of those needs it.";
     case lost_data: return "Each new buffer brings data, which a buffer that is only kept would lack.";
     case scattered:

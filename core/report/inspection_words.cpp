@@ -178,9 +178,8 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
     return std::string(verdict.edited != nullptr            ? "Your edit was measured"
                        : inspection.experiments.size() == 1 ? "No change was tried"
                                                             : "No change is clearly faster") +
-           ", and the counts show no single cause. Its time may go to integer "
-           "work, to "
-           "branches and barriers, or to steps that each wait for the one before.";
+           ", and the counts show no single cause. Its time may go to integer work, to branches and "
+           "barriers, or to steps that each wait for the one before.";
   }
   if (inspection.experiments.size() == 1) return "No change was tried.";
   return "None of these changes is clearly faster. That doesn't say that the kernel's own code couldn't be.";

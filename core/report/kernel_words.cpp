@@ -30,9 +30,8 @@ FindingWords Wording::operator()(const evidence::KernelBound& seen) const {
                      facts("share", share, "launch", seen.launch, "launch_ns", seen.launch_time),
                      {"Look into the kernel " + shortened(kernel, 32),
                       "A trace can't see inside a kernel, so this doesn't say that it could be faster. The "
-                      "usual causes are neighbouring "
-                      "work-items that use distant addresses, costly functions such as pow, double "
-                      "precision, and atomics on one address."}});
+                      "usual causes are neighbouring work-items that use distant addresses, costly functions "
+                      "such as pow, double precision, and atomics on one address."}});
   if (seen.launch) {
     std::vector<std::string> command{
         "cltare", "capture", "--kernel", seen.longest.kernel, "--launch", std::to_string(*seen.launch), "--"};
@@ -53,8 +52,7 @@ FindingWords Wording::operator()(const evidence::UnusedDevice& seen) const {
   const std::string other = short_name(stronger, recording_.offered_devices);
   return {other + " stands idle",
           fmt::format("Kernels computed for {} of the run's {} on {}, while {} had no work. Going by its "
-                      "compute units and its "
-                      "clock, its peak is roughly {:.0f} times as high.",
+                      "compute units and its clock, its peak is roughly {:.0f} times as high.",
                       cost(), format_duration(seen.wall), name(seen.used), other, std::min(seen.ratio, 1e6)),
           facts("device", id(seen.used), "unused_device", stronger.id, "compute_ns", finding_.cost,
                 "peak_ratio", seen.ratio),
@@ -141,8 +139,7 @@ FindingWords Wording::operator()(const evidence::SlowingDown& seen) const {
   if (advises(Remedy::flush_denormals)) {
     remedy = {"Check for denormal numbers",
               "Look at the data: values that shrink to denormal numbers slow a CPU down, which "
-              "-cl-denorms-are-zero prevents. A "
-              "device that gets hot slows down too.",
+              "-cl-denorms-are-zero prevents. A device that gets hot slows down too.",
               "no_denormals",
               "That holds only if the data doesn't give later launches more to do, and it turns the tiniest "
               "results into zero."};

@@ -215,8 +215,8 @@ class Writer {
   EventLabels labels_;
   Nanos origin_;
   std::map<std::pair<std::uint32_t, std::string>, std::multimap<Nanos, Track>> tracks_;
-  std::uint32_t last_track_ =
-      1000;  ///< Past every group, since a track with its group's id is drawn as the main one.
+  /// Past every group, since a track with its group's id is drawn as the main one.
+  std::uint32_t last_track_ = 1000;
   std::map<std::uint32_t, std::uint32_t> groups_;  ///< By process.
   std::unordered_map<CommandId, Track> enqueued_on_;
 };

@@ -98,8 +98,7 @@ void add_notes_on_timing(const AnalysedRun& run, Notes wanted, std::vector<std::
   if (wanted == Notes::all && recording.run->start != Start::cold && total.inferred(Category::compile) == 0) {
     notes.emplace_back(
         "The driver's caches were left as they were, so compiling that an earlier run has done would not "
-        "show. "
-        "Trace with empty driver caches (--cold) to see it.");
+        "show. Trace with empty driver caches (--cold) to see it.");
   }
   for (DeviceIndex device = 0; device < recording.devices.size(); ++device) {
     if (recording.devices[device].platform == rusticl_platform &&

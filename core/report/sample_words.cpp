@@ -28,14 +28,13 @@ void add_note_on_turns(const AnalysedRun& run, std::vector<std::string>& notes) 
   const auto worst = std::ranges::max_element(all, {}, share_of);
   if (worst == all.end() || share_of(*worst) < least_share) return;
   const bool waits = worst->waited >= worst->shared;
-  notes.push_back(
-      fmt::format(waits ? fmt::runtime("The processes take turns on a device: for {1} ({2} of its time), {0} "
-                                       "had work ready while only another's ran.")
-                        : fmt::runtime("The processes compete for a device: for {1} ({2} of its time), {0} "
-                                       "had work under way beside another's. Its "
-                                       "commands' times include the waits for its turn."),
-                  process_name(run, worst->id), format_duration(std::max(worst->waited, worst->shared)),
-                  format_percent(fraction(std::max(worst->waited, worst->shared), worst->budget.wall()))));
+  notes.push_back(fmt::format(
+      waits ? fmt::runtime("The processes take turns on a device: for {1} ({2} of its time), {0} "
+                           "had work ready while only another's ran.")
+            : fmt::runtime("The processes compete for a device: for {1} ({2} of its time), {0} had work "
+                           "under way beside another's. Its commands' times include the waits for its turn."),
+      process_name(run, worst->id), format_duration(std::max(worst->waited, worst->shared)),
+      format_percent(fraction(std::max(worst->waited, worst->shared), worst->budget.wall()))));
 }
 
 }  // namespace
@@ -88,8 +87,7 @@ std::vector<std::string> notes_on_samples(const AnalysedRun& run) {
   if (sampling == Program::Sampling::refused && does_own_code_matter(analysis)) {
     notes.emplace_back(
         "Your own code's functions can't be named, since perf events were refused, as they are in a "
-        "container "
-        "that was started without `--cap-add PERFMON`.");
+        "container that was started without `--cap-add PERFMON`.");
   }
   const auto lost = static_cast<std::int64_t>(
       std::min<std::uint64_t>(recording.heartbeat ? recording.heartbeat->lost_samples : 0, latest_time));

@@ -96,8 +96,7 @@ FindingWords Wording::operator()(const evidence::SlowBaseline& seen) const {
   const std::string& kernels = recording_.devices[seen.device].driver_version;
   return {"OpenBLAS uses slow, generic kernels",
           fmt::format("OpenBLAS fell back to its generic {} kernels, which leave this processor's wider "
-                      "vectors unused, so the "
-                      "plain CPU's {} GFLOP/s is not a fair baseline.",
+                      "vectors unused, so the plain CPU's {} GFLOP/s is not a fair baseline.",
                       printable(kernels), format_number(seen.gflops)),
           facts("device", id(seen.device), "kernels", kernels, "gflops", seen.gflops),
           {"Update OpenBLAS",

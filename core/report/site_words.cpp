@@ -75,8 +75,7 @@ std::vector<std::string> notes_on_sites(const AnalysedRun& run) {
   if (recording.heartbeat && recording.heartbeat->dropped_stacks > 0) {
     notes.emplace_back(
         "The program has more different call stacks than cltare keeps, so calls from the later ones have no "
-        "line. "
-        "Record a part of the run, with `cltare trace --after --for`.");
+        "line. Record a part of the run, with `cltare trace --after --for`.");
   }
   // The sites come longest first, so these name the file that matters most. A short one, such as a library's
   // cleaning up at exit, is not worth a note.

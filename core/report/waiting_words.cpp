@@ -106,8 +106,7 @@ FindingWords Wording::operator()(const HostBound& seen) const {
   } else if (advises(Remedy::overlap)) {
     remedy = {"Keep the device busy",
               "Enqueue and flush the next step before you do this work, and wait afterwards, so that the two "
-              "overlap. Give "
-              "each step that is under way host memory of its own.",
+              "overlap. Give each step that is under way host memory of its own.",
               "overlap",
               finding_.doubt == Hazard::host_looks
                   ? "That is safe only if the next step doesn't need the result of this work."
@@ -159,8 +158,7 @@ FindingWords Wording::operator()(const evidence::SyncEveryLaunch& seen) const {
             seen.is_estimate),
       {"Wait once for many launches",
        "Enqueue the launches one after the other, and wait once, where you need the result or read a clock. "
-       "An "
-       "in-order queue keeps their order.",
+       "An in-order queue keeps their order.",
        "wait_once"}};
 }
 
@@ -223,23 +221,23 @@ FindingWords Wording::operator()(const evidence::BusyWait& seen) const {
 
 FindingWords Wording::operator()(const evidence::PartialTiming& seen) const {
   const Category largest = seen.rest.largest();
-  return {"Your events say " + format_duration(seen.covered) + " of " +
-              format_duration(seen.covered + seen.rest.wall()),
-          fmt::format(
-              "Your events say {}; the other {} is {}. That is {}. The program read the timestamps of {}.",
-              format_duration(seen.covered), format_duration(seen.rest.wall()), describe_parts(seen.rest),
-              seen.is_whole_run ? "over the whole run" : "from the first command to the last",
-              format_count(seen.commands, "command")),
-          facts("commands", seen.commands, "events_ns", seen.covered, "other_ns", seen.rest.wall(),
-                "other_compute_ns", seen.rest[Category::compute], "cause", word(largest), "whole_run",
-                seen.is_whole_run),
-          {"Time all of the work",
-           largest == Category::compute ? "An event times only its own command. Ask for one from each launch "
-                                          "and add them up, or put a clock around "
-                                          "the whole loop and its last wait."
-                                        : "An event leaves out all but its own command's run. Put a clock "
-                                          "around the whole loop and its last wait too.",
-           "clock"}};
+  return {
+      "Your events say " + format_duration(seen.covered) + " of " +
+          format_duration(seen.covered + seen.rest.wall()),
+      fmt::format(
+          "Your events say {}; the other {} is {}. That is {}. The program read the timestamps of {}.",
+          format_duration(seen.covered), format_duration(seen.rest.wall()), describe_parts(seen.rest),
+          seen.is_whole_run ? "over the whole run" : "from the first command to the last",
+          format_count(seen.commands, "command")),
+      facts("commands", seen.commands, "events_ns", seen.covered, "other_ns", seen.rest.wall(),
+            "other_compute_ns", seen.rest[Category::compute], "cause", word(largest), "whole_run",
+            seen.is_whole_run),
+      {"Time all of the work",
+       largest == Category::compute ? "An event times only its own command. Ask for one from each launch and "
+                                      "add them up, or put a clock around the whole loop and its last wait."
+                                    : "An event leaves out all but its own command's run. Put a clock "
+                                      "around the whole loop and its last wait too.",
+       "clock"}};
 }
 
 }  // namespace cltare

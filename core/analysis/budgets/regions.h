@@ -21,8 +21,8 @@ struct Region {
   std::uint32_t iteration = 0;           ///< Counts from 1, in the iteration phase.
   /// Whether it succeeded and all its records are in. That is certain only once the next region has begun.
   bool finished = false;
-  std::optional<std::uint32_t>
-      parent;                         ///< The innermost one that it lies in, by its position in the outline.
+  /// The innermost one that it lies in, by its position in the outline.
+  std::optional<std::uint32_t> parent;
   std::optional<std::uint32_t> loop;  ///< Its position among a program's loops.
 
   [[nodiscard]] bool is_finished(Phase kind) const { return phase == kind && finished; }

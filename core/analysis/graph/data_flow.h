@@ -16,8 +16,8 @@ struct Payload {
   std::uint32_t call = 0;
   std::uint32_t download = no_index;  ///< For an upload: the call that last filled its memory.
   std::uint64_t content = 0;          ///< Equal only for the same bytes. 0 if it is not known.
-  bool is_out_of_reach =
-      false;  ///< For an upload: since that download. For a download: until it was overwritten.
+  /// For an upload: since that download. For a download: until it was overwritten.
+  bool is_out_of_reach = false;
   bool changes_nothing = false;  ///< The buffer was read just before, and had those bytes.
 };
 

@@ -43,8 +43,8 @@ class ThreadRows {
   std::map<ThreadId, std::size_t> rows_by_thread_;
   std::vector<GrowingRow> rows_;  ///< The devices' own come first.
   bool separates_processes_ = false;
-  std::map<std::uint32_t, std::pair<RowChooser, std::vector<std::size_t>>>
-      choosers_;       ///< By process, with their rows.
+  /// By process, with their rows.
+  std::map<std::uint32_t, std::pair<RowChooser, std::vector<std::size_t>>> choosers_;
   ThreadId thread_{};  ///< Of the last call, with its row.
   std::optional<std::size_t> row_;
 };

@@ -46,8 +46,8 @@ constexpr bool is_sure(Hazard hazard) {
 
 struct Rewrite {
   Edit timing;  ///< Null if its effect can't be known.
-  std::vector<Fate>
-      fates;  ///< For each call. Empty if it leaves all commands, waits and buffers as they are.
+  /// For each call. Empty if it leaves all commands, waits and buffers as they are.
+  std::vector<Fate> fates;
 
   [[nodiscard]] Fate fate_of(std::size_t call) const { return fates.empty() ? Fate::kept : fates[call]; }
 

@@ -16,8 +16,8 @@ struct Pauses {
 
   SiteId from{};
   Kind kind = Kind::nap;
-  std::optional<Sample::State>
-      seen;            ///< What the system told that it waited for. Otherwise only their lengths tell.
+  /// What the system told that it waited for. Otherwise only their lengths tell.
+  std::optional<Sample::State> seen;
   bool polls = false;  ///< Some lie between two questions about an event, so the device is what it waits for.
   // Medians.
   Nanos length = 0;

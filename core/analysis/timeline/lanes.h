@@ -16,10 +16,10 @@ struct Lane {
 
   Kind kind = Kind::regions;
   DeviceIndex device = no_device;
-  std::vector<SharedRow>
-      rows;  ///< As many as there are threads or commands at the same time, and at least one.
-  std::vector<std::optional<std::uint32_t>>
-      processes;       ///< For threads' rows: the one that each is of, if one is.
+  /// As many as there are threads or commands at the same time, and at least one.
+  std::vector<SharedRow> rows;
+  /// For threads' rows: the one that each is of, if one is.
+  std::vector<std::optional<std::uint32_t>> processes;
   StretchNames names;  ///< Of own code.
 
   /// Its items only name stretches of the run, and have no category.

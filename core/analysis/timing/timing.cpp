@@ -12,8 +12,8 @@ namespace {
 /// The commands whose timestamps continue one anchor.
 struct Fitting {
   ClockFit fit;
-  std::vector<std::uint32_t>
-      commands;  ///< Their indexes. They get their times once the fit can take no more.
+  /// Their indexes. They get their times once the fit can take no more.
+  std::vector<std::uint32_t> commands;
 };
 
 /// The commands that are checked against each other.
@@ -178,8 +178,8 @@ class Placer {
   std::vector<TimerTally> tallies_;          ///< One for each device.
   std::vector<const Command*> latest_work_;  ///< Each queue's latest believed kernel or transfer.
   std::vector<const Command*> refuted_;
-  Nanos contended_from_ =
-      INT64_MAX;  ///< When two threads were first in calls at once, with an NVIDIA device.
+  /// When two threads were first in calls at once, with an NVIDIA device.
+  Nanos contended_from_ = INT64_MAX;
   std::map<std::uint32_t, DeviceClock> clocks_;
 };
 
