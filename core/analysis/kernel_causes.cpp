@@ -3,6 +3,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/analysis/budgets/totals.h"
+
 namespace cltare {
 namespace {
 

@@ -50,8 +50,6 @@ struct KernelCause {
   [[nodiscard]] bool is_strided() const { return kind <= Kind::gather; }
 };
 
-/// Slow paths of functions such as sin take some tens of bytes of private memory without harm.
-constexpr std::uint64_t least_spilled_bytes = 128;
 /// A GPU's launch can hardly be shorter, whatever it does.
 constexpr Nanos launch_time_floor = 8 * microsecond;
 

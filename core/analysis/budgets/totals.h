@@ -16,6 +16,9 @@ struct Durations {
   Nanos tail = 0;  ///< The 99th percentile.
 };
 
+/// Slow paths of functions such as sin take some tens of bytes of private memory without harm.
+constexpr std::uint64_t least_spilled_bytes = 128;
+
 /// A kernel's launches with one build and one work size. It borrows those, and each is null if it is not
 /// known.
 struct Variant {

@@ -6,7 +6,6 @@
 #include "core/analysis/findings/remedies.h"
 #include "core/analysis/findings/rules.h"
 #include "core/analysis/findings/savings.h"
-#include "core/analysis/kernel_causes.h"
 #include "core/model/text.h"
 
 namespace cltare::rules {
