@@ -48,11 +48,6 @@ void BarsView::resizeEvent(QResizeEvent* event) {
   rebuild();  // The room for names and the number of ticks depend on the size.
 }
 
-void BarsView::changeEvent(QEvent* event) {
-  ChartView::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange) rebuild();
-}
-
 /// As a share of a bar's row.
 double BarsView::bar_thickness() const {
   const double line = fontMetrics().height();

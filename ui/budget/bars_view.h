@@ -20,12 +20,11 @@ class BarsView : public ChartView {
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
-  void changeEvent(QEvent* event) override;
   void drawForeground(QPainter* painter, const QRectF& area) override;
   bool viewportEvent(QEvent* event) override;
 
  private:
-  void rebuild();
+  void rebuild() override;
   [[nodiscard]] double bar_thickness() const;
   /// In the scene. A bar's parts are in the order of `parts_`.
   [[nodiscard]] std::vector<QRectF> boxes_of(std::size_t bar) const;

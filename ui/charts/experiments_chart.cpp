@@ -48,11 +48,6 @@ void ExperimentsChart::resizeEvent(QResizeEvent* event) {
   rebuild();
 }
 
-void ExperimentsChart::changeEvent(QEvent* event) {
-  ChartView::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange) rebuild();
-}
-
 void ExperimentsChart::rebuild() {
   viewport()->update();
   const auto room = static_cast<std::size_t>(std::max(2, height() / (fontMetrics().height() + 6)));

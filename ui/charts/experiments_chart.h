@@ -14,7 +14,6 @@ class ExperimentsChart : public ChartView {
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
-  void changeEvent(QEvent* event) override;
   void drawForeground(QPainter* painter, const QRectF& area) override;
 
  private:
@@ -26,7 +25,7 @@ class ExperimentsChart : public ChartView {
     Role role = Role::other;
   };
 
-  void rebuild();
+  void rebuild() override;
 
   std::vector<Row> all_;
   std::vector<Row> shown_;

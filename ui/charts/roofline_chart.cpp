@@ -64,11 +64,6 @@ void RooflineChart::show_roofline(const Inspection& inspection) {
   rebuild();
 }
 
-void RooflineChart::changeEvent(QEvent* event) {
-  ChartView::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange) rebuild();
-}
-
 void RooflineChart::rebuild() {
   viewport()->update();
   clear();

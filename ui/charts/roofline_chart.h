@@ -14,7 +14,6 @@ class RooflineChart : public ChartView {
   void show_roofline(const Inspection& inspection);
 
  protected:
-  void changeEvent(QEvent* event) override;
   void drawForeground(QPainter* painter, const QRectF& area) override;
 
  private:
@@ -25,7 +24,7 @@ class RooflineChart : public ChartView {
     QPalette::ColorRole colour = QPalette::Text;
   };
 
-  void rebuild();
+  void rebuild() override;
 
   QList<QPointF> roof_;
   std::vector<Label> limits_;

@@ -66,7 +66,9 @@ void ChartView::colour_axes() {
 
 void ChartView::changeEvent(QEvent* event) {
   QChartView::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange) colour_axes();
+  if (event->type() != QEvent::PaletteChange) return;
+  colour_axes();
+  rebuild();
 }
 
 QString ChartView::format_with(const QString& unit) {

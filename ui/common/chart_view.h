@@ -2,8 +2,6 @@
 
 #include <QChartView>
 
-#include "core/model/time.h"
-
 class QAbstractAxis;
 class QValueAxis;
 
@@ -26,6 +24,8 @@ class ChartView : public QChartView {
   static QString format_with(const QString& unit);
 
  protected:
+  /// Called when the palette changes, since a series keeps the colours that it was made with.
+  virtual void rebuild() {}
   void changeEvent(QEvent* event) override;
 
  private:
