@@ -73,9 +73,9 @@ void CountedSource::show_text(const std::string& source) {
   set_rows(std::move(rows), false);
 }
 
-void CountedSource::show_counts(const Inspection& inspection, std::size_t most_rows) {
+void CountedSource::show_counts(const Inspection& inspection, const KernelVerdict& verdict,
+                                std::size_t most_rows) {
   if (!inspection.counts) return;
-  const KernelVerdict verdict = verdict_of(inspection);
   std::vector<Row> rows{
       {.code = "", .runs = "runs", .pattern = "what 8 neighbours touch", .use = "bytes used"}};
   const CountedLine* previous = nullptr;

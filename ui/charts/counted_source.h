@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/model/inspection.h"
+#include "core/analysis/kernel_verdict.h"
 
 namespace cltare {
 
@@ -15,7 +15,8 @@ class CountedSource : public QWidget {
 
   void show_text(const std::string& source);
   /// The inspection must have counts. Past `most_rows`, it leaves out the lines that say least.
-  void show_counts(const Inspection& inspection, std::size_t most_rows = SIZE_MAX);
+  void show_counts(const Inspection& inspection, const KernelVerdict& verdict,
+                   std::size_t most_rows = SIZE_MAX);
   /// From the top. 0 if it doesn't have that line.
   [[nodiscard]] int position_of(const std::string& file, std::uint32_t line) const;
 

@@ -20,8 +20,7 @@ ExperimentsChart::ExperimentsChart() {
   setMinimumHeight(5 * fontMetrics().height());
 }
 
-void ExperimentsChart::show_experiments(const Inspection& inspection) {
-  const KernelVerdict verdict = verdict_of(inspection);
+void ExperimentsChart::show_experiments(const Inspection& inspection, const KernelVerdict& verdict) {
   all_.clear();
   QStringList description;
   for (const Experiment* one : ranked_experiments(inspection)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/inspection.h"
+#include "core/analysis/kernel_verdict.h"
 #include "ui/common/chart_view.h"
 
 namespace cltare {
@@ -10,7 +10,7 @@ class ExperimentsChart : public ChartView {
  public:
   ExperimentsChart();
 
-  void show_experiments(const Inspection& inspection);
+  void show_experiments(const Inspection& inspection, const KernelVerdict& verdict);
 
  protected:
   void resizeEvent(QResizeEvent* event) override;

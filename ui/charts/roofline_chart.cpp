@@ -5,7 +5,6 @@
 #include <QScatterSeries>
 #include <ranges>
 
-#include "core/analysis/kernel_verdict.h"
 #include "core/model/text.h"
 #include "ui/common/plain_text.h"
 #include "ui/look/theme.h"
@@ -31,8 +30,7 @@ RooflineChart::RooflineChart() {
   setViewportUpdateMode(FullViewportUpdate);
 }
 
-void RooflineChart::show_roofline(const Inspection& inspection) {
-  const KernelVerdict verdict = verdict_of(inspection);
+void RooflineChart::show_roofline(const Inspection& inspection, const KernelVerdict& verdict) {
   roof_.clear();
   limits_.clear();
   dots_.clear();

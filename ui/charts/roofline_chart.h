@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/inspection.h"
+#include "core/analysis/kernel_verdict.h"
 #include "ui/common/chart_view.h"
 
 namespace cltare {
@@ -11,7 +11,7 @@ class RooflineChart : public ChartView {
   RooflineChart();
 
   /// Empty unless it has counts and limits.
-  void show_roofline(const Inspection& inspection);
+  void show_roofline(const Inspection& inspection, const KernelVerdict& verdict);
 
  protected:
   void drawForeground(QPainter* painter, const QRectF& area) override;

@@ -13,13 +13,13 @@
 namespace cltare {
 namespace {
 
-Page page_with_verdict(const Inspection& inspection) {
+Page page_with_verdict(const Inspection& inspection, const KernelVerdict& verdict) {
   const QString kernel = to_qt(inspection.launch.kernel);
   Page page("Inside the kernel " + kernel.left(80),
             to_qt(describe_launch(inspection.launch) + " · " + full_label(inspection.device)),
             to_qt(replaced(inspection.launch.kernel, "/", "_")).left(80));
   page.add(new FigureRow)->show_figures(key_figures(inspection));
-  for (const KernelFinding& finding : verdict_of(inspection).findings) {
+  for (const KernelFinding& finding : verdict.findings) {
     const KernelAdvice words = advice_for(inspection, finding);
     page.add_text(plain_label(to_paragraph(words.action + ". " + words.evidence + " " + words.condition)));
   }
@@ -29,22 +29,24 @@ Page page_with_verdict(const Inspection& inspection) {
 }  // namespace
 
 Picture inspection_picture(const Inspection& inspection) {
-  Page page = page_with_verdict(inspection);
+  const KernelVerdict verdict = verdict_of(inspection);
+  Page page = page_with_verdict(inspection, verdict);
   ExperimentsChart* chart = page.add(new ExperimentsChart);
   chart->setFixedHeight(
       page.height_of(2 * static_cast<int>(std::clamp<std::size_t>(inspection.experiments.size(), 3, 24))));
-  chart->show_experiments(inspection);
+  chart->show_experiments(inspection, verdict);
   return page.picture("experiments.png");
 }
 
 Picture counts_picture(const Inspection& inspection) {
-  Page page = page_with_verdict(inspection);
-  page.add(new CountedSource)->show_counts(inspection, 70);
+  const KernelVerdict verdict = verdict_of(inspection);
+  Page page = page_with_verdict(inspection, verdict);
+  page.add(new CountedSource)->show_counts(inspection, verdict, 70);
   if (inspection.counts) page.add_text(quiet(plain_label(to_qt(describe_sample(*inspection.counts)))));
-  if (verdict_of(inspection).roofline) {
+  if (verdict.roofline) {
     RooflineChart* chart = page.add(new RooflineChart);
     chart->setFixedHeight(page.height_of(16));
-    chart->show_roofline(inspection);
+    chart->show_roofline(inspection, verdict);
   }
   return page.picture("kernel-lines.png");
 }

@@ -132,11 +132,13 @@ bool KernelPage::is_running() const {
 
 InspectionPointer KernelPage::with_edit() const {
   const auto& [inspection, edit, progress] = model_.kernel();
-  const Experiment* edited = edit ? verdict_of(*edit).edited : nullptr;
-  if (edited == nullptr) return inspection;
+  if (!edit) return inspection;
+  const auto is_edited = [](const Experiment& one) { return !one.edited_file.empty(); };
+  const auto edited = std::find_if(edit->experiments.rbegin(), edit->experiments.rend(), is_edited);
+  if (edited == edit->experiments.rend()) return inspection;
   if (inspection->original() == nullptr || inspection->device != edit->device) return edit;
   auto both = std::make_shared<Inspection>(*inspection);
-  std::erase_if(both->experiments, [](const Experiment& one) { return !one.edited_file.empty(); });
+  std::erase_if(both->experiments, is_edited);
   both->experiments.push_back(*edited);
   std::tie(both->counts, both->why_uncounted, both->limits) =
       std::tie(edit->counts, edit->why_uncounted, edit->limits);
@@ -190,12 +192,15 @@ void KernelPage::show_kernel() {
   if (shown && std::exchange(shown_device_, shown->device.id) != shown->device.id) show_devices();
   figures_->show_figures(shown ? key_figures(*shown, model_.kernel().edit.get())
                                : std::vector<KeyFigure>{{"One launch", "", "None is captured yet."}});
-  source_->show_source(shown.get());
-  chart_->show_experiments(shown ? *shown : Inspection{});
-  roofline_->show_roofline(shown ? *shown : Inspection{});
+  const Inspection none{};
+  const Inspection& inspection = shown ? *shown : none;
+  const KernelVerdict verdict = verdict_of(inspection);
+  source_->show_source(shown.get(), verdict);
+  chart_->show_experiments(inspection, verdict);
+  roofline_->show_roofline(inspection, verdict);
   roofline_->parentWidget()->setVisible(!roofline_->accessibleDescription().isEmpty());
   if (shown) roofline_title_->setText(to_qt("Against what " + short_name(shown->device, {}) + " can do"));
-  show_advice(shown.get());
+  show_advice(shown.get(), verdict);
   show_controls();
   complain({});
 }
@@ -217,13 +222,12 @@ QWidget* KernelPage::make_entry(const Inspection& inspection, const KernelFindin
   return entry;
 }
 
-void KernelPage::show_advice(const Inspection* inspection) {
+void KernelPage::show_advice(const Inspection* inspection, const KernelVerdict& verdict) {
   auto* entries = new QWidget;
   auto* list = new QVBoxLayout(entries);
   list->setContentsMargins(0, 0, 0, 0);
   if (inspection != nullptr) {
-    for (const KernelFinding& finding : verdict_of(*inspection).findings)
-      list->addWidget(make_entry(*inspection, finding));
+    for (const KernelFinding& finding : verdict.findings) list->addWidget(make_entry(*inspection, finding));
   }
   if (list->count() == 0 && is_running()) {
     add_quietly(*list, "This fills in as the changes are tried.");

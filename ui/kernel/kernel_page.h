@@ -17,6 +17,7 @@ class FigureRow;
 class FileActions;
 struct KernelFinding;
 class KernelSource;
+struct KernelVerdict;
 class Notice;
 class RooflineChart;
 class RunButton;
@@ -42,7 +43,7 @@ class KernelPage : public QWidget {
   void show_devices();
   void show_kernel();
   QWidget* make_entry(const Inspection& inspection, const KernelFinding& finding);
-  void show_advice(const Inspection* inspection);
+  void show_advice(const Inspection* inspection, const KernelVerdict& verdict);
   void show_controls();
   [[nodiscard]] bool is_running() const;
   [[nodiscard]] InspectionPointer with_edit() const;

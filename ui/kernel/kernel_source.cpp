@@ -54,7 +54,7 @@ KernelSource::KernelSource()
   connect(&calm_, &QTimer::timeout, this, &KernelSource::read_again);
 }
 
-void KernelSource::show_source(const Inspection* inspection) {
+void KernelSource::show_source(const Inspection* inspection, const KernelVerdict& verdict) {
   if (launch_ != (inspection != nullptr ? std::optional(inspection->launch) : std::nullopt)) {
     launch_ = inspection != nullptr ? std::optional(inspection->launch) : std::nullopt;
     last_read_ = captured_ = inspection != nullptr ? inspection->source : "";
@@ -74,10 +74,9 @@ void KernelSource::show_source(const Inspection* inspection) {
                      .trimmed());
   Place place{"", launch_ ? SourceWords(last_read_, "", launch_->kernel).kernels_line() : 0};
   if (has_counts) {
-    lines_->show_counts(*inspection);
-    const std::vector<KernelFinding> findings = verdict_of(*inspection).findings;
-    const auto blame = std::ranges::find_if(findings, &KernelFinding::line);
-    const CountedLine& line = blame != findings.end() ? *blame->line : inspection->counts->lines[0];
+    lines_->show_counts(*inspection, verdict);
+    const auto blame = std::ranges::find_if(verdict.findings, &KernelFinding::line);
+    const CountedLine& line = blame != verdict.findings.end() ? *blame->line : inspection->counts->lines[0];
     place = {line.file, line.line};
   } else {
     lines_->show_text(last_read_);

@@ -3,7 +3,7 @@
 #include <QFileSystemWatcher>
 #include <QTimer>
 
-#include "core/model/inspection.h"
+#include "core/analysis/kernel_verdict.h"
 #include "ui/look/card.h"
 
 class QLabel;
@@ -23,7 +23,7 @@ class KernelSource : public Card {
   KernelSource();
 
   /// Null shows none. Another capture ends the editing.
-  void show_source(const Inspection* inspection);
+  void show_source(const Inspection* inspection, const KernelVerdict& verdict);
   void show_line(const std::string& file, std::uint32_t line);
   [[nodiscard]] ExportButtons* export_buttons() const { return export_; }
   /// Follows that file from now on. One that doesn't exist gets the captured source first.
