@@ -11,6 +11,7 @@
 #include "core/report/table.h"
 #include "ui/code/source_pane.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/table_style.h"
 #include "ui/look/category_style.h"
 #include "ui/look/theme.h"
 
@@ -81,15 +82,12 @@ class BarDelegate : public QStyledItemDelegate {
 }  // namespace
 
 CodeView::CodeView() : table_(named(new QTreeWidget, "Lines")), source_(new SourcePane) {
-  table_->setFrameShape(QFrame::NoFrame);
-  table_->setUniformRowHeights(true);
-  table_->setAlternatingRowColors(true);
+  style_as_table(*table_);
   table_->setHeaderLabels({"line", "", "where its time went", "count", "time"});
   elide_by_figures(*table_);
   table_->setItemDelegateForColumn(bar_column, new BarDelegate(table_));
   QHeaderView* header = table_->header();
   header->setStretchLastSection(false);
-  header->setSectionResizeMode(QHeaderView::ResizeToContents);
   for (const int column : {text_column, bar_column})
     header->setSectionResizeMode(column, QHeaderView::Stretch);
   for (const int column : {count_column, time_column})

@@ -1,20 +1,17 @@
 #include "ui/code/rows_view.h"
 
 #include <QFontDatabase>
-#include <QHeaderView>
 #include <QScrollBar>
 
 #include "core/model/text.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/table_style.h"
 
 namespace cltare {
 
 RowsView::RowsView() {
-  setFrameShape(NoFrame);
+  style_as_table(*this);
   setRootIsDecorated(false);
-  setUniformRowHeights(true);
-  setAlternatingRowColors(true);
-  header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   const auto choose = [this](const QTreeWidgetItem* item) {
     if (const auto site = item->data(0, Qt::UserRole).toUInt(); site != 0)
       Q_EMIT line_chosen({{static_cast<SiteId>(site)}});

@@ -11,6 +11,7 @@
 #include "ui/common/figure_row.h"
 #include "ui/common/notice.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/table_style.h"
 #include "ui/export/pictures.h"
 #include "ui/files/file_actions.h"
 #include "ui/look/card.h"

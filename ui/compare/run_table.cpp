@@ -6,6 +6,7 @@
 
 #include "core/analysis/comparison/comparison.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/table_style.h"
 
 namespace cltare {
 namespace {
@@ -34,13 +35,6 @@ QString describe_source(const ListedRun& listed) {
 }
 
 }  // namespace
-
-void style_as_table(QTreeWidget& tree) {
-  tree.setFrameShape(QFrame::NoFrame);
-  tree.setUniformRowHeights(true);
-  tree.setAlternatingRowColors(true);
-  tree.header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-}
 
 RunTable::RunTable() {
   style_as_table(*this);

@@ -15,7 +15,4 @@ class RunTable : public QTreeWidget {
   void show_runs(const RunHistory& history, int before, int after);
 };
 
-/// Makes a tree a plain table, whose columns fit their contents.
-void style_as_table(QTreeWidget& tree);
-
 }  // namespace cltare

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ui/common/plain_text.h"
+#include "ui/common/table_style.h"
 
 namespace cltare {
 namespace {
@@ -18,10 +19,8 @@ Qt::Alignment alignment_of(int column) {
 }  // namespace
 
 TotalsView::TotalsView(TotalsColumn last) {
-  setFrameShape(NoFrame);
+  style_as_table(*this);
   setRootIsDecorated(false);
-  setUniformRowHeights(true);
-  setAlternatingRowColors(true);
   setColumnCount(static_cast<int>(last) + 1);
   for (int column = 0; column < columnCount(); ++column) {
     headerItem()->setText(column, to_qt(word(static_cast<TotalsColumn>(column))));
@@ -35,7 +34,6 @@ TotalsView::TotalsView(TotalsColumn last) {
     headerItem()->setToolTip(static_cast<int>(last),
                              "The part of the total in which the call only waited for earlier work");
   header()->setStretchLastSection(false);
-  header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   header()->setSectionsClickable(true);
   header()->setSortIndicatorShown(true);
   header()->setSortIndicator(static_cast<int>(TotalsColumn::total), Qt::DescendingOrder);
