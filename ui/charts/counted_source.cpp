@@ -1,6 +1,5 @@
 #include "ui/charts/counted_source.h"
 
-#include <QFontDatabase>
 #include <QHelpEvent>
 #include <QPainter>
 #include <QRegularExpression>
@@ -184,7 +183,7 @@ void CountedSource::paint_row(QPainter& painter, const Row& row, const QRect& ar
                             std::max((end - begin) * strip.width() - 1, 2.0), strip.height()),
                      palette().color(row.is_culprit ? role::bad : role::accent));
   }
-  QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  QFont fixed = fixed_font();
   fixed.setPixelSize(QFontInfo(font()).pixelSize());
   painter.setFont(fixed);
   if (row.line > 0 && !row.is_access)

@@ -1,6 +1,5 @@
 #include "ui/code/code_view.h"
 
-#include <QFontDatabase>
 #include <QHeaderView>
 #include <QPainter>
 #include <QScrollBar>
@@ -143,8 +142,7 @@ void CodeView::fill_row(QTreeWidgetItem& item, const CodeRow& row) const {
   item.setToolTip(line_column, as_markup(to_qt(row.place)));
   item.setToolTip(text_column, as_markup(item.text(text_column)));
   item.setToolTip(bar_column, as_markup(description));
-  if (!row.own && row.site != SiteId{})
-    item.setFont(text_column, QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  if (!row.own && row.site != SiteId{}) item.setFont(text_column, fixed_font());
   for (const int column : {count_column, time_column})
     item.setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   for (const CodeRow& part : std::span(row.parts).first(std::min(row.parts.size(), most_lines)))

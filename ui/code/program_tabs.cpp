@@ -7,15 +7,14 @@
 #include "ui/code/flame_view.h"
 #include "ui/code/rows_view.h"
 #include "ui/common/plain_text.h"
+#include "ui/look/card.h"
 
 namespace cltare {
 namespace {
 
 QWidget* scrolled(FlameView* flames) {
-  auto* area = new QScrollArea;
-  area->setFrameShape(QFrame::NoFrame);
+  QScrollArea* area = plain_scroll_area();
   area->setFocusPolicy(Qt::NoFocus);
-  area->setWidgetResizable(true);
   area->setWidget(flames);
   return area;
 }

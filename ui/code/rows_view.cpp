@@ -1,6 +1,5 @@
 #include "ui/code/rows_view.h"
 
-#include <QFontDatabase>
 #include <QScrollBar>
 
 #include "core/model/text.h"
@@ -45,7 +44,7 @@ void RowsView::show_rows(const SiteRows& table) {
     if (row.more.empty()) continue;
     for (const std::string_view text : split(row.more, '\n')) {
       auto* line = new QTreeWidgetItem(item, {to_qt(text)});
-      line->setFont(0, QFontDatabase::systemFont(QFontDatabase::FixedFont));
+      line->setFont(0, fixed_font());
       line->setFirstColumnSpanned(true);
     }
     item->setExpanded(true);

@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QFile>
-#include <QFontDatabase>
 #include <QPlainTextEdit>
 #include <QTextBlock>
 
@@ -58,7 +57,7 @@ SourcePane::SourcePane()
   frames_->setToolTip("The line, and then its callers");
   text_->setReadOnly(true);
   text_->setFrameShape(QFrame::NoFrame);
-  text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  text_->setFont(fixed_font());
   QPushButton* choose = named(make_link("…"), "Choose an editor");
   choose->setToolTip("Choose an editor");
   auto* header = new QHBoxLayout;

@@ -1,6 +1,7 @@
 #include "ui/common/plain_text.h"
 
 #include <QAbstractItemView>
+#include <QFontDatabase>
 #include <QHelpEvent>
 #include <QLabel>
 #include <QPainter>
@@ -137,6 +138,10 @@ QFont bold(QFont font, double scale) {
 QFont small(QFont font) {
   font.setPointSizeF(0.82 * font.pointSizeF());
   return font;
+}
+
+QFont fixed_font() {
+  return QFontDatabase::systemFont(QFontDatabase::FixedFont);
 }
 
 QLabel* quiet(QLabel* label) {

@@ -41,6 +41,9 @@ QFont bold(QFont font, double scale = 1.0);
 /// For an axis or a caption.
 QFont small(QFont font);
 
+/// For code, and for what a program prints.
+QFont fixed_font();
+
 /// Gives it the colour of text that matters less.
 QLabel* quiet(QLabel* label);
 

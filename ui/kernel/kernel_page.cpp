@@ -43,7 +43,7 @@ KernelPage::KernelPage(WindowModel& model, FileActions& files)
       chart_(named(new ExperimentsChart, "What was tried")),
       roofline_(named(new RooflineChart, "Roofline")),
       roofline_title_(line_label()),
-      advice_(named(new QScrollArea, "Kernel advice")) {
+      advice_(named(plain_scroll_area(), "Kernel advice")) {
   lay_out(files);
   show_kernel();
   connect(&model_, &WindowModel::listed, this, &KernelPage::show_devices);
@@ -112,8 +112,6 @@ void KernelPage::lay_out(FileActions& files) {
                        {{source_, 5}, {new CardSplitter(Qt::Horizontal, {{tried, 3}, {limits, 2}}), 4}}),
       1);
 
-  advice_->setFrameShape(QFrame::NoFrame);
-  advice_->setWidgetResizable(true);
   advice_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   auto* advice = new Card;
   advice->setMinimumWidth(34 * fontMetrics().averageCharWidth());

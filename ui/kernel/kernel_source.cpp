@@ -25,7 +25,7 @@ KernelSource::KernelSource()
       edit_(make_button("Edit it…")),
       export_(new ExportButtons("the counted lines")),
       lines_(named(new CountedSource, "Kernel source")),
-      scroller_(named(new QScrollArea, "Kernel lines")),
+      scroller_(named(plain_scroll_area(), "Kernel lines")),
       hint_(quiet(line_label())) {
   title_->setFont(bold(font()));
   edit_->setToolTip(
@@ -33,8 +33,6 @@ KernelSource::KernelSource()
       "there.");
   edit_->setEnabled(false);
   export_->setEnabled(false);
-  scroller_->setFrameShape(QFrame::NoFrame);
-  scroller_->setWidgetResizable(true);
   scroller_->setWidget(lines_);
   scroller_->setMinimumHeight(3 * fontMetrics().height());
   auto* heading = new QHBoxLayout;

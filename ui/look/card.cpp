@@ -72,11 +72,16 @@ QVBoxLayout* card_column(QWidget* owner, int margin) {
   return column;
 }
 
-QWidget* scrolling(QWidget* content, QPalette::ColorRole background) {
+QScrollArea* plain_scroll_area() {
   auto* area = new QScrollArea;
   area->setFrameShape(QFrame::NoFrame);
-  area->setFocusPolicy(Qt::NoFocus);
   area->setWidgetResizable(true);
+  return area;
+}
+
+QWidget* scrolling(QWidget* content, QPalette::ColorRole background) {
+  QScrollArea* area = plain_scroll_area();
+  area->setFocusPolicy(Qt::NoFocus);
   area->setWidget(content);
   area->setBackgroundRole(background);
   area->setAutoFillBackground(true);

@@ -3,6 +3,7 @@
 
 #include <QSplitter>
 
+class QScrollArea;
 class QVBoxLayout;
 
 namespace cltare {
@@ -53,7 +54,10 @@ class Veil : public QWidget {
 /// A column with the gaps of cards, and `margin` around it.
 QVBoxLayout* card_column(QWidget* owner, int margin = card_gap);
 
-/// `content` in a frameless area that scrolls where the content doesn't fit.
+/// It has no frame, and resizes its content to fill it.
+QScrollArea* plain_scroll_area();
+
+/// `content` in such an area, which takes no focus.
 QWidget* scrolling(QWidget* content, QPalette::ColorRole background);
 
 }  // namespace cltare

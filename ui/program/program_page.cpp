@@ -1,7 +1,6 @@
 #include "ui/program/program_page.h"
 
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QScrollBar>
 
 #include "core/model/text.h"
@@ -26,7 +25,7 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files, RunHistory& his
   output_->setFrameShape(QFrame::NoFrame);
   output_->setReadOnly(true);
   output_->setMaximumBlockCount(5000);
-  output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  output_->setFont(fixed_font());
   output_->setPlaceholderText("What the program prints appears here.");
   QVBoxLayout* column = card_column(this);
   column->addWidget(form_);

@@ -1,7 +1,6 @@
 #include "ui/results/advice_panel.h"
 
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QLabel>
 #include <QScrollArea>
 
@@ -19,7 +18,7 @@ namespace cltare {
 namespace {
 
 QFont code_font(const QWidget& widget) {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  QFont font = fixed_font();
   font.setPointSizeF(0.85 * widget.font().pointSizeF());
   return font;
 }
@@ -77,7 +76,7 @@ AdvicePanel::AdvicePanel(const QString& follow_up)
       trial_action_(wrapping(plain_label())),
       trial_change_(wrapping(bold_label())),
       trial_remarks_(named(wrapping(quiet(plain_label())), "Remarks")),
-      scroller_(named(new QScrollArea, "What to change")) {
+      scroller_(named(plain_scroll_area(), "What to change")) {
   setMinimumWidth(34 * fontMetrics().averageCharWidth());
   auto* heading = new QHBoxLayout;
   heading->setContentsMargins(0, 5, 0, 2);
@@ -96,8 +95,6 @@ AdvicePanel::AdvicePanel(const QString& follow_up)
   trial->addWidget(trial_remarks_);
   trial_->hide();
 
-  scroller_->setFrameShape(QFrame::NoFrame);
-  scroller_->setWidgetResizable(true);
   scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   column().addLayout(heading);
   column().addWidget(trial_);

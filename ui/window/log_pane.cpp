@@ -1,11 +1,11 @@
 #include "ui/window/log_pane.h"
 
 #include <QFile>
-#include <QFontDatabase>
 #include <QPlainTextEdit>
 
 #include "core/model/text.h"
 #include "core/model/user_folders.h"
+#include "ui/common/plain_text.h"
 
 namespace cltare {
 
@@ -13,7 +13,7 @@ LogPane::LogPane() : QDockWidget("Log of this machine's engine"), text_(new QPla
   text_->setObjectName("Log");
   text_->setAccessibleName("The engine's log");
   text_->setReadOnly(true);
-  text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  text_->setFont(fixed_font());
   text_->setPlaceholderText("The log is empty. Run a job, and the engine says here what it does.");
   setWidget(text_);
   connect(&timer_, &QTimer::timeout, this, &LogPane::read_file);
