@@ -64,14 +64,13 @@ void ProgramTabs::show_totals(const SnapshotPointer& run, const Totals& totals, 
   loops_->show_rows(loop_rows(run->analysed()));
   flames_->show_flames(flame_graph(run->analysed(), totals));
   processes_->show_rows(process_rows(run->analysed()));
-  const bool has_code = !all.sites.empty() || !run->analysis.own_code.empty();
-  show_tab(flame_page_, has_code);
+  show_tab(flame_page_, run->has_code());
   show_tab(processes_, run->analysis.processes.size() > 1);
   show_tab(variants_, !all.launches.empty());
   show_tab(transfers_, !all.transfers.empty());
   show_tab(builds_, !all.builds.empty());
   show_tab(loops_->parentWidget(), !run->analysis.loops.empty());
-  if (show_tab(code_, has_code) && tabs_.currentIndex() == 2) turn_to_code();
+  if (show_tab(code_, run->has_code()) && tabs_.currentIndex() == 2) turn_to_code();
   tabs_.setTabText(0, code_->objectName() + (is_selection ? " in the selection" : ""));
 }
 

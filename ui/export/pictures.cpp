@@ -173,8 +173,7 @@ std::vector<Picture> all_pictures(const Shown& shown) {
     pictures.push_back(iterations_picture(shown));
     pictures.push_back(timeline_picture(excerpt_of(shown, Focus::iteration)));
   }
-  if (const Snapshot& run = *shown.current;
-      !run.analysis.by_site.sites.empty() || !run.analysis.own_code.empty())
+  if (const Snapshot& run = *shown.current; run.has_code())
     pictures.push_back(flame_picture(run, flame_graph(run.analysed(), run.analysis), false));
   if (!shown.curve.points().empty()) pictures.push_back(split_picture(shown));
   return pictures;

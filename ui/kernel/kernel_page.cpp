@@ -167,9 +167,7 @@ void KernelPage::measure(bool is_edit) {
 void KernelPage::complain(const QString& message) {
   const InspectionPointer shown = with_edit();
   const Error* error = shown ? error_of(*shown) : nullptr;
-  error_->say(
-      (message + "\n" + (error != nullptr ? QString::fromStdString(printable_lines(error->message)) : ""))
-          .trimmed());
+  error_->say((message + "\n" + (error != nullptr ? to_qt(error->message) : "")).trimmed());
 }
 
 void KernelPage::show_devices() {

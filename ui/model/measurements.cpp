@@ -142,8 +142,8 @@ TracingHooks WindowModel::hooks_for_program(const Task& task) {
   const auto pass_on = [this, task, decoder = std::make_shared<QStringDecoder>(QStringDecoder::Utf8)](
                            const std::string& bytes) {
     const std::string text = QString((*decoder)(QByteArrayView(bytes))).toStdString();
-    const std::string plain = printable_lines(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
-    task.post([this, output = QString::fromStdString(plain)] { Q_EMIT program_wrote(output); });
+    const QString output = to_qt(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
+    task.post([this, output] { Q_EMIT program_wrote(output); });
   };
   return {.next_signal = next_signal, .on_output = pass_on};
 }

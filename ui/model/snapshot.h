@@ -18,6 +18,10 @@ struct Snapshot {
   std::vector<std::string> notes;  ///< A program's, which take a pass over all its records.
 
   [[nodiscard]] bool is_program() const { return recording.program() != nullptr; }
+  /// Whether any time is known by the program's lines or functions.
+  [[nodiscard]] bool has_code() const {
+    return !analysis.by_site.sites.empty() || !analysis.own_code.empty();
+  }
   [[nodiscard]] AnalysedRun analysed() const { return {recording, analysis}; }
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/io/clock.h"
-#include "core/model/text.h"
 #include "core/report/summary.h"
 #include "core/session/listing.h"
+#include "ui/common/plain_text.h"
 
 namespace cltare {
 
@@ -131,7 +131,7 @@ void WindowModel::open_kernel(const InspectionPointer& opened) {
 void WindowModel::end_kernel_work(Measurement measurement, const std::string& failure) {
   end(measurement);
   Q_EMIT kernel_changed();
-  if (!failure.empty()) Q_EMIT kernel_failed(QString::fromStdString(printable_lines(failure)));
+  if (!failure.empty()) Q_EMIT kernel_failed(to_qt(failure));
 }
 
 void WindowModel::show_run(Measurement measurement, const Shown& shown) {

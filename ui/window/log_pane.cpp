@@ -3,7 +3,6 @@
 #include <QFile>
 #include <QPlainTextEdit>
 
-#include "core/model/text.h"
 #include "core/model/user_folders.h"
 #include "ui/common/plain_text.h"
 
@@ -30,7 +29,7 @@ void LogPane::read_file() {
   QFile file(log_file());
   if (!file.open(QIODevice::ReadOnly) || std::exchange(size_read_, file.size()) == file.size()) return;
   if (file.size() > most_bytes && file.seek(file.size() - most_bytes)) file.readLine();
-  text_->setPlainText(QString::fromStdString(printable_lines(file.readAll().trimmed().toStdString())));
+  text_->setPlainText(to_qt(file.readAll().trimmed().toStdString()));
   text_->moveCursor(QTextCursor::End);
 }
 
