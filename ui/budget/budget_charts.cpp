@@ -10,7 +10,7 @@
 
 namespace cltare {
 
-BudgetCharts::BudgetCharts() : legend_(new Legend(1)) {
+BudgetCharts::BudgetCharts() : legend_(new Legend) {
   auto* row = new QHBoxLayout;
   row->setSpacing(16);
   for (Pane& pane : panes_) {

@@ -44,7 +44,7 @@ class ChartPane : public QWidget {
   QWidget* curves_ = new QWidget;
   QLabel* title_ = quiet(line_label());
   CurveView* view_ = new CurveView;
-  Legend* legend_ = new Legend(1);
+  Legend* legend_ = new Legend;
   BudgetCharts* bars_ = new BudgetCharts;
 };
 

@@ -19,17 +19,17 @@ constexpr int least_entry_gap = 4;
 
 }  // namespace
 
-Legend::Legend(int least_lines) : least_lines_(least_lines) {
+Legend::Legend() {
   QSizePolicy policy(QSizePolicy::Preferred, QSizePolicy::Preferred);
   policy.setHeightForWidth(true);
   setSizePolicy(policy);
-  setMinimumHeight(least_lines * line_height());
+  setMinimumHeight(line_height());
 }
 
 void Legend::set_entries(std::vector<LegendEntry> entries) {
   const int earlier_height = heightForWidth(width());
   entries_ = std::move(entries);
-  setMinimumHeight(isVisible() ? heightForWidth(width()) : least_lines_ * line_height());
+  setMinimumHeight(isVisible() ? heightForWidth(width()) : line_height());
   if (!isVisible() || heightForWidth(width()) != earlier_height) updateGeometry();
   update();
 }
@@ -57,7 +57,7 @@ std::vector<QRect> Legend::places(int width) const {
 
 int Legend::heightForWidth(int width) const {
   const std::vector<QRect> all = places(width);
-  return std::max(least_lines_ * line_height(), all.empty() ? 0 : all.back().bottom() + 1);
+  return std::max(line_height(), all.empty() ? 0 : all.back().bottom() + 1);
 }
 
 bool Legend::event(QEvent* event) {

@@ -19,8 +19,8 @@ struct LegendEntry {
 /// Swatches with their text, flowing over as many lines as they need. Qt Charts' legend cuts them short.
 class Legend : public QWidget {
  public:
-  /// It keeps room for `least_lines`, so that the chart above doesn't jump as entries come and go.
-  explicit Legend(int least_lines);
+  /// It keeps room for one line, so that the chart above doesn't jump as entries come and go.
+  Legend();
 
   void set_entries(std::vector<LegendEntry> entries);
 
@@ -34,7 +34,6 @@ class Legend : public QWidget {
   [[nodiscard]] std::vector<QRect> places(int width) const;
   [[nodiscard]] int line_height() const;
 
-  int least_lines_;
   std::vector<LegendEntry> entries_;
 };
 

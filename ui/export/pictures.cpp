@@ -3,17 +3,16 @@
 #include <QLabel>
 
 #include "core/model/text.h"
+#include "core/report/advice.h"
 #include "core/report/comparison_report.h"
 #include "core/report/site_words.h"
 #include "ui/budget/budget_charts.h"
-#include "ui/common/figure_row.h"
-#include "ui/common/plain_text.h"
-#include "ui/export/captions.h"
-
-#include "core/report/advice.h"
 #include "ui/charts/iterations_chart.h"
 #include "ui/charts/study_charts.h"
 #include "ui/code/flame_view.h"
+#include "ui/common/figure_row.h"
+#include "ui/common/plain_text.h"
+#include "ui/export/captions.h"
 #include "ui/timeline/timeline_painter.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -36,7 +35,7 @@ void add_timeline(Page& page, const Excerpt& excerpt) {
 
 /// One for all the page's timelines.
 void add_legend(Page& page, const std::vector<Excerpt>& excerpts) {
-  Legend* legend = page.add(new Legend(1));
+  Legend* legend = page.add(new Legend);
   std::vector<LegendEntry> entries;
   for (const Excerpt& excerpt : excerpts) {
     for (const LegendEntry& entry : TimelinePainter::legend_entries(excerpt, legend->palette())) {
@@ -142,7 +141,7 @@ Picture flame_picture(const Snapshot& run, const std::vector<Flame>& flames, boo
   FlameView* view = page.add(new FlameView);
   view->setFixedWidth(Page::content_width);
   view->show_flames(flames);
-  page.add(new Legend(1))->set_entries(view->legend_entries());
+  page.add(new Legend)->set_entries(view->legend_entries());
   page.add_text(
       quiet(plain_label("Each box is as wide as its time, and stands under its caller. The times of threads "
                         "and devices add up.")));

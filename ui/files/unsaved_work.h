@@ -14,8 +14,6 @@ class UnsavedWork : public QObject {
   /// What took less than `long_time` is quick to measure again.
   UnsavedWork(QWidget& window, WindowModel& model, FileActions& files, Nanos long_time = 10 * second);
 
-  [[nodiscard]] bool holds(const Result& result) const { return names_.contains(result); }
-
   // Each asks the user, unless there is nothing to lose.
 
   bool may_discard(const Result& result);

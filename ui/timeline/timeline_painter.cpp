@@ -2,7 +2,6 @@
 
 #include <QPainter>
 
-#include "core/model/text.h"
 #include "ui/common/plain_text.h"
 #include "ui/common/time_axis.h"
 #include "ui/look/category_style.h"

@@ -48,7 +48,7 @@ TimelinePanel::TimelinePanel(SelectionModel& selection, bool is_for_jobs)
       search_(named(short_field({}, "Find a call or kernel  "), "Search")),
       overview_(new OverviewStrip),
       matches_(named(quiet(plain_label()), "Matches")),
-      legend_(named(new Legend(1), "Timeline legend")),
+      legend_(named(new Legend, "Timeline legend")),
       details_(named(as_paragraph(new QLabel), "Details")),
       view_(new TimelineView(selection)) {
   search_->setPlaceholderText("Find a call or kernel");

@@ -12,6 +12,7 @@
 #include "core/report/text_report.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/toast.h"
 #include "ui/compare/compare_page.h"
 #include "ui/export/kernel_pictures.h"
 #include "ui/export/pictures.h"
@@ -86,11 +87,11 @@ void MainWindow::add_edit_menu() {
   actions_on_results_ << menu->addAction(
       "Copy the summary as &Markdown", QKeySequence("Ctrl+Shift+C"), this, [this] {
         QGuiApplication::clipboard()->setText(QString::fromStdString(as_markdown(report_in_front())));
-        say("The summary is on the clipboard.");
+        toast_->say("The summary is on the clipboard.");
       });
   actions_on_runs_ << menu->addAction("&Pin as baseline", QKeySequence("Ctrl+B"), this, [this] {
     compare_->pin(history_.add_opened(run_in_front(), "pinned", {}));
-    say("Pinned as the baseline for Compare.");
+    toast_->say("Pinned as the baseline for Compare.");
   });
   menu->addAction("&Find on the timeline", QKeySequence::Find, this, [this] {
     if (front() != Tab::program) turn_to(Tab::job);

@@ -4,7 +4,6 @@
 #include <QCoreApplication>
 #include <QDropEvent>
 #include <QFileInfo>
-#include <QLabel>
 #include <QMimeData>
 #include <QTabBar>
 #include <QTabWidget>
@@ -12,8 +11,10 @@
 #include "core/system/own_files.h"
 #include "ui/common/controls.h"
 #include "ui/common/plain_text.h"
+#include "ui/common/toast.h"
 #include "ui/compare/compare_page.h"
 #include "ui/devices/devices_page.h"
+#include "ui/files/file_names.h"
 #include "ui/job/job_page.h"
 #include "ui/kernel/kernel_page.h"
 #include "ui/look/card.h"
@@ -22,14 +23,11 @@
 #include "ui/study/studies_page.h"
 #include "ui/study/study_page.h"
 
-#include "ui/common/toast.h"
-#include "ui/files/file_names.h"
-
 namespace cltare {
 
 MainWindow::MainWindow(const std::optional<JobOptions>& given, Nanos listing_timeout)
     : pages_(named(new QTabWidget, "Pages")),
-      message_(named(new Toast(*this), "Message")),
+      toast_(named(new Toast(*this), "Message")),
       sample_(named(new QPushButton, "Sample")),
       export_picture_(new QAction("Export P&NG…", this)),
       job_(new JobPage(model_, files_, given)),
@@ -159,7 +157,7 @@ void MainWindow::connect_files() {
   connect(&files_, &FileActions::recording_saved, this, &MainWindow::remember_file);
   connect(&files_, &FileActions::done, this, [this](const QString& message) {
     complain({});
-    say(message);
+    toast_->say(message);
   });
   connect(&files_, &FileActions::failed, this, &MainWindow::complain);
   connect(&opener_, &FileOpener::failed, this, &MainWindow::complain);
@@ -252,10 +250,6 @@ void MainWindow::follow_front() {
   auto file = study ? file_names_.find(study) : file_names_.find(run);
   if (front() == Tab::kernel) file = file_names_.find(model_.kernel().inspection);
   setWindowTitle(file != file_names_.end() ? file->second + " – cltare" : "cltare");
-}
-
-void MainWindow::say(const QString& message) {
-  message_->say(message);
 }
 
 void MainWindow::complain(const QString& message) {

@@ -74,8 +74,6 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] SnapshotPointer run_in_front() const;
   /// Sets the title and the actions.
   void follow_front();
-  /// Over the foot of the page, for a while.
-  void say(const QString& message);
   /// On the page in front.
   void complain(const QString& message);
 
@@ -87,7 +85,7 @@ class MainWindow : public QMainWindow {
   /// The file that each result was read from or saved to. It keeps none of them alive.
   std::map<std::weak_ptr<const void>, QString, std::owner_less<>> file_names_;
   QTabWidget* pages_;
-  Toast* message_;
+  Toast* toast_;
   bool is_closing_ = false;  ///< As soon as the program has ended.
   QPushButton* sample_;
   QAction* export_picture_;
