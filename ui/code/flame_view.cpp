@@ -30,20 +30,19 @@ FlameView::FlameView() {
 }
 
 void FlameView::show_flames(std::vector<Flame> flames) {
-  widest_ = same_flame(flames_, widest_, flames);
+  zoomed_ = same_flame(flames_, zoomed_, flames);
   current_ = same_flame(flames_, current_, flames);
   flames_ = std::move(flames);
-  zoom_to(widest_);
+  zoom_to(zoomed_);
 }
 
 void FlameView::zoom_to(std::size_t index) {
   // A tower of slivers should not decide the height.
-  constexpr Nanos narrowest_of = 100;
-  widest_ = index;
+  const Nanos least_time = flames_[index].time / 100;
+  zoomed_ = index;
   std::size_t depth = 0;
   for (const Flame& flame : flames_) {
-    if (flame.time >= flames_[index].time / narrowest_of && !box_of(flame).isEmpty())
-      depth = std::max(depth, flame.depth);
+    if (flame.time >= least_time && !box_of(flame).isEmpty()) depth = std::max(depth, flame.depth);
   }
   setMinimumHeight(static_cast<int>(depth + 1) * row_height());
   update();
@@ -60,9 +59,9 @@ int FlameView::row_height() const {
 }
 
 QRectF FlameView::box_of(const Flame& flame) const {
-  const Flame& widest = flames_[widest_];
+  const Flame& zoomed = flames_[zoomed_];
   const auto x_of = [&](Nanos time) {
-    return std::round(width() * std::clamp(fraction(time - widest.offset, widest.time), 0.0, 1.0));
+    return std::round(width() * std::clamp(fraction(time - zoomed.offset, zoomed.time), 0.0, 1.0));
   };
   const double left = x_of(flame.offset);
   return {left, static_cast<double>(flame.depth) * row_height(), x_of(flame.offset + flame.time) - left,
@@ -130,7 +129,7 @@ bool FlameView::event(QEvent* event) {
     tip = flame.name + "\n" + format_duration(flame.time) + ", " +
           format_percent(fraction(flame.time, flames_[0].time)) +
           " of all threads' and devices' time\nDouble-click to zoom " +
-          (flame.depth <= flames_[widest_].depth ? "out" : "in");
+          (flame.depth <= flames_[zoomed_].depth ? "out" : "in");
   }
   QToolTip::showText(help->globalPos(), tip.empty() ? QString() : as_markup(to_qt(tip)), this);
   return true;
@@ -148,7 +147,7 @@ void FlameView::mousePressEvent(QMouseEvent* event) {
 
 void FlameView::mouseDoubleClickEvent(QMouseEvent* event) {
   const std::size_t index = flame_at(event->position()).value_or(0);
-  zoom_to(index == widest_ ? 0 : index);
+  zoom_to(index == zoomed_ ? 0 : index);
 }
 
 void FlameView::keyPressEvent(QKeyEvent* event) {

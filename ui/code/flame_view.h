@@ -45,7 +45,7 @@ class FlameView : public QWidget {
   std::vector<Flame> flames_{1};
   std::vector<SiteId> chosen_;  ///< Sorted.
   std::size_t current_ = 0;
-  std::size_t widest_ = 0;  ///< The one that is zoomed in on.
+  std::size_t zoomed_ = 0;  ///< The flame that fills the width.
 };
 
 }  // namespace cltare

@@ -32,8 +32,8 @@ void set_cells(QTreeWidgetItem& line, const TableRow& cells) {
 }  // namespace
 
 ComparePage::ComparePage(FileActions& files, RunHistory& history)
-    : runs_(history),
-      history_(named(new RunTable, "History")),
+    : history_(history),
+      table_(named(new RunTable, "History")),
       keeping_(named(quiet(line_label()), "Keeping")),
       name_(make_button("&Name…")),
       remove_(make_button("Remo&ve")),
@@ -48,22 +48,22 @@ ComparePage::ComparePage(FileActions& files, RunHistory& history)
       charts_(new BudgetCharts),
       changes_(named(new QTreeWidget, "Changes")) {
   lay_out();
-  connect(history_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* line) {
+  connect(table_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* line) {
     if (line == nullptr) return;
     chosen_ = line->text(1).toInt();
-    complain({});
+    show_error({});
     comparison_.reset();
     QMetaObject::invokeMethod(this, &ComparePage::refresh, Qt::QueuedConnection);  // It replaces the line.
   });
-  connect(history_, &QTreeWidget::doubleClicked, show_, &QPushButton::click);
-  connect(pin_, &QPushButton::clicked, this, [this] { pin(runs_.pinned() == chosen_ ? 0 : chosen_); });
+  connect(table_, &QTreeWidget::doubleClicked, show_, &QPushButton::click);
+  connect(pin_, &QPushButton::clicked, this, [this] { pin(history_.pinned() == chosen_ ? 0 : chosen_); });
   connect(name_, &QPushButton::clicked, this, &ComparePage::ask_for_name);
   connect(remove_, &QPushButton::clicked, this, &ComparePage::remove_chosen);
-  connect(&runs_, &RunHistory::added, this, &ComparePage::choose);
-  connect(&runs_, &RunHistory::changed, this, &ComparePage::refresh);
-  connect(&runs_, &RunHistory::failed, this, &ComparePage::complain);
+  connect(&history_, &RunHistory::added, this, &ComparePage::choose);
+  connect(&history_, &RunHistory::changed, this, &ComparePage::refresh);
+  connect(&history_, &RunHistory::failed, this, &ComparePage::show_error);
   connect(show_, &QPushButton::clicked, this, [this] { Q_EMIT show_asked(chosen()); });
-  connect(&tasks_, &TaskRunner::failed, this, &ComparePage::complain);
+  connect(&tasks_, &TaskRunner::failed, this, &ComparePage::show_error);
   connect(export_, &ExportButtons::asked, this, [this, &files](Destination destination) {
     if (const auto chart = picture()) files.export_picture(destination, *chart);
   });
@@ -78,7 +78,7 @@ void ComparePage::lay_out() {
   for (QPushButton* button : {name_, remove_, pin_, open, show_}) heading->addWidget(button);
   auto* runs = new Card;
   runs->column().addLayout(heading);
-  runs->column().addWidget(history_);
+  runs->column().addWidget(table_);
 
   auto* title = new QHBoxLayout;
   title->addWidget(differences_, 1);
@@ -105,24 +105,24 @@ void ComparePage::lay_out() {
 
 void ComparePage::choose(int number) {
   chosen_ = number;
-  complain({});
+  show_error({});
   refresh();
 }
 
 void ComparePage::pin(int number) {
-  runs_.pin(number);
-  const std::vector<ListedRun>& all = runs_.runs();
+  history_.pin(number);
+  const std::vector<ListedRun>& all = history_.runs();
   if (chosen_ == number && all.size() > 1) chosen_ = all[all[0].number == number ? 1 : 0].number;
   refresh();
 }
 
 SnapshotPointer ComparePage::run_of(int number) const {
-  const ListedRun* listed = runs_.find(number);
+  const ListedRun* listed = history_.find(number);
   return listed != nullptr ? listed->run : nullptr;
 }
 
 int ComparePage::baseline() const {
-  return runs_.pinned() != 0 ? runs_.pinned() : runs_.run_before(chosen_);
+  return history_.pinned() != 0 ? history_.pinned() : history_.run_before(chosen_);
 }
 
 void ComparePage::ask_for_name() {
@@ -130,25 +130,25 @@ void ComparePage::ask_for_name() {
   bool is_accepted = false;
   const QString name =
       QInputDialog::getText(this, "Name the run", "A run with a name is kept until you remove it.",
-                            QLineEdit::Normal, runs_.find(number)->name, &is_accepted);
-  if (is_accepted) runs_.rename(number, name);
+                            QLineEdit::Normal, history_.find(number)->name, &is_accepted);
+  if (is_accepted) history_.rename(number, name);
 }
 
 void ComparePage::remove_chosen() {
-  const ListedRun listed = *runs_.find(chosen_);
+  const ListedRun listed = *history_.find(chosen_);
   if (listed.is_kept && !listed.name.isEmpty() &&
       QMessageBox::question(this, "Remove the run", "This run has a name. Delete it for good?") !=
           QMessageBox::Yes)
     return;
   // The next older one is chosen, so that several can go in turn.
   const auto older =
-      std::ranges::find_if(runs_.runs(), [&](const ListedRun& one) { return one.number < listed.number; });
-  chosen_ = older != runs_.runs().end() ? older->number : 0;
-  complain({});
-  runs_.remove(listed.number);
+      std::ranges::find_if(history_.runs(), [&](const ListedRun& one) { return one.number < listed.number; });
+  chosen_ = older != history_.runs().end() ? older->number : 0;
+  show_error({});
+  history_.remove(listed.number);
 }
 
-void ComparePage::complain(const QString& message) {
+void ComparePage::show_error(const QString& message) {
   error_->say(message);
 }
 
@@ -164,21 +164,22 @@ void ComparePage::showEvent(QShowEvent* /*event*/) {
 void ComparePage::refresh() {
   tasks_.cancel();
   comparison_.reset();
-  if (runs_.find(chosen_) == nullptr) chosen_ = runs_.runs().empty() ? 0 : runs_.runs().front().number;
+  if (history_.find(chosen_) == nullptr)
+    chosen_ = history_.runs().empty() ? 0 : history_.runs().front().number;
   compared_ = {};
   if (!isVisible()) return;
   const int before = baseline();
   compared_ = {run_of(before), chosen()};
-  history_->show_runs(runs_, before, chosen_);
-  keeping_->setText(runs_.trouble().isEmpty()
+  table_->show_runs(history_, before, chosen_);
+  keeping_->setText(history_.trouble().isEmpty()
                         ? QString("The last %1 jobs and %1 traces are kept, within %2 MB.")
                               .arg(RunHistory::most_of_a_kind)
                               .arg(RunHistory::most_bytes / 1'000'000)
-                        : runs_.trouble());
-  pin_->setText(chosen_ != 0 && chosen_ == runs_.pinned() ? "Un&pin" : "&Pin as baseline");
+                        : history_.trouble());
+  pin_->setText(chosen_ != 0 && chosen_ == history_.pinned() ? "Un&pin" : "&Pin as baseline");
   for (QPushButton* button : {name_, remove_, pin_}) button->setEnabled(chosen_ != 0);
   show_->setEnabled(chosen() != nullptr);
-  for (const int number : {chosen_, before}) runs_.load(number);
+  for (const int number : {chosen_, before}) history_.load(number);
   if (chosen_ == 0) {
     show_comparison({},
                     "Run a job or a program, change something, and run it again. The two are compared here.");

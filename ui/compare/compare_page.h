@@ -27,7 +27,7 @@ class ComparePage : public QWidget {
   void choose(int number);
   void pin(int number);
 
-  void complain(const QString& message);
+  void show_error(const QString& message);
   /// Null if the history is empty, and while the run is being read.
   [[nodiscard]] SnapshotPointer chosen() const { return run_of(chosen_); }
   /// None unless two runs are being compared.
@@ -52,11 +52,11 @@ class ComparePage : public QWidget {
   void show_comparison(std::optional<Comparison> comparison, const QString& otherwise);
   void fill_changes(const Comparison& comparison);
 
-  RunHistory& runs_;
+  RunHistory& history_;
   int chosen_ = 0;
   std::optional<Comparison> comparison_;
   std::array<SnapshotPointer, 2> compared_;  ///< Before and after.
-  RunTable* history_;
+  RunTable* table_;
   QLabel* keeping_;
   QPushButton* name_;
   QPushButton* remove_;

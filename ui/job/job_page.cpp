@@ -25,7 +25,7 @@ namespace {
 
 /// A drag that replaced every run would leave no dots, so a run is left to end until the handle has rested
 /// this long.
-constexpr std::chrono::milliseconds patience_of_drag{400};
+constexpr std::chrono::milliseconds drag_rest{400};
 /// Dimming for a shorter run would flicker, and take a core from it.
 constexpr std::chrono::milliseconds least_dimmed_run{60};
 
@@ -47,7 +47,7 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
   column->addWidget(error_);
   column->addWidget(results_, 4);
   recording_->hide();
-  for (QTimer* timer : {&patience_, &calm_}) timer->setSingleShot(true);
+  for (QTimer* timer : {&drag_timer_, &dimming_delay_}) timer->setSingleShot(true);
   show_job();
 
   connect(job_, &JobPanel::run_asked, this,
@@ -57,29 +57,29 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
     forget_moves();
     model_.stop();
   });
-  connect(job_, &JobPanel::failed, this, &JobPage::complain);
+  connect(job_, &JobPanel::failed, this, &JobPage::show_error);
   connect(job_, &JobPanel::tune_asked, this, &JobPage::start_tuning);
   connect(job_, &JobPanel::look_inside_asked, this, [this] {
     try {
       model_.start_capture(capture_of_multiply(make_plan(job_->options(), model_.listing().devices)));
     } catch (const Failure& failure) {
-      complain(to_qt(failure.what()));
+      show_error(to_qt(failure.what()));
     }
   });
   connect(job_, &JobPanel::changed, this, [this] {
-    complain({});
+    show_error({});
     show_state();
   });
   connect(job_->export_curve(), &ExportButtons::asked, this,
           [this, &files](Destination to) { files.export_picture(to, split_picture(model_.job())); });
   connect(&job_->slider(), &SplitSlider::moved, this, [this] {
     owes_run_ = true;
-    patience_.start(patience_of_drag);
+    drag_timer_.start(drag_rest);
     follow_slider();
   });
   connect(&job_->slider(), &SplitSlider::sliderReleased, this, &JobPage::follow_slider);
-  connect(&patience_, &QTimer::timeout, this, &JobPage::follow_slider);
-  connect(&calm_, &QTimer::timeout, this, &JobPage::show_state);
+  connect(&drag_timer_, &QTimer::timeout, this, &JobPage::follow_slider);
+  connect(&dimming_delay_, &QTimer::timeout, this, &JobPage::show_state);
   connect(recording_, &RecordingPanel::leave_asked, this, [this] {
     model_.close_page();
     job_->focus_run();
@@ -89,7 +89,7 @@ JobPage::JobPage(WindowModel& model, FileActions& files, const std::optional<Job
   connect(&model_, &WindowModel::curve_changed, this, &JobPage::follow_verdict);
   connect(&results_->advice(), &AdvicePanel::try_asked, this, &JobPage::try_advice, Qt::QueuedConnection);
   connect(&results_->advice(), &AdvicePanel::follow_up_asked, this, &JobPage::undo_trial);
-  connect(results_, &ResultsView::failed, this, &JobPage::complain);
+  connect(results_, &ResultsView::failed, this, &JobPage::show_error);
   connect(&model_, &WindowModel::listed, this, &JobPage::choose_devices);
   connect(&model_, &WindowModel::job_changed, this, &JobPage::show_job);
 }
@@ -111,10 +111,10 @@ void JobPage::choose_devices() {
           "The devices that you last used are not all here, so the default ones are chosen.");
     }
   }
-  const QString earlier = complaint_;
+  const QString earlier = action_error_;
   show_controls_or_recording();
   show_job();
-  complain((earlier + "\n" + problem).trimmed());
+  show_error((earlier + "\n" + problem).trimmed());
   if (!model_.job().has_results()) job_->focus_run();
 }
 
@@ -151,12 +151,12 @@ JobOptions JobPage::options() const {
   return job_->options();
 }
 
-void JobPage::complain(const QString& message) {
-  complaint_ = message;
+void JobPage::show_error(const QString& message) {
+  action_error_ = message;
   // A failure of other settings than the present ones is over.
   const bool is_outdated = asked_ && asked_ != job_->options() && !owes_run_;
   error_->say(
-      (complaint_ + "\n" + to_qt(is_outdated ? "" : describe_shortfall(results_->shown()))).trimmed());
+      (action_error_ + "\n" + to_qt(is_outdated ? "" : describe_shortfall(results_->shown()))).trimmed());
 }
 
 void JobPage::remember_job() const {
@@ -164,7 +164,7 @@ void JobPage::remember_job() const {
 }
 
 void JobPage::follow_slider() {
-  const bool waits = model_.job().is_running && job_->slider().isSliderDown() && patience_.isActive();
+  const bool waits = model_.job().is_running && job_->slider().isSliderDown() && drag_timer_.isActive();
   if (owes_run_ && !waits) start_run(Trigger::slider);
 }
 
@@ -184,7 +184,7 @@ void JobPage::start_run(Trigger trigger) {
     notes_->say(to_qt(join(notes, "\n")));
     plan.cold = is_button ? options.cold || !model_.has_run_cold() : !model_.has_started_cold();
     plan.checks_profiling_cost = is_button;  // It would double the slider's delay.
-    complaint_.clear();
+    action_error_.clear();
     keeps_given_job_ = false;
     Q_EMIT recording_left();
     const Shown& last = results_->shown();
@@ -193,15 +193,15 @@ void JobPage::start_run(Trigger trigger) {
         last.has_results() && last_plan != nullptr &&
         (trigger == Trigger::advice || (trigger == Trigger::slider && is_same_job(*last_plan, plan)));
     asked_ = job_->options();
-    if (holds_results_ && !(was_dimmed && results_->is_stale()) && !calm_.isActive())
-      calm_.start(least_dimmed_run);
+    if (holds_results_ && !(was_dimmed && results_->is_stale()) && !dimming_delay_.isActive())
+      dimming_delay_.start(least_dimmed_run);
     model_.start_job(plan);
     is_retuned_ = false;
   } catch (const Failure& failure) {
     asked_ = asked_before;
     // Or a run of earlier settings would finish, and pass for the answer to these.
     if (model_.job().is_running) model_.open_run(make_snapshot({}));
-    complain(to_qt(failure.what()));
+    show_error(to_qt(failure.what()));
     show_state();
   }
 }
@@ -234,9 +234,9 @@ void JobPage::start_tuning() {
     auto* dialog = new TuneDialog(this, model_, jobs, default_tuning_time);
     connect(dialog, &QDialog::finished, this, &JobPage::check_tilings);
     dialog->show();
-    complain({});
+    show_error({});
   } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
+    show_error(to_qt(failure.what()));
   }
 }
 
@@ -253,7 +253,7 @@ void JobPage::check_tilings() {
 void JobPage::show_job() {
   const Shown& shown = model_.job();
   if (shown.is_opened) {
-    complaint_.clear();
+    action_error_.clear();
     trial_.reset();
     holds_results_ = owes_run_ = is_retuned_ = false;
     show_controls_or_recording();
@@ -262,13 +262,13 @@ void JobPage::show_job() {
   }
   if (!shown.is_running || !holds_results_) {
     results_->show_run(shown, {holds_results_, asked_.has_value()});
-    complain(complaint_);
+    show_error(action_error_);
     show_trial();
   }
-  if (!shown.is_running) calm_.stop();
+  if (!shown.is_running) dimming_delay_.stop();
   if (!shown.is_running && owes_run_) {
     QTimer::singleShot(0, this, &JobPage::follow_slider);  // After all who listen have seen this result.
-  } else if (!calm_.isActive()) {
+  } else if (!dimming_delay_.isActive()) {
     show_state();
   }
 }

@@ -33,7 +33,7 @@ class JobPage : public QWidget {
   void release_given_job() { keeps_given_job_ = false; }
   /// So that a stop is not followed by the run that the slider still owes.
   void forget_moves() { owes_run_ = false; }
-  void complain(const QString& message);
+  void show_error(const QString& message);
   void remember_job() const;
 
  Q_SIGNALS:
@@ -74,10 +74,10 @@ class JobPage : public QWidget {
   bool holds_results_ = false;       ///< The last results stay until the run is over.
   bool is_retuned_ = false;          ///< The next run will have other tilings than the one that is shown.
   bool owes_run_ = false;            ///< The slider has moved since the run began.
-  QTimer patience_;                  ///< Runs while the handle has moved lately.
-  QTimer calm_;                      ///< Runs while a run is too young to be worth dimming the results for.
+  QTimer drag_timer_;                ///< Runs while the handle has moved lately.
+  QTimer dimming_delay_;             ///< Runs while a run is too young to be worth dimming the results for.
   std::optional<Trial> trial_;
-  QString complaint_;  ///< About the user's last action, as opposed to the run's own outcome.
+  QString action_error_;  ///< About the user's last action, as opposed to the run's own outcome.
   JobPanel* job_;
   RecordingPanel* recording_;
   Notice* notes_;

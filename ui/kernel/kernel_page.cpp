@@ -48,7 +48,7 @@ KernelPage::KernelPage(WindowModel& model, FileActions& files)
   show_kernel();
   connect(&model_, &WindowModel::listed, this, &KernelPage::show_devices);
   connect(&model_, &WindowModel::kernel_changed, this, &KernelPage::show_kernel);
-  connect(&model_, &WindowModel::kernel_failed, this, &KernelPage::complain);
+  connect(&model_, &WindowModel::kernel_failed, this, &KernelPage::show_error);
   connect(&model_, &WindowModel::measuring_changed, this, [this] {
     show_controls();
     if (owes_edit_ && model_.measuring() == Measurement::none)
@@ -58,7 +58,7 @@ KernelPage::KernelPage(WindowModel& model, FileActions& files)
   connect(run_, &RunButton::stop_asked, &model_, &WindowModel::stop);
   connect(split_, &QPushButton::clicked, this,
           [this] { Q_EMIT split_asked(model_.kernel().inspection->launch.path); });
-  connect(source_, &KernelSource::failed, this, &KernelPage::complain);
+  connect(source_, &KernelSource::failed, this, &KernelPage::show_error);
   connect(source_, &KernelSource::followed, this, &KernelPage::show_kernel);
   connect(source_, &KernelSource::saved, this, [this] {
     // The newest edit matters more than the rest of an inspection, or than an edit that never ends.
@@ -160,11 +160,11 @@ void KernelPage::measure(bool is_edit) {
       request.original = *shown->original();
     model_.start_inspection(request);
   } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
+    show_error(to_qt(failure.what()));
   }
 }
 
-void KernelPage::complain(const QString& message) {
+void KernelPage::show_error(const QString& message) {
   const InspectionPointer shown = with_edit();
   const Error* error = shown ? error_of(*shown) : nullptr;
   error_->say((message + "\n" + (error != nullptr ? to_qt(error->message) : "")).trimmed());
@@ -198,7 +198,7 @@ void KernelPage::show_kernel() {
   if (shown) roofline_title_->setText(to_qt("Against what " + short_name(shown->device, {}) + " can do"));
   show_advice(shown.get(), verdict);
   show_controls();
-  complain({});
+  show_error({});
 }
 
 QWidget* KernelPage::make_entry(const Inspection& inspection, const KernelFinding& finding) {

@@ -31,7 +31,7 @@ class KernelPage : public QWidget {
 
   /// With the edited source among its experiments. Null unless there is one that is over.
   [[nodiscard]] InspectionPointer finished() const;
-  void complain(const QString& message);
+  void show_error(const QString& message);
 
  Q_SIGNALS:
   void open_asked();

@@ -42,14 +42,14 @@ KernelSource::KernelSource()
   column().addLayout(heading);
   column().addWidget(scroller_, 1);
   column().addWidget(hint_);
-  calm_.setSingleShot(true);
-  calm_.setInterval(60);
+  debounce_.setSingleShot(true);
+  debounce_.setInterval(60);
   connect(edit_, &QPushButton::clicked, this, [this] { edit(place_.first, place_.second); });
   connect(lines_, &CountedSource::line_chosen, this, &KernelSource::edit);
   // Many editors put a new file in the old one's place, which only its folder shows.
   for (const auto changed : {&QFileSystemWatcher::fileChanged, &QFileSystemWatcher::directoryChanged})
-    connect(&watcher_, changed, this, [this] { calm_.start(); });
-  connect(&calm_, &QTimer::timeout, this, &KernelSource::read_again);
+    connect(&watcher_, changed, this, [this] { debounce_.start(); });
+  connect(&debounce_, &QTimer::timeout, this, &KernelSource::read_again);
 }
 
 void KernelSource::show_source(const Inspection* inspection, const KernelVerdict& verdict) {

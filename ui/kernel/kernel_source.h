@@ -57,7 +57,7 @@ class KernelSource : public Card {
   bool has_counts_ = false;
   QString file_;
   QFileSystemWatcher watcher_;
-  QTimer calm_;  ///< An editor saves in several steps.
+  QTimer debounce_;  ///< An editor saves in several steps.
 };
 
 }  // namespace cltare

@@ -10,7 +10,7 @@
 namespace cltare {
 namespace {
 
-constexpr std::chrono::seconds length_of_lull{1};
+constexpr std::chrono::seconds delay_before_writing{1};
 
 /// No two runs begin in the same nanosecond.
 bool is_same_recording(const Snapshot& a, const Snapshot& b) {
@@ -29,13 +29,13 @@ std::uintmax_t bytes_of(const ListedRun& listed) {
 RunHistory::RunHistory(WindowModel& model) : model_(model) {
   runs_so_far_ = static_cast<int>(runs_.size());
   for (int number = runs_so_far_; ListedRun & listed : runs_) listed.number = number--;
-  lull_.setSingleShot(true);
+  write_delay_.setSingleShot(true);
   connect(&model, &WindowModel::run_finished, this, &RunHistory::add_measured);
-  connect(&lull_, &QTimer::timeout, this, [this] {
+  connect(&write_delay_, &QTimer::timeout, this, [this] {
     if (model_.measuring() == Measurement::none) {
       write_pending();
     } else {
-      lull_.start(length_of_lull);
+      write_delay_.start(delay_before_writing);
     }
   });
 }
@@ -85,7 +85,7 @@ void RunHistory::add_measured(const SnapshotPointer& run) {
     listed.path = model_.program_file();
     listed.is_kept = listed.path.parent_path() == runs_folder();
     if (listed.is_kept) write_to_index(listed);
-    lull_.start(length_of_lull);
+    write_delay_.start(delay_before_writing);
   } else {
     keep_later(listed);
   }
@@ -113,7 +113,7 @@ void RunHistory::keep_later(ListedRun& listed) {
   listed.is_kept = true;
   listed.path = runs_folder() / (kept_stem("run-" + std::to_string(listed.number)) + ".cltare");
   pending_.push_back(listed.number);
-  lull_.start(length_of_lull);
+  write_delay_.start(delay_before_writing);
 }
 
 void RunHistory::write_pending() {

@@ -64,7 +64,7 @@ class RunHistory : public QObject {
   std::vector<int> pending_;  ///< Not yet written.
   std::vector<int> loading_;
   QString trouble_;
-  QTimer lull_;  ///< Writing waits for one, since it would take a core from the next run.
+  QTimer write_delay_;  ///< Writing waits for a pause, since it would take a core from the next run.
   TaskRunner files_;
 };
 

@@ -33,11 +33,11 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files, RunHistory& his
   column->addWidget(results_, 1);
   show_program();
 
-  connect(results_, &ResultsView::failed, this, &ProgramPage::complain);
-  connect(form_, &LaunchForm::failed, this, &ProgramPage::complain);
+  connect(results_, &ResultsView::failed, this, &ProgramPage::show_error);
+  connect(form_, &LaunchForm::failed, this, &ProgramPage::show_error);
   connect(form_, &LaunchForm::edited, this, [this] {
     results_->set_stale(form_->has_changed());
-    complain({});
+    show_error({});
   });
   connect(&history_, &RunHistory::added, this, [this](int number) {
     if (history_.find(number)->run != model_.program().current) return;
@@ -52,7 +52,7 @@ ProgramPage::ProgramPage(WindowModel& model, FileActions& files, RunHistory& his
             try {
               model_.start_capture({form_->launch(), kernel, launch});
             } catch (const Failure& failure) {
-              complain(to_qt(failure.what()));
+              show_error(to_qt(failure.what()));
             }
           });
   connect(&model_, &WindowModel::program_changed, this, &ProgramPage::show_program);
@@ -70,7 +70,7 @@ void ProgramPage::show_program() {
   const Shown& shown = model_.program();
   const bool is_starting = shown.is_running && !shown.current->recording.run;
   if (is_starting || shown.is_opened) output_->clear();
-  complain({});
+  show_error({});
   tasks_.cancel();
   owes_comparison_ = false;
   results_->advice().show_outcome({});
@@ -100,7 +100,7 @@ void ProgramPage::compare_with_run_before() {
   });
 }
 
-void ProgramPage::complain(const QString& message) {
+void ProgramPage::show_error(const QString& message) {
   error_->say(
       (message + "\n" + to_qt(form_->has_changed() ? "" : describe_shortfall(model_.program()))).trimmed());
 }

@@ -22,7 +22,7 @@ class ProgramPage : public QWidget {
  public:
   ProgramPage(WindowModel& model, FileActions& files, RunHistory& history);
 
-  void complain(const QString& message);
+  void show_error(const QString& message);
   [[nodiscard]] ResultsView& results() const { return *results_; }
 
  Q_SIGNALS:

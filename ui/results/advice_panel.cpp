@@ -72,10 +72,10 @@ std::string text_without_advice(const Shown& shown) {
 
 AdvicePanel::AdvicePanel(const QString& follow_up)
     : saving_heading_(quiet(plain_label("saves"))),
-      trial_(new QWidget),
-      trial_action_(wrapping(plain_label())),
-      trial_change_(wrapping(bold_label())),
-      trial_remarks_(named(wrapping(quiet(plain_label())), "Remarks")),
+      outcome_(new QWidget),
+      outcome_title_(wrapping(plain_label())),
+      outcome_change_(wrapping(bold_label())),
+      outcome_remarks_(named(wrapping(quiet(plain_label())), "Remarks")),
       scroller_(named(plain_scroll_area(), "What to change")) {
   setMinimumWidth(34 * fontMetrics().averageCharWidth());
   auto* heading = new QHBoxLayout;
@@ -85,24 +85,24 @@ AdvicePanel::AdvicePanel(const QString& follow_up)
 
   QPushButton* button = make_button(follow_up);
   connect(button, &QPushButton::clicked, this, &AdvicePanel::follow_up_asked);
-  trial_change_->setObjectName("Measured change");
-  auto* outcome = new QHBoxLayout;
-  outcome->addWidget(trial_action_, 1);
-  outcome->addWidget(button);
-  QVBoxLayout* trial = ruled_column(trial_);
-  trial->addLayout(outcome);
-  trial->addWidget(trial_change_);
-  trial->addWidget(trial_remarks_);
-  trial_->hide();
+  outcome_change_->setObjectName("Measured change");
+  auto* title_row = new QHBoxLayout;
+  title_row->addWidget(outcome_title_, 1);
+  title_row->addWidget(button);
+  QVBoxLayout* outcome = ruled_column(outcome_);
+  outcome->addLayout(title_row);
+  outcome->addWidget(outcome_change_);
+  outcome->addWidget(outcome_remarks_);
+  outcome_->hide();
 
   scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   column().addLayout(heading);
-  column().addWidget(trial_);
+  column().addWidget(outcome_);
   column().addWidget(scroller_, 1);
 }
 
 void AdvicePanel::show_run(const Shown& shown, bool can_try) {
-  if (std::exchange(is_waiting_, shown.is_running) && shown.is_running) return;
+  if (std::exchange(was_running_, shown.is_running) && shown.is_running) return;
   try_buttons_.clear();
   blamed_.clear();
   auto* entries = new QWidget;
@@ -211,12 +211,12 @@ void AdvicePanel::enable_trying(bool is_enabled) {
 }
 
 void AdvicePanel::show_outcome(const Outcome& outcome) {
-  trial_action_->setText(to_paragraph(outcome.title));
-  trial_change_->setText(to_paragraph(outcome.change));
-  trial_change_->setForegroundRole(outcome.is_gain ? role::good : QPalette::WindowText);
-  trial_remarks_->setText(to_paragraph(outcome.remarks));
-  trial_remarks_->setVisible(!outcome.remarks.empty());
-  trial_->setVisible(!outcome.change.empty());
+  outcome_title_->setText(to_paragraph(outcome.title));
+  outcome_change_->setText(to_paragraph(outcome.change));
+  outcome_change_->setForegroundRole(outcome.is_gain ? role::good : QPalette::WindowText);
+  outcome_remarks_->setText(to_paragraph(outcome.remarks));
+  outcome_remarks_->setVisible(!outcome.remarks.empty());
+  outcome_->setVisible(!outcome.change.empty());
 }
 
 }  // namespace cltare

@@ -44,14 +44,14 @@ class AdvicePanel : public Card {
   QWidget* make_entry(const Advice& advice, const SnapshotPointer& run, bool can_try, bool is_leading);
 
   QLabel* saving_heading_;
-  QWidget* trial_;
-  QLabel* trial_action_;
-  QLabel* trial_change_;
-  QLabel* trial_remarks_;
+  QWidget* outcome_;
+  QLabel* outcome_title_;
+  QLabel* outcome_change_;
+  QLabel* outcome_remarks_;
   QScrollArea* scroller_;
   std::vector<QPushButton*> try_buttons_;
   std::vector<std::pair<QWidget*, std::vector<SiteId>>> blamed_;  ///< By each entry.
-  bool is_waiting_ = false;
+  bool was_running_ = false;
 };
 
 }  // namespace cltare

@@ -113,16 +113,16 @@ const FlameView* ResultsView::flames_in_front() const {
   return program_tabs_ != nullptr ? program_tabs_->flames_in_front() : nullptr;
 }
 
-void ResultsView::show_run(const Shown& shown, Manner manner) {
+void ResultsView::show_run(const Shown& shown, Options options) {
   shown_ = shown;
   tasks_.cancel();
   selected_bars_.reset();
   figures_->show_figures(is_for_jobs_ || shown.current->is_program() ? figures_of(shown)
                                                                      : blank_program_figures());
-  show_totals(shown.current->analysis, manner.holds_axes);
+  show_totals(shown.current->analysis, options.holds_axes);
   timeline_->show_run(shown,
-                      manner.holds_axes);  // After those, since a range that it keeps replaces them again.
-  advice_->show_run(shown, manner.can_try);
+                      options.holds_axes);  // After those, since a range that it keeps replaces them again.
+  advice_->show_run(shown, options.can_try);
   iterations_->show_run(shown);
   for (ExportButtons* buttons : {export_tab_, timeline_->export_buttons()})
     buttons->setEnabled(shown.has_results());

@@ -27,7 +27,7 @@ class ResultsView : public QWidget {
   Q_OBJECT
 
  public:
-  struct Manner {
+  struct Options {
     bool holds_axes = false;  ///< So that the run can be told from the one before by its length.
     bool can_try = false;     ///< The job's controls can follow advice.
   };
@@ -35,7 +35,7 @@ class ResultsView : public QWidget {
   /// `output` is a tab with what a program prints. It is null for a job.
   ResultsView(SelectionModel& selection, FileActions& files, QWidget* output);
 
-  void show_run(const Shown& shown, Manner manner);
+  void show_run(const Shown& shown, Options options);
   [[nodiscard]] const Shown& shown() const { return shown_; }
   /// Dims results that no longer fit the controls.
   void set_stale(bool is_stale);

@@ -62,7 +62,7 @@ StudyPage::StudyPage(StudyKind kind, WindowModel& model, FileActions& files, Uns
       model_.start_study(info);
       started_with_ = settings();
     } catch (const Failure& failure) {
-      complain(to_qt(failure.what()));
+      show_error(to_qt(failure.what()));
     }
   });
   connect(run_, &RunButton::stop_asked, &model_, &WindowModel::stop);
@@ -171,7 +171,7 @@ void StudyPage::show_study() {
   if (!shown().progress && !std::exchange(was_running_, false)) started_with_.reset();
   was_running_ = shown().progress.has_value();
   show_answer();
-  complain({});
+  show_error({});
   show_controls();
   show_views();
   table_->show_tables(result.tables);
@@ -197,7 +197,7 @@ void StudyPage::show_answer() {
                                                     : result.key_figures);
 }
 
-void StudyPage::complain(const QString& message) {
+void StudyPage::show_error(const QString& message) {
   std::vector<std::string> troubles;
   if (const auto& [snapshot, progress] = shown(); snapshot)
     troubles = progress ? describe_failures(snapshot->study) : describe_troubles(snapshot->study);

@@ -30,7 +30,7 @@ class StudyPage : public QWidget {
   StudyPage(StudyKind kind, WindowModel& model, FileActions& files, UnsavedWork& unsaved);
 
   /// Above the study's own troubles. Empty text takes it back.
-  void complain(const QString& message);
+  void show_error(const QString& message);
   [[nodiscard]] const ShownStudy& shown() const { return model_.study(kind_); }
   /// Among the result's views.
   [[nodiscard]] std::size_t view_index() const;

@@ -93,7 +93,7 @@ void MainWindow::offer_sample() {
 void MainWindow::connect_model() {
   connect(&model_, &WindowModel::listed, this, [this] { model_.set_next_job(job_->options()); });
   connect(&model_, &WindowModel::listed, this, &MainWindow::offer_sample);
-  connect(&model_, &WindowModel::failed, this, &MainWindow::complain);
+  connect(&model_, &WindowModel::failed, this, &MainWindow::show_error);
   connect(&model_, &WindowModel::job_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::program_changed, this, &MainWindow::follow_front);
   connect(&model_, &WindowModel::study_changed, this, &MainWindow::follow_front);
@@ -151,16 +151,16 @@ void MainWindow::connect_files() {
               turn_to(Tab::kernel);
               model_.open_kernel(inspection);
             } catch (const Failure& failure) {
-              complain(to_qt(failure.what()));
+              show_error(to_qt(failure.what()));
             }
           });
   connect(&files_, &FileActions::recording_saved, this, &MainWindow::remember_file);
   connect(&files_, &FileActions::done, this, [this](const QString& message) {
-    complain({});
+    show_error({});
     toast_->say(message);
   });
-  connect(&files_, &FileActions::failed, this, &MainWindow::complain);
-  connect(&opener_, &FileOpener::failed, this, &MainWindow::complain);
+  connect(&files_, &FileActions::failed, this, &MainWindow::show_error);
+  connect(&opener_, &FileOpener::failed, this, &MainWindow::show_error);
 }
 
 void MainWindow::turn_to(Tab tab) {
@@ -196,7 +196,7 @@ void MainWindow::show_page(const Shown& page) {
   try {
     model_.open_page(page);
   } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
+    show_error(to_qt(failure.what()));
     return;
   }
   turn_to(is_job ? Tab::job : Tab::program);
@@ -213,7 +213,7 @@ void MainWindow::show_study(const StudyPointer& study) {
     turn_to(Tab::studies);
     devices_->show_recorded(study->study.info.devices);
   } catch (const Failure& failure) {
-    complain(to_qt(failure.what()));
+    show_error(to_qt(failure.what()));
   }
 }
 
@@ -252,18 +252,18 @@ void MainWindow::follow_front() {
   setWindowTitle(file != file_names_.end() ? file->second + " – cltare" : "cltare");
 }
 
-void MainWindow::complain(const QString& message) {
+void MainWindow::show_error(const QString& message) {
   if (front() == Tab::studies) {
-    studies_->current_page().complain(message);
+    studies_->current_page().show_error(message);
   } else if (front() == Tab::program) {
-    program_->complain(message);
+    program_->show_error(message);
   } else if (front() == Tab::kernel) {
-    kernel_->complain(message);
+    kernel_->show_error(message);
   } else if (front() == Tab::compare) {
-    compare_->complain(message);
+    compare_->show_error(message);
   } else {
     if (!message.isEmpty()) turn_to(Tab::job);
-    job_->complain(message);
+    job_->show_error(message);
   }
 }
 

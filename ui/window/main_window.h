@@ -75,7 +75,7 @@ class MainWindow : public QMainWindow {
   /// Sets the title and the actions.
   void follow_front();
   /// On the page in front.
-  void complain(const QString& message);
+  void show_error(const QString& message);
 
   WindowModel model_;
   RunHistory history_{model_};
