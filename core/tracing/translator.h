@@ -2,10 +2,10 @@
 // keeps tables and locks out of the program.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <unordered_map>
 
-#include <deque>
 #include "core/model/batch_builder.h"
 #include "core/tracing/kernel_table.h"
 #include "core/tracing/memory_map.h"
@@ -83,25 +83,27 @@ class Translator : BatchBuilder {
 
   Call& add_call(ThreadId thread, const pool::Head& head);
   void add_polling(ThreadId thread, const pool::Head& head, BodyReader body);
-  /// For these, `call` is null if it is not kept.
+  void add_gap(const Gap& gap);
+  Process& process_numbered(std::uint32_t number);
+  NameId name_of(ApiFunction function);
+  static std::string take_text(Process& process, ThreadId thread, pool::Text kind);
+
+  void resolve_fact(Process& process, const Unresolved& record, BodyReader body);
+  // From here on, a pointer to a call is null if that call is not kept.
   void resolve_call(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_build(Process& process, const Unresolved& record, BodyReader body, Call* call);
   void add_allocation(Process& process, BodyReader body, Call* call);
   void add_new_kernel(Process& process, std::uint64_t handle, Call* call);
-  void add_command(Process& process, const Unresolved& record, BodyReader body, Call* call);
-  static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
-  void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
-  void add_gap(const Gap& gap);
-  static std::string take_text(Process& process, ThreadId thread, pool::Text kind);
-  void resolve_fact(Process& process, const Unresolved& record, BodyReader body);
-  void add_dependencies(Process& process, ThreadId thread, BodyReader rest, Call& call);
+
+  // These are in translator_commands.cpp.
   void add_queue(Process& process, BodyReader body);
+  static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
+  QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
+  void add_command(Process& process, const Unresolved& record, BodyReader body, Call* call);
+  void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
+  void add_dependencies(Process& process, ThreadId thread, BodyReader rest, Call& call);
   void add_digest(Process& process, const Unresolved& record, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);
-
-  Process& process_numbered(std::uint32_t number);
-  QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
-  NameId name_of(ApiFunction function);
   CommandId new_command() { return CommandId{++commands_}; }
 
   std::vector<Unresolved> unresolved_;
@@ -114,6 +116,7 @@ class Translator : BatchBuilder {
   std::array<NameId, 256> function_names_{};
 
   std::map<std::string, DeviceIndex> devices_;  ///< By id.
+  // These count what has been given an id so far.
   std::uint32_t threads_ = 0;
   std::uint32_t queues_ = 0;
   std::uint32_t commands_ = 0;
@@ -123,6 +126,7 @@ class Translator : BatchBuilder {
   std::uint32_t new_kernels_ = 0;
   std::uint32_t pollings_ = 0;
   std::uint32_t cpu_uses_ = 0;
+
   std::uint64_t calls_after_part_ = 0;
   std::vector<Gap> gaps_;
   std::uint32_t program_versions_ = 0;  ///< Making a program gives a new one, and so does each build of it.
