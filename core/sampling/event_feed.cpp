@@ -85,13 +85,13 @@ void EventFeed::follow(HostEvent& event) {
   } else if (const auto* mapping = std::get_if<Mapping>(&event.what)) {
     if (interpreters_.contains(process)) return;
     if (auto reader = PythonReader::for_mapping(process, *mapping)) interpreters_.emplace(process, *reader);
-  } else if (const auto* birth = std::get_if<Birth>(&event.what)) {
-    if (const auto parent = interpreters_.find(birth->parent.process); parent != interpreters_.end())
+  } else if (const auto* fork = std::get_if<Fork>(&event.what)) {
+    if (const auto parent = interpreters_.find(fork->parent.process); parent != interpreters_.end())
       interpreters_.try_emplace(process, parent->second);
   } else if (const auto* change = std::get_if<Switch>(&event.what)) {
     if (TickCount& count = counts_[event.of]; change->state == Sample::State::blocked && !count.is_ignored)
       ++count.waits;
-  } else if (std::holds_alternative<Exec>(event.what) || std::holds_alternative<Death>(event.what)) {
+  } else if (std::holds_alternative<Exec>(event.what) || std::holds_alternative<Exit>(event.what)) {
     if (rings_.is_slow() && std::holds_alternative<Exec>(event.what)) rings_.set_slow(true);
     counts_.erase(event.of);
     if (event.of.thread == process) interpreters_.erase(process);
@@ -120,14 +120,14 @@ void EventFeed::add(HostEvent event) {
   events_.insert(place, std::move(event));
 }
 
-void EventFeed::look_at(SystemThread thread) {
-  std::optional<host_event::Glimpse> glimpse = glimpse_at(thread, true);
+void EventFeed::sample_blocked(SystemThread thread) {
+  std::optional<host_event::Blocked> blocked = sample_if_blocked(thread, true);
   const Nanos time = host_time();
-  if (!glimpse) return;
+  if (!blocked) return;
   const std::scoped_lock lock(mutex_);
-  add_python(thread, glimpse->trace);
+  add_python(thread, blocked->trace);
   read_rings();
-  add({time, thread, std::move(*glimpse)});
+  add({time, thread, std::move(*blocked)});
 }
 
 void EventFeed::ignore(SystemThread thread) {
@@ -147,7 +147,7 @@ std::vector<HostEvent> EventFeed::take(Nanos until) {
   for (; !events_.empty() && events_.front().time <= until; events_.pop_front()) {
     HostEvent& event = taken.emplace_back(std::move(events_.front()));
     if (trace_in(event) != nullptr) --waiting_ticks_;
-    if (std::holds_alternative<host_event::Death>(event.what)) counts_.erase(event.of);
+    if (std::holds_alternative<host_event::Exit>(event.what)) counts_.erase(event.of);
   }
   return taken;
 }

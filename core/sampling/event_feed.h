@@ -15,8 +15,8 @@ class EventFeed {
  public:
   explicit EventFeed(PerfRings rings);
 
-  /// Adds a glimpse of the thread, if that is blocked.
-  void look_at(SystemThread thread);
+  /// Adds an event with what the thread is blocked in, if it is blocked.
+  void sample_blocked(SystemThread thread);
   /// Its ticks are of no use.
   void ignore(SystemThread thread);
   /// Keeps at most one in that many of each thread's ticks.

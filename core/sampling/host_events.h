@@ -56,8 +56,8 @@ struct Tick {
 struct Fault {
   Backtrace trace;
 };
-/// A look at a blocked thread.
-struct Glimpse {
+/// What a blocked thread waits for, and where. It is read from outside, since such a thread has no ticks.
+struct Blocked {
   Backtrace trace;
   Sample::State state = Sample::State::blocked;
 };
@@ -65,7 +65,7 @@ struct Glimpse {
 struct Switch {
   Sample::State state = Sample::State::running;
 };
-/// Of code.
+/// Executable memory has been mapped.
 struct Mapping {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
@@ -77,7 +77,8 @@ struct Mapping {
     return std::string_view(path).substr(path.rfind('/') + 1);
   }
 };
-struct Birth {
+/// A thread or a process has been started.
+struct Fork {
   SystemThread parent;
 };
 /// From now on, all threads' periods are that many times the usual one.
@@ -85,15 +86,15 @@ struct Pace {
   std::uint32_t factor = 1;
 };
 struct Exec {};
-struct Death {};
+struct Exit {};
 
 }  // namespace host_event
 
 struct HostEvent {
   Nanos time = 0;
   SystemThread of;
-  std::variant<host_event::Switch, host_event::Tick, host_event::Fault, host_event::Glimpse,
-               host_event::Mapping, host_event::Birth, host_event::Pace, host_event::Exec, host_event::Death>
+  std::variant<host_event::Switch, host_event::Tick, host_event::Fault, host_event::Blocked,
+               host_event::Mapping, host_event::Fork, host_event::Pace, host_event::Exec, host_event::Exit>
       what;
 };
 

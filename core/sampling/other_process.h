@@ -10,7 +10,7 @@ std::size_t read_memory(std::uint32_t process, std::uint64_t address, void* to, 
 
 /// What the thread is blocked on, with its stack if that is wanted. None if it runs, or the system won't
 /// tell.
-std::optional<host_event::Glimpse> glimpse_at(SystemThread thread, bool wants_stack);
+std::optional<host_event::Blocked> sample_if_blocked(SystemThread thread, bool wants_stack);
 
 /// None unless `mark` is in its environment, since in another namespace that id is some other process's.
 std::optional<ProcessInfo> describe_process(std::uint32_t process, std::string_view mark);

@@ -50,7 +50,7 @@ std::size_t read_memory(std::uint32_t process, std::uint64_t address, void* to, 
   return std::max<ssize_t>(process_vm_readv(static_cast<pid_t>(process), &own, 1, &other, 1, 0), 0);
 }
 
-std::optional<host_event::Glimpse> glimpse_at(SystemThread thread, bool wants_stack) {
+std::optional<host_event::Blocked> sample_if_blocked(SystemThread thread, bool wants_stack) {
   const std::string file = "task/" + std::to_string(thread.thread) + "/syscall";
   const std::string text = read_of_process(thread.process, file);
   std::istringstream line(text);
@@ -59,14 +59,14 @@ std::optional<host_event::Glimpse> glimpse_at(SystemThread thread, bool wants_st
   line >> call >> std::hex;
   for (std::uint64_t& value : values) line >> value;
   if (!line || call < 0) return std::nullopt;
-  host_event::Glimpse glimpse{.state = state_in(call, values)};
-  if (!wants_stack) return glimpse;
+  host_event::Blocked blocked{.state = state_in(call, values)};
+  if (!wants_stack) return blocked;
   StackCopy stack{{values[7], values[6]}, std::vector<std::uint64_t>(copied_stack_bytes / sizeof values[0])};
   stack.words.resize(read_memory(thread.process, values[6], stack.words.data(), copied_stack_bytes) /
                      sizeof values[0]);
   // If it has woken meanwhile, the copy is of some other stack.
-  if (read_of_process(thread.process, file) == text) glimpse.trace.native = std::move(stack);
-  return glimpse;
+  if (read_of_process(thread.process, file) == text) blocked.trace.native = std::move(stack);
+  return blocked;
 }
 
 std::optional<ProcessInfo> describe_process(std::uint32_t process, std::string_view mark) {

@@ -111,8 +111,8 @@ std::optional<HostEvent> take_event(RecordReader record, const perf_event_header
   } else if (header.type == PERF_RECORD_FORK || header.type == PERF_RECORD_EXIT) {
     const auto [process, parent, thread, parents_thread] = record.take<std::array<std::uint32_t, 4>>();
     event.of = {process, thread};
-    event.what = host_event::Birth{{parent, parents_thread}};
-    if (header.type == PERF_RECORD_EXIT) event.what = host_event::Death{};
+    event.what = host_event::Fork{{parent, parents_thread}};
+    if (header.type == PERF_RECORD_EXIT) event.what = host_event::Exit{};
   } else {
     return std::nullopt;
   }

@@ -110,7 +110,7 @@ std::optional<PythonReader::Object> PythonReader::state_of(SystemThread thread) 
   constexpr int thread_handle_in_3_10 = 176;
   // The system's id follows the C library's, which is a pointer. Where the two lie is not told alike by all
   // versions, and 3.10 has only the first. The list has the newest thread first.
-  const auto is_its = [&](const Object& state) {
+  const auto is_of_thread = [&](const Object& state) {
     if (thread.thread == thread.process) return state.field(python::thread_next) == 0;
     if (layout_->code_instructions == python::absent)
       return has_system_id(state.field(thread_handle_in_3_10), thread);
@@ -120,7 +120,7 @@ std::optional<PythonReader::Object> PythonReader::state_of(SystemThread thread) 
     return false;
   };
   if (const auto known = states_.find(thread.thread); known != states_.end()) {
-    if (const Object state = object_at(known->second); is_its(state)) return state;
+    if (const Object state = object_at(known->second); is_of_thread(state)) return state;
     states_.erase(known);
   }
   const std::uint64_t interpreter = object_at(runtime_ + layout_->runtime_interpreter).field(0);
@@ -128,7 +128,7 @@ std::optional<PythonReader::Object> PythonReader::state_of(SystemThread thread) 
       interpreter != 0 ? object_at(interpreter + layout_->interpreter_thread).field(0) : 0;
   for (std::size_t tried = 0; address != 0 && tried < most_threads_tried; ++tried) {
     const Object state = object_at(address);
-    if (is_its(state)) {
+    if (is_of_thread(state)) {
       if (states_.size() == most_threads_tried) states_.clear();
       states_[thread.thread] = address;
       return state;

@@ -12,10 +12,10 @@ Sampler::Sampler(PerfRings rings, Symboliser& symboliser, std::vector<std::strin
       feed_(std::move(rings)),
       add_stack_(std::move(add_stack)) {}
 
-void Sampler::look_at(std::vector<SystemThread> threads) {
+void Sampler::sample_blocked(std::vector<SystemThread> threads) {
   constexpr std::size_t most_first_threads = 8;
   std::ranges::copy(ledger_.threads_before_calls(most_first_threads), std::back_inserter(threads));
-  for (const SystemThread thread : threads) feed_.look_at(thread);
+  for (const SystemThread thread : threads) feed_.sample_blocked(thread);
 }
 
 void Sampler::follow(const std::vector<CallSpan>& calls, Nanos until) {

@@ -18,7 +18,7 @@ class Sampler {
           AddStack add_stack);
 
   /// Notes what those threads are blocked in, if anything, and the same for the first threads of processes.
-  void look_at(std::vector<SystemThread> threads);
+  void sample_blocked(std::vector<SystemThread> threads);
   /// `calls` are those since the last time, up to `now`. A call can be missing at that very moment, so the
   /// samples reach only up to the last time.
   std::vector<Sample> advance(const std::vector<CallSpan>& calls, Nanos now);

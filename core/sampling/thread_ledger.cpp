@@ -17,7 +17,7 @@ bool has_owner(std::span<const CodePlace* const> path, CodeOwner owner) {
 }
 
 /// Empty where that would only be a caller of the user's functions that the two are in.
-CodePath shared_start(const CodePath& earlier, const CodePath& later) {
+CodePath common_prefix(const CodePath& earlier, const CodePath& later) {
   const auto [other, end] = std::ranges::mismatch(earlier, later);
   if (other == earlier.end() || end == later.end() || !(*other)->is_in_function_of(**end))
     return {later.begin(), end};
@@ -53,7 +53,7 @@ void ThreadLedger::advance_to(Nanos time) {
         std::ranges::upper_bound(thread.calls, is_waiting ? thread.since : time, {}, &Interval::begin);
     if (kept != thread.calls.begin()) thread.calls.erase(thread.calls.begin(), std::prev(kept));
   }
-  // Where events are lost, or ids are from another namespace, no death is seen.
+  // Where events are lost, or ids are from another namespace, no exit is seen.
   std::erase_if(threads_, [&](const auto& one) {
     return one.second.since == 0 && (one.second.calls.empty() || one.second.calls.back().end < time);
   });
@@ -68,7 +68,7 @@ Nanos ThreadLedger::end_of_call(const ThreadAccount& thread, Nanos time) {
 }
 
 bool ThreadLedger::is_in_driver(const ThreadAccount& thread, Nanos time) {
-  return thread.is_drivers || thread.loading_since != 0 || end_of_call(thread, time) >= time;
+  return thread.is_driver_thread || thread.loading_since != 0 || end_of_call(thread, time) >= time;
 }
 
 void ThreadLedger::add(const HostEvent& event) {
@@ -115,7 +115,7 @@ void ThreadLedger::run_until(SystemThread id, ThreadAccount& thread, Nanos time)
   const Nanos patience = period_ * 3 / 2;
   constexpr std::size_t most_overdue = 1000;
   const Nanos since = std::exchange(thread.since, std::max(thread.since, time));
-  if (sees_system_ || thread.is_drivers || since == 0 || thread.state != State::running) return;
+  if (sees_system_ || thread.is_driver_thread || since == 0 || thread.state != State::running) return;
   for (thread.ran += thread.since - since; thread.ran >= period_; thread.ran -= period_) {
     const Nanos now_due = time - thread.ran + period_;
     if (!thread.due)
@@ -125,14 +125,15 @@ void ThreadLedger::run_until(SystemThread id, ThreadAccount& thread, Nanos time)
     if (due == 0 || ++thread.overdue_skipped < stride()) continue;
     thread.overdue_skipped = 0;
     thread.overdue.push_back(due);
-    if (thread.overdue.size() == most_overdue) mark(id, thread, due, {}, false);
+    if (thread.overdue.size() == most_overdue) place_overdue_ticks(id, thread, due, {}, false);
   }
 }
 
-void ThreadLedger::mark(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path, bool is_fault) {
+void ThreadLedger::place_overdue_ticks(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path,
+                                       bool is_fault) {
   const bool is_one_pause = end_of_call(thread, time) < thread.last_tick;
   const CodePath shared =
-      is_one_pause && !thread.overdue.empty() ? shared_start(thread.last_path, path) : CodePath{};
+      is_one_pause && !thread.overdue.empty() ? common_prefix(thread.last_path, path) : CodePath{};
   for (const Nanos due : std::exchange(thread.overdue, {})) {
     const bool is_by_earlier = thread.was_fault && due - thread.last_tick < period_;
     const bool is_by_later = is_fault && time - due < period_;
@@ -155,7 +156,7 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Tick& tick) 
   const std::optional<CodePath> path = time >= part_.begin || !processes_[event.of.process].has_layer
                                            ? own_path(event, tick.trace)
                                            : std::nullopt;
-  mark(event.of, thread, time, path.value_or(CodePath{}), false);
+  place_overdue_ticks(event.of, thread, time, path.value_or(CodePath{}), false);
   if (path)
     emit(event.of, {time - tick.periods * period_, time}, tick.is_in_system ? State::system : State::running,
          *path);
@@ -166,17 +167,17 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Fault& fault
   run_until(event.of, thread, event.time);
   if (const std::optional<CodePath> path =
           event.time >= part_.begin ? own_path(event, fault.trace) : std::nullopt)
-    mark(event.of, thread, event.time, *path, true);
+    place_overdue_ticks(event.of, thread, event.time, *path, true);
 }
 
-void ThreadLedger::follow(const HostEvent& event, const host_event::Glimpse& glimpse) {
+void ThreadLedger::follow(const HostEvent& event, const host_event::Blocked& blocked) {
   const auto thread = threads_.find(event.of);
   if (thread == threads_.end() || thread->second.state != State::blocked) return;
   thread->second.python_path.clear();
-  const std::optional<CodePath> path = own_path(event, glimpse.trace);
+  const std::optional<CodePath> path = own_path(event, blocked.trace);
   thread->second.python_path.clear();
   if (!path) return;
-  thread->second.state = glimpse.state;
+  thread->second.state = blocked.state;
   thread->second.blocked_in = *path;
 }
 
@@ -220,23 +221,23 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Mapping& map
     emit(event.of, {std::exchange(thread.loading_since, 0), event.time}, State::loading, {});
 }
 
-void ThreadLedger::follow(const HostEvent& event, const host_event::Birth& birth) {
+void ThreadLedger::follow(const HostEvent& event, const host_event::Fork& fork) {
   ThreadAccount& thread = threads_[event.of];
   thread.since = event.time;
   thread.state = State::preempted;
-  thread.is_drivers = is_in_driver(threads_[birth.parent], event.time);
-  if (thread.is_drivers) hooks_.on_driver_thread(event.of);
+  thread.is_driver_thread = is_in_driver(threads_[fork.parent], event.time);
+  if (thread.is_driver_thread) hooks_.on_driver_thread(event.of);
   ProcessAccount& process = processes_[event.of.process];
   ++process.threads;
-  if (event.of.process == birth.parent.process) return;
-  process.has_layer = processes_[birth.parent.process].has_layer;
-  code_.copy(birth.parent.process, event.of.process);
+  if (event.of.process == fork.parent.process) return;
+  process.has_layer = processes_[fork.parent.process].has_layer;
+  code_.copy(fork.parent.process, event.of.process);
 }
 
 void ThreadLedger::follow(const HostEvent& event, const host_event::Pace& pace) {
   for (auto& [id, thread] : threads_) {
     if (thread.since != 0 && thread.state == State::running) run_until(id, thread, event.time);
-    mark(id, thread, event.time, {}, false);
+    place_overdue_ticks(id, thread, event.time, {}, false);
     thread.ran = 0;
     thread.due.reset();
   }
@@ -254,10 +255,10 @@ void ThreadLedger::follow(const HostEvent& event, const host_event::Exec& /*exec
   thread.loading_since = 0;
 }
 
-void ThreadLedger::follow(const HostEvent& event, const host_event::Death& /*death*/) {
+void ThreadLedger::follow(const HostEvent& event, const host_event::Exit& /*exit*/) {
   ThreadAccount& thread = threads_[event.of];
   run_until(event.of, thread, event.time);
-  mark(event.of, thread, event.time, {}, false);
+  place_overdue_ticks(event.of, thread, event.time, {}, false);
   threads_.erase(event.of);
   if (--processes_[event.of.process].threads > 0) return;
   code_.forget(event.of.process);
@@ -275,7 +276,7 @@ void ThreadLedger::end_process(std::uint32_t id, Nanos time) {
 void ThreadLedger::close(Nanos time, bool has_ended) {
   for (auto& [id, thread] : threads_) {
     if (thread.since != 0) end_wait(id, thread, time);
-    mark(id, thread, time, {}, false);
+    place_overdue_ticks(id, thread, time, {}, false);
   }
   if (has_ended) end_process(first_process_, time);
 }
@@ -300,7 +301,7 @@ std::vector<SystemThread> ThreadLedger::threads_before_calls(std::size_t most) c
   std::vector<SystemThread> found;
   for (const auto& [id, process] : processes_) {
     const auto thread = threads_.find({id, id});
-    if (thread != threads_.end() && !thread->second.has_called && !thread->second.is_drivers &&
+    if (thread != threads_.end() && !thread->second.has_called && !thread->second.is_driver_thread &&
         found.size() < most)
       found.push_back(thread->first);
   }

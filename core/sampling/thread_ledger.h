@@ -49,7 +49,7 @@ class ThreadLedger {
 
  private:
   struct ThreadAccount {
-    bool is_drivers = false;
+    bool is_driver_thread = false;
     bool has_called = false;
     std::deque<Interval> calls;
     Nanos loading_since = 0;
@@ -80,13 +80,13 @@ class ThreadLedger {
 
   void follow(const HostEvent& event, const host_event::Tick& tick);
   void follow(const HostEvent& event, const host_event::Fault& fault);
-  void follow(const HostEvent& event, const host_event::Glimpse& glimpse);
+  void follow(const HostEvent& event, const host_event::Blocked& blocked);
   void follow(const HostEvent& event, const host_event::Switch& change);
   void follow(const HostEvent& event, const host_event::Mapping& mapping);
-  void follow(const HostEvent& event, const host_event::Birth& birth);
+  void follow(const HostEvent& event, const host_event::Fork& fork);
   void follow(const HostEvent& event, const host_event::Pace& pace);
   void follow(const HostEvent& event, const host_event::Exec& exec);
-  void follow(const HostEvent& event, const host_event::Death& death);
+  void follow(const HostEvent& event, const host_event::Exit& exit);
 
   /// When its latest call that had begun by then ends.
   static Nanos end_of_call(const ThreadAccount& thread, Nanos time);
@@ -96,7 +96,7 @@ class ThreadLedger {
   static CodePath with_python(ThreadAccount& thread, const CodePath& native, CodePath python);
   void run_until(SystemThread id, ThreadAccount& thread, Nanos time);
   /// Places the overdue ticks, now that there is a later stack. That is empty if it is not of own code.
-  void mark(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path, bool is_fault);
+  void place_overdue_ticks(SystemThread id, ThreadAccount& thread, Nanos time, CodePath path, bool is_fault);
   void end_wait(SystemThread id, ThreadAccount& thread, Nanos time);
   void end_process(std::uint32_t id, Nanos time);
   void emit(SystemThread id, Interval span, Sample::State state, const CodePath& path);

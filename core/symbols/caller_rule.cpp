@@ -31,8 +31,8 @@ std::uint64_t register_plus(const Registers& registers, std::uint64_t number, st
   return value != 0 ? value + offset : 0;
 }
 
-/// These are what the stubs for calls between libraries need.
-std::uint64_t combined(std::uint8_t code, std::uint64_t a, std::uint64_t b) {
+/// It knows only the operators that the rules for PLT stubs use.
+std::uint64_t apply_operator(std::uint8_t code, std::uint64_t a, std::uint64_t b) {
   switch (code) {
     case DW_OP_plus: return a + b;
     case DW_OP_and: return a & b;
@@ -78,13 +78,13 @@ CallerRule::Expression CallerRule::expression_for(Dwarf_Frame* frame, int number
 }
 
 std::uint64_t CallerRule::evaluate(const Expression& expression, const Registers& registers,
-                                   std::uint64_t callers_stack, const StackCopy& stack) {
+                                   std::uint64_t cfa, const StackCopy& stack) {
   std::array<std::uint64_t, 8> values{};
   std::size_t top = 0;
   for (const auto& [code, first, second] : expression) {
     if (top + 1 == values.size()) return 0;
     if (code == DW_OP_call_frame_cfa) {
-      values[++top] = callers_stack;
+      values[++top] = cfa;
     } else if (code == DW_OP_plus_uconst) {
       values[top] += first;
     } else if (code == DW_OP_deref) {
@@ -97,7 +97,7 @@ std::uint64_t CallerRule::evaluate(const Expression& expression, const Registers
       values[++top] = code - DW_OP_lit0;
     } else if (top > 0) {
       --top;
-      values[top] = combined(code, values[top], values[top + 1]);
+      values[top] = apply_operator(code, values[top], values[top + 1]);
     }
   }
   return values[top];

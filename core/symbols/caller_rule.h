@@ -51,8 +51,9 @@ class CallerRule {
   using Expression = std::vector<Operation>;
 
   static Expression expression_for(Dwarf_Frame_s* frame, int number);
-  static std::uint64_t evaluate(const Expression& expression, const Registers& registers,
-                                std::uint64_t callers_stack, const StackCopy& stack);
+  /// `cfa` is DWARF's canonical frame address, which is the caller's stack pointer.
+  static std::uint64_t evaluate(const Expression& expression, const Registers& registers, std::uint64_t cfa,
+                                const StackCopy& stack);
 
   Expression stack_pointer_;
   Expression frame_pointer_;

@@ -120,7 +120,7 @@ struct DebugInfo::State {
   Dwarf_Addr bias = 0;
   RangeIndex units;                           ///< Clang writes no index of them.
   std::map<Dwarf_CU*, RangeIndex> functions;  ///< Of each unit that was needed.
-  std::vector<Symbol> symbols;                ///< The last first.
+  std::vector<Symbol> symbols;                ///< By falling address.
 
   std::optional<Dwarf_Die> function_at(Dwarf_Die unit, Dwarf_Addr address) {
     const auto [index, is_new] = functions.try_emplace(unit.cu);

@@ -127,7 +127,7 @@ void Drain::take_crash_note() {
   settled_.crashed_thread = source != sources_.end() ? source->thread : ThreadId{};
 }
 
-void Drain::add_to(Heartbeat& heartbeat, const Source& source) {
+void Drain::add_slot_state(Heartbeat& heartbeat, const Source& source) {
   const pool::Slot& slot = pool_.slot(source.cursor);
   heartbeat.own_time = bounded_sum(heartbeat.own_time, std::clamp<Nanos>(slot.own_time, 0, latest_time));
   const Nanos begin = slot.open_begin;
@@ -137,7 +137,7 @@ void Drain::add_to(Heartbeat& heartbeat, const Source& source) {
                                                        {begin, heartbeat.time}));
 }
 
-/// Or a script that starts thousands of programs would run out of slots.
+/// Frees their slots, since a script that starts thousands of programs would otherwise run out of them.
 void Drain::drop_ended_processes() {
   std::set<std::uint32_t> ended;
   for (const Source& source : sources_) ended.insert(source.cursor.process);
@@ -148,7 +148,7 @@ void Drain::drop_ended_processes() {
   std::erase_if(sources_, [&](Source& source) {
     if (!ended.contains(source.cursor.process)) return false;
     pool_.drain_polling(source.cursor, taker_for(source));
-    add_to(settled_, source);
+    add_slot_state(settled_, source);
     if (!settled_.crash)
       settled_.layer_work = std::max(settled_.layer_work, pool_.slot(source.cursor).layer_work.load());
     pool_.free_slot(source.cursor);
@@ -163,7 +163,7 @@ void Drain::drop_ended_processes() {
 Heartbeat Drain::heartbeat_at(Nanos time) {
   Heartbeat heartbeat = settled_;
   heartbeat.time = time;
-  for (const Source& source : sources_) add_to(heartbeat, source);
+  for (const Source& source : sources_) add_slot_state(heartbeat, source);
   translator_.stacks().add_limits_to(heartbeat);
   heartbeat.lost_records = pool_.control().lost;
   for (const auto& [cause, first] :

@@ -60,7 +60,7 @@ class Drain {
   std::uint32_t id_of_process(const PoolReader::Cursor& cursor);
   void take_crash_note();
   void drop_ended_processes();
-  void add_to(Heartbeat& heartbeat, const Source& source);
+  void add_slot_state(Heartbeat& heartbeat, const Source& source);
   [[nodiscard]] Heartbeat heartbeat_at(Nanos time);
 
   std::mutex mutex_;

@@ -31,30 +31,31 @@ void Follower::step(UserProcess& process, const std::optional<UserProcess::Endin
   try {
     if (const std::string output = process.take_output(); !output.empty()) hooks_.on_output(output);
     if (!ending && !has_ended_) watch_.scan(process.id(), drain_.process_ids());
-    hand_on(ending);
+    send_batch(ending);
   } catch (const std::exception& failure) {
     sampler_.reset();
     drain_.abandon(failure, std::max(last_batch_, drain_.part().begin));
-    if (ending) hand_on(ending);
+    if (ending) send_batch(ending);
   }
 }
 
 std::vector<Sample> Follower::take_samples(Nanos now, bool has_program_ended) {
   const Interval part = drain_.part();
   const bool is_last = has_program_ended || now >= part.end;
-  const bool may_look = !is_last && now >= part.begin && program_.stacks == Program::Stacks::on;
+  const bool may_sample = !is_last && now >= part.begin && program_.stacks == Program::Stacks::on;
   const std::vector<SystemThread> threads =
-      may_look ? drain_.threads_in_own_code() : std::vector<SystemThread>{};
+      may_sample ? drain_.threads_in_own_code() : std::vector<SystemThread>{};
   std::vector<Sample> samples;
   if (!sampler_) {
     for (const SystemThread& one : threads) {
-      if (const auto seen =
-              watch_.has_seen_attach(static_cast<pid_t>(one.process)) ? glimpse_at(one, false) : std::nullopt)
+      if (const auto seen = watch_.has_seen_attach(static_cast<pid_t>(one.process))
+                                ? sample_if_blocked(one, false)
+                                : std::nullopt)
         samples.push_back({host_time(), 0, one.process, one.thread, {}, seen->state});
     }
     return samples;
   }
-  if (may_look) sampler_->look_at(threads);
+  if (may_sample) sampler_->sample_blocked(threads);
   const std::vector<CallSpan> calls = drain_.take_call_spans(now, is_last);
   samples = is_last ? sampler_->finish(calls, std::min(now, part.end), now < part.end)
                     : sampler_->advance(calls, now);
@@ -63,7 +64,7 @@ std::vector<Sample> Follower::take_samples(Nanos now, bool has_program_ended) {
   return samples;
 }
 
-void Follower::hand_on(const std::optional<UserProcess::Ending>& ending) {
+void Follower::send_batch(const std::optional<UserProcess::Ending>& ending) {
   const Nanos now = ending ? ending->time : host_time();
   std::vector<Sample> samples = take_samples(now, ending.has_value());
   // Until then the queues and threads that the program makes gather in the batch.

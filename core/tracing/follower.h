@@ -22,7 +22,7 @@ class Follower {
   void note_signal_sent() { was_stopped_ = true; }
 
  private:
-  void hand_on(const std::optional<UserProcess::Ending>& ending);
+  void send_batch(const std::optional<UserProcess::Ending>& ending);
   /// Their stacks come with the drain's next batch.
   std::vector<Sample> take_samples(Nanos now, bool has_program_ended);
   /// Gives the batch its outcome, once the program has ended or the recording's time is up.

@@ -11,7 +11,7 @@ namespace cltare {
 /// What is known about one process's programs, kernels and command buffers, by their handles.
 class KernelTable {
  public:
-  /// Or a command buffer, which is one command to the driver.
+  /// It can also stand for a command buffer, which is one command to the driver.
   struct Kernel {
     std::string text;
     std::uint32_t build = 0;

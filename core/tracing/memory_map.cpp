@@ -99,7 +99,7 @@ void MemoryMap::follow(ApiFunction function, const pool::Enqueue& enqueue, Comma
     follow_launch(enqueue.kernel, command, builder);
     return;
   }
-  for (const std::uint64_t buffer : enqueue.buffers) use(buffer, command);
+  for (const std::uint64_t buffer : enqueue.buffers) note_first_use(buffer, command);
   if (function == ApiFunction::clEnqueueMemcpyINTEL) find_direction(enqueue, command);
   if (builder != nullptr) command.accesses = builder->id_of(accesses_of(function, enqueue, command));
   if (enqueue.host_memory != 0) follow_mappings(enqueue, command);
@@ -108,7 +108,7 @@ void MemoryMap::follow(ApiFunction function, const pool::Enqueue& enqueue, Comma
 void MemoryMap::follow_launch(std::uint64_t kernel, Command& command, BatchBuilder* builder) {
   Arguments& arguments = kernels_[kernel];
   if (arguments.version != version_) {
-    for (const auto& [index, argument] : arguments.by_index) use(argument.value, command);
+    for (const auto& [index, argument] : arguments.by_index) note_first_use(argument.value, command);
     if (builder == nullptr) return;
     arguments.accesses = builder->id_of(accesses_of_launch(arguments));
     arguments.version = version_;
@@ -229,7 +229,7 @@ void MemoryMap::find_direction(const pool::Enqueue& enqueue, Command& command) c
   command.is_pageable = from == nullptr || to == nullptr;
 }
 
-void MemoryMap::use(std::uint64_t handle, Command& command) {
+void MemoryMap::note_first_use(std::uint64_t handle, Command& command) {
   const auto buffer = unused_.extract(handle);
   if (!buffer) return;
   const Memory kind = buffer.mapped().kind;

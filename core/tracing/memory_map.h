@@ -67,7 +67,7 @@ class MemoryMap {
   void follow_launch(std::uint64_t kernel, Command& command, BatchBuilder* builder);
   void follow_mappings(const pool::Enqueue& enqueue, Command& command);
   void find_direction(const pool::Enqueue& enqueue, Command& command) const;
-  void use(std::uint64_t handle, Command& command);
+  void note_first_use(std::uint64_t handle, Command& command);
 
   MemoryId host_;
   MemoryId by_pointer_;

@@ -41,7 +41,8 @@ class PoolReader {
   /// For a drained slot whose process has ended.
   void free_slot(const Cursor& cursor);
 
-  /// With 0, whether any process is. None where the file system can't tell.
+  /// Whether that process still holds its lock on the pool, or with 0 whether any does. None where the file
+  /// system can't tell.
   [[nodiscard]] std::optional<bool> is_attached(std::uint32_t process) const;
 
  private:

@@ -149,7 +149,7 @@ void Translator::resolve_call(Process& process, const Unresolved& record, BodyRe
     case Type::queue_call: {
       const std::uint64_t handle = body.take();
       if (call != nullptr && head.result == 0) call->queue = queue_of(process, handle, head.begin);
-      use_queue(process, head, handle);
+      count_queue_references(process, head, handle);
       break;
     }
     case Type::enqueue: add_command(process, record, body, call); break;

@@ -97,10 +97,10 @@ class Translator : BatchBuilder {
 
   // These are in translator_commands.cpp.
   void add_queue(Process& process, BodyReader body);
-  static void use_queue(Process& process, const pool::Head& head, std::uint64_t handle);
+  static void count_queue_references(Process& process, const pool::Head& head, std::uint64_t handle);
   QueueId queue_of(Process& process, std::uint64_t handle, Nanos time);
   void add_command(Process& process, const Unresolved& record, BodyReader body, Call* call);
-  void name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
+  void describe_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command);
   void add_dependencies(Process& process, ThreadId thread, BodyReader rest, Call& call);
   void add_digest(Process& process, const Unresolved& record, BodyReader body);
   void add_completion(Process& process, const pool::Head& head, BodyReader body);

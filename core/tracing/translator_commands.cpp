@@ -37,7 +37,7 @@ void Translator::add_queue(Process& process, BodyReader body) {
 }
 
 /// A queue that is gone is forgotten, since one that the layer doesn't see being made may get its address.
-void Translator::use_queue(Process& process, const pool::Head& head, std::uint64_t handle) {
+void Translator::count_queue_references(Process& process, const pool::Head& head, std::uint64_t handle) {
   const auto known = process.queues.find(handle);
   if (head.result != 0 || known == process.queues.end()) return;
   if (head.function == ApiFunction::clRetainCommandQueue) ++known->second.references;
@@ -75,7 +75,7 @@ void Translator::add_command(Process& process, const Unresolved& record, BodyRea
   if (head.result == 0 || process.queues.contains(enqueue.queue))
     call->queue = command.queue = queue_of(process, enqueue.queue, head.begin);
   if (command.kind == CommandKind::kernel) {
-    name_launch(process, enqueue, *call, command);
+    describe_launch(process, enqueue, *call, command);
   } else if (head.result != 0) {
     return;  // Only a kernel's row in the tables needs its refused launches.
   }
@@ -92,7 +92,8 @@ void Translator::add_command(Process& process, const Unresolved& record, BodyRea
   if (latest.size() > most_remembered) latest.pop_front();
 }
 
-void Translator::name_launch(Process& process, const pool::Enqueue& enqueue, Call& call, Command& command) {
+void Translator::describe_launch(Process& process, const pool::Enqueue& enqueue, Call& call,
+                                 Command& command) {
   command.work_size = id_of(enqueue.grid);
   KernelTable::Kernel* kernel = process.kernels.find(enqueue.kernel);
   if (kernel == nullptr) {

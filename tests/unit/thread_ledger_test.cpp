@@ -45,10 +45,10 @@ TEST_F(Ledger, WhatHappensInACallIsTheDrivers) {
   constexpr SystemThread own{7, 9};
   be_in_call(0, 50 * ms);
   tick(ms);
-  ledger.add(HostEvent{second + 2 * ms, worker, host_event::Birth{first}});
+  ledger.add(HostEvent{second + 2 * ms, worker, host_event::Fork{first}});
   turn(3 * ms, State::blocked);
   turn(49 * ms, State::running);
-  ledger.add(HostEvent{second + 51 * ms, own, host_event::Birth{first}});
+  ledger.add(HostEvent{second + 51 * ms, own, host_event::Fork{first}});
   tick(52 * ms, worker);
   tick(52 * ms, own);
   EXPECT_EQ(drivers, std::vector{worker});
@@ -60,7 +60,7 @@ TEST_F(Ledger, SwitchesGiveWaitsAndTheTimeInTheSystem) {
   turn(2 * sampling_period, State::preempted);
   turn(2 * sampling_period + 5 * ms, State::running);
   turn(4 * sampling_period + 5 * ms, State::blocked);
-  ledger.add(HostEvent{second + 20 * ms, first, host_event::Glimpse{.state = State::input}});
+  ledger.add(HostEvent{second + 20 * ms, first, host_event::Blocked{.state = State::input}});
   turn(4 * sampling_period + 45 * ms, State::running);
   tick(5 * sampling_period + 45 * ms);
   EXPECT_EQ(times(), (std::map<State, Nanos>{{State::running, 2 * sampling_period},
