@@ -32,7 +32,7 @@ Number FrameRuleReader::take() {
   return number.value_or(0);
 }
 
-std::int64_t FrameRuleReader::take_varint(bool is_signed) {
+std::int64_t FrameRuleReader::take_leb128(bool is_signed) {
   std::uint64_t number = 0;
   for (int shift = 0; shift < 57;) {
     const auto byte = take<std::uint8_t>();
@@ -59,19 +59,19 @@ std::uintptr_t FrameRuleReader::take_pointer(std::uint8_t encoding) {
 
 /// Only a register plus an offset is known, and a load from there.
 FrameRule::Value FrameRuleReader::take_expression() {
-  const std::int64_t length = take_varint();
+  const std::int64_t length = take_leb128();
   const std::uintptr_t end = position_ + static_cast<std::uint32_t>(length);
   FrameRule::Value value{base_of(take<std::uint8_t>() - DW_OP_breg0)};
-  if (value.base != FrameBase::unknown) value.offset = static_cast<std::int32_t>(take_varint(true));
+  if (value.base != FrameBase::unknown) value.offset = static_cast<std::int32_t>(take_leb128(true));
   value.is_stored = position_ < end;
   const bool is_known = !value.is_stored || (take<std::uint8_t>() == DW_OP_deref && position_ == end);
   position_ = end;
   return is_known ? value : FrameRule::Value{};
 }
 
-/// The index lists where each function begins, in order, and where it is described.
-std::uintptr_t FrameRuleReader::find_description(std::uintptr_t address, std::uintptr_t index) {
-  position_ = index;
+/// The section lists where each function begins, in order, and where its frame description entry (FDE) is.
+std::uintptr_t FrameRuleReader::find_fde(std::uintptr_t address, std::uintptr_t eh_frame_hdr) {
+  position_ = eh_frame_hdr;
   const auto header = take<std::uint32_t>();
   take_pointer(header >> 8 & 0xFF);
   std::uintptr_t count = take_pointer(header >> 16 & 0xFF);
@@ -80,33 +80,33 @@ std::uintptr_t FrameRuleReader::find_description(std::uintptr_t address, std::ui
   std::uintptr_t row = position_;
   for (; count > 1 && !has_failed_; count -= count / 2) {
     position_ = row + count / 2 * row_size;
-    if (index + take<std::int32_t>() <= address) row += count / 2 * row_size;
+    if (eh_frame_hdr + take<std::int32_t>() <= address) row += count / 2 * row_size;
   }
   position_ = row + 4;
-  return index + take<std::int32_t>();
+  return eh_frame_hdr + take<std::int32_t>();
 }
 
-void FrameRuleReader::read_common_part(std::uintptr_t address) {
+void FrameRuleReader::read_cie(std::uintptr_t address) {
   position_ = address;
   const std::uintptr_t end = address + 4 + take<std::uint32_t>();
   position_ += 4;
   const auto version = take<std::uint8_t>();
-  // These letters say what the extra data holds. The first is in the lowest byte.
-  std::uint64_t letters = 0;
+  // Its letters say what the augmentation data holds. The first is in the lowest byte.
+  std::uint64_t augmentation = 0;
   for (int shift = 0; shift < 64; shift += 8) {
     const std::uint64_t letter = take<std::uint8_t>();
     if (letter == 0) break;
-    letters |= letter << shift;
+    augmentation |= letter << shift;
   }
-  code_unit_ = take_varint();
-  data_unit_ = take_varint(true);
-  return_register_ = version == 1 ? take<std::uint8_t>() : take_varint();
-  has_extra_data_ = (letters & 0xFF) == 'z';
+  code_alignment_ = take_leb128();
+  data_alignment_ = take_leb128(true);
+  return_register_ = version == 1 ? take<std::uint8_t>() : take_leb128();
+  has_augmentation_data_ = (augmentation & 0xFF) == 'z';
   pointer_encoding_ = DW_EH_PE_absptr;
-  const std::int64_t extra_bytes = has_extra_data_ ? take_varint() : 0;
-  const std::uintptr_t instructions = position_ + extra_bytes;
-  for (; letters != 0; letters >>= 8) {
-    switch (letters & 0xFF) {
+  const std::int64_t augmentation_bytes = has_augmentation_data_ ? take_leb128() : 0;
+  const std::uintptr_t instructions = position_ + augmentation_bytes;
+  for (; augmentation != 0; augmentation >>= 8) {
+    switch (augmentation & 0xFF) {
       case 'R': pointer_encoding_ = take<std::uint8_t>(); break;
       case 'P': take_pointer(take<std::uint8_t>()); break;
       case 'L': ++position_; break;
@@ -125,8 +125,7 @@ void FrameRuleReader::set(std::int64_t number, FrameRule::Value value) {
 }
 
 void FrameRuleReader::set_saved(std::int64_t number, bool is_signed) {
-  set(number,
-      {FrameBase::caller_stack, true, static_cast<std::int32_t>(take_varint(is_signed) * data_unit_)});
+  set(number, {FrameBase::cfa, true, static_cast<std::int32_t>(take_leb128(is_signed) * data_alignment_)});
 }
 
 void FrameRuleReader::restore(std::int64_t number) {
@@ -140,7 +139,7 @@ void FrameRuleReader::run_instructions(std::uintptr_t end, std::uintptr_t addres
     const auto code = take<std::uint8_t>();
     const std::int64_t operand = code & 0x3F;
     switch (code & 0xC0) {
-      case DW_CFA_advance_loc: location_ += operand * code_unit_; break;
+      case DW_CFA_advance_loc: location_ += operand * code_alignment_; break;
       case DW_CFA_offset: set_saved(operand, false); break;
       case DW_CFA_restore: restore(operand); break;
       default: run_extended(code);
@@ -154,30 +153,30 @@ void FrameRuleReader::run_extended(std::uint8_t code) {
   switch (code) {
     case DW_CFA_nop:
     case sign_return_address: break;
-    case DW_CFA_advance_loc1: location_ += take<std::uint8_t>() * code_unit_; break;
-    case DW_CFA_advance_loc2: location_ += take<std::uint16_t>() * code_unit_; break;
-    case DW_CFA_advance_loc4: location_ += take<std::uint32_t>() * code_unit_; break;
-    case DW_CFA_GNU_args_size: take_varint(); break;
+    case DW_CFA_advance_loc1: location_ += take<std::uint8_t>() * code_alignment_; break;
+    case DW_CFA_advance_loc2: location_ += take<std::uint16_t>() * code_alignment_; break;
+    case DW_CFA_advance_loc4: location_ += take<std::uint32_t>() * code_alignment_; break;
+    case DW_CFA_GNU_args_size: take_leb128(); break;
     case DW_CFA_def_cfa:
-      stack = {base_of(take_varint()), false, static_cast<std::int32_t>(take_varint())};
+      stack = {base_of(take_leb128()), false, static_cast<std::int32_t>(take_leb128())};
       break;
-    case DW_CFA_def_cfa_register: stack = {base_of(take_varint()), false, stack.offset}; break;
-    case DW_CFA_def_cfa_offset: stack.offset = static_cast<std::int32_t>(take_varint()); break;
+    case DW_CFA_def_cfa_register: stack = {base_of(take_leb128()), false, stack.offset}; break;
+    case DW_CFA_def_cfa_offset: stack.offset = static_cast<std::int32_t>(take_leb128()); break;
     case DW_CFA_def_cfa_expression: stack = take_expression(); break;
-    case DW_CFA_offset_extended: set_saved(take_varint(), false); break;
-    case DW_CFA_offset_extended_sf: set_saved(take_varint(), true); break;
+    case DW_CFA_offset_extended: set_saved(take_leb128(), false); break;
+    case DW_CFA_offset_extended_sf: set_saved(take_leb128(), true); break;
     case DW_CFA_restore_extended:
-    case DW_CFA_same_value: restore(take_varint()); break;
-    case DW_CFA_undefined: set(take_varint(), {FrameBase::undefined}); break;
+    case DW_CFA_same_value: restore(take_leb128()); break;
+    case DW_CFA_undefined: set(take_leb128(), {FrameBase::undefined}); break;
     case DW_CFA_register:
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf:
-      set(take_varint(), {});
-      take_varint();
+      set(take_leb128(), {});
+      take_leb128();
       break;
     case DW_CFA_expression:
     case DW_CFA_val_expression: {
-      const std::int64_t number = take_varint();
+      const std::int64_t number = take_leb128();
       const FrameRule::Value place = take_expression();
       const bool is_known = code == DW_CFA_expression && !place.is_stored;
       set(number, {is_known ? place.base : FrameBase::unknown, true, place.offset});
@@ -194,17 +193,17 @@ void FrameRuleReader::run_extended(std::uint8_t code) {
   }
 }
 
-const FrameRule& FrameRuleReader::rule_at(std::uintptr_t address, std::uintptr_t index) {
+const FrameRule& FrameRuleReader::rule_at(std::uintptr_t address, std::uintptr_t eh_frame_hdr) {
   rule_ = {};
   remembered_.clear();
-  has_failed_ = index == 0;
-  const std::uintptr_t description = position_ = find_description(address, index);
-  const std::uintptr_t end = description + 4 + take<std::uint32_t>();
-  read_common_part(description + 4 - take<std::uint32_t>());
-  position_ = description + 8;
+  has_failed_ = eh_frame_hdr == 0;
+  const std::uintptr_t fde = position_ = find_fde(address, eh_frame_hdr);
+  const std::uintptr_t end = fde + 4 + take<std::uint32_t>();
+  read_cie(fde + 4 - take<std::uint32_t>());
+  position_ = fde + 8;
   location_ = rule_.function = take_pointer(pointer_encoding_);
   if (address - rule_.function >= take_pointer(pointer_encoding_ & 0x0F)) has_failed_ = true;
-  if (has_extra_data_) position_ += take_varint();
+  if (has_augmentation_data_) position_ += take_leb128();
   run_instructions(end, address);
   if (has_failed_) rule_ = {.function = address};
   return rule_;

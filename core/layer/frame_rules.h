@@ -12,8 +12,8 @@
 
 namespace cltare::layer {
 
-/// `caller_stack` is the caller's stack pointer, which DWARF calls the CFA.
-enum class FrameBase : std::uint8_t { unknown, undefined, stack_pointer, frame_pointer, caller_stack };
+/// `cfa` is DWARF's canonical frame address, which is the caller's stack pointer.
+enum class FrameBase : std::uint8_t { unknown, undefined, stack_pointer, frame_pointer, cfa };
 
 struct FrameRule {
   /// A register's value in the caller is a base plus an offset, or else what is stored at that sum.
@@ -36,18 +36,18 @@ class FrameRuleReader {
   /// Borrows `memory`.
   explicit FrameRuleReader(ForeignMemory& memory) : memory_(memory) {}
 
-  /// `index` is the module's .eh_frame_hdr. What the tables don't tell stays unknown.
-  const FrameRule& rule_at(std::uintptr_t address, std::uintptr_t index);
+  /// `eh_frame_hdr` is the address of that section in the module. What the tables don't tell stays unknown.
+  const FrameRule& rule_at(std::uintptr_t address, std::uintptr_t eh_frame_hdr);
 
  private:
   template <class Number>
   Number take();
-  std::int64_t take_varint(bool is_signed = false);
+  std::int64_t take_leb128(bool is_signed = false);
   std::uintptr_t take_pointer(std::uint8_t encoding);
   FrameRule::Value take_expression();
 
-  std::uintptr_t find_description(std::uintptr_t address, std::uintptr_t index);
-  void read_common_part(std::uintptr_t address);
+  std::uintptr_t find_fde(std::uintptr_t address, std::uintptr_t eh_frame_hdr);
+  void read_cie(std::uintptr_t address);
   void run_instructions(std::uintptr_t end, std::uintptr_t address);
   void run_extended(std::uint8_t code);
   void set(std::int64_t number, FrameRule::Value value);
@@ -57,12 +57,12 @@ class FrameRuleReader {
   ForeignMemory& memory_;
   std::uintptr_t position_ = 0;
   bool has_failed_ = false;
-  // From the common part, which many functions share.
-  std::int64_t code_unit_ = 1;
-  std::int64_t data_unit_ = 1;
+  // These come from the common information entry (CIE), which many functions share.
+  std::int64_t code_alignment_ = 1;
+  std::int64_t data_alignment_ = 1;
   std::int64_t return_register_ = 0;
   std::uint8_t pointer_encoding_ = 0;
-  bool has_extra_data_ = false;
+  bool has_augmentation_data_ = false;
   FrameRule initial_;
 
   std::uintptr_t location_ = 0;  ///< From which `rule_` holds.

@@ -11,15 +11,15 @@ namespace cltare::layer {
 struct Module {
   std::uint32_t number = 0;
   std::uintptr_t bias = 0;
-  std::uintptr_t frame_index = 0;  ///< Its .eh_frame_hdr, or 0.
-  bool passes_calls_on = false;    ///< It is the layer or a loader.
+  std::uintptr_t eh_frame_hdr = 0;  ///< 0 if it has none.
+  bool passes_calls_on = false;     ///< It is the layer or a loader.
   bool is_python = false;
   Nanos checked = 0;  ///< When it was last seen to be loaded.
   // Another library can take its place, and these tell the two apart.
   const void* end = nullptr;
   std::size_t name_hash = 0;
-  std::uintptr_t id_place = 0;
-  std::uint64_t id_start = 0;
+  std::uintptr_t build_id_address = 0;
+  std::uint64_t build_id_prefix = 0;
 };
 
 /// Those that one thread's stacks have passed through. It tells `writer` of each that is new.

@@ -16,7 +16,7 @@ struct LoadedObject {
   const link_map* map = nullptr;  ///< Null for no object.
   std::uintptr_t start = 0;
   const void* end = nullptr;
-  std::uintptr_t frame_index = 0;
+  std::uintptr_t eh_frame_hdr = 0;
 };
 
 /// It takes no lock, so it can't leave one held in the child of a fork.
@@ -68,10 +68,11 @@ bool LoadedModules::check(Module* module, std::uintptr_t address, Nanos now) {
   // The thread is inside the object, so that can't be unloaded meanwhile.
   const bool is_same =
       object.map->l_addr == module->bias && object.end == module->end &&
-      object.frame_index == module->frame_index &&
+      object.eh_frame_hdr == module->eh_frame_hdr &&
       std::hash<std::string_view>{}(object.map->l_name) == module->name_hash &&
-      (module->id_place == 0 || (memory_.is_readable(module->id_place, 8) &&
-                                 std::memcmp(pointer_to<void>(module->id_place), &module->id_start, 8) == 0));
+      (module->build_id_address == 0 ||
+       (memory_.is_readable(module->build_id_address, 8) &&
+        std::memcmp(pointer_to<void>(module->build_id_address), &module->build_id_prefix, 8) == 0));
   if (is_same) module->checked = now;
   return is_same;
 }
@@ -86,7 +87,7 @@ Module* LoadedModules::at(std::uintptr_t address, Nanos now) {
   Module& module = modules_.emplace_back();
   module.number = static_cast<std::uint32_t>(modules_.size());
   module.bias = object.map->l_addr;
-  module.frame_index = object.frame_index;
+  module.eh_frame_hdr = object.eh_frame_hdr;
   module.passes_calls_on = passes_calls_on(*object.map);
   module.is_python = object_at(python_code_address()).map == object.map;
   module.checked = now;
@@ -98,20 +99,21 @@ Module* LoadedModules::at(std::uintptr_t address, Nanos now) {
 
 void LoadedModules::describe(Module& module, std::uintptr_t address, std::uintptr_t start, const char* name,
                              Nanos now) {
-  const auto [id_place, id_size] = find_build_id(memory_, start, module.bias);
-  std::vector<char> room(id_size + longest_mapping);
-  const std::string_view id(room.data(), copy_foreign(room.data(), id_place, id_size) ? id_size : 0);
+  const auto [build_id_address, build_id_size] = find_build_id(memory_, start, module.bias);
+  std::vector<char> room(build_id_size + longest_mapping);
+  const std::string_view id(room.data(),
+                            copy_foreign(room.data(), build_id_address, build_id_size) ? build_id_size : 0);
   // Only the first page is sure to be readable in whatever library takes this one's place.
   constexpr std::size_t page = 4096;
-  if (id.size() >= 8 && id_place - start < page - 8) {
-    module.id_place = id_place;
-    std::memcpy(&module.id_start, id.data(), 8);
+  if (id.size() >= 8 && build_id_address - start < page - 8) {
+    module.build_id_address = build_id_address;
+    std::memcpy(&module.build_id_prefix, id.data(), 8);
   }
   // The program itself has no name there. Each thread asks for its path, and the maps grow with the threads.
   static std::atomic<const std::string*> programs_path = nullptr;
   std::string_view path = name[0] == '\0' && programs_path != nullptr ? programs_path.load()->c_str() : name;
   if (!path.starts_with('/')) {
-    path = path_mapped_at(address, std::span(room).subspan(id_size)).value_or("");
+    path = path_mapped_at(address, std::span(room).subspan(build_id_size)).value_or("");
     if (name[0] == '\0' && !path.empty()) programs_path = new std::string(path);
   }
   writer_.write_parts({.type = pool::Type::module, .begin = now, .end = now}, std::uint64_t{module.number},

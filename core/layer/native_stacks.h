@@ -35,11 +35,11 @@ class NativeStacks {
   [[gnu::noinline]] StackFrames<NativeFrame>& walk(Nanos now, bool ends_at_python);
 
  private:
-  struct Place {
+  struct CallSite {
     std::uintptr_t address = 0;
     /// They save a look-up. A recursion has two in each stack.
-    Place* latest_caller = nullptr;
-    Place* earlier_caller = nullptr;
+    CallSite* latest_caller = nullptr;
+    CallSite* earlier_caller = nullptr;
     Module* module = nullptr;
     FrameRule rule;
     bool has_usual_rule = false;
@@ -52,9 +52,9 @@ class NativeStacks {
     std::uintptr_t frame_pointer = 0;  ///< 0 where it is not known.
   };
 
-  Place& caller_of(Place& callee, std::uintptr_t address, Nanos now);
-  [[gnu::noinline]] Place& place_at(std::uintptr_t address, Nanos now);
-  void learn(Place& place, std::uintptr_t address, Nanos now);
+  CallSite& caller_of(CallSite& callee, std::uintptr_t address, Nanos now);
+  [[gnu::noinline]] CallSite& site_at(std::uintptr_t address, Nanos now);
+  void learn(CallSite& site, std::uintptr_t address, Nanos now);
   // Each gives 0 for what is not known, or can't be read.
   std::uintptr_t load(std::uintptr_t address);
   [[gnu::noinline]] std::uintptr_t load_checked(std::uintptr_t address);
@@ -65,8 +65,8 @@ class NativeStacks {
   SpareStack& spare_;
   LoadedModules modules_;
   FrameRuleReader rules_;
-  std::unordered_map<std::uintptr_t, Place> places_;
-  Place innermost_;
+  std::unordered_map<std::uintptr_t, CallSite> sites_;
+  CallSite innermost_;
   // The stack that the thread was given.
   std::uintptr_t own_begin_ = 0;
   std::size_t own_size_ = 0;

@@ -13,7 +13,7 @@ constexpr std::uintptr_t page_mask = 4095;
 /// The caller's stack pointer is a register plus an offset, and what was saved lies next to that.
 bool is_usual(const FrameRule& rule) {
   const auto is_saved = [](FrameRule::Value value) {
-    return value.base == FrameBase::caller_stack && value.is_stored;
+    return value.base == FrameBase::cfa && value.is_stored;
   };
   const FrameRule::Value& stack = rule.stack_pointer;
   const FrameRule::Value& frame = rule.frame_pointer;
@@ -43,19 +43,19 @@ void NativeStacks::find_own_stack() {
   }
 }
 
-NativeStacks::Place& NativeStacks::place_at(std::uintptr_t address, Nanos now) {
-  const auto known = places_.find(address);
-  Place* place = known != places_.end() ? &known->second : nullptr;
-  if (place == nullptr || place->address != address || !modules_.is_at(place->module, address, now))
-    spare_.run([&] { learn(*(place = &places_[address]), address, now); });
-  return *place;
+NativeStacks::CallSite& NativeStacks::site_at(std::uintptr_t address, Nanos now) {
+  const auto known = sites_.find(address);
+  CallSite* site = known != sites_.end() ? &known->second : nullptr;
+  if (site == nullptr || site->address != address || !modules_.is_at(site->module, address, now))
+    spare_.run([&] { learn(*(site = &sites_[address]), address, now); });
+  return *site;
 }
 
-[[gnu::always_inline]] inline NativeStacks::Place& NativeStacks::caller_of(Place& callee,
-                                                                           std::uintptr_t address,
-                                                                           Nanos now) {
+[[gnu::always_inline]] inline NativeStacks::CallSite& NativeStacks::caller_of(CallSite& callee,
+                                                                              std::uintptr_t address,
+                                                                              Nanos now) {
   // The callee's module has just been checked.
-  const auto is_it = [&](const Place* known) {
+  const auto is_it = [&](const CallSite* known) {
     return known != nullptr && known->address == address &&
            ((known->module == callee.module && callee.module != nullptr) ||
             modules_.is_at(known->module, address, now));
@@ -63,27 +63,26 @@ NativeStacks::Place& NativeStacks::place_at(std::uintptr_t address, Nanos now) {
   if (is_it(callee.latest_caller)) [[likely]]
     return *callee.latest_caller;
   if (is_it(callee.earlier_caller)) return *callee.earlier_caller;
-  Place& found = place_at(address, now);
+  CallSite& found = site_at(address, now);
   callee.earlier_caller = std::exchange(callee.latest_caller, &found);
   return found;
 }
 
-void NativeStacks::learn(Place& place, std::uintptr_t address, Nanos now) {
-  place = {};
-  Module* module = place.module = modules_.at(address, now);
-  place.rule = rules_.rule_at(address, module != nullptr ? module->frame_index : 0);
-  place.has_usual_rule = is_usual(place.rule);
-  place.needs_frame_pointer =
-      !place.has_usual_rule || place.rule.stack_pointer.base == FrameBase::frame_pointer;
-  place.is_python = module != nullptr && module->is_python;
+void NativeStacks::learn(CallSite& site, std::uintptr_t address, Nanos now) {
+  site = {};
+  Module* module = site.module = modules_.at(address, now);
+  site.rule = rules_.rule_at(address, module != nullptr ? module->eh_frame_hdr : 0);
+  site.has_usual_rule = is_usual(site.rule);
+  site.needs_frame_pointer = !site.has_usual_rule || site.rule.stack_pointer.base == FrameBase::frame_pointer;
+  site.is_python = module != nullptr && module->is_python;
   // A coroutine's stack can end in any number.
   if (module != nullptr ? !module->passes_calls_on : memory_.read<char>(address).has_value()) {
-    place.frame.function = place.rule.function;
-    place.frame.key = std::bit_cast<std::uint64_t>(
+    site.frame.function = site.rule.function;
+    site.frame.key = std::bit_cast<std::uint64_t>(
         pool::NativeFrame{module != nullptr ? module->number & 0xFFFFU : 0,
                           (address - (module != nullptr ? module->bias : 0)) & 0xFFFF'FFFF'FFFFU});
   }
-  place.address = address;
+  site.address = address;
 }
 
 std::uintptr_t NativeStacks::load_checked(std::uintptr_t address) {
@@ -100,25 +99,25 @@ std::uintptr_t NativeStacks::load_checked(std::uintptr_t address) {
 }
 
 std::uintptr_t NativeStacks::step_by_any_rule(const FrameRule& rule, Registers& registers) {
-  std::uintptr_t callers_stack = 0;
+  std::uintptr_t cfa = 0;
   const auto value_of = [&](FrameRule::Value value) -> std::uintptr_t {
-    std::uintptr_t base = value.base == FrameBase::caller_stack ? callers_stack : 0;
+    std::uintptr_t base = value.base == FrameBase::cfa ? cfa : 0;
     if (value.base == FrameBase::stack_pointer) base = registers.stack_pointer;
     if (value.base == FrameBase::frame_pointer) base = registers.frame_pointer;
     if (base == 0) return 0;
     return value.is_stored ? load_checked(base + value.offset) : base + value.offset;
   };
-  callers_stack = value_of(rule.stack_pointer);
+  cfa = value_of(rule.stack_pointer);
   const std::uintptr_t next = value_of(rule.return_address);
-  registers = {callers_stack, value_of(rule.frame_pointer)};
+  registers = {cfa, value_of(rule.frame_pointer)};
   // An interrupted instruction is no call, and its own address is the one to look up.
   return rule.is_signal_frame && next != 0 ? next + 1 : next;
 }
 
 StackFrames<NativeFrame>& NativeStacks::walk(Nanos now, bool ends_at_python) {
-  constexpr std::size_t most_places = 65'536;
-  if (places_.size() > most_places) {
-    places_.clear();
+  constexpr std::size_t most_sites = 65'536;
+  if (sites_.size() > most_sites) {
+    sites_.clear();
     innermost_ = {};
   }
   memory_.drop_copy();
@@ -129,22 +128,22 @@ StackFrames<NativeFrame>& NativeStacks::walk(Nanos now, bool ends_at_python) {
   // Asking for its address gives this function a frame pointer, at which its caller's is saved.
   std::uintptr_t frame_pointer = *static_cast<std::uintptr_t*>(__builtin_frame_address(0));
   auto next = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
-  Place* place = &innermost_;
+  CallSite* site = &innermost_;
   std::uintptr_t saved_frame_pointer = 0;  // Where it is, since few frames need it.
   for (std::size_t count = 0; next != 0 && count < StackFrames<NativeFrame>::most_walked; ++count) {
     // The instruction after a call can belong to another line. Arm keeps a signature in the top bits.
     const std::uintptr_t address = (next & 0xFFFF'FFFF'FFFFU) - 1;
-    place = &caller_of(*place, address, now);
-    const FrameRule& rule = place->rule;
-    if (ends_at_python && place->is_python) {
+    site = &caller_of(*site, address, now);
+    const FrameRule& rule = site->rule;
+    if (ends_at_python && site->is_python) {
       is_cut = false;
       break;
     }
-    *frame = place->frame;
-    frame += place->frame.key != 0 ? 1 : 0;
-    if (saved_frame_pointer != 0 && place->needs_frame_pointer)
+    *frame = site->frame;
+    frame += site->frame.key != 0 ? 1 : 0;
+    if (saved_frame_pointer != 0 && site->needs_frame_pointer)
       frame_pointer = load(std::exchange(saved_frame_pointer, 0));
-    if (place->has_usual_rule) [[likely]] {
+    if (site->has_usual_rule) [[likely]] {
       stack_pointer = (rule.stack_pointer.base == FrameBase::stack_pointer ? stack_pointer : frame_pointer) +
                       rule.stack_pointer.offset;
       next = load(stack_pointer + rule.return_address.offset);
