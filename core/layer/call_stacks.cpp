@@ -8,7 +8,7 @@ std::uint32_t CallStacks::number_of_current(Nanos now) try {
   StackFrames<PythonFrame>& python = python_.walk();
   // Python's own frames say more than the interpreter's.
   StackFrames<NativeFrame>& native = native_.walk(now, !python.frames.empty());
-  const std::size_t hash = mixed(native.hash(), python.hash());
+  const std::size_t hash = hash_combine(native.hash(), python.hash());
   Recent& recent = recent_[hash % recent_.size()];
   if (recent.number == 0 || recent.hash != hash) recent = {hash, number_of_folded(native, python, now)};
   return recent.number;
@@ -21,7 +21,7 @@ std::uint32_t CallStacks::number_of_folded(StackFrames<NativeFrame>& native, Sta
   constexpr std::size_t most_remembered = 65'536;
   native.fold_recursion();
   python.fold_recursion();
-  const std::size_t hash = mixed(native.hash(), python.hash());
+  const std::size_t hash = hash_combine(native.hash(), python.hash());
   if (const auto known = numbers_.find(hash); known != numbers_.end()) return known->second;
   spare_.run([&] {
     python_.write_frames(writer_, now);

@@ -16,7 +16,7 @@ namespace {
 
 using Message = pool::CaptureOrder::Message;
 
-sockaddr_un cltares_socket{AF_UNIX, {}};
+sockaddr_un capture_socket{AF_UNIX, {}};
 
 /// If cltare has gone, or stands still, sending fails and the program goes on.
 class Channel {
@@ -26,13 +26,13 @@ class Channel {
     for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
       setsockopt(socket_, SOL_SOCKET, option, &patience, sizeof patience);
     is_open_ =
-        connect(socket_, reinterpret_cast<const sockaddr*>(&cltares_socket), sizeof cltares_socket) == 0;
+        connect(socket_, reinterpret_cast<const sockaddr*>(&capture_socket), sizeof capture_socket) == 0;
   }
   ~Channel() { close(socket_); }
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
 
-  /// Throws Refusal, unless it is one.
+  /// Throws Refusal if sending fails, unless the message is itself a refusal.
   void send(Message kind, std::string_view bytes) {
     const std::uint64_t length = bytes.size();
     send_bytes({reinterpret_cast<const char*>(&kind), sizeof kind});
@@ -121,7 +121,7 @@ std::string binary_of(cl_program program, cl_device_id device) {
   return binaries[index];
 }
 
-/// All but the arguments, which it gives.
+/// Fills in all of `capture` but its arguments and memories, and gives the arguments as they were noted.
 std::vector<NotedArgument> describe(const LaunchCall& call, Capture& capture) {
   CapturedLaunch& launch = capture.launch;
   std::copy_n(call.global, call.sides, launch.grid.global.begin());
@@ -210,7 +210,7 @@ constinit thread_local bool is_capturer = false;
 cl_int launch_or_capture(const LaunchCall& call, const auto& launch) {
   const bool is_sound = call.global != nullptr && call.sides >= 1 && call.sides <= 3 &&
                         (call.waits == 0 || call.awaited != nullptr);
-  if (!is_sound || !is_wanted(call.kernel)) return launch();
+  if (!is_sound || !is_kernel_to_capture(call.kernel)) return launch();
   pool::CaptureOrder& order = control().capture;
   if (++order.launches_seen == order.launch) return launch_and_capture(call, launch);
   const cl_int result = launch();
@@ -230,7 +230,7 @@ void wait_for_capture() {
 
 void hook_capture() {
   if (control().capture.launch == 0) return;
-  std::snprintf(cltares_socket.sun_path, sizeof cltares_socket.sun_path, "%s%s",
+  std::snprintf(capture_socket.sun_path, sizeof capture_socket.sun_path, "%s%s",
                 std::getenv(pool::file_variable), pool::CaptureOrder::socket_suffix);
   wants_capture = true;
   traced = layered;

@@ -36,22 +36,22 @@ CapturedMemories::CapturedMemories(cl_command_queue queue, const std::vector<Not
     const std::scoped_lock lock(capture_notes().mutex);
     virtual_memory_ = capture_notes().virtual_memory;
   }
-  std::map<std::size_t, Stretch> own;
+  std::map<std::size_t, MemoryRange> own;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     capture.arguments.push_back(arguments[index].argument);
     if (capture.arguments.back().kind == KernelArgument::Kind::memory)
-      add(own[index] = stretch_of(arguments[index], index));
+      add(own[index] = range_of(arguments[index], index));
   }
   for (const auto& [index, part] : own) {
-    const auto whole = std::ranges::find_if(stretches_, [&wanted = part](const Stretch& one) {
+    const auto whole = std::ranges::find_if(ranges_, [&wanted = part](const MemoryRange& one) {
       return one.root == wanted.root && one.begin <= wanted.begin && wanted.end <= one.end;
     });
     KernelArgument& argument = capture.arguments[index];
-    argument.memory = static_cast<std::uint32_t>(whole - stretches_.begin());
+    argument.memory = static_cast<std::uint32_t>(whole - ranges_.begin());
     argument.offset = part.begin - whole->begin;
     argument.bytes = part.end - part.begin;
   }
-  for (const Stretch& one : stretches_) capture.launch.memories.push_back({one.end - one.begin, one.image});
+  for (const MemoryRange& one : ranges_) capture.launch.memories.push_back({one.end - one.begin, one.image});
 }
 
 CapturedMemories::~CapturedMemories() {
@@ -59,7 +59,8 @@ CapturedMemories::~CapturedMemories() {
   if (queue_ != nullptr) below.clReleaseCommandQueue(queue_);
 }
 
-CapturedMemories::Stretch CapturedMemories::stretch_of(const NotedArgument& noted, std::size_t index) const {
+CapturedMemories::MemoryRange CapturedMemories::range_of(const NotedArgument& noted,
+                                                         std::size_t index) const {
   const std::string argument = "argument " + std::to_string(index);
   if (noted.pointer) {
     const auto next = virtual_memory_.upper_bound(*noted.pointer);
@@ -83,19 +84,18 @@ CapturedMemories::Stretch CapturedMemories::stretch_of(const NotedArgument& note
 }
 
 /// Those that overlap become one, so that a replay's arguments overlap too.
-void CapturedMemories::add(Stretch stretch) {
-  for (auto other = stretches_.begin(); other != stretches_.end();) {
-    if (other->root != stretch.root || other->end <= stretch.begin || stretch.end <= other->begin) {
+void CapturedMemories::add(MemoryRange range) {
+  for (auto other = ranges_.begin(); other != ranges_.end();) {
+    if (other->root != range.root || other->end <= range.begin || range.end <= other->begin) {
       ++other;
       continue;
     }
-    if (other->object != stretch.object)
-      stretch = {stretch.root, stretch.root, 0, stretch.begin, stretch.end};
-    stretch.begin = std::min(stretch.begin, other->begin);
-    stretch.end = std::max(stretch.end, other->end);
-    other = stretches_.erase(other);
+    if (other->object != range.object) range = {range.root, range.root, 0, range.begin, range.end};
+    range.begin = std::min(range.begin, other->begin);
+    range.end = std::max(range.end, other->end);
+    other = ranges_.erase(other);
   }
-  stretches_.push_back(stretch);
+  ranges_.push_back(range);
 }
 
 void CapturedMemories::read(const std::function<void(std::string_view)>& take) {
@@ -109,28 +109,28 @@ void CapturedMemories::read(const std::function<void(std::string_view)>& take) {
     require_success(result, "clCreateBuffer");
     piece_.resize(staging_bytes);
   }
-  for (const Stretch& stretch : stretches_) {
-    for (std::uint64_t done = 0; done < stretch.end - stretch.begin;) {
-      const std::string_view piece = read_piece(stretch, done);
+  for (const MemoryRange& range : ranges_) {
+    for (std::uint64_t done = 0; done < range.end - range.begin;) {
+      const std::string_view piece = read_piece(range, done);
       take(piece);
       done += piece.size();
     }
   }
 }
 
-std::string_view CapturedMemories::read_piece(const Stretch& stretch, std::uint64_t done) {
-  std::size_t bytes = std::min<std::uint64_t>(staging_bytes, stretch.end - stretch.begin - done);
-  if (stretch.object == nullptr) {
+std::string_view CapturedMemories::read_piece(const MemoryRange& range, std::uint64_t done) {
+  std::size_t bytes = std::min<std::uint64_t>(staging_bytes, range.end - range.begin - done);
+  if (range.object == nullptr) {
     require_success(
-        below.clEnqueueSVMMemcpy(queue_, CL_TRUE, piece_.data(), pointer_to<void>(stretch.begin + done),
-                                 bytes, 0, nullptr, nullptr),
+        below.clEnqueueSVMMemcpy(queue_, CL_TRUE, piece_.data(), pointer_to<void>(range.begin + done), bytes,
+                                 0, nullptr, nullptr),
         "clEnqueueSVMMemcpy");
     refuse_pointers({piece_.data(), bytes});
     return {piece_.data(), bytes};
   }
-  if (stretch.image) {
-    const auto [width, height, depth] = stretch.image->region;
-    const std::size_t pixel = stretch.end / (width * height * depth);
+  if (range.image) {
+    const auto [width, height, depth] = range.image->region;
+    const std::size_t pixel = range.end / (width * height * depth);
     const std::size_t at = done / pixel;
     const Grid::Sides origin{at % width, at / width % height, at / width / height};
     // Whole rows of one layer, or a part of a row that is too long.
@@ -138,13 +138,13 @@ std::string_view CapturedMemories::read_piece(const Stretch& stretch, std::uint6
     const Grid::Sides region{columns,
                              columns < width ? 1 : std::min(bytes / pixel / width, height - origin[1]), 1};
     bytes = region[0] * region[1] * pixel;
-    require_success(below.clEnqueueCopyImageToBuffer(queue_, stretch.object, staging_, origin.data(),
+    require_success(below.clEnqueueCopyImageToBuffer(queue_, range.object, staging_, origin.data(),
                                                      region.data(), 0, 0, nullptr, nullptr),
                     "clEnqueueCopyImageToBuffer");
   } else {
     require_success(
-        below.clEnqueueCopyBuffer(queue_, stretch.object, staging_, stretch.begin - stretch.origin + done, 0,
-                                  bytes, 0, nullptr, nullptr),
+        below.clEnqueueCopyBuffer(queue_, range.object, staging_, range.begin - range.origin + done, 0, bytes,
+                                  0, nullptr, nullptr),
         "clEnqueueCopyBuffer");
   }
   require_success(

@@ -7,7 +7,7 @@
 
 namespace cltare::layer {
 
-/// All throw Refusal.
+/// The constructor and `read` throw Refusal.
 class CapturedMemories {
  public:
   /// Gives `capture` its arguments and its memories.
@@ -20,7 +20,7 @@ class CapturedMemories {
   void read(const std::function<void(std::string_view)>& take);
 
  private:
-  struct Stretch {
+  struct MemoryRange {
     cl_mem object = nullptr;  ///< To read from. Null in shared virtual memory.
     cl_mem root = nullptr;    ///< That one, or the buffer of which it is a part.
     // Within the root, or else addresses.
@@ -30,15 +30,15 @@ class CapturedMemories {
     std::optional<ImageLayout> image;
   };
 
-  [[nodiscard]] Stretch stretch_of(const NotedArgument& noted, std::size_t index) const;
-  void add(Stretch stretch);
+  [[nodiscard]] MemoryRange range_of(const NotedArgument& noted, std::size_t index) const;
+  void add(MemoryRange range);
   /// The next piece from `done` on.
-  std::string_view read_piece(const Stretch& stretch, std::uint64_t done);
+  std::string_view read_piece(const MemoryRange& range, std::uint64_t done);
   void refuse_pointers(std::string_view bytes) const;
 
   cl_command_queue programs_queue_;
   std::map<std::uintptr_t, std::uint64_t> virtual_memory_;
-  std::vector<Stretch> stretches_;
+  std::vector<MemoryRange> ranges_;
   std::string piece_;
   cl_command_queue queue_ = nullptr;
   cl_mem staging_ = nullptr;  ///< All goes through it, since the host may have no access to a buffer.

@@ -99,16 +99,17 @@ void follow_arguments() {
   using Calls = cl_icd_dispatch;
   follow<&Calls::clSetKernelArg>(
       [](CaptureNotes& notes, cl_int, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-        if (is_wanted(kernel)) notes.kernels[kernel].arguments[index] = argument_of(notes, size, value);
+        if (is_kernel_to_capture(kernel))
+          notes.kernels[kernel].arguments[index] = argument_of(notes, size, value);
       });
   follow<&Calls::clCloneKernel>([](CaptureNotes& notes, cl_kernel made, cl_kernel original, auto...) {
-    if (is_wanted(original)) notes.kernels[made] = notes.kernels[original];
+    if (is_kernel_to_capture(original)) notes.kernels[made] = notes.kernels[original];
   });
   follow<&Calls::clCreateKernel>(
       [](CaptureNotes& notes, cl_kernel made, auto...) { notes.kernels.erase(made); });
   follow<&Calls::clSetKernelExecInfo>(
       [](CaptureNotes& notes, cl_int, cl_kernel kernel, cl_uint what, auto...) {
-        if (what == CL_KERNEL_EXEC_INFO_SVM_PTRS && is_wanted(kernel))
+        if (what == CL_KERNEL_EXEC_INFO_SVM_PTRS && is_kernel_to_capture(kernel))
           notes.kernels[kernel].follows_pointers = true;
       });
   const auto sampler = [](CaptureNotes& notes, cl_sampler made, auto...) {
@@ -158,7 +159,7 @@ CaptureNotes& capture_notes() {
   return *notes;
 }
 
-bool is_wanted(cl_kernel kernel) {
+bool is_kernel_to_capture(cl_kernel kernel) {
   const pool::CaptureOrder& order = control().capture;
   decltype(order.kernel) name{};
   return order.launches_seen < order.launch &&
@@ -186,7 +187,7 @@ void note_allocation_for_capture(const pool::Allocation& allocation) {
 
 void note_pointer_for_capture(cl_kernel kernel, cl_uint index, const void* pointer) {
   note([&](CaptureNotes& notes) {
-    if (!is_wanted(kernel)) return;
+    if (!is_kernel_to_capture(kernel)) return;
     notes.kernels[kernel].arguments[index] =
         pointer == nullptr
             ? argument_of(notes, sizeof pointer, static_cast<const void*>(&pointer))

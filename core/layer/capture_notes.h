@@ -49,6 +49,6 @@ inline cl_icd_dispatch traced{};
 inline constinit thread_local bool is_in_callback = false;
 
 void hook_capture_notes();
-bool is_wanted(cl_kernel kernel);
+bool is_kernel_to_capture(cl_kernel kernel);
 
 }  // namespace cltare::layer

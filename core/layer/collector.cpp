@@ -134,7 +134,7 @@ void start_watcher() {
 
 }  // namespace
 
-bool is_collectors_thread() {
+bool is_watcher_thread() {
   return is_watcher;
 }
 

@@ -26,8 +26,8 @@ void collect_after_wait(Journal& journal, cl_command_queue queue, Nanos finished
 /// may be null.
 void collect_before_release(cl_command_queue queue);
 
-/// A signal handler may ask.
-bool is_collectors_thread();
+/// Whether this is the collector's own thread. A signal handler may ask.
+bool is_watcher_thread();
 
 /// Call it after the driver has set itself up, so that the last collection runs before the driver's clean-up.
 void collect_at_exit();

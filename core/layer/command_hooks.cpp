@@ -317,7 +317,7 @@ void hook_kernels_and_markers() {
         if (global != nullptr) std::copy_n(global, std::min(sides, 3U), record.grid.global.begin());
         if (local != nullptr) std::copy_n(local, std::min(sides, 3U), record.grid.local.begin());
         for (const size_t side : std::span(offset, offset != nullptr ? std::min(sides, 3U) : 0))
-          record.offset_digest = mixed(record.offset_digest, side);
+          record.offset_digest = hash_combine(record.offset_digest, side);
         return record;
       });
   const auto as_kernel = [](auto...) { return command(kernel); };

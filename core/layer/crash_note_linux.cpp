@@ -46,7 +46,7 @@ void write_note(int signal, siginfo_t* info, void* context) {
     const Journal* journal = Journal::if_any();
     note.slot = journal != nullptr ? journal->slot_number() : 0;
     note.layer_work = journal != nullptr ? journal->slot().layer_work.load() : LayerWork::none;
-    if (is_collectors_thread()) note.layer_work = LayerWork::commands;
+    if (is_watcher_thread()) note.layer_work = LayerWork::commands;
     note.was_sent = info != nullptr && !is_fault && info->si_pid != getpid() ? 1 : 0;
     note.lacked_memory = lacked_memory ? 1 : 0;
     note.module = {};

@@ -53,7 +53,7 @@ class TimedCall {
   template <class Result, class... Arguments>
   Result run(Result (*function)(Arguments...), std::type_identity_t<Arguments>... arguments) {
     using Last = std::tuple_element_t<sizeof...(Arguments), std::tuple<void, Arguments...>>;
-    const Open outer = open();
+    const OpenCall outer = open();
     if constexpr (std::is_void_v<Result>) {
       function(arguments...);
       close(outer, CL_SUCCESS);
@@ -139,7 +139,7 @@ class TimedCall {
 
  private:
   /// A callback can make calls inside another.
-  struct Open {
+  struct OpenCall {
     Nanos begin = 0;
     ApiFunction function{};
     std::uint64_t queue = 0;
@@ -153,7 +153,7 @@ class TimedCall {
                                                                           : CL_SUCCESS;
   }
 
-  void show(const Open& call) const {
+  void publish(const OpenCall& call) const {
     pool::Slot& shared = journal_->slot();
     shared.open_function.store(call.function, std::memory_order_relaxed);
     shared.open_queue.store(call.queue, std::memory_order_relaxed);
@@ -161,23 +161,23 @@ class TimedCall {
     shared.open_begin.store(call.begin, std::memory_order_release);
   }
 
-  Open open() {
+  OpenCall open() {
     if (journal_ == nullptr) return {};
     const pool::Slot& shared = journal_->slot();
-    const Open outer{shared.open_begin.load(std::memory_order_relaxed),
-                     shared.open_function.load(std::memory_order_relaxed),
-                     shared.open_queue.load(std::memory_order_relaxed),
-                     shared.open_stack.load(std::memory_order_relaxed)};
+    const OpenCall outer{shared.open_begin.load(std::memory_order_relaxed),
+                         shared.open_function.load(std::memory_order_relaxed),
+                         shared.open_queue.load(std::memory_order_relaxed),
+                         shared.open_stack.load(std::memory_order_relaxed)};
     journal_->begin_call(head_, has_site_);
-    show({head_.begin, head_.function, handle_of(queue_), head_.stack});
+    publish({head_.begin, head_.function, handle_of(queue_), head_.stack});
     return outer;
   }
 
-  void close(const Open& outer, cl_int result) {
+  void close(const OpenCall& outer, cl_int result) {
     head_.result = result;
     if (journal_ == nullptr) return;
     journal_->end_call(head_);
-    show(outer);
+    publish(outer);
   }
 
   Journal* journal_;

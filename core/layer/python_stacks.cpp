@@ -18,7 +18,7 @@ struct Interpreter {
   Object text_type = nullptr;
   const char* (*version)() = nullptr;
   Object (*this_thread)() = nullptr;
-  int (*is_ending)() = nullptr;
+  int (*is_finalizing)() = nullptr;
   int (*line_at)(Object code, int offset) = nullptr;
   std::uint32_t (*letter_at)(Object text, std::ptrdiff_t index) = nullptr;
 };
@@ -43,7 +43,7 @@ void find_python() {
   const bool has_all =
       is_there && find(found.code_type, "PyCode_Type") && find(found.text_type, "PyUnicode_Type") &&
       find(found.line_at, "PyCode_Addr2Line") && find(found.letter_at, "PyUnicode_ReadChar") &&
-      (find(found.is_ending, "Py_IsFinalizing") || find(found.is_ending, "_Py_IsFinalizing"));
+      (find(found.is_finalizing, "Py_IsFinalizing") || find(found.is_finalizing, "_Py_IsFinalizing"));
   const RuntimeStart* runtime = nullptr;
   find(runtime, "_PyRuntime");
   dlerror();  // The program must not get the layer's errors.
@@ -77,7 +77,8 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
   stack_.frames = {};
   stack_.is_cut = false;
   // While the interpreter ends, it frees the state of other threads.
-  Object frame = interpreter.is_known && interpreter.is_ending() == 0 ? interpreter.this_thread() : nullptr;
+  Object frame =
+      interpreter.is_known && interpreter.is_finalizing() == 0 ? interpreter.this_thread() : nullptr;
   if (frame == nullptr || !can_read(frame, interpreter.layout.thread_frame + sizeof frame)) return stack_;
   const Layout& at = interpreter.layout;
   frame = field_of(frame, at.thread_frame);
@@ -99,7 +100,8 @@ StackFrames<PythonFrame>& PythonStacks::walk() {
         at.code_instructions == absent
             ? 2 * field_of<int>(frame, at.frame_instruction)
             : static_cast<int>(field_of(frame, at.frame_instruction) - (code + at.code_instructions));
-    *next++ = {code, offset, mixed(mixed(file_hash, reinterpret_cast<std::uintptr_t>(code)), offset)};
+    *next++ = {code, offset,
+               hash_combine(hash_combine(file_hash, reinterpret_cast<std::uintptr_t>(code)), offset)};
   }
   stack_.frames = {stack_.room(), next};
   stack_.is_cut = frame != nullptr;

@@ -7,7 +7,7 @@
 
 namespace cltare::layer {
 
-constexpr std::size_t mixed(std::size_t hash, std::size_t more) {
+constexpr std::size_t hash_combine(std::size_t hash, std::size_t more) {
   hash = (hash ^ more) * 0x9E3779B97F4A7C15U;
   return hash ^ hash >> 32;
 }
@@ -32,10 +32,10 @@ class StackFrames {
     std::size_t even = frames.size();
     std::size_t odd = is_cut ? 1 : 0;
     for (const Frame& frame : frames) {
-      even = mixed(even, frame.key);
+      even = hash_combine(even, frame.key);
       std::swap(even, odd);
     }
-    return mixed(mixed(0, even), odd);
+    return hash_combine(hash_combine(0, even), odd);
   }
 
   /// Keeps each function's two innermost frames, since a recursion can reach one line in millions of ways.

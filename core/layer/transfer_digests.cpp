@@ -34,7 +34,7 @@ bool may_hash_first(std::uint64_t bytes) {
   for (std::uint64_t done = 0; done < bytes; done += copy_.size()) {
     const auto piece = std::span(copy_).first(std::min<std::uint64_t>(copy_.size(), bytes - done));
     if (!fetch(piece, done)) return std::nullopt;
-    value = mixed(value, hash_of(piece));
+    value = hash_combine(value, hash_of(piece));
   }
   return value;
 }
@@ -106,7 +106,7 @@ void TransferDigests::hash_arrived(Read& read) {
   Series& series = *read.series;
   if (series.repeats++ == 0 ? may_hash_first(read.transfer.bytes)
                             : series.is_sent_back && !series.has_changed)
-    read.value = take(read.transfer, series.number);
+    read.value = record_digest(read.transfer, series.number);
 }
 
 void TransferDigests::close_reads(cl_command_queue finished, std::span<const cl_event> events) {
@@ -131,8 +131,9 @@ void TransferDigests::add_upload(const HostTransfer& upload) {
       (series != nullptr && !series->has_changed && (series->repeats > 0 || may_hash_first(upload.bytes)));
   // Otherwise the program may still fill the memory before the upload runs.
   const bool holds_its_data = upload.is_blocking || !has_asynchronous_code;
-  const auto value =
-      is_wanted && holds_its_data ? take(upload, series != nullptr ? series->number : 0) : std::nullopt;
+  const auto value = is_wanted && holds_its_data
+                         ? record_digest(upload, series != nullptr ? series->number : 0)
+                         : std::nullopt;
   if (reads != nullptr) {
     reads->is_sent_back = true;
     reads->has_changed = reads->has_changed || (read->value && read->value != value);
@@ -161,7 +162,8 @@ TransferDigests::Series* TransferDigests::series_of(const HostTransfer& transfer
   return &series_.emplace(key, Series{static_cast<std::uint32_t>(series_.size() + 1)}).first->second;
 }
 
-std::optional<std::uint64_t> TransferDigests::take(const HostTransfer& transfer, std::uint32_t series) {
+std::optional<std::uint64_t> TransferDigests::record_digest(const HostTransfer& transfer,
+                                                            std::uint32_t series) {
   const Nanos begin = journal_.now();
   const auto value =
       early_value_ && transfer.source == Digest::Source::write && transfer.bytes == target_.bytes

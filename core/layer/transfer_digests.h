@@ -103,7 +103,7 @@ class TransferDigests {
   /// `fetch` fills a piece from an offset, and says whether it could.
   std::optional<std::uint64_t> hash(std::uint64_t bytes, const auto& fetch);
   /// None where the memory can't be read.
-  std::optional<std::uint64_t> take(const HostTransfer& transfer, std::uint32_t series);
+  std::optional<std::uint64_t> record_digest(const HostTransfer& transfer, std::uint32_t series);
 
   Journal& journal_;
   std::map<Key, Series> series_;
