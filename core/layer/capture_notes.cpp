@@ -6,6 +6,8 @@
 namespace cltare::layer {
 namespace {
 
+using Calls = cl_icd_dispatch;
+
 void note(const auto& work) {
   const int programs_errno = errno;
   const std::scoped_lock lock(capture_notes().mutex);
@@ -52,7 +54,6 @@ void note_link(CaptureNotes& notes, cl_program made, const char* options,
 }
 
 void follow_programs() {
-  using Calls = cl_icd_dispatch;
   follow<&Calls::clCreateProgramWithSource>([](CaptureNotes& notes, cl_program made, auto...) {
     notes.programs[made] = {{query_text(below.clGetProgramInfo, made, CL_PROGRAM_SOURCE)}};
   });
@@ -96,7 +97,6 @@ NotedArgument argument_of(const CaptureNotes& notes, size_t size, const void* va
 }
 
 void follow_arguments() {
-  using Calls = cl_icd_dispatch;
   follow<&Calls::clSetKernelArg>(
       [](CaptureNotes& notes, cl_int, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
         if (is_kernel_to_capture(kernel))
@@ -137,7 +137,6 @@ void CL_CALLBACK run_callback(cl_event event, cl_int status, void* data) {
 }
 
 void follow_events() {
-  using Calls = cl_icd_dispatch;
   follow<&Calls::clCreateUserEvent>(
       [](CaptureNotes& notes, cl_event made, auto...) { notes.open_user_events.insert(made); });
   follow<&Calls::clSetUserEventStatus>(

@@ -268,15 +268,18 @@ void hook_images() {
       });
 }
 
+constexpr auto pointer_copy = [](cl_bool blocks, void* to, const void* from, size_t bytes, auto...) {
+  return between(from, to, command(copy, bytes, blocks));
+};
+
+constexpr auto pointer_fill = [](void* to, const void*, size_t, size_t bytes, auto...) {
+  return between(nullptr, to, command(fill, bytes));
+};
+
 void hook_shared_memory() {
   // Either end may be the host's, and nothing tells which.
-  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemcpy)>(
-      [](cl_bool blocks, void* to, const void* from, size_t bytes, auto...) {
-        return between(from, to, command(copy, bytes, blocks));
-      });
-  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>([](void* to, const void*, size_t, size_t bytes, auto...) {
-    return between(nullptr, to, command(fill, bytes));
-  });
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemcpy)>(pointer_copy);
+  hook_enqueue<CLTARE_SLOT(clEnqueueSVMMemFill)>(pointer_fill);
   hook_enqueue<CLTARE_SLOT(clEnqueueSVMMap)>([](cl_bool blocks, cl_map_flags flags, const void* memory,
                                                 size_t bytes,
                                                 auto...) { return mapping(bytes, blocks, flags, memory); });
@@ -293,13 +296,9 @@ constexpr auto as_marker = [](auto...) { return command(marker); };
 void hook_unified_memory_commands() {
   // The translator knows whose memory each end is, and so the direction.
   hook_enqueue<CLTARE_FETCHED(clEnqueueMemcpyINTEL, Enqueuing<cl_bool, void*, const void*, size_t>)>(
-      [](cl_bool blocks, void* to, const void* from, size_t bytes, auto...) {
-        return between(from, to, command(copy, bytes, blocks));
-      });
+      pointer_copy);
   hook_enqueue<CLTARE_FETCHED(clEnqueueMemFillINTEL, Enqueuing<void*, const void*, size_t, size_t>)>(
-      [](void* to, const void*, size_t, size_t bytes, auto...) {
-        return between(nullptr, to, command(fill, bytes));
-      });
+      pointer_fill);
   hook_enqueue<CLTARE_FETCHED(clEnqueueMemsetINTEL, Enqueuing<void*, cl_int, size_t>)>(
       [](void* to, cl_int, size_t bytes, auto...) { return between(nullptr, to, command(fill, bytes)); });
   hook_enqueue<CLTARE_FETCHED(clEnqueueMigrateMemINTEL,
