@@ -38,7 +38,7 @@ void CaptureReceiver::listen(const std::filesystem::path& pool_file, pool::Captu
       receive(stop);
     } catch (const std::exception&) {
       failure_ = std::current_exception();
-      writer_.discard();  // Or a disk that it has filled would stay full for the program.
+      writer_.discard();  // Otherwise a disk that it has filled would stay full for the program.
     }
     is_over_ = true;
     // The layer's next send then fails, and the program goes on.

@@ -156,7 +156,7 @@ std::string BarsView::tip_at(QPointF position) const {
     const Bar& bar = group_.bars[index];
     const std::vector<QRectF> boxes = boxes_of(index);
     if (position.y() < boxes[0].top() || position.y() > boxes[0].bottom()) continue;
-    // The name tells all, since a sliver is hard to point at.
+    // The name's tooltip lists every part, since a sliver is hard to point at.
     const bool is_on_name = position.x() < boxes[0].left();
     std::vector<std::string> lines{(bar.tip.empty() ? bar.name : bar.tip) + ": " +
                                    format_duration(bar.budget.wall())};

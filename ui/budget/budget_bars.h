@@ -28,7 +28,7 @@ std::vector<BarGroup> comparison_bars(const Snapshot& before, const Snapshot& af
 
 /// What is drawn in one colour: a kind of segment, or all kinds of overhead that are slivers.
 struct BarPart {
-  std::vector<Segment> kinds;  ///< Their times mean nothing.
+  std::vector<Segment> kinds;  ///< Only their categories count here, and not their times.
   bool is_sliver = false;
 
   [[nodiscard]] bool is_other_overhead() const { return is_sliver && is_overhead(kinds[0].category); }

@@ -122,7 +122,7 @@ void CodeView::show_totals(const SnapshotPointer& run, const Totals& totals) {
   for (const CodeRow& row : rows_) {
     auto* item = new QTreeWidgetItem(table_);
     fill_row(*item, row);
-    // Or a helper that makes every launch would be all that is seen, and own code would have no name.
+    // Otherwise a helper that makes every launch would be all that is seen, and own code would have no name.
     item->setExpanded(&row == rows_.data() || (row.own && 10 * row.time > rows_[0].time));
   }
   table_->doItemsLayout();

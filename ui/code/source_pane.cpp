@@ -114,7 +114,7 @@ void SourcePane::show_frame() {
   for (const auto& [number, line] : lines) {
     if (number != lines.begin()->first)
       block = lines.contains(number - 1) ? block.next() : block.next().next();
-    // They let the ground through, so that they suit whichever colours are chosen later.
+    // The marks are translucent, so that they suit whichever theme is chosen later.
     if (number == shown.line) {
       QTextEdit::ExtraSelection& mark = *marks.insert(0, {QTextCursor(block)});
       mark.format.setBackground(QColor(0x3B, 0x82, 0xF6, 56));

@@ -199,7 +199,7 @@ void JobPage::start_run(Trigger trigger) {
     is_retuned_ = false;
   } catch (const Failure& failure) {
     asked_ = asked_before;
-    // Or a run of earlier settings would finish, and pass for the answer to these.
+    // Otherwise a run of earlier settings would finish, and pass for the answer to these.
     if (model_.job().is_running) model_.open_run(make_snapshot({}));
     show_error(to_qt(failure.what()));
     show_state();

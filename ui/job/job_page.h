@@ -31,7 +31,7 @@ class JobPage : public QWidget {
 
   /// Lets a recording that is opened from now on set the controls, even if the command line set them.
   void release_given_job() { keeps_given_job_ = false; }
-  /// So that a stop is not followed by the run that the slider still owes.
+  /// Drops the run that the slider still owes, so that none follows a stop.
   void forget_moves() { owes_run_ = false; }
   void show_error(const QString& message);
   void remember_job() const;

@@ -9,8 +9,9 @@
 
 namespace cltare {
 
-/// Runs slow work off the GUI thread, in order. Each task supersedes those before it, so the newest wins.
-/// Destruction cancels the tasks and waits for them, so declare a runner after the members that they use.
+/// Runs slow work off the GUI thread, in order if it has one thread. Each task supersedes those before it, so
+/// the newest wins. Destruction cancels the tasks and waits for them, so declare a runner after the members
+/// that they use.
 class TaskRunner : public QObject {
   Q_OBJECT
 

@@ -10,7 +10,7 @@ namespace cltare {
 
 QLabel* wrapping(QLabel* label) {
   as_paragraph(label);
-  // Or one long name would widen the entry past the panel.
+  // Otherwise one long name would widen the entry past the panel.
   QSizePolicy policy = label->sizePolicy();
   policy.setHorizontalPolicy(QSizePolicy::Ignored);
   label->setSizePolicy(policy);

@@ -120,8 +120,8 @@ void ResultsView::show_run(const Shown& shown, Options options) {
   figures_->show_figures(is_for_jobs_ || shown.current->is_program() ? figures_of(shown)
                                                                      : blank_program_figures());
   show_totals(shown.current->analysis, options.holds_axes);
-  timeline_->show_run(shown,
-                      options.holds_axes);  // After those, since a range that it keeps replaces them again.
+  // The timeline comes after the totals, since a range that it keeps replaces those again.
+  timeline_->show_run(shown, options.holds_axes);
   advice_->show_run(shown, options.can_try);
   iterations_->show_run(shown);
   for (ExportButtons* buttons : {export_tab_, timeline_->export_buttons()})

@@ -178,7 +178,7 @@ const Excerpt& TimelinePanel::excerpt() const {
 
 void TimelinePanel::set_free(bool is_free) {
   is_free_ = is_free;
-  focus_buttons_->setExclusive(false);  // Or the last one can't be switched off.
+  focus_buttons_->setExclusive(false);  // Otherwise the last one can't be switched off.
   for (QAbstractButton* button : focus_buttons_->buttons())
     button->setChecked(!is_free && focus_buttons_->id(button) == static_cast<int>(focus_in_effect()));
   focus_buttons_->setExclusive(true);
