@@ -107,6 +107,12 @@ void follow_arguments() {
   });
   follow<&Calls::clCreateKernel>(
       [](CaptureNotes& notes, cl_kernel made, auto...) { notes.kernels.erase(made); });
+  follow<&Calls::clCreateKernelsInProgram>(
+      [](CaptureNotes& notes, cl_int, cl_program program, cl_uint room, cl_kernel* made, auto...) {
+        const auto count = query<size_t>(below.clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS);
+        for (size_t index = 0; made != nullptr && index < std::min<size_t>(count, room); ++index)
+          notes.kernels.erase(made[index]);
+      });
   follow<&Calls::clSetKernelExecInfo>(
       [](CaptureNotes& notes, cl_int, cl_kernel kernel, cl_uint what, auto...) {
         if (what == CL_KERNEL_EXEC_INFO_SVM_PTRS && is_kernel_to_capture(kernel))

@@ -266,7 +266,7 @@ struct Sample {
   };
 
   Nanos time = 0;
-  Nanos length = 0;  ///< 0 for a glimpse of a blocked thread, where there are no perf events.
+  Nanos length = 0;  ///< 0 for one look at a blocked thread, where there are no perf events.
   // The system's ids.
   std::uint32_t process = 0;
   std::uint32_t thread = 0;

@@ -56,12 +56,13 @@ FindingWords Wording::operator()(const evidence::SplitSlower& seen) const {
 
 FindingWords Wording::operator()(const evidence::SplitImbalance& seen) const {
   const std::string waiter = name(seen.waiter);
+  const std::string rows = row_nouns(recording_);
   // The other finding's remedy goes further the same way, and two figures would contradict each other.
-  RemedyWords remedy{"Give " + waiter + " more " + row_nouns(recording_),
+  RemedyWords remedy{"Give " + waiter + " more " + rows,
                      seen.better_split && !finding_.within
-                         ? fmt::format("Give {} more rows: try a split of about {}.", waiter,
+                         ? fmt::format("Give {} more {}: try a split of about {}.", waiter, rows,
                                        format_fixed(*seen.better_split, 0))
-                         : fmt::format("Move rows from {} to {}.", name(seen.last), waiter),
+                         : fmt::format("Move {} from {} to {}.", rows, name(seen.last), waiter),
                      "", by_proportion};
   if (seen.better_split) remedy.change = {.split = std::round(*seen.better_split)};
   return {waiter + " waits for " + name(seen.last),

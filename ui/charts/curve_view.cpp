@@ -80,13 +80,18 @@ void CurveView::fit_scales() {
       if (curve.style == Style::guide) continue;
       std::vector<double>& measured = has_rows() ? xs : ys;
       // On a plain axis, one wild interval would flatten all else.
-      const double high =
-          (has_rows() ? content_.x : content_.y).is_log ? dot.high : std::min(dot.high, 1.5 * dot.y);
+      const double high = (has_rows() ? content_.x : content_.y).is_log
+                              ? dot.high
+                              : std::min(dot.high, 1.5 * (has_rows() ? dot.x : dot.y));
       measured.insert(measured.end(), {dot.low, std::max(high, dot.tail)});
     }
   }
   x_ = ChartScale(content_.x, xs, false);
   y_ = ChartScale(content_.y, ys, true);
+}
+
+void CurveView::rebuild() {
+  if (!content_.curves.empty()) show_chart(content_);
 }
 
 void CurveView::show_chart(const Chart& content) {

@@ -28,6 +28,7 @@ class CurveView : public ChartView {
   void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
+  void rebuild() override;
   [[nodiscard]] bool has_rows() const { return !content_.y.rows.empty(); }
   void fit_scales();
   /// In the scene.

@@ -186,8 +186,9 @@ void KernelPage::show_kernel() {
   launch_->setText(shown ? to_qt(describe_launch(shown->launch)) : QString());
   launch_->setToolTip(shown ? as_markup(launch_->text() + "\n" + to_qt(shown->launch.path)) : QString());
   if (shown && std::exchange(shown_device_, shown->device.id) != shown->device.id) show_devices();
-  figures_->show_figures(shown ? key_figures(*shown, model_.kernel().edit.get())
-                               : std::vector<KeyFigure>{{"One launch", "", "None is captured yet."}});
+  std::vector<KeyFigure> figures{{"One launch", "", "None is captured yet."}};
+  if (shown) figures = key_figures(*shown, model_.kernel().edit.get());
+  figures_->show_figures(figures);
   const Inspection none{};
   const Inspection& inspection = shown ? *shown : none;
   const KernelVerdict verdict = verdict_of(inspection);

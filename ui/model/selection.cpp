@@ -87,7 +87,7 @@ void SelectionModel::set_run(SnapshotPointer run) {
   selection_.pick = has_grown && selection_.pick ? pick_in(*run, *run_, *selection_.pick) : std::nullopt;
   run_ = std::move(run);
   if (!has_grown) set_line({});
-  if (!has_grown || !selection_.filter.is_by_site()) selection_.filter = {*run_, search_, false};
+  if (!has_grown || !selection_.filter.is_by_site()) selection_.filter = {*run_, search_, is_whole_name_};
   Q_EMIT changed();
   set_range(has_grown ? selection_.range : std::nullopt);
 }
@@ -131,6 +131,7 @@ void SelectionModel::set_line(const SiteChoice& line) {
 
 void SelectionModel::set_search(const std::string& text, bool is_whole) {
   search_ = text;
+  is_whole_name_ = is_whole;
   selection_.filter = {*run_, search_, is_whole};
   Q_EMIT changed();
 }

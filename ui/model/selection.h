@@ -79,6 +79,7 @@ class SelectionModel : public QObject {
   SnapshotPointer run_ = make_snapshot({});
   Selection selection_;
   std::string search_;
+  bool is_whole_name_ = false;
 };
 
 /// None for an item of another kind of lane.

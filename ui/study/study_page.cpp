@@ -193,8 +193,8 @@ void StudyPage::show_answer() {
   const std::string in_words = progress ? "Measuring…" : result.answer;
   answer_->setText(
       to_paragraph(in_words + (progress || result.notes.empty() ? "" : "\n" + join(result.notes, "\n"))));
-  figures_->show_figures(result.key_figures.empty() ? std::vector<KeyFigure>{{"The answer", "", in_words}}
-                                                    : result.key_figures);
+  const std::vector<KeyFigure> answer_alone{{"The answer", "", in_words}};
+  figures_->show_figures(result.key_figures.empty() ? answer_alone : result.key_figures);
 }
 
 void StudyPage::show_error(const QString& message) {
