@@ -4,9 +4,9 @@
 
 #include <charconv>
 #include <fstream>
-#include <sstream>
 
 #include "core/io/clock.h"
+#include "core/io/descriptor.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/system/scratch_folder.h"
@@ -66,9 +66,7 @@ std::string run_clang(const fs::path& folder, const std::string& source,
                       : "clang can't take this source: " +
                             printable(log.substr(error + 7, log.find('\n', error) - error - 7)));
   }
-  std::ostringstream output;
-  output << std::ifstream(folder / "output", std::ios::binary).rdbuf();
-  return std::move(output).str();
+  return content_of(folder / "output");
 }
 
 /// clang writes the bytes of other alphabets in octal.

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <random>
-#include <sstream>
 
 #include "core/analysis/analysis.h"
 #include "core/io/clock.h"
+#include "core/io/descriptor.h"
 #include "core/model/text.h"
 #include "core/system/own_files.h"
 #include "core/tracing/capture_receiver.h"
@@ -90,10 +89,9 @@ std::optional<std::string> keep_included_file(Capture& capture, const std::strin
   if (auto known = stored_files(capture)(path)) return known;
   std::error_code ignored;
   if (!path.starts_with('/') || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
   // Compilers skip this mark only at the start of a file.
-  return capture.includes.emplace_back(IncludedFile{path, replaced(bytes.str(), "\xEF\xBB\xBF", "")}).text;
+  return capture.includes.emplace_back(IncludedFile{path, replaced(content_of(path), "\xEF\xBB\xBF", "")})
+      .text;
 }
 
 bool has_type(const Words& words, std::initializer_list<std::string_view> types) {
@@ -144,9 +142,8 @@ std::string file_with(std::string_view source, const std::vector<std::filesystem
       std::error_code ignored;
       // A program may drop a file's carriage returns.
       if (one->path().extension() != ".cl" || one->file_size(ignored) / 2 > source.size()) continue;
-      std::ostringstream bytes;
-      bytes << std::ifstream(one->path(), std::ios::binary).rdbuf();
-      if (trimmed(replaced(bytes.str(), "\r", "")) == trimmed(replaced(std::string(source), "\r", "")))
+      if (trimmed(replaced(content_of(one->path()), "\r", "")) ==
+          trimmed(replaced(std::string(source), "\r", "")))
         return one->path();
     }
   }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
+#include <sstream>
 #include <system_error>
 
 namespace cltare {
@@ -30,6 +32,12 @@ std::optional<std::string> Descriptor::read_some() const {
     }
     if (errno != EINTR) return std::nullopt;
   }
+}
+
+std::string content_of(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(bytes).str();
 }
 
 std::string system_error_text() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+/// Empty if it can't be read.
+std::string content_of(const std::filesystem::path& path);
 
 /// The text for the current errno.
 std::string system_error_text();

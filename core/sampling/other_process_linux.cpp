@@ -4,9 +4,9 @@
 #include <sys/uio.h>
 
 #include <charconv>
-#include <fstream>
 #include <sstream>
 
+#include "core/io/descriptor.h"
 #include "core/model/secrets.h"
 #include "core/model/text.h"
 
@@ -14,9 +14,7 @@ namespace cltare {
 namespace {
 
 std::string read_of_process(std::uint32_t process, const std::string& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream("/proc/" + std::to_string(process) + "/" + file, std::ios::binary).rdbuf();
-  return bytes.str();
+  return content_of("/proc/" + std::to_string(process) + "/" + file);
 }
 
 Sample::State state_in(long call, const std::array<std::uint64_t, 8>& arguments) {

@@ -1,8 +1,6 @@
 #include "core/tracing/loaders.h"
 
-#include <fstream>
-#include <sstream>
-
+#include "core/io/descriptor.h"
 #include "core/io/pool.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -12,12 +10,6 @@ namespace cltare {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string content_of(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
 
 /// The one that `file` is linked with. Empty if there is none, as for a script.
 std::string linked_loader(const fs::path& file, const fs::path& folder, const EnvironmentChanges& changes) {

@@ -1,10 +1,10 @@
 #include "core/tracing/process_watch.h"
 
 #include <cerrno>
-#include <fstream>
 #include <sstream>
 
 #include "core/io/clock.h"
+#include "core/io/descriptor.h"
 #include "core/model/text.h"
 #include "core/system/installed_drivers.h"
 
@@ -19,20 +19,13 @@ fs::path folder_of(pid_t process) {
   return "/proc/" + std::to_string(process);
 }
 
-/// Empty if the process has ended, or is not ours to look into.
-std::string read_proc(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
-
 bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
 /// The last number on the line that begins with `key`, or 0.
 std::uint64_t figure_in(const fs::path& path, std::string_view key) {
-  const std::string text = read_proc(path);
+  const std::string text = content_of(path);
   for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with(key)) return std::strtoull(&line[line.find_last_of(" \t")], nullptr, 10);
   }
@@ -44,7 +37,7 @@ std::uint64_t kills_for_memory() {
 }
 
 std::string name_in(const fs::path& folder) {
-  return std::string(trimmed(read_proc(folder / "comm")));
+  return std::string(trimmed(content_of(folder / "comm")));
 }
 
 /// An entry can go meanwhile, which only this way of stepping doesn't throw for.
@@ -74,7 +67,7 @@ void ProcessWatch::scan(pid_t first, const std::set<std::uint32_t>& attached) {
     ahead.pop_back();
     examine(process, attached);
     for (const fs::path& thread : entries_of(folder_of(process) / "task")) {
-      std::istringstream children(read_proc(thread / "children"));
+      std::istringstream children(content_of(thread / "children"));
       for (pid_t child = 0; children >> child;) ahead.push_back(child);
     }
   }
@@ -88,7 +81,7 @@ void ProcessWatch::examine(pid_t process, const std::set<std::uint32_t>& attache
   const Image image{process, fs::read_symlink(folder / "exe", error)};
   if (cleared_.contains(image)) return;
   const bool is_hidden = error == std::errc::permission_denied;
-  const std::string maps = read_proc(folder / "maps");
+  const std::string maps = content_of(folder / "maps");
   const auto own_id = static_cast<std::uint32_t>(figure_in(folder / "status", "NSpid:"));
   if (is_hidden ? attached.contains(own_id) : has_text(maps, fs::path(pool_path_).filename().string())) {
     suspects_.erase(image);
@@ -130,8 +123,8 @@ bool ProcessWatch::has_seen_attach(pid_t process) const {
 std::optional<std::string> ProcessWatch::left_running(bool must_have_opencl) const {
   for (const fs::path& folder : entries_of("/proc")) {
     if (std::isdigit(folder.filename().string().front()) == 0) continue;
-    if (!has_text(read_proc(folder / "environ"), pool_path_)) continue;
-    if (!must_have_opencl || has_text(read_proc(folder / "maps"), loader_file)) return name_in(folder);
+    if (!has_text(content_of(folder / "environ"), pool_path_)) continue;
+    if (!must_have_opencl || has_text(content_of(folder / "maps"), loader_file)) return name_in(folder);
   }
   return std::nullopt;
 }
