@@ -11,6 +11,7 @@
 #include "core/system/own_files.h"
 #include "core/tracing/capture_receiver.h"
 #include "core/workload/capture/source_text.h"
+#include "core/workload/capture/source_words.h"
 #include "core/workload/description.h"
 
 namespace cltare {

@@ -7,6 +7,7 @@
 #include "core/workload/capture/launch_shape.h"
 #include "core/workload/capture/result_check.h"
 #include "core/workload/capture/source_text.h"
+#include "core/workload/capture/source_words.h"
 
 namespace cltare {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/job/kernel_file.h"
 #include "core/model/text.h"
 #include "core/report/count_words.h"
-#include "core/workload/capture/source_text.h"
+#include "core/workload/capture/source_words.h"
 #include "ui/charts/counted_source.h"
 #include "ui/code/editor.h"
 #include "ui/common/controls.h"
