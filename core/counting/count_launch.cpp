@@ -87,8 +87,8 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
   plan.kernel_file.source.clear();
   // The options' macros are expanded already.
-  for (const std::string& macro : values_of_flag(options, "-D"))
-    plan.kernel_file.source += "#undef " + macro.substr(0, macro.find_first_of("=(")) + "\n";
+  for (const std::string& name : macros_from_options(options))
+    plan.kernel_file.source += "#undef " + name + "\n";
   plan.kernel_file.source += layout.prelude + kernel.source;
   if (plan.kernel_file.source.size() > std::size_t{3} << 20)
     throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than 3 MiB");

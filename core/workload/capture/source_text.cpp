@@ -102,11 +102,16 @@ std::vector<std::string> values_of_flag(std::string_view options, std::string_vi
   return values;
 }
 
+std::vector<std::string> macros_from_options(std::string_view options) {
+  std::vector<std::string> macros = values_of_flag(options, "-D");
+  for (std::string& macro : macros) macro = macro.substr(0, macro.find_first_of("=("));
+  return macros;
+}
+
 std::set<std::string> macros_from_outside(std::string_view source, std::string_view options) {
   std::set<std::string> tested;
   std::set<std::string> defined{"defined"};
-  for (const std::string& macro : values_of_flag(options, "-D"))
-    defined.insert(macro.substr(0, macro.find_first_of("=(")));
+  for (const std::string& name : macros_from_options(options)) defined.insert(name);
   const std::string plain = replaced(replaced(without_comments(source), "\r", ""), "\\\n", " ");
   for (const std::string_view line : split(plain, '\n')) {
     const std::vector<std::string> tokens =

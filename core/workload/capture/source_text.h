@@ -26,6 +26,9 @@ std::string first_line_of(const std::string& path);
 /// For "-I", the `dir` of each `-I dir` and `-Idir`.
 std::vector<std::string> values_of_flag(std::string_view options, std::string_view flag);
 
+/// The names that the options define with -D.
+std::vector<std::string> macros_from_options(std::string_view options);
+
 /// The macros that the source's conditions test, and that neither it nor the options define.
 std::set<std::string> macros_from_outside(std::string_view source, std::string_view options);
 
