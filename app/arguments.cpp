@@ -5,7 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "core/inspection/inspector.h"
-#include "core/job/option_words.h"
+#include "core/job/option_values.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
@@ -19,6 +19,8 @@ namespace cltare {
 namespace {
 
 using Action = Arguments::Command;
+
+constexpr std::uint32_t most_trace_runs = 1000;
 
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help) {
@@ -72,7 +74,7 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
   add("--repeat", job.repeat, "COUNT", "Iterations after the first");
   flags->add_flag("--cold", job.cold, "Start with empty driver caches. Your own are left alone");
   add("--timeout", job.timeout, "SECONDS", "Time without progress before a driver counts as hung")
-      ->each([&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); });
+      ->each([&](const std::string& text) { arguments.listing_timeout = parse_seconds("timeout", text); });
   return flags;
 }
 
@@ -145,7 +147,10 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
                "Where to save the recording (default: PROGRAM.cltare, with the one before kept as "
                "PROGRAM.previous.cltare)");
   app.add_option_function<std::string>(
-         "--repeat", [&arguments](const std::string& text) { arguments.trace_runs = parse_run_count(text); },
+         "--repeat",
+         [&arguments](const std::string& text) {
+           arguments.trace_runs = parse_count("repeat count", text, 1, most_trace_runs);
+         },
          "Run the program this often, and keep a typical run with the totals of all, so that compare knows "
          "the noise")
       ->type_name("COUNT");
@@ -160,7 +165,9 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
   add_launch_flags(app, launch);
   app.add_option_function<std::string>(
          "--after",
-         [&launch](const std::string& text) { launch.program.records_after = parse_delay("delay", text); },
+         [&launch](const std::string& text) {
+           launch.program.records_after = parse_seconds("delay", text, 0);
+         },
          "Begin to record this long after the program starts")
       ->type_name("SECONDS");
   app.add_option_function<std::string>(
@@ -233,7 +240,8 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   devices.add_flag("--verbose", arguments.verbose, "Describe each device in plain words");
   devices
       .add_option_function<std::string>(
-          "--timeout", [&](const std::string& text) { arguments.listing_timeout = parse_timeout(text); },
+          "--timeout",
+          [&](const std::string& text) { arguments.listing_timeout = parse_seconds("timeout", text); },
           "Time before a driver counts as hung (default: " +
               std::to_string(default_listing_timeout / second) + ")")
       ->type_name("SECONDS");

@@ -2,7 +2,7 @@
 #include "app/terminal.h"
 #include "core/io/output_file.h"
 #include "core/io/recording_file.h"
-#include "core/job/option_words.h"
+#include "core/job/option_values.h"
 #include "core/model/text.h"
 #include "core/report/event_export.h"
 #include "core/report/flame_graph.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/job/option_words.h"
+#include "core/job/option_values.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/workload/description.h"

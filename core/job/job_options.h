@@ -4,17 +4,14 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/model/plan.h"
-
 #include "core/job/capacity.h"
+#include "core/job/option_values.h"
+#include "core/model/plan.h"
 
 namespace cltare {
 
-/// Kernels index with `int`, and pad each side.
-constexpr std::int64_t largest_side = std::int64_t{1} << 30;
 constexpr std::uint32_t most_repeats = 100'000;
 
 struct JobOptions {
@@ -38,23 +35,6 @@ struct JobOptions {
 };
 
 // Each of these throws a Failure that names the value and what is allowed.
-
-/// Kernel::file for anything that looks like a path.
-Kernel parse_kernel(std::string_view text);
-Shape parse_size(std::string_view text);
-Nanos parse_timeout(std::string_view text);
-/// A number from 0 up, with or without %.
-double parse_percent(std::string_view option, std::string_view text);
-/// For any other option that takes seconds.
-Nanos parse_seconds(std::string_view option, std::string_view text);
-/// How often a program is traced.
-std::uint32_t parse_run_count(std::string_view text);
-std::int64_t parse_launch_number(std::string_view text);
-Nanos parse_delay(std::string_view option, std::string_view text);
-
-bool is_auto(const std::optional<std::string>& split);
-/// One percentage for each device.
-std::vector<double> parse_split(std::string_view text, std::size_t device_count);
 
 std::vector<DeviceInfo> choose_devices(const JobOptions& options, const std::vector<DeviceInfo>& devices);
 
