@@ -22,12 +22,15 @@ using Action = Arguments::Command;
 
 constexpr std::uint32_t most_trace_runs = 1000;
 
+/// `take` gets the value as text, and may throw Failure.
+CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type,
+                        const std::string& help, const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(type);
+}
+
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help) {
-  return app
-      .add_option_function<std::string>(
-          name, [&value](const std::string& text) { value = text; }, help)
-      ->type_name(type);
+  return add_parsed(app, name, type, help, [&value](const std::string& text) { value = text; });
 }
 
 std::string names_something(const std::string& text) {
@@ -79,10 +82,8 @@ CLI::App* add_job_flags(CLI::App& app, Arguments& arguments) {
 }
 
 void add_seconds_flag(CLI::App& app, Arguments& arguments, const std::string& help) {
-  const auto take = [&arguments](const std::string& text) {
-    arguments.time_allowed = parse_seconds("time", text);
-  };
-  app.add_option_function<std::string>("--seconds", take, help)->type_name("SECONDS");
+  add_parsed(app, "--seconds", "SECONDS", help,
+             [&arguments](const std::string& text) { arguments.time_allowed = parse_seconds("time", text); });
 }
 
 void add_full_flag(CLI::App& app, Arguments& arguments) {
@@ -97,9 +98,8 @@ void add_report_flags(CLI::App& app, Arguments& arguments) {
     arguments.order = parse_word<TotalsColumn>("column", text);
     arguments.is_full = true;
   };
-  app.add_option_function<std::string>("--sort", choose,
-                                       "Implies --full. Order the tables of calls and kernels by " + choices)
-      ->type_name("COLUMN");
+  add_parsed(app, "--sort", "COLUMN", "Implies --full. Order the tables of calls and kernels by " + choices,
+             choose);
 }
 
 void add_launch_flags(CLI::App& app, Launch& launch) {
@@ -114,11 +114,8 @@ void add_capture_flags(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME")
       ->required()
       ->check(names_something);
-  app.add_option_function<std::string>(
-         "--launch",
-         [&arguments](const std::string& text) { arguments.launch_number = parse_launch_number(text); },
-         "Which of its launches, counted from 1 (default: 1)")
-      ->type_name("NUMBER");
+  add_parsed(app, "--launch", "NUMBER", "Which of its launches, counted from 1 (default: 1)",
+             [&arguments](const std::string& text) { arguments.launch_number = parse_launch_number(text); });
   add_optional(app, "-o,--output", arguments.output, "FILE",
                "Where to save it (default: NAME.capture.cltare)");
   add_launch_flags(app, arguments.launch);
@@ -146,14 +143,13 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
   add_optional(app, "-o,--output", arguments.output, "FILE",
                "Where to save the recording (default: PROGRAM.cltare, with the one before kept as "
                "PROGRAM.previous.cltare)");
-  app.add_option_function<std::string>(
-         "--repeat",
-         [&arguments](const std::string& text) {
-           arguments.trace_runs = parse_count("repeat count", text, 1, most_trace_runs);
-         },
-         "Run the program this often, and keep a typical run with the totals of all, so that compare knows "
-         "the noise")
-      ->type_name("COUNT");
+  add_parsed(
+      app, "--repeat", "COUNT",
+      "Run the program this often, and keep a typical run with the totals of all, so that compare knows "
+      "the noise",
+      [&arguments](const std::string& text) {
+        arguments.trace_runs = parse_count("repeat count", text, 1, most_trace_runs);
+      });
   app.add_flag("--calls-only", launch.program.is_calls_only,
                "Add no events, which slows the program less but times no kernel");
   app.add_flag_callback(
@@ -163,18 +159,12 @@ void add_trace_flags(CLI::App& app, Arguments& arguments) {
       "--no-samples", [&launch] { launch.wants_samples = false; },
       "Take no samples, and so name no function of your own code");
   add_launch_flags(app, launch);
-  app.add_option_function<std::string>(
-         "--after",
-         [&launch](const std::string& text) {
-           launch.program.records_after = parse_seconds("delay", text, 0);
-         },
-         "Begin to record this long after the program starts")
-      ->type_name("SECONDS");
-  app.add_option_function<std::string>(
-         "--for",
-         [&launch](const std::string& text) { launch.program.records_for = parse_seconds("duration", text); },
-         "Record for this long, and let the program run on")
-      ->type_name("SECONDS");
+  add_parsed(
+      app, "--after", "SECONDS", "Begin to record this long after the program starts",
+      [&launch](const std::string& text) { launch.program.records_after = parse_seconds("delay", text, 0); });
+  add_parsed(
+      app, "--for", "SECONDS", "Record for this long, and let the program run on",
+      [&launch](const std::string& text) { launch.program.records_for = parse_seconds("duration", text); });
   add_report_flags(app, arguments);
   app.footer("Put the program and its arguments last: cltare trace --cold -- ./program 1024");
 }
@@ -238,13 +228,10 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App& devices =
       add_command("devices", Action::devices, "List the devices, and what is missing or broken");
   devices.add_flag("--verbose", arguments.verbose, "Describe each device in plain words");
-  devices
-      .add_option_function<std::string>(
-          "--timeout",
-          [&](const std::string& text) { arguments.listing_timeout = parse_seconds("timeout", text); },
-          "Time before a driver counts as hung (default: " +
-              std::to_string(default_listing_timeout / second) + ")")
-      ->type_name("SECONDS");
+  add_parsed(devices, "--timeout", "SECONDS",
+             "Time before a driver counts as hung (default: " +
+                 std::to_string(default_listing_timeout / second) + ")",
+             [&](const std::string& text) { arguments.listing_timeout = parse_seconds("timeout", text); });
   CLI::App& run = add_command("run", Action::run, "Run a job, and report where the time went");
   add_optional(run, "-o,--output", arguments.output, "FILE", "Save the recording as a .cltare file");
   add_full_flag(run, arguments);
@@ -276,13 +263,8 @@ Arguments parse_cli_arguments(std::span<char*> words) {
   CLI::App& comparer = add_command("compare", Action::compare, "Compare two saved runs, or two traces");
   comparer.add_option("BEFORE", arguments.baseline, "A .cltare file")->type_name("")->required();
   add_optional(comparer, "AFTER", arguments.input, "", "Another")->required();
-  const auto take_gate = [&](const std::string& text) {
-    arguments.fail_above = parse_percent("limit", text);
-  };
-  comparer
-      .add_option_function<std::string>("--fail-above", take_gate,
-                                        "Exit with 3 if the wall time grew by more than this")
-      ->type_name("PERCENT");
+  add_parsed(comparer, "--fail-above", "PERCENT", "Exit with 3 if the wall time grew by more than this",
+             [&](const std::string& text) { arguments.fail_above = parse_percent("limit", text); });
   CLI::App& exporter =
       add_command("export", Action::export_file,
                   "Write a recording for a spreadsheet or for Perfetto, or its folded stacks");
