@@ -47,4 +47,13 @@ std::optional<CostlyOperation::Kind> cost_of(std::string_view name) {
   return is_among(name, others) ? std::optional(function) : std::nullopt;
 }
 
+std::size_t lane_of(std::string_view component) {
+  std::size_t lane = std::string_view::npos;
+  if (component.size() == 1)
+    lane = std::min(std::string_view("xyzw").find(component), std::string_view("rgba").find(component));
+  if (const std::string name = lower_case(component); name.size() == 2 && name[0] == 's')
+    lane = std::string_view("0123456789abcdef").find(name[1]);
+  return lane != std::string_view::npos ? lane : 0;
+}
+
 }  // namespace cltare

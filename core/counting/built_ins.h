@@ -19,4 +19,7 @@ bool is_atomic(std::string_view function);
 int flops_of(std::string_view function);
 std::optional<CostlyOperation::Kind> cost_of(std::string_view name);
 
+/// Of a vector's single component, such as "y" or "s7". 0 for anything else.
+std::size_t lane_of(std::string_view component);
+
 }  // namespace cltare

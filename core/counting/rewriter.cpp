@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "core/counting/built_ins.h"
 #include "core/counting/syntax.h"
 #include "core/model/error.h"
@@ -12,50 +10,15 @@
 namespace cltare {
 namespace {
 
-using syntax::children;
-using syntax::field;
-using syntax::kind;
-using syntax::Node;
+using namespace syntax;
 using Space = CountedAccess::Space;
 using AccessKind = CountedAccess::Kind;
-
-/// Of an object of that type. None for private memory. A generic pointer may point to global memory.
-std::optional<Space> space_of(std::string_view type) {
-  // What follows the last star is about the pointer itself.
-  type.remove_prefix(type.rfind('*') + 1);
-  const auto has = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
-  if (has("__global") || has("__generic")) return Space::global;
-  if (has("__constant")) return Space::constant;
-  return has("__local") ? std::optional(Space::local) : std::nullopt;
-}
-
-std::string_view pointee_of(const Node& pointer) {
-  const std::string_view type = syntax::plain_type(pointer);
-  return type.substr(0, type.rfind('*'));
-}
-
-/// As it was before the compiler fitted it to a parameter.
-const Node& as_passed(const Node& pointer) {
-  const std::string_view cast = kind(pointer) == "ImplicitCastExpr" ? field(pointer, "castKind") : "";
-  const bool is_fitted = cast == "NoOp" || cast == "BitCast" || cast == "AddressSpaceConversion";
-  return is_fitted ? as_passed(children(pointer)[0]) : pointer;
-}
-
-bool points_to_global_memory(const Node& value) {
-  return syntax::arithmetic_of(syntax::plain_type(value)).is_pointer &&
-         space_of(pointee_of(as_passed(value))) == Space::global;
-}
-
-const Node* body_of(const Node& function) {
-  const auto found = std::ranges::find(children(function), "CompoundStmt", kind);
-  return found != children(function).end() ? &*found : nullptr;
-}
 
 class Rewriter {
  public:
   explicit Rewriter(const ParsedSource& parsed) : parsed_(parsed) {
     for (const Node& one : children(parsed.tree)) {
-      if (kind(one) == "FunctionDecl" && !syntax::is_in_clangs_header(one))
+      if (kind(one) == "FunctionDecl" && !is_in_clangs_header(one))
         declarations_[std::string(field(one, "name"))].push_back(&one);
     }
   }
@@ -98,22 +61,20 @@ class Rewriter {
 
   [[nodiscard]] std::size_t end_of(const Node& node) const { return syntax::end_of(node, parsed_.text); }
   [[nodiscard]] const SourcePlace& place_of(const Node& node) const {
-    return parsed_.place_at(syntax::begin_of(node));
+    return parsed_.place_at(begin_of(node));
   }
 
   [[nodiscard]] std::string text_of(const Node& node) const {
     constexpr std::size_t longest = 160;
     std::string text;
-    for (std::size_t at = syntax::begin_of(node); at < end_of(node) && text.size() < longest; ++at) {
+    for (std::size_t at = begin_of(node); at < end_of(node) && text.size() < longest; ++at) {
       const bool is_space = parsed_.text[at] <= ' ' && parsed_.text[at] >= 0;
       if (!is_space || !text.ends_with(' ')) text += is_space ? ' ' : parsed_.text[at];
     }
     return text;
   }
 
-  void open(const Node& node, std::string text) {
-    edits_.push_back({syntax::begin_of(node), std::move(text)});
-  }
+  void open(const Node& node, std::string text) { edits_.push_back({begin_of(node), std::move(text)}); }
   void close(const Node& node, std::string text) { edits_.push_back({end_of(node), std::move(text)}); }
   std::size_t take_slots(std::size_t count) {
     return std::exchange(result_.row_slots, result_.row_slots + count);
@@ -129,27 +90,23 @@ class Rewriter {
   }
 
   void add_function(const Node& function, bool is_kernel) {
-    put_first(syntax::name_offset_of(function), "global ulong* cltare_row",
+    put_first(name_offset_of(function), "global ulong* cltare_row",
               std::ranges::count(children(function), "ParmVarDecl", kind) == 0);
     const Node* body = body_of(function);
     if (body == nullptr) return;
     result_.functions.push_back({place_of(function), parsed_.place_at(end_of(*body) - 1)});
     if (is_kernel) {
-      edits_.push_back({syntax::begin_of(*body) + 1,
-                        "cltare_row = cltare_own_row(cltare_row); " + counting(take_slots(1)) + ";"});
+      edits_.push_back(
+          {begin_of(*body) + 1, "cltare_row = cltare_own_row(cltare_row); " + counting(take_slots(1)) + ";"});
     }
     is_in_kernel_ = is_kernel;
     add_block(*body);
   }
 
   void pass_no_row(const Node& node) {
-    if (kind(node) == "CallExpr" && std::ranges::count(reached_, syntax::callee_of(node)) > 0)
+    if (kind(node) == "CallExpr" && std::ranges::count(reached_, callee_of(node)) > 0)
       put_first(end_of(children(node)[0]), "0", children(node).size() == 1);
     for (const Node& child : children(node)) pass_no_row(child);
-  }
-
-  static bool is_labelled(const Node& node) {
-    return kind(node) == "CaseStmt" || kind(node) == "DefaultStmt" || kind(node) == "LabelStmt";
   }
 
   void add_block(const Node& block) {
@@ -187,19 +144,7 @@ class Rewriter {
       add_expression(parts[0], slot);
       for (const Node& branch : parts.subspan(1)) add_branch(branch);
     } else if (what == "ForStmt" || what == "WhileStmt" || what == "DoStmt") {
-      const Node& body = what == "DoStmt" ? parts.front() : parts.back();
-      const auto [first_access, barriers] = std::pair(result_.accesses.size(), barriers_);
-      for (const Node& part : parts) {
-        if (&part == &body) {
-          add_branch(part);
-        } else if (what == "ForStmt" && &part == parts.data()) {
-          add_expression(part, slot);
-        } else {
-          add_conditional(part);
-        }
-      }
-      for (auto& one : std::span(result_.accesses).subspan(first_access))
-        one.counted.waits_in_loop = one.counted.waits_in_loop || barriers_ > barriers;
+      add_loop(node, slot);
     } else if (what == "AttributedStmt") {
       add_statement(parts.back(), slot);
     } else {
@@ -207,7 +152,25 @@ class Rewriter {
     }
   }
 
-  /// One that runs more or less often than its statement. It needs a counter only if it has operations.
+  void add_loop(const Node& loop, std::size_t slot) {
+    const std::span parts = children(loop);
+    const Node& body = kind(loop) == "DoStmt" ? parts.front() : parts.back();
+    const auto [first_access, barriers] = std::pair(result_.accesses.size(), barriers_);
+    for (const Node& part : parts) {
+      if (&part == &body) {
+        add_branch(part);
+      } else if (kind(loop) == "ForStmt" && &part == parts.data()) {
+        add_expression(part, slot);
+      } else {
+        add_conditional(part);
+      }
+    }
+    for (auto& one : std::span(result_.accesses).subspan(first_access))
+      one.counted.waits_in_loop = one.counted.waits_in_loop || barriers_ > barriers;
+  }
+
+  /// An expression that runs more or less often than its statement. It needs a counter only if it has
+  /// operations.
   void add_conditional(const Node& node) {
     if (node.empty()) return;
     const std::size_t opening = edits_.size();
@@ -232,20 +195,20 @@ class Rewriter {
     if (what == "CompoundStmt") return add_block(node);
     if (what == "CallExpr") return add_call(node, slot);
     if (what == "UnaryExprOrTypeTraitExpr" || what == "ConstantExpr") return never_run_.push_back(&node);
-    if (what == "VarDecl" && space_of(syntax::plain_type(node)) == Space::constant) return;
+    if (what == "VarDecl" && space_of(plain_type(node)) == Space::constant) return;
     if (what == "VarDecl" || what == "MemberExpr" || what == "ArraySubscriptExpr" || what == "DeclRefExpr")
-      result_.declares_doubles |= syntax::arithmetic_of(syntax::plain_type(node)).is_double;
+      result_.declares_doubles |= arithmetic_of(node).is_double;
     add_operator(node, slot);
-    if (what == "ArraySubscriptExpr" && !syntax::is_literal(parts[1]) &&
-        field(parts[0], "castKind") == "ArrayToPointerDecay" && !space_of(syntax::plain_type(node)))
+    if (what == "ArraySubscriptExpr" && !is_literal(parts[1]) &&
+        field(parts[0], "castKind") == "ArrayToPointerDecay" && !space_of(plain_type(node)))
       add_operation(node, slot, {}, 0, CostlyOperation::Kind::private_index);
     std::optional<AccessKind> access;
     if (field(node, "castKind") == "LValueToRValue") access = AccessKind::read;
     if (sign == "=") access = AccessKind::write;
     if (what == "CompoundAssignOperator" || sign == "++" || sign == "--") access = AccessKind::read_write;
     // With vectors, these work out both sides.
-    const bool is_choice = (what == "ConditionalOperator" || sign == "&&" || sign == "||") &&
-                           syntax::arithmetic_of(syntax::plain_type(parts[0])).lanes == 1;
+    const bool is_choice =
+        (what == "ConditionalOperator" || sign == "&&" || sign == "||") && arithmetic_of(parts[0]).lanes == 1;
     for (const Node& part : parts) {
       if (&part == parts.data() && access) {
         add_lvalue(part, *access, slot);
@@ -261,22 +224,21 @@ class Rewriter {
     std::string_view sign = field(node, "opcode");
     const bool is_compound = kind(node) == "CompoundAssignOperator";
     if (is_compound) sign.remove_suffix(1);
-    if ((sign == "++" || sign == "--") && syntax::arithmetic_of(syntax::plain_type(node)).is_floating)
-      add_operation(node, slot, syntax::arithmetic_of(syntax::plain_type(node)), 1, std::nullopt);
+    if ((sign == "++" || sign == "--") && arithmetic_of(node).is_floating)
+      add_operation(node, slot, arithmetic_of(node), 1, std::nullopt);
     if (children(node).size() != 2 || sign.size() != 1 || sign.find_first_of("+-*/%") != 0) return;
-    const auto type =
-        syntax::arithmetic_of(syntax::plain_type(node, is_compound ? "computeResultType" : "type"));
+    const auto type = arithmetic_of(node, is_compound ? "computeResultType" : "type");
     // An integer divisor could be a constant only if it comes from outside.
     const Node& divisor = children(node)[1];
-    const bool divides = (sign == "/" || sign == "%") &&
-                         (type.is_floating ? !syntax::is_literal(divisor) : syntax::is_parameter(divisor));
-    if ((!type.is_floating && !divides) || syntax::is_literal(node)) return;
+    const bool divides =
+        (sign == "/" || sign == "%") && (type.is_floating ? !is_literal(divisor) : is_parameter(divisor));
+    if ((!type.is_floating && !divides) || is_literal(node)) return;
     using enum CostlyOperation::Kind;
     add_operation(node, slot, type, type.is_floating ? 1 : 0,
                   divides ? std::optional(type.is_floating ? division : integer_division) : std::nullopt);
   }
 
-  void add_operation(const Node& node, std::size_t slot, const syntax::Arithmetic& type, int flops,
+  void add_operation(const Node& node, std::size_t slot, const Arithmetic& type, int flops,
                      std::optional<CostlyOperation::Kind> cost) {
     RewrittenKernel::Operation one{place_of(node), slot, flops * type.lanes, type.is_double};
     if (cost) one.costly = {text_of(node), *cost, static_cast<double>(type.lanes), type.is_double};
@@ -301,43 +263,28 @@ class Rewriter {
   void add_lvalue(const Node& whole, AccessKind how, std::size_t slot) {
     // A vector's components have no address, so the vector's is taken.
     const Node* object = &whole;
-    const auto is_component = [](const Node& one) {
-      return kind(one) == "ExtVectorElementExpr" ||
-             (kind(one) == "ArraySubscriptExpr" &&
-              syntax::arithmetic_of(syntax::plain_type(children(one)[0])).lanes > 1);
-    };
     std::vector<const Node*> indexes;
     for (; kind(*object) == "ParenExpr" || is_component(*object); object = children(*object).data()) {
       if (children(*object).size() > 1) indexes.push_back(&children(*object)[1]);
     }
     const bool is_through_arrow = field(*object, "valueCategory") != "lvalue";
-    const std::string_view type = is_through_arrow ? pointee_of(*object) : syntax::plain_type(*object);
+    const std::string_view type = is_through_arrow ? pointee_of(*object) : plain_type(*object);
     // A constant that has a name is compiled in.
     if (!space_of(type) || (kind(*object) == "DeclRefExpr" && space_of(type) == Space::constant))
       return add_expression(whole, slot);
-    const std::string pointer = syntax::written_type(*object) + (is_through_arrow ? "" : "*");
+    const std::string pointer = written_type(*object) + (is_through_arrow ? "" : "*");
     std::string size = fmt::format("0, sizeof(*({})0)", pointer);
-    if (const Node& part = syntax::bare(whole); is_component(part)) {
+    if (const Node& part = bare(whole); is_component(part)) {
       const std::string text = text_of(part);
       const std::size_t lane = lane_of(text.substr(text.find_last_of(".>") + 1));
-      size = fmt::format("{1} * sizeof((*({0})0).s0), {2} * sizeof((*({0})0).s0)", pointer,
-                         lane == std::string_view::npos ? 0 : lane,
-                         syntax::arithmetic_of(syntax::plain_type(part)).lanes);
+      size = fmt::format("{1} * sizeof((*({0})0).s0), {2} * sizeof((*({0})0).s0)", pointer, lane,
+                         arithmetic_of(part).lanes);
     }
     open(*object, fmt::format("({}({}){}{}, (size_t){}(", is_through_arrow ? "" : "*", pointer,
                               start_log(whole, "access", type, how), size, is_through_arrow ? "" : "&"));
     add_expression(*object, slot);
     close(*object, ")))");
     for (const Node* index : indexes) add_expression(*index, slot);
-  }
-
-  /// Of a single component, such as "y" or "s7".
-  static std::size_t lane_of(const std::string& name) {
-    if (name.size() == 1)
-      return std::min(std::string_view("xyzw").find(name), std::string_view("rgba").find(name));
-    return name.size() == 2 && lower_case(name)[0] == 's'
-               ? std::string_view("0123456789abcdef").find(lower_case(name)[1])
-               : std::string_view::npos;
   }
 
   void leave_out(const std::string& function) {
@@ -355,7 +302,7 @@ class Rewriter {
     if (arguments.empty()) return wraps;
     if (vector && space_of(pointee_of(as_passed(arguments.back())))) {
       const Node& pointer = as_passed(arguments.back());
-      const std::string type = syntax::written_type(pointer);
+      const std::string type = written_type(pointer);
       const std::string element = vector->is_half ? "2" : "sizeof(*(" + type + ")0)";
       const std::string log = start_log(call, "indexed", pointee_of(pointer),
                                         vector->is_store ? AccessKind::write : AccessKind::read);
@@ -365,20 +312,20 @@ class Rewriter {
       wraps[&arguments.back()] = {"(size_t)(", "))"};
     } else if (is_atomic(name) && space_of(pointee_of(as_passed(arguments[0])))) {
       const Node& pointer = as_passed(arguments[0]);
-      const std::string type = syntax::written_type(pointer);
+      const std::string type = written_type(pointer);
       const std::string log = start_log(call, "access", pointee_of(pointer), AccessKind::atomic);
       wraps[arguments.data()] = {fmt::format("({0}){1}0, sizeof(*({0})0), (size_t)(", type, log), "))"};
     } else if (name.starts_with("read_image") || name.starts_with("write_image")) {
       const Node& place =
-          arguments[syntax::plain_type(arguments[1]).find("sampler") != std::string_view::npos ? 2 : 1];
-      const auto type = syntax::arithmetic_of(syntax::plain_type(place));
+          arguments[plain_type(arguments[1]).find("sampler") != std::string_view::npos ? 2 : 1];
+      const auto type = arithmetic_of(place);
       const std::string function = fmt::format("pixel_{}{}", type.is_floating ? "float" : "int",
                                                type.lanes > 1 ? std::to_string(type.lanes) : "");
       const AccessKind how = name.starts_with("read") ? AccessKind::read : AccessKind::write;
       wraps[&place] = {start_log(call, function, "", how, text_of(arguments[0])), ")"};
     } else if (flops_of(name) > 0) {
-      const auto type = syntax::arithmetic_of(syntax::plain_type(arguments[0]));
-      if (type.is_floating && !std::ranges::all_of(arguments, syntax::is_literal))
+      const auto type = arithmetic_of(arguments[0]);
+      if (type.is_floating && !std::ranges::all_of(arguments, is_literal))
         add_operation(call, slot, type, flops_of(name), cost_of(name));
     }
     if (wraps.empty() && name != "prefetch" && std::ranges::any_of(arguments, points_to_global_memory))
@@ -387,7 +334,7 @@ class Rewriter {
   }
 
   void add_call(const Node& call, std::size_t slot) {
-    const std::string name = syntax::callee_of(call);
+    const std::string name = callee_of(call);
     const std::span arguments = children(call).subspan(1);
     Wraps wraps;
     barriers_ += name.ends_with("barrier") ? 1 : 0;

@@ -75,7 +75,8 @@ std::string_view plain_type(const Node& node, const char* which) {
   return plain.empty() ? field(node.at(which), "qualType") : plain;
 }
 
-Arithmetic arithmetic_of(std::string_view type) {
+Arithmetic arithmetic_of(const Node& node, const char* which) {
+  const std::string_view type = plain_type(node, which);
   Arithmetic found{.is_pointer = type.find('*') != std::string_view::npos};
   if (found.is_pointer) return found;
   for (const std::string_view word : split(type, ' ')) {
@@ -96,6 +97,45 @@ bool is_literal(const Node& node) {
   if (kind(node).ends_with("Literal") || kind(node) == "UnaryExprOrTypeTraitExpr") return true;
   return kind(node) != "CallExpr" && !children(node).empty() &&
          std::ranges::all_of(children(node), is_literal);
+}
+
+std::optional<CountedAccess::Space> space_of(std::string_view type) {
+  // What follows the last star is about the pointer itself.
+  type.remove_prefix(type.rfind('*') + 1);
+  const auto has = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
+  if (has("__global") || has("__generic")) return CountedAccess::Space::global;
+  if (has("__constant")) return CountedAccess::Space::constant;
+  return has("__local") ? std::optional(CountedAccess::Space::local) : std::nullopt;
+}
+
+std::string_view pointee_of(const Node& pointer) {
+  const std::string_view type = plain_type(pointer);
+  return type.substr(0, type.rfind('*'));
+}
+
+const Node& as_passed(const Node& pointer) {
+  const std::string_view cast = kind(pointer) == "ImplicitCastExpr" ? field(pointer, "castKind") : "";
+  const bool is_fitted = cast == "NoOp" || cast == "BitCast" || cast == "AddressSpaceConversion";
+  return is_fitted ? as_passed(children(pointer)[0]) : pointer;
+}
+
+bool points_to_global_memory(const Node& value) {
+  return arithmetic_of(value).is_pointer &&
+         space_of(pointee_of(as_passed(value))) == CountedAccess::Space::global;
+}
+
+const Node* body_of(const Node& function) {
+  const auto found = std::ranges::find(children(function), "CompoundStmt", kind);
+  return found != children(function).end() ? &*found : nullptr;
+}
+
+bool is_labelled(const Node& node) {
+  return kind(node) == "CaseStmt" || kind(node) == "DefaultStmt" || kind(node) == "LabelStmt";
+}
+
+bool is_component(const Node& node) {
+  return kind(node) == "ExtVectorElementExpr" ||
+         (kind(node) == "ArraySubscriptExpr" && arithmetic_of(children(node)[0]).lanes > 1);
 }
 
 }  // namespace cltare::syntax

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/counting/clang.h"
+#include "core/model/kernel_counts.h"
 
 namespace cltare::syntax {
 
@@ -37,10 +38,24 @@ struct Arithmetic {
   bool is_pointer = false;
   int lanes = 1;
 };
-Arithmetic arithmetic_of(std::string_view type);
+Arithmetic arithmetic_of(const Node& node, const char* which = "type");
 
 bool is_parameter(const Node& node);
 /// Whether it is made of literals, so that the compiler works it out.
 bool is_literal(const Node& node);
+
+/// The address space of an object of that type. None for private memory. A generic pointer counts as global,
+/// since it may point there.
+std::optional<CountedAccess::Space> space_of(std::string_view type);
+std::string_view pointee_of(const Node& pointer);
+/// An argument as it was before the compiler converted it to its parameter's type.
+const Node& as_passed(const Node& pointer);
+bool points_to_global_memory(const Node& value);
+
+/// Null for a mere declaration.
+const Node* body_of(const Node& function);
+bool is_labelled(const Node& node);
+/// Whether it picks from a vector, as `v.xy` and `v[i]` do.
+bool is_component(const Node& node);
 
 }  // namespace cltare::syntax
