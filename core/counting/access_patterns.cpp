@@ -39,8 +39,8 @@ void for_each_block(const Addresses& sorted, std::uint64_t bytes, std::uint64_t 
   }
 }
 
-/// The step that most are. The ends of rows make some others.
-std::optional<std::int64_t> usual_step(std::vector<std::int64_t> steps) {
+/// The step that at least two thirds of them take. The ends of rows make some others.
+std::optional<std::int64_t> dominant_stride(std::vector<std::int64_t> steps) {
   if (steps.empty()) return std::nullopt;
   const auto middle = steps.begin() + std::ssize(steps) / 2;
   std::ranges::nth_element(steps, middle);
@@ -48,8 +48,9 @@ std::optional<std::int64_t> usual_step(std::vector<std::int64_t> steps) {
                                                                          : std::nullopt;
 }
 
-/// Fewer than its turns where an outer loop walks the same steps again.
-std::uint64_t new_turns_of(const Entry& item) {
+/// The turns that reach a new address. They are fewer than all where an outer loop walks the same steps
+/// again.
+std::uint64_t distinct_turns_of(const Entry& item) {
   if (item.turns <= logged_turns || item.addresses[1] <= item.addresses[0]) return item.turns;
   const std::uint64_t step = item.addresses[1] - item.addresses[0];
   const std::uint64_t span = item.highest - item.lowest;
@@ -74,13 +75,13 @@ class PatternFinder {
          {&found.sectors, &found.least_sectors, &found.cache_lines, &found.addresses, &found.bank_turns})
       *mean /= found.requests;
     found.turns = found.count / items_;
-    found.stride = usual_step(std::move(steps_));
-    found.loop_stride = usual_step(std::move(loop_steps_));
+    found.stride = dominant_stride(std::move(steps_));
+    found.loop_stride = dominant_stride(std::move(loop_steps_));
     found.extent = static_cast<double>(end - begin);
     const auto logged = static_cast<double>(all_.size());
     keep_distinct(all_);
     found.distinct_bytes =
-        std::min(found.extent, new_turns_ * found.bytes * static_cast<double>(all_.size()) / logged);
+        std::min(found.extent, distinct_turns_ * found.bytes * static_cast<double>(all_.size()) / logged);
   }
 
   CountedAccess found;
@@ -93,7 +94,7 @@ class PatternFinder {
       if (item.turns == 0) continue;
       items_ += weight;
       found.count += weight * static_cast<double>(item.turns);
-      new_turns_ += weight * static_cast<double>(new_turns_of(item));
+      distinct_turns_ += weight * static_cast<double>(distinct_turns_of(item));
       found.bytes = static_cast<std::uint32_t>(item.bytes);
       begin = std::min(begin, item.lowest);
       end = std::max(end, item.highest + item.bytes);
@@ -116,7 +117,8 @@ class PatternFinder {
     const std::size_t first_step = steps_.size();
     for (std::size_t item = 1; item < request.size(); ++item)
       steps_.push_back(static_cast<std::int64_t>(request[item] - request[item - 1]));
-    // The first request can be odd, as at an edge, so the picture is of the one nearest to twice as far in.
+    // The first request can be odd, as at an edge, so a later one replaces it whenever the count of steps
+    // passes a power of two.
     const std::span shown = std::span(request).first(std::min<std::size_t>(request.size(), 8));
     if (shown.size() > found.neighbours.size() ||
         (shown.size() == found.neighbours.size() &&
@@ -142,7 +144,7 @@ class PatternFinder {
   }
 
   double items_ = 0;
-  double new_turns_ = 0;
+  double distinct_turns_ = 0;
   Addresses all_;
   std::vector<std::int64_t> steps_;
   std::vector<std::int64_t> loop_steps_;
@@ -196,22 +198,22 @@ class SectorUse {
   std::vector<Sums> sums_;
 };
 
-struct Stretch {
+struct AddressRange {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   double distinct_bytes = 0;
 };
 
-double distinct_bytes_in(std::vector<Stretch> stretches) {
-  std::ranges::sort(stretches, {}, &Stretch::begin);
-  std::vector<Stretch> joined;
-  for (const Stretch& one : stretches) {
+double distinct_bytes_in(std::vector<AddressRange> ranges) {
+  std::ranges::sort(ranges, {}, &AddressRange::begin);
+  std::vector<AddressRange> joined;
+  for (const AddressRange& one : ranges) {
     if (joined.empty() || one.begin >= joined.back().end) joined.push_back({one.begin});
     joined.back().end = std::max(joined.back().end, one.end);
     joined.back().distinct_bytes += one.distinct_bytes;
   }
   double sum = 0;
-  for (const Stretch& one : joined)
+  for (const AddressRange& one : joined)
     sum += std::min(one.distinct_bytes, static_cast<double>(one.end - one.begin));
   return sum;
 }
@@ -256,8 +258,8 @@ AccessPatterns find_access_patterns(const CountLog& log, const RewrittenKernel& 
     by_group.add(group, 0, log.layout.group_items);
   }
   AccessPatterns patterns;
-  std::vector<Stretch> read;
-  std::vector<Stretch> written;
+  std::vector<AddressRange> read;
+  std::vector<AddressRange> written;
   for (const RewrittenKernel::Access& access : kernel.accesses) {
     PatternFinder pattern(log, access);
     CountedAccess& found = pattern.found;
@@ -267,9 +269,9 @@ AccessPatterns find_access_patterns(const CountLog& log, const RewrittenKernel& 
     found.crowding = by_item.crowding(patterns.accesses.size());
     patterns.accesses.push_back(found);
     if (found.count == 0 || found.space == CountedAccess::Space::local) continue;
-    const Stretch stretch{pattern.begin, pattern.end, found.distinct_bytes};
-    if (found.kind != CountedAccess::Kind::write) read.push_back(stretch);
-    if (found.kind != CountedAccess::Kind::read) written.push_back(stretch);
+    const AddressRange range{pattern.begin, pattern.end, found.distinct_bytes};
+    if (found.kind != CountedAccess::Kind::write) read.push_back(range);
+    if (found.kind != CountedAccess::Kind::read) written.push_back(range);
   }
   patterns.distinct_bytes = distinct_bytes_in(read) + distinct_bytes_in(written);
   return patterns;

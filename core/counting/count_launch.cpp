@@ -23,9 +23,9 @@ std::string first_error(const std::string& message) {
   return printable(found != lines.end() ? *found : lines.front());
 }
 
-/// Of those that the source tests. The device's compiler names the ones that it defines in the errors of a
-/// build.
-CompilerMacros ask_for_macros(const ProgramText::Part& part, Plan plan, const PlanRunner& run) {
+/// Which of the macros that the source tests are defined by the device's compiler. An `#error` for each makes
+/// its log name them.
+CompilerMacros probe_predefined_macros(const ProgramText::Part& part, Plan plan, const PlanRunner& run) {
   CompilerMacros macros;
   for (const std::string& name : macros_from_outside(part.source, part.options)) {
     // These have values, which clang gives them.
@@ -51,7 +51,7 @@ CompilerMacros ask_for_macros(const ProgramText::Part& part, Plan plan, const Pl
   return macros;
 }
 
-void add_text(KernelCounts& counts, const std::string& source, const std::string& own_file) {
+void add_source_lines(KernelCounts& counts, const std::string& source, const std::string& own_file) {
   constexpr std::size_t longest_line = 240;
   std::map<std::string, std::map<std::uint32_t, std::string_view>> texts = numbered_lines(source);
   for (CountedLine& line : counts.lines) {
@@ -78,7 +78,7 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   plan.change.added_options = "-w";
   plan.repeat = 0;
   plan.log_file = scratch.path() / "log";
-  const CompilerMacros macros = ask_for_macros(part, plan, run);
+  const CompilerMacros macros = probe_predefined_macros(part, plan, run);
   const RewrittenKernel kernel = rewrite_to_count(
       parse_with_clang(part, capture.folder, device, macros, should_stop), capture.launch.kernel);
   // The counts must fit one frame of a file.
@@ -106,7 +106,7 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
            .read(reinterpret_cast<char*>(log.data()), static_cast<std::streamsize>(plan.log_bytes)))
     throw Failure(ErrorCode::write_failed, "the log could not be written to " + in_quotes(plan.log_file));
   KernelCounts counts = read_log(log, layout, kernel, capture.launch);
-  add_text(counts, part.source, capture.launch.source_file);
+  add_source_lines(counts, part.source, capture.launch.source_file);
   return counts;
 }
 

@@ -9,7 +9,8 @@ namespace cltare {
 
 /// Where the driver chooses the local size, the groups are only cltare's way to tell neighbours.
 struct LogLayout {
-  /// It counts at most that `share` of the groups. Throws Failure, with a clause, if one is too large.
+  /// It counts about that `share` of the groups, but at least a few, and no more than fit the log. Throws
+  /// Failure, with a clause, if one is too large.
   LogLayout(const CapturedLaunch& launch, const RewrittenKernel& kernel, double share);
 
   [[nodiscard]] std::size_t counted_groups() const { return (all_groups - 1) / span + 1; }
@@ -23,7 +24,7 @@ struct LogLayout {
   std::size_t row_slots = 0;
   std::size_t group_items = 1;
   std::size_t all_groups = 1;
-  std::size_t span = 1;
+  std::size_t span = 1;  ///< One of that many groups in a row is counted.
 };
 
 /// The lines get no text.

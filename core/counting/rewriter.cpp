@@ -34,7 +34,7 @@ class Rewriter {
       if (std::ranges::count(reached_, name) == 0)
         never_run_.insert(never_run_.end(), declarations.begin(), declarations.end());
     }
-    for (const Node* node : never_run_) pass_no_row(*node);
+    for (const Node* node : never_run_) pass_null_row(*node);
     // At one offset, an outer opening was inserted before an inner one, and an inner closing before an outer.
     std::ranges::stable_sort(edits_, {}, &Edit::offset);
     std::size_t done = 0;
@@ -79,10 +79,12 @@ class Rewriter {
   std::size_t take_slots(std::size_t count) {
     return std::exchange(result_.row_slots, result_.row_slots + count);
   }
-  static std::string counting(std::size_t slot) { return fmt::format("cltare_count(cltare_row, {})", slot); }
+  static std::string counting_call(std::size_t slot) {
+    return fmt::format("cltare_count(cltare_row, {})", slot);
+  }
 
-  /// In the list that opens after that offset.
-  void put_first(std::size_t offset, const std::string& text, bool is_alone) {
+  /// Puts `text` first among the parameters or arguments that open after that offset.
+  void prepend_to_list(std::size_t offset, const std::string& text, bool is_alone) {
     const std::size_t first = parsed_.text.find('(', offset) + 1;
     // A lone `void` goes.
     edits_.push_back(
@@ -90,23 +92,23 @@ class Rewriter {
   }
 
   void add_function(const Node& function, bool is_kernel) {
-    put_first(name_offset_of(function), "global ulong* cltare_row",
-              std::ranges::count(children(function), "ParmVarDecl", kind) == 0);
+    prepend_to_list(name_offset_of(function), "global ulong* cltare_row",
+                    std::ranges::count(children(function), "ParmVarDecl", kind) == 0);
     const Node* body = body_of(function);
     if (body == nullptr) return;
     result_.functions.push_back({place_of(function), parsed_.place_at(end_of(*body) - 1)});
     if (is_kernel) {
-      edits_.push_back(
-          {begin_of(*body) + 1, "cltare_row = cltare_own_row(cltare_row); " + counting(take_slots(1)) + ";"});
+      edits_.push_back({begin_of(*body) + 1,
+                        "cltare_row = cltare_own_row(cltare_row); " + counting_call(take_slots(1)) + ";"});
     }
     is_in_kernel_ = is_kernel;
     add_block(*body);
   }
 
-  void pass_no_row(const Node& node) {
+  void pass_null_row(const Node& node) {
     if (kind(node) == "CallExpr" && std::ranges::count(reached_, callee_of(node)) > 0)
-      put_first(end_of(children(node)[0]), "0", children(node).size() == 1);
-    for (const Node& child : children(node)) pass_no_row(child);
+      prepend_to_list(end_of(children(node)[0]), "0", children(node).size() == 1);
+    for (const Node& child : children(node)) pass_null_row(child);
   }
 
   void add_block(const Node& block) {
@@ -115,7 +117,7 @@ class Rewriter {
       if (is_labelled(one) || kind(one) == "CompoundStmt") {
         add_branch(one);
       } else {
-        if (!slot) open(one, counting(slot.emplace(take_slots(1))) + ";");
+        if (!slot) open(one, counting_call(slot.emplace(take_slots(1))) + ";");
         add_statement(one, *slot);
       }
       if (kind(one).ends_with("Stmt") && kind(one) != "DeclStmt") slot.reset();
@@ -130,7 +132,7 @@ class Rewriter {
       add_branch(children(node).back());
     } else {
       const std::size_t slot = take_slots(1);
-      open(node, " if (" + counting(slot) + ", 0) {} else ");
+      open(node, " if (" + counting_call(slot) + ", 0) {} else ");
       add_statement(node, slot);
     }
   }
@@ -181,7 +183,7 @@ class Rewriter {
     for (RewrittenKernel::Operation& one : std::span(result_.operations).subspan(first)) {
       if (one.slot != undecided) continue;
       if (edits_[opening].text.empty()) {
-        edits_[opening].text = "(" + counting(take_slots(1)) + ", ";
+        edits_[opening].text = "(" + counting_call(take_slots(1)) + ", ";
         close(node, ")");
       }
       one.slot = result_.row_slots - 1;
@@ -195,12 +197,12 @@ class Rewriter {
     if (what == "CompoundStmt") return add_block(node);
     if (what == "CallExpr") return add_call(node, slot);
     if (what == "UnaryExprOrTypeTraitExpr" || what == "ConstantExpr") return never_run_.push_back(&node);
-    if (what == "VarDecl" && space_of(plain_type(node)) == Space::constant) return;
+    if (what == "VarDecl" && space_of(desugared_type(node)) == Space::constant) return;
     if (what == "VarDecl" || what == "MemberExpr" || what == "ArraySubscriptExpr" || what == "DeclRefExpr")
       result_.declares_doubles |= arithmetic_of(node).is_double;
     add_operator(node, slot);
     if (what == "ArraySubscriptExpr" && !is_literal(parts[1]) &&
-        field(parts[0], "castKind") == "ArrayToPointerDecay" && !space_of(plain_type(node)))
+        field(parts[0], "castKind") == "ArrayToPointerDecay" && !space_of(desugared_type(node)))
       add_operation(node, slot, {}, 0, CostlyOperation::Kind::private_index);
     std::optional<AccessKind> access;
     if (field(node, "castKind") == "LValueToRValue") access = AccessKind::read;
@@ -245,9 +247,9 @@ class Rewriter {
     result_.operations.push_back(one);
   }
 
-  /// Gives the start of a call that logs it.
-  std::string start_log(const Node& shown, std::string_view function, std::string_view type, AccessKind how,
-                        const std::string& image = {}) {
+  /// Adds an access, and gives the start of a call that logs it.
+  std::string start_logging_call(const Node& shown, std::string_view function, std::string_view type,
+                                 AccessKind how, const std::string& image = {}) {
     const std::size_t slot = take_slots(slots_per_access);
     const Space space = image.empty() ? space_of(type).value_or(Space::global) : Space::image;
     result_.accesses.push_back({place_of(shown), slot, {text_of(shown), space, how}, image});
@@ -268,26 +270,27 @@ class Rewriter {
       if (children(*object).size() > 1) indexes.push_back(&children(*object)[1]);
     }
     const bool is_through_arrow = field(*object, "valueCategory") != "lvalue";
-    const std::string_view type = is_through_arrow ? pointee_of(*object) : plain_type(*object);
+    const std::string_view type = is_through_arrow ? pointee_of(*object) : desugared_type(*object);
     // A constant that has a name is compiled in.
     if (!space_of(type) || (kind(*object) == "DeclRefExpr" && space_of(type) == Space::constant))
       return add_expression(whole, slot);
     const std::string pointer = written_type(*object) + (is_through_arrow ? "" : "*");
     std::string size = fmt::format("0, sizeof(*({})0)", pointer);
-    if (const Node& part = bare(whole); is_component(part)) {
+    if (const Node& part = without_implicit_casts(whole); is_component(part)) {
       const std::string text = text_of(part);
       const std::size_t lane = lane_of(text.substr(text.find_last_of(".>") + 1));
       size = fmt::format("{1} * sizeof((*({0})0).s0), {2} * sizeof((*({0})0).s0)", pointer, lane,
                          arithmetic_of(part).lanes);
     }
-    open(*object, fmt::format("({}({}){}{}, (size_t){}(", is_through_arrow ? "" : "*", pointer,
-                              start_log(whole, "access", type, how), size, is_through_arrow ? "" : "&"));
+    open(*object,
+         fmt::format("({}({}){}{}, (size_t){}(", is_through_arrow ? "" : "*", pointer,
+                     start_logging_call(whole, "access", type, how), size, is_through_arrow ? "" : "&"));
     add_expression(*object, slot);
     close(*object, ")))");
     for (const Node* index : indexes) add_expression(*index, slot);
   }
 
-  void leave_out(const std::string& function) {
+  void note_uncounted(const std::string& function) {
     if (std::ranges::count(result_.uncounted_calls, function) == 0)
       result_.uncounted_calls.push_back(function);
   }
@@ -304,8 +307,8 @@ class Rewriter {
       const Node& pointer = as_passed(arguments.back());
       const std::string type = written_type(pointer);
       const std::string element = vector->is_half ? "2" : "sizeof(*(" + type + ")0)";
-      const std::string log = start_log(call, "indexed", pointee_of(pointer),
-                                        vector->is_store ? AccessKind::write : AccessKind::read);
+      const std::string log = start_logging_call(call, "indexed", pointee_of(pointer),
+                                                 vector->is_store ? AccessKind::write : AccessKind::read);
       wraps[&arguments[arguments.size() - 2]] = {fmt::format("0, ({}){}{} * {}, {} * {}, ", type, log,
                                                              vector->pitch, element, vector->lanes, element),
                                                  ""};
@@ -313,23 +316,23 @@ class Rewriter {
     } else if (is_atomic(name) && space_of(pointee_of(as_passed(arguments[0])))) {
       const Node& pointer = as_passed(arguments[0]);
       const std::string type = written_type(pointer);
-      const std::string log = start_log(call, "access", pointee_of(pointer), AccessKind::atomic);
+      const std::string log = start_logging_call(call, "access", pointee_of(pointer), AccessKind::atomic);
       wraps[arguments.data()] = {fmt::format("({0}){1}0, sizeof(*({0})0), (size_t)(", type, log), "))"};
     } else if (name.starts_with("read_image") || name.starts_with("write_image")) {
       const Node& place =
-          arguments[plain_type(arguments[1]).find("sampler") != std::string_view::npos ? 2 : 1];
+          arguments[desugared_type(arguments[1]).find("sampler") != std::string_view::npos ? 2 : 1];
       const auto type = arithmetic_of(place);
       const std::string function = fmt::format("pixel_{}{}", type.is_floating ? "float" : "int",
                                                type.lanes > 1 ? std::to_string(type.lanes) : "");
       const AccessKind how = name.starts_with("read") ? AccessKind::read : AccessKind::write;
-      wraps[&place] = {start_log(call, function, "", how, text_of(arguments[0])), ")"};
+      wraps[&place] = {start_logging_call(call, function, "", how, text_of(arguments[0])), ")"};
     } else if (flops_of(name) > 0) {
       const auto type = arithmetic_of(arguments[0]);
       if (type.is_floating && !std::ranges::all_of(arguments, is_literal))
         add_operation(call, slot, type, flops_of(name), cost_of(name));
     }
     if (wraps.empty() && name != "prefetch" && std::ranges::any_of(arguments, points_to_global_memory))
-      leave_out(name);
+      note_uncounted(name);
     return wraps;
   }
 
@@ -340,10 +343,10 @@ class Rewriter {
     barriers_ += name.ends_with("barrier") ? 1 : 0;
     if (is_defined(name)) {
       if (std::ranges::count(reached_, name) == 0) reached_.push_back(name);
-      put_first(end_of(children(call)[0]), "cltare_row", arguments.empty());
+      prepend_to_list(end_of(children(call)[0]), "cltare_row", arguments.empty());
       confirm_guards();
     } else if (declarations_.contains(name)) {
-      leave_out(name);
+      note_uncounted(name);
     } else {
       wraps = add_built_in(call, name, slot);
     }

@@ -28,12 +28,14 @@ std::span<const Node> children(const Node& node) {
   return found != node.end() ? found->get_ref<const Node::array_t&>() : std::span<const Node>();
 }
 
-const Node& bare(const Node& node) {
-  return kind(node) == "ParenExpr" || kind(node) == "ImplicitCastExpr" ? bare(children(node)[0]) : node;
+const Node& without_implicit_casts(const Node& node) {
+  return kind(node) == "ParenExpr" || kind(node) == "ImplicitCastExpr"
+             ? without_implicit_casts(children(node)[0])
+             : node;
 }
 
 std::string callee_of(const Node& call) {
-  const Node& callee = bare(children(call)[0]);
+  const Node& callee = without_implicit_casts(children(call)[0]);
   return std::string(callee.contains("referencedDecl") ? field(callee.at("referencedDecl"), "name") : "");
 }
 
@@ -69,14 +71,14 @@ std::string written_type(const Node& node) {
   return replaced(std::string(field(node.at("type"), "qualType")), "__generic", "");
 }
 
-std::string_view plain_type(const Node& node, const char* which) {
+std::string_view desugared_type(const Node& node, const char* which) {
   if (!node.contains(which)) return {};
   const std::string_view plain = field(node.at(which), "desugaredQualType");
   return plain.empty() ? field(node.at(which), "qualType") : plain;
 }
 
 Arithmetic arithmetic_of(const Node& node, const char* which) {
-  const std::string_view type = plain_type(node, which);
+  const std::string_view type = desugared_type(node, which);
   Arithmetic found{.is_pointer = type.find('*') != std::string_view::npos};
   if (found.is_pointer) return found;
   for (const std::string_view word : split(type, ' ')) {
@@ -90,7 +92,8 @@ Arithmetic arithmetic_of(const Node& node, const char* which) {
 }
 
 bool is_parameter(const Node& node) {
-  return bare(node).contains("referencedDecl") && kind(bare(node).at("referencedDecl")) == "ParmVarDecl";
+  return without_implicit_casts(node).contains("referencedDecl") &&
+         kind(without_implicit_casts(node).at("referencedDecl")) == "ParmVarDecl";
 }
 
 bool is_literal(const Node& node) {
@@ -109,7 +112,7 @@ std::optional<CountedAccess::Space> space_of(std::string_view type) {
 }
 
 std::string_view pointee_of(const Node& pointer) {
-  const std::string_view type = plain_type(pointer);
+  const std::string_view type = desugared_type(pointer);
   return type.substr(0, type.rfind('*'));
 }
 

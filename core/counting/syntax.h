@@ -17,7 +17,7 @@ inline std::string_view kind(const Node& node) {
 }
 std::span<const Node> children(const Node& node);
 /// Past parentheses and the casts that the compiler has added.
-const Node& bare(const Node& node);
+const Node& without_implicit_casts(const Node& node);
 /// The name of the function that a call names.
 std::string callee_of(const Node& call);
 bool is_in_clangs_header(const Node& declaration);
@@ -30,7 +30,7 @@ std::size_t name_offset_of(const Node& declaration);
 /// As it can be written in the source.
 std::string written_type(const Node& node);
 /// With its typedefs resolved.
-std::string_view plain_type(const Node& node, const char* which = "type");
+std::string_view desugared_type(const Node& node, const char* which = "type");
 
 struct Arithmetic {
   bool is_floating = false;
