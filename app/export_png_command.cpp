@@ -6,6 +6,7 @@
 #include "core/report/inspection_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
+#include "core/session/session.h"
 #include "ui/export/kernel_pictures.h"
 #include "ui/export/pictures.h"
 #include "ui/export/png_file.h"
@@ -61,7 +62,7 @@ int export_png_command(const Arguments& arguments) {
   }
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   prepare_folder(folder);
-  const Recording recording = record_job(plan);
+  const Recording recording = Session().record(plan, is_interrupted);
   export_charts(target, recording);
   if (recording.error() != nullptr) print_message(recording.error()->message);
   return exit_status(recording.error());

@@ -49,14 +49,4 @@ std::string text_report(const ShownRun& run, const Arguments& arguments, const s
                     most_lines);
 }
 
-Recording record_job(const Plan& plan, const Session::BatchSink& observer) {
-  Recording recording;
-  const auto sink = [&](const Batch& batch) {
-    recording.append(batch);
-    if (observer) observer(batch);
-  };
-  Session().run(plan, sink, [] { return is_interrupted() ? Interruption::stop : Interruption::none; });
-  return recording;
-}
-
 }  // namespace cltare

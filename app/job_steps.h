@@ -1,10 +1,9 @@
-// From the flags to a recording, for the commands that run a job.
+// The steps that the commands which run or report a job have in common.
 #pragma once
 
 #include "app/arguments.h"
 #include "core/io/growing_file.h"
 #include "core/report/brief_report.h"
-#include "core/session/session.h"
 
 namespace cltare {
 
@@ -26,8 +25,5 @@ Plan tuned(Plan plan);
 /// The brief or the full report, as the flags ask. `file` is the one that holds the run, or empty.
 std::string text_report(const ShownRun& run, const Arguments& arguments, const std::string& file,
                         std::size_t most_lines = lines_of_a_screen);
-
-/// Runs the plan until it ends or is interrupted. Each batch also goes to `observer`.
-Recording record_job(const Plan& plan, const Session::BatchSink& observer = {});
 
 }  // namespace cltare

@@ -2,6 +2,7 @@
 #include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/report/json_report.h"
+#include "core/session/session.h"
 
 namespace cltare {
 
@@ -9,7 +10,7 @@ int run_command(const Arguments& arguments) {
   catch_signals();
   const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
   std::optional<GrowingFile> file = open_output(arguments);
-  const Recording recording = record_job(plan, [&](const Batch& batch) {
+  const Recording recording = Session().record(plan, is_interrupted, [&](const Batch& batch) {
     if (file) file->add(batch);
   });
 

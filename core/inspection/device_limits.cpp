@@ -23,9 +23,7 @@ DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& s
                         device);
       plan.checks_profiling_cost = false;
       if (refusal_of(plan, {device})) return 0.0;
-      session.run(
-          plan, [&, &into = run.emplace()](const Batch& batch) { into.append(batch); },
-          [&] { return should_stop() || host_time() > deadline ? Interruption::stop : Interruption::none; });
+      run = session.record(plan, [&] { return should_stop() || host_time() > deadline; });
       if (run->complete()) store_run(device, what, *run);
     }
     if (!run || !run->complete() || run->job() == nullptr) return 0.0;

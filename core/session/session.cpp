@@ -120,6 +120,17 @@ void Session::run(const EngineTask& task, const BatchSink& sink, const Interrupt
   sink({.outcome = outcome});
 }
 
+Recording Session::record(const EngineTask& task, const std::function<bool()>& should_stop,
+                          const BatchSink& observer) {
+  Recording recording;
+  const auto sink = [&](const Batch& batch) {
+    recording.append(batch);
+    if (observer) observer(batch);
+  };
+  run(task, sink, [&] { return should_stop() ? Interruption::stop : Interruption::none; });
+  return recording;
+}
+
 Outcome Session::attempt(EngineTask task, const BatchSink& sink, const InterruptionSource& interruption) {
   const auto note_timer_fault = [&](auto& part) {
     if (const auto fault = timer_faults_.find(part.device.id); fault != timer_faults_.end())

@@ -35,6 +35,10 @@ class Session {
   /// batch that has the task. Throws only what `sink` throws.
   void run(const EngineTask& task, const BatchSink& sink, const InterruptionSource& interruption);
 
+  /// The same, but it gathers the batches. Each also goes to `observer`.
+  Recording record(const EngineTask& task, const std::function<bool()>& should_stop,
+                   const BatchSink& observer = {});
+
  private:
   [[nodiscard]] Start start_for(const EngineTask& task);
   Outcome attempt(EngineTask task, const BatchSink& sink, const InterruptionSource& interruption);

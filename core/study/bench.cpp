@@ -118,11 +118,7 @@ std::optional<Nanos> Bench::run(Entry& entry) {
   if (hooks_.should_stop()) throw Failure(stopped_study());
   report_progress();
   const Nanos begin = elapsed();
-  Recording recording;
-  sessions_.at(entry.engine)
-      .run(
-          entry.task, [&](const Batch& batch) { recording.append(batch); },
-          [&] { return hooks_.should_stop() ? Interruption::stop : Interruption::none; });
+  Recording recording = sessions_.at(entry.engine).record(entry.task, hooks_.should_stop);
   if (recording.error() != nullptr && recording.error()->code == ErrorCode::interrupted)
     throw Failure(stopped_study());
   const bool is_good = recording.complete();

@@ -91,12 +91,8 @@ class Tuner {
     Plan plan = result_.job;
     plan.shares[0].tiling = candidate.tiling;
     plan.repeat = repeat_;
-    Recording recording;
-    session_.run(
-        plan, [&](const Batch& batch) { recording.append(batch); },
-        [&] {
-          return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
-        });
+    const Recording recording =
+        session_.record(plan, [&] { return hooks_.should_stop() || host_time() >= deadline; });
     if (hooks_.should_stop())
       throw Failure(ErrorCode::interrupted,
                     "Tuning was stopped, so nothing is remembered for " + label(result_.device()) + ".");
