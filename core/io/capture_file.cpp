@@ -8,8 +8,8 @@
 
 #include "core/io/codec.h"
 #include "core/io/frames.h"
+#include "core/io/read_errors.h"
 #include "core/io/wire.h"
-#include "core/model/text.h"
 
 namespace cltare {
 namespace {
@@ -20,14 +20,8 @@ std::uint64_t bytes_in(const auto& pieces) {
   return bytes;
 }
 
-/// Runs `read`, whose messages continue "The file ...".
-void naming_file(const std::filesystem::path& path, const auto& read) {
-  try {
-    read();
-  } catch (const Failure& failure) {
-    throw Failure(ErrorCode::unreadable_file,
-                  "The file " + in_quotes(path.string()) + " " + failure.error().message + ".");
-  }
+[[noreturn]] void reject_other_content() {
+  throw Failure(ErrorCode::unreadable_file, "holds no capture. `cltare capture` makes one");
 }
 
 /// The payload of the frame with which `bytes` begin.
@@ -36,8 +30,8 @@ std::string first_payload(std::string_view bytes, bool has_header) {
   if (!has_header) reader.feed(stream_header());
   reader.feed(bytes);
   if (const auto payload = reader.next()) return std::string(*payload);
-  throw Failure(ErrorCode::unreadable_file, has_header ? "holds no capture. `cltare capture` makes one"
-                                                       : "is cut off. Capture the launch again");
+  if (has_header) reject_other_content();
+  throw Failure(ErrorCode::unreadable_file, "is cut off. Capture the launch again");
 }
 
 void check_image(const ImageLayout& image, std::uint64_t bytes) {
@@ -85,7 +79,7 @@ void CaptureWriter::finish(const Capture& capture) {
 CaptureFile::CaptureFile(const std::filesystem::path& path)
     : path_(path), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   naming_file(path_, [&] {
-    if (!file_) throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
+    if (!file_) reject_unreadable();
     constexpr std::uint64_t largest_description = std::uint64_t{512} << 20;
     const Pieces pieces = find_pieces();
     wire::require(bytes_in(pieces) <= largest_description, "its code is too large");
@@ -100,7 +94,7 @@ CaptureFile::CaptureFile(const std::filesystem::path& path)
 std::string CaptureFile::bytes_at(std::uint64_t position, std::size_t count) const {
   std::string bytes(count, '\0');
   const ssize_t got = ::pread(file_.number(), bytes.data(), count, static_cast<off_t>(position));
-  if (got < 0) throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
+  if (got < 0) reject_unreadable();
   bytes.resize(got);
   return bytes;
 }
@@ -109,7 +103,7 @@ CaptureFile::Pieces CaptureFile::find_pieces() {
   constexpr std::size_t longest_note = 128;
   constexpr std::size_t most_memories = 4096;
   const std::string note = first_payload(bytes_at(0, longest_note), true);
-  if (!decode<FileNote>(note).is_capture) first_payload("", true);
+  if (!decode<FileNote>(note).is_capture) reject_other_content();
   std::uint64_t position = stream_header().size() + frame(note).size();
   Pieces description;
   while (description.empty() || description.back().bytes == piece_bytes) {

@@ -9,15 +9,11 @@
 #include "core/io/format_1.h"
 #include "core/io/frames.h"
 #include "core/io/output_file.h"
+#include "core/io/read_errors.h"
 #include "core/io/unknown_memory.h"
-#include "core/model/text.h"
 
 namespace cltare {
 namespace {
-
-[[noreturn]] void reject_unreadable() {
-  throw Failure(ErrorCode::unreadable_file, "can't be read: " + system_error_text());
-}
 
 /// The views draw and print a page's points without looking at them again.
 SavedPage checked(SavedPage page) {
@@ -120,7 +116,7 @@ FileContent read_stream(const std::function<std::string()>& next_bytes, std::siz
 
 FileContent load_file(const std::filesystem::path& path, const std::function<void(double)>& on_progress) {
   FileContent content;
-  try {
+  naming_file(path, [&] {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) reject_unreadable();
     std::error_code ignored;
@@ -133,11 +129,7 @@ FileContent load_file(const std::filesystem::path& path, const std::function<voi
       if (on_progress) on_progress(read / std::max(size, 1.0));
       return std::move(*bytes);
     });
-  } catch (const Failure& failure) {
-    if (failure.error().code == ErrorCode::interrupted) throw;
-    throw Failure(ErrorCode::unreadable_file,
-                  "The file " + in_quotes(path.string()) + " " + failure.error().message + ".");
-  }
+  });
   const auto* inspection = std::get_if<Inspection>(&content);
   if (inspection != nullptr && inspection->launch.kernel.empty())
     return inspection_of(CaptureFile(path).capture());
