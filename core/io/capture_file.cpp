@@ -54,12 +54,12 @@ bool CaptureWriter::add(std::uint32_t memory, bool is_after, std::span<const std
   std::string stored;
   if (is_new) {
     constexpr int fastest = 1;
-    PackedBytes packed{std::string(ZSTD_compressBound(bytes.size()), '\0')};
+    CompressedBytes compressed{std::string(ZSTD_compressBound(bytes.size()), '\0')};
     const std::size_t size =
-        ZSTD_compress(packed.bytes.data(), packed.bytes.size(), bytes.data(), bytes.size(), fastest);
+        ZSTD_compress(compressed.bytes.data(), compressed.bytes.size(), bytes.data(), bytes.size(), fastest);
     if (ZSTD_isError(size) != 0) throw std::bad_alloc();
-    packed.bytes.resize(size);
-    stored = frame(wire::encode(packed));
+    compressed.bytes.resize(size);
+    stored = frame(wire::encode(compressed));
   }
   file_.write(frame(wire::encode(CapturePiece{memory, is_after, bytes.size(), digest, stored.size()})) +
               stored);
@@ -84,7 +84,7 @@ CaptureFile::CaptureFile(const std::filesystem::path& path)
     const Pieces pieces = find_pieces();
     wire::require(bytes_in(pieces) <= largest_description, "its code is too large");
     std::string encoded(bytes_in(pieces), '\0');
-    unpack(pieces, std::as_writable_bytes(std::span(encoded)));
+    decompress(pieces, std::as_writable_bytes(std::span(encoded)));
     capture_ = wire::decode<Capture>(encoded);
     check();
   });
@@ -142,25 +142,26 @@ void CaptureFile::check() const {
                   "an argument has no buffer");
   }
   wire::require(capture_.launch.grid.global[0] > 0, "its launch has no size");
-  check_times(capture_.launch);
+  check_ranges(capture_.launch);
 }
 
-void CaptureFile::unpack(const Stored& piece, std::span<std::byte> to) const {
-  const auto packed =
-      wire::decode<PackedBytes>(first_payload(bytes_at(piece.position, piece.stored_bytes), false));
-  wire::require(ZSTD_decompress(to.data(), to.size(), packed.bytes.data(), packed.bytes.size()) == to.size(),
-                "a piece can't be unpacked");
+void CaptureFile::decompress(const Stored& piece, std::span<std::byte> to) const {
+  const auto compressed =
+      wire::decode<CompressedBytes>(first_payload(bytes_at(piece.position, piece.stored_bytes), false));
+  wire::require(
+      ZSTD_decompress(to.data(), to.size(), compressed.bytes.data(), compressed.bytes.size()) == to.size(),
+      "a piece can't be unpacked");
 }
 
-void CaptureFile::unpack(const Pieces& pieces, std::span<std::byte> to) const {
+void CaptureFile::decompress(const Pieces& pieces, std::span<std::byte> to) const {
   for (const Stored& piece : pieces) {
-    unpack(piece, to.first(piece.bytes));
+    decompress(piece, to.first(piece.bytes));
     to = to.subspan(piece.bytes);
   }
 }
 
 void CaptureFile::read(std::size_t memory, std::span<std::byte> to) const {
-  naming_file(path_, [&] { unpack(before_.at(memory), to); });
+  naming_file(path_, [&] { decompress(before_.at(memory), to); });
 }
 
 std::uint64_t CaptureFile::digest_after(std::size_t memory, std::size_t piece) const {
@@ -168,16 +169,16 @@ std::uint64_t CaptureFile::digest_after(std::size_t memory, std::size_t piece) c
 }
 
 std::vector<std::byte> CaptureFile::read_before(std::size_t memory, std::size_t piece) const {
-  return unpacked(before_.at(memory).at(piece));
+  return decompressed(before_.at(memory).at(piece));
 }
 
 std::vector<std::byte> CaptureFile::read_after(std::size_t memory, std::size_t piece) const {
-  return unpacked(after_.at(memory).at(piece));
+  return decompressed(after_.at(memory).at(piece));
 }
 
-std::vector<std::byte> CaptureFile::unpacked(const Stored& piece) const {
+std::vector<std::byte> CaptureFile::decompressed(const Stored& piece) const {
   std::vector<std::byte> bytes(piece.bytes);
-  naming_file(path_, [&] { unpack(piece, bytes); });
+  naming_file(path_, [&] { decompress(piece, bytes); });
   return bytes;
 }
 

@@ -54,9 +54,9 @@ class CaptureFile {
   Pieces find_pieces();
   void check() const;
   [[nodiscard]] std::string bytes_at(std::uint64_t position, std::size_t count) const;
-  [[nodiscard]] std::vector<std::byte> unpacked(const Stored& piece) const;
-  void unpack(const Stored& piece, std::span<std::byte> to) const;
-  void unpack(const Pieces& pieces, std::span<std::byte> to) const;
+  [[nodiscard]] std::vector<std::byte> decompressed(const Stored& piece) const;
+  void decompress(const Stored& piece, std::span<std::byte> to) const;
+  void decompress(const Pieces& pieces, std::span<std::byte> to) const;
 
   std::filesystem::path path_;
   Descriptor file_;

@@ -20,7 +20,7 @@ struct CapturePiece {
   std::uint64_t stored_bytes = 0;  ///< Of the next frame. One that the launch left as it was has none.
 };
 
-struct PackedBytes {
+struct CompressedBytes {
   std::string bytes;
 };
 

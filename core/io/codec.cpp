@@ -13,50 +13,51 @@ void check_time(Nanos time) {
 }
 
 /// The analysis does arithmetic on host times without looking at them again.
-void check_times(const Batch& batch) {
-  const auto check = check_time;
+void check_ranges(const Batch& batch) {
   const auto check_call = [&](const Call& call) {
-    check(call.begin);
-    check(call.end);
+    check_time(call.begin);
+    check_time(call.end);
     wire::require(call.begin <= call.end, "a call ends before it begins");
   };
   std::ranges::for_each(batch.calls, check_call);
   for (const Mark& mark : batch.marks) {
-    check(mark.time);
-    check(mark.thread_cpu_time);
+    check_time(mark.time);
+    check_time(mark.thread_cpu_time);
   }
   for (const Timings& timings : batch.timings) {
-    std::ranges::for_each(timings.by_clock, check);
-    std::ranges::for_each(timings.by_events, check);
+    std::ranges::for_each(timings.by_clock, check_time);
+    std::ranges::for_each(timings.by_events, check_time);
   }
-  for (const Command& command : batch.commands) check(command.ended_by);
-  for (const Completion& completion : batch.completions) check(completion.ended_by);
+  for (const Command& command : batch.commands) check_time(command.ended_by);
+  for (const Completion& completion : batch.completions) check_time(completion.ended_by);
   if (batch.split_choice) {
-    for (const SplitTrial& trial : batch.split_choice->trials) std::ranges::for_each(trial.walls, check);
+    for (const SplitTrial& trial : batch.split_choice->trials) std::ranges::for_each(trial.walls, check_time);
   }
   if (batch.heartbeat) {
-    check(batch.heartbeat->time);
-    check(batch.heartbeat->own_time);
-    check(batch.heartbeat->tracer_cpu_time);
+    check_time(batch.heartbeat->time);
+    check_time(batch.heartbeat->own_time);
+    check_time(batch.heartbeat->tracer_cpu_time);
     std::ranges::for_each(batch.heartbeat->open_calls, check_call);
-    std::ranges::for_each(batch.heartbeat->gaps, check, &Gap::since);
+    std::ranges::for_each(batch.heartbeat->gaps, check_time, &Gap::since);
   }
   for (const Sample& sample : batch.samples) {
-    check(sample.time);
+    check_time(sample.time);
     wire::require(sample.length >= 0 && sample.length <= sample.time, "a sample's length is out of range");
   }
-  std::ranges::for_each(batch.thread_starts, check, &ThreadStart::time);
-  std::ranges::for_each(batch.pollings, check, &Polling::end);
-  for (const auto time : {&Digest::begin, &Digest::end}) std::ranges::for_each(batch.digests, check, time);
-  for (const auto time : {&Detour::begin, &Detour::end}) std::ranges::for_each(batch.detours, check, time);
+  std::ranges::for_each(batch.thread_starts, check_time, &ThreadStart::time);
+  std::ranges::for_each(batch.pollings, check_time, &Polling::end);
+  for (const auto time : {&Digest::begin, &Digest::end})
+    std::ranges::for_each(batch.digests, check_time, time);
+  for (const auto time : {&Detour::begin, &Detour::end})
+    std::ranges::for_each(batch.detours, check_time, time);
   for (const auto total :
        {&Repeat::wall, &Repeat::startup, &Repeat::compile, &Repeat::commands, &Repeat::tracing})
-    std::ranges::for_each(batch.repeats, check, total);
+    std::ranges::for_each(batch.repeats, check_time, total);
   for (const auto time : {&Allocation::user_time, &Allocation::system_time})
-    std::ranges::for_each(batch.allocations, check, time);
+    std::ranges::for_each(batch.allocations, check_time, time);
   if (const auto* program = batch.run ? std::get_if<Program>(&batch.run->subject) : nullptr) {
     for (const Nanos time : {program->cost_per_call, program->records_after, program->records_for})
-      check(time);
+      check_time(time);
   }
 }
 
@@ -97,12 +98,12 @@ std::string encode_frames(const Tables& tables, const Batch& rest) {
 
 }  // namespace
 
-void check_times(const CapturedLaunch& launch) {
+void check_ranges(const CapturedLaunch& launch) {
   for (const Nanos time : {launch.time, launch.all_launches_time, launch.program_time}) check_time(time);
 }
 
-void check_times(const Inspection& inspection) {
-  check_times(inspection.launch);
+void check_ranges(const Inspection& inspection) {
+  check_ranges(inspection.launch);
   for (const Experiment& experiment : inspection.experiments) {
     for (const Nanos time : {experiment.time, experiment.with_transfers}) check_time(time);
     std::ranges::for_each(experiment.finals, check_time);
@@ -132,7 +133,7 @@ std::string encode(const Recording& recording) {
 
 Batch decode_batch(std::string_view payload) {
   auto batch = wire::decode<Batch>(payload);
-  check_times(batch);
+  check_ranges(batch);
   return batch;
 }
 

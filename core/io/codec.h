@@ -15,9 +15,9 @@ std::string encode(const Recording& recording);
 /// Takes one frame's payload, and throws Failure if it makes no sense.
 Batch decode_batch(std::string_view payload);
 
-// Both throw Failure if one is out of range.
-void check_times(const CapturedLaunch& launch);
-void check_times(const Inspection& inspection);
+// Both throw Failure if a time or a kind is out of range.
+void check_ranges(const CapturedLaunch& launch);
+void check_ranges(const Inspection& inspection);
 
 // For messages of one frame: a Request, a DeviceList, a FileNote or a Capture. A run's frame decodes as an
 // empty note.

@@ -8,7 +8,7 @@ namespace cltare {
 /// wrong one.
 struct FileKind {
   std::string_view name;  ///< With its article.
-  bool (*begins_so)(std::string_view start);
+  bool (*matches)(std::string_view start);
 };
 
 namespace file_kinds {
@@ -18,10 +18,10 @@ constexpr std::string_view recording_magic =
     "\x89"
     "CLTARE\n";
 
-/// A capture's first frame, after the stream's header and its own head. It says only that it is one.
+/// The payload of a capture's first frame: FileNote::is_capture, set to true.
 constexpr std::string_view capture_mark = "\xB0\x03\x01";
 constexpr bool is_capture(std::string_view start) {
-  constexpr std::size_t heads = 24;
+  constexpr std::size_t heads = 24;  // The stream's header and the frame's head.
   return start.starts_with(recording_magic) && start.size() > heads &&
          start.substr(heads).starts_with(capture_mark);
 }

@@ -52,7 +52,7 @@ void check_kind(const fs::path& path, const FileKind& kind) {
   if (!fs::is_regular_file(path, ignored) || fs::file_size(path, ignored) == 0) return;
   const std::string start = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_some().value_or("");
   constexpr std::size_t telling_bytes = 256;
-  if (!start.empty() && kind.begins_so(std::string_view(start).substr(0, telling_bytes))) return;
+  if (!start.empty() && kind.matches(std::string_view(start).substr(0, telling_bytes))) return;
   throw Failure(
       ErrorCode::bad_argument,
       fmt::format("{} exists and {} {}, so cltare won't replace it. Name another file, or remove that one.",

@@ -14,7 +14,7 @@ class QuickClock {
   Nanos now() {
     const std::uint64_t elapsed = ticks() - anchor_ticks_;
     const Nanos time =
-        elapsed < reach_ ? anchor_ + static_cast<Nanos>(elapsed * rate_ >> rate_bits) : read_truly();
+        elapsed < reach_ ? anchor_ + static_cast<Nanos>(elapsed * rate_ >> rate_bits) : resynchronise();
     return latest_ = std::max(latest_, time);
   }
 
@@ -31,7 +31,7 @@ class QuickClock {
 #endif
   }
 
-  Nanos read_truly() {
+  Nanos resynchronise() {
     // In this order, being held up between the two uses up the reach, instead of putting the guesses off.
     anchor_ticks_ = ticks();
     anchor_ = host_time();

@@ -8,9 +8,9 @@
 #include "core/io/codec.h"
 #include "core/io/format_1.h"
 #include "core/io/frames.h"
+#include "core/io/inferred_accesses.h"
 #include "core/io/output_file.h"
 #include "core/io/read_errors.h"
-#include "core/io/unknown_memory.h"
 
 namespace cltare {
 namespace {
@@ -57,13 +57,13 @@ class ContentReader {
 
   FileContent finish(std::uint32_t version) && {
     if (head_.inspection) {
-      check_times(*head_.inspection);
+      check_ranges(*head_.inspection);
       return std::move(*head_.inspection);
     }
     for (Recording& run : runs_) {
       if (version == 1) upgrade_.finish(run);
       if (run.program() != nullptr && !run.program()->knows_memory && run.accesses.empty())
-        fill_in_memory(run);
+        infer_accesses(run);
     }
     if (head_.info) return StudyRecords{*head_.info, std::move(runs_), head_.outcome};
     if (runs_.empty()) return Recording();

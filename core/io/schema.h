@@ -382,13 +382,13 @@ void fields(Is<FileNote> auto& note, auto&& field) {
   number(field, 50, note.info, note.outcome, note.page, note.inspection, note.is_capture);
 }
 
-/// The same holds for these.
+/// A capture's pieces take their numbers from that range too.
 void fields(Is<CapturePiece> auto& piece, auto&& field) {
   number(field, 60, piece.memory, piece.is_after, piece.bytes, piece.digest, piece.stored_bytes);
 }
 
-void fields(Is<PackedBytes> auto& packed, auto&& field) {
-  number(field, 65, packed.bytes);
+void fields(Is<CompressedBytes> auto& compressed, auto&& field) {
+  number(field, 65, compressed.bytes);
 }
 
 // These two pass only between a session and its engine.

@@ -1,4 +1,4 @@
-#include "core/io/unknown_memory.h"
+#include "core/io/inferred_accesses.h"
 
 #include <map>
 
@@ -67,7 +67,7 @@ class VagueAccesses {
 
 }  // namespace
 
-void fill_in_memory(Recording& trace) {
+void infer_accesses(Recording& trace) {
   VagueAccesses vague(trace);
   for (Command& command : trace.commands) {
     if (category_of(command.kind) != Category::launch) command.accesses = vague.list_for(command, 0);

@@ -7,6 +7,6 @@ namespace cltare {
 
 /// Gives each command of such a trace what any of its kind may access, and where a sample's digests agree,
 /// gives one to each of that line's transfers.
-void fill_in_memory(Recording& trace);
+void infer_accesses(Recording& trace);
 
 }  // namespace cltare
