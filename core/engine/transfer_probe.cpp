@@ -29,16 +29,16 @@ TransferProbe::~TransferProbe() {
 
 void TransferProbe::measure(std::size_t bytes) {
   touch(bytes);
-  constexpr std::array transfers{Transfer::pageable, Transfer::pinned, Transfer::mapped};
+  using operations::timed_transfers;
   std::vector<Timings> timings;
-  for (const Transfer transfer : transfers) {
-    timings.push_back({fmt::format("{} {}", operations::upload, word(transfer))});
-    timings.push_back({fmt::format("{} {}", operations::download, word(transfer))});
+  for (const Transfer transfer : timed_transfers) {
+    timings.push_back({operations::transfer_name(operations::upload, transfer)});
+    timings.push_back({operations::transfer_name(operations::download, transfer)});
   }
 
   const auto take_turns = [&] {
-    for (std::size_t index = 0; index < transfers.size(); ++index) {
-      const auto [up, down] = time_round_trip(transfers[index], bytes);
+    for (std::size_t index = 0; index < timed_transfers.size(); ++index) {
+      const auto [up, down] = time_round_trip(timed_transfers[index], bytes);
       timings[2 * index].by_clock.push_back(up);
       timings[2 * index + 1].by_clock.push_back(down);
     }

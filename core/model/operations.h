@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/model/device.h"
+#include "core/model/plan.h"
 
 namespace cltare::operations {
 
@@ -39,11 +39,18 @@ inline std::uint64_t buffer_bytes(const DeviceInfo& device) {
 /// The size of the transfers that are timed after a job or a traced program, for its predictions.
 constexpr std::uint64_t priced_transfer_bytes = 16 << 20;
 
-/// A transfer's operation is a direction, a space and a Transfer's word.
+// The directions of a transfer.
 constexpr std::string_view upload = "upload";
 constexpr std::string_view download = "download";
 /// Within the device.
 constexpr std::string_view copy = "copy";
+
+constexpr std::array timed_transfers{Transfer::pageable, Transfer::pinned, Transfer::mapped};
+
+/// "upload pinned".
+inline std::string transfer_name(std::string_view direction, Transfer transfer) {
+  return std::string(direction).append(" ").append(word(transfer));
+}
 
 }  // namespace cltare::operations
 

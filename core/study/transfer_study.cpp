@@ -10,7 +10,9 @@
 namespace cltare::studies {
 namespace {
 
-constexpr std::array transfers{Transfer::pageable, Transfer::pinned, Transfer::mapped};
+using operations::timed_transfers;
+using operations::transfer_name;
+
 constexpr std::uint64_t least_bytes = 4;
 
 std::uint64_t room_for(const Bench& bench, const DeviceInfo& device) {
@@ -32,10 +34,6 @@ void explore_transfer(Bench& bench) {
       bench.measure(probe);
     }
   }
-}
-
-std::string operation_of(std::string_view direction, Transfer transfer) {
-  return fmt::format("{} {}", direction, word(transfer));
 }
 
 /// A copy both reads and writes the device's memory, so its bytes count twice.
@@ -89,15 +87,15 @@ void add_bandwidths(const Series& series, StudyResult& result) {
   for (const std::string_view direction : {operations::upload, operations::download}) {
     Table table = new_table(std::string(direction));
     const auto style = direction == operations::upload ? Curve::Style::solid : Curve::Style::dashed;
-    for (std::size_t colour = 0; colour < transfers.size(); ++colour) {
-      const std::string operation = operation_of(direction, transfers[colour]);
+    for (std::size_t colour = 0; colour < timed_transfers.size(); ++colour) {
+      const std::string operation = transfer_name(direction, timed_transfers[colour]);
       add_operation(series, operation, {operation, colour, style}, table, result);
     }
     result.tables.push_back(std::move(table));
   }
   Table table = new_table("copy within the device, counting each byte as read and as written");
-  add_operation(series, std::string(operations::copy), {"copy within the device", transfers.size()}, table,
-                result);
+  add_operation(series, std::string(operations::copy), {"copy within the device", timed_transfers.size()},
+                table, result);
   std::erase_if(table.rows, [](const std::vector<Cell>& row) { return row.size() == 1; });
   if (!table.rows.empty()) result.tables.push_back(std::move(table));
   // It can be a hundred times the bus's bandwidth, and would flatten those curves.
@@ -107,8 +105,8 @@ void add_bandwidths(const Series& series, StudyResult& result) {
 /// "43.1 GB/s" and "pinned (7.02 pageable, 6.10 mapped)", or no name where none is clearly the fastest.
 KeyFigure bandwidth_figure(const Measured& point, std::string_view direction) {
   std::vector<std::pair<Estimate, Transfer>> times;
-  for (const Transfer transfer : transfers)
-    times.emplace_back(point.time_of(operation_of(direction, transfer)), transfer);
+  for (const Transfer transfer : timed_transfers)
+    times.emplace_back(point.time_of(transfer_name(direction, transfer)), transfer);
   std::ranges::sort(times, {}, [](const auto& one) { return one.first.median; });
   const auto rate = [&](std::size_t rank) {
     return format_number(gbps(point, direction, times[rank].first.median));
@@ -142,7 +140,7 @@ StudyResult conclude_transfer(const Study& study, const std::vector<Measured>& m
           "aligned. A program that works in mapped memory needs no copy.");
     }
     const Nanos latency =
-        series.front()->time_of(operation_of(operations::upload, Transfer::pageable)).median;
+        series.front()->time_of(transfer_name(operations::upload, Transfer::pageable)).median;
     const KeyFigure up = bandwidth_figure(*series.back(), operations::upload);
     const KeyFigure down = bandwidth_figure(*series.back(), operations::download);
     result.key_figures.insert(result.key_figures.end(), {up, down});
