@@ -73,10 +73,7 @@ class CallsProbe {
     time_making(operations::cold_build, [&] { return context_.build(text); });
     const auto program = time_making(operations::cached_build, [&] { return context_.build(text); });
     repeat(1, 20, 20 * millisecond, [&] {
-      kernel_ = time_making(operations::kernel, [&] {
-        return caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program.get(),
-                              name.c_str());
-      });
+      kernel_ = time_making(operations::kernel, [&] { return context_.make_kernel(program.get(), name); });
     });
     time_set_arg();
     note(operations::first_launch, time_of([&] {

@@ -192,14 +192,17 @@ LoadedKernel& Context::kernel(const ProgramText& text, const std::string& name) 
   LoadedKernel& built = program.kernels[name];
   if (!built.handle) {
     built.name = name;
-    built.handle = caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program.handle.get(),
-                                  name.c_str());
+    built.handle = make_kernel(program.handle.get(), name);
     caller_.call(CLTARE_CL(clGetKernelWorkGroupInfo), built.handle.get(), device_,
                  cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}, sizeof built.largest_group,
                  &built.largest_group, nullptr);
     built.spilled_bytes = spilled_bytes(caller_, built.handle.get(), device_);
   }
   return built;
+}
+
+Owned<cl_kernel> Context::make_kernel(cl_program program, const std::string& name) const {
+  return caller_.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program, name.c_str());
 }
 
 Owned<cl_mem> Context::make_buffer(cl_mem_flags flags, std::size_t bytes, void* memory) const {

@@ -33,6 +33,7 @@ class Context {
   /// Another context for the same device.
   [[nodiscard]] Owned<cl_context> make_context() const;
   [[nodiscard]] Owned<cl_program> build(const ProgramText& text) const;
+  [[nodiscard]] Owned<cl_kernel> make_kernel(cl_program program, const std::string& name) const;
   [[nodiscard]] Owned<cl_mem> make_buffer(cl_mem_flags flags, std::size_t bytes,
                                           void* memory = nullptr) const;
   [[nodiscard]] Owned<cl_mem> make_image(const ImageLayout& layout, std::size_t bytes) const;

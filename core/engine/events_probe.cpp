@@ -23,8 +23,7 @@ class EventsProbe {
         queues_{context.make_queue(0), context.make_queue(CL_QUEUE_PROFILING_ENABLE)},
         word_(context.make_buffer(CL_MEM_READ_WRITE, sizeof(cl_int))),
         program_(context.build({std::string(kernels::empty), "-D NAME=empty"})),
-        kernel_(
-            caller.create(CLTARE_CL(clReleaseKernel), CLTARE_CL(clCreateKernel), program_.get(), "empty")) {
+        kernel_(context.make_kernel(program_.get(), "empty")) {
     cl_mem word = word_.get();
     caller_.call(CLTARE_CL(clSetKernelArg), kernel_.get(), 0U, sizeof(cl_mem), &word);
   }

@@ -37,8 +37,8 @@ class TransferProbe {
   HostMemory pageable_;
   Owned<cl_mem> buffer_;  ///< On the device.
   HostMemory wrapped_;
-  Owned<cl_mem> mapped_buffer_;  ///< Apart from the other, since a driver treats a buffer differently once it
-                                 ///< has been mapped.
+  /// Apart from `buffer_`, since a driver treats a buffer differently once it has been mapped.
+  Owned<cl_mem> mapped_buffer_;
   Owned<cl_mem> pinned_buffer_;
   std::span<std::byte> pinned_;
   std::size_t touched_ = 0;
