@@ -153,7 +153,7 @@ void CommandQueue::unmap(const Buffer& buffer, CommandKind kind, cl_map_flags fl
 }
 
 void CommandQueue::launch(const LoadedKernel& kernel, const Grid& grid, const Sides& offset) {
-  const auto sides = static_cast<cl_uint>(std::ranges::find(grid.global, 0) - grid.global.begin());
+  const auto sides = static_cast<cl_uint>(grid.dimensions());
   enqueue({{.kind = CommandKind::kernel}, kernel.name.c_str(), grid}, CLTARE_CL(clEnqueueNDRangeKernel),
           kernel.handle.get(), sides, offset == origin ? nullptr : offset.data(), grid.global.data(),
           grid.local[0] == 0 ? nullptr : grid.local.data());

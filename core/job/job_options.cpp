@@ -112,7 +112,7 @@ Plan with_capture(Plan job, const JobOptions& options) {
   LaunchChange change;
   if (options.local) {
     const auto sides = parse_sides(*options.local);
-    const auto wanted = std::ranges::find(launch.grid.global, 0) - launch.grid.global.begin();
+    const auto wanted = launch.grid.dimensions();
     if (std::ssize(sides) != wanted) {
       reject_option("local size", *options.local,
                     "the launch has " + format_count(wanted, "dimension") +
@@ -127,9 +127,9 @@ Plan with_capture(Plan job, const JobOptions& options) {
 std::vector<DeviceInfo> default_devices_for_capture(const JobOptions& options,
                                                     std::vector<DeviceInfo> devices) {
   std::erase_if(devices, [](const DeviceInfo& one) { return one.type == DeviceType::host; });
-  const std::string own = CaptureFile(options.capture).capture().launch.device.id;
+  const DeviceInfo own = CaptureFile(options.capture).capture().launch.device;
   const auto rank = [&](const DeviceInfo& one) {
-    return std::pair(!options.split && own != one.id && !own.starts_with(one.id + "/sub-"),
+    return std::pair(!options.split && !own.is_or_is_part_of(one),
                      std::ranges::count(default_devices(devices), one) == 0);
   };
   std::vector<DeviceInfo> chosen = devices;

@@ -17,9 +17,7 @@ double CapturedLaunch::bytes() const {
 }
 
 bool CapturedLaunch::ran_on(const DeviceInfo& other) const {
-  // A sub-device's id goes on from its parent's.
-  return (device.id == other.id || device.id.starts_with(other.id + "/sub-")) &&
-         device.driver_version == other.driver_version;
+  return device.is_or_is_part_of(other) && device.driver_version == other.driver_version;
 }
 
 bool CapturedLaunch::swap_keeps_local_size() const {

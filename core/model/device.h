@@ -58,6 +58,10 @@ struct DeviceInfo {
 
   /// Whether it computes on the machine's own cores.
   [[nodiscard]] bool is_processor() const { return type == DeviceType::cpu || type == DeviceType::host; }
+  /// A sub-device's id goes on from its parent's.
+  [[nodiscard]] bool is_or_is_part_of(const DeviceInfo& other) const {
+    return id == other.id || id.starts_with(other.id + "/sub-");
+  }
   bool operator==(const DeviceInfo&) const = default;
 };
 

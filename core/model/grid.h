@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -12,6 +13,7 @@ struct Grid {
   Sides global{};
   Sides local{};
 
+  [[nodiscard]] std::ptrdiff_t dimensions() const { return std::ranges::find(global, 0) - global.begin(); }
   auto operator<=>(const Grid&) const = default;
 };
 
