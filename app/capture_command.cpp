@@ -4,7 +4,6 @@
 #include "app/job_steps.h"
 #include "app/terminal.h"
 #include "core/inspection/capture_launch.h"
-#include "core/io/recording_file.h"
 #include "core/model/text.h"
 #include "core/report/inspection_words.h"
 #include "core/tracing/user_process.h"

@@ -15,7 +15,6 @@
 #include "core/io/codec.h"
 #include "core/io/frames.h"
 #include "core/record/crash_flush.h"
-#include "core/record/recorder.h"
 
 namespace cltare {
 namespace {

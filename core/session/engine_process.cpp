@@ -2,9 +2,10 @@
 
 #include <poll.h>
 
+#include <filesystem>
+
 #include "core/io/codec.h"
 #include "core/io/output_file.h"
-#include "core/model/text.h"
 #include "core/system/driver_caches.h"
 #include "core/system/own_files.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/job/job_options.h"
+#include "core/job/capacity.h"
 #include "core/session/session.h"
 #include "core/study/run_study.h"
 

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <random>
 
-#include "core/model/text.h"
 #include "core/workload/arrays.h"
 #include "core/workload/kernel_building.h"
 

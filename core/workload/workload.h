@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "core/model/records.h"
 #include "core/workload/devices.h"

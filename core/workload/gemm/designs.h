@@ -1,7 +1,6 @@
 // Which kernel multiplies on which device, and how it is built.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 
 #include "core/workload/gemm/gpu_tables.h"
 #include "core/workload/gemm/tilings.h"

@@ -36,6 +36,13 @@ bool fills_warps(const Tiling& tiling, std::int64_t items) {
          items <= 4 * std::min(tiling.tile_rows, tiling.tile_columns);
 }
 
+/// Whether gemm_mma is worth building: on NVIDIA's compute capabilities 8.0, 9.0 and 10.0.
+bool has_tensor_cores(Precision precision, const DeviceInfo& device) {
+  // The other generations' are slower at f64 than their ordinary units.
+  return precision == Precision::f64 &&
+         std::ranges::count(std::array{80U, 90U, 100U}, device.compute_capability) > 0;
+}
+
 bool suits_gpu(const Tiling& tiling, Precision precision, const DeviceInfo& device) {
   const std::int64_t lanes = vector_lanes(precision, device);
   const std::int64_t items = group_items(tiling, device);
@@ -61,12 +68,6 @@ bool suits_gpu(const Tiling& tiling, Precision precision, const DeviceInfo& devi
 }
 
 }  // namespace
-
-bool has_tensor_cores(Precision precision, const DeviceInfo& device) {
-  // The other generations' are slower at f64 than their ordinary units.
-  return precision == Precision::f64 &&
-         std::ranges::count(std::array{80U, 90U, 100U}, device.compute_capability) > 0;
-}
 
 std::int64_t vector_lanes(Precision precision, const DeviceInfo& device) {
   const std::size_t cpu_bytes = has_wide_vectors(device) ? 64 : 32;

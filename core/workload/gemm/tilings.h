@@ -14,9 +14,6 @@ inline bool has_wide_vectors(const DeviceInfo& device) {
   return device.float_lanes >= 16;
 }
 
-/// Whether gemm_mma is worth building: NVIDIA's A100, and all from the H100 on.
-bool has_tensor_cores(Precision precision, const DeviceInfo& device);
-
 /// The elements in one of the kernel's vectors.
 std::int64_t vector_lanes(Precision precision, const DeviceInfo& device);
 /// Whether the device can read the rows of A and B as vectors.
