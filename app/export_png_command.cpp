@@ -60,7 +60,7 @@ int export_png_command(const Arguments& arguments) {
     std::visit([&](auto& held) { export_charts(target, std::move(held)); }, content);
     return 0;
   }
-  const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
+  const Plan plan = with_tuning(make_plan(arguments.job, devices_for_job(arguments)));
   prepare_folder(folder);
   const Recording recording = Session().record(plan, is_interrupted);
   export_charts(target, recording);

@@ -36,7 +36,7 @@ GrowingFile announced(GrowingFile output) {
   return output;
 }
 
-Plan tuned(Plan plan) {
+Plan with_tuning(Plan plan) {
   for (const std::string& note : apply_tuning(plan)) print_message("note: " + note);
   return plan;
 }

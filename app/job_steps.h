@@ -20,7 +20,7 @@ std::optional<GrowingFile> open_output(const Arguments& arguments);
 GrowingFile announced(GrowingFile output);
 
 /// With what tuning remembered. Prints a note for each file that it had to ignore.
-Plan tuned(Plan plan);
+Plan with_tuning(Plan plan);
 
 /// The brief or the full report, as the flags ask. `file` is the one that holds the run, or empty.
 std::string text_report(const ShownRun& run, const Arguments& arguments, const std::string& file,

@@ -8,7 +8,7 @@ namespace cltare {
 
 int run_command(const Arguments& arguments) {
   catch_signals();
-  const Plan plan = tuned(make_plan(arguments.job, devices_for_job(arguments)));
+  const Plan plan = with_tuning(make_plan(arguments.job, devices_for_job(arguments)));
   std::optional<GrowingFile> file = open_output(arguments);
   const Recording recording = Session().record(plan, is_interrupted, [&](const Batch& batch) {
     if (file) file->add(batch);

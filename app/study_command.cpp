@@ -19,7 +19,7 @@ int study_command(const Arguments& arguments) {
   }
   for (const DeviceInfo& device : info.devices) {
     if (runs_jobs(kind))
-      tuned(alone(info.job, device));  // For its notes. Each point is tuned by its own size.
+      with_tuning(alone(info.job, device));  // For its notes. Each point is tuned by its own size.
   }
   std::optional<GrowingFile> file = open_output(arguments);
   if (file) file->write(encode(FileNote{info}), false);

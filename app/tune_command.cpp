@@ -10,7 +10,7 @@ int tune_command(const Arguments& arguments) {
   catch_signals();
   const std::vector<Plan> jobs = plan_tuning(arguments.job, devices_for_job(arguments));
   const Nanos time = arguments.time_allowed.value_or(default_tuning_time);
-  for (const Plan& job : jobs) tuned(job);  // For its notes.
+  for (const Plan& job : jobs) with_tuning(job);  // For its notes.
   if (arguments.job.split || arguments.job.cold)
     print_message("note: tuning has no use for --split or --cold");
   print_message("tuning for " + format_duration(time) + ", or until each device has run the job once");

@@ -42,13 +42,13 @@ void CommandQueue::begin_plan(bool is_host_timed, bool is_chained) {
   if (!is_host_timed) timestamp_check_.emplace(caller_.device().timer_resolution_ns);
 }
 
-Link CommandQueue::last() const {
+CommandEvent CommandQueue::last() const {
   return {pending_.back().event.get(), pending_.back().command.record.id};
 }
 
-void CommandQueue::await(Link link) {
-  awaited_events_.push_back(link.event);
-  awaited_commands_.push_back(link.command);
+void CommandQueue::await(CommandEvent earlier) {
+  awaited_events_.push_back(earlier.event);
+  awaited_commands_.push_back(earlier.command);
 }
 
 template <class Function, class... Arguments>

@@ -18,7 +18,7 @@ struct Buffer {
 };
 
 /// A command that a command of another queue can wait for.
-struct Link {
+struct CommandEvent {
   cl_event event = nullptr;
   CommandId command{};
 };
@@ -35,9 +35,9 @@ class CommandQueue {
   void begin_plan(bool is_host_timed, bool is_chained);
 
   /// The command that was enqueued last. It is valid until `collect`.
-  [[nodiscard]] Link last() const;
+  [[nodiscard]] CommandEvent last() const;
   /// Makes the next command wait for one of another queue.
-  void await(Link link);
+  void await(CommandEvent earlier);
 
   void write(const Buffer& buffer, const std::byte* from, cl_bool blocks);
   void read(const Buffer& buffer, std::byte* to, cl_bool blocks);

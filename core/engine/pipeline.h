@@ -29,7 +29,7 @@ class Pipeline {
     std::size_t offset = 0;  ///< In bytes, like the pitch.
     std::size_t lines = 1;
     std::size_t pitch = 0;
-    std::optional<Link> upload;  ///< In the current run.
+    std::optional<CommandEvent> upload;  ///< In the current run.
   };
 
   Operands pinned_;

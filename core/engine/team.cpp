@@ -7,7 +7,7 @@ namespace {
 
 /// Waking a thread can take longer than a small multiply, so the clock starts once all are awake. This
 /// spins, since a thread that yields tends to land behind the other worker, on the same core.
-void meet(std::atomic<std::ptrdiff_t>& asleep) {
+void spin_barrier(std::atomic<std::ptrdiff_t>& asleep) {
   const Nanos give_way_from = host_time() + 20 * millisecond;
   for (--asleep; asleep > 0;) {
     if (host_time() > give_way_from) std::this_thread::yield();
@@ -34,7 +34,7 @@ SplitTimes Team::step(Phase phase, const std::function<void(Backend&, DeviceInde
     Worker* worker = workers_[device];
     if (!has_work_(device)) continue;
     results.push_back(worker->post([&, worker, device](Backend& backend) {
-      meet(asleep);
+      spin_barrier(asleep);
       worker->track().begin_region(step, phase);
       try {
         task(backend, device);

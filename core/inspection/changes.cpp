@@ -20,20 +20,21 @@ std::vector<LaunchChange> single_changes(const CapturedLaunch& launch, const Dev
 
 std::vector<LaunchChange> local_size_changes(const CapturedLaunch& launch, const DeviceInfo& device,
                                              const LaunchChange& base) {
-  using Wishes = std::vector<Grid::Sides>;
+  using Candidates = std::vector<Grid::Sides>;
   std::vector<LaunchChange> changes;
   if (launch.uses_groups || device.largest_group_sides.size() < 3) return changes;
   const Grid grid = LaunchShape(launch, base).grid();
-  const Wishes wishes = grid.global[1] <= 1 ? Wishes{{256, 1, 1}, {64, 1, 1}, {1024, 1, 1},
-                                                     {128, 1, 1}, {32, 1, 1}, {512, 1, 1}}
-                                            : Wishes{{32, 8, 1}, {256, 1, 1}, {16, 16, 1}, {4, 64, 1},
-                                                     {64, 4, 1}, {1, 256, 1}, {8, 32, 1},  {8, 8, 1}};
+  const Candidates candidates =
+      grid.global[1] <= 1
+          ? Candidates{{256, 1, 1}, {64, 1, 1}, {1024, 1, 1}, {128, 1, 1}, {32, 1, 1}, {512, 1, 1}}
+          : Candidates{{32, 8, 1}, {256, 1, 1}, {16, 16, 1}, {4, 64, 1},
+                       {64, 4, 1}, {1, 256, 1}, {8, 32, 1},  {8, 8, 1}};
   const auto add = [&](const Grid::Sides& local) {
     LaunchChange change = base;
     change.local = Grid{.local = local};
     if (local != grid.local && std::ranges::count(changes, change) == 0) changes.push_back(change);
   };
-  for (Grid::Sides local : wishes) {
+  for (Grid::Sides local : candidates) {
     std::size_t items = 1;
     // Before OpenCL 2.0, a local size must divide the global one.
     for (std::size_t side = 0; side < local.size(); ++side) {

@@ -9,7 +9,7 @@ namespace {
 
 /// Moves the last `count` records to their places. They are seldom far from them.
 template <class Record, class Key>
-void sort_in(std::vector<Record>& records, std::size_t count, Key Record::* key) {
+void merge_appended(std::vector<Record>& records, std::size_t count, Key Record::* key) {
   if (count == 0) return;
   const auto middle = records.end() - static_cast<std::ptrdiff_t>(count);
   if (!std::ranges::is_sorted(middle, records.end(), {}, key))
@@ -47,8 +47,8 @@ void Recording::append(const Batch& batch) {
   for_each_table([&](auto table) {
     (this->*table).insert((this->*table).end(), (batch.*table).begin(), (batch.*table).end());
   });
-  sort_in(calls, batch.calls.size(), &Call::begin);
-  sort_in(commands, batch.commands.size(), &Command::id);
+  merge_appended(calls, batch.calls.size(), &Call::begin);
+  merge_appended(commands, batch.commands.size(), &Command::id);
   complete_commands(commands, batch.completions);
   for (const std::string& text : batch.names) functions_.push_back(&function_info(text));
   if (batch.split_choice && job() != nullptr) {

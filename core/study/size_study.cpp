@@ -80,7 +80,7 @@ using Line = std::map<std::int64_t, const Measured*>;
 struct Lines {
   const DeviceInfo* device = nullptr;
   std::string name;
-  Line moving;  ///< With transfers, which the plain CPU never needs.
+  Line transferred;  ///< With transfers, which the plain CPU never needs.
   Line resident;
 };
 
@@ -98,9 +98,9 @@ Sweep sweep_of(const Study& study, const std::vector<Measured>& measured, bool b
       const Plan& plan = *point->plan;
       if (by_batch ? plan.shape.m != batched_size : plan.batch != study.info.job.batch) continue;
       const bool is_resident = plan.transfer == Transfer::resident && device.type != DeviceType::host;
-      (is_resident ? lines.resident : lines.moving)[by_batch ? plan.batch : plan.shape.m] = point;
+      (is_resident ? lines.resident : lines.transferred)[by_batch ? plan.batch : plan.shape.m] = point;
     }
-    if (device.type == DeviceType::host) all.host = lines.moving;
+    if (device.type == DeviceType::host) all.host = lines.transferred;
     all.devices.push_back(std::move(lines));
   }
   return all;
@@ -142,7 +142,7 @@ std::optional<Nanos> cold_cost(const Line& line) {
 /// `line` is one of `lines`, and breaks even.
 std::string describe_payback(const Lines& lines, const Line& line, const Line& host) {
   const Verdict verdict = compare(line, host);
-  const auto cost = cold_cost(lines.moving.empty() ? lines.resident : lines.moving);
+  const auto cost = cold_cost(lines.transferred.empty() ? lines.resident : lines.transferred);
   if (!cost) return "";
   const auto runs_at = [&](std::int64_t size) {
     const double runs = fraction(*cost - cold_cost(host).value_or(0),
@@ -163,36 +163,36 @@ std::string break_even_of(const Verdict& verdict) {
 }
 
 /// " at size 256 (96 with data resident)". `where` goes before the number.
-std::string describe_break_even(const Verdict& moving, const Verdict& resident, std::string_view where) {
-  if (!moving.break_even) {
+std::string describe_break_even(const Verdict& transferred, const Verdict& resident, std::string_view where) {
+  if (!transferred.break_even) {
     return fmt::format(" {} {}{} with data resident", where, break_even_of(resident),
-                       moving.end > 0 ? " but only" : "");
+                       transferred.end > 0 ? " but only" : "");
   }
-  return fmt::format(" {} {}{}", where, break_even_of(moving),
+  return fmt::format(" {} {}{}", where, break_even_of(transferred),
                      resident.break_even ? " (" + break_even_of(resident) + " with data resident)" : "");
 }
 
 std::string describe_batching(const Lines& lines, const Line& host) {
-  const Verdict moving = compare(lines.moving, host);
+  const Verdict transferred = compare(lines.transferred, host);
   const Verdict resident = compare(lines.resident, host);
-  const std::int64_t end = std::max(moving.end, resident.end);
+  const std::int64_t end = std::max(transferred.end, resident.end);
   if (end <= 1) return "";
-  if (!moving.break_even && !resident.break_even)
+  if (!transferred.break_even && !resident.break_even)
     return fmt::format(", while for {0}×{0} multiplies no batch up to {1} is enough", batched_size, end);
   return fmt::format(", while {0}×{0} multiplies break even", batched_size) +
-         describe_break_even(moving, resident, "in a batch of");
+         describe_break_even(transferred, resident, "in a batch of");
 }
 
 std::string describe_device(const Sweep& sizes, const Sweep& batches, std::size_t index) {
   const Lines& lines = sizes.devices[index];
-  const Verdict moving = compare(lines.moving, sizes.host);
+  const Verdict transferred = compare(lines.transferred, sizes.host);
   const Verdict resident = compare(lines.resident, sizes.host);
-  const std::int64_t end = std::max(moving.end, resident.end);
+  const std::int64_t end = std::max(transferred.end, resident.end);
   std::string text = lines.name;
   if (end == 0) return text + " can't be compared, since it or the plain CPU has no result";
-  if (moving.break_even || resident.break_even) {
-    text += " breaks even with the plain CPU" + describe_break_even(moving, resident, "at size") +
-            describe_payback(lines, moving.break_even ? lines.moving : lines.resident, sizes.host);
+  if (transferred.break_even || resident.break_even) {
+    text += " breaks even with the plain CPU" + describe_break_even(transferred, resident, "at size") +
+            describe_payback(lines, transferred.break_even ? lines.transferred : lines.resident, sizes.host);
   } else {
     text += fmt::format(" has no clear break-even with the plain CPU at any size up to {}{}", end,
                         resident.end > 0 ? ", even with data resident" : "");
@@ -203,10 +203,10 @@ std::string describe_device(const Sweep& sizes, const Sweep& batches, std::size_
 /// `what` goes before the number, such as "size".
 void add_figure(const std::string& caption, const std::string& what, const Lines& lines, const Line& host,
                 std::vector<KeyFigure>& figures) {
-  const Verdict moving = compare(lines.moving, host);
+  const Verdict transferred = compare(lines.transferred, host);
   const Verdict resident = compare(lines.resident, host);
-  const bool has_transfers = moving.end > 1;
-  const Verdict& main = has_transfers ? moving : resident;
+  const bool has_transfers = transferred.end > 1;
+  const Verdict& main = has_transfers ? transferred : resident;
   if (main.end <= 1) return;
   std::vector<std::string> details;
   if (!main.break_even) details.push_back(fmt::format("tried up to {} {}", what, main.end));
@@ -234,8 +234,8 @@ Chart chart_of(const Sweep& sweep, const std::string& title, const std::string& 
   };
   for (std::size_t colour = 0; colour < sweep.devices.size(); ++colour) {
     const Lines& lines = sweep.devices[colour];
-    add(lines.moving, {lines.name, colour});
-    add(lines.resident, {(lines.moving.empty() ? lines.name + " " : "") + "with data resident", colour,
+    add(lines.transferred, {lines.name, colour});
+    add(lines.resident, {(lines.transferred.empty() ? lines.name + " " : "") + "with data resident", colour,
                          Curve::Style::dashed});
   }
   if (!marks.dots.empty()) chart.curves.push_back(std::move(marks));
@@ -244,7 +244,7 @@ Chart chart_of(const Sweep& sweep, const std::string& title, const std::string& 
 
 void add_points(const Sweep& sweep, const std::string& what, std::vector<Point>& points) {
   for (const Lines& lines : sweep.devices) {
-    for (const Line* line : {&lines.moving, &lines.resident}) {
+    for (const Line* line : {&lines.transferred, &lines.resident}) {
       const std::string series = lines.device->id + (line == &lines.resident ? " resident" : "");
       const auto break_even = compare(*line, sweep.host).break_even;
       for (const auto& [x, point] : *line) {
@@ -259,7 +259,7 @@ std::vector<Cell> row_of(const Lines& lines, const Line& host, std::int64_t x) {
   const auto baseline = host.find(x);
   std::vector<Cell> cells{{std::to_string(x)},
                           baseline != host.end() ? time_cell(*baseline->second) : Cell{}};
-  for (const Line* line : {&lines.moving, &lines.resident}) {
+  for (const Line* line : {&lines.transferred, &lines.resident}) {
     const auto found = line->find(x);
     cells.push_back(found != line->end() ? time_cell(*found->second) : Cell{});
     cells.emplace_back();
@@ -274,7 +274,7 @@ void add_tables(const Sweep& sweep, const std::string& title, const std::string&
   for (const Lines& lines : sweep.devices) {
     if (lines.device->type == DeviceType::host) continue;
     Table table{lines.name + title, {what, "plain CPU", "with transfers", "", "data resident", ""}};
-    for (const auto& entry : lines.moving.empty() ? lines.resident : lines.moving)
+    for (const auto& entry : lines.transferred.empty() ? lines.resident : lines.transferred)
       table.rows.push_back(row_of(lines, sweep.host, entry.first));
     if (!table.rows.empty()) tables.push_back(std::move(table));
   }
