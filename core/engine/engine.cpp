@@ -52,7 +52,7 @@ bool has_same_inputs(const Plan& a, const Plan& b) {
   return a.shape == b.shape && a.batch == b.batch && a.precision == b.precision;
 }
 
-/// So that the analysis can say what pinned memory would save.
+/// Without these times, the analysis couldn't say what pinned memory would save.
 void time_pinned_transfers(const Plan& plan, Team& team) {
   const auto stages = [](const Share& share) {
     return share.runs_kernels() && !share.device.shares_host_memory;

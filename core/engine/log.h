@@ -10,7 +10,7 @@ namespace cltare {
 void start_log();
 
 void log_progress(std::string_view text);
-/// For what the front end tells the user itself.
+/// By default only to the file, for what the command line or the window reports itself.
 void log_detail(std::string_view text);
 
 }  // namespace cltare

@@ -6,7 +6,7 @@
 
 namespace cltare {
 
-/// Of all but a memory's last.
+/// The size of every piece but a memory's last.
 constexpr std::size_t piece_bytes = std::size_t{1} << 20;
 
 struct CapturePiece {

@@ -13,7 +13,7 @@ enum class MemoryId : std::uint32_t {};
 /// The position of a list's first entry, counted from 1. Commands that use the same memory share a list.
 enum class AccessId : std::uint32_t {};
 
-/// In one list.
+/// In one list. A longer one is replaced by "any memory".
 constexpr std::ptrdiff_t most_accesses = 512;
 
 /// From `begin` up to, but without, `end`.

@@ -88,7 +88,7 @@ struct CapturedLaunch {
   std::vector<CapturedMemory> memories;
   ProgramText::Form form = ProgramText::Form::source;
   std::string options;
-  std::string source_file;   ///< One that held just that source, or empty.
+  std::string source_file;   ///< A file that held exactly its source, or empty.
   std::uint32_t line = 0;    ///< Where the kernel begins in its source, or 0.
   bool uses_groups = true;   ///< It may depend on its local size.
   bool handles_nan = false;  ///< Its program's source names NaN or infinity, or tests for them.

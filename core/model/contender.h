@@ -20,7 +20,7 @@ struct Contender {
 
   /// The median of the finals, if it was in them.
   [[nodiscard]] Nanos best_estimate() const;
-  /// By more than chance would: by 2% in the median, and in nearly every round.
+  /// By more than chance would: by 2% in the median, and in at least six rounds of seven.
   [[nodiscard]] bool beats(const Contender& holder) const;
 };
 

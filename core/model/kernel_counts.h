@@ -31,8 +31,8 @@ struct CountedAccess {
   std::optional<std::int64_t> stride;       ///< Between neighbouring work-items.
   std::optional<std::int64_t> loop_stride;  ///< Between one work-item's turns.
   double turns = 0;                         ///< Of a work-item that gets there.
-  bool waits_in_loop =
-      false;  ///< Its loop has a barrier, so even a CPU runs the neighbours between its turns.
+  /// Its loop has a barrier, so even a CPU runs the neighbours between its turns.
+  bool waits_in_loop = false;
   /// What the first eight neighbours of a request touch, as offsets from the lowest.
   std::vector<std::int64_t> neighbours;
 
@@ -42,7 +42,7 @@ struct CountedAccess {
   double least_sectors = 0;  ///< If its bytes lay in a row.
   double cache_lines = 0;    ///< Of 128 bytes.
   double addresses = 0;
-  double bank_turns = 0;  ///< How many times as long as it need be, for 32 banks of 4 bytes.
+  double bank_turns = 0;  ///< The slowdown from bank conflicts, for 32 banks of 4 bytes.
 
   // Of the bytes in the sectors that it touches, the share that any access uses.
   double used_by_item = 0;

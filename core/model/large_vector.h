@@ -12,11 +12,11 @@ void ask_for_huge_pages(void* memory, std::size_t bytes);
 
 /// Gives the system what earlier stages freed, which the allocator would else keep.
 void return_freed_memory();
-/// As in a program that has freed none yet. Otherwise their places in a page change, and with them a CPU's
-/// speed.
+/// Makes malloc map each large block anew, as it does until one is freed. Blocks that it reuses begin
+/// elsewhere in a page, which changes a CPU's speed.
 void map_large_blocks_afresh();
 
-/// As by `ulimit -v`. Then even room that is never written counts.
+/// Under `ulimit -v`, even room that is never written counts.
 bool is_address_space_limited();
 
 /// Room that is never written takes no memory, so this grows in long strides.

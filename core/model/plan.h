@@ -99,7 +99,9 @@ struct Plan {
   std::optional<CapturedLaunch> capture;
   LaunchChange change;
   bool is_experiment = false;  ///< A result that differs is then an answer, and no error.
-  /// A source that counts gets that many zeros as one more argument, in front. They end up in this file.
+  /// A kernel that is rewritten to count gets a zeroed log of that size as its first argument. The engine
+  /// then
+  /// writes the log to `log_file`.
   std::uint64_t log_bytes = 0;
   std::string log_file;
 

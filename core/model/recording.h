@@ -117,9 +117,9 @@ struct Recording : Tables {
     return heartbeat ? heartbeat->gaps : std::span<const Gap>();
   }
   [[nodiscard]] bool may_lack_commands() const { return std::ranges::any_of(gaps(), &Gap::hides_commands); }
-  /// With all that the folded ones stand for.
+  /// A record of polling counts as all the calls that it stands for.
   [[nodiscard]] std::int64_t count_calls() const;
-  /// Whether its time was up while the traced program ran on.
+  /// Whether the traced program ran on past the time that `--for` gave the recording.
   [[nodiscard]] bool is_outlived() const;
   [[nodiscard]] bool complete() const { return outcome && !outcome->error; }
   /// Null unless the run failed or was stopped.

@@ -421,7 +421,7 @@ struct Heartbeat {
   std::vector<Gap> gaps;
   std::optional<Crash> crash;
   std::string unknown_python;  ///< The version of one whose frames cltare can't read.
-  /// That the crashed thread was in. With no `crash`, that any thread was in when its process ended.
+  /// What the layer was doing on the crashed thread, or with no `crash` on any thread as its process ended.
   LayerWork layer_work = LayerWork::none;
   std::uint64_t cut_stacks = 0;      ///< Whose outer callers are not known.
   std::uint64_t dropped_stacks = 0;  ///< That came after the most that are kept.
@@ -444,7 +444,7 @@ struct Timings {
 /// The totals of one run, where a program was traced several times and only one recording is kept.
 struct Repeat {
   Nanos wall = 0;
-  // Those two categories of its budget.
+  // Its budget's time in the categories of those names.
   Nanos startup = 0;
   Nanos compile = 0;
   std::int64_t commands = 0;
@@ -495,8 +495,8 @@ struct Tables {
   std::vector<Sample> samples;
   std::vector<ThreadStart> thread_starts;
   std::vector<ProcessInfo> processes;
-  std::vector<DeviceInfo>
-      offered_devices;  ///< All that a traced program could have used, if they were listed.
+  /// All that a traced program could have used, if they were listed.
+  std::vector<DeviceInfo> offered_devices;
 
   [[nodiscard]] std::size_t events() const { return calls.size() + commands.size(); }
   bool operator==(const Tables&) const = default;

@@ -26,7 +26,7 @@ struct Probe {
 
 /// The user's own program, as it was started.
 struct Program {
-  /// Releases without call stacks also kept no build options and no kernel's memory.
+  /// `not_offered` marks a release without call stacks, which also kept no build options or kernel's memory.
   enum class Stacks : std::uint8_t { not_offered, off, on };
   /// `forbidden` is by the setting kernel.perf_event_paranoid, and `refused` for any other reason.
   enum class Sampling : std::uint8_t { not_offered, off, on, forbidden, refused };
