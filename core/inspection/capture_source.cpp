@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <functional>
-#include <sstream>
 
+#include "core/io/descriptor.h"
 #include "core/model/text.h"
 #include "core/workload/capture/source_text.h"
 #include "core/workload/capture/source_words.h"
@@ -15,19 +14,13 @@ namespace {
 
 using Words = SourceWords::Words;
 
-std::string bytes_of_file(const std::filesystem::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::move(bytes).str();
-}
-
 /// Stores the file in the capture, with its bytes as the driver read them.
 std::optional<std::string> keep_included_file(Capture& capture, const std::string& path) {
   if (auto known = stored_files(capture)(path)) return known;
   std::error_code ignored;
   if (!path.starts_with('/') || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   // Compilers skip this mark only at the start of a file.
-  return capture.includes.emplace_back(IncludedFile{path, replaced(bytes_of_file(path), "\xEF\xBB\xBF", "")})
+  return capture.includes.emplace_back(IncludedFile{path, replaced(content_of(path), "\xEF\xBB\xBF", "")})
       .text;
 }
 
@@ -79,7 +72,7 @@ std::string find_source_file(std::string_view source, const std::vector<std::fil
       std::error_code ignored;
       // A program may drop a file's carriage returns.
       if (one->path().extension() != ".cl" || one->file_size(ignored) / 2 > source.size()) continue;
-      if (trimmed(replaced(bytes_of_file(one->path()), "\r", "")) ==
+      if (trimmed(replaced(content_of(one->path()), "\r", "")) ==
           trimmed(replaced(std::string(source), "\r", "")))
         return one->path();
     }

@@ -244,12 +244,8 @@ class Inspector {
         experiment.other_device
             ? others_.try_emplace(experiment.other_device->id, Session::Logging::quiet).first->second
             : session_;
-    Recording recording;
-    session.run(
-        plan, [&](const Batch& batch) { recording.append(batch); },
-        [&] {
-          return hooks_.should_stop() || host_time() >= deadline ? Interruption::stop : Interruption::none;
-        });
+    const Recording recording =
+        session.record(plan, [&] { return hooks_.should_stop() || host_time() >= deadline; });
     const Outcome outcome = recording.outcome.value_or(Outcome{});
     unfilled_ = outcome.unfilled;
     if (const Error* error = recording.error()) {

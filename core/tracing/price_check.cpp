@@ -96,11 +96,8 @@ void PriceCheck::measure(bool is_cold, const std::function<bool()>& should_stop,
       for (const Probe::Kind kind : probes_for(uses_[device])) {
         if (must_stop()) return;
         constexpr std::uint64_t bytes = operations::priced_transfer_bytes;
-        Recording probe;
-        session.run(
-            Probe{kind, *same, bytes, bytes, 0, is_cold, longest_silence},
-            [&](const Batch& batch) { probe.append(batch); },
-            [&] { return must_stop() ? Interruption::stop : Interruption::none; });
+        const Recording probe =
+            session.record(Probe{kind, *same, bytes, bytes, 0, is_cold, longest_silence}, must_stop);
         if (!probe.complete()) continue;
         add_prices(found.timings, probe.timings, device);
         if (!was_disturbed(*same, probe.timings))

@@ -66,9 +66,9 @@ std::vector<Chunk> BuiltInWorkload::row_chunks(const Plan& plan, std::int64_t ro
   constexpr std::int64_t tallest_tile = 128;
   const std::int64_t whole_tiles = rows / count >= 2 * tallest_tile ? tallest_tile : 1;
   const std::int64_t unit = plan.batch > 1 ? plan.shape.m : whole_tiles;
-  const std::int64_t height = pieces(rows, unit * count) * unit;
+  const std::int64_t height = ceil_div(rows, unit * count) * unit;
   Plan job = plan;
-  if (plan.batch == 1) job.shape.m = pieces(plan.shape.m, count);
+  if (plan.batch == 1) job.shape.m = ceil_div(plan.shape.m, count);
   std::vector<Chunk> chunks;
   for (std::int64_t first = 0; first < rows; first += height) {
     const Part part{first, std::min(height, rows - first)};

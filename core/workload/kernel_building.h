@@ -6,7 +6,7 @@
 namespace cltare {
 
 /// How many of `piece` it takes to cover `length`.
-constexpr std::int64_t pieces(std::int64_t length, std::int64_t piece) {
+constexpr std::int64_t ceil_div(std::int64_t length, std::int64_t piece) {
   return (length + piece - 1) / piece;
 }
 

@@ -54,8 +54,9 @@ RC_GTEST_PROP(Tilings, AllSplitsOfAJobTakeOnlyAFew, ()) {
   const Plan job = any_job();
   std::set<std::string> builds;
   for (int percent = 1; percent <= 100; percent += 1 + percent / 10)
-    builds.insert(
-        gemm_designs(Kernel::tuned, job, pieces(job.rows() * percent, 100), device).front().program.options);
+    builds.insert(gemm_designs(Kernel::tuned, job, ceil_div(job.rows() * percent, 100), device)
+                      .front()
+                      .program.options);
   RC_ASSERT(builds.size() <= 4U);
 }
 
@@ -67,7 +68,7 @@ RC_GTEST_PROP(Schedules, CoverTheWorkInRoomThatTheMatricesBound, ()) {
   const GemmDesign design = gemm_designs(Kernel::tuned, job, m, device).front();
   const Schedule schedule = schedule_for(design.tiling, job, batch, device);
   RC_ASSERT(schedule.whole_tiles + schedule.split_tiles == batch.tiles(design.tiling));
-  RC_ASSERT(pieces(k, schedule.part_depth) == schedule.parts);
+  RC_ASSERT(ceil_div(k, schedule.part_depth) == schedule.parts);
   const auto packed = static_cast<std::int64_t>(packed_bytes(design, batch, job.precision) /
                                                 static_cast<double>(element_bytes(job.precision)));
   constexpr std::int64_t negligible = 1 << 20;

@@ -67,7 +67,7 @@ DevicePrices::DevicePrices(const Recording& recording, DeviceIndex device) {
   for (const std::string_view direction : {operations::upload, operations::download}) {
     for (const Transfer memory : {Transfer::pageable, Transfer::pinned}) {
       const Nanos time =
-          median_of(samples_of(recording, device, std::string(direction).append(" ").append(word(memory))));
+          median_of(samples_of(recording, device, operations::transfer_name(direction, memory)));
       if (time > 0)
         rates_.at(direction == operations::upload ? 0 : 1).at(memory == Transfer::pinned ? 1 : 0) =
             fraction(time, operations::priced_transfer_bytes);

@@ -266,7 +266,7 @@ class CaptureWorkload final : public Workload {
     // Nothing is known of its speed, which a change can make far worse. So the pacer begins with a sliver.
     kernel.pacer = {};
     const double flops_per_row = 256 * LaunchPacer::first_flops / static_cast<double>(shape.rows());
-    const std::int64_t least_rows = pieces(device.info().compute_units, shape.groups_per_row());
+    const std::int64_t least_rows = ceil_div(device.info().compute_units, shape.groups_per_row());
     const bool fixes_groups = capture.launch.uses_groups;
     return [=, &device, &kernel] {
       launch_in_blocks(device, kernel.pacer, {0, 0, part.rows, 1}, flops_per_row, least_rows,

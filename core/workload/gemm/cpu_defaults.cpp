@@ -25,14 +25,14 @@ Tiling tall_tiling(const Plan& job, const DeviceInfo& device) {
   const std::int64_t widest = widest_panel(job.precision, device);
   const std::int64_t kibibyte = kibibyte_of(job.precision);
   const std::int64_t n = job.shape.n;
-  const auto time = [&](std::int64_t width) { return pieces(n, width) * (2 * width + lanes); };
+  const auto time = [&](std::int64_t width) { return ceil_div(n, width) * (2 * width + lanes); };
   std::int64_t width = widest;
   for (std::int64_t narrower = widest - lanes; narrower > 0; narrower -= lanes) {
     if (time(narrower) < time(width)) width = narrower;
   }
   const std::int64_t rows = width == widest ? 6 : 8;
   if (n <= width) return {thin_rows, width, 4 * kibibyte, rows, width, false, TileDesign::thin};
-  return {thin_rows, pieces(kibibyte, width) * width, kibibyte, rows, width, false, TileDesign::thin};
+  return {thin_rows, ceil_div(kibibyte, width) * width, kibibyte, rows, width, false, TileDesign::thin};
 }
 
 /// For few rows, so that B streams past, in long runs of a few rows at a time.

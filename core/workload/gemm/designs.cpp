@@ -97,7 +97,7 @@ std::vector<GemmDesign> gemm_designs(Kernel kernel, const Plan& plan, std::int64
 
 double packed_bytes(const GemmDesign& design, const GemmBatch& batch, Precision precision) {
   if (!design.packs_b) return 0;
-  const std::int64_t columns = pieces(batch.shape.n, design.tiling.columns) * design.tiling.columns;
+  const std::int64_t columns = ceil_div(batch.shape.n, design.tiling.columns) * design.tiling.columns;
   return static_cast<double>(columns * batch.shape.k) *
          static_cast<double>(batch.count * element_bytes(precision));
 }

@@ -12,7 +12,7 @@ struct GemmBatch {
 
   [[nodiscard]] std::int64_t rows() const { return shape.m * count; }
   [[nodiscard]] std::int64_t tiles(const Tiling& tiling) const {
-    return pieces(shape.m, tiling.tile_rows) * pieces(shape.n, tiling.tile_columns) * count;
+    return ceil_div(shape.m, tiling.tile_rows) * ceil_div(shape.n, tiling.tile_columns) * count;
   }
 };
 

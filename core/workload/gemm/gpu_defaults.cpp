@@ -83,11 +83,11 @@ class Estimator {
     const auto wave = [&](double count) {
       return count > 0 ? overlapped(std::ceil(count * warps_each) / warps_each * step, entry.lone_step) : 0;
     };
-    const auto each = static_cast<double>(pieces(groups, units_));
+    const auto each = static_cast<double>(ceil_div(groups, units_));
     double last = std::fmod(each, entry.resident);
     // Groups that follow a full wave crowd into the units that finished first, the more so the fewer fit.
     if (last > 0 && each > entry.resident) last += (entry.resident - last) / std::pow(entry.resident - 1, 2);
-    return (static_cast<double>(pieces(depth, tiling.depth)) + entry.extra_steps) *
+    return (static_cast<double>(ceil_div(depth, tiling.depth)) + entry.extra_steps) *
            (std::floor(each / entry.resident) * wave(entry.resident) + wave(last));
   }
 
@@ -98,7 +98,7 @@ class Estimator {
         std::max(std::min(n, 64 / bytes_) / static_cast<double>(entry.tiling.tile_columns) - 1, 0.0);
     const double fetched = elements() + waste * n * static_cast<double>(batch_.shape.k * batch_.count);
     const double empty =
-        std::max(1 - static_cast<double>(pieces(schedule.groups(), units_)) / entry.resident, 0.0);
+        std::max(1 - static_cast<double>(ceil_div(schedule.groups(), units_)) / entry.resident, 0.0);
     return each_unit(fetched) / memory_rate * (1 + slower_reading_when_empty * empty);
   }
 
@@ -153,7 +153,7 @@ std::vector<Tiling> gpu_tilings(const Plan& job, std::int64_t rows, const Device
   std::vector<Tiling> few;
   for (const std::int64_t part : {1, 8, 32, 100}) {
     const std::int64_t part_rows =
-        job.batch > 1 ? pieces(job.batch, part) * job.shape.m : pieces(job.shape.m, part);
+        job.batch > 1 ? ceil_div(job.batch, part) * job.shape.m : ceil_div(job.shape.m, part);
     few.push_back(ranked(table, job, part_rows, device).front().tiling);
   }
   const std::vector<Choice> choices = ranked(table, job, rows, device);

@@ -17,7 +17,7 @@ std::int32_t narrow(std::int64_t side) {
 /// A kernel file has no argument for where a part of C begins, so it runs in one launch.
 std::function<void()> prepare_users_kernel(OpenclDevice& device, const KernelFile& file, const Shape& shape) {
   const auto rounded = [](std::int64_t length, std::int64_t side) {
-    return static_cast<std::size_t>(side == 0 ? length : pieces(length, side) * side);
+    return static_cast<std::size_t>(side == 0 ? length : ceil_div(length, side) * side);
   };
   const Grid grid{{rounded(shape.n, file.local_width), rounded(shape.m, file.local_height)},
                   {static_cast<std::size_t>(file.local_width), static_cast<std::size_t>(file.local_height)}};
@@ -31,12 +31,12 @@ std::function<void()> prepare_users_kernel(OpenclDevice& device, const KernelFil
 std::function<void()> prepare_small_batch(OpenclDevice& device, const Plan& plan, const GemmBatch& batch) {
   const auto [m, n, k] = batch.shape;
   const bool is_cpu = device.info().type == DeviceType::cpu;
-  const std::int64_t rows = is_cpu ? pieces(16'384, n * k) : 1;
+  const std::int64_t rows = is_cpu ? ceil_div(16'384, n * k) : 1;
   const std::int64_t columns = is_cpu ? n : 1;
   const LineKernel line = build_line_kernel(
       device, kernels::gemm_small, "gemm_small", plan.precision,
       fmt::format(" -D M={} -D N={} -D K={} -D ROWS={} -D COLUMNS={}", m, n, k, rows, columns));
-  const Grid grid = line.grid(pieces(pieces(batch.rows(), rows) * (n / columns), line.group));
+  const Grid grid = line.grid(ceil_div(ceil_div(batch.rows(), rows) * (n / columns), line.group));
   return [&device, line, grid, batch] {
     device.launch(*line.kernel, grid, {batch.rows(), Array::a, Array::b, Array::c});
   };
@@ -83,9 +83,9 @@ std::function<void()> prepare_plain(OpenclDevice& device, const Plan& plan, cons
   return [&device, &kernel = *design.kernel, side = design.tiling.tile_rows, batch, depth] {
     const Shape& shape = batch.shape;
     const auto items = static_cast<std::size_t>(side);
-    launch_in_blocks(device, kernel.pacer, {0, 0, pieces(shape.m, side), pieces(shape.n, side)},
+    launch_in_blocks(device, kernel.pacer, {0, 0, ceil_div(shape.m, side), ceil_div(shape.n, side)},
                      Shape{side * batch.count, side, shape.k}.flops(),
-                     pieces(device.info().compute_units, batch.count), [&](const Block& block) {
+                     ceil_div(device.info().compute_units, batch.count), [&](const Block& block) {
                        device.launch(kernel,
                                      {{block.columns * items, block.rows * items, depth},
                                       {items, items, depth > 0 ? 1U : 0U}},
@@ -125,7 +125,7 @@ class TunedMultiply {
 
  private:
   void pack() const {
-    const auto items = static_cast<std::size_t>(pieces(batch_.shape.k, rows_per_packing_item));
+    const auto items = static_cast<std::size_t>(ceil_div(batch_.shape.k, rows_per_packing_item));
     device_.launch(*pack_, {{items, static_cast<std::size_t>(batch_.count)}, {1, 1}},
                    {narrow(batch_.shape.n), narrow(batch_.shape.k), Array::b, Array::packed_b});
   }
@@ -150,7 +150,7 @@ class TunedMultiply {
            elements * schedule_.split_tiles * ways < enough)
       ways *= 2;
     const auto across =
-        static_cast<std::size_t>(pieces(elements, items / ways * design_.sums_per_item) * items);
+        static_cast<std::size_t>(ceil_div(elements, items / ways * design_.sums_per_item) * items);
     device_.launch(*add_parts_,
                    {{across, static_cast<std::size_t>(schedule_.split_tiles)}, {design_.group_width, 1}},
                    {narrow(batch_.shape.m), narrow(batch_.shape.n), Array::c, Array::partial_sums,

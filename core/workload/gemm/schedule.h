@@ -22,9 +22,9 @@ struct Schedule {
 /// Cuts the last `split_tiles` into at most `parts`, which begin at multiples of `step`.
 inline Schedule split_along_k(std::int64_t tiles, std::int64_t split_tiles, std::int64_t k,
                               std::int64_t parts, std::int64_t step) {
-  const std::int64_t depth = pieces(k, std::max<std::int64_t>(parts, 1) * step) * step;
+  const std::int64_t depth = ceil_div(k, std::max<std::int64_t>(parts, 1) * step) * step;
   if (depth >= k || split_tiles == 0) return {tiles, 0, 1, k};
-  return {tiles - split_tiles, split_tiles, pieces(k, depth), depth};
+  return {tiles - split_tiles, split_tiles, ceil_div(k, depth), depth};
 }
 
 }  // namespace cltare

@@ -31,8 +31,8 @@ std::string gpu_class(const Plan& job, const DeviceInfo& device) {
     classes.push_back({"large", 64, 128});
   }
   const auto time = [&](const SizeClass& one) {
-    const double tiles = static_cast<double>(pieces(job.shape.m, one.tile_rows) * job.batch) *
-                         static_cast<double>(pieces(job.shape.n, one.tile_columns));
+    const double tiles = static_cast<double>(ceil_div(job.shape.m, one.tile_rows) * job.batch) *
+                         static_cast<double>(ceil_div(job.shape.n, one.tile_columns));
     return std::ceil(tiles / std::max(device.compute_units, 1U) / one.at_once) * one.at_once *
            static_cast<double>(one.tile_rows * one.tile_columns) / one.speed;
   };
@@ -45,7 +45,7 @@ std::string size_class(const Plan& plan, const Share& share) {
   const DeviceInfo& device = share.device;
   const Plan job = launched_job(plan);
   const std::int64_t rows =
-      share.has_rows() ? pieces(share.rows, pieces(plan.rows(), job.rows())) : job.rows();
+      share.has_rows() ? ceil_div(share.rows, ceil_div(plan.rows(), job.rows())) : job.rows();
   const Tiling tiling = default_tilings(job, rows, device).front();
   const std::string prefix = std::string(tiling.design == TileDesign::tensor ? "tensor " : "") +
                              (is_aligned(job.shape, job.precision, device) ? "" : "unaligned ");

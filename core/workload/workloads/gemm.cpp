@@ -52,7 +52,7 @@ std::vector<Chunk> in_blocks(const std::vector<Chunk>& runs, std::int64_t count)
   if (count == 1) return runs;
   constexpr std::int64_t widest_tile = 256;
   const std::int64_t n = runs.front().job.shape.n;
-  const std::int64_t width = pieces(n, count * widest_tile) * widest_tile;
+  const std::int64_t width = ceil_div(n, count * widest_tile) * widest_tile;
   std::vector<Chunk> blocks;
   const auto add = [&](std::int64_t down, std::int64_t across) {
     const std::int64_t first = across * width;

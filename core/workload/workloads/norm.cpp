@@ -88,8 +88,8 @@ class Norm final : public BuiltInWorkload {
     const std::int64_t wanted_groups =
         16 * std::max<std::int64_t>(usable_units(device.info(), plan.cores), 1);
     const std::int64_t span =
-        least_span * std::min<std::int64_t>(pieces(rows, least_span * wanted_groups), 64);
-    const std::int64_t groups = pieces(rows, span);
+        least_span * std::min<std::int64_t>(ceil_div(rows, least_span * wanted_groups), 64);
+    const std::int64_t groups = ceil_div(rows, span);
     if (groups > 1) device.make_scratch(Array::partial_sums, groups * element_bytes(plan.precision));
     return [&device, line, rows, span, groups] {
       device.launch(*line.kernel, line.grid(groups),

@@ -54,7 +54,7 @@ class VectorAdd final : public BuiltInWorkload {
     const std::int64_t rows = part.rows;
     const LineKernel line = build_line_kernel(device, kernels::vector_add, "vector_add", plan.precision);
     const std::int64_t span = line.group == 1 ? 1024 : line.group;  // As in the kernel.
-    return [&device, line, rows, grid = line.grid(pieces(rows, span * line.lanes))] {
+    return [&device, line, rows, grid = line.grid(ceil_div(rows, span * line.lanes))] {
       device.launch(*line.kernel, grid, {rows, Array::a, Array::b, Array::c});
     };
   }
