@@ -93,12 +93,17 @@ KernelFile edited_source(const std::string& path, const Capture& capture) {
   const auto lookup = [&](const std::string& name) {
     std::error_code ignored;
     return name.starts_with('/') && std::filesystem::is_regular_file(name, ignored)
-               ? read_kernel_source(name)
+               ? read_kernel_source(name, true)
                : stored_files(capture)(name);
   };
   const std::string whole = std::filesystem::absolute(path);
-  return {path, first_line_of(whole) + with_includes({read_kernel_source(path), capture.program.options},
-                                                     whole, capture.folder, lookup)};
+  const std::string source =
+      with_includes({read_kernel_source(path), capture.program.options}, whole, capture.folder, lookup);
+  constexpr std::size_t largest_source = std::size_t{3} << 20;  // A plan must fit one frame.
+  if (source.size() > largest_source)
+    reject_option("kernel", path,
+                  "with its included files, it is larger than " + format_bytes(largest_source));
+  return {path, first_line_of(whole) + source};
 }
 
 /// `job` has the settings that any workload takes.

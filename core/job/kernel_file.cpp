@@ -51,7 +51,7 @@ std::string with_line_feeds(std::string_view text) {
 
 }  // namespace
 
-std::string read_kernel_source(const std::string& path) {
+std::string read_kernel_source(const std::string& path, bool may_be_empty) {
   const auto reject = [&](const std::string& reason) {
     throw Failure(ErrorCode::unreadable_file, "The kernel file " + in_quotes(path) + " " + reason + ".");
   };
@@ -64,7 +64,7 @@ std::string read_kernel_source(const std::string& path) {
   if (bytes.size() > largest_file) reject("is larger than the limit of " + format_bytes(largest_file));
 
   const std::string text = decoded(std::move(bytes));
-  if (trimmed(text).empty()) reject("is empty");
+  if (!may_be_empty && trimmed(text).empty()) reject("is empty");
   if (text.find('\0') != std::string::npos) reject("is not text. Give OpenCL C source, in UTF-8 or UTF-16");
   // Code copied from a web page is indented with these.
   return replaced(with_line_feeds(text), "\u00A0", " ");

@@ -106,6 +106,15 @@ TEST_F(Editing, AnErrorNamesItsLineAndACrashIsReported) {
   EXPECT_EQ(crashed.json().at("verified"), true);
 }
 
+TEST_F(Editing, LinesKeepTheirNumbersAfterAnIncludeThatIsSkippedOrEmpty) {
+  capture("square", "square");
+  write_file(folder / "debug.h", "// One.\n// Two.\n// Three.\n");
+  write_file(folder / "empty.h", "");
+  const std::string includes =
+      "#include \"empty.h\"\n#ifdef DEBUG\n#include \"debug.h\"\n#endif /* Of\n debugging. */\n";
+  EXPECT_THAT(try_edit(includes + "to[i] = nothing;").err, HasSubstr("edited.cl:8:"));
+}
+
 TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
   capture("square 2", "square", "--launch 2");
   EXPECT_EQ(result_of_edit("if (i < 100) to[i] = from[i] * from[i] / 3;").at("result"), "differs");

@@ -19,6 +19,11 @@ std::string line_mark(std::size_t line, const std::string& path) {
       path.empty() ? "<source>" : replaced(replaced(printable(path), "\\", "\\\\"), "\"", "\\\""));
 }
 
+/// Whether these lines end neither in a comment nor with a backslash.
+bool ends_directive(const std::string& lines) {
+  return without_comments(lines + "x").ends_with("\nx") && !trimmed(lines).ends_with('\\');
+}
+
 class Includer {
  public:
   Includer(std::string_view options, const std::filesystem::path& folder, const FileLookup& lookup)
@@ -33,11 +38,14 @@ class Includer {
     const std::vector<std::string_view> originals = split(source, '\n');
     std::string text;
     bool is_once = false;
+    bool has_included = false;
+    std::string branch_end;  // The lines so far of an #else, #elif or #endif.
     open_.push_back(path);
     for (std::size_t index = 0; index < lines.size(); ++index) {
       const auto name = directive(lines[index], "include");
       const auto included = name ? find(*name, path) : std::nullopt;
       if (included) {
+        has_included = true;
         // A file that includes itself has a guard, and so adds nothing.
         if (std::ranges::count(open_, included->path) == 0)
           text += line_mark(1, included->path) + expand(included->text, included->path) + "\n";
@@ -47,6 +55,14 @@ class Includer {
         text += '\n';
       } else {
         text.append(originals[index]).append(index + 1 < lines.size() ? "\n" : "");
+      }
+      // A branch that is not taken skips the marks in it, but its included lines still count.
+      if (!branch_end.empty() ||
+          (has_included && (directive(lines[index], "el") || directive(lines[index], "endif"))))
+        branch_end.append(originals[index]) += '\n';
+      if (index + 1 < lines.size() && ends_directive(branch_end)) {
+        text += line_mark(index + 2, path);
+        branch_end.clear();
       }
       if (text.size() > largest_text) {
         throw Failure(ErrorCode::bad_argument, "With its included files, the source is larger than " +
