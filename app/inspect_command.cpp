@@ -35,9 +35,15 @@ int inspect_command(const Arguments& arguments) {
   }
   const Error stop = stopped_run();
   const Error* error = inspection.was_stopped ? &stop : error_of(inspection);
+  // Either can fail, and the other must still get the results.
+  std::optional<Error> unsaved;
+  try {
+    if (file) save_inspection(*file, inspection);
+  } catch (const Failure& failure) {
+    error = &unsaved.emplace(failure.error());
+  }
   print_result(arguments.json ? inspection_json(inspection, error) : inspection_text(inspection));
   if (error != nullptr) print_message(error->message);
-  if (file) save_inspection(*file, inspection);
   return exit_status(error);
 }
 

@@ -129,6 +129,16 @@ TEST_F(Editing, SoDoesOneThatFillsItsOutputOnlyInPart) {
   EXPECT_EQ(result_of_edit("to[i] = i % 64 != 0 ? from[i] * from[i] : 0;").at("result"), "differs");
 }
 
+TEST_F(Capturing, AnInspectionIsSavedOrPrintedWhereTheOtherFails) {
+  capture("square", "square");
+  const std::string inspect = "cltare inspect --json --seconds 0.1 " + file + " -o ";
+  EXPECT_EQ(shell(inspect + folder / "saved.cltare" + " >/dev/full").status, 1);
+  EXPECT_EQ(shell("cltare report --json " + folder / "saved.cltare").json().at("verified"), true);
+  const nlohmann::json printed = shell(inspect + "/dev/full").json();
+  EXPECT_EQ(printed.at("verified"), true);
+  EXPECT_EQ(printed.at("error").at("code"), "write-failed");
+}
+
 TEST_F(Editing, AnEndlessLoopIsStoppedAndANewArgumentIsNamed) {
   capture("square", "square");
   write_file(folder / "edited.cl",
