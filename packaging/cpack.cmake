@@ -24,7 +24,8 @@ set(CPACK_DEBIAN_CLTARE_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, clang"
 set(CPACK_DEBIAN_CLTARE_PACKAGE_SUGGESTS cltare-gui)
 set(CPACK_DEBIAN_CLTARE_DESCRIPTION [[
 cltare traces an unmodified OpenCL program, or runs a job of its own. It gives
-a budget that adds up to the wall clock, and names the causes of overhead.
+a budget that adds up to the wall clock, and names the line that loses the
+time, in the program or inside a kernel.
 
 This package has the command line and the tracing layer. It needs no display.]])
 

@@ -15,6 +15,7 @@
       <li>Split a matrix multiply over a GPU and a CPU, and watch it on a live timeline</li>
       <li>Measure what a call costs, and from which size a device is worth it</li>
       <li>Trace your own program without recompiling it</li>
+      <li>Capture a launch of your kernel, and find its slow line</li>
       <li>Compare runs, and export charts and data</li>
     </ul>
   </description>
