@@ -167,8 +167,8 @@ class Inspector {
       if (!one->change.added_options.empty())
         all.added_options += (all.added_options.empty() ? "" : " ") + one->change.added_options;
     }
-    all.cleared = result_.experiments[0].change.cleared;
-    if (std::ranges::count(result_.experiments, all, &Experiment::change) == 0) try_in_time({{}, all});
+    if (all != LaunchChange{} && std::ranges::count(result_.experiments, all, &Experiment::change) == 0)
+      try_in_time({{}, all});
   }
 
   void race_leaders() {
@@ -198,7 +198,6 @@ class Inspector {
 
   /// False if the time ran out.
   bool try_one(Experiment experiment, Nanos deadline) {
-    if (!result_.experiments.empty()) experiment.change.cleared = result_.experiments[0].change.cleared;
     const auto time = measure(experiment, deadline);
     if (!time && !experiment.rejection) {
       if (!has_time()) return false;
@@ -218,6 +217,8 @@ class Inspector {
     plan.is_experiment = true;
     plan.checks_profiling_cost = false;
     const bool is_original = result_.experiments.empty();
+    if (!is_original && plan.change.cleared.memories.empty())
+      plan.change.cleared = result_.experiments[0].change.cleared;
     const Nanos known = is_original ? result_.launch.time : result_.experiments[0].time;
     // More runs give a lower time, so a quick change gets no more of them than the original.
     const Nanos time = std::max<Nanos>({experiment.time, known, 1});

@@ -45,7 +45,7 @@ constexpr std::string_view download = "download";
 /// Within the device.
 constexpr std::string_view copy = "copy";
 
-constexpr std::array timed_transfers{Transfer::pageable, Transfer::pinned, Transfer::mapped};
+constexpr std::array<Transfer, 3> timed_transfers{Transfer::pageable, Transfer::pinned, Transfer::mapped};
 
 /// "upload pinned".
 inline std::string transfer_name(std::string_view direction, Transfer transfer) {

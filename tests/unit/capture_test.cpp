@@ -128,6 +128,24 @@ TEST(ResultCheck, AStepWithinTheToleranceMustStillBeTaken) {
   EXPECT_EQ(match_after(0, 300), Agreement::Match::close);
 }
 
+TEST(UnfilledParts, CoverAllThatIsWrongAndLeaveSomeOfEveryStretch) {
+  constexpr std::size_t row = 5;
+  const std::vector<float> expected(20'000 * row, 1);
+  std::vector<float> found = expected;
+  for (std::size_t index = 0; index < found.size(); index += row) found[index] = 0;
+  UnfilledParts parts(3);
+  for (const std::size_t begin : {0, 50'000}) {
+    parts.add(std::as_bytes(std::span(found).subspan(begin, 50'000)),
+              std::as_bytes(std::span(expected).subspan(begin, 50'000)));
+  }
+  EXPECT_LE(parts.spans().size(), 4096);
+  for (const MemorySpan& span : parts.spans()) {
+    EXPECT_LT(span.end - span.begin, 8 * row * sizeof(float));
+    std::ranges::fill(std::span(found).first(span.end / 4).subspan(span.begin / 4), 1);
+  }
+  EXPECT_EQ(found, expected);
+}
+
 TEST(SourceWords, SeesWhereNanIsHandled) {
   const auto handles_nan = [](const std::string& test) {
     return SourceWords("kernel void k() {}\nint f() { return " + test + "; }", "", "k").handles_nan();

@@ -102,6 +102,8 @@ class CapturedData final : public JobData {
     agreement_.varies = agreement_.varies || (now.rows == last_.rows && now.digests != last_.digests);
     add_agreement(agreement_, now.agreement);
     last_ = now;
+    if (now.agreement.match != Agreement::Match::same && !plan.change.cleared.memories.empty())
+      unfilled_ = unfilled_parts_of(plan.change.cleared.memories.back());
     if (now.agreement.match != Agreement::Match::differs || !is_split(plan)) return;
     throw Failure(
         ErrorCode::wrong_result,
@@ -123,9 +125,7 @@ class CapturedData final : public JobData {
     const Agreement found = std::exchange(agreement_, {});
     const bool is_right =
         found.match == same || (found.match == close && (found.varies || !must_give_same_bits(plan)));
-    Outcome outcome{.verified = is_right, .agreement = found};
-    if (plan.is_experiment && found.match != same && !plan.change.cleared.memories.empty())
-      outcome.unfilled = unfilled_parts_of(plan.change.cleared.memories.back());
+    Outcome outcome{.verified = is_right, .agreement = found, .unfilled = std::exchange(unfilled_, {})};
     if (!is_right && !found.varies && !plan.is_experiment) {
       const DeviceInfo& device = std::ranges::max_element(plan.shares, {}, &Share::rows)->device;
       outcome.error = {
@@ -206,6 +206,7 @@ class CapturedData final : public JobData {
                                .memory = static_cast<std::uint32_t>(memories().size())};
   Comparison last_;
   Agreement agreement_;
+  std::vector<MemorySpan> unfilled_;
 };
 
 ProgramText changed_program(const Capture& capture, const Plan& plan, const std::string& macros) {

@@ -115,16 +115,26 @@ Agreement compare_piece(const CapturedMemory& memory, std::uint64_t offset, std:
                       std::to_integer<int>(found[at]), std::to_integer<int>(expected[at]))};
 }
 
+void UnfilledParts::begin_part(std::uint64_t begin) {
+  constexpr std::size_t most_spans = 4096;
+  if (parts_++ % parts_in_a_span_ != 0) return;
+  if (spans_.size() == most_spans) {
+    for (std::size_t index = 0; index < most_spans / 2; ++index)
+      spans_[index] = {memory_, spans_[2 * index].begin, spans_[2 * index + 1].end};
+    spans_.resize(most_spans / 2);
+    parts_in_a_span_ *= 2;
+  }
+  spans_.push_back({memory_, begin});
+}
+
 void UnfilledParts::add(std::span<const std::byte> found, std::span<const std::byte> expected) {
-  constexpr std::size_t most_spans = 1024;
   for (std::size_t at = 0; at < found.size(); at += sizeof(float)) {
     const std::span word = found.subspan(at, std::min(sizeof(float), found.size() - at));
     if (!std::ranges::equal(word, expected.subspan(at, word.size()))) {
-      if (std::exchange(has_filled_since_span_, false) && spans_.size() < most_spans)
-        spans_.push_back({memory_, offset_ + at});
+      if (std::exchange(has_filled_since_part_, false)) begin_part(offset_ + at);
       spans_.back().end = offset_ + at + word.size();
     } else if (std::ranges::count(word, std::byte{0}) < std::ssize(word)) {
-      has_filled_ = has_filled_since_span_ = true;
+      has_filled_ = has_filled_since_part_ = true;
     }
   }
   offset_ += found.size();

@@ -23,15 +23,19 @@ class UnfilledParts {
 
   /// Takes the pieces in order.
   void add(std::span<const std::byte> found, std::span<const std::byte> expected);
-  /// Empty if nothing was filled. Of too many parts, the last ones are joined.
+  /// Empty if nothing was filled. Of too many parts, neighbours are joined evenly.
   [[nodiscard]] std::vector<MemorySpan> spans() const { return has_filled_ ? spans_ : decltype(spans_){}; }
 
  private:
+  void begin_part(std::uint64_t begin);
+
   std::uint32_t memory_;
   std::uint64_t offset_ = 0;
   std::vector<MemorySpan> spans_;
+  std::uint64_t parts_ = 0;
+  std::uint64_t parts_in_a_span_ = 1;
   bool has_filled_ = false;
-  bool has_filled_since_span_ = true;
+  bool has_filled_since_part_ = true;
 };
 
 /// Keeps the worse of the two, and the first difference that is too large.
