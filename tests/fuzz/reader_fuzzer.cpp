@@ -1,10 +1,15 @@
 // Feeds any bytes to the reader, and whatever it accepts to the analysis and the reports.
+#include <unistd.h>
+
 #include <cstdlib>
+#include <fstream>
 #include <utility>
 
 #include "core/analysis/timeline/lanes.h"
+#include "core/io/capture_file.h"
 #include "core/io/frames.h"
 #include "core/io/recording_file.h"
+#include "core/io/wire.h"
 #include "core/report/brief_report.h"
 #include "core/report/comparison_report.h"
 #include "core/report/event_export.h"
@@ -13,6 +18,9 @@
 #include "core/report/json_report.h"
 #include "core/report/study_report.h"
 #include "core/report/text_report.h"
+#include "core/workload/capture/launch_shape.h"
+#include "core/workload/capture/source_text.h"
+#include "core/workload/capture/source_words.h"
 
 namespace cltare {
 namespace {
@@ -64,7 +72,51 @@ void report(const StudyRecords& records) {
   }
 }
 
+/// A capture is read by seeking, and so needs a file. It is in the working folder.
+std::filesystem::path fresh_path() {
+  const std::filesystem::path path = "fuzzed-" + std::to_string(getpid()) + ".cltare";
+  std::filesystem::remove(path);
+  return path;
+}
+
+/// As far as a replay goes before it needs a device.
+void use_capture(const std::filesystem::path& path) try {
+  const CaptureFile file(path);
+  const Capture& capture = file.capture();
+  report(inspection_of(capture));
+  for (std::size_t memory = 0; memory < capture.launch.memories.size(); ++memory)
+    std::ignore = file.read_after(memory, 0);
+  const LaunchShape shape(capture.launch, {.swaps_dimensions = true});
+  std::ignore = std::tuple(shape.macros(true), shape.groups_per_row(), shape.grid_of(0, shape.rows(), true));
+  const std::string source = with_includes({capture.program.source, capture.program.options}, "",
+                                           capture.folder, stored_files(capture));
+  numbered_lines(source);
+  std::ignore = SourceWords(source, capture.program.options, capture.launch.kernel).parameters();
+} catch (const Failure&) {
+  return;
+}
+
+/// Mutations seldom get through a description's compression, so this takes the bytes as its last fields.
+void use_as_description(std::string_view bytes) try {
+  const std::array<std::byte, 4> memory{};
+  const Capture least{.launch = {.kernel = "k", .grid = {.global = {1}}, .memories = {{memory.size()}}}};
+  const auto capture = wire::decode<Capture>(wire::encode(least) + std::string(bytes));
+  OutputFile file(fresh_path(), {file_kinds::capture});
+  CaptureWriter writer(file);
+  for (const bool is_after : {false, true}) writer.add(0, is_after, memory);
+  writer.finish(capture);
+  use_capture(file.path());
+} catch (const Failure&) {
+  return;
+}
+
 void use(std::string bytes) {
+  if (file_kinds::is_capture(bytes)) {
+    const std::filesystem::path path = fresh_path();
+    std::ofstream(path, std::ios::binary) << bytes;
+    use_capture(path);
+    return;
+  }
   FileContent content;
   try {
     content = read_stream([&] { return std::exchange(bytes, {}); });
@@ -96,5 +148,6 @@ std::string repaired(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   cltare::use({data, size});
   cltare::use(cltare::repaired({data, size}));
+  cltare::use_as_description({data, size});
   return 0;
 }
