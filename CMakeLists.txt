@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cltare VERSION 0.2.0 DESCRIPTION "Shows where an OpenCL program's time goes" LANGUAGES CXX)
+project(cltare VERSION 0.3.0 DESCRIPTION "Shows where an OpenCL program's time goes" LANGUAGES CXX)
 
 option(CLTARE_GUI "Build the window, which needs Qt 6" ON)
 option(CLTARE_TESTS "Build the tests" ON)

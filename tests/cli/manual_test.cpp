@@ -186,14 +186,56 @@ Words ids_of_findings(const std::variant<Kinds...>& /*evidence*/) {
   return {std::string(Kinds::id)...};
 }
 
-TEST(Manual, ItsTablesHaveEveryFindingAndRemedy) {
-  const std::string fields = source("docs/json.md");
-  for (const std::string& id : ids_of_findings(Finding{}.evidence)) {
-    EXPECT_THAT(source("docs/findings.md"), testing::HasSubstr("`" + id + "`"));
-    EXPECT_THAT(fields, testing::HasSubstr("`" + id + "`"));
-  }
-  for (const std::string_view remedy : words_of(Remedy{}))
-    EXPECT_THAT(fields, testing::HasSubstr("`" + std::string(remedy) + "`"));
+/// The words that those pages set as code.
+Words terms_in(const Words& names) {
+  std::string text;
+  for (const std::string& name : names) text += source("docs/" + name + ".md");
+  return all_matches(text, "`([a-z][a-z_0-9-]*)`");
+}
+
+std::string code_in(const std::string& folder) {
+  std::string code;
+  for (const auto& entry : fs::recursive_directory_iterator(SOURCE_FOLDER "/" + folder))
+    code += entry.is_regular_file() ? read_file(entry.path()) : "";
+  return code;
+}
+
+void expect_in(const std::string& page, const Words& words) {
+  const Words terms = terms_in({page});
+  for (const std::string& word : words) EXPECT_NE(std::ranges::count(terms, word), 0) << page << ": " << word;
+}
+
+TEST(Manual, ItsTablesHaveEveryWordOfTheProgram) {
+  expect_in("findings", ids_of_findings(Finding{}.evidence));
+  expect_in("findings", words_for<evidence::HostBound::Cause>());
+  expect_in("findings", words_for<evidence::ProgramFailure::Cause>());
+  expect_in("json", words_for<Remedy>());
+  expect_in("budget", words_for<Category>());
+  expect_in("tracing", words_for<Gap::Cause>());
+  expect_in("studies", words_for<StudyKind>());
+  expect_in("job", words_for<Transfer>());
+  expect_in("job", all_matches(join(workload_names(), " "), "([^ ]+)"));
+}
+
+TEST(Manual, ItsTablesHaveEveryFieldOfTheJson) {
+  const Words terms = terms_in({"json", "findings"});
+  const std::string offered = read_file(release_folder(releases.back()) / "offered.txt");
+  Words fields = all_matches(offered, "\n\"([a-z_0-9]+)\": ");
+  // Only the source has the evidence of all the findings.
+  for (const std::string& call : all_matches(code_in("core/report"), R"(\bfacts\(("[^{};]*)\),)"))
+    std::ranges::copy(all_matches(call, R"re((?:^|, |\n +)"([a-z_]+)",)re"), std::back_inserter(fields));
+  ASSERT_THAT(fields, testing::IsSupersetOf({"headline", "headroom_ns"}));
+  for (const std::string& field : std::set(fields.begin(), fields.end()))
+    EXPECT_TRUE(std::ranges::count(terms, field) > 0 || std::ranges::count(words_for<Category>(), field) > 0)
+        << field;
+}
+
+TEST(Manual, ItsTablesHaveNoWordThatTheProgramLacks) {
+  const std::string code = code_in("core") + code_in("app");
+  const std::set<std::string> from_elsewhere{"null", "pow", "sin", "sudo"};
+  for (const std::string& term :
+       terms_in({"json", "findings", "kernel-lines", "budget", "tracing", "studies"}))
+    EXPECT_TRUE(from_elsewhere.contains(term) || code.find('"' + term + '"') != std::string::npos) << term;
 }
 
 TEST(Completion, OffersEveryCommandFlagAndWord) {

@@ -38,10 +38,11 @@ Names names_in(const std::string& command, const std::string& output) {
     return names;
   }
   add_fields(names, json::parse(output), "");
-  // A new run has other findings and candidates, and other values that are unknown.
+  // A new run has other findings, candidates and experiments, and other values that are unknown.
   if (!command.starts_with("cltare report")) {
     std::erase_if(names, [](const std::string& name) {
-      return std::regex_search(name, std::regex("^/(findings|problems)/|/rejected/|^/(?!schema).* is a "));
+      return std::regex_search(
+          name, std::regex("^/(findings|problems|experiments|notes)/|/rejected/|^/(?!schema).* is a "));
     });
   }
   return names;
@@ -107,7 +108,8 @@ TEST_P(Release, ItsRecordingsOpenWhole) {
     const json now = json::parse(run(command)).flatten();
     // What was measured stays, though its analysis may improve.
     const std::regex measured(
-        "^/(job|counts|complete|verified)|^/points/.*/(x|median_ns|runs)$|^/(total|first|steady)/wall_ns");
+        "^/(job|counts|complete|verified)|^/points/.*/(x|median_ns|runs)$|^/(total|first|steady)/wall_ns|"
+        "^/(kernel|global|traced_ns|flops)(/|$)|^/experiments/.*/result$|^/lines/.*/executions$");
     for (const auto& [path, value] : then.items()) {
       if (std::regex_search(path, measured)) {
         EXPECT_EQ(now.value(path, json()), value) << command << ": " << path;
@@ -115,7 +117,9 @@ TEST_P(Release, ItsRecordingsOpenWhole) {
     }
     ++opened;
   }
-  EXPECT_EQ(opened, 10);
+  EXPECT_EQ(opened, std::ranges::count_if(fs::directory_iterator(release), [](const fs::path& file) {
+              return file.extension() == ".cltare";
+            }));
 }
 
 TEST_P(Release, ItsTuningIsUsed) {

@@ -31,7 +31,7 @@ void write_file(const std::filesystem::path& path, const std::string& bytes);
 /// "format-1" for tests/fixtures/format-1.cltare.
 std::string fixture(const std::string& name);
 /// Those that have a folder there, with the files that they wrote.
-constexpr auto releases = std::to_array({"0.1.0", "0.2.0"});
+constexpr auto releases = std::to_array({"0.1.0", "0.2.0", "0.3.0"});
 std::filesystem::path release_folder(const std::string& version);
 
 /// As one word of a shell command.
