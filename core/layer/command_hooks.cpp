@@ -52,6 +52,7 @@ void add_buffers(Enqueue& record, auto... arguments) {
   const BufferPart part{queue, buffer, offset, bytes};
   if (!journal.digests().must_prepare(part, handle_of(from), blocks != CL_FALSE, waits > 0)) return;
   const Journal::Work work(journal, LayerWork::commands, journal.now());
+  journal.sleep_meter().begin_work(journal.now());
   without_throwing([&] { journal.spare_stack().run([&] { journal.digests().prepare(handle_of(from)); }); });
 }
 

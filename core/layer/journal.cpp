@@ -141,6 +141,7 @@ std::uint32_t Journal::number_of_stack(Nanos time, LayerWork interrupted) {
 
 void Journal::charge(Interval work) {
   constexpr Nanos shortest_detour = 20 * microsecond;
+  sleep_.end_work(work);
   work = overlap(work, {control().from, control().until});
   if (work.length() >= shortest_detour) {
     write_aside({.type = pool::Type::detour, .begin = work.begin, .end = work.end});

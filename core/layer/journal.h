@@ -47,6 +47,7 @@ class Journal : public pool::Writer {
   TransferDigests& digests() { return digests_; }
   std::uint64_t next_token() { return std::uint64_t{slot_number_} << 44 | ++tokens_; }
   Nanos now() { return clock_.now(); }
+  SleepMeter& sleep_meter() { return sleep_; }
 
   /// While it lives, the thread does the layer's own work. That counts toward the cost of tracing, a crash is
   /// known to be in it, and the program's errno is kept.

@@ -5,6 +5,8 @@
 // slept, and got no reading, are taken to have slept. So no pause is blamed for them.
 #pragma once
 
+#include <utility>
+
 #include "core/io/clock.h"
 #include "core/model/records.h"
 
@@ -18,13 +20,25 @@ class SleepMeter {
   /// For the pause that ends now, in microseconds.
   std::uint32_t end_pause(Nanos now) {
     const bool is_known = has_begun();
-    const Nanos asleep = std::min(time_off_processor(now), now - last_end_);
+    const Nanos asleep =
+        std::min(std::exchange(asleep_before_work_, 0) + time_off_processor(now), now - last_end_);
     return is_known ? in_microseconds(asleep) : unknown_sleep;
+  }
+
+  // The layer's own work can wait too, as for a buffer that it reads. That is no sleep of the program's.
+  // Only work that comes at a pause's end needs the first of these.
+  void begin_work(Nanos now) {
+    if (has_begun()) asleep_before_work_ += time_off_processor(now);
+  }
+  void end_work(Interval work) {
+    if (has_begun() && work.length() >= long_pause)
+      asleep_before_work_ += Interval{work.length(), time_off_processor(work.end)}.length();
   }
 
   /// The percentage of a long call in which the thread ran, or 0.
   std::uint8_t end_call(Interval call) {
     last_end_ = call.end;
+    asleep_before_work_ = 0;
     if (call.length() < long_call && call.end - read_at_ < 2 * long_pause) return 0;
     paid_until_ = std::max(paid_until_, call.end - most_saved_readings * long_pause);
     if (paid_until_ > call.end) {
@@ -61,6 +75,7 @@ class SleepMeter {
   Nanos read_at_ = 0;
   Nanos cpu_time_ = 0;
   Nanos unread_calls_ = 0;
+  Nanos asleep_before_work_ = 0;
   Nanos paid_until_ = 0;  ///< Each reading after a call is paid for with `long_pause` of the thread's time.
 };
 
