@@ -136,6 +136,16 @@ TEST_F(Slider, FindingTheBestSplitMovesItAndFillsInTheCurve) {
   EXPECT_EQ(job().shares[1].rows, 96);
 }
 
+TEST_F(Slider, ASearchThatIsStoppedLeavesTheEarlierResults) {
+  open_window();
+  run();
+  const SnapshotPointer earlier = window->model().job().current;
+  click("Find the best split");
+  click("Run");
+  wait_until([&] { return window->model().measuring() == Measurement::none; });
+  EXPECT_EQ(window->model().job().current, earlier);
+}
+
 TEST_F(Slider, RunDoesNotResumeASearchThatWasStopped) {
   open_window();
   click("Find the best split");

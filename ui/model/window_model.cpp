@@ -154,6 +154,7 @@ void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) 
     show_run(Measurement::job, shown);
     return;
   }
+  if (plan->is_split_auto && was_stopped(run->recording) && go_back_to_page_of(*plan)) return;
   // A search can end on other cores than it began with, which was no change of the user's.
   const Shown* earlier = page_to_continue(*plan);
   if (earlier == nullptr) earlier = page_to_continue(first_plan(run->recording));
@@ -169,6 +170,17 @@ void WindowModel::show_live_job(const SnapshotPointer& run, bool is_superseded) 
   shown.curve.add(run->analysed());
   shown.add_dot_run(run);
   show_run(Measurement::job, shown);
+}
+
+bool WindowModel::go_back_to_page_of(const Plan& plan) {
+  const auto page = std::ranges::find_if(own_pages_, [&](const Shown& one) {
+    return one.current->recording.complete() && is_same_job(*one.current->recording.job(), plan);
+  });
+  if (page == own_pages_.end()) return false;
+  job_ = *page;
+  end(Measurement::job);
+  Q_EMIT job_changed();
+  return true;
 }
 
 const Shown* WindowModel::page_to_continue(const Plan& plan) const {

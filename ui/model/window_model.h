@@ -128,6 +128,8 @@ class WindowModel : public QObject {
   void show_live_study(const ShownStudy& shown);
   /// The page whose curve a run of that plan adds to, or null.
   [[nodiscard]] const Shown* page_to_continue(const Plan& plan) const;
+  /// A search that is stopped has no results to take that page's place. False if there is none.
+  bool go_back_to_page_of(const Plan& plan);
   void remember_page(const Shown& page);
   void join_curve(const StudySnapshot& study);
 
