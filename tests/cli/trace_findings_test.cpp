@@ -43,7 +43,11 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_F(Tracing, TheGapInAFirstLaunchIsNamedAndMeasured) {
   const double gap = std::stod(trace("findings_client first-launch", "", "--cold").out);
   EXPECT_EQ(report["start"], "cold");
-  EXPECT_NEAR(entry("findings", "launch-time-compile", "id").value("cost_ns", 0.0), gap, gap / 10);
+  EXPECT_NEAR(report["total"]["inferred_ns"]["compile"].get<double>(), gap, gap / 10);
+  // Newer drivers compile so little at launch that it can fall under the 2% which a finding needs.
+  if (gap > 0.03 * report["total"]["wall_ns"].get<double>()) {
+    EXPECT_NEAR(entry("findings", "launch-time-compile", "id").value("cost_ns", 0.0), gap, gap / 10);
+  }
 }
 
 TEST_F(Tracing, WithNoKernelTheHeadlineNamesTheFailure) {

@@ -25,10 +25,10 @@ kernel void mixed(global real* out, global const real* in, local real* tile, Set
 kernel void ids(global uint* out) {
   const size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
   uint mix = 0;
-  for (uint d = 0; d < 3; ++d) {
-    mix = mix * 31 + get_global_id(d), mix = mix * 31 + get_group_id(d), mix = mix * 31 + get_num_groups(d);
-    mix = mix * 31 + get_global_size(d), mix = mix * 31 + get_local_id(d), mix = mix * 31 + get_local_size(d);
-  }
+  // PoCL 7.1 can't link these with a dimension that is not a constant.
+#define MIX(f) mix = ((mix * 31 + f(0)) * 31 + f(1)) * 31 + f(2)
+  MIX(get_global_id), MIX(get_group_id), MIX(get_num_groups);
+  MIX(get_global_size), MIX(get_local_id), MIX(get_local_size);
   out[y * get_global_size(0) + x] = mix;
 }
 kernel void add(global float* to, global const float* from) { to[get_global_id(0)] += from[get_global_id(0)]; }
@@ -333,6 +333,13 @@ int main(int argc, char** argv) {
                {"callback", callback},
                {"shared-memory", shared_memory},
                {"by-columns", by_columns},
+               {"oblong",
+                [](int /*unused*/) {
+                  const Stage stage;
+                  stage.launch(stage.kernel("by_columns", stage.numbers(), stage.numbers()), {32, 128},
+                               {8, 1});
+                  check(clFinish(stage.queue));
+                }},
                {"add", [](int mib) { Stage().run("add", 1, mib > 0 ? std::size_t{1} * mib << 18 : count); }},
                {"square", [](int launches) { Stage().run("square", launches); }},
                {"square-inside", [](int launches) { Stage().run("square_inside", launches); }},

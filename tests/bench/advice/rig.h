@@ -63,7 +63,7 @@ struct Rig {
   template <class... Arguments>
   static cl_kernel kernel_of(cl_program from, const char* name, Arguments... arguments) {
     cl_kernel made = clCreateKernel(from, name, nullptr);
-    cl_uint index = 0;
+    [[maybe_unused]] cl_uint index = 0;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
     (check(clSetKernelArg(made, index++, sizeof arguments, &arguments)), ...);
     return made;
