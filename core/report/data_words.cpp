@@ -207,7 +207,8 @@ FindingWords Wording::operator()(const evidence::RepeatedTransfer& seen) const {
     words.remedy =
         advises(Remedy::leave_on_device)
             ? RemedyWords{"Leave the data on the device",
-                          "Drop the upload and the read, since the buffer still has that data.",
+                          "Drop the upload and the read, since the buffer still has that data. If the loop's "
+                          "first upload brings the starting data, move that one in front of the loop.",
                           "stay_on_device"}
             : RemedyWords{"Copy it on the device",
                           "In place of the read and the upload, copy the data with clEnqueueCopyBuffer.",

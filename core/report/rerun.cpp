@@ -69,10 +69,10 @@ std::optional<Rerun> describe_rerun(const AnalysedRun& before, const AnalysedRun
   if (!comparison.job_differences.empty())
     rerun.remarks.push_back("The runs differ in " + shortened(join(comparison.job_differences, "; "), 170) +
                             ".");
-  if (format_duration(total.before) != format_duration(from) ||
-      format_duration(total.after) != format_duration(to))
-    rerun.remarks.push_back("With tracing, the runs took " + format_duration(total.before) + " and " +
-                            format_duration(total.after) + ".");
+  const std::string traced_before = format_duration(before.analysis.total.overall.wall());
+  const std::string traced_after = format_duration(after.analysis.total.overall.wall());
+  if (traced_before != format_duration(from) || traced_after != format_duration(to))
+    rerun.remarks.push_back("With tracing, the runs took " + traced_before + " and " + traced_after + ".");
   return rerun;
 }
 

@@ -32,14 +32,12 @@ FindingWords Wording::operator()(const evidence::SplitSlower& seen) const {
   const auto evidence = facts("device", id(seen.device), "alone_ns", seen.alone, "split_ns", seen.split,
                               "measured", seen.is_measured);
   if (seen.is_measured) {
-    return {
-        "Every split was slower",
-        fmt::format(
-            "Adding a device made the job slower: {} alone took {}, and the best split that was tried {}.",
-            device, alone, together),
-        evidence,
-        {"Keep to " + device + " alone",
-         "Use " + device + " alone for this job, as the iterations here did."}};
+    return {"No split was clearly faster",
+            fmt::format("When the fastest took turns, {} alone took {}, and the best split {}.", device,
+                        alone, together),
+            evidence,
+            {"Keep to " + device + " alone",
+             "Use " + device + " alone for this job, as the iterations here did."}};
   }
   RemedyWords remedy =
       give_all(recording_, seen.device,

@@ -109,7 +109,7 @@ void check_that_all_agree(const NoisyPage& page) {
   for (const Advice& advice : advice_for(shown)) {
     const std::optional<double> advised = advice.change ? advice.change->split : std::nullopt;
     RC_ASSERT(advised.value_or(ring->percent) == ring->percent);
-    RC_ASSERT(advice.cause != "Every split was slower" || advice.action == "Keep to " + split);
+    RC_ASSERT(advice.cause != "No split was clearly faster" || advice.action == "Keep to " + split);
     advises_ring = advises_ring || advised.has_value();
   }
   const SplitPoint& own = *page.curve.at(page.slider());

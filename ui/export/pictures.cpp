@@ -63,7 +63,7 @@ Chart split_chart(const Shown& shown) {
   Chart chart{"",
               {"share on " + recording.device_name(0) + ", with the rest on " + recording.device_name(1),
                Axis::Unit::percent},
-              {"time of one iteration", Axis::Unit::nanoseconds},
+              {"each iteration", Axis::Unit::nanoseconds},
               {{"measured, with the spread of the middle half"}}};
   Curve earlier{"measured earlier, or on other cores", 0, Curve::Style::hollow_dots};
   for (const SplitPoint& point : shown.curve.points())

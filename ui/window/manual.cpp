@@ -69,6 +69,10 @@ void show_manual(QWidget& parent) {
     buttons->addWidget(button);
   }
   buttons->addStretch();
+  QPushButton* close = make_button("Close");
+  close->setAutoDefault(false);
+  QObject::connect(close, &QPushButton::clicked, window, &QDialog::close);
+  buttons->addWidget(close);
   auto* column = new QVBoxLayout(window);
   column->addLayout(buttons);
   column->addWidget(browser);
