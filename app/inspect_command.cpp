@@ -20,7 +20,7 @@ int inspect_command(const Arguments& arguments) {
   if (arguments.output) file.emplace(*arguments.output, OutputRules{file_kinds::recording, true});
   std::size_t printed = 0;
   const auto print_progress = [&](double share, const Inspection& so_far) {
-    if (std::exchange(printed, so_far.experiments.size()) == so_far.experiments.size()) return;
+    if (std::exchange(printed, so_far.experiments.size()) >= so_far.experiments.size()) return;
     const Experiment& last = so_far.experiments.back();
     print_message(format_percent(share) + ": " + name_of(last) + ", " +
                   (last.rejection ? "failed" : format_duration(last.time)));

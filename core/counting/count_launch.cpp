@@ -7,6 +7,7 @@
 #include "core/counting/count_log.h"
 #include "core/model/text.h"
 #include "core/system/scratch_folder.h"
+#include "core/workload/capture/launch_shape.h"
 #include "core/workload/capture/source_text.h"
 
 namespace cltare {
@@ -84,7 +85,10 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   // The counts must fit one frame of a file.
   if (kernel.statements.size() + kernel.accesses.size() > 3000)
     throw Failure(ErrorCode::bad_argument, "it has over 3000 statements and accesses");
-  const LogLayout layout(capture.launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
+  CapturedLaunch launch = capture.launch;
+  const LaunchShape shape(launch, job.change);
+  std::tie(launch.grid, launch.offset) = std::pair(shape.grid(), shape.offset());
+  const LogLayout layout(launch, kernel, fraction(counted_time, std::max<Nanos>(time, 1)));
   plan.kernel_file.source.clear();
   // The options' macros are expanded already.
   for (const std::string& name : macros_from_options(options))
@@ -105,7 +109,7 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   if (!std::ifstream(plan.log_file, std::ios::binary)
            .read(reinterpret_cast<char*>(log.data()), static_cast<std::streamsize>(plan.log_bytes)))
     throw Failure(ErrorCode::write_failed, "the log could not be written to " + in_quotes(plan.log_file));
-  KernelCounts counts = read_log(log, layout, kernel, capture.launch);
+  KernelCounts counts = read_log(log, layout, kernel, launch);
   add_source_lines(counts, part.source, capture.launch.source_file);
   return counts;
 }

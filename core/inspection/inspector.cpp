@@ -69,8 +69,10 @@ class Inspector {
   /// nothing would then pass. So all that the original fills again is cleared for all experiments.
   void clear_outputs() {
     const Nanos end = host_time() + time_.length() / 3;
-    for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && has_time(); ++memory) {
-      if (host_time() > end && is_checked(result_)) return;
+    for (std::uint32_t memory = 0; memory < result_.launch.memories.size() && !hooks_.should_stop();
+         ++memory) {
+      // Only an edit can leave out one output's work and keep another's.
+      if (host_time() > end && is_checked(result_) && request_.edited_file.empty()) return;
       const std::vector<std::byte> start = file_.read_after(memory, 0);
       if (std::ranges::count(start, std::byte{0}) == std::ssize(start)) continue;
       Clearing clearing = result_.original()->change.cleared;
@@ -83,7 +85,8 @@ class Inspector {
 
   bool adopt_if_harmless(const Clearing& clearing) {
     Experiment probe{{}, {.cleared = clearing}};
-    if (!measure(probe, next_deadline()) || probe.agreement.match != Agreement::Match::same) return false;
+    if (!measure(probe, host_time() + patience_) || probe.agreement.match != Agreement::Match::same)
+      return false;
     result_.experiments[0].change = probe.change;
     return true;
   }
@@ -113,8 +116,18 @@ class Inspector {
 
   void try_edit() {
     const Nanos allowed = std::max({request_.time, patience_, patience_for(result_.original()->time)});
-    time_.end = latest_time;
-    try_one(Experiment{{}, {}, {}, request_.edited_file}, host_time() + allowed);
+    time_.end = host_time() + 3 * allowed;
+    const auto is_wrong = [&](const LaunchChange& change) {
+      return try_one({{}, change, {}, request_.edited_file}, host_time() + allowed) &&
+             !result_.experiments.back().has_right_result();
+    };
+    // One that swaps the two dimensions needs its sizes swapped too.
+    const Grid::Sides& sides = result_.launch.grid.global;
+    if (is_wrong({}) && !result_.experiments.back().rejection && sides[1] > 1 && sides[0] != sides[1]) {
+      const bool is_still_wrong = is_wrong({.swaps_dimensions = true});
+      if (result_.experiments.size() == 3)
+        result_.experiments.erase(result_.experiments.end() - (is_still_wrong ? 1 : 2));
+    }
     // The answer to an edit should come at once.
     time_.end = host_time() + std::min(request_.time, second);
   }
@@ -186,8 +199,9 @@ class Inspector {
   [[nodiscard]] bool has_time() const { return host_time() < time_.end && !hooks_.should_stop(); }
   [[nodiscard]] Nanos next_deadline() const { return std::min(time_.end, host_time() + patience_); }
 
-  void report_progress() const {
-    hooks_.on_progress(std::min(fraction(host_time() - time_.begin, time_.length()), 1.0), result_);
+  void report_progress() {
+    progress_ = std::clamp(fraction(host_time() - time_.begin, time_.length()), progress_, 1.0);
+    hooks_.on_progress(progress_, result_);
   }
 
   /// The last third of the time is for the finals, if there is a leader.
@@ -279,6 +293,7 @@ class Inspector {
   Plan edited_job_;
   Inspection result_;
   Interval time_{host_time(), host_time() + request_.time};
+  double progress_ = 0;
   Nanos patience_ = 0;                ///< For one experiment.
   std::vector<MemorySpan> unfilled_;  ///< By the latest run.
 };

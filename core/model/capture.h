@@ -141,7 +141,7 @@ struct Clearing {
 
 /// How a replay differs from the program's launch.
 struct LaunchChange {
-  bool swaps_dimensions = false;
+  bool swaps_dimensions = false;  ///< An edited source is taken to have swapped its own ids.
   std::optional<Grid> local;  ///< Only its local size counts, after any swap. Zeros leave it to the driver.
   std::string added_options;
   bool optimises = false;  ///< Drops -cl-opt-disable.

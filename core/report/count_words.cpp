@@ -48,10 +48,10 @@ KernelAdvice for_stride(const DeviceInfo& device, KernelCause::Kind kind, const 
     advise("order-data", "Put the data in the order of its use",
            "Sort the indexes or the data, so that neighbouring work-items use nearby elements.");
   } else {
-    advise(
-        "swap-indexes", "Let dimension 0 walk along a row",
-        "Put get_global_id(0) into the index that steps by one element. If other accesses need it where it "
-        "is, as in a transpose, pass a tile through local memory.");
+    advise("swap-indexes", "Let dimension 0 walk along a row",
+           "Put get_global_id(0) into the index that steps by one element, and swap the launch's global size "
+           "to match. If other "
+           "accesses need it where it is, as in a transpose, pass a tile through local memory.");
     words.condition = "That needs each element to get the same work as before.";
   }
   constexpr std::int64_t crowding_pitch = 1024;
@@ -82,7 +82,7 @@ KernelAdvice for_math(const CostlyOperation& operation, const DeviceInfo& device
   if (operation.kind == power) advice = "For a small whole power, multiply. " + advice;
   if (operation.is_double) advice += " Write 0.5f for 0.5, if a float will do.";
   return {"costly-math", "cheaper-math", "Use cheaper maths",
-          evidence,      advice,         "That changes the rounding, so check the result with --kernel."};
+          evidence,      advice,         "That changes the rounding, so have cltare check your edit."};
 }
 
 }  // namespace
@@ -140,7 +140,7 @@ KernelAdvice advice_for_cause(const Inspection& inspection, const KernelCounts& 
               "Use floats",
               fmt::format("This line does {} operations on doubles.", format_tally(cause.line->double_flops)),
               "Use float where it is exact enough, and write 0.5f for 0.5.",
-              "That keeps 7 digits of 16, so check the result with --kernel."};
+              "That keeps 7 digits of 16, so have cltare check your edit."};
     case idle_items:
       return {
           "idle-work-items",

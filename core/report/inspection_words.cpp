@@ -25,6 +25,13 @@ std::string advice_on_local_size(const Grid& grid) {
          ", which must divide the global size of every launch.";
 }
 
+std::string advice_on_swapped_launch(const CapturedLaunch& launch, const std::optional<Grid>& local) {
+  return "Swap the first two numbers of the launch's global size and offset. " +
+         (local                            ? advice_on_local_size(*local)
+          : launch.swap_keeps_local_size() ? "Keep the local size."
+                                           : "Swap them in the local size too.");
+}
+
 KernelAdvice words_for_change(const Inspection& inspection, const KernelFinding& finding) {
   using enum KernelFinding::Kind;
   const Experiment& experiment = *finding.experiment;
@@ -35,11 +42,8 @@ KernelAdvice words_for_change(const Inspection& inspection, const KernelFinding&
     case swap:
       return {"strided-access", "swap-dimensions", "Swap the two dimensions",
               "With dimensions 0 and 1 swapped",
-              "Swap 0 and 1 in the kernel's get_global_id and its like, and in the launch's global size and "
-              "offset. " +
-                  (local                                       ? advice_on_local_size(*local)
-                   : inspection.launch.swap_keeps_local_size() ? "Keep the local size."
-                                                               : "Swap them in the local size too.")};
+              "Swap 0 and 1 in the kernel's get_global_id and its like. " +
+                  advice_on_swapped_launch(inspection.launch, local)};
     case local_size:
       return {"work-size", "set-local-size", "Change the local size",
               "With " + describe_change(experiment.change), advice_on_local_size(local.value_or(Grid{}))};
@@ -81,12 +85,13 @@ KeyFigure figure_of_launch(const Inspection& inspection) {
   return {"In your program", launch.time > 0 ? format_duration(launch.time) : "not timed", share};
 }
 
-KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original) {
+KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original, bool is_checked) {
   const std::string caption = "With " + name_of(edited);
   if (edited.rejection) return {caption, "Failed", "It gave no result."};
   const std::string times =
       format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate());
-  if (!edited.has_right_result()) return {caption, times, describe_result(edited)};
+  if (!edited.has_right_result()) return {caption, "Wrong result", printable(edited.agreement.difference)};
+  if (!is_checked) return {caption, times, "but its result can't be checked"};
   const bool is_clear = is_clearly_faster(edited, original) || is_clearly_faster(original, edited);
   const std::string speed = compare_speed(original.best_estimate(), edited.best_estimate());
   // Nothing says that an edit's small difference is one of rounding.
@@ -166,6 +171,8 @@ std::string describe_lack_of_advice(const Inspection& inspection) {
   if (!is_checked(inspection))
     return "No change is advised, since none could be checked against your program's result.";
   const KernelVerdict verdict = verdict_of(inspection);
+  if (verdict.edited != nullptr && !verdict.edited->has_right_result())
+    return "Your edit doesn't give your program's result, so its time doesn't count.";
   if (verdict.roofline && verdict.roofline->is_near_limit()) {
     return "Nothing to change: it is near this device's limit. Only " +
            std::string(verdict.limit == KernelVerdict::Limit::memory ? "moving fewer bytes"
@@ -194,7 +201,10 @@ std::string describe_launch(const CapturedLaunch& launch) {
 }
 
 std::string name_of(const Experiment& experiment) {
-  if (!experiment.edited_file.empty()) return printable(split(experiment.edited_file, '/').back());
+  if (!experiment.edited_file.empty()) {
+    return printable(split(experiment.edited_file, '/').back()) +
+           (experiment.change.swaps_dimensions ? " and swapped sizes" : "");
+  }
   if (experiment.other_device) return "On " + short_name(*experiment.other_device, {});
   std::string name =
       replaced(replaced(describe_change(experiment.change), relaxed_maths_option, "relaxed maths"),
@@ -219,7 +229,8 @@ std::string describe_agreement(const Agreement& agreement, bool has_changed_memo
   if (agreement.match == Agreement::Match::same) {
     return has_changed_memory
                ? "The result is your program's own, bit for bit."
-               : "The launch changed no memory, in your program or here, so its work can't be checked.";
+               : "The launch changed no memory, in your program or here, so its work can't be checked. "
+                 "Capture its first launch instead.";
   }
   if (agreement.match == Agreement::Match::differs)
     return "The result is not your program's: " + printable(agreement.difference) + "." + varies;
@@ -237,10 +248,11 @@ std::vector<KeyFigure> key_figures(const Inspection& inspection, const Inspectio
                      "on " + short_name(inspection.device, {}) + ", " + describe_result(*original)});
   const KernelVerdict verdict = verdict_of(inspection);
   const Experiment* rival = edit != nullptr && edit->original() != nullptr ? edit->original() : original;
-  if (verdict.edited != nullptr) figures.push_back(figure_of_edit(*verdict.edited, *rival));
+  if (verdict.edited != nullptr)
+    figures.push_back(figure_of_edit(*verdict.edited, *rival, is_checked(inspection)));
   if (verdict.roofline) figures.push_back(figure_of_limit(*verdict.roofline, verdict, inspection.limits));
   if (verdict.best != nullptr) {
-    figures.push_back(figure_of_edit(*verdict.best, *original));
+    figures.push_back(figure_of_edit(*verdict.best, *original, true));
     figures.back().caption = "With the changes";
   }
   return figures;
@@ -270,10 +282,10 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
   }
   add_notes_on_counts(notes, inspection);
   if (const Experiment* edited = verdict_of(inspection).edited) {
-    if (!edited->rejection && !edited->has_right_result() && launch.grid.global[1] > 1 &&
-        launch.grid.global[0] != launch.grid.global[1])
-      notes.emplace_back(
-          "An edit runs with the captured sizes, so one that swaps the dimensions can differ here.");
+    if (edited->change.swaps_dimensions) {
+      notes.insert(notes.begin(), "Your edit is right only if your program swaps its launch too. " +
+                                      advice_on_swapped_launch(launch, {}));
+    }
     return notes;
   }
   add_notes_on_untried(notes, inspection, *original);

@@ -106,6 +106,21 @@ TEST_F(Editing, AnErrorNamesItsLineAndACrashIsReported) {
   EXPECT_EQ(crashed.json().at("verified"), true);
 }
 
+TEST_F(Editing, OneThatSwapsTheDimensionsGetsItsSizesSwapped) {
+  kernel = "by_columns";
+  capture("oblong", kernel);
+  const nlohmann::json swapped =
+      try_edit("const int at = get_global_id(1) * 128 + i; if (i < 128 && at < 4096) to[at] += from[at];")
+          .json();
+  ASSERT_EQ(swapped.at("experiments").size(), 1);
+  EXPECT_EQ(swapped.at("experiments").at(0).at("result"), "same");
+  EXPECT_EQ(swapped.at("experiments").at(0).at("change").at("swap"), true);
+  EXPECT_THAT(swapped.at("notes").dump(), HasSubstr("only if your program swaps its launch too"));
+  const nlohmann::json wrong = result_of_edit("");
+  EXPECT_EQ(wrong.at("result"), "differs");
+  EXPECT_FALSE(wrong.at("change").contains("swap"));
+}
+
 TEST_F(Editing, LinesKeepTheirNumbersAfterAnIncludeThatIsSkippedOrEmpty) {
   capture("square", "square");
   write_file(folder / "debug.h", "// One.\n// Two.\n// Three.\n");
@@ -119,6 +134,9 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
   capture("square 2", "square", "--launch 2");
   EXPECT_EQ(result_of_edit("if (i < 100) to[i] = from[i] * from[i] / 3;").at("result"), "differs");
   EXPECT_EQ(result_of_edit("to[i] = from[i] * from[i] / 3;").at("result"), "same");
+  try_edit("");
+  EXPECT_THAT(shell("cltare inspect --seconds 0.1 " + file + " --kernel " + folder / "edited.cl").out,
+              HasSubstr("Wrong result"));
 }
 
 TEST_F(Editing, SoDoesOneThatFillsItsOutputOnlyInPart) {

@@ -87,7 +87,8 @@ void use_capture(const std::filesystem::path& path) try {
   for (std::size_t memory = 0; memory < capture.launch.memories.size(); ++memory)
     std::ignore = file.read_after(memory, 0);
   const LaunchShape shape(capture.launch, {.swaps_dimensions = true});
-  std::ignore = std::tuple(shape.macros(true), shape.groups_per_row(), shape.grid_of(0, shape.rows(), true));
+  std::ignore =
+      std::tuple(shape.macros(true, false), shape.groups_per_row(), shape.grid_of(0, shape.rows(), true));
   const std::string source = with_includes({capture.program.source, capture.program.options}, "",
                                            capture.folder, stored_files(capture));
   numbered_lines(source);

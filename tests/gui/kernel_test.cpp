@@ -73,6 +73,8 @@ TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
   };
   save("i == 7 ? 1 : from[i] * from[i] / 3");
   wait_until([&] { return texts_in(part("Kernel figures")).find("to[7] is 1") != std::string::npos; });
+  wait_for_rest();
+  EXPECT_EQ(text_of("Kernel status"), "Your edit gives another result");
   save("missing");
   wait_until([&] { return text_of("Kernel error").find("mine.cl:2:") != std::string::npos; });
   save("from[i] * from[i] / 3");
@@ -80,6 +82,23 @@ TEST_F(InsideAKernel, OpeningRunsNothingAndEachSaveIsMeasured) {
       [&] { return text_of("Kernel error").empty() && window->model().measuring() == Measurement::none; });
   EXPECT_THAT(texts_in(part("Kernel figures")),
               testing::AllOf(HasSubstr("With mine.cl"), testing::Not(HasSubstr("differs"))));
+}
+
+TEST_F(InsideAKernel, SavingAHeaderIsMeasuredToo) {
+  SKIP_WITHOUT(clang);
+  set_variable("CLTARE_CLANG", "");
+  open_capture("square");
+  write_file(folder / "third.h", "float third(float x) { return x / 3; }\n");
+  write_file(folder / "mine.cl",
+             "#include \"third.h\"\nkernel void square(global float* to, global float* from) {\n"
+             "const int i = get_global_id(0); to[i] = third(from[i] * from[i]); }");
+  page(MainWindow::Tab::kernel)
+      ->findChild<KernelSource*>()
+      ->follow(QString::fromStdString(folder / "mine.cl"));
+  wait_for_rest();
+  ASSERT_THAT(texts_in(part("Kernel figures")), HasSubstr("With mine.cl"));
+  write_file(folder / "third.h", "float third(float x) { return x / 4; }\n");
+  wait_until([&] { return text_of("Kernel status") == "Your edit gives another result"; });
 }
 
 TEST_F(InsideAKernel, TheTiledMultiplyOpensWithItsCountsAndItsRoofline) {

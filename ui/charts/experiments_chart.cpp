@@ -35,7 +35,8 @@ void ExperimentsChart::show_experiments(const Inspection& inspection, const Kern
       row.outcome = one->agreement.match == Agreement::Match::same ? time : time + ", " + row.outcome;
     }
     description << row.name + ": " + row.outcome;
-    all_.push_back(row);
+    // The user's own edit must be among those that fit.
+    all_.insert(one->edited_file.empty() ? all_.end() : all_.begin(), row);
   }
   setAccessibleDescription(description.join('\n'));
   setToolTip(all_.empty() ? QString() : as_markup(accessibleDescription()));

@@ -21,7 +21,8 @@ Page page_with_verdict(const Inspection& inspection, const KernelVerdict& verdic
   page.add(new FigureRow)->show_figures(key_figures(inspection));
   for (const KernelFinding& finding : verdict.findings) {
     const KernelAdvice words = advice_for(inspection, finding);
-    page.add_text(plain_label(to_paragraph(words.action + ". " + words.evidence + " " + words.condition)));
+    page.add_text(plain_label(
+        to_paragraph(words.action + ". " + words.evidence + " " + words.advice + " " + words.condition)));
   }
   return page;
 }

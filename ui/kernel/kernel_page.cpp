@@ -249,6 +249,9 @@ Status KernelPage::status() const {
   const InspectionPointer shown = finished();
   if (!shown) return {model_.kernel().inspection ? "Press Run to try changes." : ""};
   if (!is_checked(*shown)) return {"Not verified", role::bad};
+  if (const Experiment& last = shown->experiments.back();
+      !last.edited_file.empty() && !last.has_right_result())
+    return {last.rejection ? "Your edit didn't run" : "Your edit gives another result", role::bad};
   const bool is_same = shown->original()->agreement.match == Agreement::Match::same;
   return {is_same ? "✓ Same result as in your program" : "✓ Your program's result, but for rounding",
           role::good};

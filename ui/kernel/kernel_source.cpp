@@ -6,6 +6,7 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
+#include "core/io/descriptor.h"
 #include "core/io/output_file.h"
 #include "core/job/kernel_file.h"
 #include "core/model/text.h"
@@ -57,6 +58,7 @@ void KernelSource::show_source(const Inspection* inspection, const KernelVerdict
     launch_ = inspection != nullptr ? std::optional(inspection->launch) : std::nullopt;
     last_read_ = captured_ = inspection != nullptr ? inspection->source : "";
     file_.clear();
+    includes_.clear();
     place_ = {};
   }
   const bool has_counts = inspection != nullptr && inspection->counts && !inspection->counts->lines.empty();
@@ -73,6 +75,10 @@ void KernelSource::show_source(const Inspection* inspection, const KernelVerdict
   Place place{"", launch_ ? SourceWords(last_read_, "", launch_->kernel).kernels_line() : 0};
   if (has_counts) {
     lines_->show_counts(*inspection, verdict);
+    for (const CountedLine& line : inspection->counts->lines) {
+      if (!includes_.contains(line.file) && watch_include(line.file))
+        includes_[line.file] = content_of(line.file);
+    }
     const auto blame = std::ranges::find_if(verdict.findings, &KernelFinding::line);
     const CountedLine& line = blame != verdict.findings.end() ? *blame->line : inspection->counts->lines[0];
     place = {line.file, line.line};
@@ -131,13 +137,30 @@ void KernelSource::follow(const QString& path) {
   read_again();
 }
 
+bool KernelSource::watch_include(const std::string& path) {
+  const QFileInfo file(QFile::decodeName(path.c_str()));
+  if (!file.isAbsolute() || !file.isFile() || file == QFileInfo(file_)) return false;
+  watcher_.addPaths({file.absolutePath(), file.filePath()});
+  return true;
+}
+
+bool KernelSource::read_includes_again() {
+  bool has_changed = false;
+  for (auto& [path, text] : includes_) {
+    if (!watch_include(path)) continue;
+    const std::string before = std::exchange(text, content_of(path));
+    has_changed = has_changed || before != text;
+  }
+  return has_changed;
+}
+
 void KernelSource::read_again() {
   if (!QFileInfo::exists(file_)) return;
   if (!watcher_.files().contains(file_)) watcher_.addPath(file_);
   try {
     const std::string source = read_kernel_source(native(file_));
     const std::string before = replaced(std::exchange(last_read_, source), "\r", "");
-    if (trimmed(before) != trimmed(source)) Q_EMIT saved();
+    if (read_includes_again() || trimmed(before) != trimmed(source)) Q_EMIT saved();
   } catch (const Failure& failure) {
     Q_EMIT failed(to_qt(failure.what()));
   }

@@ -2,6 +2,7 @@
 
 #include <QFileSystemWatcher>
 #include <QTimer>
+#include <map>
 
 #include "core/analysis/kernel_verdict.h"
 #include "ui/look/card.h"
@@ -43,6 +44,10 @@ class KernelSource : public Card {
   [[nodiscard]] QString own_file() const;
   void edit(const std::string& file, std::uint32_t line);
   void read_again();
+  /// False if it is the edited file itself, or no file here.
+  bool watch_include(const std::string& path);
+  /// Gives whether one has changed since it was last read.
+  bool read_includes_again();
 
   QLabel* title_;
   QPushButton* edit_;
@@ -53,7 +58,8 @@ class KernelSource : public Card {
   std::optional<CapturedLaunch> launch_;
   std::string captured_;
   std::string last_read_;
-  Place place_;  ///< The line that is blamed, or else the kernel's first.
+  std::map<std::string, std::string> includes_;  ///< By path, as they were last read.
+  Place place_;                                  ///< The line that is blamed, or else the kernel's first.
   bool has_counts_ = false;
   QString file_;
   QFileSystemWatcher watcher_;

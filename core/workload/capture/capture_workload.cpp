@@ -257,7 +257,8 @@ class CaptureWorkload final : public Workload {
     const bool is_shared = plan.shares.size() > 1;
     const bool is_in_parts = capture.launch.has_source() && (is_shared || device.info().may_drive_display);
     BuiltKernel& kernel =
-        device.build(changed_program(capture, plan, shape.macros(is_in_parts)), capture.launch.kernel);
+        device.build(changed_program(capture, plan, shape.macros(is_in_parts, plan.kernel == Kernel::file)),
+                     capture.launch.kernel);
     std::vector<Argument> arguments;
     if (plan.log_bytes > 0) arguments.emplace_back(captured.log_argument());
     for (const KernelArgument& argument : capture.arguments) arguments.emplace_back(&argument);

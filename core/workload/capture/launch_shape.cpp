@@ -45,10 +45,11 @@ Grid::Sides LaunchShape::offset_of(std::int64_t first) const {
   return part;
 }
 
-std::string LaunchShape::macros(bool is_in_parts) const {
-  if (!is_in_parts && !is_swapped_) return "";
+std::string LaunchShape::macros(bool is_in_parts, bool is_edited) const {
+  const bool swaps_ids = is_swapped_ && !is_edited;
+  if (!is_in_parts && !swaps_ids) return "";
   std::string text =
-      fmt::format("#define CLTARE_SIDE(d) {}\n", is_swapped_ ? "((d) < 2 ? 1 - (d) : (d))" : "(d)");
+      fmt::format("#define CLTARE_SIDE(d) {}\n", swaps_ids ? "((d) < 2 ? 1 - (d) : (d))" : "(d)");
   // A macro's own name is not expanded again, so inside it that is the driver's function.
   const auto define = [&](std::string_view name, const std::string& where_split) {
     const std::string real = fmt::format("get_{}(CLTARE_SIDE(d))", name);

@@ -25,7 +25,7 @@ class LaunchShape {
   [[nodiscard]] Grid::Sides offset_of(std::int64_t first) const;
 
   /// To go in front of the source. Empty if it needs none.
-  [[nodiscard]] std::string macros(bool is_in_parts) const;
+  [[nodiscard]] std::string macros(bool is_in_parts, bool is_edited) const;
 
  private:
   [[nodiscard]] std::int64_t groups(std::size_t side) const;
