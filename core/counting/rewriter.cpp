@@ -112,15 +112,19 @@ class Rewriter {
   }
 
   void add_block(const Node& block) {
-    std::optional<std::size_t> slot;
+    std::size_t slot = 0;
+    bool needs_slot = true;
     for (const Node& one : children(block)) {
       if (is_labelled(one) || kind(one) == "CompoundStmt") {
         add_branch(one);
       } else {
-        if (!slot) open(one, counting_call(slot.emplace(take_slots(1))) + ";");
-        add_statement(one, *slot);
+        if (std::exchange(needs_slot, false)) {
+          slot = take_slots(1);
+          open(one, counting_call(slot) + ";");
+        }
+        add_statement(one, slot);
       }
-      if (kind(one).ends_with("Stmt") && kind(one) != "DeclStmt") slot.reset();
+      if (kind(one).ends_with("Stmt") && kind(one) != "DeclStmt") needs_slot = true;
     }
   }
 

@@ -11,9 +11,10 @@ namespace cltare {
 class Capturing : public testing::Test {
  protected:
   /// Of a scene of capture_client, in the test's folder.
-  Ran capture(const std::string& scene, const std::string& kernel, const std::string& flags = "") {
-    return shell("cd " + folder.path().string() + " && cltare capture --kernel " + kernel + " -o " + file +
-                 " " + flags + " -- capture_client " + scene);
+  Ran capture(const std::string& scene, const std::string& kernel, const std::string& flags = "",
+              const std::string& variables = "") {
+    return shell("cd " + folder.path().string() + " && " + variables + " cltare capture --kernel " + kernel +
+                 " -o " + file + " " + flags + " -- capture_client " + scene);
   }
 
   [[nodiscard]] Ran replay(const std::string& flags = "", const std::string& variables = "") const {

@@ -20,9 +20,11 @@ TEST_P(EachCapture, LeavesTheProgramsResultAndGivesItAgain) {
   write_file(folder / "headers/step.h",
              "\xEF\xBB\xBF#pragma once\r\n#include \"step.h\"\r\n#include \"../four.h\"\r\n");
   write_file(folder / "four.h", "/*\n#include \"step.h\"\n*/\n#define STEP 4");
-  const Ran ran = capture(scene, kernel, flags);
+  // PoCL puts a program's headers into its cache, and finds them only if that path has no space.
+  const std::string cache = scene == std::string("linked") ? "POCL_CACHE_DIR=" + folder / "cache" + " " : "";
+  const Ran ran = capture(scene, kernel, flags, cache);
   ASSERT_EQ(ran.status, 0) << ran.err;
-  EXPECT_EQ(ran.out, shell("cd " + folder.path().string() + " && capture_client " + scene).out);
+  EXPECT_EQ(ran.out, shell("cd " + folder.path().string() + " && " + cache + "capture_client " + scene).out);
   std::filesystem::remove_all(folder / "headers");
   const nlohmann::json report = replay().json();
   EXPECT_EQ(report.at("job").at("workload"), "capture");
@@ -92,7 +94,7 @@ TEST_F(Capturing, OpeningItCallsNoDriverAndDamageIsNamed) {
   bytes[200] = static_cast<char>(~bytes[200]);
   write_file(file, bytes);
   EXPECT_THAT(replay().err, HasSubstr("is damaged"));
-  EXPECT_THAT(shell("cltare inspect " + fixture("format-1")).err, HasSubstr("holds no capture"));
+  EXPECT_THAT(shell("cltare inspect " + shell_word(fixture("format-1"))).err, HasSubstr("holds no capture"));
 }
 
 TEST_F(Capturing, DataThatIsChangedInPlaceIsRestoredWithEveryTransfer) {

@@ -36,7 +36,7 @@ class Counting : public Capturing {
   }
 
   // The device's limits are shared among the tests, since they take seconds to measure.
-  const std::string with_clang = "CLTARE_CLANG= XDG_CACHE_HOME=" BUILD_FOLDER "/tests/limits ";
+  const std::string with_clang = "CLTARE_CLANG= XDG_CACHE_HOME='" BUILD_FOLDER "/tests/limits' ";
   const std::string saved = folder / "counted.cltare";
 };
 

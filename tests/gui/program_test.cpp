@@ -151,7 +151,7 @@ TEST_F(Profiling, TakesAWholeCommandWithAHomeAndAnInput) {
 TEST_F(Profiling, F5RunsAndEscStops) {
   open_window();
   window->turn_to(MainWindow::Tab::program);
-  type("Program", BUILD_FOLDER "/bin/behaviour_client hang");
+  type("Program", "'" BUILD_FOLDER "/bin/behaviour_client' hang");
   wait_until([&] { return window->isActiveWindow(); });
   QTest::keyClick(window.get(), Qt::Key_F5);
   wait_until([&] { return !window->model().program().current->analysis.kernels.empty(); });
