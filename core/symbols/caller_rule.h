@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 struct Dwarf_Frame_s;
@@ -36,10 +37,11 @@ class CallerRule {
  public:
   /// For code without tables, such as generated code: it follows the frame pointer.
   CallerRule();
-  explicit CallerRule(Dwarf_Frame_s* frame);
+  /// `code` is what comes before the instruction.
+  CallerRule(Dwarf_Frame_s* frame, std::string_view code);
 
   /// Its instruction lies within the call. None where the stack ends, or can't be followed.
-  [[nodiscard]] std::optional<Registers> caller_of(const Registers& callee, const StackCopy& stack) const;
+  [[nodiscard]] std::optional<Registers> caller_of(Registers callee, const StackCopy& stack) const;
 
  private:
   struct Operation {
@@ -51,6 +53,8 @@ class CallerRule {
   using Expression = std::vector<Operation>;
 
   static Expression expression_for(Dwarf_Frame_s* frame, int number);
+  /// How far the frame pointer lies above the stack pointer, going by an x86-64 function's prologue.
+  static std::optional<std::uint64_t> frame_size_of(Dwarf_Frame_s* frame, std::string_view code);
   /// `cfa` is DWARF's canonical frame address, which is the caller's stack pointer.
   static std::uint64_t evaluate(const Expression& expression, const Registers& registers, std::uint64_t cfa,
                                 const StackCopy& stack);
@@ -58,6 +62,7 @@ class CallerRule {
   Expression stack_pointer_;
   Expression frame_pointer_;
   Expression return_address_;
+  std::optional<std::uint64_t> frame_size_;
   bool is_signal_frame_ = false;
 };
 

@@ -83,6 +83,17 @@ std::vector<Dwarf_Die> inlined_at(Dwarf_Die function, Dwarf_Addr address) {
   return inlined;
 }
 
+/// Enough of it to reach the beginning of most functions.
+std::string_view code_before(Dwfl_Module* module, Dwarf_Addr address) {
+  constexpr Dwarf_Addr most_bytes = 16 << 10;
+  Dwarf_Addr bias = 0;
+  Elf_Scn* section = dwfl_module_address_section(module, &address, &bias);  // It makes the address relative.
+  const Elf_Data* data = section != nullptr ? elf_rawdata(section, nullptr) : nullptr;
+  if (data == nullptr || data->d_buf == nullptr || address > data->d_size) return {};
+  return std::string_view(static_cast<const char*>(data->d_buf), address)
+      .substr(address - std::min(address, most_bytes));
+}
+
 }  // namespace
 
 /// Entries of DWARF, by the addresses that they cover.
@@ -190,7 +201,7 @@ CallerRule DebugInfo::caller_rule_at(std::uint64_t offset) {
     Dwarf_Frame* frame = nullptr;
     if (tables == nullptr || dwarf_cfi_addrframe(tables, offset - bias, &frame) != 0) continue;
     const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
-    return CallerRule(frame);
+    return {frame, code_before(state_->module, offset)};
   }
   return {};
 }

@@ -59,6 +59,8 @@ TEST_F(Sampling, AWaitHasItsKindAndItsPlaceAndNoSignalEndsIt) {
   EXPECT_THAT(ran.err, ContainsRegex("client::take_a_nap: .* asleep"));
   EXPECT_THAT(ran.err, ContainsRegex("client::await_input: .* waiting for input"));
   EXPECT_THAT(ran.err, ContainsRegex("client::prepare_step: .* running elsewhere"));
+  EXPECT_THAT(shell("cltare export --format folded -o - " + file).out,
+              ContainsRegex(";main;[^\n]*client::await_input"));
 }
 
 TEST_F(Sampling, ADriversThreadsAndItsLoadingAreNotOwnCode) {

@@ -70,6 +70,8 @@ void planted(int milliseconds) {
 [[gnu::noinline]] void await_input() {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) std::exit(97);
+  // This gives it a frame pointer, as all functions have on some distributions.
+  sink = __builtin_frame_address(0) != nullptr ? 1 : 0;
   pollfd input{ends[0], POLLIN};
   // A signal would end it early, whatever its handler's flags.
   if (poll(&input, 1, 500) != 0) std::exit(97);
