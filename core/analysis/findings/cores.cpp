@@ -53,8 +53,9 @@ struct Spinning {
   Nanos least = least_spinning_of_program;
 
   [[nodiscard]] bool matters() const {
-    return seen.cpu_time >= least && fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time &&
-           fraction(seen.cpu_time, wall) >= least_share_of_wall_time;
+    // Polls this close together never sleep, however little of a core other threads leave them.
+    const bool spins = seen.polls > 0 || fraction(seen.cpu_time, seen.blocked) >= least_share_of_blocked_time;
+    return spins && seen.cpu_time >= least && fraction(seen.cpu_time, wall) >= least_share_of_wall_time;
   }
 
   void add(const Recording& recording, const Call& call, Interval waited, Nanos cpu_time) {
