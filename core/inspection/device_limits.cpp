@@ -12,7 +12,8 @@ DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& s
                          const std::function<bool()>& should_stop) {
   const auto measure = [&](const char* workload, std::uint64_t size, Precision precision, auto figure) {
     const std::string what = workload + std::string(word(precision));
-    std::optional<Recording> run = load_stored_run(device, what);
+    // A limit from a busy spell would later make slow kernels pass for finished ones.
+    std::optional<Recording> run = load_stored_run(device, what, std::chrono::hours(1));
     const Nanos deadline = host_time() + 15 * second;
     if (!run && !should_stop()) {
       Plan plan = alone(job_of({.size = std::to_string(size),

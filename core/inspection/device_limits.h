@@ -6,7 +6,7 @@
 
 namespace cltare {
 
-/// Each is measured once, and then stored.
+/// Each is measured once, and then stored for a while.
 DeviceLimits find_limits(const DeviceInfo& device, bool with_doubles, Session& session,
                          const std::function<bool()>& should_stop);
 

@@ -19,10 +19,9 @@ std::filesystem::path file_of_stored_run(const DeviceInfo& device, std::string_v
 
 }  // namespace
 
-std::optional<Recording> load_stored_run(const DeviceInfo& device, std::string_view what) try {
+std::optional<Recording> load_stored_run(const DeviceInfo& device, std::string_view what,
+                                         std::chrono::hours longest_kept) try {
   const std::filesystem::path file = file_of_stored_run(device, what);
-  // The machine changes in other ways too, and one measurement can be unlucky.
-  constexpr std::chrono::days longest_kept{30};
   if (std::filesystem::file_time_type::clock::now() - last_write_time(file) > longest_kept)
     return std::nullopt;
   FileContent content = load_file(file);

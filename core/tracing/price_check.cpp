@@ -68,7 +68,9 @@ std::vector<Timings> PriceCheck::take_stored() {
   std::vector<Timings> prices;
   for (DeviceIndex device = 0; device < uses_.size(); ++device) {
     for (const Probe::Kind kind : probes_for(uses_[device])) {
-      const std::optional<Recording> stored = load_stored_run(uses_[device].device, name_of_prices(kind));
+      // The machine changes in other ways too, and one measurement can be unlucky.
+      const std::optional<Recording> stored =
+          load_stored_run(uses_[device].device, name_of_prices(kind), std::chrono::days(30));
       if (!stored || stored->timings.empty()) continue;
       uses_[device].priced.insert(kind);
       add_prices(prices, stored->timings, device);
