@@ -147,10 +147,8 @@ std::string Follower::why_nothing_was_recorded(const UserProcess::Ending& ending
   if (ending.status != 0)
     return "It has probably failed before its first call, and its own output may say why.";
   return "It may not use OpenCL, or may have ended first. The layer also can't reach a program that is "
-         "linked "
-         "statically with its loader, is setuid, is started with an emptied environment, as by sudo or env "
-         "-i, "
-         "or runs in a container that hides cltare's files.";
+         "linked statically with its loader, is setuid, is started with an emptied environment, as by sudo "
+         "or env -i, or runs in a container that hides cltare's files.";
 }
 
 Error Follower::nothing_recorded(const UserProcess::Ending& ending) const {

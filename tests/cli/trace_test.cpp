@@ -133,7 +133,8 @@ TEST_F(Tracing, StandsInForALoaderThatIgnoresLayers) {
                                Not(HasSubstr("version information"))));
   }
   const std::string chooses_late = "env " + old_first + " sh -c 'findings_client late-flush'";
-  const Ran missed = trace(chooses_late);
+  // Its loader is seen from outside, so it must live for several looks.
+  const Ran missed = trace("env " + old_first + " sh -c 'rough_client steady 400'");
   EXPECT_EQ(missed.status, 125);
   EXPECT_THAT(missed.err, AllOf(HasSubstr(folder / "old"), HasSubstr("--loader")));
   EXPECT_EQ(trace(chooses_late, "", "--loader " + folder / "old/libOpenCL.so.1").status, 0);
