@@ -22,6 +22,7 @@ class EachFault : public Tracing, public testing::WithParamInterface<Fault> {};
 TEST_P(EachFault, IsNamedAtItsLineAndGoesWithItsFix) {
   const Fault fault = GetParam();
   const std::string command = std::string("cltare-bench-") + fault.program + " " + fault.name;
+  shell(command + " 0");  // Beside a cold compile, a small fault can be under the 2% that a finding needs.
   ASSERT_EQ(trace(command + " 0").status, 0);
   const json found = entry("findings", fault.id, "id");
   ASSERT_FALSE(found.is_null()) << report["findings"];
