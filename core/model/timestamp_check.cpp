@@ -20,6 +20,8 @@ constexpr Nanos least_leap = second;
 // Over this span, a rate that is wrong by 2% shows.
 constexpr Nanos span_that_proves_rate = 20 * millisecond;
 constexpr std::size_t commands_per_allowed_fault = 100;
+// One step of the clock spoils all the commands that are under way, such as a kernel and its transfers.
+constexpr std::size_t most_sharing_a_fault = 4;
 // A counter of 32 bits wraps about this often.
 constexpr Nanos time_per_allowed_anchor = 4 * second;
 
@@ -159,8 +161,13 @@ std::optional<TimestampCheck::Belief> TimestampCheck::take(const ObservedCommand
   const bool is_kernel = command.kind == CommandKind::kernel;
   if (const auto fault = own_fault(command)) {
     if (may_lack_timestamps(command.kind)) return std::nullopt;
-    count_fault(tally, !is_kernel && lacks_timestamps(command.timestamps) ? tally.unstamped : tally.faults,
-                *fault);
+    if (!is_kernel && lacks_timestamps(command.timestamps)) {
+      count_fault(tally, tally.unstamped, *fault);
+    } else if (command.enqueue.begin >= latest_fault_end_ || ++sharing_fault_ > most_sharing_a_fault) {
+      count_fault(tally, tally.faults, *fault);
+      latest_fault_end_ = command.ended_by;
+      sharing_fault_ = 1;
+    }
     tally.has_lost_kernel = tally.has_lost_kernel || is_kernel;
     return std::nullopt;
   }

@@ -105,6 +105,8 @@ class TimestampCheck {
   Nanos granularity_;
   std::array<std::optional<Anchor>, most_anchors> anchors_;
   std::size_t latest_anchor_ = 0;
+  Nanos latest_fault_end_ = 0;
+  std::size_t sharing_fault_ = 0;
   std::map<QueueId, Predecessor> predecessors_;
 };
 
