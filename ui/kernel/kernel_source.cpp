@@ -75,10 +75,7 @@ void KernelSource::show_source(const Inspection* inspection, const KernelVerdict
   Place place{"", launch_ ? SourceWords(last_read_, "", launch_->kernel).kernels_line() : 0};
   if (has_counts) {
     lines_->show_counts(*inspection, verdict);
-    for (const CountedLine& line : inspection->counts->lines) {
-      if (!includes_.contains(line.file) && watch_include(line.file))
-        includes_[line.file] = content_of(line.file);
-    }
+    note_includes(*inspection->counts);
     const auto blame = std::ranges::find_if(verdict.findings, &KernelFinding::line);
     const CountedLine& line = blame != verdict.findings.end() ? *blame->line : inspection->counts->lines[0];
     place = {line.file, line.line};
@@ -135,6 +132,13 @@ void KernelSource::follow(const QString& path) {
   watcher_.addPath(QFileInfo(path).absolutePath());
   Q_EMIT followed();
   read_again();
+}
+
+void KernelSource::note_includes(const KernelCounts& counts) {
+  for (const CountedLine& line : counts.lines) {
+    if (!includes_.contains(line.file) && watch_include(line.file))
+      includes_[line.file] = content_of(line.file);
+  }
 }
 
 bool KernelSource::watch_include(const std::string& path) {

@@ -44,6 +44,7 @@ class KernelSource : public Card {
   [[nodiscard]] QString own_file() const;
   void edit(const std::string& file, std::uint32_t line);
   void read_again();
+  void note_includes(const KernelCounts& counts);
   /// False if it is the edited file itself, or no file here.
   bool watch_include(const std::string& path);
   /// Gives whether one has changed since it was last read.
