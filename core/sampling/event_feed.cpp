@@ -122,8 +122,8 @@ void EventFeed::add(HostEvent event) {
 
 void EventFeed::sample_blocked(SystemThread thread) {
   std::optional<host_event::Blocked> blocked = sample_if_blocked(thread, true);
-  const Nanos time = host_time();
   if (!blocked) return;
+  const Nanos time = blocked->time;
   const std::scoped_lock lock(mutex_);
   add_python(thread, blocked->trace);
   read_rings();

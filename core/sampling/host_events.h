@@ -60,6 +60,7 @@ struct Fault {
 struct Blocked {
   Backtrace trace;
   Sample::State state = Sample::State::blocked;
+  Nanos time = 0;  ///< At which it was in that wait, if it has a stack.
 };
 /// It has got a core, or lost it.
 struct Switch {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "core/io/clock.h"
 #include "core/io/descriptor.h"
 #include "core/model/secrets.h"
 #include "core/model/text.h"
@@ -62,8 +63,10 @@ std::optional<host_event::Blocked> sample_if_blocked(SystemThread thread, bool w
   StackCopy stack{{values[7], values[6]}, std::vector<std::uint64_t>(copied_stack_bytes / sizeof values[0])};
   stack.words.resize(read_memory(thread.process, values[6], stack.words.data(), copied_stack_bytes) /
                      sizeof values[0]);
-  // If it has woken meanwhile, the copy is of some other stack.
-  if (read_of_process(thread.process, file) == text) blocked.trace.native = std::move(stack);
+  blocked.time = host_time();
+  // If it has woken meanwhile, the copy is of another stack, and its next wait would get this one's kind.
+  if (read_of_process(thread.process, file) != text) return std::nullopt;
+  blocked.trace.native = std::move(stack);
   return blocked;
 }
 
