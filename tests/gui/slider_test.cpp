@@ -137,16 +137,26 @@ TEST_F(Slider, FindingTheBestSplitMovesItAndFillsInTheCurve) {
 }
 
 TEST_F(Slider, ASearchThatIsStoppedLeavesTheEarlierResults) {
+  slow_down_kernels("100");
   open_window();
   run();
-  const SnapshotPointer earlier = window->model().job().current;
-  click("Find the best split");
-  click("Run");
-  wait_until([&] { return window->model().measuring() == Measurement::none; });
-  EXPECT_EQ(window->model().job().current, earlier);
+  WindowModel& model = window->model();
+  const SnapshotPointer earlier = model.job().current;
+  Plan search = job();
+  search.is_split_auto = true;
+  // A second search waits behind the first, and so is stopped before it begins.
+  for (const bool is_queued : {false, true}) {
+    click("Find the best split");
+    QTest::qWait(20);
+    if (is_queued) model.start_job(search);
+    click("Run");
+    wait_until([&] { return model.measuring() == Measurement::none; });
+    EXPECT_EQ(model.job().current, earlier) << is_queued;
+  }
 }
 
 TEST_F(Slider, RunDoesNotResumeASearchThatWasStopped) {
+  slow_down_kernels("100");
   open_window();
   click("Find the best split");
   click("Run");

@@ -48,8 +48,16 @@ SnapshotPointer failed_run(const std::exception& error) {
   return make_snapshot(Recording({.outcome = Outcome{.error = error_of(error)}}));
 }
 
+SnapshotPointer unstarted_job(const Plan& plan, const std::optional<Outcome>& outcome = {}) {
+  return make_snapshot(
+      Recording({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}, .outcome = outcome}));
+}
+
 void follow_job(Session& session, const Plan& plan, const Task& task, const SnapshotSink& publish) {
-  if (task.should_stop()) throw Failure(stopped_run());
+  if (task.should_stop()) {
+    publish(unstarted_job(plan, Outcome{.error = stopped_run()}));
+    return;
+  }
   Recording recording;
   UpdatePace pace;
   const auto take_batch = [&](const Batch& batch) {
@@ -128,8 +136,7 @@ void WindowModel::start_job(Plan plan) {
   // A cold run goes ahead though superseded: the plans after it count on the engine that it starts.
   measurer_.start(work, plan.cold ? keep : drop);
   // It counts as running at once, though the run before it may take a while to end.
-  show_live_job(make_snapshot(Recording({.run = RunInfo{plan, plan.cold ? Start::cold : Start::warm}})),
-                false);
+  show_live_job(unstarted_job(plan), false);
 }
 
 /// A stop asks the program to end, and only a second one kills it.
