@@ -39,7 +39,7 @@ std::string variable_in(const EnvironmentChanges& changes, const std::string& na
 
 int spawn(pid_t& id, const std::filesystem::path& file, std::vector<std::string> arguments,
           const EnvironmentChanges& changes, ProcessGroup group,
-          const std::function<void(posix_spawn_file_actions_t*)>& arrange) {
+          const std::function<void(posix_spawn_file_actions_t*)>& arrange, IgnoredSignals ignored) {
   std::signal(SIGCHLD, SIG_DFL);  // While that is ignored, no exit status is kept.
   std::vector<std::string> environment = changed_environment(changes);
   posix_spawn_file_actions_t actions;
@@ -47,7 +47,11 @@ int spawn(pid_t& id, const std::filesystem::path& file, std::vector<std::string>
   arrange(&actions);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (group == ProcessGroup::own) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  sigset_t reset{};
+  ignored == IgnoredSignals::reset ? sigfillset(&reset) : sigemptyset(&reset);
+  posix_spawnattr_setsigdefault(&attributes, &reset);
+  const short own_group = group == ProcessGroup::own ? POSIX_SPAWN_SETPGROUP : 0;
+  posix_spawnattr_setflags(&attributes, own_group | POSIX_SPAWN_SETSIGDEF);
   const int result = posix_spawn(&id, file.c_str(), &actions, &attributes, pointers_to(arguments).data(),
                                  pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/system/spawn.h"
 
 namespace cltare {
@@ -14,12 +16,20 @@ namespace {
 /// It writes a byte for each signal, and answers each line with a zero once it has handled those before.
 std::string witness_script() {
   std::string script;
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP})
-    script += fmt::format(R"(trap 'woken=1; printf "\{0:o}"' {0}; )", signal);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    // Without the exit, the trap for SIGPIPE would set itself off for ever once cltare is gone.
+    if (is_relayed(signal)) script += fmt::format(R"(trap 'woken=1; printf "\{0:o}" || exit' {0}; )", signal);
+  }
   return script + R"(while woken=; if read -r _; then printf '\0'; else [ "$woken" ]; fi; do :; done)";
 }
 
 }  // namespace
+
+bool is_relayed(int signal) {
+  constexpr std::array never{SIGKILL, SIGSTOP, SIGCHLD, SIGTTIN, SIGTTOU};
+  struct sigaction action{};
+  return std::ranges::count(never, signal) == 0 && sigaction(signal, nullptr, &action) == 0;
+}
 
 GroupWitness::GroupWitness() {
   std::array<int, 2> ends{};
@@ -30,7 +40,10 @@ GroupWitness::GroupWitness() {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
       posix_spawn_file_actions_adddup2(actions, far_end.number(), stream);
   };
-  if (spawn(id_, "/bin/sh", {"sh", "-c", witness_script()}, {}, ProcessGroup::shared, arrange) != 0) id_ = 0;
+  // A shell can't trap a signal that was ignored when it began, as SIGINT is for a script's background job.
+  if (spawn(id_, "/bin/sh", {"sh", "-c", witness_script()}, {}, ProcessGroup::shared, arrange,
+            IgnoredSignals::reset) != 0)
+    id_ = 0;
 }
 
 GroupWitness::~GroupWitness() {

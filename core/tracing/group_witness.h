@@ -10,6 +10,9 @@
 
 namespace cltare {
 
+/// All signals are, but for those that are about cltare itself, can't be caught, or are the C library's own.
+bool is_relayed(int signal);
+
 /// A signal doesn't say whether it was sent to one process or to its whole group, as by `kill %1`. So this
 /// keeps an idle shell in cltare's group, which gets only the latter kind. It is not a second cltare, since
 /// `pkill cltare` would reach that too.

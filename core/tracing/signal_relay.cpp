@@ -12,8 +12,6 @@ namespace cltare {
 namespace {
 
 constexpr std::array own_faults{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-/// These are about cltare itself, or can't be caught.
-constexpr std::array never_relayed{SIGKILL, SIGSTOP, SIGCHLD, SIGTTIN, SIGTTOU};
 constexpr std::array stopping{SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP};
 
 std::atomic<pid_t> relay_target = 0;
@@ -83,7 +81,7 @@ void install_relay(bool takes_ignored) {
   sigfillset(&action.sa_mask);
   for (int signal = 1; signal < NSIG; ++signal) {
     struct sigaction earlier{};
-    if (std::ranges::count(never_relayed, signal) > 0 || sigaction(signal, nullptr, &earlier) != 0) continue;
+    if (!is_relayed(signal) || sigaction(signal, nullptr, &earlier) != 0) continue;
     if (earlier.sa_handler != (takes_ignored ? SIG_IGN : SIG_DFL)) continue;
     earlier_actions[signal] = earlier;
     sigaction(signal, &action, nullptr);

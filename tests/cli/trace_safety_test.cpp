@@ -59,12 +59,14 @@ TEST_F(Tracing, EverySignalIsPassedOn) {
 
 TEST_F(Tracing, ASignalToTheWholeGroupReachesTheProgramOnce) {
   // cltare is stopped until the program has taken its own, since two that wait would count as one.
+  // As a script's background job, it begins with signal 2 ignored.
   const std::string out = folder / "out";
-  const Ran ran = shell("setsid cltare trace -o " + file + " rough_client print-signals 3 >" + out + " & " +
-                        until_it_says("waiting", out) + "kill -STOP $!; kill -15 -$!; " +
-                        until_it_says("15", out) + "kill -CONT $!; " + until_it_says("18", out) +
+  const Ran ran = shell("setsid cltare trace -o " + file + " rough_client print-signals 6 >" + out + " & " +
+                        until_it_says("waiting", out) +
+                        "kill -STOP $!; for signal in 2 13 15 39; do kill -$signal -$!; " +
+                        until_it_says("$signal", out) + "done; kill -CONT $!; " + until_it_says("18", out) +
                         "kill -40 $!; wait $!; sort -n " + out + " | xargs");
-  EXPECT_EQ(ran.out, "waiting 15 18 40\n");
+  EXPECT_EQ(ran.out, "waiting 2 13 15 18 39 40\n");
 }
 
 TEST_F(Tracing, OnceTheProgramHasEndedASignalStopsCltare) {
