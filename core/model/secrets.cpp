@@ -82,10 +82,12 @@ std::size_t mask_value(std::string& text, std::size_t name, std::size_t name_end
 std::vector<std::string> with_secrets_masked(std::vector<std::string> arguments) {
   bool is_value = false;
   std::string previous;
+  std::string before_previous;
+  const auto asks_for_user = [](std::string_view option) { return option == "-u" || option == "--user"; };
   for (std::string& text : arguments) {
     if (std::exchange(is_value, false) && !text.starts_with("--")) text = secret_mask;
     if (const std::size_t colon = text.find(':');
-        colon != std::string::npos && (previous == "--user" || text.starts_with("--user=")))
+        colon != std::string::npos && (asks_for_user(previous) || text.starts_with("--user=")))
       mask(text, colon + 1, text.size());
     mask_passwords_in_urls(text);
     for (std::size_t name = text.find_first_of(name_letters); name != std::string::npos;) {
@@ -96,7 +98,9 @@ std::vector<std::string> with_secrets_masked(std::vector<std::string> arguments)
       }
       name = text.find_first_of(name_letters, end);
     }
-    previous = text;
+    // By itself, -p is mostly a platform. Python's own -u comes before a script, and not a user.
+    is_value = is_value || (text == "-p" && asks_for_user(before_previous) && !previous.ends_with(".py"));
+    before_previous = std::exchange(previous, text);
   }
   return arguments;
 }

@@ -25,15 +25,16 @@ TEST(Secrets, AreMaskedInEachFormOfArgument) {
            {"p 'https://host/x?access_token=a&page=2'", "p https://host/x?access_token=***&page=2"},
            {"p https://abc@host/ SECRET_KEY_BASE=a --user me:a",
             "p https://***@host/ SECRET_KEY_BASE=*** --user me:***"},
+           {"p -u me -p a -u you:b", "p -u me -p *** -u you:***"},
            {"p -H 'Authorization: Bearer a'", "p -H Authorization: ***"},
            {"p '{\"password\": \"a b\", \"n\": 3}'", "p {\"password\": \"***\", \"n\": 3}"}})
     EXPECT_EQ(masked_line(typed), stored);
 }
 
 TEST(Secrets, LeaveOtherArgumentsAlone) {
-  for (const char* line :
-       {"p --max-tokens 128 --key-size=256 --passes 3 --token-file t.txt", "p --no-auth data",
-        "p --token --verbose", "p ssh://git@host:22/a@b http://host:8080/a@b", "./key token 3"})
+  for (const char* line : {"p --max-tokens 128 --key-size=256 --passes 3 --token-file t.txt",
+                           "p --no-auth data", "p -d 1 -p 0", "python3 -u p.py -p 0", "p --token --verbose",
+                           "p ssh://git@host:22/a@b http://host:8080/a@b", "./key token 3"})
     EXPECT_EQ(masked_line(line), line);
 }
 
