@@ -87,7 +87,7 @@ std::vector<std::string> notes_on_samples(const AnalysedRun& run) {
   if (sampling == Program::Sampling::refused && does_own_code_matter(analysis)) {
     notes.emplace_back(
         "Your own code's functions can't be named, since perf events were refused, as they are in a "
-        "container that was started without `--cap-add PERFMON`.");
+        "container that was started without `--cap-add PERFMON`, or with too low a `ulimit -l`.");
   }
   const auto lost = static_cast<std::int64_t>(
       std::min<std::uint64_t>(recording.heartbeat ? recording.heartbeat->lost_samples : 0, latest_time));

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -136,6 +137,14 @@ int open_on_core(const perf_event_attr& wanted, long core) {
   return static_cast<int>(syscall(SYS_perf_event_open, &wanted, 0, core, -1, PERF_FLAG_FD_CLOEXEC));
 }
 
+/// Rings count as the user's locked memory, and a program's io_uring can fail once that is used up. Root
+/// either has no such limit or is in a container, which forbids io_uring.
+bool leaves_locked_memory(std::size_t rings, std::size_t bytes) {
+  rlimit limit{};
+  return geteuid() == 0 || getrlimit(RLIMIT_MEMLOCK, &limit) != 0 ||
+         rings * (bytes + sysconf(_SC_PAGESIZE)) <= limit.rlim_cur / 4 * 3;
+}
+
 }  // namespace
 
 PerfRings::PerfRings() {
@@ -149,7 +158,7 @@ PerfRings::PerfRings() {
   if (error == EACCES) state_ = Program::Sampling::forbidden;
   // Each user may lock the largest size for each core, and shares that with any other profiler.
   for (std::size_t bytes = 512 << 10; error == 0 && bytes >= 64 << 10; bytes /= 2) {
-    if (map_rings(bytes) != 0) continue;
+    if (!leaves_locked_memory(rings_.size(), bytes) || map_rings(bytes) != 0) continue;
     if (join_timers() != 0) break;
     state_ = Program::Sampling::on;
     return;
