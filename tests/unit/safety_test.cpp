@@ -126,6 +126,23 @@ TEST(Safety, ARoundTripIsCopiedWhereTheBufferNoLongerHasIt) {
               HasSubstr("in between in a kernel"));
 }
 
+TEST(Safety, AHostsStepIsNamedAtItsOwnLinesAndNotAtALargerRead) {
+  const Recording recording = turns_of(10, [&](ProgramMaker& maker, int turn) {
+    launch_on(maker, {in_buffer(1), in_buffer(2)});
+    maker.call_from_lines({7});
+    maker.enqueue({.kind = CommandKind::read,
+                   .length = 2 * ms,
+                   .bytes = 2 * mib,
+                   .is_blocking = true,
+                   .accesses = between(CommandKind::read, 2, {0, 2 * mib}, 8 * mib)});
+    transfer(maker, CommandKind::read, 1, turn + 1);
+    transfer(maker, CommandKind::write, 1, turn + 100);
+  });
+  const nlohmann::json found = finding_of(recording, "transfer-bound");
+  EXPECT_THAT(found["advice"].dump(), HasSubstr("in between in a kernel"));
+  EXPECT_THAT(found["site"]["line"], testing::AnyOf(1, 2));
+}
+
 TEST(Safety, ARoundTripIsSeenThoughItsArrayMovesInMemory) {
   const Recording moving = turns_of(10, [&](ProgramMaker& maker, int turn) {
     launch_on(maker, {in_buffer(1)});

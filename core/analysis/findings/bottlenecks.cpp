@@ -136,7 +136,7 @@ Edit without_transfers(const Recording& recording, DeviceIndex device) {
 }
 
 /// A job's remedies are its resident, pinned and mapped modes, which assume nothing.
-std::vector<Proposal> transfer_remedies(const ProfiledRun& run, const Finding& finding, DeviceIndex device) {
+std::vector<Proposal> transfer_remedies(const ProfiledRun& run, Finding& finding, DeviceIndex device) {
   const bool maps = run.recording.devices[device].shares_host_memory;
   const bool pins = !maps && finding.is<evidence::PageableTransfer>();
   Proposal proposal{pins ? Remedy::pin : Remedy::move_less};
@@ -148,7 +148,12 @@ std::vector<Proposal> transfer_remedies(const ProfiledRun& run, const Finding& f
     if (!pins) proposal.change.timing = without_transfers(run.recording, device);
     if (job->transfer == (maps ? Transfer::mapped : Transfer::resident)) proposal.change.timing = nullptr;
   }
-  return {host_step_on_device(run, finding.sites).value_or(proposal)};
+  const std::optional<Proposal> step = host_step_on_device(run, finding.sites);
+  // The line that is named must be one to change, though another transfer may cost more.
+  if (step)
+    std::ranges::stable_partition(finding.sites,
+                                  [&](SiteId line) { return host_step_on_device(run, {line}).has_value(); });
+  return {step.value_or(proposal)};
 }
 
 /// The line's launches that follow one of its own with no transfer between. With too few of those it is all
