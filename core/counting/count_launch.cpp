@@ -94,8 +94,9 @@ KernelCounts count_launch(const Capture& capture, const Plan& job, Nanos time, c
   for (const std::string& name : macros_from_options(options))
     plan.kernel_file.source += "#undef " + name + "\n";
   plan.kernel_file.source += layout.prelude + kernel.source;
-  if (plan.kernel_file.source.size() > std::size_t{3} << 20)
-    throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than 3 MiB");
+  if (plan.kernel_file.source.size() > KernelFile::largest_source)
+    throw Failure(ErrorCode::bad_argument, "with its macros expanded, the source is larger than " +
+                                               format_bytes(KernelFile::largest_source));
   std::vector<std::uint64_t> log(layout.slots());
   plan.log_bytes = std::span(log).size_bytes();
   const Experiment outcome = run(plan);

@@ -99,10 +99,9 @@ KernelFile edited_source(const std::string& path, const Capture& capture) {
   const std::string whole = std::filesystem::absolute(path);
   const std::string source =
       with_includes({read_kernel_source(path), capture.program.options}, whole, capture.folder, lookup);
-  constexpr std::size_t largest_source = std::size_t{3} << 20;  // A plan must fit one frame.
-  if (source.size() > largest_source)
+  if (source.size() > KernelFile::largest_source)
     reject_option("kernel", path,
-                  "with its included files, it is larger than " + format_bytes(largest_source));
+                  "with its included files, it is larger than " + format_bytes(KernelFile::largest_source));
   return {path, first_line_of(whole) + source};
 }
 

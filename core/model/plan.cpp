@@ -73,8 +73,7 @@ bool overbooks_cores(const Plan& plan) {
 
 std::string kernel_label(const Plan& plan) {
   if (plan.capture && plan.kernel != Kernel::file) return printable(plan.capture->kernel);
-  return printable(plan.kernel == Kernel::file ? split(plan.kernel_file.path, '/').back()
-                                               : word(plan.kernel));
+  return printable(plan.kernel == Kernel::file ? base_name(plan.kernel_file.path) : word(plan.kernel));
 }
 
 Plan share_out(Plan job, const std::vector<DeviceInfo>& devices, const std::vector<double>& percents) {

@@ -30,6 +30,8 @@ constexpr auto words_of(Kernel /*tag*/) {
 
 /// The user's own kernel. A recording keeps its text, since the file will change.
 struct KernelFile {
+  static constexpr std::size_t largest_source = std::size_t{3} << 20;  ///< A plan must fit one frame.
+
   std::string path;
   std::string source;            ///< UTF-8, with line feeds.
   std::int64_t local_width = 0;  ///< 0 leaves the local size to the driver.
@@ -100,8 +102,7 @@ struct Plan {
   LaunchChange change;
   bool is_experiment = false;  ///< A result that differs is then an answer, and no error.
   /// A kernel that is rewritten to count gets a zeroed log of that size as its first argument. The engine
-  /// then
-  /// writes the log to `log_file`.
+  /// then writes the log to `log_file`.
   std::uint64_t log_bytes = 0;
   std::string log_file;
 

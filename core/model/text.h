@@ -17,6 +17,11 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// What follows a path's last slash.
+constexpr std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 struct ShellWord {
   std::string text;
   bool begins_quoted = false;  ///< Then a ~ or a < at its start is only that character.

@@ -216,8 +216,7 @@ std::vector<const CountedLine*> busiest_lines(const KernelCounts& counts, const 
 }
 
 std::string place_of(const CountedLine& line) {
-  return (line.file.empty() ? "line " : printable(split(line.file, '/').back()) + ":") +
-         std::to_string(line.line);
+  return (line.file.empty() ? "line " : printable(base_name(line.file)) + ":") + std::to_string(line.line);
 }
 
 std::string format_tally(double count) {

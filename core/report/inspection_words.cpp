@@ -112,7 +112,7 @@ void add_notes_on_counts(std::vector<std::string>& notes, const Inspection& insp
 }
 
 void add_notes_on_untried(std::vector<std::string>& notes, const Inspection& inspection,
-                          const Experiment& original) {
+                          const Experiment& original, const KernelVerdict& verdict) {
   const CapturedLaunch& launch = inspection.launch;
   if (launch.handles_nan)
     notes.emplace_back("Relaxed maths was not tried, since the source deals with NaN or infinity.");
@@ -122,7 +122,7 @@ void add_notes_on_untried(std::vector<std::string>& notes, const Inspection& ins
   for (const Experiment& one : inspection.experiments) {
     if (one.has_right_result() && one.finals.size() < Contender::least_rounds &&
         !is_clearly_faster(one, original) && fraction(one.best_estimate(), original.best_estimate()) < 0.75 &&
-        verdict_of(inspection).best == nullptr) {
+        verdict.best == nullptr) {
       notes.push_back(in_quotes(name_of(one)) +
                       " may be faster, but the time ran out before that was confirmed.");
       break;
@@ -202,7 +202,7 @@ std::string describe_launch(const CapturedLaunch& launch) {
 
 std::string name_of(const Experiment& experiment) {
   if (!experiment.edited_file.empty()) {
-    return printable(split(experiment.edited_file, '/').back()) +
+    return printable(base_name(experiment.edited_file)) +
            (experiment.change.swaps_dimensions ? " and swapped sizes" : "");
   }
   if (experiment.other_device) return "On " + short_name(*experiment.other_device, {});
@@ -268,9 +268,8 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
   }
   const Experiment* original = inspection.original();
   if (original == nullptr) return notes;
-  const bool shows_work = launch.has_changed_memory() || !original->change.cleared.memories.empty();
-  if (original->agreement.match != Agreement::Match::same || !shows_work)
-    notes.push_back(describe_agreement(original->agreement, shows_work));
+  if (original->agreement.match != Agreement::Match::same || !is_checked(inspection))
+    notes.push_back(describe_agreement(original->agreement, is_checked(inspection)));
   if (!launch.ran_on(inspection.device)) {
     notes.push_back("Your program ran it on " + full_label(launch.device) + ", with driver " +
                     printable(launch.device.driver_version) + ", so no saving is given for the program.");
@@ -281,14 +280,15 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
         "the program's time is of one launch only.");
   }
   add_notes_on_counts(notes, inspection);
-  if (const Experiment* edited = verdict_of(inspection).edited) {
+  const KernelVerdict verdict = verdict_of(inspection);
+  if (const Experiment* edited = verdict.edited) {
     if (edited->change.swaps_dimensions) {
       notes.insert(notes.begin(), "Your edit is right only if your program swaps its launch too. " +
                                       advice_on_swapped_launch(launch, {}));
     }
     return notes;
   }
-  add_notes_on_untried(notes, inspection, *original);
+  add_notes_on_untried(notes, inspection, *original, verdict);
   return notes;
 }
 

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "core/model/records.h"
+#include "core/model/text.h"
 #include "core/symbols/caller_rule.h"
 
 namespace cltare {
@@ -74,9 +75,7 @@ struct Mapping {
   std::string path;            ///< Empty for generated code.
   std::string build_id;
 
-  [[nodiscard]] std::string_view file_name() const {
-    return std::string_view(path).substr(path.rfind('/') + 1);
-  }
+  [[nodiscard]] std::string_view file_name() const { return base_name(path); }
 };
 /// A thread or a process has been started.
 struct Fork {

@@ -90,11 +90,6 @@ class SiteTable {
   std::vector<std::string> functions_;  ///< Their names, by id.
 };
 
-/// The last part of a path.
-inline std::string_view base_name(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
 /// Whether it is a line of Python, whose frames have no module.
 bool is_python(const SiteTable& sites, SiteId site);
 
