@@ -66,13 +66,11 @@ bool is_short_name(const std::string& name) {
 
 RemedyWords for_own_code(const SiteTable& sites, const HostBound& seen) {
   RemedyWords remedy{"Speed up your own code",
-                     "Make that code do less, spread it over the cores, or move its work into a kernel.",
-                     "on_device"};
+                     "Make that code do less, spread it over the cores, or move its work into a kernel."};
   if (seen.functions.empty()) return remedy;
   const auto& first = seen.functions.front();
   const std::string name = function_label(sites, first.site);
   if (is_short_name(name)) remedy.action = "Speed up " + name;
-  if (first.when != HostBound::Function::When::any) remedy.example = {};
   if (first.when == HostBound::Function::When::after_kernels)
     remedy.advice += " If it only checks the result, leave it out of the runs that you time.";
   if (first.when == HostBound::Function::When::before_kernels)
