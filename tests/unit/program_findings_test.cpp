@@ -171,9 +171,9 @@ TEST(ProgramFindings, SyncEveryLaunch) {
 }
 
 TEST(ProgramFindings, LateFlush) {
-  const auto with_delay = [](Nanos delay) {
+  const auto with_delay = [](Nanos delay, Nanos submitted_earlier = 0) {
     return after_turns("late-flush", 2, [&](ProgramMaker& maker) {
-      maker.enqueue({.length = ms, .call = us, .held_for = delay});
+      maker.enqueue({.length = ms, .call = 2 * us, .held_for = delay - submitted_earlier});
       maker.pause(delay);
       maker.finish();
     });
@@ -181,6 +181,8 @@ TEST(ProgramFindings, LateFlush) {
   EXPECT_EQ(with_delay(2500 * us),
             R"({"cost_ns": 5000000, "device": "fake/G", "commands": 2, "longest_ns": 2500000})"_json);
   EXPECT_EQ(with_delay(2499 * us), nullptr);
+  EXPECT_NE(with_delay(5 * ms, us), nullptr) << "the clocks agree only within an enqueue call";
+  EXPECT_EQ(with_delay(5 * ms, 10 * us), nullptr);
 }
 
 TEST(ProgramFindings, SerialisedDevices) {
