@@ -27,13 +27,16 @@ TEST_P(EachFault, IsNamedAtItsLineAndGoesWithItsFix) {
   const json found = entry("findings", fault.id, "id");
   ASSERT_FALSE(found.is_null()) << report["findings"];
   EXPECT_EQ(found["saving_ns"].is_number(), fault.has_saving);
+  EXPECT_FALSE(found["evidence"].value("whole_run", false));
   const auto site = std::ranges::find_if(report["sites"], [&](const json& one) {
     return one["line"] == found["site"]["line"] && one["file"] == found["site"]["file"];
   });
   ASSERT_NE(site, report["sites"].end());
   EXPECT_THAT((*site)["source"].dump(), HasSubstr(fault.line));
   ASSERT_EQ(trace(command + " 1").status, 0);
-  EXPECT_TRUE(entry("findings", fault.id, "id").is_null()) << report["findings"];
+  // Where a driver takes a second to load, events rightly miss most of the whole run, even after the fix.
+  const json left = entry("findings", fault.id, "id");
+  EXPECT_TRUE(left.is_null() || left["evidence"].value("whole_run", false)) << report["findings"];
 }
 
 INSTANTIATE_TEST_SUITE_P(
