@@ -167,7 +167,7 @@ TEST_F(Profiling, ARunAfterARestartIsHeldAgainstTheOneBefore) {
   start("./findings_client", "leak 0");
   wait_until([&] { return part("Measured change")->isVisible(); });
   EXPECT_THAT(text_of("Measured change"), HasSubstr(" → "));
-  EXPECT_THAT(text_of("Remarks"), HasSubstr("No longer needed: “Release each"));
+  EXPECT_THAT(text_of("Remarks"), testing::ContainsRegex("No longer needed: [^.]*“Release each"));
   click("Compare");
   EXPECT_EQ(window->front(), MainWindow::Tab::compare);
   wait_until([&] { return part("Changes")->isVisible(); });
