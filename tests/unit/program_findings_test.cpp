@@ -183,6 +183,12 @@ TEST(ProgramFindings, LateFlush) {
   EXPECT_EQ(with_delay(2499 * us), nullptr);
   EXPECT_NE(with_delay(5 * ms, us), nullptr) << "the clocks agree only within an enqueue call";
   EXPECT_EQ(with_delay(5 * ms, 10 * us), nullptr);
+  const auto slow_enqueue = [](ProgramMaker& maker) {
+    maker.enqueue({.length = ms, .call = 10 * ms});
+    maker.pause(8 * ms);
+    maker.finish();
+  };
+  EXPECT_EQ(after_turns("late-flush", 2, slow_enqueue), nullptr);
 }
 
 TEST(ProgramFindings, SerialisedDevices) {

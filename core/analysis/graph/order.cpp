@@ -30,8 +30,9 @@ void find_ready_times(DeviceTiming& device, const std::vector<Nanos>& flushed) {
     // So far, `free_from` has only the end of what it awaits.
     const Nanos free_from = std::min(std::max(command.free_from, busy_until), at.start);
     const Interval unflushed{std::max(free_from, command.enqueue.end), flush};
-    // A device's times can be placed too early, by as much as the enqueue call took.
-    if (bounded_sum(at.submit, command.enqueue.length()) >= flush && unflushed.length() >= shortest_unflushed)
+    // A device's times can be placed too early, within the enqueue call. But a long call is no such doubt.
+    const Nanos doubt = std::min(command.enqueue.length(), shortest_unflushed / 10);
+    if (at.submit >= flush - doubt && unflushed.length() >= shortest_unflushed)
       device.unflushed.push_back(unflushed);
     command.ready = std::min(std::max(free_from, handed_over), at.start);
     // The driver can't have been compiling it before it was handed over.
