@@ -39,6 +39,12 @@ std::size_t mask(std::string& text, std::size_t begin, std::size_t end) {
   return begin + secret_mask.size();
 }
 
+/// As in `https://host` and `host:8080/data`, where no password follows the colon.
+bool is_address(std::string_view text, std::size_t colon) {
+  const std::size_t after_digits = text.find_first_not_of("0123456789", colon + 1);
+  return after_digits == std::string_view::npos || text[after_digits] == '/';
+}
+
 void mask_passwords_in_urls(std::string& text) {
   for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
     const std::size_t colon = text.find_first_of(":/ \t\n", at + 3);
@@ -51,8 +57,7 @@ void mask_passwords_in_urls(std::string& text) {
     }
     if (colon == std::string::npos || text[colon] != ':') continue;
     // People leave slashes in passwords unescaped. But digits up to a slash are a port.
-    const std::size_t after_digits = text.find_first_not_of("0123456789", colon + 1);
-    if (after_digits == std::string::npos || text[after_digits] == '/') continue;
+    if (is_address(text, colon)) continue;
     const std::size_t host = text.rfind('@', text.find_first_of(" \t\n", colon));
     if (host != std::string::npos) mask(text, colon + 1, host);
   }
@@ -86,8 +91,9 @@ std::vector<std::string> with_secrets_masked(std::vector<std::string> arguments)
   const auto asks_for_user = [](std::string_view option) { return option == "-u" || option == "--user"; };
   for (std::string& text : arguments) {
     if (std::exchange(is_value, false) && !text.starts_with("--")) text = secret_mask;
-    if (const std::size_t colon = text.find(':');
-        colon != std::string::npos && (asks_for_user(previous) || text.starts_with("--user=")))
+    if (const std::size_t colon = text.find(':'); colon != std::string::npos &&
+                                                  (asks_for_user(previous) || text.starts_with("--user=")) &&
+                                                  (previous != "-u" || !is_address(text, colon)))
       mask(text, colon + 1, text.size());
     mask_passwords_in_urls(text);
     for (std::size_t name = text.find_first_of(name_letters); name != std::string::npos;) {

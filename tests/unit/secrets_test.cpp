@@ -32,9 +32,10 @@ TEST(Secrets, AreMaskedInEachFormOfArgument) {
 }
 
 TEST(Secrets, LeaveOtherArgumentsAlone) {
-  for (const char* line : {"p --max-tokens 128 --key-size=256 --passes 3 --token-file t.txt",
-                           "p --no-auth data", "p -d 1 -p 0", "python3 -u p.py -p 0", "p --token --verbose",
-                           "p ssh://git@host:22/a@b http://host:8080/a@b", "./key token 3"})
+  for (const char* line :
+       {"p --max-tokens 128 --key-size=256 --passes 3 --token-file t.txt", "p --no-auth data", "p -d 1 -p 0",
+        "p -u https://host/a -u host:80", "python3 -u p.py -p 0", "p --token --verbose",
+        "p ssh://git@host:22/a@b http://host:8080/a@b", "./key token 3"})
     EXPECT_EQ(masked_line(line), line);
 }
 
