@@ -16,9 +16,10 @@
 namespace cltare {
 namespace {
 
-/// How long an experiment may take, where the original took `time`. The seconds are for its compile.
+/// How long an experiment may take, where the original took `time`. The seconds are for its compile,
+/// which the original may have found in the driver's cache.
 Nanos patience_for(Nanos time) {
-  return 5 * time + 3 * second;
+  return 5 * time + 10 * second;
 }
 
 class Inspector {
