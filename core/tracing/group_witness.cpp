@@ -58,8 +58,11 @@ bool GroupWitness::take(int signal) {
   pollfd answer{channel_.number(), POLLIN};
   for (unsigned char seen = 0; poll(&answer, 1, patience_in_milliseconds) > 0 &&
                                recv(answer.fd, &seen, 1, MSG_DONTWAIT) == 1 && seen > 0 && seen < NSIG;)
-    was_seen_[seen] = true;
-  return was_seen_[signal].exchange(false);
+    ++untaken_[seen];
+  // Only real-time signals queue. Of any other, several that wait count as one.
+  const int count = untaken_[signal];
+  untaken_[signal] -= signal >= SIGRTMIN ? std::min(count, 1) : count;
+  return count > 0;
 }
 
 }  // namespace cltare

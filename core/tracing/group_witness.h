@@ -30,7 +30,7 @@ class GroupWitness {
  private:
   pid_t id_ = 0;
   Descriptor channel_;
-  std::array<std::atomic<bool>, NSIG> was_seen_{};
+  std::array<std::atomic<int>, NSIG> untaken_{};
 };
 
 }  // namespace cltare
