@@ -136,7 +136,7 @@ Edit without_transfers(const Recording& recording, DeviceIndex device) {
 }
 
 /// A job's remedies are its resident, pinned and mapped modes, which assume nothing.
-std::vector<Proposal> transfer_remedies(const ProfiledRun& run, Finding& finding, DeviceIndex device) {
+std::vector<Proposal> transfer_remedies(const ProfiledRun& run, const Finding& finding, DeviceIndex device) {
   const bool maps = run.recording.devices[device].shares_host_memory;
   const bool pins = !maps && finding.is<evidence::PageableTransfer>();
   Proposal proposal{pins ? Remedy::pin : Remedy::move_less};
@@ -148,12 +148,16 @@ std::vector<Proposal> transfer_remedies(const ProfiledRun& run, Finding& finding
     if (!pins) proposal.change.timing = without_transfers(run.recording, device);
     if (job->transfer == (maps ? Transfer::mapped : Transfer::resident)) proposal.change.timing = nullptr;
   }
-  const std::optional<Proposal> step = host_step_on_device(run, finding.sites);
-  // The line that is named must be one to change, though another transfer may cost more.
-  if (step)
-    std::ranges::stable_partition(finding.sites,
+  return {host_step_on_device(run, finding.sites).value_or(proposal)};
+}
+
+/// The costliest first. But among transfers those of a host's step lead, since only they are to be changed.
+std::vector<SiteId> guilty_lines(const ProfiledRun& run, std::initializer_list<Category> guilty) {
+  std::vector<SiteId> lines = Blame(run.analysis).add(guilty).sites();
+  if (std::ranges::count(guilty, launch) == 0 && host_step_on_device(run, lines))
+    std::ranges::stable_partition(lines,
                                   [&](SiteId line) { return host_step_on_device(run, {line}).has_value(); });
-  return {step.value_or(proposal)};
+  return lines;
 }
 
 /// The line's launches that follow one of its own with no transfer between. With too few of those it is all
@@ -221,7 +225,7 @@ void examine(const ProfiledRun& run, DeviceIndex device, const Steady* steady, F
     return time > load.compute && fraction(time, wall) > bounding_share;
   };
   const auto add = [&](auto seen, Nanos time, std::initializer_list<Category> guilty) -> Finding& {
-    const std::vector<SiteId> sites = Blame(run.analysis).add(guilty).sites();
+    const std::vector<SiteId> sites = guilty_lines(run, guilty);
     if (run.recording.program() != nullptr) name_call(run, sites, guilty, seen.load);
     return findings.emplace_back(Finding{
         seen, bounded_product(time, steady != nullptr ? std::ssize(steady->walls) : 1), place, {}, sites});
