@@ -156,7 +156,7 @@ PerfRings::PerfRings() {
     error = open_events(has_build_ids);
   }
   if (error == EACCES) state_ = Program::Sampling::forbidden;
-  // Each user may lock the largest size for each core, and shares that with any other profiler.
+  // The system allows the largest size for each core, but another profiler may have taken some of that.
   for (std::size_t bytes = 512 << 10; error == 0 && bytes >= 64 << 10; bytes /= 2) {
     if (!leaves_locked_memory(rings_.size(), bytes) || map_rings(bytes) != 0) continue;
     if (join_timers() != 0) break;

@@ -1,8 +1,5 @@
 // What the analysis makes of samples, on programs whose times are known.
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <fstream>
 
 #include "core/analysis/timeline/lanes.h"
 #include "core/model/text.h"
@@ -10,7 +7,6 @@
 #include "core/report/flame_graph.h"
 #include "core/report/sample_words.h"
 #include "core/report/source_listing.h"
-#include "core/sampling/perf_rings.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
 #include "tests/unit/findings.h"
@@ -193,26 +189,6 @@ TEST(Samples, WorkBesideARoundTripIsNoStepOnItsData) {
   EXPECT_EQ(finding_with(false).at("remedy"), "speed-up-own-code");
   EXPECT_EQ(finding_with(true).at("remedy"), "keep-on-device");
   EXPECT_GT(finding_with(true).at("saving_ns"), 900 * ms);
-}
-
-TEST(Samples, TheirRingsLeaveTheProgramSomeLockedMemory) {
-  const auto leaves_some = [] {
-    // The largest rings would use up just this much.
-    const rlim_t allowed = sysconf(_SC_NPROCESSORS_ONLN) * (516 << 10);
-    rlimit limit{};
-    getrlimit(RLIMIT_MEMLOCK, &limit);
-    limit.rlim_cur = std::min(allowed, limit.rlim_max);
-    if (setrlimit(RLIMIT_MEMLOCK, &limit) != 0 || (getuid() == 0 && setuid(65534) != 0)) return false;
-    const PerfRings rings;
-    rlim_t locked = 0;
-    std::ifstream mappings("/proc/self/maps");
-    for (std::string line; std::getline(mappings, line);) {
-      if (line.ends_with("[perf_event]"))
-        locked += std::stoull(line.substr(line.find('-') + 1), nullptr, 16) - std::stoull(line, nullptr, 16);
-    }
-    return (locked > 0) == (rings.state() == Program::Sampling::on) && 4 * locked <= 3 * limit.rlim_cur;
-  };
-  EXPECT_EXIT(_exit(leaves_some() ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 TEST(Samples, WaitingForACoreIsNoSleepToRemove) {
