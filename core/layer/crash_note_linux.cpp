@@ -11,6 +11,7 @@
 #include "core/layer/collector.h"
 #include "core/layer/hook.h"
 #include "core/layer/mapped_files.h"
+#include "core/model/text.h"
 
 namespace cltare::layer {
 namespace {
@@ -29,8 +30,7 @@ std::uintptr_t instruction_of([[maybe_unused]] const ucontext_t& context) {
 /// The last part of the path that is mapped at `address`. Empty for memory without a file, and "?" for none.
 std::string_view file_at(std::uintptr_t address) {
   static std::array<char, longest_mapping> room;
-  const std::string_view path = path_mapped_at(address, room).value_or("?");
-  return path.substr(path.rfind('/') + 1);
+  return base_name(path_mapped_at(address, room).value_or("?"));
 }
 
 void write_note(int signal, siginfo_t* info, void* context) {

@@ -8,6 +8,7 @@
 
 #include "core/layer/mapped_files.h"
 #include "core/layer/python_stacks.h"
+#include "core/model/text.h"
 
 namespace cltare::layer {
 namespace {
@@ -57,7 +58,7 @@ struct LoadedObject {
 /// The layer and the loader, also under the names that Python's wheels give it.
 bool passes_calls_on(const link_map& map) {
   const std::string_view path = map.l_name;
-  return map.l_ld == _DYNAMIC || path.substr(path.rfind('/') + 1).starts_with("libOpenCL");
+  return map.l_ld == _DYNAMIC || base_name(path).starts_with("libOpenCL");
 }
 
 }  // namespace

@@ -21,7 +21,11 @@ struct Settings {
   [[nodiscard]] Nanos a_turn() const { return turn_ms * millisecond; }
 };
 
-/// Runs the plan as the product does, but with the default tilings. Throws Failure unless it was verified.
+/// The job, all on its first device.
+Plan job_alone(const Settings& settings);
+
+/// Runs the plan as the product does, but with no unprofiled iterations. Throws Failure unless it was
+/// verified.
 Recording record(Session& session, const Plan& plan);
 Steady steady_of(Session& session, const Plan& plan);
 

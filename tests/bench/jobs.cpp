@@ -13,12 +13,8 @@
 namespace cltare::bench {
 namespace {
 
-Plan first_alone(const Settings& settings) {
-  return alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
-}
-
 /// Each plan's median wall time, over rounds in which they take turns.
-std::vector<double> race(Session& session, const std::vector<Plan>& plans, int rounds) {
+std::vector<double> median_walls(Session& session, const std::vector<Plan>& plans, int rounds) {
   std::vector<std::vector<double>> walls(plans.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < plans.size(); ++turn) {
@@ -54,12 +50,12 @@ double peak_of_children() {
 }  // namespace
 
 void pipeline(const Settings& settings) {
-  std::vector plans(3, first_alone(settings));
+  std::vector plans(3, job_alone(settings));
   plans[0].transfer = Transfer::resident;
   plans[1].transfer = Transfer::pinned;
   plans[2].transfer = Transfer::pipelined;
   Session session(Session::Logging::quiet);
-  const std::vector<double> walls = race(session, {plans[1], plans[2]}, settings.rounds);
+  const std::vector<double> walls = median_walls(session, {plans[1], plans[2]}, settings.rounds);
   const Nanos kernel = steady_of(session, plans[0]).budgets.overall[Category::compute];
   fmt::print("{}, {}: the kernel alone takes {}; pinned {:.2f}× that, and pipelined {:.2f}×\n",
              label(plans[0].shares[0].device), format_size(plans[0]), format_duration(kernel),
@@ -83,16 +79,16 @@ void split(const Settings& settings) {
   for (const double percent : {0.,  2.,  5.,  10., 15., 20., 25., 30., 40., 50., 60., 70.,
                                75., 80., 85., 88., 90., 92., 95., 97., 98., 99., 100.})
     sweep.push_back(share_out(job_of(options), devices, {percent, 100 - percent}));
-  const std::vector<double> first_look = race(session, sweep, 1);
+  const std::vector<double> first_look = median_walls(session, sweep, 1);
   std::vector<Plan> near;
   for (std::size_t index = 0; index < sweep.size(); ++index) {
     if (first_look[index] < 1.3 * std::ranges::min(first_look)) near.push_back(sweep[index]);
   }
-  const std::vector<double> second_look = race(session, near, 3);
+  const std::vector<double> second_look = median_walls(session, near, 3);
   const Plan& best = near[std::ranges::min_element(second_look) - second_look.begin()];
   const Plan& single = first_look.front() < first_look.back() ? sweep.front() : sweep.back();
   // Afresh, since the sweep's best point is partly its luckiest.
-  const std::vector<double> walls = race(session, {chosen, best, single}, settings.rounds);
+  const std::vector<double> walls = median_walls(session, {chosen, best, single}, settings.rounds);
   fmt::print("{}, {} + {}: auto {} after {}; the sweep's best {} ({:.2f}×); alone {} ({:.2f}×)\n",
              describe_job(job), label(devices[0]), label(devices[1]), describe(chosen, walls[0]),
              format_duration(took), describe(best, walls[1]), walls[0] / walls[1], describe(single, walls[2]),
@@ -100,7 +96,7 @@ void split(const Settings& settings) {
 }
 
 void memory(const Settings& settings) {
-  Plan job = first_alone(settings);
+  Plan job = job_alone(settings);
   {
     Session fills_the_cache(Session::Logging::quiet);  // Compiling takes more memory than the job.
     record(fills_the_cache, job);

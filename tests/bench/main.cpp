@@ -7,9 +7,12 @@
 
 namespace cltare::bench {
 
+Plan job_alone(const Settings& settings) {
+  return alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
+}
+
 Recording record(Session& session, const Plan& plan) {
   Plan plain = plan;
-
   plain.checks_profiling_cost = false;
   Recording recording;
   session.run(plain, [&](const Batch& batch) { recording.append(batch); }, [] { return Interruption::none; });

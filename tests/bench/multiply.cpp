@@ -11,10 +11,6 @@
 namespace cltare::bench {
 namespace {
 
-Plan job_alone(const Settings& settings) {
-  return alone(job_of(settings.job), choose_devices(settings.job, settings.listing).front());
-}
-
 /// Each side from 1 to 2¹⁸, evenly in its logarithm. The standard's distributions differ between libraries.
 Shape draw_shape(std::mt19937& random) {
   const auto side = [&] {

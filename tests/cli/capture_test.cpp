@@ -118,11 +118,10 @@ TEST_F(Capturing, EachDeviceSeesTheIdsAndSizesOfTheWholeLaunch) {
   }
   const nlohmann::json searched = replay("--split auto", two_devices).json();
   EXPECT_EQ(searched.at("verified"), true);
-  for (const nlohmann::json& call : searched.at("calls")) {
-    if (call.at("name") == "clBuildProgram") {
-      EXPECT_EQ(call.at("count"), 2) << "one for each device, however many splits";
-    }
-  }
+  int builds = 0;
+  for (const nlohmann::json& call : searched.at("calls"))
+    builds += call.at("name") == "clBuildProgram" ? call.at("count").get<int>() : 0;
+  EXPECT_EQ(builds, 2) << "one for each device, however many splits";
 }
 
 TEST_F(Capturing, AGpuThatMayDriveADisplayBeginsWithShortLaunches) {

@@ -67,7 +67,7 @@ TEST_F(Compare, NamesWhatChanged) {
     EXPECT_EQ(changes[name]["significant"], true) << name;
   }
   EXPECT_EQ(changes["upload"]["significant"], false);
-  EXPECT_EQ(changes["first"]["significant"], json());
+  EXPECT_EQ(changes.at("first").at("significant"), json());
 }
 
 TEST_F(Compare, SaysWhyItCannot) {

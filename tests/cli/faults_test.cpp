@@ -59,8 +59,7 @@ TEST(Faults, ASignalLeavesAFileThatOpensAndNothingElse) {
     // The signal comes in the middle of a kernel that would run for ten minutes.
     const Ran ran = shell(with_faults("FAULT_KERNEL_MS=600000") + "TMPDIR=" + temporary.path().string() +
                           " cltare run --cold --size 8 --kernel naive -o " + file + " &\n" +
-                          "until grep -qs clEnqueueReadBuffer " + file +
-                          "; do kill -0 $! || exit; sleep 0.05; done; kill -" + signal + " $!; wait $!");
+                          until_it_says("clEnqueueReadBuffer", file) + "kill -" + signal + " $!; wait $!");
     EXPECT_EQ(ran.status, status) << ran.err;
     const json report = shell("cltare report --json " + file).json();
     EXPECT_EQ(report["complete"], false);

@@ -59,7 +59,8 @@ TEST(Study, CallsChargesADelayToItsOwnOperation) {
   const json study =
       run_study("calls --seconds 0.1", with_faults("FAULT_CALL=clEnqueueReadBuffer FAULT_ACTION=40"));
   EXPECT_GE(labelled(study, "read-smallest")["median_ns"], 40'000'000);
-  EXPECT_LT(labelled(study, "write-smallest")["median_ns"], labelled(study, "read-smallest")["median_ns"]);
+  EXPECT_LT(labelled(study, "write-smallest").at("median_ns").get<double>(),
+            labelled(study, "read-smallest").at("median_ns").get<double>());
 }
 
 TEST(Study, CallsDropsEventsThatLie) {

@@ -48,11 +48,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"cpp-bindings", "prime-count", "work-size", "series(", false},
                     Fault{"cpp-bindings", "times-last-kernel", "partial-timing", "solve", false},
                     Fault{"cpp-bindings", "temporary-weights", "repeated-transfer", "weights.data()", true}),
-    [](const auto& one) {
-      std::string name = one.param.name;
-      std::ranges::replace(name, '-', '_');
-      return name;
-    });
+    [](const auto& one) { return replaced(one.param.name, "-", "_"); });
 
 class TracingDigests : public Tracing {
  protected:
@@ -136,7 +132,7 @@ TEST_F(Tracing, ASleepIsNamedAndTheReportShowsItsCode) {
 }
 
 TEST_F(Tracing, TheDriversPricesAreMeasuredOnlyWhereTheyMatter) {
-  trace("findings_client launch-bound 1");
+  trace("fragile_client backlog 20000");
   EXPECT_FALSE(std::get<Recording>(load_file(file)).timings.empty());
   EXPECT_THAT(report["notes"].dump(), testing::Not(HasSubstr("which was not measured")));
   trace("findings_client launch-bound 0");

@@ -99,8 +99,8 @@ TEST_F(Tracing, LostRecordsAreCounted) {
 
 TEST_F(Tracing, SaysThatAChildRanOn) {
   const std::string out = folder / "out";
-  const Ran ran = trace("sh -c 'behaviour_client hang >" + out + " & until grep -qs waiting " + out +
-                        "; do sleep 0.1; done; echo $!'");
+  const Ran ran =
+      trace("sh -c 'behaviour_client hang >" + out + " & " + until_it_says("waiting", out) + "echo $!'");
   shell("kill " + ran.out);
   EXPECT_EQ(leading("unseen-work")["causes"], json({"process-ran-on"}));
   EXPECT_THAT(report["headline"].get<std::string>(), HasSubstr("'behaviour_clien' ran on"));
@@ -128,7 +128,7 @@ TEST_F(Tracing, TwoProgramsThatAreEachProcessOneRecordApart) {
 
 TEST_F(Tracing, RecordsAPartOfTheRunWithItsKernelsNamed) {
   trace("rough_client steady 1");  // Fills the driver's cache.
-  const Ran ran = trace("rough_client steady 1500", "", "--after 2 --for 0.5");
+  const Ran ran = trace("rough_client steady 2000", "", "--after 3 --for 0.5");
   EXPECT_EQ(ran.out, "done\n");
   EXPECT_THAT(ran.err, HasSubstr("The program runs on"));
   EXPECT_EQ(report["total"]["wall_ns"], 500 * millisecond);

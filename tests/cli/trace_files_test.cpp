@@ -63,10 +63,8 @@ TEST_F(TraceFiles, ASecondTraceKeepsTheFirstAndOnlyTheOwnerCanReadEither) {
 }
 
 TEST_F(TraceFiles, ATimeWindowIsWholeWhileItsProgramRunsOnAndAfterItIsStopped) {
-  const Ran ran = here(
-      "cltare trace -o part --for 1.5 rough_client steady 20000 2>log & "
-      "until grep -qs 'is whole' log; do kill -0 $! || exit; sleep 0.05; done; cp part early; kill $!; wait "
-      "$!");
+  const Ran ran = here("cltare trace -o part --for 1.5 rough_client steady 20000 2>log & " +
+                       until_it_says("'is whole'", "log") + "cp part early; kill $!; wait $!");
   EXPECT_EQ(ran.status, 143);
   for (const char* name : {"early", "part"}) {
     report = report_on(name);

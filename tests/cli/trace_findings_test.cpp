@@ -1,4 +1,5 @@
 // Each finding, on a program that has its fault and on one that has not.
+#include "core/model/text.h"
 #include "tests/cli/trace_fixture.h"
 
 namespace cltare {
@@ -34,11 +35,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"failed-call", "for nothing failed once with CL_INVALID_WORK_GROUP_SIZE"},
                     Case{"launch-bound", "Handing commands"}, Case{"transfer-bound", "600 MiB"},
                     Case{"pageable-transfer", "pageable memory", "FAULT_TYPE=gpu"}),
-    [](const auto& one) {
-      std::string name = one.param.id;
-      std::ranges::replace(name, '-', '_');
-      return name;
-    });
+    [](const auto& one) { return replaced(one.param.id, "-", "_"); });
 
 TEST_F(Tracing, TheGapInAFirstLaunchIsNamedAndMeasured) {
   const double gap = std::stod(trace("findings_client first-launch", "", "--cold").out);

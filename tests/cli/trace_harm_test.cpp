@@ -64,7 +64,7 @@ TEST_F(Fragile, NoCallNeedsAKilobyteMoreOfItsStack) {
   EXPECT_EQ(calls, 12);
 }
 
-TEST_F(Fragile, MemoryThatACommandHasFreedGetsNoDigest) {
+TEST_F(Fragile, DigestsDoNotTouchMemoryThatACommandHasFreed) {
   for (const std::string by_destructor : {"0", "1"}) {
     EXPECT_EQ(trace("fragile_client freed-by-queue " + by_destructor).status, 0);
     EXPECT_FALSE(load_recording(file).digests.empty());
@@ -115,8 +115,8 @@ TEST_F(Fragile, ACrashInTheLayersOwnWorkSaysSoAndItsFlagAvoidsIt) {
 TEST_F(Fragile, TheCostOfAPartIsThatPartsAlone) {
   // Each of the four timestamps takes a millisecond, and the program pauses for two.
   trace("rough_client steady 1");
-  trace("rough_client steady 1000", with_faults("FAULT_CALL=clGetEventProfilingInfo FAULT_ACTION=1"),
-        "--after 1 --for 0.5");
+  trace("rough_client steady 2000", with_faults("FAULT_CALL=clGetEventProfilingInfo FAULT_ACTION=1"),
+        "--after 3 --for 0.5");
   const std::int64_t launches = entry("kernels", "nothing")["count"];
   EXPECT_GT(report["tracing_cost_ns"], (launches - 2) * 4 * ms);
   EXPECT_LT(report["tracing_cost_ns"], 500 * ms - (launches - 2) * 2 * ms);
@@ -124,15 +124,15 @@ TEST_F(Fragile, TheCostOfAPartIsThatPartsAlone) {
 
 TEST_F(Tracing, PricesAreKeptAndNeverMeasuredBesideAnotherCltare) {
   const auto prices = [&] { return load_recording(file).timings; };
+  const std::string many_launches = "fragile_client backlog 20000";
   const std::string out = folder / "out";
-  shell("cltare trace -o " + folder / "other" + " rough_client print-signals 1 >" + out +
-        " & until grep -qs waiting " + out + "; do sleep 0.02; done; cltare trace -o " + file +
-        " findings_client launch-bound 1; kill $!; wait");
+  shell("cltare trace -o " + folder / "other" + " rough_client print-signals 1 >" + out + " & " +
+        until_it_says("waiting", out) + "cltare trace -o " + file + " " + many_launches + "; kill $!; wait");
   EXPECT_TRUE(prices().empty());
-  trace("findings_client launch-bound 1");
+  trace(many_launches);
   const std::vector<Timings> measured = prices();
   EXPECT_FALSE(measured.empty());
-  trace("findings_client launch-bound 1");
+  trace(many_launches);
   EXPECT_TRUE(prices() == measured);
 }
 

@@ -7,11 +7,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-/// Shell code that waits for the word in the file, while the last background job lives.
-std::string until_it_says(const std::string& word, const std::string& file) {
-  return "until grep -qs " + word + " " + file + "; do kill -0 $! || exit; sleep 0.02; done; ";
-}
-
 TEST_F(Tracing, TracesThatStartTogetherGetAFileEach) {
   // No program ends before all have begun.
   const std::string one =
@@ -37,7 +32,7 @@ TEST_F(Tracing, ManyThreadsShareOneBoundedPool) {
   const Ran ran = trace("sh -c 'rough_client crowd 500; du -sk \"$(dirname \"$CLTARE_TRACE_POOL\")\"'");
   EXPECT_LE(std::stoi(ran.out), 66 << 10);
   EXPECT_EQ(entry("kernels", "nothing")["count"], 5000);
-  EXPECT_LE(report["tracing_cost_ns"], report["total"]["wall_ns"]);
+  EXPECT_LE(report["tracing_cost_ns"].get<std::int64_t>(), report["total"]["wall_ns"].get<std::int64_t>());
 }
 
 TEST_F(Tracing, WithoutMemoryTheProgramRunsOnAndTheFileKeepsItsStart) {

@@ -1,5 +1,4 @@
 // Scenes that use the corners of OpenCL and of a process's life, and print what they see.
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -129,8 +128,7 @@ void die(int signal) {
   check(clSetEventCallback(last, CL_COMPLETE, [](cl_event, cl_int, void*) { has_ended = true; }, nullptr));
   while (!has_ended) std::this_thread::sleep_for(10ms);
   std::this_thread::sleep_for(2s);
-  const rlimit no_core_file{};
-  setrlimit(RLIMIT_CORE, &no_core_file);
+  leave_no_core_file();
   if (signal == 0) _exit(7);
   std::signal(signal, SIG_DFL);
   std::raise(signal);

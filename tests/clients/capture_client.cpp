@@ -52,7 +52,6 @@ kernel void by_columns(global float* to, global const float* from) {
 kernel void histogram(global int* counts, global const float* from) {
   atomic_inc(&counts[(int)from[get_global_id(0)] % 8]);
 }
-kernel void address(global ulong* out, global const float* from) { out[get_global_id(0)] = (ulong)from; }
 kernel void follow(global ulong* links) { *(global float*)links[0] += 1; }
 #ifdef __IMAGE_SUPPORT__
 kernel void shift(write_only image2d_t to, read_only image2d_t from, sampler_t sampler) {
@@ -343,10 +342,5 @@ int main(int argc, char** argv) {
                {"add", [](int mib) { Stage().run("add", 1, mib > 0 ? std::size_t{1} * mib << 18 : count); }},
                {"square", [](int launches) { Stage().run("square", launches); }},
                {"square-inside", [](int launches) { Stage().run("square_inside", launches); }},
-               {"histogram", [](int /*unused*/) { Stage().run("histogram"); }},
-               {"address", [](int /*unused*/) {
-                  const Stage stage;
-                  stage.launch(stage.kernel("address", stage.numbers(), stage.numbers()), {8});
-                  check(clFinish(stage.queue));
-                }}});
+               {"histogram", [](int /*unused*/) { Stage().run("histogram"); }}});
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <sys/resource.h>
 
 #include <chrono>
 #include <cstdio>
@@ -18,6 +19,11 @@ inline void check(cl_int code) {
   if (code == CL_SUCCESS) return;
   std::printf("error %d\n", code);
   std::exit(99);
+}
+
+inline void leave_no_core_file() {
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
 }
 
 constexpr const char* source = R"(

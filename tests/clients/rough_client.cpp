@@ -1,5 +1,4 @@
 // Scenes that press on the tracer, or end badly.
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -76,11 +75,6 @@ void long_names(int /*unused*/) {
   check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
   for (const char* end : {"a", "b"})
     clEnqueueTask(device.queue, clCreateKernel(program, (stem + end).c_str(), nullptr), 0, nullptr, nullptr);
-}
-
-void leave_no_core_file() {
-  const rlimit none{};
-  setrlimit(RLIMIT_CORE, &none);
 }
 
 /// Another thread is in clFinish meanwhile.

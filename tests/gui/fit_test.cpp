@@ -34,6 +34,9 @@ class Fit : public WindowTest {
  protected:
   void expect_whole_figures(const std::vector<Picture>& pictures) const {
     QTest::qWait(50);
+    // A worker's text may have come only just now. Each layout then asks the one around it.
+    for (int depth = 0; depth < 10; ++depth)
+      QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     EXPECT_EQ(window->size(), QSize(1280, 720));
     EXPECT_EQ(cut_figures_in(*window).join('\n').toStdString(), "");
     for (const Picture& picture : pictures)

@@ -29,7 +29,8 @@ void WindowTest::SetUpTestSuite() {
 void WindowTest::TearDown() {
   window.reset();
   std::filesystem::remove_all(runs_folder());
-  for (const char* name : variables_) qunsetenv(name);
+  for (const auto& [name, value] : earlier_variables_)
+    value.isNull() ? qunsetenv(name.c_str()) : qputenv(name.c_str(), value);
 }
 
 void WindowTest::open_window(const std::optional<JobOptions>& job) {
@@ -45,8 +46,8 @@ QWidget* WindowTest::page(MainWindow::Tab tab) const {
 }
 
 void WindowTest::set_variable(const char* name, const char* value) {
+  earlier_variables_.try_emplace(name, qgetenv(name));
   qputenv(name, value);
-  variables_.push_back(name);
 }
 
 void WindowTest::click(const QString& name) const {

@@ -57,7 +57,7 @@ class WindowTest : public testing::Test {
   std::unique_ptr<MainWindow> window;
 
  private:
-  std::vector<const char*> variables_;
+  std::map<std::string, QByteArray> earlier_variables_;
 };
 
 }  // namespace cltare

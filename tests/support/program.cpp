@@ -70,6 +70,10 @@ std::string with_faults(const std::string& faults) {
   return "OPENCL_LAYERS='" + std::string(fault_layer) + "' " + faults + " ";
 }
 
+std::string until_it_says(const std::string& word, const std::string& file) {
+  return "until grep -qs " + word + " " + file + "; do kill -0 $! || exit; sleep 0.02; done; ";
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (int attempt = 0; attempt < 3000; ++attempt) {
     if (condition()) return true;

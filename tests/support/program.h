@@ -74,6 +74,9 @@ constexpr Tool perf_events{"perf events", "sampled_client as-user 0 sampled_clie
 #define SKIP_WITHOUT(tool) \
   if (shell((tool).check).status != 0) GTEST_SKIP() << "needs " << (tool).name
 
+/// Shell code that waits for the word in the file, while the last background job lives.
+std::string until_it_says(const std::string& word, const std::string& file);
+
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
 

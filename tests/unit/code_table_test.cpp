@@ -6,7 +6,6 @@
 #include "core/report/answer.h"
 #include "core/report/program_tables.h"
 #include "core/report/table.h"
-#include "core/tracing/typed_command.h"
 #include "tests/support/job_maker.h"
 #include "tests/support/program_maker.h"
 #include "tests/unit/any.h"
@@ -73,17 +72,6 @@ RC_GTEST_PROP(Shortening, NeverCutsThroughAFigure, ()) {
   const std::string figure = number + std::array{" ms", "%", ".25 GB/s", " MiB"}.at(any_between(0, 4));
   const std::string part = shortened("it took " + figure + " in the end", any_between(2, 30));
   RC_ASSERT(part.find(figure) != std::string::npos || part.find_first_of("0123456789") == std::string::npos);
-}
-
-TEST(TypedCommand, HasVariablesAHomeAndAnInputAsInAShell) {
-  Launch launch;
-  add_typed_words(launch, R"(MODE=fast ~/bin/sim -n 5 '~' "<" a=b <in.txt)", "program");
-  EXPECT_THAT(launch.program.arguments,
-              testing::ElementsAre(with_home("~") + "/bin/sim", "-n", "5", "~", "<", "a=b"));
-  EXPECT_EQ(launch.environment.at("MODE"), "fast");
-  EXPECT_EQ(launch.input, "in.txt");
-  EXPECT_THAT(failure_of([&] { add_typed_words(launch, "sim | tee log", "program"); }),
-              testing::HasSubstr("needs a shell"));
 }
 
 }  // namespace

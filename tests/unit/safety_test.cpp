@@ -117,7 +117,9 @@ TEST(Safety, ARoundTripIsCopiedWhereTheBufferNoLongerHasIt) {
     });
   };
   EXPECT_EQ(remedy_of(with(1, true, 0), "repeated-transfer"), "keep-on-device, assumed");
-  EXPECT_THAT(finding_of(with(1, true, 0), "repeated-transfer")["advice"].dump(), HasSubstr("still has"));
+  EXPECT_THAT(finding_of(with(1, true, 0), "repeated-transfer")["advice"].dump(),
+              HasSubstr("Drop the upload"))
+      << "the advice benchmark knows this remedy by these words";
   EXPECT_THAT(finding_of(with(2, true, 0), "repeated-transfer")["advice"].dump(),
               HasSubstr("clEnqueueCopyBuffer"));
   EXPECT_EQ(remedy_of(with(2, false, 0), "repeated-transfer"), "keep-on-device, observed");

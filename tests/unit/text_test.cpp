@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "core/tracing/typed_command.h"
+#include "tests/support/job_maker.h"
+
 namespace cltare {
 namespace {
 
@@ -21,6 +24,17 @@ TEST(Text, LetsNothingSteerATerminal) {
 TEST(Words, SplitAsInAShell) {
   EXPECT_THAT(split_words(R"( a  'b "c' "d\"\e" f\ g '' $H*)").value(),
               testing::ElementsAre("a", "b \"c", "d\"\\e", "f g", "", "$H*"));
+}
+
+TEST(TypedCommand, HasVariablesAHomeAndAnInputAsInAShell) {
+  Launch launch;
+  add_typed_words(launch, R"(MODE=fast ~/bin/sim -n 5 '~' "<" a=b <in.txt)", "program");
+  EXPECT_THAT(launch.program.arguments,
+              testing::ElementsAre(with_home("~") + "/bin/sim", "-n", "5", "~", "<", "a=b"));
+  EXPECT_EQ(launch.environment.at("MODE"), "fast");
+  EXPECT_EQ(launch.input, "in.txt");
+  EXPECT_THAT(failure_of([&] { add_typed_words(launch, "sim | tee log", "program"); }),
+              testing::HasSubstr("needs a shell"));
 }
 
 }  // namespace
