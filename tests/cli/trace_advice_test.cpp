@@ -34,9 +34,7 @@ TEST_P(EachFault, IsNamedAtItsLineAndGoesWithItsFix) {
   ASSERT_NE(site, report["sites"].end());
   EXPECT_THAT((*site)["source"].dump(), HasSubstr(fault.line));
   ASSERT_EQ(trace(command + " 1").status, 0);
-  // Where a driver takes a second to load, events rightly miss most of the whole run, even after the fix.
-  const json left = entry("findings", fault.id, "id");
-  EXPECT_TRUE(left.is_null() || left["evidence"].value("whole_run", false)) << report["findings"];
+  EXPECT_TRUE(entry("findings", fault.id, "id").is_null()) << report["findings"];
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -118,7 +118,7 @@ TEST(Safety, ARoundTripIsCopiedWhereTheBufferNoLongerHasIt) {
   };
   EXPECT_EQ(remedy_of(with(1, true, 0), "repeated-transfer"), "keep-on-device, assumed");
   EXPECT_THAT(finding_of(with(1, true, 0), "repeated-transfer")["advice"].dump(),
-              HasSubstr("Drop the upload"))
+              testing::AllOf(HasSubstr("Drop the upload"), HasSubstr("still has")))
       << "the advice benchmark knows this remedy by these words";
   EXPECT_THAT(finding_of(with(2, true, 0), "repeated-transfer")["advice"].dump(),
               HasSubstr("clEnqueueCopyBuffer"));
