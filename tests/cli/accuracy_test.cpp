@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/io/clock.h"
 #include "core/model/time.h"
 #include "tests/support/program.h"
 
@@ -25,26 +26,31 @@ double time_in(const json& window, const std::string& category) {
 
 struct Planted {
   const char* category;
-  const char* fault;  ///< It adds six seconds in all, so that a busy machine's noise stays under 5%.
+  const char* fault;  ///< It adds six seconds in all, which dwarfs the command's start and end.
 };
 
 class PlantedDelay : public testing::TestWithParam<Planted> {};
 
+// A busy disk can stall any call of the driver for a second, so another run is no baseline. But stalls only
+// add time. If one category has the whole delay and the sum fits into the real time, no other has any of it.
 TEST_P(PlantedDelay, ShowsInItsCategoryAndNoOther) {
   constexpr double planted = 6 * second;
   const std::string job = "--device cpu --size 64 --kernel naive --repeat 0";
-  run_job(job);  // Fills the driver's cache.
-  // The median of three, since a single baseline can hit a stall of its own.
-  std::array plains{run_job(job)["first"], run_job(job)["first"], run_job(job)["first"]};
-  std::ranges::sort(plains, {}, [](const json& window) { return window["wall_ns"].get<Nanos>(); });
-  const json& plain = plains[1];
+  run_job(job);  // Fills the driver's cache, since a long compile could hide a loss.
+  const Nanos start = host_time();
   const json delayed = run_job(job, with_faults(GetParam().fault))["first"];
-  for (const auto& [category, time] : delayed["budget_ns"].items()) {
-    EXPECT_NEAR(time.get<double>() - time_in(plain, category), category == GetParam().category ? planted : 0,
-                0.05 * planted)
-        << category;
+  const Nanos by_clock = host_time() - start;
+
+  // The device's clock may drift.
+  EXPECT_GE(time_in(delayed, GetParam().category), 0.995 * planted);
+  Nanos sum = 0;
+  for (const json& time : delayed["budget_ns"]) {
+    EXPECT_GE(time, 0);
+    sum += time.get<Nanos>();
   }
-  EXPECT_LT(time_in(delayed, "unexplained"), 0.01 * plain["wall_ns"].get<double>());
+  EXPECT_EQ(sum, delayed["wall_ns"]);
+  EXPECT_LE(sum, by_clock);
+  EXPECT_LT(time_in(delayed, "unexplained"), 0.01 * (static_cast<double>(sum) - planted));
 }
 
 INSTANTIATE_TEST_SUITE_P(
