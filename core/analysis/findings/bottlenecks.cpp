@@ -154,9 +154,7 @@ std::vector<Proposal> transfer_remedies(const ProfiledRun& run, const Finding& f
 /// The costliest first. But among transfers those of a host's step lead, since only they are to be changed.
 std::vector<SiteId> guilty_lines(const ProfiledRun& run, std::initializer_list<Category> guilty) {
   std::vector<SiteId> lines = Blame(run.analysis).add(guilty).sites();
-  if (std::ranges::count(guilty, launch) == 0 && host_step_on_device(run, lines))
-    std::ranges::stable_partition(lines,
-                                  [&](SiteId line) { return host_step_on_device(run, {line}).has_value(); });
+  if (std::ranges::count(guilty, launch) == 0) put_host_steps_first(run, lines);
   return lines;
 }
 

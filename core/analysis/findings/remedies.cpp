@@ -1,5 +1,6 @@
 #include "core/analysis/findings/remedies.h"
 
+#include <map>
 #include <ranges>
 
 namespace cltare {
@@ -7,6 +8,13 @@ namespace {
 
 /// A longer pause is more than a binding's handling of one call.
 constexpr Nanos longest_binding_time = 50 * microsecond;
+
+/// Fewer are no loop.
+constexpr std::size_t least_steps = 5;
+
+bool follows_download(const Payload& upload) {
+  return upload.download != no_index && !upload.is_out_of_reach;
+}
 
 }  // namespace
 
@@ -66,7 +74,6 @@ Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate) {
 
 std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines,
                                             bool must_change) {
-  constexpr std::size_t least_steps = 5;
   const Profile& analysis = run.analysis;
   const std::span<const Call> calls = analysis.timing.calls.all();
   Calls transfers;
@@ -75,7 +82,7 @@ std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::v
   for (const Payload& upload : analysis.data.payloads) {
     const bool is_changed = !analysis.data.is_round_trip(upload);
     if (must_change && !is_changed) continue;
-    if (upload.download == no_index || upload.is_out_of_reach) continue;
+    if (!follows_download(upload)) continue;
     const std::array pair{&calls[upload.download], &calls[upload.call]};
     const auto is_blamed = [&](const Call* call) {
       return std::ranges::count(lines, analysis.sites.of(*call)) > 0;
@@ -96,6 +103,18 @@ std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::v
   return Proposal{
       Remedy::step_on_device,
       {both(without_calls(run, transfers), for_calls(steps, [](Step& step) { step.running = 0; }))}};
+}
+
+void put_host_steps_first(const ProfiledRun& run, std::vector<SiteId>& lines) {
+  const std::span<const Call> calls = run.analysis.timing.calls.all();
+  std::map<SiteId, std::size_t> steps_at;
+  for (const Payload& upload : run.analysis.data.payloads | std::views::filter(follows_download)) {
+    const SiteId down = run.analysis.sites.of(calls[upload.download]);
+    const SiteId up = run.analysis.sites.of(calls[upload.call]);
+    ++steps_at[down];
+    if (up != down) ++steps_at[up];
+  }
+  std::ranges::stable_partition(lines, [&](SiteId line) { return steps_at[line] >= least_steps; });
 }
 
 }  // namespace cltare

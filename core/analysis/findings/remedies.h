@@ -34,6 +34,8 @@ Rewrite copying(const ProfiledRun& run, const Calls& uploads, Fate fate = Fate::
 /// data stays.
 std::optional<Proposal> host_step_on_device(const ProfiledRun& run, const std::vector<SiteId>& lines,
                                             bool must_change = false);
+/// The lines for which that has a proposal move to the front, in their order.
+void put_host_steps_first(const ProfiledRun& run, std::vector<SiteId>& lines);
 
 /// Keeps the few findings that cost most, in that order, since each is checked against the whole run.
 /// `propose` gives the proposals of the one at a position.
