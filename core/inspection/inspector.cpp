@@ -213,7 +213,10 @@ class Inspector {
 
   /// False if the time ran out.
   bool try_one(Experiment experiment, Nanos deadline) {
-    const auto time = measure(experiment, deadline);
+    const Nanos allowed = deadline - host_time();
+    std::optional<Nanos> time = measure(experiment, deadline);
+    if (time && !experiment.edited_file.empty() && !check_uncleared(experiment, host_time() + allowed))
+      time.reset();
     if (!time && !experiment.rejection) {
       if (!has_time()) return false;
       experiment.rejection = {
@@ -224,6 +227,20 @@ class Inspector {
     result_.experiments.push_back(std::move(experiment));
     report_progress();
     return true;
+  }
+
+  /// Zeros would hide an edit that adds to an output, or leaves out the zeros that belong in it. False if
+  /// this run gave no result.
+  bool check_uncleared(Experiment& edit, Nanos deadline) {
+    Plan plan = plan_for(edit);
+    Clearing& clearing = plan.change.cleared;
+    if (clearing.memories.empty() || edit.agreement.match == Agreement::Match::differs) return true;
+    // With all of them spared, they still count as outputs, which may differ by rounding.
+    clearing.spared.clear();
+    for (const std::uint32_t memory : clearing.memories)
+      clearing.spared.push_back({memory, 0, result_.launch.memories[memory].bytes});
+    plan.repeat = 0;
+    return measure(edit, plan, deadline).has_value();
   }
 
   [[nodiscard]] Plan plan_for(const Experiment& experiment) const {

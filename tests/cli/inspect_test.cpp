@@ -139,7 +139,13 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
               HasSubstr("Wrong result"));
 }
 
-TEST_F(Editing, SoDoesOneThatFillsItsOutputOnlyInPart) {
+TEST_F(Editing, ClearingDoesNotHideThatItAddsToWhatWasThere) {
+  capture("square 2", "square", "--launch 2");
+  EXPECT_EQ(result_of_edit("to[i] += from[i] * from[i] / 3;").at("result"), "differs");
+  EXPECT_EQ(result_of_edit("to[i] = from[i] * (from[i] * (1.0f / 3));").at("result"), "close");
+}
+
+TEST_F(Editing, ALaunchThatFillsItsOutputOnlyInPartChecksTheWork) {
   kernel = "square_inside";
   capture("square-inside 2", kernel, "--launch 2");
   EXPECT_EQ(result_of_edit("if (i % 64 != 0) to[i] = from[i] * from[i];").at("result"), "same");
