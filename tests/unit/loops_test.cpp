@@ -83,6 +83,19 @@ TEST(Loops, AHelperThatIsCalledSeveralTimesATurnIsOneIteration) {
   EXPECT_THAT(program.loops(), ElementsAre(Pair(100, 40)));
 }
 
+TEST(Loops, ALineThatMakesOneCallTwiceATurnIsOneIteration) {
+  LoopingProgram program;
+  for (int turn = 0; turn < 20; ++turn) {
+    program.launch({9});
+    for (const CommandKind between : {CommandKind::write, CommandKind::read}) {
+      program.launch({11});
+      program.move(11, between);
+    }
+    program.move(12);
+  }
+  EXPECT_THAT(program.loops(), ElementsAre(Pair(9, 20)));
+}
+
 TEST(Loops, ACheckInEveryTenthTurnMakesNoLoopOfItsOwn) {
   for (const int phase : {0, 9}) {
     LoopingProgram program;

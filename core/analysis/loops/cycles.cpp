@@ -40,6 +40,21 @@ struct Cluster {
 };
 using Members = std::vector<Cluster*>;
 
+/// What counts the turns: the earliest of the single steps that come most often. But one line can make a call
+/// several times in a turn, and then rarer steps both open and close the turns.
+const Cluster& marker_among(const Members& members, const Cluster* largest) {
+  const auto is_single = [](const Cluster* one) { return !one->is_loop() && one->size == 1; };
+  const Cluster& commonest = *std::ranges::max(members, {}, [&](const Cluster* one) {
+    return std::tuple(one != largest, is_single(one), one->entries);
+  });
+  const Cluster& opening = *members.front();
+  const Cluster& closing = *std::ranges::max(members, {}, &Cluster::last);
+  const bool encloses = is_single(&opening) && opening.entries >= least_turns &&
+                        opening.entries == closing.entries && commonest.entries % opening.entries == 0 &&
+                        commonest.entries / opening.entries <= most_turns_of_short_loop;
+  return encloses ? opening : commonest;
+}
+
 class CycleFinder {
  public:
   CycleFinder(std::span<const std::uint32_t> sequence, std::span<const CallStep> steps,
@@ -112,10 +127,7 @@ class CycleFinder {
     Cluster* largest =
         std::ranges::max(members, {}, [](const Cluster* one) { return one->is_loop() ? one->calls : 0; });
     if (!largest->is_loop()) largest = nullptr;
-    // The earliest of the single steps that come most often.
-    const Cluster& marker = *std::ranges::max(members, {}, [&](const Cluster* one) {
-      return std::tuple(one != largest, !one->is_loop() && one->size == 1, one->entries);
-    });
+    const Cluster& marker = marker_among(members, largest);
     Cluster whole = joined(members);
     const bool repeats = marker.entries >= least_turns;
     if (repeats && (largest == nullptr || is_outer_loop(members, *largest, marker))) {
