@@ -22,6 +22,7 @@ struct GatedProgram {
   Nanos start = 0;
   Nanos build = 50 * ms;
   int builds = 1;
+  int kernel_objects = 1;
   Nanos ending = 0;
   std::uint64_t bytes = 4096;
   double jitter = 0.05;
@@ -33,6 +34,7 @@ struct GatedProgram {
     maker.pause(start);
     maker.call_from_lines({3});
     for (int count = 0; count < builds; ++count) maker.build(count, build);
+    for (int count = 0; count < kernel_objects; ++count) maker.call("clCreateKernel", us);
     for (int turn = 0; turn < turns; ++turn) {
       const double luck = 1 + jitter * (static_cast<double>(random() % 2001) / 1000 - 1);
       maker.call_from_lines({10});
@@ -68,6 +70,11 @@ TEST(Gate, SetsAsideOnlyLoadingAndCompilingAndSaysSo) {
   EXPECT_TRUE(compared({}, {.builds = 10}).is_regression(10));
   EXPECT_TRUE(compared({}, {.start = 100 * ms}).is_regression(10));
   EXPECT_TRUE(compared({}, {.ending = 100 * ms}).is_regression(10));
+}
+
+TEST(Gate, CheapKernelObjectsNeitherCountAsBuildsNorHideThem) {
+  EXPECT_FALSE(compared({.build = 900 * ms}, {.build = 900 * ms, .kernel_objects = 100}).is_regression(5));
+  EXPECT_TRUE(compared({.kernel_objects = 100}, {.builds = 3, .kernel_objects = 100}).is_regression(10));
 }
 
 TEST(Gate, IterationsThatDifferByDesignAreNoNoise) {

@@ -94,16 +94,25 @@ std::vector<Nanos> add_progress(Measures& measures, const AnalysedRun& run, cons
 
 /// A program that builds or makes contexts more often than the other has caused those extra calls itself.
 double share_to_set_aside(Category start_up, const AnalysedRun& run, const AnalysedRun& other) {
-  const auto calls_in = [&](const AnalysedRun& one) {
-    std::int64_t count = 0;
-    for (const Total& total : one.analysis.calls) {
-      const FunctionInfo& info = function_info(total.name);
-      const bool counts = info.role == FunctionRole::make || info.role == FunctionRole::build;
-      if (info.category == start_up && counts) count += total.count;
-    }
-    return count;
-  };
-  return calls_in(run) > calls_in(other) ? fraction(calls_in(other), calls_in(run)) : 1;
+  double all = 0;
+  double in_both = 0;
+  // Each kind counts by its time, since making a kernel object is far cheaper than a build.
+  for (const FunctionRole role : {FunctionRole::make, FunctionRole::build}) {
+    const auto count_and_time_in = [&](const AnalysedRun& one) {
+      std::pair<std::int64_t, double> sum;
+      for (const Total& total : one.analysis.calls) {
+        const FunctionInfo& info = function_info(total.name);
+        if (info.category != start_up || info.role != role) continue;
+        sum.first += total.count;
+        sum.second += static_cast<double>(total.time.value_or(Durations{}).total);
+      }
+      return sum;
+    };
+    const auto [count, time] = count_and_time_in(run);
+    all += time;
+    in_both += time * std::min(fraction(count_and_time_in(other).first, count), 1.0);
+  }
+  return all > 0 ? in_both / all : 1;
 }
 
 /// With a sample from each run of a series, or else from the one run.
@@ -115,8 +124,9 @@ Measure measure_runs(const AnalysedRun& run, const auto& time_of) {
   return measure;
 }
 
+/// Also those with few samples, which would otherwise seem new in the other run.
 void add_functions(Measures& measures, const Analysis& analysis) {
-  for (const FunctionTotal& one : total_functions(analysis.sites, analysis.samples)) {
+  for (const FunctionTotal& one : total_functions(analysis.sites, analysis.samples, 1)) {
     Nanos& time = measures[{function, analysis.sites.function_name(one.site)}].time;
     time = bounded_sum(time, one.self);
   }

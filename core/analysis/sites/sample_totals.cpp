@@ -142,7 +142,8 @@ std::vector<Charge> charge_functions(const SiteTable& sites, std::span<const Sam
   return functions;
 }
 
-std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<const SampleTotal> samples) {
+std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<const SampleTotal> samples,
+                                           std::int64_t least_samples) {
   struct Account {
     FunctionTotal total;
     std::int64_t count = 0;
@@ -174,7 +175,7 @@ std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<con
         std::get<SiteId>(account.lines[heaviest_first(account.lines).front()]);
     const bool says_nothing =
         account.total.self + account.total.waiting == 0 && sites[site].frame->function.empty();
-    if (account.count >= least_trusted_samples && !says_nothing) totals.push_back(account.total);
+    if (account.count >= least_samples && !says_nothing) totals.push_back(account.total);
   }
   std::ranges::stable_sort(totals, std::greater{},
                            [](const FunctionTotal& one) { return std::pair(one.self, one.total); });

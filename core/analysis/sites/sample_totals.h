@@ -76,7 +76,8 @@ struct FunctionTotal {
   Nanos waiting = 0;  ///< Charged to it, but off a core.
 };
 
-/// Those that have enough samples to trust, with the most time of their own first.
-std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<const SampleTotal> samples);
+/// Those that have enough samples, with the most time of their own first.
+std::vector<FunctionTotal> total_functions(const SiteTable& sites, std::span<const SampleTotal> samples,
+                                           std::int64_t least_samples = least_trusted_samples);
 
 }  // namespace cltare
