@@ -170,8 +170,9 @@ void add_prediction(const AnalysedRun& run, std::vector<KeyFigure>& figures) {
   } else if (has_cost) {
     const auto whole = std::ranges::find(figures, format_duration(wall), &KeyFigure::value);
     if (whole != figures.end() && is_fully_recorded(run.recording))
-      whole->detail =
-          share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " + whole->detail;
+      whole->detail = (tracing_costs_more(run) ? "over " : "") +
+                      share_of(analysis.total.overall, analysis.tracing_cost()) + " tracing, " +
+                      whole->detail;
   }
 }
 

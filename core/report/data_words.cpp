@@ -125,10 +125,12 @@ FindingWords Wording::operator()(const evidence::LaunchBound& seen) const {
   return with_load(
       load,
       {seen.is_for_markers ? "Markers take longer than computing" : "Launching takes longer than computing",
-       fmt::format(
-           "Handing commands to {} and hearing back{} takes {}, while computing takes {}.", name(load.device),
-           seen.counts_transfers ? ", with transfers of only " + format_bytes(load.bytes_at_once) + "," : "",
-           describe_share(load, seen.fixed_costs), format_duration(load.compute)),
+       fmt::format("Handing commands to {} and hearing back{} takes {}, while computing takes {}.",
+                   name(load.device),
+                   seen.counts_transfers ? ", with transfers of only " + format_bytes(load.bytes_at_once) +
+                                               (load.is_iteration ? "," : " on average,")
+                                         : "",
+                   describe_share(load, seen.fixed_costs), format_duration(load.compute)),
        facts("launching_ns", seen.fixed_costs), remedy});
 }
 

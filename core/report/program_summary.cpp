@@ -75,7 +75,7 @@ void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::
   const auto& [recording, analysis] = run;
   const Nanos cost = analysis.tracing_cost();
   const Nanos busy = recording.heartbeat ? recording.heartbeat->tracer_cpu_time : 0;
-  if (!is_worth_a_note(analysis, cost, wanted) && !lacks_prices(analysis)) return;
+  if (!is_worth_a_note(analysis, cost, wanted) && !lacks_prices(analysis) && !tracing_costs_more(run)) return;
   const bool has_cheaper_way = is_worth_a_note(analysis, cost, Notes::that_matter) &&
                                !recording.program()->is_calls_only && !recording.commands.empty();
   notes.push_back(fmt::format("Tracing slowed the program by an estimated {} ({}){}.", format_duration(cost),
@@ -86,6 +86,11 @@ void add_note_on_tracing(const AnalysedRun& run, Notes wanted, std::vector<std::
     notes.back() += " That includes comparing uploads for as long as they stay the same.";
   if (lacks_prices(analysis))
     notes.back() += " That leaves out the driver's price for events, which was not measured.";
+  if (tracing_costs_more(run) && recording.is_sampled()) {
+    notes.back() +=
+        " That leaves out sampling, which can make short commands on a CPU device take half as long again: "
+        "trace with --no-samples for truer times.";
+  }
   if (is_worth_a_note(analysis, busy, Notes::that_matter)) {
     notes.back() += " cltare's own process also used " + format_duration(busy) +
                     " of a core, which adds to that if no core was free.";
@@ -128,6 +133,17 @@ void add_notes_on_timing(const AnalysedRun& run, Notes wanted, std::vector<std::
 }
 
 }  // namespace
+
+bool tracing_costs_more(const AnalysedRun& run) {
+  constexpr Nanos longest_short_command = 200 * microsecond;
+  std::int64_t commands = 0;
+  for (const Total& total : run.analysis.calls) {
+    if (function_info(total.name).role == FunctionRole::enqueue && total.device != no_device &&
+        run.recording.devices[total.device].is_processor())
+      commands += total.count;
+  }
+  return commands > run.analysis.total.overall.wall() / longest_short_command;
+}
 
 std::string why_no_kernel_ran(const AnalysedRun& run) {
   if (std::ranges::any_of(run.analysis.kernels, [](const Total& kernel) { return kernel.count > 0; }))

@@ -90,6 +90,7 @@ FindingWords Wording::operator()(const HostBound& seen) const {
   RemedyWords remedy = for_own_code(sites_, seen);
   const bool is_named = !seen.functions.empty();
   const HostBound::Function first = is_named ? seen.functions.front() : HostBound::Function{};
+  const std::string name = function_label(sites_, first.site);
   // A single stretch says nothing that its functions don't.
   const bool tells_more = !is_named || seen.count > 1 || seen.cause != HostBound::Cause::own_work;
   if (advises(Remedy::step_on_device)) {
@@ -107,7 +108,10 @@ FindingWords Wording::operator()(const HostBound& seen) const {
               "overlap. Give each step that is under way host memory of its own.",
               "overlap",
               finding_.doubt == Hazard::host_looks
-                  ? "That is safe only if the next step doesn't need the result of this work."
+                  ? "That is safe only if nothing that the next step uploads or passes to a kernel is worked "
+                    "out from this step's result, by any of your code. If it is, as in an iterative method, "
+                    "keep the order and speed up " +
+                        (is_short_name(name) ? name : "that code") + "."
                   : ""};
   } else if (advises(Remedy::fewer_calls)) {
     remedy = {"Make fewer calls",
@@ -123,7 +127,6 @@ FindingWords Wording::operator()(const HostBound& seen) const {
               "That is no sleep to remove. Get the input sooner, or give the device work that doesn't need "
               "it, and flush, before you wait."};
   }
-  const std::string name = function_label(sites_, first.site);
   const bool is_title =
       is_short_name(name) && !advises(Remedy::speed_up_own_code) &&
       (seen.cause == HostBound::Cause::own_work || seen.cause == HostBound::Cause::taking_turns);

@@ -91,6 +91,31 @@ TEST(Savings, TheDriversMeasuredPriceAndTheLayersTimeAreTakenOut) {
   EXPECT_EQ(report_of(traced)["prediction"]["untraced_ns"], 18 * ms) << "it pays that price untraced too";
 }
 
+TEST(Savings, WhatSamplingCostsShortCommandsOnACpuIsNamedAsLeftOut) {
+  const auto is_named = [](const DeviceInfo& device, Nanos kernel) {
+    ProgramMaker maker({device});
+    for (int turn = 0; turn < 1000; ++turn) {
+      at_line(maker, 1, {.length = kernel});
+      maker.finish();
+      maker.spend(us);
+    }
+    return report_of(maker.finished())["notes"].dump().find("leaves out sampling") != std::string::npos;
+  };
+  EXPECT_TRUE(is_named(cpu, 20 * us));
+  EXPECT_FALSE(is_named(cpu, ms));
+  EXPECT_FALSE(is_named(gpu, 20 * us));
+}
+
+TEST(Savings, AnOverlapThatMayBreakTheProgramNamesTheSafeChange) {
+  const Recording traced = loop_of(50, [](ProgramMaker& maker, int /*turn*/) {
+    at_line(maker, 1, {.length = 10 * ms});
+    at_line(maker, 2, {.kind = CommandKind::read, .length = us, .bytes = 4096, .is_blocking = true});
+    maker.call_from({{.function = "update", .file = "app.c", .line = 7}});
+    maker.spend(20 * ms);
+  });
+  EXPECT_THAT(finding_of(traced, "host-bound").dump(), HasSubstr("keep the order and speed up update."));
+}
+
 TEST(Savings, TheLayersDetoursAreNoOwnCodeOnTheTimeline) {
   ProgramMaker maker({gpu});
   maker.call_from_lines({1});
