@@ -172,9 +172,11 @@ Roofline::Roofline(const KernelCounts& counts, const DeviceLimits& limits, Nanos
 
 bool follows_loop(const CountedAccess& access, const DeviceInfo& device) {
   constexpr double least_turns = 16;
+  if (!device.is_processor() || access.waits_in_loop) return false;
+  // Short rows of uneven length, as in a sparse matrix, still follow each other.
+  if (!access.stride && access.loop_stride == access.bytes && access.used_by_group > 0.7) return true;
   // Where the steps are uneven but the neighbours' are not, it is a small stencil.
-  return device.is_processor() && access.turns >= least_turns && !access.waits_in_loop &&
-         (access.loop_stride || !access.stride);
+  return access.turns >= least_turns && (access.loop_stride || !access.stride);
 }
 
 std::optional<std::int64_t> effective_stride(const CountedAccess& access, const DeviceInfo& device) {

@@ -145,6 +145,19 @@ TEST(KernelCauses, ACpuAndAGpuWantOppositeLoops) {
   EXPECT_THAT(findings(DeviceType::cpu, 60 * ms, 4, 4096), ElementsAre("walk-rows 7"));
 }
 
+TEST(KernelCauses, ACpuReadsShortRowsInOrderUnlessTheyLieApart) {
+  const auto findings = [](double used_by_group) {
+    CountedKernel kernel(DeviceType::cpu, 60 * ms);
+    kernel.spread(4096).access().stride.reset();
+    kernel.access().loop_stride = 4;
+    kernel.access().turns = 3;
+    kernel.access().used_by_group = used_by_group;
+    return kernel.findings();
+  };
+  EXPECT_THAT(findings(1), IsEmpty());
+  EXPECT_THAT(findings(0.3), testing::SizeIs(1));
+}
+
 TEST(KernelCauses, BanksConflictOnlyOnAGpu) {
   for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu}) {
     CountedKernel kernel(type, type == DeviceType::gpu ? 200 * us : 20 * ms);
