@@ -224,7 +224,12 @@ FindingWords Wording::operator()(const evidence::RepeatedTransfer& seen) const {
     if (finding_.doubt == Hazard::host_looks)
       words.remedy.condition = "Keep the read if your code looks at the data.";
   }
-  words.message += " Those transfers took " + cost() + ".";
+  // The cost and the saving cover the lines that were joined with this one.
+  const std::size_t own_sites = seen.is_round_trip ? 2 : 1;
+  words.message += finding_.sites.size() > own_sites
+                       ? " With other repeats, as at " + site_name(sites_, finding_.sites[own_sites]) +
+                             ", those transfers took " + cost() + "."
+                       : " Those transfers took " + cost() + ".";
   if (seen.compared < seen.count)
     words.remedy.advice += " Keep the very first upload as it is, since that was not compared.";
   return words;
