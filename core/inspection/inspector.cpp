@@ -215,8 +215,7 @@ class Inspector {
   bool try_one(Experiment experiment, Nanos deadline) {
     const Nanos allowed = deadline - host_time();
     std::optional<Nanos> time = measure(experiment, deadline);
-    if (time && !experiment.edited_file.empty() && !check_uncleared(experiment, host_time() + allowed))
-      time.reset();
+    if (time && !experiment.edited_file.empty() && !check_without_zeros(experiment, allowed)) time.reset();
     if (!time && !experiment.rejection) {
       if (!has_time()) return false;
       experiment.rejection = {
@@ -229,18 +228,36 @@ class Inspector {
     return true;
   }
 
-  /// Zeros would hide an edit that adds to an output, or leaves out the zeros that belong in it. False if
-  /// this run gave no result.
-  bool check_uncleared(Experiment& edit, Nanos deadline) {
-    Plan plan = plan_for(edit);
-    Clearing& clearing = plan.change.cleared;
-    if (clearing.memories.empty() || edit.agreement.match == Agreement::Match::differs) return true;
+  /// Zeros hide an edit that adds to an output, or leaves out the zeros that belong in it. So it runs on the
+  /// captured bytes too. A first launch's may be zeros as well, so each output also begins once with its
+  /// result. False if the edit gave no result.
+  bool check_without_zeros(Experiment& edit, Nanos allowed) {
+    Clearing start{result_.experiments[0].change.cleared.memories};
+    if (start.memories.empty() || !edit.has_right_result()) return true;
     // With all of them spared, they still count as outputs, which may differ by rounding.
-    clearing.spared.clear();
-    for (const std::uint32_t memory : clearing.memories)
-      clearing.spared.push_back({memory, 0, result_.launch.memories[memory].bytes});
-    plan.repeat = 0;
-    return measure(edit, plan, deadline).has_value();
+    for (const std::uint32_t memory : start.memories)
+      start.spared.push_back({memory, 0, result_.launch.memories[memory].bytes});
+    const auto run_once = [&](Experiment& one) {
+      Plan plan = plan_for(one);
+      plan.change.cleared = start;
+      plan.repeat = 0;
+      return measure(one, plan, host_time() + allowed).has_value();
+    };
+    if (!run_once(edit)) return false;
+    for (const std::uint32_t memory : start.memories) {
+      if (!edit.has_right_result()) break;
+      start.refilled = memory;
+      Experiment again = edit;
+      const bool has_ended = run_once(again);
+      if (has_ended && again.has_right_result()) continue;
+      // The original may need zeros there too, as a histogram does.
+      if (Experiment original; !run_once(original) || !original.has_right_result()) continue;
+      edit = again;
+      if (!has_ended) return false;
+      edit.agreement.difference +=
+          ", if " + result_.launch.memories[memory].name + " still holds an earlier launch's result";
+    }
+    return !hooks_.should_stop();
   }
 
   [[nodiscard]] Plan plan_for(const Experiment& experiment) const {

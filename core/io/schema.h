@@ -126,7 +126,7 @@ void fields(Is<MemorySpan> auto& span, auto&& field) {
 
 void fields(Is<LaunchChange> auto& change, auto&& field) {
   number(field, 1, change.swaps_dimensions, change.local, change.added_options, change.optimises);
-  number(field, 5, change.cleared.memories, change.cleared.spared);
+  number(field, 5, change.cleared.memories, change.cleared.spared, change.cleared.refilled);
 }
 
 void fields(Is<Agreement> auto& agreement, auto&& field) {

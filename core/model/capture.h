@@ -134,7 +134,8 @@ struct MemorySpan {
 /// What begins as zeros in a replay. Where an output holds the result already, that shows the kernel's work.
 struct Clearing {
   std::vector<std::uint32_t> memories;
-  std::vector<MemorySpan> spared;  ///< Their parts that the kernel doesn't fill, such as a border.
+  std::vector<MemorySpan> spared;         ///< Their parts that the kernel doesn't fill, such as a border.
+  std::optional<std::uint32_t> refilled;  ///< One of them that begins with the launch's result instead.
 
   bool operator==(const Clearing&) const = default;
 };

@@ -57,10 +57,11 @@ KernelAdvice words_for_change(const Inspection& inspection, const KernelFinding&
                   "Or write 0.5f for 0.5 in this kernel, since the option changes the program's other "
                   "kernels too."};
     case relaxed_maths:
-      return {"build-options", "relax-maths", "Allow relaxed maths", "With relaxed maths",
-              option +
-                  "It lets the compiler assume that there is no NaN or infinity, in the program's other "
-                  "kernels too."};
+      return {
+          "build-options", "relax-maths", "Allow relaxed maths", "With relaxed maths",
+          option +
+              "It lets the compiler assume that there is no NaN or infinity, and reorder sums, which undoes "
+              "a compensated one. That holds for the program's other kernels too."};
     default: break;
   }
   const std::string name =
@@ -90,7 +91,9 @@ KeyFigure figure_of_edit(const Experiment& edited, const Experiment& original, b
   if (edited.rejection) return {caption, "Failed", "It gave no result."};
   const std::string times =
       format_duration(original.best_estimate()) + " → " + format_duration(edited.best_estimate());
-  if (!edited.has_right_result()) return {caption, "Wrong result", printable(edited.agreement.difference)};
+  // Where even the original gives another result, the edit's says nothing.
+  if (!edited.has_right_result() && original.has_right_result())
+    return {caption, "Wrong result", printable(edited.agreement.difference)};
   if (!is_checked) return {caption, times, "but its result can't be checked"};
   const bool is_clear = is_clearly_faster(edited, original) || is_clearly_faster(original, edited);
   const std::string speed = compare_speed(original.best_estimate(), edited.best_estimate());
@@ -285,6 +288,12 @@ std::vector<std::string> notes_on(const Inspection& inspection) {
     if (edited->change.swaps_dimensions) {
       notes.insert(notes.begin(), "Your edit is right only if your program swaps its launch too. " +
                                       advice_on_swapped_launch(launch, {}));
+    }
+    if (launch.number == 1 && launch.launches > 1 && edited->has_right_result() && is_checked(inspection)) {
+      notes.push_back(fmt::format(
+          "The edit was checked only on the first of {} launches, whose data is often too plain to show a "
+          "slip. Capture a later one too, as with --launch {}.",
+          launch.launches, launch.launches / 2 + 1));
     }
     return notes;
   }

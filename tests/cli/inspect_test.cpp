@@ -139,10 +139,29 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
               HasSubstr("Wrong result"));
 }
 
-TEST_F(Editing, ClearingDoesNotHideThatItAddsToWhatWasThere) {
-  capture("square 2", "square", "--launch 2");
-  EXPECT_EQ(result_of_edit("to[i] += from[i] * from[i] / 3;").at("result"), "differs");
-  EXPECT_EQ(result_of_edit("to[i] = from[i] * (from[i] * (1.0f / 3));").at("result"), "close");
+TEST_F(Editing, ZerosDoNotHideThatItAddsToWhatWasThere) {
+  for (const std::string launch : {"1", "2"}) {
+    capture("square 2", "square", "--launch " + launch);
+    EXPECT_EQ(result_of_edit("to[i] += from[i] * from[i] / 3;").at("result"), "differs") << launch;
+    const nlohmann::json rounded = try_edit("to[i] = from[i] * (from[i] * (1.0f / 3));").json();
+    EXPECT_EQ(rounded.at("experiments").at(0).at("result"), "close");
+    EXPECT_EQ(rounded.at("notes").dump().find("--launch 2") != std::string::npos, launch == "1");
+  }
+}
+
+TEST_F(Editing, OneThatNeedsZerosAsTheOriginalDoesIsRight) {
+  kernel = "histogram";
+  capture(kernel, kernel);
+  EXPECT_EQ(result_of_edit("atomic_add((global int*)to + (int)from[i] % 8, 1);").at("result"), "same");
+}
+
+TEST_F(Editing, NoneIsCalledWrongWhereTheOriginalDiffersToo) {
+  capture("square", "square");
+  try_edit("to[i] = from[i] * from[i] / 3;");
+  const Ran ran = shell(with_faults("FAULT_LOSE_WRITES=1") + "cltare inspect " + file + " --kernel " +
+                        folder / "edited.cl");
+  EXPECT_THAT(ran.out,
+              testing::AllOf(HasSubstr("can't be checked"), testing::Not(HasSubstr("Wrong result"))));
 }
 
 TEST_F(Editing, ALaunchThatFillsItsOutputOnlyInPartChecksTheWork) {

@@ -123,6 +123,15 @@ struct Stage {
   cl_program program;
 };
 
+void histogram(int /*unused*/) {
+  const Stage stage;
+  std::vector<cl_int> zeros(count);
+  cl_mem counts = clCreateBuffer(stage.context, CL_MEM_COPY_HOST_PTR, zeros.size() * sizeof(cl_int),
+                                 zeros.data(), nullptr);
+  stage.launch(stage.kernel("histogram", counts, stage.numbers()), {count});
+  stage.print(counts);
+}
+
 void mixed(int /*unused*/) {
   const Stage stage;
   std::vector<float> own(count, 2);
@@ -342,5 +351,5 @@ int main(int argc, char** argv) {
                {"add", [](int mib) { Stage().run("add", 1, mib > 0 ? std::size_t{1} * mib << 18 : count); }},
                {"square", [](int launches) { Stage().run("square", launches); }},
                {"square-inside", [](int launches) { Stage().run("square_inside", launches); }},
-               {"histogram", [](int /*unused*/) { Stage().run("histogram"); }}});
+               {"histogram", histogram}});
 }

@@ -62,6 +62,8 @@ class CapturedData final : public JobData {
       const std::span input = inputs_.emplace_back(memories()[index].bytes).bytes();
       file_.read(index, input);
       if (is_cleared(plan, index)) clear(input, index, plan.change.cleared);
+      for (std::size_t at = 0; plan.change.cleared.refilled == index && at < input.size(); at += piece_bytes)
+        std::ranges::copy(file_.read_after(index, at / piece_bytes), input.subspan(at).begin());
       for (std::vector<Result>& own : results_)
         own.push_back({HostMemory(is_output(plan, index) ? input.size() : 0)});
     }
