@@ -1,4 +1,5 @@
 // The words for findings about transfers, buffers and the cost of commands.
+#include "core/report/site_words.h"
 #include "core/report/wording.h"
 
 namespace cltare {
