@@ -139,10 +139,19 @@ TEST_F(Editing, ALaunchThatChangedNothingStillChecksTheWork) {
               HasSubstr("Wrong result"));
 }
 
-TEST_F(Editing, ZerosDoNotHideThatItAddsToWhatWasThere) {
+TEST_F(Editing, ClearingDoesNotHideThatItUsesWhatWasThere) {
+  capture("square", "square");
+  EXPECT_EQ(result_of_edit("to[i] = max(to[i], from[i] * from[i] / 3);").at("result"), "differs");
+}
+
+TEST_F(Editing, AFirstLaunchsZerosDoNotHideThatItAddsToItsOutput) {
+  capture("square-on-zeros", "square");
+  EXPECT_THAT(result_of_edit("to[i] += from[i] * from[i] / 3;").dump(), HasSubstr("if to still holds"));
+}
+
+TEST_F(Editing, MayRoundOnAnyLaunchAndOnTheFirstALaterOneIsAdvised) {
   for (const std::string launch : {"1", "2"}) {
     capture("square 2", "square", "--launch " + launch);
-    EXPECT_EQ(result_of_edit("to[i] += from[i] * from[i] / 3;").at("result"), "differs") << launch;
     const nlohmann::json rounded = try_edit("to[i] = from[i] * (from[i] * (1.0f / 3));").json();
     EXPECT_EQ(rounded.at("experiments").at(0).at("result"), "close");
     EXPECT_EQ(rounded.at("notes").dump().find("--launch 2") != std::string::npos, launch == "1");

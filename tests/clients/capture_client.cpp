@@ -123,13 +123,13 @@ struct Stage {
   cl_program program;
 };
 
-void histogram(int /*unused*/) {
+/// Launches that kernel on an output of zeros.
+void run_on_zeros(const char* name) {
   const Stage stage;
   std::vector<cl_int> zeros(count);
-  cl_mem counts = clCreateBuffer(stage.context, CL_MEM_COPY_HOST_PTR, zeros.size() * sizeof(cl_int),
-                                 zeros.data(), nullptr);
-  stage.launch(stage.kernel("histogram", counts, stage.numbers()), {count});
-  stage.print(counts);
+  cl_mem to = clCreateBuffer(stage.context, CL_MEM_COPY_HOST_PTR, bytes, zeros.data(), nullptr);
+  stage.launch(stage.kernel(name, to, stage.numbers()), {count});
+  stage.print(to);
 }
 
 void mixed(int /*unused*/) {
@@ -351,5 +351,6 @@ int main(int argc, char** argv) {
                {"add", [](int mib) { Stage().run("add", 1, mib > 0 ? std::size_t{1} * mib << 18 : count); }},
                {"square", [](int launches) { Stage().run("square", launches); }},
                {"square-inside", [](int launches) { Stage().run("square_inside", launches); }},
-               {"histogram", histogram}});
+               {"square-on-zeros", [](int /*unused*/) { run_on_zeros("square"); }},
+               {"histogram", [](int /*unused*/) { run_on_zeros("histogram"); }}});
 }
