@@ -54,7 +54,7 @@ TEST_F(Tracing, AnUnknownFunctionWorksAndHoldsBackFindings) {
   // These others rest on the host's clock alone, and a cold cache or a stall can rightly raise them.
   for (const json& finding : report["findings"])
     EXPECT_THAT(finding["id"].get<std::string>(),
-                testing::AnyOf("unseen-work", "slow-build", "first-run-cost", "repeated-kernel"));
+                testing::AnyOf("unseen-work", "slow-build", "first-run-cost"));
   EXPECT_THAT(report["headline"].get<std::string>(),
               AllOf(StartsWith("Some work may be missing: from "), HasSubstr("clEnqueueTaskACME")));
   EXPECT_GT(time_in("wait"), time_in("sync") + time_in("compute"));
