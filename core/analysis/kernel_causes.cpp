@@ -17,6 +17,8 @@ constexpr double cpu_cache_bytes = 256 << 10;
 constexpr double gpu_cache_bytes = 64 << 10;
 /// A larger step is from one row to the next.
 constexpr std::int64_t largest_struct = 256;
+/// Where more than this share of the fetched bytes is used, the fetch was worth its time.
+constexpr double mostly_used = 0.7;
 
 /// A CPU's first cache holds 8 to 12 lines for each place in a page, so neighbours no longer find theirs
 /// there.
@@ -114,7 +116,7 @@ CauseKind kind_of_stride(const CountedAccess& access, const DeviceInfo& device, 
   if (follows_loop(access, device) && stride) return CauseKind::column_walk;
   if (!device.is_processor() && access.turns > 4 && access.loop_stride == access.bytes)
     return CauseKind::row_each;
-  const bool is_tile = has_rows && access.used_by_group > 0.7;
+  const bool is_tile = has_rows && access.used_by_group > mostly_used;
   if (!stride && !is_tile) return CauseKind::gather;
   const bool is_near = stride && *stride >= -largest_struct && *stride <= largest_struct;
   return is_near ? CauseKind::struct_fields : has_rows ? CauseKind::swapped_indexes : CauseKind::row_each;
@@ -174,7 +176,7 @@ bool follows_loop(const CountedAccess& access, const DeviceInfo& device) {
   constexpr double least_turns = 16;
   if (!device.is_processor() || access.waits_in_loop) return false;
   // Short rows of uneven length, as in a sparse matrix, still follow each other.
-  if (!access.stride && access.loop_stride == access.bytes && access.used_by_group > 0.7) return true;
+  if (!access.stride && access.loop_stride == access.bytes && access.used_by_group > mostly_used) return true;
   // Where the steps are uneven but the neighbours' are not, it is a small stencil.
   return access.turns >= least_turns && (access.loop_stride || !access.stride);
 }
@@ -184,9 +186,8 @@ std::optional<std::int64_t> effective_stride(const CountedAccess& access, const 
 }
 
 bool is_hidden_by_cache(const CountedAccess& access, const KernelCounts& counts, const DeviceInfo& device) {
-  constexpr double most = 0.7;
   if (!device.is_processor())
-    return access.extent <= gpu_cache_bytes || (access.used_by_group > most && access.cache_lines < 6);
+    return access.extent <= gpu_cache_bytes || (access.used_by_group > mostly_used && access.cache_lines < 6);
   const std::optional<std::int64_t> stride = effective_stride(access, device);
   if (!stride) return access.extent <= 8 * cpu_cache_bytes || access.sectors < 4 * access.least_sectors;
   // A cache has few places for lines that lie a power of two apart.
@@ -194,8 +195,8 @@ bool is_hidden_by_cache(const CountedAccess& access, const KernelCounts& counts,
   const double crowding = std::clamp(static_cast<double>(step & -step) / cpu_line_bytes, 1.0, 64.0);
   const bool loops = follows_loop(access, device);
   const double kept_lines = loops ? access.turns : static_cast<double>(counts.group_items);
-  return access.extent <= cpu_cache_bytes || (!loops && access.used_by_item > most) ||
-         (access.used_by_group > most && kept_lines * cpu_line_bytes * crowding <= cpu_cache_bytes);
+  return access.extent <= cpu_cache_bytes || (!loops && access.used_by_item > mostly_used) ||
+         (access.used_by_group > mostly_used && kept_lines * cpu_line_bytes * crowding <= cpu_cache_bytes);
 }
 
 double used_share(const CountedAccess& access, const DeviceInfo& device) {

@@ -246,6 +246,7 @@ class Inspector {
     if (!run_once(edit)) return false;
     for (const std::uint32_t memory : start.memories) {
       if (!edit.has_right_result()) break;
+      if (!result_.launch.memories[memory].was_changed) continue;
       start.refilled = memory;
       Experiment again = edit;
       const bool has_ended = run_once(again);
