@@ -108,7 +108,7 @@ void describe_source(Capture& capture, const std::filesystem::path& launching_fi
   const SourceWords words(all, program.options, launch.kernel);
   const Words used = words.used();
   launch.uses_groups = !launch.has_source() || depends_on_groups(used);
-  launch.handles_nan = words.handles_nan();
+  launch.needs_exact_maths = words.needs_exact_maths();
   describe_memories(capture, words.parameters(), used);
   if (launch.has_source())
     launch.source_file = find_source_file(program.source, {capture.folder, launching_file.parent_path()});

@@ -11,7 +11,7 @@ std::vector<LaunchChange> single_changes(const CapturedLaunch& launch, const Dev
   const auto has = [&](std::string_view option) { return launch.options.find(option) != std::string::npos; };
   if (has("-cl-opt-disable")) changes.push_back({.optimises = true});
   if (launch.grid.global[0] > 1 && launch.grid.global[1] > 1) changes.push_back({.swaps_dimensions = true});
-  if (!has(relaxed_maths_option) && !launch.handles_nan)
+  if (!has(relaxed_maths_option) && !launch.needs_exact_maths)
     changes.push_back({.added_options = std::string(relaxed_maths_option)});
   if (!has(single_constants_option) && device.has_f64)
     changes.push_back({.added_options = std::string(single_constants_option)});

@@ -96,7 +96,7 @@ void fields(Is<CapturedLaunch> auto& launch, auto&& field) {
   number_sides(field, 7, launch.offset);
   number(field, 10, launch.options, launch.line, launch.uses_groups, launch.command, launch.site);
   number(field, 15, launch.device, launch.number, launch.launches, launch.time, launch.all_launches_time);
-  number(field, 20, launch.program_time, launch.handles_nan, launch.source_file, launch.private_bytes);
+  number(field, 20, launch.program_time, launch.needs_exact_maths, launch.source_file, launch.private_bytes);
 }
 
 void fields(Is<ProgramText::Part> auto& part, auto&& field) {

@@ -88,10 +88,10 @@ struct CapturedLaunch {
   std::vector<CapturedMemory> memories;
   ProgramText::Form form = ProgramText::Form::source;
   std::string options;
-  std::string source_file;   ///< A file that held exactly its source, or empty.
-  std::uint32_t line = 0;    ///< Where the kernel begins in its source, or 0.
-  bool uses_groups = true;   ///< It may depend on its local size.
-  bool handles_nan = false;  ///< Its program's source names NaN or infinity, or tests for them.
+  std::string source_file;         ///< A file that held exactly its source, or empty.
+  std::uint32_t line = 0;          ///< Where the kernel begins in its source, or 0.
+  bool uses_groups = true;         ///< It may depend on its local size.
+  bool needs_exact_maths = false;  ///< Its program's source has NaN, infinity or a compensated sum.
 
   // As the program ran it. A time that is not known is 0.
   std::string command;

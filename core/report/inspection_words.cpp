@@ -117,8 +117,9 @@ void add_notes_on_counts(std::vector<std::string>& notes, const Inspection& insp
 void add_notes_on_untried(std::vector<std::string>& notes, const Inspection& inspection,
                           const Experiment& original, const KernelVerdict& verdict) {
   const CapturedLaunch& launch = inspection.launch;
-  if (launch.handles_nan)
-    notes.emplace_back("Relaxed maths was not tried, since the source deals with NaN or infinity.");
+  if (launch.needs_exact_maths)
+    notes.emplace_back(
+        "Relaxed maths was not tried, since the source seems to rely on NaN, infinity or a compensated sum.");
   if (launch.has_source() && launch.uses_groups)
     notes.emplace_back(
         "No other local size was tried, since the kernel may depend on its work-groups or local memory.");

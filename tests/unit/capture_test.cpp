@@ -146,14 +146,16 @@ TEST(UnfilledParts, CoverAllThatIsWrongAndLeaveSomeOfEveryStretch) {
   EXPECT_EQ(found, expected);
 }
 
-TEST(SourceWords, SeesWhereNanIsHandled) {
-  const auto handles_nan = [](const std::string& test) {
-    return SourceWords("kernel void k() {}\nint f() { return " + test + "; }", "", "k").handles_nan();
+TEST(SourceWords, SeesWhatRelaxedMathsWouldBreak) {
+  const auto needs_exact_maths = [](const std::string& test) {
+    return SourceWords("kernel void k() {}\nint f() { return " + test + "; }", "", "k").needs_exact_maths();
   };
-  for (const char* test : {"isnan(v)", "v != v", "(a[i + 1]==a[i+1])", "v < INFINITY"})
-    EXPECT_TRUE(handles_nan(test)) << test;
-  for (const char* test : {"v != w", "p.x == x", "i + n == n", "v /* != v */"})
-    EXPECT_FALSE(handles_nan(test)) << test;
+  for (const char* test : {"isnan(v)", "v != v", "(a[i + 1]==a[i+1])", "v < INFINITY",
+                           "t = y + sum;\nc = (t - sum) - y", "t = s + x[i]; c += (s - t) + x[i]"})
+    EXPECT_TRUE(needs_exact_maths(test)) << test;
+  for (const char* test : {"v != w", "p.x == x", "i + n == n", "v /* != v */", "at = x + w * y; a[at - w]",
+                           "i = i + n; a[i - 1]", "(n - 1) - i", "a[i] = x + y; b[i] - x"})
+    EXPECT_FALSE(needs_exact_maths(test)) << test;
 }
 
 Experiment tried(const LaunchChange& change, std::vector<Nanos> finals,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include "core/model/text.h"
@@ -23,6 +24,23 @@ bool compares_with_itself(const std::vector<std::string>& tokens) {
       continue;
     if (const std::string& before = *(sign - length - 1); before == "return" || !is_in_operand(before))
       return true;
+  }
+  return false;
+}
+
+/// As in `t = sum + y; c = (t - sum) - y`, which a compensated sum uses to find what rounding lost.
+bool undoes_an_addition(std::span<const std::string> tokens) {
+  constexpr std::size_t reach = 100;
+  for (; tokens.size() > 6; tokens = tokens.subspan(1)) {
+    if (!is_word_character(tokens[0][0]) || tokens[1] != "=" || tokens[3] != "+") continue;
+    const auto later = tokens.first(std::min(reach, tokens.size())).subspan(5);
+    const auto subtracts = [&](const std::string& left, const std::string& right) {
+      return !std::ranges::search(later, std::array<std::string_view, 3>{left, "-", right}).empty();
+    };
+    const auto is_undone = [&](const std::string& term) {
+      return term != tokens[0] && (subtracts(tokens[0], term) || subtracts(term, tokens[0]));
+    };
+    if (is_undone(tokens[2]) || (tokens[5] == ";" && is_undone(tokens[4]))) return true;
   }
   return false;
 }
@@ -56,13 +74,14 @@ SourceWords::SourceWords(std::string_view source, std::string_view options, std:
     if (line.ends_with("\\ ")) continue;
     if (const auto macro = directive(line, "define")) add_macro(*macro);
     std::vector<std::string> in_line = tokens_in(line);
-    compares_with_itself_ = compares_with_itself_ || compares_with_itself(in_line);
+    has_exact_idiom_ = has_exact_idiom_ || compares_with_itself(in_line);
     if (!line.starts_with('#')) {
       for (std::string& text : in_line) tokens.push_back({*all_.insert(std::move(text)).first, number});
     }
     line.clear();
   }
   add_definitions(tokens);
+  has_exact_idiom_ = has_exact_idiom_ || undoes_an_addition(tokens_in(plain));
 }
 
 void SourceWords::add_macro(std::string_view definition) {
@@ -128,10 +147,10 @@ SourceWords::Words SourceWords::used() const {
   return is_balanced_ && line_ > 0 ? with_definitions({kernel_}) : all_;
 }
 
-bool SourceWords::handles_nan() const {
+bool SourceWords::needs_exact_maths() const {
   constexpr std::array words{"isnan", "isinf", "isfinite", "isnormal", "isordered", "isunordered",
                              "nan",   "NAN",   "INFINITY", "HUGE_VAL", "HUGE_VALF"};
-  return compares_with_itself_ ||
+  return has_exact_idiom_ ||
          std::ranges::any_of(words, [&](const char* word) { return all_.contains(word); });
 }
 

@@ -30,8 +30,9 @@ class SourceWords {
   [[nodiscard]] Words used() const;
   /// Where conditions or macros hide some, their count is not the kernel's.
   [[nodiscard]] std::vector<Parameter> parameters() const;
-  /// Anywhere in the source, since an option holds for all its kernels.
-  [[nodiscard]] bool handles_nan() const;
+  /// For NaN, infinity or a compensated sum. Anywhere in the source, since an option holds for all its
+  /// kernels.
+  [[nodiscard]] bool needs_exact_maths() const;
   /// 0 if it is not found.
   [[nodiscard]] std::uint32_t kernels_line() const { return line_; }
 
@@ -53,7 +54,7 @@ class SourceWords {
   std::vector<std::string> parameter_names_;
   std::uint32_t line_ = 0;
   bool is_balanced_ = true;
-  bool compares_with_itself_ = false;
+  bool has_exact_idiom_ = false;  ///< One that relaxed maths would optimise away.
 };
 
 }  // namespace cltare
