@@ -43,12 +43,13 @@ class Inspector {
     run_original();
     if (result_.original() != nullptr && !request_.edited_file.empty()) {
       try_edit();
-      race_leaders();
+      // The answer to an edit should come at once.
+      race_leaders(host_time() + second);
       count(result_.experiments.back());
     } else if (result_.original() != nullptr) {
       count(*result_.original());
       if (is_checked(result_)) try_changes();
-      race_leaders();
+      race_leaders(time_.end);
     }
     result_.was_stopped = hooks_.should_stop();
     return std::move(result_);
@@ -129,8 +130,7 @@ class Inspector {
       if (result_.experiments.size() == 3)
         result_.experiments.erase(result_.experiments.end() - (is_still_wrong ? 1 : 2));
     }
-    // The answer to an edit should come at once.
-    time_.end = host_time() + std::min(request_.time, second);
+    time_.end = host_time() + request_.time;
   }
 
   void try_changes() {
@@ -185,16 +185,29 @@ class Inspector {
       try_in_time({{}, all});
   }
 
-  void race_leaders() {
+  /// Short launches go on after `enough_at` until they have had the rounds that a verdict needs.
+  void race_leaders(Nanos enough_at) {
     std::vector<Experiment*> racers = leaders();
     racers.insert(racers.begin(), result_.experiments.data());
+    const bool are_short = std::ranges::max(racers, {}, &Experiment::time)->time < long_launch;
+    const auto lacks_rounds = [](const Experiment* one) {
+      return one->finals.size() < Contender::least_rounds;
+    };
+    const auto deadline = [&] {
+      return are_short && std::ranges::any_of(racers, lacks_rounds) ? time_.end
+                                                                    : std::min(time_.end, enough_at);
+    };
     run_finals(
-        {racers.begin(), racers.end()}, [&] { return has_time(); },
+        {racers.begin(), racers.end()}, [&] { return has_time() && host_time() < deadline(); },
         [&](std::size_t position) {
-          const auto time = measure(*racers[position], time_.end);
+          const auto time = measure(*racers[position], deadline());
           report_progress();
           return time;
         });
+    // Transfers are timed only in the first try, and the kernel's part of that time is now known better.
+    for (Experiment* one : racers) {
+      if (one->other_device) one->with_transfers += one->best_estimate() - one->time;
+    }
   }
 
   [[nodiscard]] bool has_time() const { return host_time() < time_.end && !hooks_.should_stop(); }

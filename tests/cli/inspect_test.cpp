@@ -1,3 +1,4 @@
+#include "core/io/recording_file.h"
 #include "tests/cli/capture_fixture.h"
 
 namespace cltare {
@@ -69,12 +70,12 @@ class Editing : public Capturing {
   std::string kernel = "square";
 
   /// Of that kernel, with this body.
-  Ran try_edit(const std::string& body) {
+  Ran try_edit(const std::string& body, const std::string& flags = "", const std::string& variables = "") {
     write_file(folder / "edited.cl", "kernel void " + kernel +
                                          "(global float* to, global float* from) {\n"
                                          "  const int i = get_global_id(0);\n  " +
                                          body + "\n}\n");
-    return inspect("--kernel " + folder / "edited.cl");
+    return inspect(flags + " --kernel " + folder / "edited.cl", variables);
   }
   nlohmann::json result_of_edit(const std::string& body) {
     return try_edit(body).json().at("experiments").at(0);
@@ -93,6 +94,14 @@ TEST_F(Editing, SaysWhetherTheResultIsTheSame) {
                   .at("difference")
                   .get<std::string>(),
               HasSubstr("of from was written"));
+}
+
+TEST_F(Editing, AShortLaunchGetsTheRoundsForAVerdictThoughItsDataMovesSlowly) {
+  capture("square", "square");
+  const std::string saved = folder / "inspection.cltare";
+  try_edit("to[i] = from[i] * from[i] / 3;", "-o " + saved,
+           with_faults("FAULT_CALL=clEnqueueReadBuffer FAULT_ACTION=120"));
+  EXPECT_GE(std::get<Inspection>(load_file(saved)).experiments.at(1).finals.size(), Contender::least_rounds);
 }
 
 TEST_F(Editing, AnErrorNamesItsLineAndACrashIsReported) {
