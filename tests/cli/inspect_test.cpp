@@ -50,7 +50,7 @@ TEST_F(Capturing, AKernelThatUsesItsGroupsKeepsItsLocalSizeAndSurvivesASwap) {
     if (one.at("change").contains("device") && one.at("with_transfers_ns") > one.at("time_ns"))
       ++on_other_devices;
   }
-  EXPECT_GE(on_other_devices, 1);
+  EXPECT_GE(on_other_devices, 1) << report.at("experiments");
   EXPECT_THAT(report.at("notes").dump(), HasSubstr("No other local size was tried"));
 }
 
