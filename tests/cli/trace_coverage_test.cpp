@@ -51,10 +51,11 @@ TEST_F(Tracing, AnUnknownFunctionWorksAndHoldsBackFindings) {
   const Ran ran = trace("extension_client unknown-function", extensions);
   EXPECT_EQ(ran.status, 0);
   EXPECT_EQ(leading("unseen-work")["names"], json({"clEnqueueTaskACME"}));
-  // These others rest on the host's clock alone, and a cold cache or a stall can rightly raise them.
-  for (const json& finding : report["findings"])
-    EXPECT_THAT(finding["id"].get<std::string>(),
-                testing::AnyOf("unseen-work", "slow-build", "first-run-cost"));
+  // The unseen kernel's time would pass for these. Others need no whole recording, and a stall can raise
+  // them.
+  for (const char* id :
+       {"sync-every-launch", "launch-bound", "launch-time-compile", "late-flush", "host-bound"})
+    EXPECT_TRUE(entry("findings", id, "id").is_null()) << id;
   EXPECT_THAT(report["headline"].get<std::string>(),
               AllOf(StartsWith("Some work may be missing: from "), HasSubstr("clEnqueueTaskACME")));
   EXPECT_GT(time_in("wait"), time_in("sync") + time_in("compute"));
