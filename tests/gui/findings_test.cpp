@@ -40,7 +40,10 @@ TEST_F(WindowTest, AFindingsEvidenceUnfoldsAndShowsItsPlace) {
   EXPECT_FALSE(evidence->isVisibleTo(entry));
   entry->findChild<QPushButton*>("Evidence")->click();
   EXPECT_TRUE(evidence->isVisibleTo(entry));
-  EXPECT_THAT(evidence->text().toStdString(), HasSubstr("hidden compile"));
+  EXPECT_THAT(evidence->text().toStdString(), HasSubstr("from the cold run"));
+  // PoCL 7 compiles so little in a launch that it may be no finding.
+  EXPECT_EQ(evidence->text().contains("hidden compile"),
+            std::ranges::any_of(cold->analysis.findings, &Finding::is<evidence::LaunchTimeCompile>));
   EXPECT_EQ(part<TimelineView>("Timeline")->run(), cold);
   EXPECT_EQ(part<TimelineView>("Timeline")->view(), padded(finding.place));
 }
